@@ -1,0 +1,49 @@
+// swift-tools-version: 6.2
+import PackageDescription
+
+/// A module of Sources/. It may import only modules on lower floors: see docs/architecture.md.
+func module(_ name: String, at path: String, imports: [Target.Dependency] = []) -> Target {
+    // Lifetimes lets `Bytes` hand out a `Span`.
+    .target(
+        name: name, dependencies: imports, path: "Sources/\(path)",
+        swiftSettings: [.enableExperimentalFeature("Lifetimes")])
+}
+
+func system(_ name: String, pkgConfig: String, apt: String, brew: String) -> Target {
+    .systemLibrary(
+        name: name, path: "Sources/System/\(name)", pkgConfig: pkgConfig, providers: [.apt([apt]), .brew([brew])])
+}
+
+let package = Package(
+    name: "Squall",
+    products: [.executable(name: "squall", targets: ["squall"])],
+    targets: [
+        system("COpenSSL", pkgConfig: "libcrypto", apt: "libssl-dev", brew: "openssl@3"),
+        system("CPcap", pkgConfig: "libpcap", apt: "libpcap-dev", brew: "libpcap"),
+        system("CYAML", pkgConfig: "yaml-0.1", apt: "libyaml-dev", brew: "libyaml"),
+
+        module("SquallCore", at: "Base/Core"),
+        module("SquallWire", at: "Base/Wire", imports: ["SquallCore", "COpenSSL"]),
+
+        module("SquallSimulator", at: "Engine/Simulator", imports: ["SquallCore"]),
+        module("SquallScenario", at: "Engine/Scenario", imports: ["SquallCore", "SquallWire", "CYAML"]),
+        module("SquallAnalysis", at: "Engine/Analysis", imports: ["SquallCore", "SquallWire"]),
+        module("SquallCapture", at: "Engine/Capture", imports: ["SquallCore", "CPcap"]),
+        module("SquallReport", at: "Engine/Report", imports: ["SquallCore", "SquallWire"]),
+
+        module("SquallParts", at: "Protocols/Parts", imports: ["SquallCore", "SquallWire"]),
+        module("SquallEventflit", at: "Protocols/Eventflit", imports: ["SquallCore", "SquallWire", "SquallParts"]),
+
+        module(
+            "SquallKit", at: "Product/Kit",
+            imports: [
+                "SquallCore", "SquallSimulator", "SquallScenario", "SquallAnalysis", "SquallCapture", "SquallReport",
+                "SquallEventflit",
+            ]),
+        module(
+            "SquallCommands", at: "Product/Commands",
+            imports: ["SquallCore", "SquallScenario", "SquallReport", "SquallKit"]),
+        .executableTarget(
+            name: "squall", dependencies: ["SquallKit", "SquallCommands"], path: "Sources/Product/squall"),
+    ]
+)

@@ -1,0 +1,113 @@
+/// All that a machine can see of the world, and the list of what it wants done.
+///
+/// Nothing here calls into the simulator: requests queue up as effects and are carried out after the machine returns.
+public struct Context: ~Copyable {
+    /// Every run begins at midnight UTC on 1 January 2026.
+    private static var epoch: Interval { .seconds(1_767_225_600) }
+
+    public package(set) var now: Instant = .start
+    /// When the command being performed was due, which is earlier than now for a busy or frozen node.
+    public package(set) var due: Instant = .start
+    /// This node's own stream.
+    public var random: RandomStream = RandomStream(seed: 0)
+
+    package var node: NodeID = NodeID(0)
+    package var skew: Interval = .zero
+    package var effects: Queue<Effect> = Queue()
+    package var streams: StreamTable = StreamTable()
+    package var symbols: SymbolTable = SymbolTable()
+    /// Protocol messages handled in this turn, which the CPU model charges for.
+    package var messagesHandled: Int = 0
+
+    private let directory: NodeDirectory
+    private let describesMessages: Bool
+
+    package init(directory: NodeDirectory, describesMessages: Bool) {
+        self.directory = directory
+        self.describesMessages = describesMessages
+    }
+
+    /// Such as `viewer.3`.
+    public var nodeName: String { directory.name(of: node) }
+    /// The node's number in its group.
+    public var nodeIndex: Int { directory.locate(node).member }
+    /// The node's wall clock, as the time since 1970.
+    public var unixTime: Interval { Self.epoch + now.sinceStart + skew }
+
+    // MARK: Streams
+
+    /// Accepts connections. `acceptQueue` bounds those that are open but not yet handed to the machine.
+    public mutating func listen(on port: UInt16, acceptQueue: Int? = nil) {
+        effects.append(.listen(port: port, acceptQueue: acceptQueue))
+    }
+
+    /// Dials. Bytes sent before the stream opens wait for it.
+    public mutating func connect(to endpoint: Endpoint) -> StreamID {
+        let stream = streams.open()
+        effects.append(.connect(stream, endpoint))
+        return stream
+    }
+
+    /// Always queues the bytes. A sender that must stay bounded checks ``freeSpace(on:)`` first.
+    public mutating func send(_ bytes: Bytes, on stream: StreamID) {
+        guard streams.isOpen(stream), !bytes.isEmpty else { return }
+        streams.fill(stream, by: bytes.count)
+        effects.append(.send(stream, bytes))
+    }
+
+    /// Room left in TCP's send buffer. Below zero, it is what the process holds back on top of that buffer.
+    public func freeSpace(on stream: StreamID) -> ByteCount { ByteCount(streams.freeSpace(on: stream)) }
+
+    /// Ends the stream after what was sent on it.
+    public mutating func close(_ stream: StreamID) { end(stream, with: .close(stream)) }
+
+    /// Ends the stream at once, with a reset.
+    public mutating func abort(_ stream: StreamID) { end(stream, with: .abort(stream)) }
+
+    private mutating func end(_ stream: StreamID, with effect: Effect) {
+        guard streams.isOpen(stream) else { return }
+        streams.close(stream)
+        effects.append(effect)
+    }
+
+    // MARK: Timers
+
+    /// Sets the timer, replacing any earlier deadline.
+    public mutating func setTimer(_ timer: some TimerName, after delay: Interval) {
+        effects.append(.setTimer(timer.rawValue, now + max(delay, .zero)))
+    }
+
+    public mutating func cancelTimer(_ timer: some TimerName) { effects.append(.setTimer(timer.rawValue, .never)) }
+
+    /// Sets the one timer that each stream has, which ends with the stream.
+    public mutating func setTimer(on stream: StreamID, after delay: Interval) {
+        if streams.isOpen(stream) { effects.append(.setStreamTimer(stream, now + max(delay, .zero))) }
+    }
+
+    // MARK: Telling the application and the judge
+
+    public mutating func emit(_ event: Event) { effects.append(.emit(event)) }
+
+    public mutating func note(_ note: Note) { effects.append(.note(note)) }
+
+    public mutating func symbol(_ name: Bytes) -> Symbol { symbols.intern(name.span) }
+
+    public func name(of symbol: Symbol) -> Bytes { symbols[symbol] }
+
+    /// Call before sending a protocol message. The summary is built only if someone listens.
+    @inline(__always)
+    public mutating func willSend(_ summary: @autoclosure () -> MessageSummary, on stream: StreamID) {
+        guard describesMessages, streams.isOpen(stream) else { return }
+        let event = summary().event(.sent, &self)
+        effects.append(.announce(stream, event))
+    }
+
+    /// Call before acting on a protocol message. The summary is built only if someone listens.
+    @inline(__always)
+    public mutating func didReceive(_ summary: @autoclosure () -> MessageSummary) {
+        messagesHandled += 1
+        guard describesMessages else { return }
+        let event = summary().event(.received, &self)
+        emit(event)
+    }
+}

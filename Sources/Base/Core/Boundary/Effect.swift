@@ -1,0 +1,15 @@
+/// Something that a machine wants done.
+package enum Effect: Sendable {
+    case listen(port: UInt16, acceptQueue: Int?)
+    case connect(StreamID, Endpoint)
+    case send(StreamID, Bytes)
+    case close(StreamID)
+    case abort(StreamID)
+    /// A deadline of `never` cancels.
+    case setTimer(UInt8, Instant)
+    case setStreamTimer(StreamID, Instant)
+    case emit(Event)
+    /// A `sent` event, which keeps its place just ahead of the bytes that it describes.
+    case announce(StreamID, Event)
+    case note(Note)
+}

@@ -1,0 +1,53 @@
+/// Identifies a type of event by its name, so that protocols can share one.
+public struct EventKind: Hashable, Sendable {
+    public let id: UInt64
+
+    public init(_ name: String) { id = Fingerprint(name).value }
+
+    @inlinable public static func == (a: EventKind, b: EventKind) -> Bool { a.id == b.id }
+}
+
+/// One of an SDK's callbacks, as a small value. Its ``EventType`` names the fields.
+public struct Event: Sendable {
+    public let kind: EventKind
+    public let labels: (Symbol, Symbol, Symbol)
+    public let data: Bytes
+
+    public init(
+        _ kind: EventKind, _ first: Symbol = .none, _ second: Symbol = .none, _ third: Symbol = .none,
+        data: Bytes = Bytes()
+    ) {
+        self.kind = kind
+        labels = (first, second, third)
+        self.data = data
+    }
+
+    /// The field's value, or nil for a label that this event lacks.
+    package func value(in slot: EventField.Slot, _ symbols: borrowing SymbolTable) -> Bytes? {
+        let label: Symbol
+        switch slot {
+        case .first: label = labels.0
+        case .second: label = labels.1
+        case .third: label = labels.2
+        case .data: return data
+        }
+        return label == .none ? nil : symbols[label]
+    }
+}
+
+/// A protocol message in brief, for the `sent` and `received` events.
+public struct MessageSummary {
+    private let type: String
+    private let channel: Bytes
+    private let name: Bytes
+
+    public init(_ type: some RawRepresentable<String>, channel: Bytes = Bytes(), name: Bytes = Bytes()) {
+        self.type = type.rawValue
+        self.channel = channel
+        self.name = name
+    }
+
+    func event(_ kind: EventKind, _ context: inout Context) -> Event {
+        Event(kind, context.symbol(Bytes(type)), context.symbol(channel), context.symbol(name))
+    }
+}

@@ -1,0 +1,40 @@
+/// A protocol role as a state machine that touches nothing.
+///
+/// It is told what happened and answers, through the context, with what it wants done. It has no socket,
+/// clock, thread or global, and it learns of other nodes only from the bytes that they send.
+public protocol Machine {
+    /// The SDK's methods.
+    associatedtype Command
+    associatedtype Timer: TimerName = NoTimer
+    associatedtype Durable = Void
+
+    /// What the node keeps on disk: the only state that survives a crash.
+    var durable: Durable { get set }
+
+    mutating func handle(_ input: Input, _ context: inout Context)
+    mutating func perform(_ command: Command, _ context: inout Context)
+    mutating func timerFired(_ timer: Timer, _ context: inout Context)
+}
+
+extension Machine where Durable == Void {
+    public var durable: Void {
+        get {}
+        set {}
+    }
+}
+
+extension Machine where Timer == NoTimer {
+    public mutating func timerFired(_ timer: NoTimer, _ context: inout Context) {}
+}
+
+extension Machine where Command == Never {
+    public mutating func perform(_ command: Never, _ context: inout Context) {}
+}
+
+/// The timers of a machine: an enum whose raw values count from zero.
+public protocol TimerName: CaseIterable, RawRepresentable<UInt8> {}
+
+public enum NoTimer: TimerName {
+    public init?(rawValue: UInt8) { nil }
+    public var rawValue: UInt8 { switch self {} }
+}

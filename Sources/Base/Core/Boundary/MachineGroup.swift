@@ -1,0 +1,44 @@
+/// The machines of one group of nodes, side by side in memory, behind closures that hide their type.
+///
+/// The closures are formed where the type is known, so each call is specialised.
+public struct MachineGroup {
+    public let handle: (_ member: Int, Input, inout Context) -> Void
+    public let fireTimer: (_ member: Int, _ timer: UInt8, inout Context) -> Void
+    public let perform: (_ member: Int, _ action: Int, Settings, inout Context) -> Void
+    /// Forgets all but the machine's durable state.
+    public let wipe: (_ member: Int) -> Void
+    public let timerCount: Int
+    @usableFromInline let storage: AnyObject
+
+    @inlinable @inline(__always)
+    init<M: Machine>(count: Int, actions: [Action<M.Command>], make: @escaping (_ member: Int) -> M) {
+        let storage = MachineStorage(count: count, make: make)
+        // The closures hold the pointer, since a class property would be checked for exclusivity on each call.
+        let machines = storage.machines
+        self.storage = storage
+        timerCount = M.Timer.allCases.count
+        handle = { member, input, context in machines[member].handle(input, &context) }
+        fireTimer = { member, number, context in
+            if let timer = M.Timer(rawValue: number) { machines[member].timerFired(timer, &context) }
+        }
+        perform = { member, action, arguments, context in
+            machines[member].perform(actions[action].command(arguments), &context)
+        }
+        wipe = { member in
+            let durable = machines[member].durable
+            machines[member] = make(member)
+            machines[member].durable = durable
+        }
+    }
+}
+
+@usableFromInline final class MachineStorage<M> {
+    @usableFromInline let machines: UnsafeMutableBufferPointer<M>
+
+    @inlinable init(count: Int, make: (Int) -> M) {
+        machines = .allocate(capacity: count)
+        for member in 0..<count { machines.initializeElement(at: member, to: make(member)) }
+    }
+
+    @inlinable deinit { machines.deinitialize().deallocate() }
+}

@@ -1,0 +1,28 @@
+/// A node of the run, which is also its host's address.
+public struct NodeID: Hashable, Sendable {
+    @usableFromInline let number: UInt32
+
+    @inlinable package init(_ index: Int) { number = UInt32(index) }
+
+    @inlinable package var index: Int { Int(number) }
+
+    /// Counts up from 10.0.0.1 in the order of the scenario's nodes.
+    public var ipv4: UInt32 { 0x0a00_0001 + number }
+
+    public var address: String { "10.\(ipv4 >> 16 & 255).\(ipv4 >> 8 & 255).\(ipv4 & 255)" }
+
+    @inlinable public static func == (a: NodeID, b: NodeID) -> Bool { a.number == b.number }
+}
+
+/// One end of a connection.
+public struct Endpoint: Hashable, Sendable {
+    public var node: NodeID
+    public var port: UInt16
+
+    @inlinable public init(_ node: NodeID, port: UInt16) {
+        self.node = node
+        self.port = port
+    }
+
+    @inlinable public static func == (a: Endpoint, b: Endpoint) -> Bool { a.node == b.node && a.port == b.port }
+}

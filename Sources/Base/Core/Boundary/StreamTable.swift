@@ -1,0 +1,63 @@
+/// A machine's handle on a connection. Slots are reused, and the generation tells their tenants apart.
+public struct StreamID: Hashable, Sendable {
+    @usableFromInline let number: Int32
+    @usableFromInline let generation: UInt32
+
+    @inlinable package var slot: Int { Int(number) }
+
+    @inlinable public static func == (a: StreamID, b: StreamID) -> Bool {
+        a.number == b.number && a.generation == b.generation
+    }
+}
+
+/// What machines may know of their streams without asking the simulator.
+package struct StreamTable: ~Copyable {
+    struct Entry {
+        var generation: UInt32 = 0
+        var isOpen: Bool = false
+        var wasFull: Bool = false
+        var freeSpace: Int = 0
+    }
+
+    /// The size of each TCP buffer, for sending and for receiving.
+    package static var bufferSize: Int { 256 << 10 }
+
+    private var entries: Table<Entry> = Table()
+    private var vacancies: [Int32] = []
+
+    package mutating func open() -> StreamID {
+        let number = vacancies.popLast() ?? Int32(entries.count)
+        if number == entries.count { entries.append(Entry()) }
+        let generation = entries[Int(number)].generation
+        entries[Int(number)] = Entry(generation: generation, isOpen: true, freeSpace: Self.bufferSize)
+        return StreamID(number: number, generation: generation)
+    }
+
+    /// Whether the slot still belongs to this stream, which it does until TCP has finished too.
+    package func exists(_ stream: StreamID) -> Bool { entries[stream.slot].generation == stream.generation }
+
+    /// Whether the machine still holds the stream.
+    package func isOpen(_ stream: StreamID) -> Bool { exists(stream) && entries[stream.slot].isOpen }
+
+    package func freeSpace(on stream: StreamID) -> Int { isOpen(stream) ? entries[stream.slot].freeSpace : 0 }
+
+    mutating func close(_ stream: StreamID) { entries[stream.slot].isOpen = false }
+
+    mutating func fill(_ stream: StreamID, by count: Int) {
+        entries[stream.slot].freeSpace -= count
+        if entries[stream.slot].freeSpace <= 0 { entries[stream.slot].wasFull = true }
+    }
+
+    /// Returns true when a stream that was full has a third of its buffer free, which is when Linux wakes a writer.
+    package mutating func drain(_ stream: StreamID, by count: Int) -> Bool {
+        entries[stream.slot].freeSpace += count
+        guard entries[stream.slot].wasFull, entries[stream.slot].freeSpace >= Self.bufferSize / 3 else { return false }
+        entries[stream.slot].wasFull = false
+        return true
+    }
+
+    package mutating func release(_ stream: StreamID) {
+        entries[stream.slot] = Entry(generation: stream.generation &+ 1)
+        vacancies.append(stream.number)
+    }
+}

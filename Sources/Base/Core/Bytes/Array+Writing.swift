@@ -1,0 +1,25 @@
+extension [UInt8] {
+    public mutating func append(_ span: Span<UInt8>) {
+        span.withUnsafeBufferPointer { append(contentsOf: $0) }
+    }
+
+    public mutating func append(text: String) {
+        var text = text
+        text.withUTF8 { append(contentsOf: $0) }
+    }
+
+    @inlinable public mutating func append(bigEndian value: some FixedWidthInteger) {
+        Swift.withUnsafeBytes(of: value.bigEndian) { append(contentsOf: $0) }
+    }
+
+    /// Two lower-case hexadecimal digits.
+    public mutating func append(hex byte: UInt8) {
+        let digits: StaticString = "0123456789abcdef"
+        append(digits.utf8Start[Int(byte >> 4)])
+        append(digits.utf8Start[Int(byte & 15)])
+    }
+
+    public var hex: String {
+        String(decoding: reduce(into: []) { (text: inout [UInt8], byte) in text.append(hex: byte) }, as: UTF8.self)
+    }
+}

@@ -1,0 +1,41 @@
+/// A rolling 64-bit hash that is the same in every process, unlike `Hasher`. It is not cryptographic.
+public struct Fingerprint: Hashable, Sendable {
+    public private(set) var value: UInt64 = 0x243f_6a88_85a3_08d3
+
+    public init() {}
+
+    public init(_ bytes: Span<UInt8>) { add(bytes) }
+
+    public init(_ text: String) { self.init(Bytes(text).span) }
+
+    public mutating func add(_ number: some BinaryInteger) { add(UInt64(truncatingIfNeeded: number), 0) }
+
+    /// Two words for the price of one multiplication.
+    public mutating func add(_ first: UInt64, _ second: UInt64) {
+        let product = (value ^ first ^ 0x9e37_79b9_7f4a_7c15).multipliedFullWidth(by: second ^ 0xd1b5_4a32_d192_ed03)
+        value = (product.high ^ product.low) &+ value
+    }
+
+    public mutating func add(_ bytes: Span<UInt8>) {
+        var index = 0
+        while index + 16 <= bytes.count {
+            add(bytes.word(at: index), bytes.word(at: index + 8))
+            index += 16
+        }
+        var last: (UInt64, UInt64) = (0, 0)
+        if bytes.count >= 8 {
+            // The final words overlap what is already hashed, which is cheaper than gathering the odd bytes.
+            last = (bytes.word(at: max(0, bytes.count - 16)), bytes.word(at: bytes.count - 8))
+        } else {
+            for index in bytes.indices { last.0 = last.0 << 8 | UInt64(bytes[index]) }
+        }
+        add(last.0, last.1)
+        add(UInt64(bytes.count), 0)
+    }
+
+    public var hex: String {
+        var bytes: [UInt8] = []
+        bytes.append(bigEndian: value)
+        return bytes.hex
+    }
+}

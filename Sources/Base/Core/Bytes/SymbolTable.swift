@@ -1,0 +1,61 @@
+/// A short name in a record, such as a channel. It stands for its bytes in a ``SymbolTable``.
+public struct Symbol: Hashable, Sendable {
+    @usableFromInline let index: UInt32
+
+    @inlinable init(index: UInt32) { self.index = index }
+
+    /// The empty name, which events use for a field they lack.
+    @inlinable public static var none: Symbol { Symbol(index: 0) }
+
+    @inlinable public static func == (a: Symbol, b: Symbol) -> Bool { a.index == b.index }
+}
+
+/// Interns names, so that records are small and compare them without reading them.
+package struct SymbolTable: ~Copyable {
+    private var names: Table<Bytes> = Table()
+    private var fingerprints: Table<UInt64> = Table()
+    /// Open addressing, at most half full. Zero marks a vacancy, since the empty name is never looked up.
+    private var buckets: Table<UInt32> = Table(repeating: 0, count: 64)
+
+    package init() {
+        names.append(Bytes())
+        fingerprints.append(0)
+    }
+
+    package subscript(symbol: Symbol) -> Bytes { names[Int(symbol.index)] }
+
+    /// Depends on the name alone, whereas the symbol depends on what was interned before it.
+    package func fingerprint(of symbol: Symbol) -> UInt64 { fingerprints[Int(symbol.index)] }
+
+    package mutating func intern(_ name: Span<UInt8>) -> Symbol {
+        if name.isEmpty { return .none }
+        let fingerprint = Fingerprint(name).value
+        let bucket = bucket(for: fingerprint) { fingerprints[$0] == fingerprint && isNamed($0, name) }
+        if buckets[bucket] != 0 { return Symbol(index: buckets[bucket]) }
+
+        let index = UInt32(names.count)
+        names.append(Bytes(name.withUnsafeBufferPointer { Array($0) }))
+        fingerprints.append(fingerprint)
+        buckets[bucket] = index
+        if names.count * 2 > buckets.count { grow() }
+        return Symbol(index: index)
+    }
+
+    private func isNamed(_ index: Int, _ name: Span<UInt8>) -> Bool { name.equals(names[index].span) }
+
+    /// The bucket whose entry matches, or else the first vacancy.
+    @inline(__always) private func bucket(for fingerprint: UInt64, where matches: (Int) -> Bool) -> Int {
+        let mask = buckets.count - 1
+        var bucket = Int(truncatingIfNeeded: fingerprint) & mask
+        while buckets[bucket] != 0 && !matches(Int(buckets[bucket])) { bucket = (bucket + 1) & mask }
+        return bucket
+    }
+
+    private mutating func grow() {
+        buckets = Table(repeating: 0, count: buckets.count * 2)
+        for index in 1..<names.count {
+            let vacancy = bucket(for: fingerprints[index]) { _ in false }
+            buckets[vacancy] = UInt32(index)
+        }
+    }
+}

@@ -1,0 +1,49 @@
+/// A growable array with one owner, so that a write pays for no uniqueness check.
+@usableFromInline package struct Table<Element>: ~Copyable {
+    @usableFromInline var base: UnsafeMutablePointer<Element>
+    @usableFromInline var capacity: Int
+    @usableFromInline var used: Int = 0
+
+    @inlinable package init(capacity: Int = 8) {
+        self.capacity = max(capacity, 1)
+        base = .allocate(capacity: self.capacity)
+    }
+
+    @inlinable package init(repeating element: Element, count: Int) {
+        self.init(capacity: count)
+        base.initialize(repeating: element, count: count)
+        used = count
+    }
+
+    @inlinable deinit {
+        base.deinitialize(count: used)
+        base.deallocate()
+    }
+
+    @inlinable package var count: Int { used }
+    @inlinable package var indices: Range<Int> { Range(uncheckedBounds: (0, used)) }
+
+    @inlinable package subscript(index: Int) -> Element {
+        @inline(__always) unsafeAddress { UnsafePointer(address(of: index)) }
+        @inline(__always) unsafeMutableAddress { address(of: index) }
+    }
+
+    @inlinable @inline(__always) func address(of index: Int) -> UnsafeMutablePointer<Element> {
+        precondition(UInt(bitPattern: index) < UInt(bitPattern: used))
+        return base + index
+    }
+
+    @inlinable package mutating func append(_ element: consuming Element) {
+        if used == capacity { grow() }
+        (base + used).initialize(to: element)
+        used += 1
+    }
+
+    @inlinable @inline(never) mutating func grow() {
+        capacity *= 2
+        let larger = UnsafeMutablePointer<Element>.allocate(capacity: capacity)
+        larger.moveInitialize(from: base, count: used)
+        base.deallocate()
+        base = larger
+    }
+}

@@ -1,0 +1,35 @@
+/// What a step can tell a node to do.
+public struct ActionDescription: Sendable {
+    public let name: String
+    public let help: String
+    public let arguments: [Field]
+    /// The action that a step's `for` ends this one with. It is given the same arguments.
+    public let undo: String?
+    /// Whether an application does this again after a restart, unless it was undone.
+    public let isStanding: Bool
+}
+
+/// An action, and how its arguments become a machine's typed command.
+public struct Action<Command>: Sendable {
+    public let description: ActionDescription
+    public let command: @Sendable (Settings) -> Command
+
+    public init(
+        _ name: String, _ help: String, arguments: [Field] = [], undo: String? = nil, isStanding: Bool = false,
+        command: @escaping @Sendable (Settings) -> Command
+    ) {
+        description = ActionDescription(
+            name: name, help: help, arguments: arguments, undo: undo, isStanding: isStanding)
+        self.command = command
+    }
+}
+
+/// The two ways for a step to give a message's content. An action lists both and reads ``data``: a `size`
+/// becomes data that starts with a serial number, so that each delivery can be matched to its publish.
+public enum Payload {
+    public static let data: Key<String> = Key(
+        "data", .content, default: "", "The content: text, or a mapping or list that is sent as JSON")
+    public static let size: Key<ByteCount?> = Key(
+        "size", .size(limit: .mebibytes(64)), "Send this many bytes, starting with a serial number")
+    public static let fields: [Field] = [data.field, size.field]
+}

@@ -1,0 +1,65 @@
+/// The events that mean the same in every protocol.
+extension EventType {
+    public static let started: EventType = EventType("started", "The node is back, after a restart or from churn")
+
+    public static let error: EventType = EventType(
+        "error", "The SDK or its peer refused something",
+        fields: [EventField("code", .first, .number), EventField("channel", .second), EventField("message", .data)])
+
+    public static let message: EventType = EventType(
+        "message", "A message reached the application",
+        fields: [
+            EventField("channel", .first), EventField("name", .second), EventField("from", .third),
+            EventField("data", .data),
+        ])
+
+    public static let reply: EventType = EventType(
+        "reply", "A request was answered", fields: [EventField("data", .data)])
+
+    public static let memberAdded: EventType = EventType(
+        "member_added", "A user joined a presence channel",
+        fields: [EventField("channel", .first), EventField("member", .second), EventField("data", .data)])
+
+    public static let memberRemoved: EventType = EventType(
+        "member_removed", "A user left a presence channel",
+        fields: [EventField("channel", .first), EventField("member", .second)])
+
+    public static func state<State: CaseIterable & RawRepresentable<String>>(_: State.Type) -> EventType {
+        let states = EventField.Form.choice(State.allCases.map(\.rawValue))
+        return EventType(
+            "state", "The connection's state changed",
+            fields: [EventField("to", .first, states), EventField("from", .second, states)])
+    }
+
+    /// `sent` and `received`, for a protocol with these types of message.
+    public static func messages<Kind: CaseIterable & RawRepresentable<String>>(_: Kind.Type) -> [EventType] {
+        let fields = [
+            EventField("type", .first, .choice(Kind.allCases.map(\.rawValue))), EventField("channel", .second),
+            EventField("name", .third),
+        ]
+        return [
+            EventType("sent", "A protocol message is about to leave", fields: fields),
+            EventType("received", "A protocol message is about to be handled", fields: fields),
+        ]
+    }
+}
+
+extension EventKind {
+    public static let message: EventKind = EventType.message.kind
+    public static let state: EventKind = EventKind("state")
+    public static let sent: EventKind = EventKind("sent")
+    public static let received: EventKind = EventKind("received")
+
+    /// Whether this describes a protocol message. Such events exist only while someone listens.
+    package var describesMessage: Bool { self == .sent || self == .received }
+}
+
+extension Context {
+    public mutating func emitState<State: RawRepresentable<String>>(from old: State, to new: State) {
+        emit(Event(.state, symbol(Bytes(new.rawValue)), symbol(Bytes(old.rawValue))))
+    }
+
+    public mutating func emitError(code: String, channel: Bytes = Bytes(), _ message: String) {
+        emit(Event(EventType.error.kind, symbol(Bytes(code)), symbol(channel), data: Bytes(message)))
+    }
+}

@@ -1,0 +1,9 @@
+/// The options that every protocol's servers and clients take.
+public enum CommonOptions {
+    public static let acceptQueue: Key<Int?> = Key(
+        "accept_queue", .count(atLeast: 1), "Connections that may wait to be accepted before SYNs are dropped")
+    public static let maxConnections: Key<Int?> = Key(
+        "max_connections", .count(atLeast: 0), "Clients served at once; further ones are refused")
+    public static let connectTimeout: Key<Interval> = Key(
+        "connect_timeout", .interval, default: .seconds(10), "How long one attempt to connect may take")
+}

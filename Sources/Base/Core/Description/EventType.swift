@@ -1,0 +1,38 @@
+/// Names a kind of event and its fields, for scenarios and traces.
+public struct EventType: Sendable {
+    public let name: String
+    public let kind: EventKind
+    public let help: String
+    public let fields: [EventField]
+
+    public init(_ name: String, _ help: String, fields: [EventField] = []) {
+        self.name = name
+        kind = EventKind(name)
+        self.help = help
+        self.fields = fields
+    }
+}
+
+public struct EventField: Sendable {
+    /// Where an ``Event`` keeps the field.
+    public enum Slot: Sendable {
+        case first, second, third, data
+    }
+
+    public enum Form: Equatable, Sendable {
+        case text
+        /// A number, or else a word that stands in for one.
+        case number
+        case choice([String])
+    }
+
+    public let name: String
+    public let slot: Slot
+    public let form: Form
+
+    public init(_ name: String, _ slot: Slot, _ form: Form = .text) {
+        self.name = name
+        self.slot = slot
+        self.form = form
+    }
+}

@@ -1,0 +1,43 @@
+/// An option of a role, or an argument of an action.
+public struct Field: Sendable {
+    public enum Kind: Sendable {
+        case text
+        /// Text, or a structure that becomes JSON text.
+        case content
+        case choice([String])
+        case flag
+        case count(atLeast: Int)
+        /// A time longer than zero.
+        case interval
+        case size(limit: ByteCount? = nil)
+        /// Nodes of this role in the same protocol: all of them, unless the scenario says which.
+        case nodes(role: String)
+    }
+
+    public let name: String
+    public let kind: Kind
+    public let defaultValue: Value?
+    public let isRequired: Bool
+    public let help: String
+}
+
+/// A field together with its Swift type, to read ``Settings`` by.
+public struct Key<Setting: SettingValue>: Sendable {
+    public let field: Field
+
+    /// A field that must be given, unless its type is optional.
+    public init(_ name: String, _ kind: Field.Kind, _ help: String) {
+        field = Field(name: name, kind: kind, defaultValue: nil, isRequired: Setting.reading(nil) == nil, help: help)
+    }
+
+    public init(_ name: String, _ kind: Field.Kind, default setting: Setting, _ help: String) {
+        field = Field(name: name, kind: kind, defaultValue: setting.value, isRequired: false, help: help)
+    }
+}
+
+extension Key where Setting: CaseIterable & RawRepresentable<String> {
+    /// A choice among an enum's cases.
+    public init(_ name: String, default setting: Setting, _ help: String) {
+        self.init(name, .choice(Setting.allCases.map(\.rawValue)), default: setting, help)
+    }
+}

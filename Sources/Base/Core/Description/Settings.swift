@@ -1,0 +1,74 @@
+/// A checked value from a scenario.
+public enum Value: Hashable, Sendable {
+    case text(String)
+    case flag(Bool)
+    case count(Int)
+    case interval(Interval)
+    case size(ByteCount)
+    case nodes([NodeID])
+}
+
+/// A node's options or a step's arguments, already checked against their fields.
+public struct Settings: Hashable, Sendable {
+    package var values: [String: Value]
+
+    package init(_ values: [String: Value] = [:]) { self.values = values }
+
+    public subscript<Setting>(key: Key<Setting>) -> Setting {
+        guard let setting = Setting.reading(values[key.field.name] ?? key.field.defaultValue) else {
+            preconditionFailure("'\(key.field.name)' is not listed in its description, or its kind and type differ")
+        }
+        return setting
+    }
+}
+
+/// A Swift type that a ``Value`` can hold.
+public protocol SettingValue: Sendable {
+    /// Nil if this type cannot hold the value, or its absence.
+    static func reading(_ value: Value?) -> Self?
+    var value: Value? { get }
+}
+
+extension Optional: SettingValue where Wrapped: SettingValue {
+    public static func reading(_ value: Value?) -> Self? { .some(Wrapped.reading(value)) }
+    public var value: Value? { flatMap(\.value) }
+}
+
+extension SettingValue where Self: RawRepresentable<String> {
+    public static func reading(_ value: Value?) -> Self? {
+        if case .text(let text) = value { Self(rawValue: text) } else { nil }
+    }
+    public var value: Value? { .text(rawValue) }
+}
+
+extension String: SettingValue {
+    public static func reading(_ value: Value?) -> Self? { if case .text(let text) = value { text } else { nil } }
+    public var value: Value? { .text(self) }
+}
+
+extension Bool: SettingValue {
+    public static func reading(_ value: Value?) -> Self? { if case .flag(let flag) = value { flag } else { nil } }
+    public var value: Value? { .flag(self) }
+}
+
+extension Int: SettingValue {
+    public static func reading(_ value: Value?) -> Self? { if case .count(let count) = value { count } else { nil } }
+    public var value: Value? { .count(self) }
+}
+
+extension Interval: SettingValue {
+    public static func reading(_ value: Value?) -> Self? {
+        if case .interval(let interval) = value { interval } else { nil }
+    }
+    public var value: Value? { .interval(self) }
+}
+
+extension ByteCount: SettingValue {
+    public static func reading(_ value: Value?) -> Self? { if case .size(let size) = value { size } else { nil } }
+    public var value: Value? { .size(self) }
+}
+
+extension [NodeID]: SettingValue {
+    public static func reading(_ value: Value?) -> Self? { if case .nodes(let nodes) = value { nodes } else { nil } }
+    public var value: Value? { .nodes(self) }
+}

@@ -1,0 +1,63 @@
+/// What a run showed.
+package struct Outcome: Sendable {
+    /// Why a run ended before its duration.
+    package enum Interruption: Error, Sendable {
+        /// The node kept working without time passing.
+        case stalled(node: String, at: Instant)
+        /// A value that depends on the node or the repetition turned out wrong.
+        case invalid(Diagnostic)
+
+        package var message: String {
+            switch self {
+            case .stalled(let node, let time):
+                "the run is stuck at \(time): '\(node)' keeps working without time passing; "
+                    + "give the loop some time, with 'after' on a trigger or 'latency' on a link"
+            case .invalid(let diagnostic): "\(diagnostic.position): \(diagnostic.message)"
+            }
+        }
+    }
+
+    package var digest: Fingerprint = Fingerprint()
+    /// Lacks a statistic that had no samples.
+    package var metrics: [Metric: Double] = [:]
+    package var verdicts: [Verdict] = []
+    package var faults: [FaultImpact] = []
+    package var warnings: [Diagnostic] = []
+    package var interruption: Interruption?
+
+    package init() {}
+
+    package var passed: Bool { interruption == nil && verdicts.allSatisfy(\.passed) }
+}
+
+/// How one expectation fared.
+package struct Verdict: Sendable {
+    package let position: SourcePosition
+    package let expected: String
+    package let seen: String
+    package let passed: Bool
+
+    package init(_ expectation: Expectation, seen: String, passed: Bool) {
+        position = expectation.position
+        expected = expectation.text
+        self.seen = seen
+        self.passed = passed
+    }
+}
+
+/// What one fault step hit, over all its repetitions.
+package struct FaultImpact: Sendable {
+    package let step: String
+    package let kind: FaultKind
+    /// When it first took effect.
+    package var first: Instant?
+    /// The times that it took effect on a node.
+    package var hits: Int = 0
+    package var connections: Int = 0
+    package var packets: Int = 0
+
+    package init(step: String, kind: FaultKind) {
+        self.step = step
+        self.kind = kind
+    }
+}

@@ -1,0 +1,34 @@
+/// A place in a scenario file. Lines and columns count from 1, and columns count Unicode scalars.
+package struct SourcePosition: Hashable, Sendable, CustomStringConvertible {
+    package let file: String
+    package let line: Int
+    package let column: Int
+    /// The whole line, to show under a message.
+    package let excerpt: Substring
+
+    package init(file: String, line: Int, column: Int, excerpt: Substring) {
+        self.file = file
+        self.line = line
+        self.column = column
+        self.excerpt = excerpt
+    }
+
+    package var description: String { "\(file):\(line):\(column)" }
+}
+
+/// Something to tell the author of a scenario. The message names the cause and a way out.
+package struct Diagnostic: Error, Hashable, Sendable {
+    package enum Severity: String, Sendable {
+        case error, warning
+    }
+
+    package let severity: Severity
+    package let position: SourcePosition
+    package let message: String
+
+    package init(_ severity: Severity, _ message: String, at position: SourcePosition) {
+        self.severity = severity
+        self.position = position
+        self.message = message
+    }
+}

@@ -1,0 +1,26 @@
+/// A checked scenario, ready to run with one seed.
+package struct Plan: Sendable {
+    package var name: String
+    package var tags: [String]
+    package var seed: UInt64
+    package var duration: Interval
+    package var topology: Topology
+    package var steps: [Step]
+    package var expectations: [Expectation]
+
+    package init(
+        name: String, tags: [String], seed: UInt64, duration: Interval, topology: Topology, steps: [Step],
+        expectations: [Expectation]
+    ) {
+        self.name = name
+        self.tags = tags
+        self.seed = seed
+        self.duration = duration
+        self.topology = topology
+        self.steps = steps
+        self.expectations = expectations
+    }
+
+    /// The last moment of the run. What is due then still happens.
+    package var end: Instant { Instant(duration) }
+}

@@ -1,0 +1,81 @@
+/// One entry of the timeline.
+package struct Step: Sendable {
+    package enum Start: Sendable {
+        case at(Instant)
+        case when(Trigger)
+    }
+
+    package enum Deed: Sendable {
+        /// An action of the SDK, as each group that has it understands it.
+        case call(action: String, byGroup: [Int: Call])
+        case fault(Late<Fault>)
+    }
+
+    package struct Call: Sendable {
+        /// The action's index in the role.
+        package let action: Int
+        package let arguments: Late<Settings>
+
+        package init(action: Int, arguments: Late<Settings>) {
+            self.action = action
+            self.arguments = arguments
+        }
+    }
+
+    /// Names the step in reports, and its random stream.
+    package let name: String
+    package let position: SourcePosition
+    package let who: Late<Selector>
+    package let deed: Deed
+    package let timing: Timing
+
+    package init(name: String, position: SourcePosition, who: Late<Selector>, deed: Deed, timing: Timing) {
+        self.name = name
+        self.position = position
+        self.who = who
+        self.deed = deed
+        self.timing = timing
+    }
+
+    /// As it was checked, if its arguments vary.
+    package var fault: Fault? { if case .fault(let fault) = deed { fault.sample } else { nil } }
+    package var trigger: Trigger? { if case .when(let trigger) = timing.start { trigger } else { nil } }
+}
+
+package struct Timing: Sendable {
+    package enum Pace: Sendable {
+        case once
+        case every(Interval)
+        case poisson(mean: Interval)
+    }
+
+    package var start: Step.Start = .at(.start)
+    /// The time over which the nodes' turns are spread.
+    package var spread: Interval = .zero
+    package var pace: Pace = .once
+    package var times: Int = .max
+    /// The first moment at which no repetition begins.
+    package var until: Instant = .never
+    /// How long until the step is undone.
+    package var hold: Late<Interval>?
+
+    package init() {}
+}
+
+package struct Trigger: Sendable {
+    package let nodes: NodeSet
+    /// Whether only the node that saw the event acts, as opposed to the step's whole `who`.
+    package let isReflex: Bool
+    package let pattern: EventPattern
+    /// Fires only on each node's nth match, counting from 1.
+    package let nth: Int?
+    package let delay: Late<Interval>
+
+    package init(nodes: NodeSet, isReflex: Bool, pattern: EventPattern, nth: Int?, delay: Late<Interval>) {
+        self.nodes = nodes
+        self.isReflex = isReflex
+        self.pattern = pattern
+        self.nth = nth
+        self.delay = delay
+    }
+}

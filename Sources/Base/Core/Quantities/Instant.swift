@@ -1,0 +1,24 @@
+/// A moment in a run.
+public struct Instant: Hashable, Comparable, Sendable, CustomStringConvertible {
+    public var sinceStart: Interval
+
+    @inlinable public init(_ sinceStart: Interval) { self.sinceStart = sinceStart }
+
+    @inlinable public static var start: Instant { Instant(.zero) }
+    @inlinable public static var never: Instant { Instant(Interval(nanoseconds: .max)) }
+
+    /// The first moment after this one.
+    @inlinable public var next: Instant { self + Interval(nanoseconds: 1) }
+
+    public var description: String { sinceStart.description }
+
+    @inlinable public static func < (a: Instant, b: Instant) -> Bool { a.sinceStart < b.sinceStart }
+    @inlinable public static func == (a: Instant, b: Instant) -> Bool { a.sinceStart == b.sinceStart }
+    @inlinable public static func - (a: Instant, b: Instant) -> Interval { a.sinceStart - b.sinceStart }
+
+    /// Saturates at ``never``, where an absurd backlog on a link or a core ends up.
+    @inlinable public static func + (a: Instant, b: Interval) -> Instant {
+        let (sum, overflow) = a.sinceStart.nanoseconds.addingReportingOverflow(b.nanoseconds)
+        return overflow ? .never : Instant(Interval(nanoseconds: sum))
+    }
+}

@@ -1,0 +1,52 @@
+/// A named sequence of random numbers (SplitMix64).
+///
+/// A stream depends only on the seed and its names, so adding a node or removing a step reshuffles nothing
+/// else. The generator and the distributions are ours because the standard library's may change.
+public struct RandomStream: Sendable {
+    private var state: UInt64
+
+    public init(seed: UInt64) { state = seed }
+
+    /// An independent stream for one purpose. This one does not advance.
+    public func named(_ name: String) -> RandomStream { derived(from: Fingerprint(name).value, 1) }
+
+    /// An independent stream for one of many members.
+    public func numbered(_ number: Int) -> RandomStream { derived(from: UInt64(truncatingIfNeeded: number), 2) }
+
+    private func derived(from key: UInt64, _ kind: UInt64) -> RandomStream {
+        var fingerprint = Fingerprint()
+        fingerprint.add(state, kind)
+        fingerprint.add(key, kind)
+        var mixer = RandomStream(seed: fingerprint.value)
+        return RandomStream(seed: mixer.next())
+    }
+
+    public mutating func next() -> UInt64 {
+        state &+= 0x9e37_79b9_7f4a_7c15
+        var mixed = (state ^ state >> 30) &* 0xbf58_476d_1ce4_e5b9
+        mixed = (mixed ^ mixed >> 27) &* 0x94d0_49bb_1331_11eb
+        return mixed ^ mixed >> 31
+    }
+
+    /// Uniform in `0..<bound`.
+    public mutating func integer(below bound: Int) -> Int { Int(next().multipliedFullWidth(by: UInt64(bound)).high) }
+
+    /// Uniform in `0..<1`.
+    public mutating func fraction() -> Double { Double(next() >> 11) * 0x1p-53 }
+
+    public mutating func chance(_ probability: Double) -> Bool { fraction() < probability }
+
+    public mutating func exponential(mean: Interval) -> Interval {
+        Interval(seconds: -Self.logarithm(1 - fraction()) * mean.seconds)
+    }
+
+    public mutating func bytes(_ count: Int) -> [UInt8] { (0..<count).map { _ in UInt8(next() >> 56) } }
+
+    /// The natural logarithm by its artanh series, because C libraries disagree in the last bit.
+    static func logarithm(_ x: Double) -> Double {
+        let ratio = (x.significand - 1) / (x.significand + 1)
+        var sum = 0.0
+        for odd in stride(from: 35.0, through: 1, by: -2) { sum = sum * ratio * ratio + 1 / odd }
+        return 2 * ratio * sum + Double(x.exponent) * 0.693_147_180_559_945_3
+    }
+}

@@ -1,0 +1,47 @@
+import COpenSSL
+import SquallCore
+
+/// The digests that protocols sign with, from OpenSSL.
+package enum Crypto {
+    package static func md5(_ message: Bytes) -> [UInt8] { digest(message, EVP_md5()) }
+
+    package static func sha1(_ message: Bytes) -> [UInt8] { digest(message, EVP_sha1()) }
+
+    package static func hmacSHA256(_ message: Bytes, key: Bytes) -> [UInt8] {
+        // OpenSSL takes a null key to mean the previous one, so an empty key still needs an address.
+        let paddedKey = Array(key) + [0]
+        return output { result, length in
+            message.span.withUnsafeBufferPointer {
+                HMAC(EVP_sha256(), paddedKey, Int32(key.count), $0.baseAddress, $0.count, result, &length) != nil
+            }
+        }
+    }
+
+    /// Compares in a time that does not depend on where the two differ.
+    package static func matches(_ a: Bytes, _ b: Bytes) -> Bool {
+        a.count == b.count && CRYPTO_memcmp(Array(a), Array(b), a.count) == 0
+    }
+
+    package static func base64(_ bytes: [UInt8]) -> Bytes {
+        Bytes(
+            [UInt8](unsafeUninitializedCapacity: (bytes.count + 2) / 3 * 4 + 1) { text, count in
+                count = Int(EVP_EncodeBlock(text.baseAddress, bytes, Int32(bytes.count)))
+            })
+    }
+
+    private static func digest(_ message: Bytes, _ algorithm: OpaquePointer?) -> [UInt8] {
+        output { result, length in
+            message.span.withUnsafeBytes { EVP_Digest($0.baseAddress, $0.count, result, &length, algorithm, nil) == 1 }
+        }
+    }
+
+    private static func output(_ compute: (UnsafeMutablePointer<UInt8>?, inout UInt32) -> Bool) -> [UInt8] {
+        [UInt8](unsafeUninitializedCapacity: Int(EVP_MAX_MD_SIZE)) { result, count in
+            var length: UInt32 = 0
+            guard compute(result.baseAddress, &length) else {
+                fatalError("OpenSSL refused a digest; its configuration must allow MD5, SHA-1 and SHA-256")
+            }
+            count = Int(length)
+        }
+    }
+}

@@ -1,0 +1,52 @@
+import SquallCore
+
+/// A query string, or a body of type `application/x-www-form-urlencoded`.
+package struct Form: Sendable {
+    package var fields: [(name: Bytes, value: Bytes)]
+
+    package init(_ fields: KeyValuePairs<Bytes, Bytes>) { self.fields = fields.map { ($0, $1) } }
+
+    package init(parsing text: Bytes) {
+        fields = text.parts(separatedBy: "&").filter { !$0.isEmpty }.map { field in
+            let (name, value) = field.split(at: "=") ?? (field, Bytes())
+            return (name.percentDecoded(plusIsSpace: true), value.percentDecoded(plusIsSpace: true))
+        }
+    }
+
+    package subscript(name: StaticString) -> Bytes? { fields.first { $0.name.span.equals(name) }?.value }
+
+    package func encoded() -> Bytes {
+        Bytes(fields.map { "\($0.name.percentEncoded)=\($0.value.percentEncoded)" }.joined(separator: "&"))
+    }
+}
+
+extension Bytes {
+    /// With all but the unreserved characters of RFC 3986 escaped, so that it is safe anywhere in a URL.
+    package var percentEncoded: Bytes {
+        Bytes(
+            reduce(into: [UInt8]()) { output, byte in
+                if byte.isLetter || byte.isDigit || byte.isOne(of: "-._~") {
+                    output.append(byte)
+                } else {
+                    output.append(text: "%" + [byte].hex.uppercased())
+                }
+            })
+    }
+
+    /// A percent sign that starts no escape stands for itself, as in browsers.
+    package func percentDecoded(plusIsSpace: Bool = false) -> Bytes {
+        guard contains(where: { $0.isOne(of: "%+") }) else { return self }
+        var output: [UInt8] = []
+        var index = 0
+        while index < count {
+            if self[index] == "%", index + 2 < count, let byte = slice(index + 1..<index + 3).unsigned(radix: 16) {
+                output.append(UInt8(byte))
+                index += 3
+            } else {
+                output.append(plusIsSpace && self[index] == "+" ? 0x20 : self[index])
+                index += 1
+            }
+        }
+        return Bytes(output)
+    }
+}

@@ -1,0 +1,124 @@
+import SquallCore
+
+/// Reads HTTP/1.1 requests or responses (RFC 9112), with sized, chunked and open-ended bodies.
+package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
+    private enum State {
+        case startLine
+        case headers
+        case body(length: Int)
+        case bodyToEnd
+        case chunkSize
+        case chunk(length: Int)
+        case chunkEnd
+        case trailers
+    }
+
+    /// Bounds the start line, the headers, a chunk's size line and the trailers, each on its own.
+    private static var headLimit: Int { 16 << 10 }
+
+    private let bodyLimit: Int
+    private var input: Bytes = Bytes()
+    /// Where the line being read starts. Header lines stay in the input until the last one is there.
+    private var lineStart: Int = 0
+    private var scanned: Int = 0
+    private var state: State = .startLine
+    private var message: Message?
+
+    package init(bodyLimit: ByteCount = .mebibytes(128)) { self.bodyLimit = bodyLimit.bytes }
+
+    package mutating func append(_ bytes: Bytes) { input.append(bytes) }
+
+    /// What came after the last message: after an upgrade, the start of the next protocol.
+    package mutating func takeRemainder() -> Bytes { input.take(input.count) }
+
+    /// The connection ended, which completes a body of no stated length.
+    package mutating func finish() -> Message? {
+        guard case .bodyToEnd = state else { return nil }
+        return complete(with: takeRemainder())
+    }
+
+    package mutating func next() throws(HTTPError) -> Message? {
+        while true {
+            switch state {
+            case .body(let length):
+                return input.count < length ? nil : complete(with: input.take(length))
+            case .bodyToEnd:
+                guard input.count <= bodyLimit else { throw .bodyTooLarge }
+                return nil
+            case .chunk(let length):
+                guard input.count >= length else { return nil }
+                let chunk = input.take(length)
+                message?.body.append(chunk)
+                state = .chunkEnd
+            case .startLine, .headers, .chunkSize, .chunkEnd, .trailers:
+                guard let line = try nextLine() else { return nil }
+                try read(line)
+            }
+        }
+    }
+
+    private mutating func complete(with rest: Bytes) -> Message? {
+        state = .startLine
+        message?.body.append(rest)
+        return message.take()
+    }
+
+    /// The next line without its ending, which may be a bare line feed.
+    private mutating func nextLine() throws(HTTPError) -> Bytes? {
+        let end = input.span.firstIndex(of: 0x0a, from: scanned)
+        guard end ?? input.count <= Self.headLimit else { throw .headTooLarge }
+        guard let end else {
+            scanned = input.count
+            return nil
+        }
+        scanned = end + 1
+        return input.slice(lineStart..<(end > lineStart && input[end - 1] == "\r" ? end - 1 : end))
+    }
+
+    private mutating func read(_ line: Bytes) throws(HTTPError) {
+        switch state {
+        case .startLine where !line.isEmpty:
+            message = try Message(startLine: line)
+            state = .headers
+        case .headers where !line.isEmpty, .trailers where !line.isEmpty:
+            guard let (name, value) = line.split(at: ":"), !name.isEmpty, name.allSatisfy(\.isAllowedInToken),
+                value.allSatisfy(\.isAllowedInField)
+            else { throw .malformedHeader }
+            lineStart = scanned
+            return
+        case .headers:
+            let headers = HTTPHeaders(checkedLines: input.slice(0..<lineStart))
+            message?.headers = headers
+            state = message?.mayHaveBody == true ? try framing(by: headers) : .body(length: 0)
+        case .chunkSize:
+            guard let length = (line.split(at: ";")?.before ?? line).trimmed.unsigned(radix: 16) else {
+                throw .malformedChunk
+            }
+            guard length + (message?.body.count ?? 0) <= bodyLimit else { throw .bodyTooLarge }
+            state = length == 0 ? .trailers : .chunk(length: length)
+        case .chunkEnd:
+            guard line.isEmpty else { throw .malformedChunk }
+            state = .chunkSize
+        case .trailers:
+            state = .body(length: 0)
+        case .startLine, .body, .bodyToEnd, .chunk:
+            break
+        }
+        input.skip(scanned)
+        (lineStart, scanned) = (0, 0)
+    }
+
+    /// RFC 9112, section 6.3. A message that states its length in two ways is refused.
+    private func framing(by headers: HTTPHeaders) throws(HTTPError) -> State {
+        let stated = headers["content-length"]
+        if let encoding = headers["transfer-encoding"] {
+            guard stated == nil else { throw .malformedLength }
+            guard encoding.span.equalsIgnoringCase("chunked") else { throw .unsupportedEncoding }
+            return .chunkSize
+        }
+        guard let stated else { return Message.bodyMayRunToEnd ? .bodyToEnd : .body(length: 0) }
+        guard let length = stated.unsigned() else { throw .malformedLength }
+        guard length <= bodyLimit else { throw .bodyTooLarge }
+        return .body(length: length)
+    }
+}

@@ -1,0 +1,92 @@
+import SquallCore
+
+/// The header lines of a message, kept as they are on the wire.
+package struct HTTPHeaders: Equatable, Sendable {
+    /// Each line has a colon and ends in a line feed.
+    let lines: Bytes
+
+    /// A control character in a value is written as a space, so that no value can start a line of its own.
+    package init(_ fields: KeyValuePairs<String, Bytes> = [:]) {
+        var lines: [UInt8] = []
+        lines.reserveCapacity(fields.count * 40)
+        for (name, value) in fields {
+            lines.append(text: name)
+            lines.append(text: ": ")
+            for byte in value { lines.append(byte.isAllowedInField ? byte : 0x20) }
+            lines.append(text: "\r\n")
+        }
+        self.lines = Bytes(lines)
+    }
+
+    init(checkedLines: Bytes) { lines = checkedLines }
+
+    /// The value of the field with this lower-case name. Repeated fields are joined by commas.
+    package subscript(name: StaticString) -> Bytes? {
+        let span = lines.span
+        let length = name.utf8CodeUnitCount
+        var result: Bytes?
+        var start = 0
+        while let end = span.firstIndex(of: 0x0a, from: start) {
+            let colon = start + length
+            if colon < end, span[colon] == ":", span.extracting(start..<colon).equalsIgnoringCase(name) {
+                result?.append(", ")
+                let value = lines.slice(colon + 1..<end).trimmed
+                if result?.append(value) == nil { result = value }
+            }
+            start = end + 1
+        }
+        return result
+    }
+
+    /// Whether the field, read as a list, holds this lower-case token.
+    package func field(_ name: StaticString, lists token: StaticString) -> Bool {
+        self[name]?.parts(separatedBy: ",").contains { part in
+            let item = part.trimmed
+            return item.span.equalsIgnoringCase(token)
+        } ?? false
+    }
+}
+
+extension UInt8 {
+    /// RFC 9110, section 5.6.2.
+    var isAllowedInToken: Bool { isLetter || isDigit || isOne(of: "-!#$%&'*+.^_`|~") }
+    var isAllowedInField: Bool { self >= 0x20 ? self != 0x7f : self == 0x09 }
+}
+
+extension Bytes {
+    /// Without spaces, tabs and line ends at either end.
+    var trimmed: Bytes {
+        var range = 0..<count
+        while let first = range.first, self[first].isOne(of: " \t\r\n") { range.removeFirst() }
+        while let last = range.last, self[last].isOne(of: " \t\r\n") { range.removeLast() }
+        return slice(range)
+    }
+
+    /// What stands before and after the first separator.
+    package func split(at separator: Unicode.Scalar) -> (before: Bytes, after: Bytes)? {
+        guard let index = span.firstIndex(of: UInt8(ascii: separator)) else { return nil }
+        return (slice(0..<index), slice(index + 1..<count))
+    }
+
+    package func parts(separatedBy separator: Unicode.Scalar) -> [Bytes] {
+        var parts: [Bytes] = []
+        var rest = self
+        while let (before, after) = rest.split(at: separator) {
+            parts.append(before)
+            rest = after
+        }
+        parts.append(rest)
+        return parts
+    }
+
+    /// The number that these digits spell, with no sign or space. Fifteen digits at most, so it cannot overflow.
+    package func unsigned(radix: Int = 10) -> Int? {
+        guard (1...15).contains(count) else { return nil }
+        var value = 0
+        for byte in self {
+            guard let digit = byte.hexDigitValue, digit < radix else { return nil }
+            value = value * radix + Int(digit)
+        }
+        return value
+    }
+}

@@ -1,0 +1,49 @@
+import SquallCore
+
+extension JSON {
+    /// On one line with no spaces, or with `pretty`, a member to a line.
+    package func encoded(pretty: Bool = false) -> Bytes {
+        var output: [UInt8] = []
+        output.reserveCapacity(96)
+        write(to: &output, level: pretty ? 0 : nil)
+        return Bytes(output)
+    }
+
+    private func write(to output: inout [UInt8], level: Int?) {
+        switch self {
+        case .null: output.append(text: "null")
+        case .bool(let value): output.append(text: value ? "true" : "false")
+        case .number(let digits): output.append(text: digits)
+        case .string(let text): output.append(jsonString: text.span)
+        case .array(let elements):
+            Self.write(elements, between: ("[", "]"), to: &output, level: level) { element, output, level in
+                element.write(to: &output, level: level)
+            }
+        case .object(let members):
+            Self.write(members, between: ("{", "}"), to: &output, level: level) { member, output, level in
+                output.append(jsonString: member.key.span)
+                output.append(text: level == nil ? ":" : ": ")
+                member.value.write(to: &output, level: level)
+            }
+        }
+    }
+
+    private static func write<Item>(
+        _ items: [Item], between brackets: (Unicode.Scalar, Unicode.Scalar), to output: inout [UInt8], level: Int?,
+        each write: (Item, inout [UInt8], Int?) -> Void
+    ) {
+        func breakLine(to level: Int?) {
+            guard let level, !items.isEmpty else { return }
+            output.append(text: "\n" + String(repeating: "  ", count: level))
+        }
+        let inner = level.map { $0 + 1 }
+        output.append(UInt8(ascii: brackets.0))
+        for (index, item) in items.enumerated() {
+            if index > 0 { output.append(UInt8(ascii: ",")) }
+            breakLine(to: inner)
+            write(item, &output, inner)
+        }
+        breakLine(to: level)
+        output.append(UInt8(ascii: brackets.1))
+    }
+}

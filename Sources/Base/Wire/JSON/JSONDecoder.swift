@@ -1,0 +1,65 @@
+import SquallCore
+
+/// Reads one JSON value after another from a stream of bytes.
+package struct JSONDecoder: ByteDecoder {
+    /// A container that is still being read. An array has no keys.
+    private struct Open {
+        let isObject: Bool
+        var keys: [Bytes] = []
+        var values: [JSON] = []
+    }
+
+    private let limit: ByteCount
+    private var input: Bytes = Bytes()
+    private var tokenizer: JSONTokenizer = JSONTokenizer()
+    private var open: [Open] = []
+
+    /// `limit` bounds the text of one value.
+    package init(limit: ByteCount) { self.limit = limit }
+
+    package mutating func append(_ bytes: Bytes) { input.append(bytes) }
+
+    package mutating func next() throws(JSONError) -> JSON? {
+        let value = try read(isFinal: false)
+        guard (value == nil ? input.count : tokenizer.position) <= limit.bytes else { throw .tooLarge }
+        if value != nil {
+            input.skip(tokenizer.position)
+            tokenizer = JSONTokenizer()
+        }
+        return value
+    }
+
+    /// The input as one value, with nothing but white space after it.
+    mutating func only() throws(JSONError) -> JSON {
+        guard let value = try read(isFinal: true) else { throw .truncated }
+        let input = input
+        _ = try tokenizer.next(in: input.span, isFinal: true)
+        return value
+    }
+
+    private mutating func read(isFinal: Bool) throws(JSONError) -> JSON? {
+        let input = input
+        while let token = try tokenizer.next(in: input.span, isFinal: isFinal) {
+            let value: JSON
+            switch token.kind {
+            case .beginObject, .beginArray:
+                open.append(Open(isObject: token.kind == .beginObject))
+                continue
+            case .key:
+                open[open.count - 1].keys.append(token.text(in: input))
+                continue
+            case .end:
+                let done = open.removeLast()
+                value = done.isObject ? .object(zip(done.keys, done.values).map(JSON.Member.init)) : .array(done.values)
+            case .string: value = .string(token.text(in: input))
+            case .number: value = .number(token.text(in: input).text)
+            case .true: value = .bool(true)
+            case .false: value = .bool(false)
+            case .null: value = .null
+            }
+            if open.isEmpty { return value }
+            open[open.count - 1].values.append(value)
+        }
+        return nil
+    }
+}

@@ -1,0 +1,129 @@
+import SquallCore
+
+extension Span<UInt8> {
+    /// The index of the next quote, backslash, control character or byte beyond ASCII, or else the count.
+    @inline(__always) func endOfPlainJSONText(from start: Int) -> Int {
+        var index = start
+        while index + 8 <= count {
+            let word = word(at: index)
+            let hits =
+                word.lanes(equalTo: UInt8(ascii: "\"")) | word.lanes(equalTo: UInt8(ascii: "\\"))
+                | word.lanes(below: 0x20) | word.lanesOutsideASCII
+            if hits != 0 { return index + hits.firstLane }
+            index += 8
+        }
+        while index < count, (0x20..<0x80).contains(self[index]), self[index] != "\"", self[index] != "\\" {
+            index += 1
+        }
+        return index
+    }
+
+    package var isJSONNumber: Bool {
+        var index = 0
+        func skip(_ characters: StaticString) -> Bool {
+            guard index < count, self[index].isOne(of: characters) else { return false }
+            index += 1
+            return true
+        }
+        func skipDigits() -> Bool {
+            let start = index
+            while index < count, self[index].isDigit { index += 1 }
+            return index > start
+        }
+        _ = skip("-")
+        guard skip("0") || skipDigits() else { return false }
+        if skip("."), !skipDigits() { return false }
+        if skip("eE") {
+            _ = skip("+-")
+            guard skipDigits() else { return false }
+        }
+        return index == count
+    }
+}
+
+extension JSONToken {
+    /// The content of a key or string, or the spelling of anything else. Only escapes force a copy.
+    package func text(in input: Bytes) -> Bytes {
+        guard kind == .key || kind == .string else { return input.slice(range) }
+        let content = input.slice(range.lowerBound + 1..<range.upperBound - 1)
+        return hasEscapes ? Self.unescaped(content.span) : content
+    }
+
+    /// Whether this key or string says `literal`.
+    @inline(__always) package func equals(_ literal: StaticString, in input: Bytes) -> Bool {
+        guard hasEscapes else {
+            return input.span.extracting(range.lowerBound + 1..<range.upperBound - 1).equals(literal)
+        }
+        let content = text(in: input)
+        return content.span.equals(literal)
+    }
+
+    private static func unescaped(_ content: Span<UInt8>) -> Bytes {
+        var result: [UInt8] = []
+        result.reserveCapacity(content.count)
+        var index = 0
+        while let escape = content.firstIndex(of: UInt8(ascii: "\\"), from: index) {
+            result.append(content.extracting(index..<escape))
+            index = escape + 2
+            switch content[escape + 1] {
+            case "b": result.append(0x08)
+            case "f": result.append(0x0c)
+            case "n": result.append(0x0a)
+            case "r": result.append(0x0d)
+            case "t": result.append(0x09)
+            case "u": result.append(contentsOf: scalar(in: content, at: &index).utf8)
+            default: result.append(content[escape + 1])
+            }
+        }
+        result.append(content.extracting(index..<content.count))
+        return Bytes(result)
+    }
+
+    /// Reads the digits of a `\u` escape, and a second escape if they are a pair. Half a pair becomes U+FFFD.
+    private static func scalar(in content: Span<UInt8>, at index: inout Int) -> Unicode.Scalar {
+        func unit(at start: Int) -> UInt32 {
+            (start..<start + 4).reduce(0) { $0 << 4 | UInt32(content[$1].hexDigitValue ?? 0) }
+        }
+        var value = unit(at: index)
+        index += 4
+        if value & 0xfc00 == 0xd800, content.extracting(index..<content.count).starts(with: "\\u"),
+            unit(at: index + 2) & 0xfc00 == 0xdc00
+        {
+            value = 0x10000 + (value & 0x3ff) << 10 + unit(at: index + 2) & 0x3ff
+            index += 6
+        }
+        return Unicode.Scalar(value) ?? "\u{fffd}"
+    }
+}
+
+extension [UInt8] {
+    /// Writes a quoted string. A byte that is not UTF-8 becomes U+FFFD.
+    package mutating func append(jsonString text: Span<UInt8>) {
+        append(UInt8(ascii: "\""))
+        var index = 0
+        while true {
+            let end = text.endOfPlainJSONText(from: index)
+            append(text.extracting(index..<end))
+            guard end < text.count else { break }
+            index = end + 1
+            switch text[end] {
+            case "\"": append(text: "\\\"")
+            case "\\": append(text: "\\\\")
+            case "\n": append(text: "\\n")
+            case "\r": append(text: "\\r")
+            case "\t": append(text: "\\t")
+            case let control where control < 0x20:
+                append(text: "\\u00")
+                append(hex: control)
+            default:
+                if case .valid(let length) = UTF8Sequence(in: text, at: end) {
+                    index = end + length
+                    append(text.extracting(end..<index))
+                } else {
+                    append(text: "\u{fffd}")
+                }
+            }
+        }
+        append(UInt8(ascii: "\""))
+    }
+}

@@ -1,0 +1,151 @@
+import SquallCore
+
+package enum JSONError: Error, Equatable {
+    case unexpectedByte(offset: Int)
+    case invalidString(offset: Int)
+    case truncated
+    case tooDeep
+    case tooLarge
+}
+
+package struct JSONToken {
+    package enum Kind {
+        case beginObject, beginArray, end, key, string, number, `true`, `false`, null
+    }
+
+    package var kind: Kind
+    /// Where it stands in the input. A key or string includes its quotes.
+    package var range: Range<Int>
+    package var hasEscapes: Bool = false
+}
+
+/// The grammar of RFC 8259, strictly, one token at a time. Every reader of JSON here is built on it.
+///
+/// It is given the same input again, longer each time, and resumes where it stopped.
+struct JSONTokenizer {
+    private enum Expecting {
+        case value, valueOrEnd, key, keyOrEnd, colon, commaOrEnd, nothing
+    }
+
+    private(set) var position: Int = 0
+    private(set) var depth: Int = 0
+    /// A bit for each open container, innermost lowest, set for an object. Its width is the limit on nesting.
+    private var objects: UInt128 = 0
+    /// How far the token that starts at `position` has been read.
+    private var scanned: Int = 0
+    private var sawEscape: Bool = false
+    private var expecting: Expecting = .value
+
+    /// Whether one whole value has been read.
+    var isComplete: Bool { expecting == .nothing }
+
+    /// Returns nil at the end of the input. Only when that `isFinal` can a number be known to end there.
+    @inline(__always)
+    mutating func next(in input: Span<UInt8>, isFinal: Bool) throws(JSONError) -> JSONToken? {
+        while position < input.count {
+            switch (input[position], expecting) {
+            case ("\"", .key), ("\"", .keyOrEnd):
+                guard let end = try endOfString(in: input) else { return nil }
+                return token(.key, upTo: end, then: .colon)
+            case ("\"", .value), ("\"", .valueOrEnd):
+                guard let end = try endOfString(in: input) else { return nil }
+                return token(.string, upTo: end, then: afterValue)
+            case (":", .colon):
+                expecting = .value
+            case (",", .commaOrEnd):
+                expecting = isInObject ? .key : .value
+            case ("{", .value), ("{", .valueOrEnd):
+                try open(isObject: true)
+                return token(.beginObject, upTo: position + 1, then: .keyOrEnd)
+            case ("[", .value), ("[", .valueOrEnd):
+                try open(isObject: false)
+                return token(.beginArray, upTo: position + 1, then: .valueOrEnd)
+            case ("}", .keyOrEnd), ("]", .valueOrEnd):
+                return close()
+            case (isInObject ? "}" : "]", .commaOrEnd):
+                return close()
+            case (" ", _), ("\n", _), ("\r", _), ("\t", _):
+                break
+            case (_, .value), (_, .valueOrEnd):
+                return try literal(in: input, isFinal: isFinal)
+            default:
+                throw .unexpectedByte(offset: position)
+            }
+            position += 1
+        }
+        return nil
+    }
+
+    private var isInObject: Bool { objects & 1 == 1 }
+    private var afterValue: Expecting { depth == 0 ? .nothing : .commaOrEnd }
+
+    private mutating func token(_ kind: JSONToken.Kind, upTo end: Int, then next: Expecting) -> JSONToken {
+        defer { (position, sawEscape, expecting) = (end, false, next) }
+        return JSONToken(kind: kind, range: position..<end, hasEscapes: sawEscape)
+    }
+
+    private mutating func open(isObject: Bool) throws(JSONError) {
+        guard depth < UInt128.bitWidth else { throw .tooDeep }
+        objects = objects << 1 | (isObject ? 1 : 0)
+        depth += 1
+    }
+
+    private mutating func close() -> JSONToken {
+        objects >>= 1
+        depth -= 1
+        return token(.end, upTo: position + 1, then: afterValue)
+    }
+
+    private mutating func endOfString(in input: Span<UInt8>) throws(JSONError) -> Int? {
+        var index = max(scanned, position + 1)
+        defer { scanned = index }
+        while true {
+            index = input.endOfPlainJSONText(from: index)
+            guard index < input.count else { return nil }
+            if input[index] == "\"" { return index + 1 }
+            if input[index] == "\\" {
+                guard let length = try Self.lengthOfEscape(in: input, at: index) else { return nil }
+                sawEscape = true
+                index += length
+            } else {
+                switch UTF8Sequence(in: input, at: index) {
+                case .valid(let length): index += length
+                case .incomplete: return nil
+                case .invalid: throw .invalidString(offset: index)
+                }
+            }
+        }
+    }
+
+    private static func lengthOfEscape(in input: Span<UInt8>, at start: Int) throws(JSONError) -> Int? {
+        guard start + 1 < input.count else { return nil }
+        if input[start + 1].isOne(of: "\"\\/bfnrt") { return 2 }
+        guard input[start + 1] == "u" else { throw .invalidString(offset: start) }
+        for index in start + 2..<min(start + 6, input.count) where input[index].hexDigitValue == nil {
+            throw .invalidString(offset: start)
+        }
+        return start + 6 <= input.count ? 6 : nil
+    }
+
+    private mutating func literal(in input: Span<UInt8>, isFinal: Bool) throws(JSONError) -> JSONToken? {
+        var end = max(scanned, position)
+        while end < input.count, input[end].isDigit || input[end].isLetter || input[end].isOne(of: "+-.") { end += 1 }
+        scanned = end
+        guard end < input.count || isFinal else { return nil }
+
+        let word = input.extracting(position..<end)
+        let kind: JSONToken.Kind
+        if word.equals("true") {
+            kind = .true
+        } else if word.equals("false") {
+            kind = .false
+        } else if word.equals("null") {
+            kind = .null
+        } else if word.isJSONNumber {
+            kind = .number
+        } else {
+            throw .unexpectedByte(offset: position)
+        }
+        return token(kind, upTo: end, then: afterValue)
+    }
+}

@@ -1,0 +1,133 @@
+import SquallCore
+
+package enum WebSocketMessage: Equatable, Sendable {
+    case text(Bytes)
+    case binary(Bytes)
+    case ping(Bytes)
+    case pong(Bytes)
+    case close(code: Int?, reason: Bytes)
+}
+
+package enum WebSocketError: Error, Equatable {
+    case reservedBits
+    case unknownOpcode
+    case wrongMasking
+    case malformedLength
+    case malformedControlFrame
+    case unexpectedContinuation
+    case interruptedMessage
+    case invalidCloseCode
+    case invalidText
+    case tooLarge
+
+    /// What the connection is closed with (RFC 6455, section 7.4.1).
+    package var closeCode: Int {
+        switch self {
+        case .invalidText: 1007
+        case .tooLarge: 1009
+        case .reservedBits, .unknownOpcode, .wrongMasking, .malformedLength, .malformedControlFrame,
+            .unexpectedContinuation, .interruptedMessage, .invalidCloseCode:
+            1002
+        }
+    }
+}
+
+/// Reads the frames of RFC 6455 and joins fragments. An unmasked message that arrives whole is not copied.
+package struct WebSocketDecoder: ByteDecoder {
+    private struct Header {
+        let isFinal: Bool
+        let opcode: WebSocketFrame.Opcode
+        let size: Int
+        let payloadLength: Int
+        let mask: UInt32?
+    }
+
+    private var input: Bytes = Bytes()
+    private var fragments: Bytes = Bytes()
+    private let limit: UInt32
+    /// The type of the message whose fragments are arriving.
+    private var fragmented: WebSocketFrame.Opcode?
+    private let expectsMask: Bool
+
+    /// A server expects masks. `limit` bounds one message.
+    package init(expectsMask: Bool, limit: ByteCount = .mebibytes(512)) {
+        self.expectsMask = expectsMask
+        self.limit = UInt32(clamping: limit.bytes)
+    }
+
+    package mutating func append(_ bytes: Bytes) { input.append(bytes) }
+
+    package mutating func next() throws(WebSocketError) -> WebSocketMessage? {
+        while let header = try header(), input.count >= header.size + header.payloadLength {
+            input.skip(header.size)
+            var payload = input.take(header.payloadLength)
+            if let mask = header.mask {
+                var unmasked = Array(payload)
+                WebSocketFrame.apply(mask, to: &unmasked, from: 0)
+                payload = Bytes(unmasked)
+            }
+            if header.isFinal && header.opcode != .continuation { return try Self.message(header.opcode, payload) }
+
+            let opcode = fragmented ?? header.opcode
+            fragments.append(payload)
+            fragmented = header.isFinal ? nil : opcode
+            if header.isFinal { return try Self.message(opcode, fragments.take(fragments.count)) }
+        }
+        return nil
+    }
+
+    /// Judges the header as soon as it is there, so that an oversized payload is never buffered.
+    private func header() throws(WebSocketError) -> Header? {
+        let bytes = input.span
+        guard bytes.count >= 2 else { return nil }
+        let isFinal = bytes[0] & 0x80 != 0
+        let shortLength = bytes[1] & 0x7f
+        guard bytes[0] & 0x70 == 0 else { throw .reservedBits }
+        guard let opcode = WebSocketFrame.Opcode(rawValue: bytes[0] & 0x0f) else { throw .unknownOpcode }
+        guard (bytes[1] & 0x80 != 0) == expectsMask else { throw .wrongMasking }
+        if opcode.isControl {
+            guard isFinal, shortLength < 126 else { throw .malformedControlFrame }
+        } else if (opcode == .continuation) != (fragmented != nil) {
+            throw fragmented == nil ? .unexpectedContinuation : .interruptedMessage
+        }
+
+        let lengthEnd = shortLength == 127 ? 10 : shortLength == 126 ? 4 : 2
+        let size = lengthEnd + (expectsMask ? 4 : 0)
+        guard bytes.count >= size else { return nil }
+        func number(_ range: Range<Int>) -> UInt64 { range.reduce(0) { $0 << 8 | UInt64(bytes[$1]) } }
+        var length = UInt64(shortLength)
+        if shortLength >= 126 {
+            length = number(2..<lengthEnd)
+            guard length >= (shortLength == 126 ? 126 : 65_536), length < 1 << 63 else { throw .malformedLength }
+        }
+        guard opcode.isControl || length + UInt64(fragments.count) <= limit else { throw .tooLarge }
+        return Header(
+            isFinal: isFinal, opcode: opcode, size: size, payloadLength: Int(length),
+            mask: expectsMask ? UInt32(number(lengthEnd..<size)) : nil)
+    }
+
+    private static func message(_ opcode: WebSocketFrame.Opcode, _ payload: Bytes) throws(WebSocketError)
+        -> WebSocketMessage
+    {
+        switch opcode {
+        case .text: return .text(try text(payload))
+        case .binary, .continuation: return .binary(payload)
+        case .ping: return .ping(payload)
+        case .pong: return .pong(payload)
+        case .close:
+            if payload.isEmpty { return .close(code: nil, reason: payload) }
+            guard payload.count >= 2 else { throw .malformedControlFrame }
+            let code = Int(payload[0]) << 8 | Int(payload[1])
+            // 1004 to 1006 and 1015 may not be sent, and the rest below 3000 is unassigned.
+            guard [1000...1003, 1007...1014, 3000...4999].contains(where: { $0.contains(code) }) else {
+                throw .invalidCloseCode
+            }
+            return .close(code: code, reason: try text(payload.slice(2..<payload.count)))
+        }
+    }
+
+    private static func text(_ payload: Bytes) throws(WebSocketError) -> Bytes {
+        guard payload.span.firstInvalidUTF8 == nil else { throw .invalidText }
+        return payload
+    }
+}

@@ -1,0 +1,112 @@
+import SquallCore
+
+/// Turns a run's records into its outcome.
+package struct Analysis: ~Copyable {
+    /// Which watch judges an expectation.
+    enum Judge {
+        case check(Int)
+        case events(Int)
+    }
+
+    private let plan: Plan
+    private var now: Instant = .start
+    private var digest: Digest = Digest()
+    private var meter: Meter
+    private var faults: FaultLog
+    private var judges: [Judge] = []
+    private var checks: Table<CheckWatch> = Table()
+    private var eventWatches: Table<EventWatch> = Table()
+    /// The earliest moment at which an undecided check must hold.
+    private var nextCheck: Instant = .start
+    private let wholeRun: Int
+
+    package init(_ plan: Plan) {
+        self.plan = plan
+        faults = FaultLog(plan.steps)
+        var meter = Meter(nodeCount: plan.topology.directory.count)
+        wholeRun = meter.track(Scope(), for: Metric.all)
+        self.meter = meter
+        for expectation in plan.expectations {
+            switch expectation.claim {
+            case .check(let check):
+                judges.append(.check(checks.count))
+                checks.append(CheckWatch(expectation, check: check, end: plan.end, meter: &self.meter))
+            case .events(let claim):
+                judges.append(.events(eventWatches.count))
+                eventWatches.append(
+                    EventWatch(expectation, claim: claim, nodes: expectation.who ?? plan.topology.directory.everyone))
+            }
+        }
+    }
+
+    package mutating func add(_ record: borrowing Record, _ symbols: borrowing SymbolTable) {
+        if record.time > now { advance(to: record.time) }
+        switch record.body {
+        case .stream(let flow, let change):
+            digest.add(change, on: flow, at: now)
+        case .traffic(let size, let isRetransmission):
+            meter.sent(size, isRetransmission: isRetransmission, by: record.node)
+        case .event(let event):
+            add(event, on: record.node, symbols)
+        case .note(let note):
+            meter.add(note, from: record.node)
+        case .queued(let size):
+            meter.queued(size, at: record.node)
+        case .dropped(let cause):
+            meter.dropped(cause, at: record.node)
+            if case .fault(let step) = cause { faults.packetDropped(by: step) }
+        case .fault(let fault):
+            digest.add(fault, on: record.node, at: now)
+            faults.add(fault, at: now)
+            if fault.kind == .crash { meter.crashed(record.node) }
+        case .packet:
+            break
+        }
+    }
+
+    /// A run that was interrupted has figures so far, but no verdicts.
+    package mutating func finish(interruption: Outcome.Interruption?) -> Outcome {
+        var outcome = Outcome()
+        outcome.interruption = interruption
+        outcome.digest = digest.fingerprint
+        outcome.faults = faults.impacts
+        for metric in Metric.all { outcome.metrics[metric] = meter.value(of: metric, in: wholeRun) }
+        if meter.emptiness(of: .deliveryRatio, in: wholeRun) != nil { outcome.metrics[.deliveryRatio] = nil }
+        guard interruption == nil else { return outcome }
+
+        advance(to: plan.end.next)
+        outcome.warnings = faults.warnings + checks.indices.compactMap { checks[$0].warning }
+        outcome.verdicts = judges.compactMap { judge in
+            switch judge {
+            case .check(let index): checks[index].verdict
+            case .events(let index): eventWatches[index].verdict(plan.topology.directory)
+            }
+        }
+        return outcome
+    }
+
+    @inline(__always) private mutating func add(
+        _ event: borrowing Event, on node: NodeID, _ symbols: borrowing SymbolTable
+    ) {
+        for index in eventWatches.indices where eventWatches[index].kind == event.kind {
+            eventWatches[index].add(event, on: node, at: now, symbols)
+        }
+        guard !event.kind.describesMessage else { return }
+        let content = Fingerprint(message: event.labels.1, data: event.data, symbols)
+        digest.add(event, content: content, on: node, at: now, symbols)
+        if event.kind == .message { meter.delivered(content, in: event.labels.0, to: node) }
+    }
+
+    /// Checks look at an instant only once all of it has happened.
+    private mutating func advance(to time: Instant) {
+        if nextCheck < time {
+            nextCheck = .never
+            for index in checks.indices {
+                if checks[index].moments.overlaps(now..<time) { checks[index].look(at: meter, during: now..<time) }
+                if checks[index].verdict == nil { nextCheck = min(nextCheck, checks[index].moments.lowerBound) }
+            }
+        }
+        now = time
+        meter.advance(to: time)
+    }
+}

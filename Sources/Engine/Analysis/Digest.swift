@@ -1,0 +1,40 @@
+import SquallCore
+
+/// A fingerprint of a whole run: its streams, events and faults, with their times.
+///
+/// It leaves out the engine's own events, which tuning may change, and whatever is made only for a listener.
+struct Digest {
+    private(set) var fingerprint: Fingerprint = Fingerprint()
+
+    mutating func add(_ change: borrowing StreamChange, on flow: Flow, at time: Instant) {
+        func number(_ endpoint: Endpoint) -> UInt64 { UInt64(endpoint.node.index) << 16 | UInt64(endpoint.port) }
+        fingerprint.add(number(flow.source), number(flow.destination))
+        switch change {
+        case .opened: begin(1, at: time)
+        case .finished: begin(2, at: time)
+        case .reset: begin(3, at: time)
+        case .data(let bytes):
+            begin(4, at: time)
+            fingerprint.add(bytes.span)
+        }
+    }
+
+    /// `content` is the fingerprint of the event's data.
+    mutating func add(
+        _ event: borrowing Event, content: Fingerprint, on node: NodeID, at time: Instant,
+        _ symbols: borrowing SymbolTable
+    ) {
+        begin(event.kind.id, at: time)
+        fingerprint.add(UInt64(node.index), symbols.fingerprint(of: event.labels.0))
+        fingerprint.add(symbols.fingerprint(of: event.labels.2), content.value)
+    }
+
+    mutating func add(_ fault: FaultRecord, on node: NodeID, at time: Instant) {
+        begin(Fingerprint(fault.kind.rawValue).value, at: time)
+        fingerprint.add(node.index)
+    }
+
+    private mutating func begin(_ kind: UInt64, at time: Instant) {
+        fingerprint.add(kind, UInt64(time.sinceStart.nanoseconds))
+    }
+}

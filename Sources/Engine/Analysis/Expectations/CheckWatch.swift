@@ -1,0 +1,53 @@
+import SquallCore
+
+/// Judges a `METRIC OP VALUE`: once, or throughout a window if it is about a level.
+struct CheckWatch {
+    private let expectation: Expectation
+    private let check: Check
+    private let tally: Int
+    /// The moments at whose end the check must hold.
+    let moments: Range<Instant>
+    private(set) var verdict: Verdict?
+    private(set) var warning: Diagnostic?
+
+    init(_ expectation: Expectation, check: Check, end: Instant, meter: inout Meter) {
+        self.expectation = expectation
+        self.check = check
+        var scope = Scope(who: expectation.who)
+        switch expectation.period {
+        case .wholeRun:
+            moments = end..<end.next
+        case .at(let time):
+            moments = time..<time.next
+        case .between(let window):
+            scope.window = window
+            // What was published in the window may be delivered long after it.
+            moments = check.metrics.contains(where: \.isLevel) ? window.clamped(to: .start..<end.next) : end..<end.next
+        }
+        tally = meter.track(scope, for: check.metrics)
+    }
+
+    /// The meter has stood as it does now throughout `quiet`, which overlaps the check's moments.
+    mutating func look(at meter: borrowing Meter, during quiet: Range<Instant>) {
+        guard verdict == nil else { return }
+        let left = meter.value(of: check.metric, in: tally)
+        let right: Double? =
+            switch check.operand {
+            case .constant(let limit): limit
+            case .metric(let metric): meter.value(of: metric, in: tally)
+            }
+        let holds = left.flatMap { left in right.map { check.comparison.holds(left, $0) } } ?? false
+        guard !holds || quiet.upperBound >= moments.upperBound else { return }
+
+        var seen = zip(check.metrics, [left, right]).map { metric, value in
+            value.map { "\(metric.name) = \(metric.text(for: $0))" } ?? "\(metric.name) has no samples"
+        }.joined(separator: ", ")
+        if !holds, moments.lowerBound.next < moments.upperBound {
+            seen += " at \(max(quiet.lowerBound, moments.lowerBound))"
+        }
+        verdict = Verdict(expectation, seen: seen, passed: holds)
+        if holds, let reason = meter.emptiness(of: check.metric, in: tally) {
+            warning = Diagnostic(.warning, "this check covered nothing: \(reason)", at: expectation.position)
+        }
+    }
+}

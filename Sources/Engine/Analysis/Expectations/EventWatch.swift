@@ -1,0 +1,73 @@
+import SquallCore
+
+/// Judges an expectation about events, with one counter for each node.
+struct EventWatch {
+    /// A node's first value that was not the next of the sequence.
+    private struct Departure {
+        let position: Int
+        let value: Bytes?
+        let time: Instant
+    }
+
+    let kind: EventKind
+    private let expectation: Expectation
+    private let claim: EventClaim
+    private let nodes: NodeSet
+    private let window: Range<Instant>
+    /// By position in `nodes`.
+    private var counts: [Int]
+    private var departures: [Int: Departure] = [:]
+
+    init(_ expectation: Expectation, claim: EventClaim, nodes: NodeSet) {
+        kind = claim.pattern.type.kind
+        self.expectation = expectation
+        self.claim = claim
+        self.nodes = nodes
+        counts = Array(repeating: 0, count: nodes.count)
+        window =
+            switch expectation.period {
+            case .wholeRun: .start..<Instant.never
+            case .at(let time): .start..<time.next
+            case .between(let window): window
+            }
+    }
+
+    mutating func add(_ event: borrowing Event, on node: NodeID, at time: Instant, _ symbols: borrowing SymbolTable) {
+        guard window.contains(time), let index = nodes.position(of: node), claim.pattern.matches(event, symbols) else {
+            return
+        }
+        defer { counts[index] += 1 }
+        guard case .sequence(let path, let values) = claim.demand, departures[index] == nil else { return }
+        let value = path.value(in: event, symbols)
+        if counts[index] >= values.count || value != values[counts[index]] {
+            departures[index] = Departure(position: counts[index], value: value, time: time)
+        }
+    }
+
+    func verdict(_ directory: NodeDirectory) -> Verdict {
+        let failing = counts.indices.filter { !holds(for: $0) }
+        let holding = nodes.count - failing.count
+        let share = Double(holding) / Double(nodes.count)
+        let example = failing.first.map { "\(directory.name(of: nodes[$0])) \(story(of: $0))" }
+        let summary =
+            "held for \(holding) of \(nodes.count)"
+            + (claim.share == nil ? "" : " (\((share * 100).text(decimals: 2))%)")
+        let seen = example.map { nodes.count == 1 ? $0 : "\(summary); \($0)" } ?? summary
+        return Verdict(expectation, seen: seen, passed: claim.share?.admits(share) ?? failing.isEmpty)
+    }
+
+    private func holds(for index: Int) -> Bool {
+        switch claim.demand {
+        case .count(let bound): bound.admits(Double(counts[index]))
+        case .sequence(_, let values): departures[index] == nil && counts[index] == values.count
+        }
+    }
+
+    private func story(of index: Int) -> String {
+        guard case .sequence(_, let values) = claim.demand else { return "saw \(counts[index])" }
+        guard let departure = departures[index] else { return "saw only the first \(counts[index]) of \(values.count)" }
+        let value = departure.value.map { "'\($0.text.prefix(80))'" } ?? "no such field"
+        let wanted = departure.position < values.count ? "'\(values[departure.position])'" : "nothing more"
+        return "saw \(value) at \(departure.time) as number \(departure.position + 1), where \(wanted) was due"
+    }
+}

@@ -1,0 +1,40 @@
+import SquallCore
+
+/// What each fault step hit.
+struct FaultLog {
+    private let steps: [Step]
+    /// By the index of the step. Nil for a step that is no fault.
+    private var entries: [FaultImpact?]
+
+    init(_ steps: [Step]) {
+        self.steps = steps
+        entries = steps.map { step in step.fault.map { FaultImpact(step: step.name, kind: $0.kind) } }
+    }
+
+    var impacts: [FaultImpact] { entries.compactMap { $0 } }
+
+    var warnings: [Diagnostic] {
+        zip(steps, entries).compactMap { step, impact in
+            guard let impact else { return nil }
+            let message: String
+            switch step.fault {
+            case _ where impact.hits == 0: message = "this fault hit nothing"
+            case .offline(noticed: false) where impact.packets == 0, .partition where impact.packets == 0:
+                message = "this fault hit nothing: no packet was sent across it"
+            default: return nil
+            }
+            return Diagnostic(.warning, message, at: step.position)
+        }
+    }
+
+    mutating func add(_ fault: FaultRecord, at time: Instant) {
+        guard var impact = entries[fault.step] else { return }
+        // A step's other records are the parts of its fault, or its undoing.
+        if fault.kind == impact.kind { impact.hits += 1 }
+        impact.first = impact.first ?? time
+        impact.connections += fault.connections
+        entries[fault.step] = impact
+    }
+
+    mutating func packetDropped(by step: Int) { entries[step]?.packets += 1 }
+}

@@ -1,0 +1,203 @@
+import SquallCore
+
+/// Who was owed which message, and who got it.
+///
+/// Publishes are numbered in each channel, and a subscription keeps runs of those numbers. So a publish costs the
+/// same for one subscriber as for a million, and a subscriber who misses nothing never grows.
+struct Ledger: ~Copyable {
+    enum Delivery: Equatable {
+        case first(due: Instant, isReordered: Bool)
+        /// `due` is nil if nobody published such a message.
+        case duplicate(due: Instant?)
+    }
+
+    /// One publish that has not failed, over some set of receivers.
+    struct Account {
+        let due: Instant
+        let owed: Int
+        let missed: Int
+    }
+
+    struct Publish {
+        let due: Instant
+        let sender: NodeID
+        var hasFailed: Bool = false
+        /// The sender's next publish in the channel.
+        var next: Int = .max
+    }
+
+    struct Channel {
+        var publishes: [Publish] = []
+        var numbersByContent: [Fingerprint: Runs] = [:]
+        var latestBySender: [NodeID: Int] = [:]
+        var subscriptions: [Int] = []
+    }
+
+    struct Subscription {
+        let node: NodeID
+        let symbol: Symbol
+        let channel: Int
+        var delivered: Runs = Runs()
+        /// The first number owed, while subscribed.
+        var since: Int?
+        var owedEarlier: Runs = Runs()
+        /// The node's next subscription, or -1.
+        let sibling: Int
+    }
+
+    struct Key<Second: Hashable>: Hashable {
+        let node: NodeID
+        let second: Second
+    }
+
+    private var channels: Table<Channel> = Table()
+    private var channelIndices: [Symbol: Int] = [:]
+    private var subscriptions: Table<Subscription> = Table()
+    private var subscriptionIndices: [Key<Symbol>: Int] = [:]
+    /// For each node, its newest subscription or -1. Most nodes have one, which saves the dictionary.
+    private var newest: Table<Int>
+    private var unsettled: [Key<Ticket>: (channel: Int, number: Int)] = [:]
+
+    init(nodeCount: Int) { newest = Table(repeating: -1, count: nodeCount) }
+
+    // MARK: Subscribers
+
+    mutating func subscribe(_ node: NodeID, to symbol: Symbol) {
+        let index = subscription(of: node, to: symbol)
+        if subscriptions[index].since == nil {
+            subscriptions[index].since = channels[subscriptions[index].channel].publishes.count
+        }
+    }
+
+    mutating func unsubscribe(_ node: NodeID, from symbol: Symbol) { end(subscription(of: node, to: symbol)) }
+
+    mutating func unsubscribeFromAll(_ node: NodeID) {
+        var index = newest[node.index]
+        while index >= 0 {
+            end(index)
+            index = subscriptions[index].sibling
+        }
+    }
+
+    private mutating func end(_ index: Int) {
+        guard let since = subscriptions[index].since.take() else { return }
+        let count = channels[subscriptions[index].channel].publishes.count
+        subscriptions[index].owedEarlier.insert(since..<count)
+    }
+
+    // MARK: Publishers
+
+    mutating func publish(_ content: Fingerprint, in symbol: Symbol, by sender: NodeID, due: Instant, ticket: Ticket?) {
+        let channel = channel(symbol)
+        let number = channels[channel].publishes.count
+        channels[channel].publishes.append(Publish(due: due, sender: sender))
+        channels[channel].numbersByContent[content, default: Runs()].insert(number)
+        if let previous = channels[channel].latestBySender.updateValue(number, forKey: sender) {
+            channels[channel].publishes[previous].next = number
+        }
+        if let ticket { unsettled[Key(node: sender, second: ticket)] = (channel, number) }
+        // A sender is not owed its own message.
+        if let own = subscriptionIndices[Key(node: sender, second: symbol)], let since = subscriptions[own].since {
+            subscriptions[own].owedEarlier.insert(since..<number)
+            subscriptions[own].since = number + 1
+        }
+    }
+
+    /// Returns when the publish was due.
+    mutating func settle(_ ticket: Ticket, of sender: NodeID, accepted: Bool) -> Instant? {
+        guard let (channel, number) = unsettled.removeValue(forKey: Key(node: sender, second: ticket)) else {
+            return nil
+        }
+        channels[channel].publishes[number].hasFailed = !accepted
+        return channels[channel].publishes[number].due
+    }
+
+    // MARK: Deliveries
+
+    /// Matches a message to the oldest equal publish still owed to the receiver, or else to the latest equal one.
+    mutating func deliver(_ content: Fingerprint, in symbol: Symbol, to node: NodeID) -> Delivery {
+        let index = subscription(of: node, to: symbol)
+        let channel = subscriptions[index].channel
+        guard let numbers = channels[channel].numbersByContent[content] else { return .duplicate(due: nil) }
+        let number = (numbers.isSingle ? nil : oldestOwed(among: numbers, to: index)) ?? numbers.upperBound - 1
+        let publish = channels[channel].publishes[number]
+        guard !subscriptions[index].delivered.contains(number) else { return .duplicate(due: publish.due) }
+
+        var later = publish.next
+        let end = subscriptions[index].delivered.upperBound
+        while later < end, !subscriptions[index].delivered.contains(later) {
+            later = channels[channel].publishes[later].next
+        }
+        subscriptions[index].delivered.insert(number)
+        return .first(due: publish.due, isReordered: later < end)
+    }
+
+    private func oldestOwed(among numbers: Runs, to index: Int) -> Int? {
+        let subscription = subscriptions[index]
+        var number = 0
+        while let run = numbers.run(endingAfter: number) {
+            number = max(number, run.lowerBound)
+            guard let owed = subscription.owedEarlier.run(endingAfter: number)?.lowerBound ?? subscription.since else {
+                break
+            }
+            if owed > number {
+                number = owed
+            } else if let delivered = subscription.delivered.run(endingAfter: number), delivered.contains(number) {
+                number = delivered.upperBound
+            } else if channels[subscription.channel].publishes[number].hasFailed {
+                number += 1
+            } else {
+                return number
+            }
+        }
+        return nil
+    }
+
+    // MARK: Accounts
+
+    /// Goes through the publishes as they stand now, counting only `receivers` if that is given.
+    func forEachAccount(of receivers: NodeSet?, _ body: (Account) -> Void) {
+        for index in channels.indices {
+            let channel = channels[index]
+            // Each run adds one at its start and takes it away at its end.
+            var changes = Array(repeating: (owed: 0, missed: 0), count: channel.publishes.count + 1)
+            for index in channel.subscriptions where receivers?.contains(subscriptions[index].node) ?? true {
+                var owed = subscriptions[index].owedEarlier
+                if let since = subscriptions[index].since { owed.insert(since..<channel.publishes.count) }
+                for run in owed.ranges {
+                    changes[run.lowerBound].owed += 1
+                    changes[run.upperBound].owed -= 1
+                }
+                for run in owed.subtracting(subscriptions[index].delivered).ranges {
+                    changes[run.lowerBound].missed += 1
+                    changes[run.upperBound].missed -= 1
+                }
+            }
+            var (owed, missed) = (0, 0)
+            for (publish, change) in zip(channel.publishes, changes) {
+                (owed, missed) = (owed + change.owed, missed + change.missed)
+                if !publish.hasFailed { body(Account(due: publish.due, owed: owed, missed: missed)) }
+            }
+        }
+    }
+
+    private mutating func channel(_ symbol: Symbol) -> Int {
+        if let index = channelIndices[symbol] { return index }
+        channelIndices[symbol] = channels.count
+        channels.append(Channel())
+        return channels.count - 1
+    }
+
+    private mutating func subscription(of node: NodeID, to symbol: Symbol) -> Int {
+        let sibling = newest[node.index]
+        if sibling >= 0, subscriptions[sibling].symbol == symbol { return sibling }
+        if let index = subscriptionIndices[Key(node: node, second: symbol)] { return index }
+
+        let (index, channel) = (subscriptions.count, channel(symbol))
+        subscriptions.append(Subscription(node: node, symbol: symbol, channel: channel, sibling: sibling))
+        subscriptionIndices[Key(node: node, second: symbol)] = index
+        channels[channel].subscriptions.append(index)
+        newest[node.index] = index
+        return index
+    }
+}

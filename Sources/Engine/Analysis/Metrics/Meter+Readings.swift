@@ -1,0 +1,60 @@
+import SquallCore
+
+/// The metrics as they stand now.
+extension Meter {
+    /// Nil for a statistic of no samples.
+    func value(of metric: Metric, in tally: Int) -> Double? {
+        switch metric {
+        case .total(.missed): Double(accounts(in: tally).missed)
+        case .peak(.missed): Double(accounts(in: tally).missedPeak)
+        case .total(let counter): Double(tallies[tally].counts[counter.rawValue].total)
+        case .peak(let counter): Double(tallies[tally].counts[counter.rawValue].peak)
+        case .level(.connected): Double(tallies[tally].connected)
+        case .level(.members): Double(tallies[tally].presence?.members ?? 0)
+        case .level(.wrongRosters): Double(tallies[tally].presence?.wrongRosters ?? 0)
+        case .statistic(.latency, let statistic): tallies[tally].latency.value(of: statistic)
+        case .statistic(.callLatency, let statistic): tallies[tally].callLatency.value(of: statistic)
+        case .statistic(.recovery, let statistic):
+            tallies[tally].recovery.value(of: statistic, endless: outages(in: tally))
+        case .deliveryRatio: accounts(in: tally).ratio
+        case .longestQueue: Double(tallies[tally].longestQueue)
+        }
+    }
+
+    /// Why the metric could not have shown anything, if that is so.
+    func emptiness(of metric: Metric, in tally: Int) -> String? {
+        func isZero(_ counter: Metric.Counter) -> Bool { tallies[tally].counts[counter.rawValue].total == 0 }
+        switch metric {
+        case .total(.missed), .peak(.missed), .deliveryRatio:
+            return accounts(in: tally).owed == 0 ? "no message was owed" : nil
+        case .total(.duplicated), .peak(.duplicated), .total(.reordered), .peak(.reordered):
+            return isZero(.delivered) ? "no message was delivered" : nil
+        case .total(.publishedFailed), .peak(.publishedFailed):
+            return isZero(.published) ? "nothing was published" : nil
+        case .total(.callsFailed), .peak(.callsFailed):
+            return isZero(.calls) ? "no call was made" : nil
+        case .level(.wrongRosters):
+            return tallies[tally].presence?.hasSeenRoster == true ? nil : "nobody had a roster"
+        default:
+            return nil
+        }
+    }
+
+    private func accounts(in tally: Int) -> (owed: Int, missed: Int, missedPeak: Int, ratio: Double) {
+        let scope = tallies[tally].scope
+        var (owed, missed) = (0, 0)
+        var missedBySecond: [Int: Int] = [:]
+        ledger.forEachAccount(of: scope.who) { account in
+            guard scope.window.contains(account.due) else { return }
+            owed += account.owed
+            missed += account.missed
+            if account.missed > 0 { missedBySecond[account.due.sinceStart.wholeSeconds, default: 0] += account.missed }
+        }
+        return (owed, missed, missedBySecond.values.max() ?? 0, owed == 0 ? 1 : Double(owed - missed) / Double(owed))
+    }
+
+    private func outages(in tally: Int) -> Int {
+        let scope = tallies[tally].scope
+        return services.indices.count { scope.includes(NodeID($0), at: services[$0].lostSince) }
+    }
+}

@@ -1,0 +1,142 @@
+import SquallCore
+
+/// Folds records into the common metrics, for each scope that someone will ask about. It stores no events.
+struct Meter: ~Copyable {
+    struct Service {
+        /// One for a connected client, or a server's count of its clients.
+        var connections: Int32 = 0
+        var isServer: Bool = false
+        /// When the client lost service, if it has not recovered.
+        var lostSince: Instant = .never
+    }
+
+    private(set) var tallies: Table<Tally> = Table()
+    private(set) var ledger: Ledger
+    private(set) var services: Table<Service>
+    private var now: Instant = .start
+
+    init(nodeCount: Int) {
+        ledger = Ledger(nodeCount: nodeCount)
+        services = Table(repeating: Service(), count: nodeCount)
+    }
+
+    /// Returns the index of the scope's tally. Call it before the first record.
+    mutating func track(_ scope: Scope, for metrics: [Metric]) -> Int {
+        let index = tallies.indices.first { tallies[$0].scope == scope } ?? tallies.count
+        if index == tallies.count { tallies.append(Tally(scope: scope)) }
+        if metrics.contains(.level(.members)) || metrics.contains(.level(.wrongRosters)) {
+            tallies[index].presence = Presence()
+        }
+        return index
+    }
+
+    mutating func advance(to time: Instant) { now = time }
+
+    // MARK: The network
+
+    @inline(__always) mutating func sent(_ size: ByteCount, isRetransmission: Bool, by node: NodeID) {
+        count(.packets, on: node)
+        count(.bytes, on: node, amount: size.bytes)
+        if isRetransmission { count(.retransmits, on: node) }
+    }
+
+    mutating func queued(_ size: ByteCount, at node: NodeID) {
+        update(node, since: now) { $0.longestQueue = max($0.longestQueue, size.bytes) }
+    }
+
+    mutating func dropped(_ cause: DropCause, at node: NodeID) {
+        count(.packetsDropped, on: node)
+        if cause == .linkQueue || cause == .acceptQueue { count(.overflows, on: node) }
+    }
+
+    // MARK: Applications
+
+    mutating func delivered(_ content: Fingerprint, in channel: Symbol, to node: NodeID) {
+        switch ledger.deliver(content, in: channel, to: node) {
+        case .first(let due, let isReordered):
+            let latency = now - due
+            count(.delivered, on: node, since: due)
+            update(node, since: due) { $0.latency.add(latency) }
+            if isReordered { count(.reordered, on: node, since: due) }
+        case .duplicate(let due):
+            count(.duplicated, on: node, since: due)
+        }
+    }
+
+    mutating func add(_ note: Note, from node: NodeID) {
+        switch note {
+        case .subscribed(let channel): ledger.subscribe(node, to: channel)
+        case .unsubscribed(let channel): ledger.unsubscribe(node, from: channel)
+        case .published(let channel, let content, let due, let ticket):
+            ledger.publish(content, in: channel, by: node, due: due, ticket: ticket)
+            count(.published, on: node, since: due)
+        case .settled(let ticket, let accepted):
+            guard let due = ledger.settle(ticket, of: node, accepted: accepted) else { break }
+            count(accepted ? .publishedAcked : .publishedFailed, on: node, since: due)
+        case .connectAttempted: count(.connectAttempts, on: node)
+        case .connected:
+            count(.connects, on: node)
+            setConnections(of: node, to: 1)
+        case .disconnected(let deliberately):
+            setConnections(of: node, to: 0)
+            services[node.index].lostSince = deliberately ? .never : min(services[node.index].lostSince, now)
+        case .inService: recovered(node)
+        case .sessionsChanged(let change):
+            services[node.index].isServer = true
+            setConnections(of: node, to: Int(services[node.index].connections) + change)
+        case .presence(let channel, let present):
+            for index in tallies.indices {
+                let isSelected = tallies[index].scope.includes(node)
+                tallies[index].presence?.server(node, holds: present, in: channel, isSelected: isSelected)
+            }
+        case .roster(let channel, let server, let membership):
+            for index in tallies.indices where tallies[index].scope.includes(node) {
+                tallies[index].presence?.subscriber(node, believes: membership.map { (server, $0) }, of: channel)
+            }
+        case .callStarted: count(.calls, on: node)
+        case .callEnded(let started, let succeeded):
+            let latency = now - started
+            count(succeeded ? .callsOK : .callsFailed, on: node, since: started)
+            if succeeded { update(node, since: started) { $0.callLatency.add(latency) } }
+        case .overflowed: count(.overflows, on: node)
+        }
+    }
+
+    /// All that the process held is gone, and it cannot say so itself.
+    mutating func crashed(_ node: NodeID) {
+        ledger.unsubscribeFromAll(node)
+        add(.disconnected(deliberately: true), from: node)
+        for index in tallies.indices { tallies[index].presence?.forget(node) }
+    }
+
+    private mutating func recovered(_ node: NodeID) {
+        let since = services[node.index].lostSince
+        guard since != .never else { return }
+        let outage = now - since
+        services[node.index].lostSince = .never
+        update(node, since: since) { $0.recovery.add(outage) }
+    }
+
+    /// Servers count only where they are named, or the whole scenario would count each connection twice.
+    private mutating func setConnections(of node: NodeID, to count: Int) {
+        let service = services[node.index]
+        services[node.index].connections = Int32(count)
+        for index in tallies.indices where tallies[index].scope.who?.contains(node) ?? !service.isServer {
+            tallies[index].connected += count - Int(service.connections)
+        }
+    }
+
+    // MARK: Scopes
+
+    /// `since` is the time that the thing belongs to, if that is not now.
+    @inline(__always)
+    private mutating func count(_ counter: Metric.Counter, on node: NodeID, since: Instant? = nil, amount: Int = 1) {
+        let now = now
+        update(node, since: since ?? now) { $0.counts[counter.rawValue].add(amount, at: now) }
+    }
+
+    @inline(__always) private mutating func update(_ node: NodeID, since time: Instant, _ change: (inout Tally) -> Void)
+    {
+        for index in tallies.indices where tallies[index].scope.includes(node, at: time) { change(&tallies[index]) }
+    }
+}

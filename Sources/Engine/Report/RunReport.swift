@@ -1,0 +1,27 @@
+import SquallCore
+
+/// One run, with all that reports say of it.
+package struct RunReport: Sendable {
+    /// The name of the file without its extension, made unique among the runs. It names the run's folder too.
+    package let id: String
+    package let file: String
+    package let plan: Plan
+    package let outcome: Outcome
+    /// What the run wrote, relative to the output folder.
+    package let files: [String]
+    /// A shell command that makes the same run again.
+    package let command: String
+
+    package init(id: String, file: String, plan: Plan, outcome: Outcome, files: [String], command: String) {
+        self.id = id
+        self.file = file
+        self.plan = plan
+        self.outcome = outcome
+        self.files = files
+        self.command = command
+    }
+}
+
+extension Verdict {
+    package var message: String { "expected \(expected); seen: \(seen)" }
+}

@@ -1,0 +1,134 @@
+import SquallCore
+
+/// `expect:`
+extension Reader {
+    private static let scopeKeys: [String] = ["who", "at", "between"]
+    private static let eventKeys: [String] = ["event", "where", "count", "share", "field", "sequence"]
+
+    func expectations(_ node: YAMLNode?) -> [Expectation] { list(node).compactMap(expectation) }
+
+    private func expectation(_ item: YAMLNode) -> Expectation? {
+        if item.scalar != nil {
+            return check(item).map {
+                Expectation(position: item.position, claim: .check($0), who: nil, period: .wholeRun, text: words(item))
+            }
+        }
+        guard let keys = mapping(item, "an expectation", keys: ["check"] + Self.scopeKeys + Self.eventKeys) else {
+            return nil
+        }
+        let period = period(keys)
+        var who = drawnNodes(keys["who"], purpose: "expectation")
+        guard who != nil || keys["who"] == nil else { return nil }
+
+        let claim: Expectation.Claim?
+        var text: String
+        if keys["check"] != nil || keys.misspelt.contains("check") {
+            for key in Self.eventKeys {
+                forbid(key, in: keys, because: "cannot go with 'check'; make it an expectation of its own")
+            }
+            claim = keys["check"].flatMap(check).map(Expectation.Claim.check)
+            text = words(keys["check"]) + (keys["who"].map { " for " + words($0) } ?? "")
+        } else {
+            guard let pattern = pattern(keys, seenBy: who ?? environment.directory.everyone) else { return nil }
+            who = who ?? nodes { $0.role.events.contains { $0.kind == pattern.type.kind } }
+            claim = eventClaim(keys, pattern)
+            text = eventWords(keys)
+        }
+        guard let claim, let period else { return nil }
+        switch period {
+        case .wholeRun: break
+        case .at(let time): text += " at \(time)"
+        case .between(let window): text += " between \(window.lowerBound) and \(window.upperBound)"
+        }
+        return Expectation(position: item.position, claim: claim, who: who, period: period, text: text)
+    }
+
+    private func period(_ keys: Mapping) -> Expectation.Period? {
+        guard let between = keys["between"] else {
+            return keys["at"] == nil ? .wholeRun : instantInRun(keys["at"]).map { .at($0) }
+        }
+        forbid("at", in: keys, because: "cannot go with 'between'; keep one of them")
+        guard let (first, second) = pair(between, "[10s, 20s]") else { return nil }
+        let (from, to) = (instantInRun(first), instant(second))
+        guard let from, let to else { return nil }
+        return from < to ? .between(from..<to) : fail("this window is empty; end it after \(from)", at: second.position)
+    }
+
+    // MARK: Checks
+
+    private func check(_ node: YAMLNode) -> Check? {
+        let metrics = Metric.all.map { (name: $0.name, value: $0) }
+        return scalar(node) { line throws(Misreading) in
+            let name = line.prefix { !"=!<>".contains($0) }
+            guard let (comparison, operand) = Comparison.leading(line[name.endIndex...]), !operand.isEmpty else {
+                throw Misreading("a check is METRIC OP VALUE, such as missed == 0, where OP is ==, !=, <, <=, > or >=")
+            }
+            let metric = try Self.choose(name.trimmed, "metric", among: metrics)
+            guard operand.first?.isLetter == true else {
+                return Check(metric, comparison, .constant(try Self.limit(operand, of: metric)))
+            }
+            let other = try Self.choose(operand, "metric", among: metrics)
+            guard other.unit == metric.unit else {
+                throw Misreading(
+                    "'\(metric.name)' is a \(metric.unit) and '\(other.name)' a \(other.unit); compare like with like")
+            }
+            return Check(metric, comparison, .metric(other))
+        }
+    }
+
+    private static func limit(_ text: String, of metric: Metric) throws(Misreading) -> Double {
+        let plain = Double(decimal: text)
+        if plain == 0 { return 0 }
+        switch metric.unit {
+        case .time: return Interval(seconds: try Dimension.time.read(text)).seconds
+        case .size: return try Dimension.size.read(text)
+        case .share:
+            if let plain, plain <= 1 { return plain }
+            return try Dimension.share.read(text)
+        case .count:
+            if case .peak = metric, plain == nil { return try Dimension.rate.read(text) }
+            guard let plain else { throw Misreading("'\(metric.name)' is a count; compare it with a plain number") }
+            return plain
+        }
+    }
+
+    // MARK: Events
+
+    private func eventClaim(_ keys: Mapping, _ pattern: EventPattern) -> Expectation.Claim? {
+        let share = scalar(keys["share"]) { text throws(Misreading) in
+            let (comparison, operand) = Comparison.leading(text) ?? (.atLeast, text)
+            return Bound(comparison, try Dimension.share.read(operand))
+        }
+        guard keys["field"] != nil || keys["sequence"] != nil else {
+            let count = scalar(keys["count"]) { text throws(Misreading) in
+                let (comparison, operand) = Comparison.leading(text) ?? (.equal, text)
+                guard let limit = Double(decimal: operand), limit >= 0 else {
+                    throw Misreading("'\(text)' is not a count; write a number, or a comparison such as \"> 0\"")
+                }
+                return Bound(comparison, limit)
+            }
+            return .events(EventClaim(pattern, .count(count ?? Bound(.above, 0)), share: share))
+        }
+        forbid("count", in: keys, because: "cannot go with 'sequence', which fixes the count; remove it")
+        let items = list(require("sequence", in: keys, "[first, second]"))
+        guard
+            let path = fieldPath(
+                require("field", in: keys, pattern.type.fields.first?.name ?? "NAME"), in: pattern.type)
+        else { return nil }
+        let values = all(items) { item in
+            item.scalar == nil
+                ? content(item).map { Bytes($0) }
+                : scalar(item) { text throws(Misreading) in try Self.fieldValue(text, of: path) }
+        }
+        return values.map { .events(EventClaim(pattern, .sequence(path, $0), share: share)) }
+    }
+
+    private func eventWords(_ keys: Mapping) -> String {
+        let nodes = (keys["share"].map { words($0) + " of " } ?? "each of ") + (keys["who"].map(words) ?? "the nodes")
+        let event = "'\(words(keys["event"]))'" + (keys["where"].map { " where " + words($0) } ?? "")
+        guard let sequence = keys["sequence"] else {
+            return "\(nodes) sees \(event), count \(keys["count"].map(words) ?? "> 0")"
+        }
+        return "\(nodes) sees \(event), \(words(keys["field"])) \(words(sequence))"
+    }
+}

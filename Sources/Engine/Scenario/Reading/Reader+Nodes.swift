@@ -1,0 +1,85 @@
+import SquallCore
+
+/// `nodes:`, with the links, groups and regions that go with them.
+extension Reader {
+    private static let nodeKeys: [String] = ["role", "count", "protocol", "link", "region", "cpu", "options"]
+    private static var nodeLimit: Int { 5_000_000 }
+
+    func topology(_ scenario: Mapping, protocols: [ProtocolDescription]) -> Topology? {
+        readLinks(scenario["links"])
+        let choices = protocols.map { (name: $0.name, value: $0) }
+        let common = choice(scenario["protocol"], "protocol", among: choices)
+        let nodes = require("nodes", in: scenario, "{hub: {role: server}}")
+        let entries = namedEntries(nodes, "hub: {role: server}")
+        if let nodes, nodes.items.isEmpty || nodes.entries?.isEmpty == true {
+            report("there are no nodes; add one, such as hub: {role: server}", at: nodes.position)
+        }
+        if scenario["protocol"] == nil, entries.contains(where: { $0.value["protocol"] == nil }) {
+            _ = require("protocol", in: scenario, protocols[0].name)
+        }
+
+        // Every name comes first, since options may refer to nodes further down.
+        let declared = entries.compactMap { entry -> Mapping? in
+            let keys = declare(entry, protocols: choices, common: common)
+            if keys == nil { environment.broken.insert(entry.key) }
+            return keys
+        }
+        readGroups(scenario["groups"])
+        guard let groups = all(Array(declared.indices), { group(declared[$0], index: $0) }) else { return nil }
+
+        let names = zip(groups, environment.directory.entries).flatMap { group, entry in
+            (0..<(group.region.isConstant ? 1 : entry.nodes.count)).compactMap {
+                try? group.region.value(Bindings(index: $0))
+            }
+        }
+        let regions = environment.broken.isEmpty ? regions(scenario["regions"], known: names.distinct) : []
+        return Topology(directory: environment.directory, groups: groups, regions: regions)
+    }
+
+    private func declare(
+        _ entry: YAMLNode.Entry, protocols: [(name: String, value: ProtocolDescription)], common: ProtocolDescription?
+    ) -> Mapping? {
+        guard isFreeName(entry), let keys = mapping(entry.value, "a node", keys: Self.nodeKeys) else { return nil }
+        let count = count(keys["count"], in: 1...max(Self.nodeLimit - environment.directory.count, 1))
+        guard
+            let description = keys["protocol"] == nil ? common : choice(keys["protocol"], "protocol", among: protocols),
+            let role = choice(
+                require("role", in: keys, description.roles[0].name), "role",
+                among: description.roles.map { ($0.name, $0) }),
+            count != nil || keys["count"] == nil
+        else { return nil }
+        environment.directory.add(entry.key, count: count)
+        environment.casting.append((description.name, role))
+        return keys
+    }
+
+    private func group(_ keys: Mapping, index: Int) -> NodeGroup? {
+        let (protocolName, role) = environment.casting[index]
+        let samples = [0, environment.directory.entries[index].nodes.count - 1].map { Bindings(index: $0) }
+        let position = keys.node.position
+
+        let given = keys["options"] ?? YAMLNode(content: .mapping([]), position: position)
+        let options = mapping(given, "the options of a \(role.name)", keys: role.options.map(\.name)).flatMap {
+            options in
+            late(samples, at: position) { $0.settings(options, fields: role.options, protocolName: protocolName) }
+        }
+        let link = keys["link"].map { node in late(samples, at: position) { $0.link(node) } } ?? Late(.ideal)
+        let region =
+            keys["region"].map { node in late(samples, at: position) { $0.text(node).map(Optional.some) } } ?? Late(nil)
+        let cpu = keys["cpu"].flatMap(cpu)
+        guard let options, let link, let region else { return nil }
+        return NodeGroup(role: role, options: options, link: link, region: region, cpu: cpu)
+    }
+
+    private func cpu(_ node: YAMLNode) -> CPU? {
+        guard let keys = mapping(node, "a cpu", keys: ["cores", "per_message", "per_send", "per_accept"]) else {
+            return nil
+        }
+        var cpu = CPU()
+        cpu.cores = count(keys["cores"], in: 1...1024) ?? 1
+        cpu.perMessage = interval(keys["per_message"]) ?? .zero
+        cpu.perSend = interval(keys["per_send"]) ?? .zero
+        cpu.perAccept = interval(keys["per_accept"]) ?? .zero
+        return cpu
+    }
+}

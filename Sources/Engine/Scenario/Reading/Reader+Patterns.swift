@@ -1,0 +1,72 @@
+import SquallCore
+
+/// `event` and `where`, which triggers and expectations share.
+extension Reader {
+    func pattern(_ keys: Mapping, seenBy nodes: NodeSet) -> EventPattern? {
+        let types = environment.directory.groups(in: nodes).flatMap { environment.casting[$0].role.events }
+        let name = require("event", in: keys, "message")
+        let emitters = environment.casting.filter { $0.role.events.contains { $0.name == name?.scalar } }
+        if let name, let role = emitters.first?.role, !types.contains(where: { $0.name == name.scalar }) {
+            return fail(
+                "none of these nodes has the event '\(name.scalar ?? "")'; select a \(role.name)", at: name.position)
+        }
+        guard let type = choice(name, "event", among: types.map { ($0.name, $0) }) else { return nil }
+
+        let conditions = all(namedEntries(keys["where"], "{to: connected}")) { entry -> EventPattern.Condition? in
+            let key = YAMLNode(content: .scalar(entry.key, isPlain: true), position: entry.position)
+            guard let path = fieldPath(key, in: type) else { return nil }
+            guard entry.value.entries == nil else {
+                return fail(
+                    "reach into a field with a dotted path, such as \(entry.key).count", at: entry.value.position)
+            }
+            guard entry.value.elements?.isEmpty != true else {
+                return fail("an empty list matches nothing; give some choices", at: entry.value.position)
+            }
+            return all(entry.value.elements ?? [entry.value]) { test($0, of: path) }.map {
+                EventPattern.Condition(path, choices: $0)
+            }
+        }
+        return conditions.map { EventPattern(type, conditions: $0) }
+    }
+
+    func fieldPath(_ node: YAMLNode?, in type: EventType) -> FieldPath? {
+        scalar(node) { text throws(Misreading) in try Self.fieldPath(text, in: type) }
+    }
+
+    static func fieldPath(_ text: String, in type: EventType) throws(Misreading) -> FieldPath {
+        guard let path = FieldPath(text, in: type) else {
+            let advice = Spelling.advice(for: String(text.prefix { $0 != "." }), among: type.fields.map(\.name))
+            throw Misreading("unknown field '\(text)' of the event '\(type.name)'; \(advice)")
+        }
+        return path
+    }
+
+    /// A value of the field as events spell it.
+    static func fieldValue(_ text: String, of path: FieldPath) throws(Misreading) -> Bytes {
+        guard case .choice(let names) = path.field.form else { return Bytes(text) }
+        return Bytes(try choose(text, "value of '\(path.text)'", among: names.map { ($0, $0) }))
+    }
+
+    private func test(_ node: YAMLNode, of path: FieldPath) -> EventPattern.Test? {
+        scalar(node) { text throws(Misreading) in
+            guard let (comparison, operand) = Comparison.leading(text) else {
+                return .equals(try Self.fieldValue(text, of: path))
+            }
+            if let limit = Double(decimal: operand) { return .compares(Bound(comparison, limit)) }
+            switch comparison {
+            case .equal: return .equals(try Self.fieldValue(operand, of: path))
+            case .unequal: return .differs(try Self.fieldValue(operand, of: path))
+            case .atMost, .atLeast, .below, .above:
+                throw Misreading(
+                    "'\(comparison.rawValue)' compares with a plain number; to match this text, write \"== \(text)\"")
+            }
+        }
+    }
+}
+
+extension Comparison {
+    /// The operator that a text starts with, and what follows it.
+    static func leading(_ text: some StringProtocol) -> (comparison: Comparison, operand: String)? {
+        allCases.first { text.hasPrefix($0.rawValue) }.map { ($0, text.dropFirst($0.rawValue.count).trimmed) }
+    }
+}

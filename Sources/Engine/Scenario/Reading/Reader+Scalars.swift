@@ -1,0 +1,106 @@
+import SquallCore
+
+/// Scalars, each read as the type that its key wants.
+extension Reader {
+    func text(_ node: YAMLNode?) -> String? { scalar(node) { $0 } }
+
+    func choice<Value>(_ node: YAMLNode?, _ what: String, among choices: [(name: String, value: Value)]) -> Value? {
+        scalar(node) { text throws(Misreading) in try Self.choose(text, what, among: choices) }
+    }
+
+    static func choose<Value>(_ text: String, _ what: String, among choices: [(name: String, value: Value)])
+        throws(Misreading) -> Value
+    {
+        let wanted = text.trimmed
+        let match = choices.first { $0.name == wanted } ?? choices.first { $0.name.lowercased() == wanted.lowercased() }
+        guard let match else {
+            throw Misreading(
+                "unknown \(what) '\(text)'; \(Spelling.advice(for: text, among: choices.map(\.name).distinct))")
+        }
+        return match.value
+    }
+
+    func flag(_ node: YAMLNode?) -> Bool? {
+        scalar(node) { text throws(Misreading) in
+            switch text.lowercased() {
+            case "true", "yes", "on": true
+            case "false", "no", "off": false
+            default: throw Misreading("'\(text)' is not a switch; write true or false")
+            }
+        }
+    }
+
+    func count(_ node: YAMLNode?, in range: ClosedRange<Int>) -> Int? {
+        scalar(node) { text throws(Misreading) in
+            guard let count = Int(text) ?? Double(decimal: text).flatMap(Int.init(exactly:)) else {
+                throw Misreading(
+                    "'\(text)' is not a whole number; write digits only, and divide with '//' to round down")
+            }
+            guard count >= range.lowerBound else {
+                throw Misreading("\(text) is too few; the least is \(range.lowerBound)")
+            }
+            guard count <= range.upperBound else {
+                throw Misreading("\(text) is too many; the most is \(range.upperBound)")
+            }
+            return count
+        }
+    }
+
+    enum Sign {
+        case any, notNegative, positive
+    }
+
+    func interval(_ node: YAMLNode?, _ sign: Sign = .notNegative) -> Interval? {
+        scalar(node) { text throws(Misreading) in
+            let seconds = try Dimension.time.read(text)
+            guard seconds.magnitude <= Interval.longest.seconds else {
+                throw Misreading("'\(text)' is too long; the most is 3650d")
+            }
+            let interval = Interval(seconds: seconds)
+            guard sign == .any || interval >= .zero else { throw Misreading("'\(text)' is negative; the least is 0s") }
+            guard sign != .positive || interval > .zero else {
+                throw Misreading("this takes no time; write more than 0s")
+            }
+            return interval
+        }
+    }
+
+    func instant(_ node: YAMLNode?) -> Instant? { interval(node).map(Instant.init) }
+
+    /// A moment that the run reaches.
+    func instantInRun(_ node: YAMLNode?) -> Instant? {
+        guard let node, let instant = instant(node) else { return nil }
+        guard instant <= environment.end else {
+            return fail(
+                "\(instant) is after the end at \(environment.end); move it, or raise 'duration'", at: node.position)
+        }
+        return instant
+    }
+
+    func size(_ node: YAMLNode?, limit: ByteCount? = nil) -> ByteCount? {
+        scalar(node) { text throws(Misreading) in
+            let (bytes, limit) = (try Dimension.size.read(text), limit ?? .mebibytes(1 << 20))
+            guard (0...Double(limit.bytes)).contains(bytes) else {
+                throw Misreading("'\(text)' is not between 0B and \(limit)")
+            }
+            return ByteCount(Int(bytes.rounded()))
+        }
+    }
+
+    func measure(_ node: YAMLNode?, _ dimension: Dimension, in range: ClosedRange<Double>, _ limits: String) -> Double?
+    {
+        scalar(node) { text throws(Misreading) in
+            let value = try dimension.read(text)
+            guard range.contains(value) else { throw Misreading("'\(text)' is not between \(limits)") }
+            return value
+        }
+    }
+}
+
+extension Array where Element: Hashable {
+    /// The first of each, in order.
+    var distinct: [Element] {
+        var seen: Set<Element> = []
+        return filter { seen.insert($0).inserted }
+    }
+}

@@ -1,0 +1,45 @@
+import SquallCore
+
+/// The top level of a scenario.
+extension Reader {
+    private static let scenarioKeys: [String] = [
+        "name", "description", "version", "protocol", "duration", "seed", "tags", "params", "include", "links",
+        "regions", "nodes", "groups", "timeline", "expect",
+    ]
+    /// The newest version of the scenario language.
+    private static var version: Int { 1 }
+
+    func plan(_ root: YAMLNode, defaultName: String, options: ScenarioLoader) -> Plan? {
+        guard !root.isBlank else {
+            return fail("this file is empty; a scenario needs protocol, duration and nodes", at: root.position)
+        }
+        if let node = root["version"], let version = count(node, in: 1...Int.max), version > Self.version {
+            return fail(
+                "this is version \(version), and this Squall reads up to \(Self.version); use a newer one",
+                at: node.position)
+        }
+        guard let keys = mapping(root, "a scenario", keys: Self.scenarioKeys) else { return nil }
+        readParameters(keys["params"], overrides: options.parameters)
+
+        let written = scalar(keys["seed"]) { text throws(Misreading) in
+            guard let seed = UInt64(text) else {
+                throw Misreading("'\(text)' is not a seed; write a whole number from 0")
+            }
+            return seed
+        }
+        let seed = options.seed ?? written ?? 1
+        let duration = interval(require("duration", in: keys, "1m"), .positive)
+        environment.random = RandomStream(seed: seed).named("selections")
+        environment.end = Instant(duration ?? .longest)
+
+        let name = text(keys["name"]) ?? defaultName
+        let tags = (keys["tags"]?.items ?? []).compactMap(text)
+        let topology = topology(keys, protocols: options.protocols)
+        guard environment.directory.count > 0 else { return nil }
+        let (steps, expectations) = (steps(keys["timeline"]), expectations(keys["expect"]))
+        guard let duration, let topology, !hasErrors else { return nil }
+        return Plan(
+            name: name, tags: tags, seed: seed, duration: duration, topology: topology, steps: steps,
+            expectations: expectations)
+    }
+}

@@ -1,0 +1,124 @@
+import SquallCore
+
+/// `who`, and everything else that names nodes.
+extension Reader {
+    func selector(_ node: YAMLNode?) -> Selector? {
+        guard let node else { return nil }
+        guard let elements = node.elements else {
+            return scalar(node) { text throws(Misreading) in
+                if usedStandIn { return .nodes(environment.directory.everyone) }
+                let selector = try parse(text.split(whereSeparator: \.isWhitespace)[...])
+                guard !selector.candidates.isEmpty else {
+                    throw Misreading("'\(text)' selects nobody; leave some nodes in")
+                }
+                return selector
+            }
+        }
+        guard !elements.isEmpty else { return fail("this list selects nobody; name some nodes", at: node.position) }
+        return all(elements, selector).map(Selector.union)
+    }
+
+    /// A selection that is drawn once, before the run.
+    func drawnNodes(_ node: YAMLNode?, purpose: String) -> NodeSet? {
+        guard let node, let selector = selector(node) else { return nil }
+        var random = environment.random.named(purpose).named(words(node))
+        let nodes = selector.draw(using: &random)
+        return nodes.isEmpty
+            ? fail("with this seed, this selects nobody; leave more nodes in", at: node.position) : nodes
+    }
+
+    func readGroups(_ node: YAMLNode?) {
+        for entry in namedEntries(node, "dead: 30% of phone") {
+            guard isFreeName(entry), let nodes = drawnNodes(entry.value, purpose: "group " + entry.key) else {
+                environment.broken.insert(entry.key)
+                continue
+            }
+            environment.groups.append((entry.key, nodes))
+        }
+    }
+
+    /// Nodes and groups share one set of names, which selectors must be able to spell.
+    func isFreeName(_ entry: YAMLNode.Entry) -> Bool {
+        let name = entry.key
+        if name.isEmpty || !name.allSatisfy({ $0.isLetter || $0.isNumber || "_-".contains($0) })
+            || ["of", "except"].contains(name)
+        {
+            report(
+                "'\(name)' cannot name nodes; use letters, digits, '_' and '-', and neither 'of' nor 'except'",
+                at: entry.position)
+        } else if knownNames.contains(name) {
+            report("'\(name)' already names nodes; choose another name", at: entry.position)
+        } else {
+            return true
+        }
+        return false
+    }
+
+    private var knownNames: [String] { environment.directory.entries.map(\.name) + environment.groups.map(\.name) }
+
+    /// `3 of a except b` draws from what is left of `a`.
+    private func parse(_ words: ArraySlice<Substring>) throws(Misreading) -> Selector {
+        guard words.count <= 64 else { throw Misreading("this selector is too long; name its parts under 'groups'") }
+        if let first = words.first, words.dropFirst().first == "of" {
+            let pool = try parse(words.dropFirst(2))
+            return .sample(try amount(String(first), of: pool), of: pool)
+        }
+        if let split = words.lastIndex(of: "except") {
+            return .except(try parse(words[..<split]), try parse(words[(split + 1)...]))
+        }
+        if words.count > 2, words[words.startIndex + 1] == "%" {
+            return try parse([words[words.startIndex] + "%"] + words.dropFirst(2))
+        }
+        guard let word = words.first, words.count == 1 else {
+            throw Misreading("expected nodes here, such as viewer, viewer.0-9, 10% of viewer, a except b, or [a, b]")
+        }
+        return .nodes(try named(word))
+    }
+
+    private func amount(_ text: String, of pool: Selector) throws(Misreading) -> Selector.Amount {
+        // How many a draw leaves does not depend much on the draw.
+        var random = environment.random
+        let available = pool.draw(using: &random).count
+        let amount: Selector.Amount
+        if let count = Int(text) {
+            amount = .count(count)
+        } else {
+            let share = try Dimension.share.read(text)
+            guard (0...1).contains(share) else { throw Misreading("'\(text)' is not between 0% and 100%") }
+            amount = .share(share)
+        }
+        guard amount.of(available) > 0 else {
+            throw Misreading("\(text) of \(available) nodes selects nobody; ask for more")
+        }
+        guard amount.of(available) <= available else {
+            throw Misreading("there are only \(available) to draw \(text) from; ask for fewer")
+        }
+        return amount
+    }
+
+    private func named(_ word: Substring) throws(Misreading) -> NodeSet {
+        let name = String(word.prefix { $0 != "." })
+        guard let entry = environment.directory.entries.first(where: { $0.name == name }) else {
+            guard let group = environment.groups.first(where: { $0.name == name }) else {
+                guard !environment.broken.contains(name) else { throw Self.alreadyReported }
+                throw Misreading("unknown node '\(name)'; \(Spelling.advice(for: name, among: knownNames))")
+            }
+            guard word == name else {
+                throw Misreading("the group '\(name)' has no numbered members; write 1 of \(name)")
+            }
+            return group.nodes
+        }
+        guard word != name else { return NodeSet(entry.nodes) }
+
+        let bounds = word.dropFirst(name.count + 1).split(separator: "-", omittingEmptySubsequences: false).map {
+            Int($0)
+        }
+        guard bounds.count <= 2, let low = bounds[0], let high = bounds[bounds.count - 1], low <= high,
+            high < entry.nodes.count
+        else {
+            let members = entry.nodes.count == 1 ? "only \(name).0" : "\(name).0 to \(name).\(entry.nodes.count - 1)"
+            throw Misreading("unknown node '\(word)'; there is \(members)")
+        }
+        return NodeSet(entry.nodes.lowerBound + low..<entry.nodes.lowerBound + high + 1)
+    }
+}

@@ -1,0 +1,113 @@
+import SquallCore
+
+/// `timeline:`
+extension Reader {
+    private static let stepKeys: [String] = ["who", "do", "name"] + timingKeys
+
+    func steps(_ node: YAMLNode?) -> [Step] {
+        var ranks: [String: Int] = [:]
+        var names: Set<String> = []
+        return list(node).compactMap { item in
+            defer { triggerType = nil }
+            let verb = verb(of: item)
+            let usual = [item["who"].map(words), verb].compactMap { $0 }.joined(separator: " ")
+            ranks[usual, default: 0] += 1
+            let name = text(item["name"]) ?? usual + (ranks[usual].map { $0 > 1 ? " #\($0)" : "" } ?? "")
+            if !names.insert(name).inserted {
+                report("another step is named '\(name)'; choose another name", at: (item["name"] ?? item).position)
+            }
+            return step(item, named: name, verb: verb)
+        }
+    }
+
+    private var actions: [ActionDescription] { environment.casting.flatMap(\.role.actions) }
+
+    private func verb(of item: YAMLNode) -> String? {
+        let verbs = actions.map(\.name) + FaultKind.allCases.map(\.rawValue)
+        // An action may belong to a node whose own error has been reported.
+        let reader = environment.broken.isEmpty ? self : Reader(environment)
+        return reader.choice(item["do"], "action", among: verbs.map { ($0, $0) })
+    }
+
+    private func step(_ item: YAMLNode, named name: String, verb: String?) -> Step? {
+        let fault = verb.flatMap(FaultKind.init)
+        // Without a verb there is no telling which further keys are right.
+        let ownKeys =
+            verb == nil
+            ? (item.entries ?? []).map(\.key).filter { Spelling.nearest(to: $0, among: Self.stepKeys) == nil }
+            : fault.map(Self.keys) ?? actions.filter { $0.name == verb }.flatMap(\.arguments).map(\.name)
+        let subject = verb.map { "a step that does '\($0)'" } ?? "a step"
+        guard let keys = mapping(item, subject, keys: Self.stepKeys + ownKeys) else { return nil }
+        _ = require("do", in: keys, "connect")
+        let whoNode = fault == .heal ? keys["who"] : require("who", in: keys, keys["when"] == nil ? "NODE" : "$node")
+
+        var timing = timing(keys, isChurn: fault == .churn)
+        let trigger = trigger(keys, who: whoNode)
+        guard trigger != nil || keys["when"] == nil else { return nil }
+        if let trigger { timing.start = .when(trigger) }
+
+        let repetitions = timing.repetitions(before: environment.end)
+        let everyone = fault == .heal ? Late(Selector.nodes(environment.directory.everyone)) : nil
+        let chosen = whoNode.map { node in
+            late(samples(for: nil, repetitions: repetitions, causedBy: trigger?.nodes), at: node.position) {
+                $0.selector(node)
+            }
+        }
+        guard let who = chosen ?? everyone, let verb else { return nil }
+
+        let bindings = samples(for: who.sample.candidates, repetitions: repetitions, causedBy: trigger?.nodes)
+        timing.hold = keys["for"].flatMap { node in late(bindings, at: node.position) { $0.interval(node, .positive) } }
+        let deed: Step.Deed?
+        if let fault {
+            deed = self.fault(fault, keys, who: who, until: timing.until, samples: bindings).map(Step.Deed.fault)
+        } else {
+            deed = call(verb, keys, who: who, samples: bindings)
+        }
+        return deed.map { Step(name: name, position: item.position, who: who, deed: $0, timing: timing) }
+    }
+
+    private func call(_ verb: String, _ keys: Mapping, who: Late<Selector>, samples: [Bindings]) -> Step.Deed? {
+        guard let groups = groups(of: who, ableTo: verb, at: (keys["do"] ?? keys.node).position) else { return nil }
+        if keys[Payload.data.field.name] != nil {
+            forbid(Payload.size.field.name, in: keys, because: "cannot go with 'data'; keep one of them")
+        }
+        var calls: [Int: Step.Call] = [:]
+        for group in groups {
+            let (protocolName, role) = environment.casting[group]
+            guard let index = role.action(named: verb) else { continue }
+            let action = role.actions[index]
+            if action.undo == nil {
+                forbid("for", in: keys, because: "undoes a step, but nothing undoes '\(verb)'; remove it")
+            }
+            let arguments = late(samples, at: keys.node.position) {
+                $0.settings(keys, fields: action.arguments, protocolName: protocolName)
+            }
+            guard let arguments else { return nil }
+            if arguments.isConstant, keys["every"] != nil || keys["rate"] != nil,
+                let data = keys[Payload.data.field.name]
+            {
+                let advice =
+                    "identical repeats cannot be told apart, so one that is lost skews latency; put $n in the data, or use 'size'"
+                report(Diagnostic(.warning, advice, at: data.position))
+            }
+            calls[group] = Step.Call(action: index, arguments: arguments)
+        }
+        return .call(action: verb, byGroup: calls)
+    }
+
+    /// The groups that may have to perform the action.
+    private func groups(of who: Late<Selector>, ableTo verb: String, at position: SourcePosition) -> [Int]? {
+        func isAble(_ group: Int) -> Bool { environment.casting[group].role.action(named: verb) != nil }
+        let selected = environment.directory.groups(in: who.sample.candidates)
+        // A `who` that varies is only known in part, so the run checks the rest.
+        if !who.isConstant, selected.contains(where: isAble) { return environment.casting.indices.filter(isAble) }
+        guard let unable = selected.first(where: { !isAble($0) }) else { return selected }
+
+        let role = environment.casting[unable].role
+        let own = role.actions.map(\.name).joined(separator: ", ")
+        let advice = own.isEmpty ? "only faults apply to it" : "it can \(own)"
+        return fail(
+            "'\(environment.directory.entries[unable].name)' is a \(role.name) and cannot '\(verb)'; \(advice)",
+            at: position)
+    }
+}

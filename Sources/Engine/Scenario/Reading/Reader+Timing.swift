@@ -1,0 +1,78 @@
+import SquallCore
+
+/// When a step happens.
+extension Reader {
+    static let timingKeys: [String] = ["at", "over", "every", "rate", "times", "until", "for", "when", "after"]
+
+    /// All but `when`, `after` and `for`, which may depend on who acts.
+    func timing(_ keys: Mapping, isChurn: Bool) -> Timing {
+        var timing = Timing()
+        let start = instantInRun(keys["at"]) ?? .start
+        timing.start = .at(start)
+        timing.spread = interval(keys["over"]) ?? .zero
+        if keys["when"] == nil {
+            forbid("after", in: keys, because: "delays a trigger; add 'when', or use 'at'")
+        } else {
+            forbid("at", in: keys, because: "cannot go with 'when'; to delay a trigger, use 'after'")
+        }
+
+        if let until = keys["until"], let end = instant(until) {
+            if end <= start {
+                report("this is not after the step's start at \(start); move it later", at: until.position)
+            }
+            timing.until = end
+        }
+        guard !isChurn else {
+            forbid(
+                "every", "rate", "times", in: keys, because: "cannot go with churn, which repeats by 'stay' and 'away'")
+            return timing
+        }
+
+        if let period = interval(keys["every"], .positive) { timing.pace = .every(period) }
+        if let rate = measure(keys["rate"], .rate, in: 1e-8...1e8, "0.001/d and 100000000/s") {
+            timing.pace = .poisson(mean: Interval(seconds: 1 / rate))
+        }
+        timing.times = count(keys["times"], in: 1...Int.max) ?? .max
+        if keys["every"] != nil {
+            forbid("rate", in: keys, because: "cannot go with 'every'; keep one of them")
+        } else if keys["rate"] == nil {
+            forbid("times", "until", in: keys, because: "ends a repetition; add 'every' or 'rate'")
+        }
+        return timing
+    }
+
+    /// `who` is the step's, which stands in for the trigger's own.
+    func trigger(_ keys: Mapping, who: YAMLNode?) -> Trigger? {
+        guard let when = keys["when"].flatMap({ mapping($0, "a trigger", keys: ["event", "who", "where", "nth"]) })
+        else { return nil }
+        let nth = count(when["nth"], in: 1...Int.max)
+        guard let nodes = drawnNodes(when["who"] ?? who, purpose: "trigger"), let pattern = pattern(when, seenBy: nodes)
+        else { return nil }
+
+        triggerType = pattern.type
+        let delay = keys["after"].map { node in
+            late(samples(for: nodes, repetitions: 1, causedBy: nodes), at: node.position) { $0.interval(node) }
+        }
+        return (delay ?? Late(.zero)).map {
+            Trigger(nodes: nodes, isReflex: when["who"] == nil, pattern: pattern, nth: nth, delay: $0)
+        }
+    }
+
+    /// Bindings to check a step with: those of its first use and of its last.
+    func samples(for nodes: NodeSet?, repetitions: Int, causedBy watched: NodeSet?) -> [Bindings] {
+        let directory = environment.directory
+        let cause = watched?.first.map { Bindings.Cause(node: directory.name(of: $0)) { _ in "100" } }
+        return [(nodes?.first, 0), (nodes?.last, repetitions - 1)].map { node, repetition in
+            Bindings(index: node.map { directory.locate($0).member }, repetition: repetition, cause: cause)
+        }
+    }
+}
+
+extension Timing {
+    /// How often the step repeats within the run, as far as that is known beforehand.
+    func repetitions(before end: Instant) -> Int {
+        guard case .at(let start) = start, case .every(let period) = pace else { return 1 }
+        let span = min(end.next, until) - start
+        return max(1, min(times, (span.nanoseconds - 1) / period.nanoseconds + 1))
+    }
+}

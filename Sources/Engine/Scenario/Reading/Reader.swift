@@ -1,0 +1,119 @@
+import SquallCore
+
+/// What has been read of a scenario so far, which later parts refer to.
+struct Environment: Sendable {
+    var parameters: [String: String] = [:]
+    var links: [(name: String, link: Link)] = Link.profiles.map { ($0, $1) }
+    var directory: NodeDirectory = NodeDirectory()
+    /// In the order of the directory's entries.
+    var casting: [(protocolName: String, role: Role)] = []
+    var groups: [(name: String, nodes: NodeSet)] = []
+    /// Parameters, links, nodes and groups that had errors. Their uses stay quiet, so one slip gives one message.
+    var broken: Set<String> = []
+    var random: RandomStream = RandomStream(seed: 0)
+    var end: Instant = .never
+}
+
+/// Turns YAML into the parts of a plan. A method that meets an error reports it and returns nil, and reading goes
+/// on, so that all errors come at once.
+final class Reader {
+    var environment: Environment
+    private(set) var diagnostics: [Diagnostic] = []
+    /// While a triggered step is checked: the type of its event, whose fields are not known until the run.
+    var triggerType: EventType?
+    /// Whether the scalar being read used such a field, so that its text is only a stand-in.
+    private(set) var usedStandIn: Bool = false
+    private var bindings: Bindings = Bindings()
+    private var usedBindings: Bool = false
+
+    init(_ environment: Environment = Environment()) { self.environment = environment }
+
+    var hasErrors: Bool { diagnostics.contains { $0.severity == .error } }
+
+    func report(_ diagnostic: Diagnostic) { diagnostics.append(diagnostic) }
+
+    func report(_ message: String, at position: SourcePosition) { report(Diagnostic(.error, message, at: position)) }
+
+    func fail<Value>(_ message: String, at position: SourcePosition) -> Value? {
+        report(message, at: position)
+        return nil
+    }
+
+    /// Reads a value that may use `$index` and the like. It is checked now with each of `samples`, and if it does use
+    /// them, read again whenever it is needed.
+    func late<Value>(_ samples: [Bindings], at position: SourcePosition, _ read: @escaping @Sendable (Reader) -> Value?)
+        -> Late<Value>?
+    {
+        defer { bindings = Bindings() }
+        var values: [Value] = []
+        for sample in samples {
+            (bindings, usedBindings) = (sample, false)
+            let known = diagnostics.count
+            guard let value = read(self), !diagnostics[known...].contains(where: { $0.severity == .error }) else {
+                return nil
+            }
+            guard usedBindings else { return Late(value) }
+            values.append(value)
+        }
+        return Late(values[0]) { [environment] bindings throws(Diagnostic) in
+            let reader = Reader(environment)
+            reader.bindings = bindings
+            if let value = read(reader), !reader.hasErrors { return value }
+            throw reader.diagnostics.first { $0.severity == .error }
+                ?? Diagnostic(.error, "this has no value", at: position)
+        }
+    }
+
+    /// A scalar with its variables filled in, converted by `parse`.
+    func scalar<Value>(_ node: YAMLNode?, _ parse: (String) throws(Misreading) -> Value) -> Value? {
+        guard let node else { return nil }
+        guard let text = node.scalar else {
+            return fail("expected a single value here; put quotes round text that has brackets", at: node.position)
+        }
+        guard !node.isBlank else {
+            return fail("a value is missing here; add one or remove the key", at: node.position)
+        }
+        usedStandIn = false
+        do {
+            return try parse(Template.expand(text, variable: variable))
+        } catch {
+            return error.message.isEmpty ? nil : fail(error.message, at: node.position)
+        }
+    }
+
+    /// For the use of a name whose own error has been reported.
+    static var alreadyReported: Misreading { Misreading("") }
+
+    private func variable(_ name: String) throws(Misreading) -> String {
+        if let value = environment.parameters[name] { return value }
+        let (value, place): (String?, String)
+        switch name.prefix(while: { $0 != "." }) {
+        case "index":
+            (value, place) = (
+                bindings.index.map(String.init),
+                "a node's options, link and region, and a step's arguments; to spread a step in time, use 'over'"
+            )
+        case "n": (value, place) = (bindings.repetition.map(String.init), "a step's 'who' and arguments")
+        case "node": (value, place) = (bindings.cause?.node, "a step with 'when'")
+        case "event": (value, place) = (try eventField(String(name.dropFirst(6))), "a step with 'when'")
+        default:
+            guard !environment.broken.contains("$" + name) else { throw Self.alreadyReported }
+            throw Self.unknownParameter(name, among: environment.parameters.keys.sorted())
+        }
+        guard let value else { throw Misreading("'$\(name)' has no value here; it works in \(place)") }
+        usedBindings = true
+        return value
+    }
+
+    static func unknownParameter(_ name: String, among known: [String]) -> Misreading {
+        let guess = Spelling.nearest(to: name, among: known + ["index", "node"]).map { "did you mean '$\($0)'?" }
+        return Misreading(
+            "unknown parameter '$\(name)'; " + (guess ?? "add it to 'params', or write '$$' for a dollar sign"))
+    }
+
+    private func eventField(_ path: String) throws(Misreading) -> String? {
+        if let triggerType { _ = try Self.fieldPath(path, in: triggerType) }
+        usedStandIn = triggerType != nil
+        return bindings.cause?.field(path)
+    }
+}

@@ -1,0 +1,41 @@
+import SquallCore
+
+/// A scenario file as it was read.
+package struct Scenario: Sendable {
+    package let path: String
+    /// Nil if there are errors.
+    package let plan: Plan?
+    /// In the order of the lines that they are about.
+    package let diagnostics: [Diagnostic]
+    package let includes: [String]
+    let root: YAMLNode?
+    let environment: Environment
+
+    /// The names under `params`.
+    package var parameters: [String] { root?["params"]?.entries?.map(\.key) ?? [] }
+
+    /// One file that runs as this one does, with includes, anchors, parameters and the seed filled in.
+    package var resolved: String? {
+        guard var root, let plan, var entries = root.entries else { return nil }
+        func literal(_ text: String, isPlain: Bool = true) -> YAMLNode {
+            YAMLNode(content: .scalar(Self.escaped(text), isPlain: isPlain), position: root.position)
+        }
+        entries.removeAll { ["name", "seed"].contains($0.key) }
+        entries.insert(
+            contentsOf: [("name", plan.name), ("seed", String(plan.seed))].map {
+                YAMLNode.Entry(key: $0, position: root.position, value: literal($1))
+            }, at: 0)
+        // The parameters stay, for the values that also use `$index` or the like.
+        if let index = entries.firstIndex(where: { $0.key == "params" }), let declared = entries[index].value.entries {
+            entries[index].value.content = .mapping(
+                declared.map {
+                    YAMLNode.Entry(
+                        key: $0.key, position: $0.position, value: literal(environment.parameters[$0.key] ?? ""))
+                })
+        }
+        root.content = .mapping(entries)
+        return YAMLWriter { Reader(environment).text($0).map(Self.escaped) ?? $0.scalar ?? "" }.document(root)
+    }
+
+    private static func escaped(_ text: String) -> String { text.map { $0 == "$" ? "$$" : String($0) }.joined() }
+}

@@ -1,0 +1,39 @@
+import SquallCore
+
+/// Turns scenario files into checked plans.
+package struct ScenarioLoader {
+    package let protocols: [ProtocolDescription]
+    /// Values that replace those of the parameters that a scenario declares.
+    package var parameters: [String: String] = [:]
+    /// Replaces the scenario's own.
+    package var seed: UInt64?
+    private let read: (String) throws -> [UInt8]
+
+    package init(protocols: [ProtocolDescription], read: @escaping (String) throws -> [UInt8]) {
+        self.protocols = protocols
+        self.read = read
+    }
+
+    /// Throws only if the file itself cannot be read.
+    package func load(_ path: String) throws -> Scenario {
+        let contents = try read(path)
+        var includes = Includes(read: read)
+        let reader = Reader()
+        var (root, plan): (YAMLNode?, Plan?)
+        do {
+            let document = try includes.document(FilePath(path), contents: contents)
+            includes.diagnostics.forEach(reader.report)
+            (root, plan) = (document, reader.plan(document, defaultName: FilePath(path).stem, options: self))
+        } catch {
+            reader.report(error)
+        }
+        let diagnostics = reader.diagnostics.distinct.sorted {
+            ($0.position.file, $0.position.line, $0.position.column) < (
+                $1.position.file, $1.position.line, $1.position.column
+            )
+        }
+        return Scenario(
+            path: path, plan: plan, diagnostics: diagnostics, includes: includes.files, root: root,
+            environment: reader.environment)
+    }
+}

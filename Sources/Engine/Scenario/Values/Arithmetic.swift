@@ -1,0 +1,84 @@
+import SquallCore
+
+/// The inside of `$(...)`: numbers, variables, brackets and `+ - * / // %`. A unit is carried through.
+struct Arithmetic {
+    private var rest: Substring
+    private var depth: Int = 0
+    private let variable: (String) throws(Misreading) -> String
+
+    static func evaluate(_ expression: Substring, variable: @escaping (String) throws(Misreading) -> String)
+        throws(Misreading) -> String
+    {
+        // A lone name may be any text, so that `$(room)s` can end a name before a letter.
+        let lone = expression.trimmed
+        if !lone.isEmpty, lone[...].variableName.count == lone.count { return try variable(lone) }
+
+        var arithmetic = Arithmetic(rest: expression, variable: variable)
+        let result = try arithmetic.sum()
+        guard arithmetic.rest.allSatisfy(\.isWhitespace) else { throw arithmetic.unexpected }
+        guard result.number.isFinite else { throw Misreading("'$(\(expression))' divides by zero or is too large") }
+        return result.text
+    }
+
+    private var unexpected: Misreading {
+        let place = rest.allSatisfy(\.isWhitespace) ? "it ends too soon" : "'\(rest.trimmed)' is out of place"
+        return Misreading(
+            "cannot work out this '$(...)': \(place); it takes numbers, parameters, brackets and + - * / // %")
+    }
+
+    private mutating func take(_ symbols: String...) -> String? {
+        rest = rest.drop(while: \.isWhitespace)
+        guard let symbol = symbols.first(where: rest.hasPrefix) else { return nil }
+        rest = rest.dropFirst(symbol.count)
+        return symbol
+    }
+
+    private mutating func sum() throws(Misreading) -> Quantity {
+        var left = try product()
+        while let symbol = take("+", "-") { left = try Self.combine(left, symbol, product()) }
+        return left
+    }
+
+    private mutating func product() throws(Misreading) -> Quantity {
+        var left = try factor()
+        while let symbol = take("*", "//", "/", "%") { left = try Self.combine(left, symbol, factor()) }
+        return left
+    }
+
+    private mutating func factor() throws(Misreading) -> Quantity {
+        depth += 1
+        defer { depth -= 1 }
+        guard depth < 64 else { throw Misreading("this '$(...)' is nested too deeply; flatten it") }
+        if take("-") != nil { return try Self.combine(Quantity(-1, unit: ""), "*", factor()) }
+        if take("(") != nil {
+            let inner = try sum()
+            guard take(")") != nil else { throw unexpected }
+            return inner
+        }
+        _ = take("$")
+        let name = rest.variableName
+        let word = name.isEmpty ? rest.prefix { $0.isLetter || $0.isNumber || $0 == "." } : name
+        guard !word.isEmpty else { throw unexpected }
+        rest = rest.dropFirst(word.count)
+        let text = name.isEmpty ? String(word) : try variable(String(name))
+        guard let quantity = Quantity(text) else {
+            throw Misreading("arithmetic needs a number, but '\(word)' is '\(text)'")
+        }
+        return quantity
+    }
+
+    private static func combine(_ left: Quantity, _ symbol: String, _ right: Quantity) throws(Misreading) -> Quantity {
+        let (a, b, isSameUnit) = (left.number, right.number, left.unit.lowercased() == right.unit.lowercased())
+        switch symbol {
+        case "+" where isSameUnit: return Quantity(a + b, unit: left.unit)
+        case "-" where isSameUnit: return Quantity(a - b, unit: left.unit)
+        case "%" where isSameUnit: return Quantity(a - b * (a / b).rounded(.down), unit: left.unit)
+        case "*" where left.unit.isEmpty || right.unit.isEmpty: return Quantity(a * b, unit: left.unit + right.unit)
+        case "/" where isSameUnit || right.unit.isEmpty, "//" where isSameUnit || right.unit.isEmpty:
+            return Quantity(symbol == "/" ? a / b : (a / b).rounded(.down), unit: isSameUnit ? "" : left.unit)
+        default:
+            throw Misreading(
+                "cannot work out \(left.text) \(symbol) \(right.text); use one unit, or put it after the ')'")
+        }
+    }
+}

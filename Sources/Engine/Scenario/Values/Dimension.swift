@@ -1,0 +1,84 @@
+import SquallCore
+
+/// Why a text is not the value that was wanted, and what to write instead.
+struct Misreading: Error {
+    let message: String
+
+    init(_ message: String) { self.message = message }
+}
+
+/// A number and whatever follows it.
+struct Quantity {
+    var number: Double
+    var unit: String
+
+    init(_ number: Double, unit: String) {
+        self.number = number
+        self.unit = unit
+    }
+
+    init?(_ text: some StringProtocol) {
+        let unit = String(text.reversed().prefix { !$0.isNumber || !$0.isASCII }.reversed())
+        guard let number = Double(decimal: text.dropLast(unit.count).trimmed) else { return nil }
+        self.init(number, unit: unit.filter { !$0.isWhitespace })
+    }
+
+    var text: String { number.text(decimals: 9) + unit }
+}
+
+/// A kind of quantity and the units that it is written in. Letter case does not matter.
+struct Dimension {
+    private let name: String
+    /// The units shown in messages.
+    private let usual: [String]
+    private let factors: [String: Double]
+
+    /// In seconds.
+    static let time: Dimension = Dimension(name: "a time", usual: ["s", "ms", "m"], factors: seconds)
+    /// In bytes.
+    static let size: Dimension = Dimension(
+        name: "a size", usual: ["B", "KiB", "MiB"],
+        factors: ["b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "kib": 0x1p10, "mib": 0x1p20, "gib": 0x1p30])
+    /// In bits a second.
+    static let bandwidth: Dimension = Dimension(
+        name: "a bandwidth", usual: ["Mbit", "kbit", "Gbit"],
+        factors: Dictionary(
+            uniqueKeysWithValues: [("", 1), ("k", 1e3), ("m", 1e6), ("g", 1e9)].flatMap { prefix, factor in
+                [(prefix + "bit", factor), (prefix + "bit/s", factor)]
+            }))
+    /// As a fraction of one.
+    static let share: Dimension = Dimension(name: "a share", usual: ["%"], factors: ["%": 0.01])
+    /// In times a second.
+    static let rate: Dimension = Dimension(
+        name: "a rate", usual: ["/s", "/m"],
+        factors: Dictionary(uniqueKeysWithValues: seconds.map { ("/" + $0.key, 1 / $0.value) }))
+
+    private static let seconds: [String: Double] = [
+        "ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400,
+    ]
+
+    func read(_ text: String) throws(Misreading) -> Double {
+        guard let quantity = Quantity(text) else {
+            throw Misreading("'\(text)' is not \(name); write one number and its unit, such as \(spellings(of: 1.5))")
+        }
+        guard let factor = factors[quantity.unit.lowercased()] else {
+            let fault = quantity.unit.isEmpty ? "needs a unit" : "has no unit of \(name)"
+            throw Misreading("'\(text)' \(fault); write \(spellings(of: quantity.number))")
+        }
+        // Dividing keeps 7% equal to 0.07.
+        return factor < 1 ? quantity.number / (1 / factor).rounded() : quantity.number * factor
+    }
+
+    private func spellings(of number: Double) -> String {
+        let all = usual.map { Quantity(number, unit: $0).text }
+        return all.count == 1 ? all[0] : all.dropLast().joined(separator: ", ") + " or " + all[all.count - 1]
+    }
+}
+
+extension StringProtocol {
+    var trimmed: String {
+        var text = drop(while: \.isWhitespace)
+        while text.last?.isWhitespace == true { text = text.dropLast() }
+        return String(text)
+    }
+}

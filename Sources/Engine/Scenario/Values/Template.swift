@@ -1,0 +1,53 @@
+/// Replaces `$name`, `$(...)` and `$$` in a scalar.
+enum Template {
+    private static var lengthLimit: Int { 64 << 20 }
+
+    static func expand(_ text: String, variable: @escaping (String) throws(Misreading) -> String) throws(Misreading)
+        -> String
+    {
+        guard text.utf8.contains(UInt8(ascii: "$")) else { return text }
+        var result = ""
+        var rest = text[...]
+        while let dollar = rest.firstIndex(of: "$") {
+            result += rest[..<dollar]
+            rest = rest[dollar...].dropFirst()
+            let name = rest.variableName
+            if rest.first == "(" {
+                let expression = try bracketed(rest)
+                result += try Arithmetic.evaluate(expression, variable: variable)
+                rest = rest[expression.endIndex...].dropFirst()
+            } else if !name.isEmpty {
+                result += try variable(String(name))
+                rest = rest[name.endIndex...]
+            } else {
+                // A dollar sign that starts nothing, as in a price, stands for itself.
+                result += "$"
+                if rest.first == "$" { rest = rest.dropFirst() }
+            }
+            guard result.utf8.count <= lengthLimit else { throw Misreading("this expands to over 64MiB; use 'size'") }
+        }
+        return result + rest
+    }
+
+    private static func bracketed(_ text: Substring) throws(Misreading) -> Substring {
+        var depth = 0
+        for index in text.indices {
+            depth += text[index] == "(" ? 1 : text[index] == ")" ? -1 : 0
+            if depth == 0 { return text[..<index].dropFirst() }
+        }
+        throw Misreading("this '$(' is never closed; add ')', or write '$$' for a dollar sign")
+    }
+}
+
+extension Substring {
+    /// The variable that this starts with, or nothing. Only `event` goes on past a dot.
+    var variableName: Substring {
+        func isPart(_ character: Character) -> Bool { character.isLetter || character.isNumber || character == "_" }
+        guard first?.isNumber == false else { return prefix(0) }
+        let name = prefix(while: isPart)
+        guard name == "event" else { return name }
+        var path = prefix { isPart($0) || $0 == "." }
+        while path.last == "." { path = path.dropLast() }
+        return path
+    }
+}

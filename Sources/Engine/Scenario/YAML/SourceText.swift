@@ -1,0 +1,55 @@
+import SquallCore
+import SquallWire
+
+/// A file as UTF-8 with plain line feeds, however an editor saved it.
+struct SourceText {
+    let file: String
+    let bytes: [UInt8]
+    private let lines: [Substring]
+
+    init(file: String, contents: [UInt8]) throws(Diagnostic) {
+        self.file = file
+        bytes = Self.withLineFeeds(Self.asUTF8(contents))
+        lines = String(decoding: bytes, as: UTF8.self).split(separator: "\n", omittingEmptySubsequences: false)
+        if let offset = bytes.span.firstInvalidUTF8 {
+            throw Diagnostic(.error, "this is not UTF-8 text; save the file as UTF-8", at: position(offset: offset))
+        }
+    }
+
+    /// Both count from zero, as libyaml's do. The end of the file counts as the end of its last line.
+    func position(line: Int, column: Int) -> SourcePosition {
+        guard line >= lines.count - 1, lines.indices.contains(line) ? lines[line].isEmpty : true,
+            let last = lines.lastIndex(where: { !$0.isEmpty })
+        else {
+            return SourcePosition(
+                file: file, line: line + 1, column: column + 1, excerpt: lines[min(line, lines.count - 1)])
+        }
+        return SourcePosition(
+            file: file, line: last + 1, column: lines[last].unicodeScalars.count + 1, excerpt: lines[last])
+    }
+
+    func position(offset: Int) -> SourcePosition {
+        let before = bytes.prefix(offset)
+        let column = before.reversed().prefix { $0 != 0x0a }.count { $0 & 0xc0 != 0x80 }
+        return position(line: before.count { $0 == 0x0a }, column: column)
+    }
+
+    /// UTF-16 shows itself by its byte-order mark, or by the zero beside a first character that is ASCII.
+    private static func asUTF8(_ contents: [UInt8]) -> [UInt8] {
+        if contents.starts(with: [0xef, 0xbb, 0xbf]) { return asUTF8(Array(contents.dropFirst(3))) }
+        guard contents.count >= 2 else { return contents }
+        let isBigEndian = contents[0] == 0 || contents.starts(with: [0xfe, 0xff])
+        guard isBigEndian || contents[1] == 0 || contents.starts(with: [0xff, 0xfe]) else { return contents }
+        let units = stride(from: 0, to: contents.count - 1, by: 2).map {
+            UInt16(contents[$0 + (isBigEndian ? 0 : 1)]) << 8 | UInt16(contents[$0 + (isBigEndian ? 1 : 0)])
+        }
+        return Array(String(decoding: units.drop { $0 == 0xfeff }, as: UTF16.self).utf8)
+    }
+
+    private static func withLineFeeds(_ bytes: [UInt8]) -> [UInt8] {
+        bytes.indices.compactMap { index in
+            if bytes[index] == 0x0d { return 0x0a }
+            return bytes[index] == 0x0a && index > 0 && bytes[index - 1] == 0x0d ? nil : bytes[index]
+        }
+    }
+}

@@ -1,0 +1,98 @@
+import CYAML
+import SquallCore
+
+/// libyaml's parser, as a sequence of Swift values.
+final class YAMLEvents {
+    struct Event {
+        enum Kind {
+            case scalar(String, isPlain: Bool)
+            case alias(String)
+            case sequenceStart, mappingStart
+            /// Of a sequence or a mapping.
+            case end
+            case streamEnd
+        }
+
+        let kind: Kind
+        let anchor: String?
+        let position: SourcePosition
+    }
+
+    private let source: SourceText
+    // libyaml keeps pointers to both, so they must not move.
+    private let parser: UnsafeMutablePointer<yaml_parser_t> = .allocate(capacity: 1)
+    private let input: UnsafeMutableBufferPointer<UInt8>
+
+    init(_ source: SourceText) {
+        self.source = source
+        input = .allocate(capacity: source.bytes.count + 1)
+        _ = input.initialize(from: source.bytes)
+        yaml_parser_initialize(parser)
+        yaml_parser_set_input_string(parser, input.baseAddress, source.bytes.count)
+    }
+
+    deinit {
+        yaml_parser_delete(parser)
+        parser.deallocate()
+        input.deallocate()
+    }
+
+    func next() throws(Diagnostic) -> Event {
+        while true {
+            var event = yaml_event_t()
+            guard yaml_parser_parse(parser, &event) == 1 else { throw failure() }
+            defer { yaml_event_delete(&event) }
+            func made(_ kind: Event.Kind, anchor: UnsafeMutablePointer<UInt8>? = nil) -> Event {
+                Event(kind: kind, anchor: anchor.map { String(cString: $0) }, position: position(event.start_mark))
+            }
+            switch event.type {
+            case YAML_SCALAR_EVENT:
+                let scalar = event.data.scalar
+                let text = String(
+                    decoding: UnsafeBufferPointer(start: scalar.value, count: scalar.length), as: UTF8.self)
+                return made(.scalar(text, isPlain: scalar.plain_implicit == 1), anchor: scalar.anchor)
+            case YAML_ALIAS_EVENT: return made(.alias(String(cString: event.data.alias.anchor)))
+            case YAML_SEQUENCE_START_EVENT: return made(.sequenceStart, anchor: event.data.sequence_start.anchor)
+            case YAML_MAPPING_START_EVENT: return made(.mappingStart, anchor: event.data.mapping_start.anchor)
+            case YAML_SEQUENCE_END_EVENT, YAML_MAPPING_END_EVENT: return made(.end)
+            case YAML_STREAM_END_EVENT, YAML_NO_EVENT: return made(.streamEnd)
+            default: continue
+            }
+        }
+    }
+
+    private func position(_ mark: yaml_mark_t) -> SourcePosition {
+        source.position(line: mark.line, column: mark.column)
+    }
+
+    private func failure() -> Diagnostic {
+        let state = parser.pointee
+        let problem = state.problem.map { String(cString: $0) } ?? "it cannot be read"
+        guard state.error != YAML_READER_ERROR else {
+            return Diagnostic(
+                .error, "broken YAML: \(problem); remove the character here",
+                at: source.position(offset: state.problem_offset))
+        }
+        let place = position(state.problem_mark)
+        let opening = position(state.context_mark)
+        let context = state.context.map { String(cString: $0) } ?? ""
+        let origin = "that starts at line \(opening.line), column \(opening.column)"
+        let advice =
+            if place.excerpt.prefix(while: \.isWhitespace).contains("\t") {
+                "indent with spaces, not tabs"
+            } else if context.hasSuffix("flow mapping") {
+                "close the '{' \(origin), and put quotes round any value with a comma, a colon or a bracket"
+            } else if context.hasSuffix("flow sequence") {
+                "close the '[' \(origin), and put quotes round any value with a comma, a colon or a bracket"
+            } else if context.hasSuffix("quoted scalar") {
+                "check the closing quote and the backslashes of the text \(origin)"
+            } else if context.hasSuffix("simple key") {
+                "add a colon and a space to the key \(origin)"
+            } else if context.hasSuffix("block mapping") || context.hasSuffix("block collection") {
+                "line this up with the block \(origin)"
+            } else {
+                "check the indentation, and put quotes round a value that has ': ' in it or starts with a symbol"
+            }
+        return Diagnostic(.error, "broken YAML: \(problem); \(advice)", at: place)
+    }
+}

@@ -1,0 +1,52 @@
+import SquallCore
+
+/// A YAML value and where it stands. Scalars stay text until a key says what type it wants.
+struct YAMLNode: Sendable {
+    enum Content: Sendable {
+        /// A plain scalar is one written without quotes.
+        case scalar(String, isPlain: Bool)
+        case sequence([YAMLNode])
+        case mapping([Entry])
+    }
+
+    struct Entry: Sendable {
+        let key: String
+        let position: SourcePosition
+        var value: YAMLNode
+    }
+
+    var content: Content
+    let position: SourcePosition
+
+    var scalar: String? { if case .scalar(let text, _) = content { text } else { nil } }
+    var elements: [YAMLNode]? { if case .sequence(let elements) = content { elements } else { nil } }
+    var entries: [Entry]? { if case .mapping(let entries) = content { entries } else { nil } }
+
+    /// Whether nothing at all follows the key.
+    var isBlank: Bool { if case .scalar("", isPlain: true) = content { true } else { false } }
+
+    /// A list's elements, or else this one value.
+    var items: [YAMLNode] { elements ?? (isBlank ? [] : [self]) }
+
+    subscript(key: String) -> YAMLNode? { entries?.first { $0.key == key }?.value }
+
+    /// As `include` merges: mappings key by key, lists joined, and otherwise the later value wins.
+    func merged(over base: YAMLNode) -> YAMLNode {
+        switch (base.content, content) {
+        case (.sequence(let first), .sequence(let second)):
+            return YAMLNode(content: .sequence(first + second), position: position)
+        case (.mapping(var entries), .mapping(let later)):
+            for entry in later {
+                guard let index = entries.firstIndex(where: { $0.key == entry.key }) else {
+                    entries.append(entry)
+                    continue
+                }
+                entries[index] = Entry(
+                    key: entry.key, position: entry.position, value: entry.value.merged(over: entries[index].value))
+            }
+            return YAMLNode(content: .mapping(entries), position: position)
+        default:
+            return isBlank ? base : self
+        }
+    }
+}

@@ -1,0 +1,46 @@
+import SquallCore
+import SquallWire
+
+/// Writes a scenario in the usual style: a line for each top-level key, and for each item under one.
+struct YAMLWriter {
+    /// What to write in place of a scalar's text.
+    let rewrite: (YAMLNode) -> String
+
+    func document(_ root: YAMLNode) -> String {
+        (root.entries ?? []).map { entry in
+            let key = scalar(entry.key, isPlain: true)
+            switch entry.value.content {
+            case .mapping(let entries) where !entries.isEmpty:
+                return "\(key):\n" + entries.map { "  \(inline($0))\n" }.joined()
+            case .sequence(let elements) where !elements.isEmpty:
+                return "\(key):\n" + elements.map { "  - \(inline($0, isInFlow: false))\n" }.joined()
+            case .mapping, .sequence, .scalar:
+                return "\(key): \(inline(entry.value, isInFlow: false))\n"
+            }
+        }.joined()
+    }
+
+    private func inline(_ entry: YAMLNode.Entry) -> String {
+        "\(scalar(entry.key, isPlain: true)): \(inline(entry.value))"
+    }
+
+    private func inline(_ node: YAMLNode, isInFlow: Bool = true) -> String {
+        switch node.content {
+        case .scalar(_, let isPlain): node.isBlank ? "" : scalar(rewrite(node), isPlain: isPlain, isInFlow: isInFlow)
+        case .sequence(let elements): "[" + elements.map { inline($0) }.joined(separator: ", ") + "]"
+        case .mapping(let entries): "{" + entries.map(inline).joined(separator: ", ") + "}"
+        }
+    }
+
+    /// Quoted text stays quoted, since quotes keep `true` and `1` from being typed.
+    private func scalar(_ text: String, isPlain: Bool, isInFlow: Bool = true) -> String {
+        let startsSafely = text.first.map { $0.isLetter || $0.isNumber || "$/_".contains($0) } ?? false
+        let isNegativeNumber = text.first == "-" && text.dropFirst().first?.isNumber == true
+        let isSafe =
+            text.last != " "
+            && text.allSatisfy {
+                $0.isLetter || $0.isNumber || " $%()*+-./<=>_!'@;".contains($0) || $0 == "," && !isInFlow
+            }
+        return isPlain && (startsSafely || isNegativeNumber) && isSafe ? text : JSON(text).encoded().text
+    }
+}

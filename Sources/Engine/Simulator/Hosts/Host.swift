@@ -1,0 +1,63 @@
+import SquallCore
+
+/// A node's process, as the simulator sees it.
+struct Host {
+    enum Condition {
+        case running, frozen, crashed
+    }
+
+    let group: Int32
+    let member: Int32
+    /// Where its machine's timers start in the table of all timers.
+    let firstTimer: Int32
+    /// An index into the processors, or -1 if work is free.
+    let processor: Int32
+    /// Counts crashes, so that work meant for an earlier process is dropped.
+    var incarnation: UInt32 = 0
+    var condition: Condition = .running
+    /// Whether its system told it that the network is gone.
+    var knowsOffline: Bool = false
+    var machineRandom: RandomStream
+    var kernelRandom: RandomStream
+    var skew: Interval = .zero
+    /// How many turns it has taken at the instant of its last one.
+    var turns: Int = 0
+    var lastTurn: Instant = .start
+
+    var readsAtOnce: Bool { condition == .running && processor < 0 }
+}
+
+/// One of a machine's timers.
+struct NodeTimer {
+    let node: NodeID
+    var alarm: Alarm = Alarm()
+}
+
+/// Something for one process to do.
+struct Job {
+    final class Call {
+        let action: Int
+        let arguments: Settings
+        let due: Instant
+
+        init(action: Int, arguments: Settings, due: Instant) {
+            self.action = action
+            self.arguments = arguments
+            self.due = due
+        }
+    }
+
+    enum Work {
+        case input(Input)
+        case timer(UInt8)
+        case call(Call)
+        /// Output that had to wait for the CPU or for a thaw.
+        case effect(Effect)
+        /// A core may be free for the backlog.
+        case resume
+    }
+
+    let node: NodeID
+    let incarnation: UInt32
+    let work: Work
+}

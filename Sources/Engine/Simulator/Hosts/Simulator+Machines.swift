@@ -1,0 +1,148 @@
+import SquallCore
+
+/// The simulator's side of the boundary: it gives machines their turns, and carries out their effects.
+extension Simulator {
+    /// Has the node perform one of its role's actions, as soon as it can.
+    package mutating func perform(action: Int, with arguments: Settings, on node: NodeID) {
+        post(.call(Job.Call(action: action, arguments: arguments, due: now)), to: node)
+    }
+
+    /// Emits an event on behalf of the node's application.
+    package mutating func emit(on node: NodeID, _ build: (inout Context) -> Void) {
+        // A paused turn's effects are ahead in the queue, so they go round once and the new ones drop out.
+        let paused = context.effects.count
+        build(&context)
+        for _ in 0..<paused { context.effects.append(context.effects.removeFirst()) }
+        while context.effects.count > paused { apply(context.effects.removeFirst(), for: node) }
+    }
+
+    @inline(__always) mutating func post(_ work: consuming Job.Work, to node: NodeID) {
+        ready.append(Job(node: node, incarnation: hosts[node.index].incarnation, work: work))
+    }
+
+    mutating func post(_ work: Job.Work, to node: NodeID, at time: Instant) {
+        let job = Job(node: node, incarnation: hosts[node.index].incarnation, work: work)
+        wheel.insert(.job(delayed.insert(job)), at: time)
+    }
+
+    mutating func dispatch(_ job: consuming Job) throws(Outcome.Interruption) {
+        let node = job.node
+        guard job.incarnation == hosts[node.index].incarnation, hosts[node.index].condition != .crashed else {
+            return discard(job)
+        }
+        guard hosts[node.index].condition == .running else { return frozen[node, default: []].append(job) }
+        let processor = Int(hosts[node.index].processor)
+        switch job.work {
+        case .effect(let effect):
+            apply(effect, for: node)
+        case .resume:
+            try runBacklog(of: node)
+        case .input, .timer, .call:
+            guard processor >= 0 else { return try takeTurn(job) }
+            processors[processor].backlog.append(job)
+            try runBacklog(of: node)
+        }
+    }
+
+    /// Drops the job of a process that has died.
+    mutating func discard(_ job: Job) {
+        if case .effect(.connect(let stream, _)) = job.work { context.streams.release(stream) }
+    }
+
+    /// Carries out the next effect of the turn just taken, unless a triggered fault has stopped its process since.
+    @inline(__always) mutating func applyNextEffect() throws(Outcome.Interruption) {
+        let (node, effect) = (context.node, context.effects.removeFirst())
+        if hosts[node.index].incarnation == turnIncarnation, hosts[node.index].condition == .running {
+            apply(effect, for: node)
+        } else {
+            try dispatch(Job(node: node, incarnation: turnIncarnation, work: .effect(effect)))
+        }
+    }
+
+    // MARK: Turns
+
+    mutating func takeTurn(_ job: borrowing Job) throws(Outcome.Interruption) {
+        let node = job.node
+        try countTurn(of: node)
+        let (group, member) = (Int(hosts[node.index].group), Int(hosts[node.index].member))
+        turnIncarnation = job.incarnation
+        context.node = node
+        context.due = now
+        context.skew = hosts[node.index].skew
+        context.random = hosts[node.index].machineRandom
+
+        switch job.work {
+        case .input(let input):
+            guard admit(input) else { break }
+            groups[group].handle(member, input, &context)
+            // Streams have no half-closed state: the end of one side ends both.
+            if case .closed(let stream, _) = input { context.close(stream) }
+        case .timer(let number):
+            guard timers[Int(hosts[node.index].firstTimer) + Int(number)].alarm.claim(at: now) else { break }
+            groups[group].fireTimer(member, number, &context)
+        case .call(let call):
+            context.due = call.due
+            groups[group].perform(member, call.action, call.arguments, &context)
+        case .effect, .resume:
+            break
+        }
+        hosts[node.index].machineRandom = context.random
+    }
+
+    /// Does the kernel's part of an input, and says whether the machine is still to hear of it.
+    @inline(__always) private mutating func admit(_ input: borrowing Input) -> Bool {
+        guard let stream = input.stream else { return true }
+        guard context.streams.exists(stream) else { return false }
+        switch input {
+        case .received(_, let bytes):
+            sockets[stream.slot].tcp.didRead(bytes.count, &tcp)
+            if !tcp.segments.isEmpty { flush(stream.slot) }
+        case .accepted:
+            listeners[sockets[stream.slot].flow.source]?.waiting -= 1
+        case .expired:
+            guard sockets[stream.slot].streamAlarm.claim(at: now) else { return false }
+        case .started, .opened, .writable, .closed, .reachability:
+            break
+        }
+        return context.streams.isOpen(stream)
+    }
+
+    /// Counts work that takes no time against the node, to notice a run that is stuck.
+    package mutating func countTurn(of node: NodeID) throws(Outcome.Interruption) {
+        hosts[node.index].turns = hosts[node.index].lastTurn == now ? hosts[node.index].turns + 1 : 1
+        hosts[node.index].lastTurn = now
+        guard hosts[node.index].turns <= turnLimit else { throw .stalled(node: directory.name(of: node), at: now) }
+    }
+
+    // MARK: Effects
+
+    mutating func apply(_ effect: consuming Effect, for node: NodeID) {
+        switch consume effect {
+        case .send(let stream, let bytes):
+            sockets[stream.slot].tcp.write(bytes, at: now, &tcp)
+            flush(stream.slot)
+        case .emit(let event), .announce(_, let event):
+            if !taps.triggers.isEmpty, taps.triggers.contains(event.kind) { isPaused = true }
+            record(.event(event), on: node)
+        case .note(let note):
+            record(.note(note), on: node)
+        case .listen(let port, let acceptQueue):
+            listeners[Endpoint(node, port: port)] = Listener(acceptQueue: acceptQueue)
+            ports[node, default: []].append(port)
+        case .connect(let stream, let remote):
+            connect(stream, from: node, to: remote)
+        case .close(let stream):
+            letGo(of: stream.slot, aborting: false)
+        case .abort(let stream):
+            letGo(of: stream.slot, aborting: true)
+        case .setTimer(let number, let deadline):
+            let (index, deadline) = (hosts[node.index].firstTimer + Int32(number), max(deadline, now))
+            if timers[Int(index)].alarm.set(deadline) { wheel.insert(.nodeTimer(index), at: deadline) }
+        case .setStreamTimer(let stream, let deadline):
+            let deadline = max(deadline, now)
+            if sockets[stream.slot].streamAlarm.set(deadline) {
+                wheel.insert(.streamTimer(Int32(stream.slot)), at: deadline)
+            }
+        }
+    }
+}

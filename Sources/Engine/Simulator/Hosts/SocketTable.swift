@@ -1,0 +1,104 @@
+import SquallCore
+
+/// A connection, and how its host and process stand to it.
+struct Socket {
+    enum Owner {
+        /// Nobody: the slot is vacant.
+        case none
+        /// The handshake with a listener is under way.
+        case listener
+        case process
+        /// The process let go, and TCP is finishing by itself.
+        case kernel
+    }
+
+    var flow: Flow = Flow(from: Endpoint(NodeID(0), port: 0), to: Endpoint(NodeID(0), port: 0))
+    var stream: StreamID?
+    var owner: Owner = .none
+    /// Where the peer's socket was last heard from, or -1.
+    var peerSlot: Int32 = -1
+    var tcp: TCPConnection = TCPConnection()
+    var tcpAlarm: Alarm = Alarm()
+    var streamAlarm: Alarm = Alarm()
+    /// When the last output for this stream leaves a busy CPU.
+    var lastOutput: Instant = .start
+    fileprivate var previous: Int32 = -1
+    fileprivate var next: Int32 = -1
+
+    var node: NodeID { flow.source.node }
+}
+
+/// All sockets, by their stream's slot, by their addresses and by their host.
+struct SocketTable: ~Copyable {
+    /// Linux's ephemeral ports.
+    private static var ports: ClosedRange<UInt16> { 32_768...60_999 }
+
+    private var sockets: Table<Socket> = Table()
+    private var slots: [Flow: Int32] = [:]
+    private var firstOfHost: Table<Int32>
+    private var nextPort: Table<UInt16>
+
+    init(nodeCount: Int) {
+        firstOfHost = Table(repeating: -1, count: nodeCount)
+        nextPort = Table(repeating: Self.ports.lowerBound, count: nodeCount)
+    }
+
+    subscript(slot: Int) -> Socket {
+        @inline(__always) _read { yield sockets[slot] }
+        @inline(__always) _modify { yield &sockets[slot] }
+    }
+
+    /// The live socket that sends on this flow.
+    @inline(__always) func slot(sendingOn flow: Flow, hint: Int32) -> Int? {
+        if hint >= 0, sockets[Int(hint)].flow == flow, sockets[Int(hint)].tcp.state != .closed { return Int(hint) }
+        return slots[flow].map(Int.init)
+    }
+
+    /// Oldest first.
+    func slots(of node: NodeID) -> [Int] {
+        var found: [Int] = []
+        var slot = Int(firstOfHost[node.index])
+        while slot >= 0 {
+            found.append(slot)
+            slot = Int(sockets[slot].next)
+        }
+        return found.reversed()
+    }
+
+    /// A flow from an unused port, or nil if all are taken.
+    mutating func freeFlow(from node: NodeID, to remote: Endpoint) -> Flow? {
+        for _ in Self.ports {
+            let port = nextPort[node.index]
+            nextPort[node.index] = port == Self.ports.upperBound ? Self.ports.lowerBound : port + 1
+            let flow = Flow(from: Endpoint(node, port: port), to: remote)
+            if slots[flow] == nil { return flow }
+        }
+        return nil
+    }
+
+    /// The slot's alarms carry over, since the wheel may still hold their entries.
+    mutating func add(_ stream: StreamID, on flow: Flow, owner: Socket.Owner, initialSequence: Int) {
+        let slot = stream.slot
+        while sockets.count <= slot { sockets.append(Socket()) }
+        let next = firstOfHost[flow.source.node.index]
+        sockets[slot] = Socket(
+            flow: flow, stream: stream, owner: owner, tcp: TCPConnection(initialSequence: initialSequence),
+            tcpAlarm: sockets[slot].tcpAlarm, streamAlarm: sockets[slot].streamAlarm, next: next)
+        if next >= 0 { sockets[Int(next)].previous = Int32(slot) }
+        firstOfHost[flow.source.node.index] = Int32(slot)
+        slots[flow] = Int32(slot)
+    }
+
+    /// Frees the addresses of a connection that has ended.
+    mutating func unbind(_ slot: Int) {
+        if slots[sockets[slot].flow] == Int32(slot) { slots[sockets[slot].flow] = nil }
+    }
+
+    mutating func remove(_ slot: Int) {
+        let (previous, next) = (sockets[slot].previous, sockets[slot].next)
+        if previous >= 0 { sockets[Int(previous)].next = next } else { firstOfHost[sockets[slot].node.index] = next }
+        if next >= 0 { sockets[Int(next)].previous = previous }
+        sockets[slot].owner = .none
+        sockets[slot].streamAlarm.cancel()
+    }
+}

@@ -1,0 +1,76 @@
+import SquallCore
+
+/// Every node's access link, and what lies between them.
+struct Network: ~Copyable {
+    struct Interface {
+        var up: Channel
+        var down: Channel
+        /// An index into `links`, which most nodes share.
+        var link: Int32
+        /// An index into the regions that have a distance to another, or -1.
+        let region: Int32
+        /// The step that took the node offline.
+        var offlineBy: Int32?
+    }
+
+    var interfaces: Table<Interface>
+    var partitions: Partitions = Partitions()
+    private var links: Table<Link> = Table()
+    private var linkIndices: [Link: Int32] = [:]
+    private var regions: [String: Int32] = [:]
+    private var distances: [Interval] = []
+
+    init(nodeCount: Int, distances pairs: [RegionDistance]) {
+        interfaces = Table(capacity: nodeCount)
+        for name in pairs.flatMap({ [$0.between.0, $0.between.1] }) where regions[name] == nil {
+            regions[name] = Int32(regions.count)
+        }
+        distances = Array(repeating: .zero, count: regions.count * regions.count)
+        for pair in pairs {
+            guard let a = regions[pair.between.0], let b = regions[pair.between.1] else { continue }
+            distances[Int(a) * regions.count + Int(b)] = pair.latency
+            distances[Int(b) * regions.count + Int(a)] = pair.latency
+        }
+    }
+
+    mutating func attach(link: Int32, region: String?, random: RandomStream) {
+        interfaces.append(
+            Interface(
+                up: Channel(random: random.numbered(0)), down: Channel(random: random.numbered(1)), link: link,
+                region: region.flatMap { regions[$0] } ?? -1))
+    }
+
+    mutating func index(of link: Link) -> Int32 {
+        if let known = linkIndices[link] { return known }
+        linkIndices[link] = Int32(links.count)
+        links.append(link)
+        return Int32(links.count - 1)
+    }
+
+    func link(of node: NodeID) -> Link { links[Int(interfaces[node.index].link)] }
+
+    @inline(__always)
+    mutating func carry(_ size: ByteCount, upFrom node: NodeID, at now: Instant, queued: inout ByteCount?)
+        -> Channel.Passage
+    {
+        interfaces[node.index].up.carry(size, as: link(of: node).up, at: now, queued: &queued)
+    }
+
+    @inline(__always)
+    mutating func carry(_ size: ByteCount, downTo node: NodeID, at now: Instant, queued: inout ByteCount?)
+        -> Channel.Passage
+    {
+        interfaces[node.index].down.carry(size, as: link(of: node).down, at: now, queued: &queued)
+    }
+
+    @inline(__always) func distance(along flow: Flow) -> Interval {
+        let (a, b) = (interfaces[flow.source.node.index].region, interfaces[flow.destination.node.index].region)
+        return a < 0 || b < 0 ? .zero : distances[Int(a) * regions.count + Int(b)]
+    }
+
+    /// The step whose fault stops this flow at one of its ends.
+    @inline(__always) func step(blocking flow: Flow, at node: NodeID) -> Int? {
+        if let step = interfaces[node.index].offlineBy { return Int(step) }
+        return partitions.isEmpty ? nil : partitions.step(blocking: flow)
+    }
+}

@@ -1,0 +1,68 @@
+import SquallCore
+
+/// A packet on its way, with the sockets that it probably runs between, to save a look-up.
+struct Transit {
+    let packet: Packet
+    let senderSlot: Int32
+    let receiverSlot: Int32
+}
+
+/// A packet's journey: the sender's uplink, the distance between regions, then the receiver's downlink.
+///
+/// A leg that takes no time takes no event either, but a packet never arrives within the call that sent it.
+extension Simulator {
+    mutating func launch(_ transit: consuming Transit) {
+        let flow = transit.packet.flow
+        let sender = flow.source.node
+        let size = transit.packet.segment.frameSize
+        record(.traffic(size, isRetransmission: transit.packet.segment.isRetransmission), on: sender)
+        if taps.packets.includesDepartures(from: sender) { record(.packet(transit.packet), on: sender) }
+        if let step = network.step(blocking: flow, at: sender) {
+            return record(.dropped(.fault(step: step)), on: sender)
+        }
+
+        var queued: ByteCount?
+        let passage = network.carry(size, upFrom: sender, at: now, queued: &queued)
+        if let queued { record(.queued(queued), on: sender) }
+        let distance = network.distance(along: flow)
+        switch passage {
+        case .dropped(let cause):
+            record(.dropped(cause), on: sender)
+        case .immediate where distance == .zero:
+            let slot = transits.insert(transit)
+            if crossDownlink(slot) { wheel.insert(.packetArrived(slot), at: now) }
+        case .immediate:
+            wheel.insert(.packetAtDownlink(transits.insert(transit)), at: now + distance)
+        case .arrives(let time):
+            wheel.insert(.packetAtDownlink(transits.insert(transit)), at: time + distance)
+        }
+    }
+
+    /// Returns true if the packet is through at once, and so is the caller's to deliver.
+    mutating func crossDownlink(_ slot: Int32) -> Bool {
+        let receiver = transits[slot].packet.flow.destination.node
+        var queued: ByteCount?
+        let passage = network.carry(transits[slot].packet.segment.frameSize, downTo: receiver, at: now, queued: &queued)
+        if let queued { record(.queued(queued), on: receiver) }
+        switch passage {
+        case .immediate:
+            return true
+        case .arrives(let time):
+            wheel.insert(.packetArrived(slot), at: time)
+        case .dropped(let cause):
+            _ = transits.remove(slot)
+            record(.dropped(cause), on: receiver)
+        }
+        return false
+    }
+
+    mutating func deliver(_ slot: Int32) {
+        let transit = transits.remove(slot)
+        let receiver = transit.packet.flow.destination.node
+        if let step = network.step(blocking: transit.packet.flow, at: receiver) {
+            return record(.dropped(.fault(step: step)), on: receiver)
+        }
+        if taps.packets == .at(receiver) { record(.packet(transit.packet), on: receiver) }
+        receive(transit)
+    }
+}

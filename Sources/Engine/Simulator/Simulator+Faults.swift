@@ -1,0 +1,110 @@
+import SquallCore
+
+/// What faults do. Each is recorded under the step that caused it, unless it changes nothing.
+extension Simulator {
+    package func isCrashed(_ node: NodeID) -> Bool { hosts[node.index].condition == .crashed }
+
+    package func link(of node: NodeID) -> Link { network.link(of: node) }
+
+    // MARK: Links
+
+    package mutating func takeOffline(_ node: NodeID, noticed: Bool, step: Int) {
+        if network.interfaces[node.index].offlineBy == nil { record(.offline, on: node, step: step) }
+        network.interfaces[node.index].offlineBy = Int32(step)
+        guard noticed, !hosts[node.index].knowsOffline else { return }
+        hosts[node.index].knowsOffline = true
+        post(.input(.reachability(false)), to: node)
+    }
+
+    /// A node that was told of the outage is told of its end.
+    package mutating func bringOnline(_ node: NodeID, noticed: Bool, step: Int) {
+        guard network.interfaces[node.index].offlineBy.take() != nil else { return }
+        record(.online, on: node, step: step)
+        if noticed || hosts[node.index].knowsOffline { post(.input(.reachability(true)), to: node) }
+        hosts[node.index].knowsOffline = false
+    }
+
+    /// `kind` tells a change from its undoing.
+    package mutating func setLink(of node: NodeID, to link: Link, as kind: FaultKind, step: Int) {
+        let index = network.index(of: link)
+        guard index != network.interfaces[node.index].link else { return }
+        network.interfaces[node.index].link = index
+        record(kind, on: node, step: step)
+    }
+
+    /// `id` is the caller's name for this partition, to end it by.
+    package mutating func partition(_ node: NodeID, from far: NodeSet, oneWay: Bool, id: Int, step: Int) {
+        guard !far.isEmpty else { return }
+        network.partitions.cut(node, from: far, oneWay: oneWay, id: id, step: step)
+        record(.partition, on: node, step: step)
+    }
+
+    package mutating func endPartition(id: Int, of node: NodeID, step: Int) {
+        if network.partitions.end(id: id, of: node) { record(.heal, on: node, step: step) }
+    }
+
+    package mutating func heal(_ near: NodeSet, from far: NodeSet, step: Int) {
+        for node in network.partitions.join(near, to: far) { record(.heal, on: node, step: step) }
+    }
+
+    // MARK: Processes
+
+    package mutating func resetConnections(of node: NodeID, step: Int) {
+        let slots = heldSlots(of: node).filter { sockets[$0].tcp.state != .closed }
+        if !slots.isEmpty { record(.reset, on: node, step: step, connections: slots.count) }
+        for slot in slots {
+            sockets[slot].tcp.abort(&tcp)
+            tcp.signals.append(.ended(.reset))
+            flush(slot)
+        }
+    }
+
+    package mutating func crash(_ node: NodeID, step: Int) {
+        guard !isCrashed(node) else { return }
+        let host = hosts[node.index]
+        let slots = heldSlots(of: node)
+        record(.crash, on: node, step: step, connections: slots.count)
+        hosts[node.index].condition = .crashed
+        hosts[node.index].incarnation += 1
+
+        for slot in slots { letGo(of: slot, aborting: true) }
+        for port in ports.removeValue(forKey: node) ?? [] { listeners[Endpoint(node, port: port)] = nil }
+        for job in frozen.removeValue(forKey: node) ?? [] { discard(job) }
+        for number in 0..<groups[Int(host.group)].timerCount { timers[Int(host.firstTimer) + number].alarm.cancel() }
+        if host.processor >= 0 { processors[Int(host.processor)] = Processor(processors[Int(host.processor)].cpu) }
+        groups[Int(host.group)].wipe(Int(host.member))
+    }
+
+    package mutating func restart(_ node: NodeID, step: Int) {
+        guard isCrashed(node) else { return }
+        record(.restart, on: node, step: step)
+        hosts[node.index].condition = .running
+        post(.input(.started), to: node)
+    }
+
+    package mutating func freeze(_ node: NodeID, step: Int) {
+        guard hosts[node.index].condition == .running else { return }
+        record(.freeze, on: node, step: step)
+        hosts[node.index].condition = .frozen
+    }
+
+    package mutating func thaw(_ node: NodeID, step: Int) {
+        guard hosts[node.index].condition == .frozen else { return }
+        record(.thaw, on: node, step: step)
+        hosts[node.index].condition = .running
+        // What waited is older than anything that is ready.
+        for job in (frozen.removeValue(forKey: node) ?? []).reversed() { ready.prepend(job) }
+    }
+
+    package mutating func skew(_ node: NodeID, by shift: Interval, as kind: FaultKind, step: Int) {
+        guard shift != .zero else { return }
+        record(kind, on: node, step: step)
+        hosts[node.index].skew = max(.zero - .longest, min(.longest, hosts[node.index].skew + shift))
+    }
+
+    package mutating func record(_ kind: FaultKind, on node: NodeID, step: Int, connections: Int = 0) {
+        record(.fault(FaultRecord(kind, step: step, connections: connections)), on: node)
+    }
+
+    private func heldSlots(of node: NodeID) -> [Int] { sockets.slots(of: node).filter { sockets[$0].owner != .kernel } }
+}

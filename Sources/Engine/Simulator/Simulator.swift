@@ -1,0 +1,151 @@
+import SquallCore
+
+/// Owns time, the network and the hosts, and tells what happens as a stream of records.
+///
+/// It calls nobody. Its driver has it ``advance(before:)``, empties ``records``, and acts on it in between.
+package struct Simulator: ~Copyable {
+    /// What the wheel holds: a kind, and an index into the table for that kind.
+    enum Wakeup {
+        case packetAtDownlink(Int32)
+        case packetArrived(Int32)
+        case tcpTimer(Int32)
+        case streamTimer(Int32)
+        case nodeTimer(Int32)
+        case job(Int32)
+    }
+
+    /// Records are handed over while they are still in the cache.
+    private static var batchSize: Int { 128 }
+
+    package var records: Queue<Record> = Queue()
+    package var context: Context
+
+    let directory: NodeDirectory
+    let taps: Taps
+    /// The turns that one node may take in one instant: enough for every other node to talk to it at once.
+    let turnLimit: Int
+
+    var wheel: TimingWheel<Wakeup> = TimingWheel()
+    /// Jobs for this instant, which come before anything in the wheel.
+    var ready: Queue<Job> = Queue()
+    var delayed: Slab<Job> = Slab()
+    var frozen: [NodeID: [Job]] = [:]
+    var turnIncarnation: UInt32 = 0
+    var isPaused: Bool = false
+
+    var groups: Table<MachineGroup> = Table()
+    var hosts: Table<Host>
+    var timers: Table<NodeTimer> = Table()
+    var processors: Table<Processor> = Table()
+
+    var network: Network
+    var transits: Slab<Transit> = Slab()
+    var sockets: SocketTable
+    var tcp: TCPWorkspace = TCPWorkspace()
+    var listeners: [Endpoint: Listener] = [:]
+    var ports: [NodeID: [UInt16]] = [:]
+
+    package init(_ topology: Topology, seed: UInt64, taps: Taps = Taps()) throws(Diagnostic) {
+        let count = topology.directory.count
+        self.init(nodeCount: count, topology, taps)
+        let random = RandomStream(seed: seed).named("nodes")
+        for (entry, group) in zip(topology.directory.entries, topology.groups) {
+            try add(group, count: entry.nodes.count, random: random.named(entry.name))
+        }
+    }
+
+    private init(nodeCount: Int, _ topology: Topology, _ taps: Taps) {
+        directory = topology.directory
+        self.taps = taps
+        turnLimit = 500_000 + 100 * nodeCount
+        context = Context(directory: topology.directory, describesMessages: taps.messages)
+        hosts = Table(capacity: nodeCount)
+        network = Network(nodeCount: nodeCount, distances: topology.regions)
+        sockets = SocketTable(nodeCount: nodeCount)
+    }
+
+    package var now: Instant { context.now }
+
+    /// Runs all that is due before `limit`, and moves the clock there. Returns false if it stopped early, for its
+    /// records to be read.
+    package mutating func advance(before limit: Instant) throws(Outcome.Interruption) -> Bool {
+        while !isPaused && records.count < Self.batchSize {
+            if !context.effects.isEmpty {
+                try applyNextEffect()
+            } else if !ready.isEmpty {
+                try dispatch(ready.removeFirst())
+            } else if let (time, wakeup) = wheel.pop(before: limit) {
+                context.now = time
+                handle(wakeup)
+            } else {
+                context.now = limit
+                return true
+            }
+        }
+        isPaused = false
+        return false
+    }
+
+    @inline(__always) mutating func record(_ body: consuming Record.Body, on node: NodeID) {
+        records.append(Record(now, node, body))
+    }
+
+    private mutating func handle(_ wakeup: Wakeup) {
+        switch wakeup {
+        case .packetAtDownlink(let slot):
+            if crossDownlink(slot) { deliver(slot) }
+        case .packetArrived(let slot):
+            deliver(slot)
+        case .job(let slot):
+            ready.append(delayed.remove(slot))
+        case .tcpTimer(let slot):
+            guard Self.isDue(&sockets[Int(slot)].tcpAlarm, wakeup, at: now, &wheel) else { break }
+            sockets[Int(slot)].tcp.expire(at: now, &tcp)
+            flush(Int(slot))
+        case .streamTimer(let slot):
+            guard Self.isDue(&sockets[Int(slot)].streamAlarm, wakeup, at: now, &wheel),
+                let stream = sockets[Int(slot)].stream
+            else { break }
+            post(.input(.expired(stream)), to: sockets[Int(slot)].node)
+        case .nodeTimer(let index):
+            guard Self.isDue(&timers[Int(index)].alarm, wakeup, at: now, &wheel) else { break }
+            let node = timers[Int(index)].node
+            post(.timer(UInt8(index - hosts[node.index].firstTimer)), to: node)
+        }
+    }
+
+    private static func isDue(
+        _ alarm: inout Alarm, _ wakeup: Wakeup, at now: Instant, _ wheel: inout TimingWheel<Wakeup>
+    )
+        -> Bool
+    {
+        let wake = alarm.wake(at: now)
+        if wake == .later { wheel.insert(wakeup, at: alarm.deadline) }
+        return wake == .due
+    }
+
+    private mutating func add(_ group: NodeGroup, count: Int, random: RandomStream) throws(Diagnostic) {
+        var options: [Settings] = []
+        for member in 0..<(group.options.isConstant ? 1 : count) {
+            options.append(try group.options.value(Bindings(index: member)))
+        }
+        let machines = group.role.makeGroup(count, group.options.isConstant) { [options] in options[$0] }
+        let sharedLink = network.index(of: group.link.sample)
+
+        for member in 0..<count {
+            let (node, bindings, random) = (NodeID(hosts.count), Bindings(index: member), random.numbered(member))
+            network.attach(
+                link: group.link.isConstant ? sharedLink : network.index(of: try group.link.value(bindings)),
+                region: try group.region.value(bindings), random: random.numbered(0))
+            hosts.append(
+                Host(
+                    group: Int32(groups.count), member: Int32(member), firstTimer: Int32(timers.count),
+                    processor: group.cpu == nil ? -1 : Int32(processors.count), machineRandom: random.numbered(1),
+                    kernelRandom: random.numbered(2)))
+            if let cpu = group.cpu { processors.append(Processor(cpu)) }
+            for _ in 0..<machines.timerCount { timers.append(NodeTimer(node: node)) }
+            post(.input(.started), to: node)
+        }
+        groups.append(machines)
+    }
+}

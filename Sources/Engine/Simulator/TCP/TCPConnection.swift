@@ -1,0 +1,206 @@
+import SquallCore
+
+/// What a connection tells its host.
+enum TCPSignal {
+    case established
+    case received(Bytes)
+    /// The peer has this many more bytes, which frees as much of the send buffer.
+    case acknowledged(Int)
+    case ended(CloseReason)
+}
+
+/// Where connections keep their bytes and leave their output. The host empties the queues after each call.
+struct TCPWorkspace: ~Copyable {
+    var chunks: ChunkQueue.Pool = ChunkQueue.Pool()
+    var segments: Queue<Segment> = Queue()
+    var signals: Queue<TCPSignal> = Queue()
+}
+
+/// One end of a TCP connection (RFC 9293): opening, closing and resets. It knows nothing of the simulator.
+struct TCPConnection {
+    /// `open` also covers the closing states, which the two halves tell apart.
+    enum State {
+        case synSent, synReceived, open, timeWait, closed
+    }
+
+    /// Linux's TIME-WAIT, and how long it waits for the FIN of a peer that nobody listens to any more.
+    private static var linger: Interval { .seconds(60) }
+
+    private var sender: TCPSender
+    private var receiver: TCPReceiver = TCPReceiver()
+    /// For the handshake and for lingering. The sender has its own.
+    private var stateDeadline: Instant = .never
+    private var synTime: Instant = .start
+    private var synRetries: Int8 = 0
+    private var closedFirst: Bool = false
+    private(set) var state: State = .closed
+
+    init(initialSequence: Int = 0) { sender = TCPSender(start: initialSequence + 1) }
+
+    var deadline: Instant { state == .closed ? .never : min(stateDeadline, sender.deadline) }
+
+    // MARK: The application
+
+    mutating func connect(at now: Instant, _ work: inout TCPWorkspace) {
+        (state, synTime) = (.synSent, now)
+        sendSyn(at: now, &work)
+    }
+
+    mutating func accept(_ syn: Segment, at now: Instant, _ work: inout TCPWorkspace) {
+        (state, synTime) = (.synReceived, now)
+        receiver.synchronise(with: syn.sequence)
+        sendSyn(at: now, &work)
+    }
+
+    mutating func write(_ bytes: consuming Bytes, at now: Instant, _ work: inout TCPWorkspace) {
+        guard state != .closed else { return }
+        sender.write(bytes, &work.chunks)
+        if state == .open { transmit(at: now, &work) }
+    }
+
+    mutating func didRead(_ count: Int, _ work: inout TCPWorkspace) {
+        if receiver.didRead(count), state == .open { acknowledge(&work) }
+    }
+
+    mutating func close(at now: Instant, _ work: inout TCPWorkspace) {
+        guard state == .open else { return abort(&work) }
+        closedFirst = !receiver.isFinished
+        sender.close()
+        transmit(at: now, &work)
+    }
+
+    mutating func abort(_ work: inout TCPWorkspace) {
+        if state == .open || state == .synReceived {
+            work.segments.append(Segment([.reset, .ack], sequence: sender.next, acknowledgement: receiver.next))
+        }
+        end(nil, &work)
+    }
+
+    // MARK: The network
+
+    mutating func receive(_ segment: Segment, at now: Instant, readsAtOnce: Bool, _ work: inout TCPWorkspace) {
+        if state == .synSent { return receiveInSynSent(segment, at: now, &work) }
+        if segment.flags.contains(.reset) {
+            if receiver.isInWindow(segment.sequence) { end(.reset, &work) }
+            return
+        }
+        if segment.flags.contains(.syn) {
+            // An acknowledgement draws a reset from a peer that has forgotten us.
+            guard state == .synReceived, segment.end == receiver.next else { return acknowledge(&work) }
+            return work.segments.append(syn(isRetransmission: true))
+        }
+        guard segment.acknowledgement <= sender.next else { return acknowledge(&work) }
+        if state == .synReceived {
+            guard segment.acknowledgement == sender.next else {
+                return work.segments.append(.reset(answering: segment))
+            }
+            establish(at: now, &work)
+        }
+
+        let acknowledged = sender.receive(segment, at: now, &work.chunks)
+        if acknowledged > 0 { work.signals.append(.acknowledged(acknowledged)) }
+        if segment.end > segment.sequence {
+            receiver.accept(segment, readsAtOnce: readsAtOnce || sender.isClosing, signals: &work.signals)
+            acknowledge(&work)
+        } else if segment.sequence < receiver.next {
+            acknowledge(&work)
+        }
+        transmit(at: now, &work)
+        if sender.isFinished && state == .open { finishClosing(at: now, &work) }
+    }
+
+    mutating func expire(at now: Instant, _ work: inout TCPWorkspace) {
+        switch state {
+        case .synSent, .synReceived:
+            // Linux's `tcp_syn_retries` and `tcp_synack_retries`.
+            guard synRetries < (state == .synSent ? 6 : 5) else { return end(.timedOut, &work) }
+            synRetries += 1
+            sender.timeout.backOff()
+            sendSyn(at: now, &work)
+        case .open where !sender.isFinished:
+            switch sender.expire(at: now, &work.chunks) {
+            case .retransmit: transmit(at: now, &work)
+            // As in Linux, a probe is an empty segment from before the window, which the peer must answer.
+            case .probe: work.segments.append(stamped(.ack, sequence: sender.unacknowledged - 1))
+            case .giveUp: end(.timedOut, &work)
+            }
+        case .open, .timeWait, .closed:
+            end(nil, &work)
+        }
+    }
+
+    private mutating func receiveInSynSent(_ segment: Segment, at now: Instant, _ work: inout TCPWorkspace) {
+        let isAnswer = segment.flags.contains(.ack) && segment.acknowledgement == sender.next
+        if segment.flags.contains(.reset) {
+            if isAnswer { end(.refused, &work) }
+        } else if !isAnswer {
+            work.segments.append(.reset(answering: segment))
+        } else if segment.flags.contains(.syn) {
+            receiver.synchronise(with: segment.sequence)
+            _ = sender.receive(segment, at: now, &work.chunks)
+            establish(at: now, &work)
+            acknowledge(&work)
+            transmit(at: now, &work)
+        }
+    }
+
+    private mutating func establish(at now: Instant, _ work: inout TCPWorkspace) {
+        (state, stateDeadline) = (.open, .never)
+        // Karn's rule: a SYN that went twice measures nothing.
+        if synRetries == 0 { sender.timeout.measured(now - synTime) } else { sender.timeout.restore() }
+        work.signals.append(.established)
+    }
+
+    /// Our FIN is acknowledged.
+    private mutating func finishClosing(at now: Instant, _ work: inout TCPWorkspace) {
+        guard closedFirst else { return end(nil, &work) }
+        if receiver.isFinished { state = .timeWait }
+        stateDeadline = now + Self.linger
+    }
+
+    private mutating func end(_ reason: CloseReason?, _ work: inout TCPWorkspace) {
+        if let reason { work.signals.append(.ended(reason)) }
+        sender.discard(&work.chunks)
+        state = .closed
+    }
+
+    // MARK: Segments
+
+    private mutating func transmit(at now: Instant, _ work: inout TCPWorkspace) {
+        while let piece = sender.nextPiece(at: now, &work.chunks) {
+            var segment = stamped(piece.payload.isEmpty ? [.fin, .ack] : [.push, .ack], sequence: piece.sequence)
+            segment.payload = piece.payload
+            segment.isRetransmission = piece.isRetransmission
+            work.segments.append(segment)
+        }
+    }
+
+    private mutating func acknowledge(_ work: inout TCPWorkspace) {
+        work.segments.append(stamped(.ack, sequence: sender.next))
+    }
+
+    private mutating func stamped(_ flags: Segment.Flags, sequence: Int) -> Segment {
+        Segment(flags, sequence: sequence, acknowledgement: receiver.next, window: receiver.advertise())
+    }
+
+    private mutating func sendSyn(at now: Instant, _ work: inout TCPWorkspace) {
+        work.segments.append(syn(isRetransmission: synRetries > 0))
+        stateDeadline = now + sender.timeout.current
+    }
+
+    /// A SYN's window is not scaled, so it offers as many whole segments as 16 bits allow.
+    private func syn(isRetransmission: Bool) -> Segment {
+        Segment(
+            state == .synSent ? .syn : [.syn, .ack], sequence: sender.next - 1, acknowledgement: receiver.next,
+            window: 44 * Segment.maximumSize, isRetransmission: isRetransmission)
+    }
+}
+
+extension Segment {
+    /// The answer to a segment that belongs to no connection (RFC 9293, section 3.10.7.1).
+    static func reset(answering segment: Segment) -> Segment {
+        segment.flags.contains(.ack)
+            ? Segment(.reset, sequence: segment.acknowledgement)
+            : Segment([.reset, .ack], sequence: 0, acknowledgement: segment.end)
+    }
+}

@@ -1,0 +1,171 @@
+import SquallCore
+
+/// The sending half of a connection: cuts the stream into segments, and sends again those that are lost.
+///
+/// A segment keeps its bounds when it goes again. An empty one stands for the FIN.
+struct TCPSender {
+    /// What the connection still has to address and stamp.
+    struct Piece {
+        let sequence: Int
+        let payload: Bytes
+        let isRetransmission: Bool
+    }
+
+    /// Linux's `tcp_retries2`.
+    private static var retryLimit: Int { 15 }
+
+    private(set) var unacknowledged: Int
+    /// The sequence number after all that was ever sent.
+    private(set) var next: Int
+    private(set) var deadline: Instant = .never
+    private(set) var isClosing: Bool = false
+    var timeout: RetransmissionTimeout = RetransmissionTimeout()
+
+    private var inFlight: ChunkQueue = ChunkQueue()
+    /// Segments that a timeout declared lost. They follow those in flight.
+    private var lost: ChunkQueue = ChunkQueue()
+    private var unsent: ChunkQueue = ChunkQueue()
+    private var inFlightCount: Int = 0
+    private var unsentCount: Int = 0
+    private var peerWindow: Int = 0
+    private var congestion: NewReno = NewReno()
+    /// The segment whose round trip is being measured: its end, and when it left.
+    private var timed: (end: Int, since: Instant)?
+    private var lastSent: Instant = .start
+    private var retries: Int8 = 0
+    private var hasSentFin: Bool = false
+    private var resendsFirst: Bool = false
+    private var hasSeenPartialAck: Bool = false
+
+    /// `start` is the sequence number after the SYN.
+    init(start: Int) { (unacknowledged, next) = (start, start) }
+
+    /// Whether the FIN is acknowledged.
+    var isFinished: Bool { hasSentFin && unacknowledged == next }
+
+    mutating func write(_ bytes: consuming Bytes, _ pool: inout ChunkQueue.Pool) {
+        unsentCount += bytes.count
+        unsent.append(bytes, &pool)
+    }
+
+    mutating func close() { isClosing = true }
+
+    mutating func discard(_ pool: inout ChunkQueue.Pool) {
+        inFlight.removeAll(&pool)
+        lost.removeAll(&pool)
+        unsent.removeAll(&pool)
+    }
+
+    // MARK: Sending
+
+    /// The next segment that the windows allow.
+    @inline(__always) mutating func nextPiece(at now: Instant, _ pool: inout ChunkQueue.Pool) -> Piece? {
+        if resendsFirst {
+            (resendsFirst, timed) = (false, nil)
+            return Piece(sequence: unacknowledged, payload: inFlight.first(in: pool), isRetransmission: true)
+        }
+        if !lost.isEmpty {
+            guard inFlight.isEmpty || inFlightCount + lost.firstCount(in: pool) <= congestion.allowance else {
+                return nil
+            }
+            return fly(lost.removeFirst(&pool), isRetransmission: true, at: now, &pool)
+        }
+        guard unsentCount > 0 || isClosing && !hasSentFin else { return nil }
+        guard let size = sizeOfNewSegment(at: now) else { return nil }
+
+        if inFlight.isEmpty { deadline = now + timeout.current }
+        hasSentFin = size == 0
+        unsentCount -= size
+        next += max(size, 1)
+        if timed == nil { timed = (next, now) }
+        return fly(size == 0 ? Bytes() : unsent.remove(bytes: size, &pool), isRetransmission: false, at: now, &pool)
+    }
+
+    private mutating func sizeOfNewSegment(at now: Instant) -> Int? {
+        if inFlight.isEmpty && now - lastSent > timeout.current { congestion.restartAfterIdle() }
+        let size = min(unsentCount, Segment.maximumSize)
+        if size == 0 || inFlightCount + size <= min(peerWindow, congestion.allowance) { return size }
+        // While acknowledgements are due, waiting for them avoids a silly window.
+        guard inFlight.isEmpty else { return nil }
+        if peerWindow > 0 { return min(size, peerWindow) }
+        if deadline == .never { deadline = now + timeout.current }
+        return nil
+    }
+
+    @inline(__always)
+    private mutating func fly(_ payload: Bytes, isRetransmission: Bool, at now: Instant, _ pool: inout ChunkQueue.Pool)
+        -> Piece
+    {
+        let sequence = unacknowledged + inFlightCount
+        inFlight.append(payload, &pool)
+        inFlightCount += max(payload.count, 1)
+        lastSent = now
+        return Piece(sequence: sequence, payload: payload, isRetransmission: isRetransmission)
+    }
+
+    // MARK: Acknowledgements
+
+    /// Returns how many bytes of the stream the segment newly acknowledges.
+    mutating func receive(_ segment: borrowing Segment, at now: Instant, _ pool: inout ChunkQueue.Pool) -> Int {
+        let acknowledgement = segment.acknowledgement
+        guard acknowledgement >= unacknowledged else { return 0 }
+        let oldWindow = peerWindow
+        peerWindow = Int(segment.window)
+
+        if acknowledgement > unacknowledged { return advance(to: acknowledgement, at: now, &pool) }
+        if inFlight.isEmpty {
+            if oldWindow == 0 { answeredProbe() }
+        } else if segment.end == segment.sequence, peerWindow == oldWindow,
+            congestion.duplicate(of: acknowledgement, sentUpTo: next)
+        {
+            (resendsFirst, hasSeenPartialAck) = (true, false)
+        }
+        return 0
+    }
+
+    private mutating func advance(to acknowledgement: Int, at now: Instant, _ pool: inout ChunkQueue.Pool) -> Int {
+        let count = acknowledgement - unacknowledged
+        let isPartial = congestion.acknowledged(count, upTo: acknowledgement, inFlight: inFlightCount)
+        while unacknowledged < acknowledgement {
+            unacknowledged += max((inFlight.isEmpty ? lost.removeFirst(&pool) : inFlight.removeFirst(&pool)).count, 1)
+        }
+        inFlightCount = max(inFlightCount - count, 0)
+        retries = 0
+        if let (end, since) = timed, acknowledgement >= end {
+            timeout.measured(now - since)
+            timed = nil
+        }
+        // Only the first partial acknowledgement restarts the timer, so a long run of losses ends in slow start.
+        if !(isPartial && hasSeenPartialAck) { deadline = unacknowledged == next ? .never : now + timeout.current }
+        (resendsFirst, hasSeenPartialAck) = (isPartial, isPartial)
+        return isFinished ? count - 1 : count
+    }
+
+    /// A peer that answers may keep its window shut for ever, unless nobody is left to wait for it.
+    private mutating func answeredProbe() {
+        if peerWindow > 0 {
+            timeout.restore()
+            deadline = .never
+        }
+        if peerWindow > 0 || !isClosing { retries = 0 }
+    }
+
+    // MARK: The timer
+
+    enum Expiry {
+        case retransmit, probe, giveUp
+    }
+
+    mutating func expire(at now: Instant, _ pool: inout ChunkQueue.Pool) -> Expiry {
+        guard retries < Self.retryLimit else { return .giveUp }
+        retries += 1
+        timeout.backOff()
+        deadline = now + timeout.current
+        guard unacknowledged < next else { return .probe }
+
+        congestion.timedOut(inFlight: inFlightCount, sentUpTo: next, isFirst: retries == 1)
+        lost.prepend(&inFlight, &pool)
+        (inFlightCount, timed) = (0, nil)
+        return .retransmit
+    }
+}

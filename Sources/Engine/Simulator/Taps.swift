@@ -1,0 +1,22 @@
+import SquallCore
+
+/// What the listeners of a run need beyond the usual records. None of it changes what happens.
+package struct Taps {
+    package enum Packets: Equatable {
+        case none
+        /// Every packet, as it leaves its sender.
+        case all
+        /// What one node sends and receives.
+        case at(NodeID)
+
+        @inline(__always) func includesDepartures(from node: NodeID) -> Bool { self == .all || self == .at(node) }
+    }
+
+    package var packets: Packets = .none
+    /// Whether machines emit `sent` and `received`.
+    package var messages: Bool = false
+    /// The simulator stops right after an event of these kinds, so that a trigger can act before anything else does.
+    package var triggers: [EventKind] = []
+
+    package init() {}
+}

@@ -1,0 +1,59 @@
+import Glibc
+import SquallCore
+import SquallKit
+import SquallScenario
+
+enum ExitStatus: Int32 {
+    case passed = 0
+    case failed = 1
+    case badInput = 2
+}
+
+/// One of the things that `squall` does.
+struct Command {
+    let name: String
+    let summary: String
+    let options: [Option]
+    let perform: @Sendable (Arguments, [ProtocolDescription]) throws -> ExitStatus
+}
+
+extension Squall {
+    private static let commands: [Command] = [RunCommand.command, ValidateCommand.command]
+
+    /// Runs the command line with these protocols, and exits.
+    public static func main(protocols: [ProtocolDescription]) -> Never {
+        // A reader that leaves early, such as `head`, must not stop the reports from being written.
+        signal(SIGPIPE, SIG_IGN)
+        do {
+            exit(try perform(CommandLine.arguments, protocols: protocols).rawValue)
+        } catch {
+            Terminal.errors.write(["squall: " + Terminal.errors.styled("error:", .bad) + " " + "\(error)".printable])
+            exit(ExitStatus.badInput.rawValue)
+        }
+    }
+
+    private static func perform(_ words: [String], protocols: [ProtocolDescription]) throws -> ExitStatus {
+        var words = words.dropFirst()
+        if words.first == "help" { words = words.dropFirst() + ["--help"] }
+        switch words.popFirst() {
+        case nil:
+            Terminal.errors.write(Help.overview(commands))
+            return .badInput
+        case "--help", "-h":
+            Terminal.output.write(Help.overview(commands))
+        case "--version":
+            Terminal.output.write(["squall \(version)"])
+        case let name?:
+            guard let command = commands.first(where: { $0.name == name }) else {
+                throw UsageError(
+                    "unknown command '\(name)'; \(Spelling.advice(for: name, among: commands.map(\.name) + ["--help", "--version"]))"
+                )
+            }
+            let arguments = try Arguments(words, options: command.options + [.help, .version])
+            guard !arguments.has(.version) else { return try perform(["", "--version"], protocols: protocols) }
+            guard arguments.has(.help) else { return try command.perform(arguments, protocols) }
+            Terminal.output.write(Help.page(command))
+        }
+        return .passed
+    }
+}

@@ -1,0 +1,75 @@
+import SquallCore
+import SquallKit
+import SquallScenario
+
+/// The scenarios that a command's paths stand for, read with its `--seed` and `--set`.
+struct Suite {
+    static let seed: Option = Option(name: "--seed", value: "N", help: "Use this seed in place of the scenario's")
+    static let set: Option = Option(
+        name: "--set", value: "NAME=VALUE", help: "Give a parameter this value; may be repeated")
+
+    let scenarios: [Scenario]
+    let parameters: [String: String]
+
+    init(_ arguments: Arguments, protocols: [ProtocolDescription]) throws {
+        guard !arguments.paths.isEmpty else {
+            throw UsageError("name a scenario file or a folder of them; see squall --help")
+        }
+        var loader = ScenarioLoader(protocols: protocols, read: Disk.read)
+        loader.seed = try arguments.value(Self.seed, "a whole number from 0") { UInt64($0) }
+        for assignment in arguments.all(Self.set) {
+            let parts = assignment.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false).map(
+                String.init)
+            guard parts.count == 2 else { throw UsageError("--set takes NAME=VALUE, not '\(assignment)'") }
+            loader.parameters[parts[0]] = parts[1]
+        }
+        parameters = loader.parameters
+
+        var seen: Set<String> = []
+        let files = try arguments.paths.flatMap(Self.files).filter { seen.insert(FilePath($0).normal.text).inserted }
+        let loaded = try files.map(loader.load)
+        // A folder may hold parts of scenarios, which only make sense where they are included.
+        let included = Set(loaded.flatMap(\.includes))
+        let whole = loaded.filter {
+            $0.plan != nil || arguments.paths.contains($0.path) || !included.contains(FilePath($0.path).normal.text)
+        }
+        scenarios = whole.isEmpty ? loaded : whole
+
+        let declared = Set(scenarios.flatMap(\.parameters)).sorted()
+        if isSound, let unknown = parameters.keys.sorted().first(where: { !declared.contains($0) }) {
+            throw UsageError(
+                "--set names '\(unknown)', which is in no scenario's 'params'; \(Spelling.advice(for: unknown, among: declared))"
+            )
+        }
+    }
+
+    var isSound: Bool { scenarios.allSatisfy { $0.plan != nil } }
+
+    /// Each only once, though several scenarios may include its file.
+    func printDiagnostics() {
+        var seen: Set<Diagnostic> = []
+        Terminal.errors.write(
+            scenarios.flatMap(\.diagnostics).filter { seen.insert($0).inserted }.flatMap(Terminal.errors.lines))
+    }
+
+    private static func files(at path: String) throws -> [String] {
+        guard Disk.isFolder(path) else { return [path] }
+        let files = try search(FilePath(path))
+        guard !files.isEmpty else { throw UsageError("there is no .yaml, .yml or .json file in '\(path)'") }
+        return files
+    }
+
+    /// Links to folders are not followed, since they may lead in a circle. Results are no scenarios.
+    private static func search(_ folder: FilePath) throws(FileError) -> [String] {
+        var files: [String] = []
+        for name in try Disk.names(in: folder.text) where name != RunCommand.reportName {
+            let path = folder.appending(name)
+            if Disk.isFolder(path.text, followingLinks: false) {
+                files += try search(path)
+            } else if [".yaml", ".yml", ".json"].contains(where: name.lowercased().hasSuffix) {
+                files.append(path.text)
+            }
+        }
+        return files
+    }
+}

@@ -1,0 +1,44 @@
+import SquallCore
+import Synchronization
+
+/// Keeps the terminal up to date while runs go on side by side, and prints their summaries in order.
+final class Progress: Sendable {
+    private struct State {
+        var nextToPrint: Int = 0
+        var waiting: [Int: [String]] = [:]
+        var nextUpdate: ContinuousClock.Instant
+        var isLineDrawn: Bool = false
+    }
+
+    private let state: Mutex<State>
+    private let total: Int
+
+    init(total: Int) {
+        self.total = total
+        state = Mutex(State(nextUpdate: .now + (Terminal.errors.isInteractive ? .milliseconds(500) : .seconds(5))))
+    }
+
+    /// Shows how far the oldest unfinished run is: on one line for a person, and now and then in a log.
+    func update(_ index: Int, id: String, at time: Instant, of end: Instant) {
+        state.withLock { state in
+            guard index == state.nextToPrint, ContinuousClock.now >= state.nextUpdate else { return }
+            let percent = Int(100 * time.sinceStart.seconds / end.sinceStart.seconds)
+            let line = "[\(index + 1)/\(total)] \(id.prefix(40)): \(time) of \(end) (\(percent)%)".printable
+            state.isLineDrawn = Terminal.errors.isInteractive
+            state.nextUpdate = .now + (state.isLineDrawn ? .milliseconds(100) : .seconds(5))
+            Terminal.errors.write(state.isLineDrawn ? "\r\(line)\u{1b}[K" : line + "\n")
+        }
+    }
+
+    func finish(_ index: Int, lines: [String]) {
+        state.withLock { state in
+            if state.isLineDrawn { Terminal.errors.write("\r\u{1b}[K") }
+            state.isLineDrawn = false
+            state.waiting[index] = lines
+            while let lines = state.waiting.removeValue(forKey: state.nextToPrint) {
+                Terminal.output.write(lines)
+                state.nextToPrint += 1
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+import SquallCore
+import SquallReport
+
+/// What the terminal says of one run: the verdict, the figures that the run gave rise to, and what went wrong.
+struct Summary {
+    let run: RunReport
+    /// By the wall clock.
+    let elapsed: Interval
+
+    private var outcome: Outcome { run.outcome }
+    private var terminal: Terminal { .output }
+
+    var lines: [String] {
+        let verdict = outcome.passed ? terminal.styled("PASS", .good) : terminal.styled("FAIL", .bad)
+        let rows: [(String, String?)] = [
+            (
+                "run",
+                "\(run.plan.topology.directory.count.of("node")), \(run.plan.duration) simulated in \(elapsed.seconds.text(decimals: 3))s, seed \(run.plan.seed), digest \(outcome.digest.hex)"
+            ),
+            (
+                "checks",
+                outcome.interruption == nil
+                    ? "\(outcome.verdicts.count(where: \.passed)) of \(outcome.verdicts.count) hold" : nil
+            ),
+            ("messages", counts([.published, .delivered, .missed, .duplicated, .reordered])),
+            ("latency", statistics(.latency)), ("recovery", statistics(.recovery)),
+            ("network", counts([.packets, .packetsDropped, .retransmits, .overflows])),
+        ]
+        let faults = outcome.faults.map { ("fault", Optional(impact($0))) }
+        let table = (rows + faults).compactMap { label, text in
+            text.map { "      " + label.padded(to: 10) + $0.printable }
+        }
+        return ["\(verdict)  \(terminal.styled(run.plan.name.printable, .strong))  (\(run.file.printable))"] + table
+            + outcome.warnings.flatMap(terminal.lines) + failures
+    }
+
+    private var failures: [String] {
+        guard !outcome.passed else { return [] }
+        let verdicts = outcome.verdicts.filter { !$0.passed }.flatMap { verdict in
+            terminal.lines("failed", .bad, "this expectation does not hold", at: verdict.position)
+                + ["  expected: " + verdict.expected.printable, "  seen:     " + verdict.seen.printable]
+        }
+        let interruption: [String] =
+            switch outcome.interruption {
+            case .invalid(let diagnostic): terminal.lines(diagnostic)
+            case let stall?: ["\(run.file.printable): \(terminal.styled("error:", .bad)) \(stall.message.printable)"]
+            case nil: []
+            }
+        return verdicts + interruption + ["Repeat with: " + run.command.printable]
+    }
+
+    private func counts(_ counters: [Metric.Counter]) -> String? {
+        let values = counters.map { (name: Metric.total($0).name, count: Int(outcome.metrics[.total($0)] ?? 0)) }
+        return values.allSatisfy { $0.count == 0 }
+            ? nil : values.map { "\($0.name) \($0.count)" }.joined(separator: ", ")
+    }
+
+    private func statistics(_ distribution: Metric.Distribution) -> String? {
+        let parts = [Metric.Statistic.p50, .p90, .p99, .max].compactMap { statistic in
+            let metric = Metric.statistic(distribution, statistic)
+            return outcome.metrics[metric].map { "\(statistic) \(metric.text(for: $0))" }
+        }
+        return parts.isEmpty ? nil : parts.joined(separator: ", ")
+    }
+
+    private func impact(_ fault: FaultImpact) -> String {
+        guard let first = fault.first else { return "\(fault.step): hit nothing" }
+        let broken = fault.connections > 0 ? ", broke \(fault.connections.of("connection"))" : ""
+        let dropped = fault.packets > 0 ? ", dropped \(fault.packets.of("packet"))" : ""
+        return "\(fault.step): \(fault.hits.of("hit")) from \(first)\(broken)\(dropped)"
+    }
+}

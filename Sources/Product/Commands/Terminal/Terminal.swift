@@ -1,0 +1,86 @@
+import Glibc
+import SquallCore
+
+/// Standard output or standard error.
+struct Terminal {
+    enum Style: String {
+        case good = "1;32"
+        case bad = "1;31"
+        case caution = "1;33"
+        case strong = "1"
+    }
+
+    static let output: Terminal = Terminal(STDOUT_FILENO)
+    static let errors: Terminal = Terminal(STDERR_FILENO)
+
+    /// Whether a person is watching, so that a line can be drawn again.
+    let isInteractive: Bool
+    private let isColoured: Bool
+    private let descriptor: Int32
+
+    private init(_ descriptor: Int32) {
+        func variable(_ name: String) -> String { getenv(name).map { String(cString: $0) } ?? "" }
+        self.descriptor = descriptor
+        isInteractive = isatty(descriptor) == 1 && variable("TERM") != "dumb"
+        isColoured = isInteractive && variable("NO_COLOR").isEmpty
+    }
+
+    func styled(_ text: String, _ style: Style) -> String {
+        isColoured ? "\u{1b}[\(style.rawValue)m\(text)\u{1b}[0m" : text
+    }
+
+    func write(_ lines: [String]) { write(lines.map { $0 + "\n" }.joined()) }
+
+    /// Stops quietly if nobody reads any more.
+    func write(_ text: String) {
+        var rest = Array(text.utf8)[...]
+        while !rest.isEmpty {
+            let count = rest.withUnsafeBytes { Glibc.write(descriptor, $0.baseAddress, $0.count) }
+            guard count > 0 || errno == EINTR else { return }
+            rest = rest.dropFirst(max(count, 0))
+        }
+    }
+
+    /// `file:line:column: label: message`, then the line with a caret under the place.
+    func lines(_ label: String, _ style: Style, _ message: String, at position: SourcePosition) -> [String] {
+        // Of a long line, only the part round the place is shown.
+        let skipped = position.column > 120 ? position.column - 60 : 0
+        let shown = position.excerpt.unicodeScalars.dropFirst(skipped).prefix(160)
+        let indent = String(shown.prefix(position.column - 1 - skipped).map { $0 == "\t" ? "\t" : " " })
+        return [
+            styled(position.description.printable + ":", .strong) + " " + styled(label + ":", style) + " "
+                + message.printable,
+            "  " + String(shown).printable, "  " + indent + styled("^", style),
+        ]
+    }
+
+    func lines(_ diagnostic: Diagnostic) -> [String] {
+        lines(
+            diagnostic.severity.rawValue, diagnostic.severity == .error ? .bad : .caution, diagnostic.message,
+            at: diagnostic.position)
+    }
+}
+
+extension String {
+    /// Text from a scenario or a peer, with nothing in it that a terminal would obey.
+    var printable: String {
+        String(
+            UnicodeScalarView(
+                unicodeScalars.map { $0.properties.generalCategory == .control && $0 != "\t" ? "\u{fffd}" : $0 }))
+    }
+
+    /// One word to a POSIX shell.
+    var shellQuoted: String {
+        guard isEmpty || !utf8.allSatisfy({ $0.isLetter || $0.isDigit || $0.isOne(of: "_-+=./:%@,") }) else {
+            return self
+        }
+        return "'" + unicodeScalars.map { $0 == "'" ? #"'\''"# : String($0) }.joined() + "'"
+    }
+
+    func padded(to width: Int) -> String { self + String(repeating: " ", count: Swift.max(0, width - count)) }
+}
+
+extension Int {
+    /// "1 node", "2 nodes".
+    func of(_ noun: String) -> String { "\(self) \(noun)\(self == 1 ? "" : "s")" }
+}

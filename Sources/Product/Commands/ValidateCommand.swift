@@ -1,0 +1,24 @@
+import SquallCore
+
+/// `squall validate`
+enum ValidateCommand {
+    private static let resolved: Option = Option(
+        name: "--resolved", help: "Print each scenario with its includes and parameters filled in")
+
+    static let command: Command = Command(
+        name: "validate", summary: "Check scenarios without running them", options: [resolved, Suite.seed, Suite.set]
+    ) { arguments, protocols in
+        let suite = try Suite(arguments, protocols: protocols)
+        suite.printDiagnostics()
+        if arguments.has(resolved) {
+            Terminal.output.write(suite.scenarios.compactMap(\.resolved).joined(separator: "---\n"))
+        } else {
+            Terminal.output.write(
+                suite.scenarios.map { scenario in
+                    let errors = scenario.diagnostics.count { $0.severity == .error }
+                    return "\(scenario.path.printable): " + (errors == 0 ? "ok" : errors.of("error"))
+                })
+        }
+        return suite.isSound ? .passed : .badInput
+    }
+}

@@ -1,0 +1,48 @@
+import Glibc
+import SquallCore
+
+/// A file that appears whole or not at all: it is streamed beside its place, and moved there when committed.
+package final class OutputFile {
+    private static var bufferSize: Int { 1 << 20 }
+
+    let stream: UnsafeMutablePointer<FILE>
+    let path: String
+    private let draft: String
+    private let buffer: UnsafeMutablePointer<CChar>
+    private var isOpen: Bool = true
+
+    init(_ path: FilePath) throws(FileError) {
+        try Disk.makeFolder(path.folder)
+        draft = path.folder.appending(".\(path.name).\(getpid()).partial").text
+        guard let stream = fopen(draft, "w") else { throw FileError(cannot: "write", path.text) }
+        self.stream = stream
+        self.path = path.text
+        buffer = .allocate(capacity: Self.bufferSize)
+        setvbuf(stream, buffer, _IOFBF, Self.bufferSize)
+    }
+
+    deinit {
+        if isOpen { fclose(stream) }
+        unlink(draft)
+        buffer.deallocate()
+    }
+
+    /// A failure shows in ``check()``.
+    package func write(_ bytes: Bytes) {
+        _ = bytes.span.withUnsafeBytes { fwrite($0.baseAddress, 1, $0.count, stream) }
+    }
+
+    package func check() throws(FileError) {
+        guard ferror(stream) != 0 else { return }
+        // Writing again brings back the reason.
+        fputc(0, stream)
+        fflush(stream)
+        throw FileError(cannot: "write", path)
+    }
+
+    package func commit() throws(FileError) {
+        try check()
+        isOpen = false
+        guard fclose(stream) == 0, rename(draft, path) == 0 else { throw FileError(cannot: "write", path) }
+    }
+}

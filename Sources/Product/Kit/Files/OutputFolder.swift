@@ -1,0 +1,32 @@
+import SquallCore
+
+/// The folder that results go to. It lists what Squall wrote there, and Squall replaces nothing else.
+package struct OutputFolder: Sendable {
+    private static var listName: String { ".squall-files" }
+
+    package let path: FilePath
+
+    /// Makes sure that all of `files` can be written, before any work is done on them.
+    package init(_ path: String, claiming files: [String]) throws(FileError) {
+        self.path = FilePath(path)
+        let list = self.path.appending(Self.listName).text
+        // A name may hold a line feed, but never a zero.
+        let listed =
+            Disk.exists(list) ? try Disk.read(list).split(separator: 0).map { String(decoding: $0, as: UTF8.self) } : []
+        let owned = Set(listed)
+        for file in files where !owned.contains(file) && Disk.exists(self.path.appending(file).text) {
+            throw FileError(
+                cannot: "replace", self.path.appending(file).text,
+                because: "Squall did not write it; move it, or choose another --out")
+        }
+        try write(Bytes(owned.union(files).sorted().map { $0 + "\0" }.joined()), to: Self.listName)
+    }
+
+    package func create(_ file: String) throws(FileError) -> OutputFile { try OutputFile(path.appending(file)) }
+
+    package func write(_ bytes: Bytes, to file: String) throws(FileError) {
+        let output = try create(file)
+        output.write(bytes)
+        try output.commit()
+    }
+}

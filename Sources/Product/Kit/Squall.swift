@@ -1,0 +1,10 @@
+import SquallCore
+import SquallEventflit
+
+/// The testbed as a whole.
+public enum Squall {
+    public static let version: String = "0.1.0"
+
+    /// The protocols that come with Squall. This is the only place outside a protocol's module that names it.
+    public static let protocols: [ProtocolDescription] = [Eventflit.description]
+}

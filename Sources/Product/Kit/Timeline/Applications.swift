@@ -1,0 +1,75 @@
+import SquallCore
+import SquallSimulator
+
+/// The applications above the SDKs: they make the calls that steps ask for, and make the standing ones again when
+/// their node comes back.
+struct Applications {
+    struct Call: Equatable {
+        /// The action's index in the node's role.
+        let action: Int
+        var arguments: Settings
+    }
+
+    private let topology: Topology
+    /// False if no node ever comes back, when nothing need be kept.
+    private let remembers: Bool
+    private var standing: [NodeID: [Call]] = [:]
+    private var payloads: Int = 0
+
+    init(_ plan: Plan) {
+        topology = plan.topology
+        remembers = plan.steps.contains { [.crash, .restart, .churn].contains($0.fault?.kind) }
+    }
+
+    /// A standing call to a crashed node waits for its restart. Any other is an `error` event.
+    mutating func perform(_ call: Call, on node: NodeID, _ simulator: inout Simulator) {
+        let isRemembered = remembers && remember(call, on: node)
+        guard simulator.isCrashed(node) else {
+            return simulator.perform(action: call.action, with: withPayload(call.arguments), on: node)
+        }
+        if !isRemembered { simulator.emit(on: node) { $0.emitError(code: "crashed", "the process is not running") } }
+    }
+
+    /// The call that undoes this one.
+    func opposite(of call: Call, on node: NodeID) -> Call? {
+        let role = topology.role(of: node)
+        return role.actions[call.action].undo.flatMap(role.action).map { Call(action: $0, arguments: call.arguments) }
+    }
+
+    /// Disconnects for a while, with every intention of coming back.
+    func stepAway(_ node: NodeID, _ simulator: inout Simulator) {
+        guard let action = topology.role(of: node).action(named: Churn.Exit.disconnect.rawValue) else { return }
+        simulator.perform(action: action, with: Settings(), on: node)
+    }
+
+    func resume(_ node: NodeID, repeatingSteps: Bool = true, _ simulator: inout Simulator) {
+        guard !simulator.isCrashed(node) else { return }
+        simulator.emit(on: node) { $0.emit(Event(EventType.started.kind)) }
+        guard repeatingSteps else { return }
+        for call in standing[node] ?? [] { simulator.perform(action: call.action, with: call.arguments, on: node) }
+    }
+
+    mutating func forget(_ node: NodeID) { standing[node] = nil }
+
+    /// Returns true if the call begins or ends something standing.
+    private mutating func remember(_ call: Call, on node: NodeID) -> Bool {
+        let actions = topology.role(of: node).actions
+        if actions[call.action].isStanding {
+            if standing[node]?.contains(call) != true { standing[node, default: []].append(call) }
+            return true
+        }
+        guard let ended = opposite(of: call, on: node), actions[ended.action].isStanding else { return false }
+        standing[node]?.removeAll { $0 == ended }
+        return true
+    }
+
+    /// Turns a `size` into data: a serial number padded with spaces, which is also valid JSON.
+    private mutating func withPayload(_ arguments: Settings) -> Settings {
+        guard let size = arguments[Payload.size]?.bytes else { return arguments }
+        let serial = String(String(payloads).suffix(size))
+        payloads += 1
+        var arguments = arguments
+        arguments.values[Payload.data.field.name] = .text(serial + String(repeating: " ", count: size - serial.count))
+        return arguments
+    }
+}

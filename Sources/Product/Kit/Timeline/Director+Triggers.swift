@@ -1,0 +1,71 @@
+import SquallAnalysis
+import SquallCore
+import SquallSimulator
+
+/// How far a step's `when` has come.
+struct TriggerState {
+    let step: Int
+    let trigger: Trigger
+    var matches: [NodeID: Int] = [:]
+    var firings: Int = 0
+}
+
+/// The one way back from records to the simulator.
+extension Director {
+    /// Steps that never ran. Faults are left to the report of what each hit.
+    var warnings: [Diagnostic] {
+        triggers.filter { $0.firings == 0 && plan.steps[$0.step].fault == nil }.map {
+            Diagnostic(.warning, "this step never ran: no event matched its 'when'", at: plan.steps[$0.step].position)
+        }
+    }
+
+    /// The simulator has stopped right after the event, so a fault with no delay acts before anything that follows it.
+    mutating func notice(_ event: Event, from node: NodeID, on simulator: inout Simulator) throws(Outcome.Interruption)
+    {
+        for index in triggers.indices {
+            let trigger = triggers[index].trigger
+            guard trigger.nodes.contains(node), trigger.pattern.matches(event, simulator.context.symbols) else {
+                continue
+            }
+            let matches = (triggers[index].matches[node] ?? 0) + 1
+            triggers[index].matches[node] = matches
+            guard matches == trigger.nth ?? matches else { continue }
+            try simulator.countTurn(of: node)
+
+            let (step, name) = (triggers[index].step, plan.topology.directory.name(of: node))
+            var occasion = Occasion(step: step, random: random(forStep: step).named(name).numbered(matches))
+            occasion.cause = Self.cause(event, of: trigger.pattern.type, on: name, simulator.context.symbols)
+            occasion.actor = trigger.isReflex ? node : nil
+            // A step that does not repeat by itself repeats by its trigger.
+            if case .once = plan.steps[step].timing.pace {
+                occasion.repetition = !trigger.isReflex ? triggers[index].firings : trigger.nth == nil ? matches - 1 : 0
+            }
+            triggers[index].firings += 1
+            do {
+                try start(occasion, after: try trigger.delay.value(bindings(occasion, for: node)), on: &simulator)
+            } catch {
+                throw .invalid(error)
+            }
+        }
+    }
+
+    private mutating func start(_ occasion: Occasion, after delay: Interval, on simulator: inout Simulator)
+        throws(Diagnostic)
+    {
+        let step = plan.steps[occasion.step]
+        guard simulator.now + delay < step.timing.until else { return }
+        if delay == .zero, step.fault != nil { return try begin(occasion, on: &simulator) }
+        agenda.add(.repetition(occasion), at: simulator.now + delay, rank: occasion.step)
+    }
+
+    /// A field that the event lacks reads as empty text.
+    private static func cause(_ event: Event, of type: EventType, on node: String, _ symbols: borrowing SymbolTable)
+        -> Bindings.Cause
+    {
+        var fields: [String: Bytes] = [:]
+        for field in type.fields { fields[field.name] = event.value(in: field.slot, symbols) }
+        return Bindings.Cause(node: node) { [fields] text in
+            FieldPath(text, in: type).flatMap { fields[$0.field.name].flatMap($0.value) }?.text ?? ""
+        }
+    }
+}

@@ -1,0 +1,147 @@
+import SquallCore
+import SquallSimulator
+
+/// Plays the timeline: works out who acts when, and leaves the acting to the applications and the faults.
+struct Director {
+    /// One repetition of a step.
+    struct Occasion {
+        let step: Int
+        var random: RandomStream
+        var repetition: Int = 0
+        var cause: Bindings.Cause?
+        /// For a step that nodes take in answer to their own events: the one that does.
+        var actor: NodeID?
+    }
+
+    enum Task {
+        case repetition(Occasion)
+        /// The turns of a repetition's nodes, from `position` on.
+        case turns(Occasion, NodeSet, position: Int, start: Instant)
+        /// The next beat of one Poisson process. With no node, each beat draws one.
+        case beat(Occasion, NodeID?)
+        case undo(Undo)
+        case churn(Churner)
+    }
+
+    let plan: Plan
+    let hasTriggers: Bool
+    var agenda: Agenda<Task> = Agenda()
+    var triggers: [TriggerState]
+    var applications: Applications
+    var faults: Faults = Faults()
+
+    init(_ plan: Plan) {
+        self.plan = plan
+        triggers = plan.steps.indices.compactMap { index in
+            plan.steps[index].trigger.map { TriggerState(step: index, trigger: $0) }
+        }
+        hasTriggers = !triggers.isEmpty
+        applications = Applications(plan)
+        for (index, step) in plan.steps.enumerated() {
+            if case .at(let time) = step.timing.start {
+                agenda.add(.repetition(Occasion(step: index, random: random(forStep: index))), at: time, rank: index)
+            }
+        }
+    }
+
+    var nextDue: Instant { agenda.nextDue }
+
+    func random(forStep index: Int) -> RandomStream {
+        RandomStream(seed: plan.seed).named("steps").named(plan.steps[index].name)
+    }
+
+    /// Performs the task that is due now.
+    mutating func performNext(on simulator: inout Simulator) throws(Outcome.Interruption) {
+        let (place, task) = agenda.removeFirst()
+        do {
+            switch task {
+            case .repetition(let occasion): try begin(occasion, on: &simulator)
+            case .turns(let occasion, let nodes, let position, let start):
+                try takeTurn(position, of: nodes, occasion, since: start, in: place, on: &simulator)
+            case .beat(let occasion, let node): try beat(occasion, node, on: &simulator)
+            case .undo(let undo): perform(undo, on: &simulator)
+            case .churn(let churner): advance(churner, on: &simulator)
+            }
+        } catch {
+            throw .invalid(error)
+        }
+    }
+
+    mutating func begin(_ occasion: Occasion, on simulator: inout Simulator) throws(Diagnostic) {
+        let (step, now) = (plan.steps[occasion.step], simulator.now)
+        var occasion = occasion
+        let nodes = try cast(&occasion)
+        let place = agenda.place(at: now, rank: occasion.step)
+        switch step.timing.pace {
+        case .once:
+            break
+        case .every(let period):
+            var next = occasion
+            next.repetition += 1
+            schedule(.repetition(next), next, at: now + period)
+        case .poisson:
+            let isFixed = occasion.actor != nil || step.who.isConstant && !step.who.sample.isRandom
+            for (position, node) in nodes.enumerated() {
+                var process = occasion
+                process.random = isFixed ? random(of: node, in: occasion) : occasion.random.numbered(position)
+                scheduleBeat(
+                    process, isFixed ? node : nil, after: now + step.timing.spread.share(position, of: nodes.count))
+            }
+            return
+        }
+        if !nodes.isEmpty { try takeTurn(0, of: nodes, occasion, since: now, in: place, on: &simulator) }
+    }
+
+    func random(of node: NodeID, in occasion: Occasion) -> RandomStream {
+        occasion.random.named(plan.topology.directory.name(of: node))
+    }
+
+    func bindings(_ occasion: Occasion, for node: NodeID?) -> Bindings {
+        Bindings(
+            index: node.map { plan.topology.directory.locate($0).member }, repetition: occasion.repetition,
+            cause: occasion.cause)
+    }
+
+    private func cast(_ occasion: inout Occasion) throws(Diagnostic) -> NodeSet {
+        if let actor = occasion.actor { return NodeSet(actor) }
+        return try plan.steps[occasion.step].who.value(bindings(occasion, for: nil)).draw(using: &occasion.random)
+    }
+
+    private mutating func schedule(_ task: Task, _ occasion: Occasion, at time: Instant) {
+        let timing = plan.steps[occasion.step].timing
+        if occasion.repetition < timing.times, time < timing.until { agenda.add(task, at: time, rank: occasion.step) }
+    }
+
+    private mutating func takeTurn(
+        _ position: Int, of nodes: NodeSet, _ occasion: Occasion, since start: Instant, in place: Agenda<Task>.Place,
+        on simulator: inout Simulator
+    ) throws(Diagnostic) {
+        let spread = plan.steps[occasion.step].timing.spread
+        // A fault that is not spread out strikes all its nodes before any of them can react.
+        if case .fault = plan.steps[occasion.step].deed, spread == .zero {
+            for node in nodes { try act(node, among: nodes, occasion, on: &simulator) }
+            return
+        }
+        try act(nodes[position], among: nodes, occasion, on: &simulator)
+        guard position + 1 < nodes.count else { return }
+        var place = place
+        place.time = start + spread.share(position + 1, of: nodes.count)
+        agenda.add(.turns(occasion, nodes, position: position + 1, start: start), in: place)
+    }
+
+    private mutating func beat(_ occasion: Occasion, _ fixed: NodeID?, on simulator: inout Simulator) throws(Diagnostic)
+    {
+        var occasion = occasion
+        let nodes = if let fixed { NodeSet(fixed) } else { try cast(&occasion).sample(1, using: &occasion.random) }
+        for node in nodes { try act(node, among: nodes, occasion, on: &simulator) }
+        occasion.repetition += 1
+        scheduleBeat(occasion, fixed, after: simulator.now)
+    }
+
+    private mutating func scheduleBeat(_ occasion: Occasion, _ node: NodeID?, after time: Instant) {
+        guard case .poisson(let mean) = plan.steps[occasion.step].timing.pace else { return }
+        var occasion = occasion
+        let gap = occasion.random.exponential(mean: mean)
+        schedule(.beat(occasion, node), occasion, at: time + gap)
+    }
+}

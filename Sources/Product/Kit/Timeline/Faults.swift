@@ -1,0 +1,123 @@
+import SquallCore
+import SquallSimulator
+
+/// The faults in force. They may overlap: a node stays offline, down or frozen until the last of them is over, or
+/// until a step says otherwise.
+struct Faults {
+    /// One fault on one node, to be released when its time is up.
+    struct Hold {
+        fileprivate enum Kind: Hashable {
+            case offline, crash, freeze, partition, degrade
+            case skew(Interval)
+        }
+
+        let node: NodeID
+        fileprivate let kind: Kind
+        fileprivate let id: Int
+        fileprivate let step: Int
+    }
+
+    private struct Condition: Hashable {
+        let node: NodeID
+        let kind: Hold.Kind
+    }
+
+    private var holds: [Condition: Set<Int>] = [:]
+    /// A degraded link is its original with the changes still in force, in order.
+    private var degraded: [NodeID: (original: Link, changes: [(id: Int, change: LinkChange)])] = [:]
+    private var issued: Int = 0
+
+    mutating func takeOffline(_ node: NodeID, noticed: Bool, step: Int, _ simulator: inout Simulator) -> Hold {
+        simulator.takeOffline(node, noticed: noticed, step: step)
+        return count(hold(.offline, node, step))
+    }
+
+    mutating func bringOnline(_ node: NodeID, noticed: Bool, step: Int, _ simulator: inout Simulator) {
+        holds[Condition(node: node, kind: .offline)] = nil
+        simulator.bringOnline(node, noticed: noticed, step: step)
+    }
+
+    mutating func crash(_ node: NodeID, step: Int, _ simulator: inout Simulator) -> Hold {
+        holds[Condition(node: node, kind: .freeze)] = nil
+        simulator.crash(node, step: step)
+        return count(hold(.crash, node, step))
+    }
+
+    /// A node that is running dies first.
+    mutating func restart(_ node: NodeID, step: Int, _ simulator: inout Simulator) {
+        _ = crash(node, step: step, &simulator)
+        holds[Condition(node: node, kind: .crash)] = nil
+        simulator.restart(node, step: step)
+    }
+
+    mutating func freeze(_ node: NodeID, step: Int, _ simulator: inout Simulator) -> Hold? {
+        guard !simulator.isCrashed(node) else { return nil }
+        simulator.freeze(node, step: step)
+        return count(hold(.freeze, node, step))
+    }
+
+    mutating func thaw(_ node: NodeID, step: Int, _ simulator: inout Simulator) {
+        holds[Condition(node: node, kind: .freeze)] = nil
+        simulator.thaw(node, step: step)
+    }
+
+    mutating func partition(_ node: NodeID, from far: NodeSet, oneWay: Bool, step: Int, _ simulator: inout Simulator)
+        -> Hold
+    {
+        let hold = hold(.partition, node, step)
+        simulator.partition(node, from: far, oneWay: oneWay, id: hold.id, step: step)
+        return hold
+    }
+
+    mutating func degrade(
+        _ node: NodeID, by change: LinkChange, isLasting: Bool, step: Int, _ simulator: inout Simulator
+    ) -> Hold {
+        let (hold, link) = (hold(.degrade, node, step), simulator.link(of: node))
+        if !isLasting || degraded[node] != nil { degraded[node, default: (link, [])].changes.append((hold.id, change)) }
+        simulator.setLink(of: node, to: change.applied(to: link), as: .degrade, step: step)
+        return hold
+    }
+
+    mutating func skew(_ node: NodeID, by shift: Interval, step: Int, _ simulator: inout Simulator) -> Hold {
+        simulator.skew(node, by: shift, as: .skew, step: step)
+        return hold(.skew(shift), node, step)
+    }
+
+    /// Returns true if that restarted the node.
+    mutating func release(_ hold: Hold, _ simulator: inout Simulator) -> Bool {
+        let (node, step) = (hold.node, hold.step)
+        switch hold.kind {
+        case .offline: if isLast(hold) { bringOnline(node, noticed: false, step: step, &simulator) }
+        case .freeze: if isLast(hold) { thaw(node, step: step, &simulator) }
+        case .crash:
+            guard isLast(hold) else { break }
+            restart(node, step: step, &simulator)
+            return true
+        case .partition: simulator.endPartition(id: hold.id, of: node, step: step)
+        case .skew(let shift): simulator.skew(node, by: .zero - shift, as: .heal, step: step)
+        case .degrade:
+            guard var (original, changes) = degraded.removeValue(forKey: node) else { break }
+            changes.removeAll { $0.id == hold.id }
+            if !changes.isEmpty { degraded[node] = (original, changes) }
+            for (_, change) in changes { original = change.applied(to: original) }
+            simulator.setLink(of: node, to: original, as: .heal, step: step)
+        }
+        return false
+    }
+
+    private mutating func hold(_ kind: Hold.Kind, _ node: NodeID, _ step: Int) -> Hold {
+        issued += 1
+        return Hold(node: node, kind: kind, id: issued, step: step)
+    }
+
+    private mutating func count(_ hold: Hold) -> Hold {
+        holds[Condition(node: hold.node, kind: hold.kind), default: []].insert(hold.id)
+        return hold
+    }
+
+    /// Lets go of the hold, and says whether it was all that kept its condition in force.
+    private mutating func isLast(_ hold: Hold) -> Bool {
+        let condition = Condition(node: hold.node, kind: hold.kind)
+        return holds[condition]?.remove(hold.id) != nil && holds[condition]?.isEmpty == true
+    }
+}

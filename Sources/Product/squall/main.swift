@@ -1,0 +1,4 @@
+import SquallCommands
+import SquallKit
+
+Squall.main(protocols: Squall.protocols)

@@ -1,0 +1,19 @@
+import SquallCore
+
+/// The SDK's reconnect schedule: 0, 1, 4, 9, ... seconds with no jitter, as the server's close code allows.
+struct Backoff {
+    let attemptsMax: Int?
+    let longestGap: Interval
+
+    /// The wait before a retry, counting from zero since the last greeting, or nil to give up.
+    func delay(beforeRetry retry: Int, closeCode: Int?) -> Interval? {
+        guard retry < attemptsMax ?? .max else { return nil }
+        let scheduled = min(Interval(seconds: Double(retry) * Double(retry)), longestGap)
+        switch closeCode ?? 0 {
+        case 4000...4099: return nil
+        case 4100...4199: return max(scheduled, .seconds(1))
+        case 4200...4299: return .zero
+        default: return scheduled
+        }
+    }
+}

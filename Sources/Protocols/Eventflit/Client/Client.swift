@@ -1,0 +1,223 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// The client SDK. This file keeps the connection; Client+Channels.swift keeps what runs over it.
+struct Client: Machine {
+    enum State: String, CaseIterable {
+        case disconnected, connecting, connected, disconnecting, reconnecting
+    }
+
+    enum Command {
+        case connect, disconnect
+        case subscribe(Bytes)
+        case unsubscribe(Bytes)
+        case publish(Publication)
+    }
+
+    enum Timer: UInt8, TimerName {
+        case reconnect
+    }
+
+    /// What the server's greeting settled.
+    struct Session {
+        var heartbeat: Heartbeat
+        let socketID: Bytes
+        let dialect: Dialect
+        let server: NodeID
+    }
+
+    private(set) var state: State = .disconnected
+    var subscriptions: [Subscription] = []
+    private(set) var session: Session?
+    private var socket: WebSocket?
+    let options: ClientOptions
+    /// Retries scheduled since the last greeting.
+    private var retries: Int = 0
+    /// Attempts that failed, each of which moves on to the next server.
+    private var failures: Int = 0
+    var authEndpoint: HTTPClient<Bytes>?
+
+    init(_ settings: Settings) { options = ClientOptions(settings) }
+
+    mutating func perform(_ command: Command, _ context: inout Context) {
+        switch command {
+        case .connect: connect(&context)
+        case .disconnect: disconnect(&context)
+        case .subscribe(let channel): subscribe(to: channel, &context)
+        case .unsubscribe(let channel): unsubscribe(from: channel, &context)
+        case .publish(let publication): publish(publication, &context)
+        }
+    }
+
+    mutating func timerFired(_ timer: Timer, _ context: inout Context) { dial(&context) }
+
+    mutating func handle(_ input: Input, _ context: inout Context) {
+        switch input {
+        case .received(socket?.stream, let bytes):
+            session?.heartbeat.heard(at: context.now)
+            socket?.append(bytes)
+            while let arrival = socket?.next(&context) { handle(arrival, &context) }
+        case .expired(socket?.stream):
+            socketTimerFired(&context)
+        case .closed(socket?.stream, _):
+            connectionLost(closeCode: nil, &context)
+        case .reachability(let isReachable):
+            reachabilityChanged(isReachable, &context)
+        case .received, .expired, .closed:
+            for (channel, result) in authEndpoint?.handle(input, &context) ?? [] {
+                authorized(channel, result, &context)
+            }
+        case .started, .accepted, .opened, .writable:
+            break
+        }
+    }
+
+    func send(_ message: Envelope, _ context: inout Context) {
+        guard let socket else { return }
+        context.willSend(message.summary, on: socket.stream)
+        socket.send(.text, message.encoded(), &context)
+    }
+
+    // MARK: Opening
+
+    private mutating func connect(_ context: inout Context) {
+        guard state != .connected, state != .connecting else { return }
+        for subscription in subscriptions { context.note(.subscribed(channel: subscription.symbol)) }
+        if state != .reconnecting { retries = 0 }
+        dial(&context)
+    }
+
+    private mutating func dial(_ context: inout Context) {
+        if let closing = socket { context.close(closing.stream) }
+        context.cancelTimer(Timer.reconnect)
+        move(to: .connecting, &context)
+        context.note(.connectAttempted)
+        let server = Endpoint(server(context), port: Eventflit.port)
+        let socket = WebSocket(dialling: server, target: options.target, &context)
+        context.setTimer(on: socket.stream, after: options.connectTimeout)
+        self.socket = socket
+    }
+
+    private func server(_ context: borrowing Context) -> NodeID {
+        options.servers[(context.nodeIndex + failures) % options.servers.count]
+    }
+
+    private mutating func greeted(by message: Envelope, _ context: inout Context) {
+        let greeting = message.json
+        guard let stream = socket?.stream, let socketID = greeting["socket_id"]?.string, let dialect = message.dialect
+        else { return }
+        let advertised = greeting["activity_timeout"]?.integer.map { Interval(seconds: Double(max($0, 1))) }
+        let heartbeat = Heartbeat(
+            silence: options.activityTimeout ?? advertised ?? .seconds(60), patience: options.pongTimeout,
+            at: context.now)
+        session = Session(heartbeat: heartbeat, socketID: socketID, dialect: dialect, server: server(context))
+        retries = 0
+        context.setTimer(on: stream, after: heartbeat.silence)
+        context.note(.connected)
+        move(to: .connected, &context)
+        resubscribe(&context)
+    }
+
+    // MARK: Staying open
+
+    private mutating func handle(_ arrival: WebSocket.Arrival, _ context: inout Context) {
+        switch arrival {
+        case .text(let text):
+            guard let message = Envelope(parsing: text) else { return }
+            context.didReceive(message.summary)
+            handle(message, &context)
+        case .closed(let code):
+            connectionLost(closeCode: code, &context)
+        case .binary, .control:
+            break
+        }
+    }
+
+    private mutating func handle(_ message: Envelope, _ context: inout Context) {
+        switch (message.type, state) {
+        case (.event, .connected), (.subscriptionSucceeded, .connected), (.memberAdded, .connected),
+            (.memberRemoved, .connected):
+            handleOnChannel(message, &context)
+        case (.connectionEstablished, .connecting):
+            greeted(by: message, &context)
+        case (.ping, .connected):
+            if let session { send(Envelope(.pong, in: session.dialect, quoted: false), &context) }
+        case (.error, _):
+            let error = message.json
+            context.emitError(code: error["code"]?.text.text ?? "null", error["message"]?.text.text ?? "")
+        default:
+            break
+        }
+    }
+
+    /// The socket's timer bounds the handshakes, and in between drives the heartbeat.
+    private mutating func socketTimerFired(_ context: inout Context) {
+        guard let socket else { return }
+        switch session?.heartbeat.check(at: context.now) ?? .giveUp {
+        case .wait(let delay):
+            context.setTimer(on: socket.stream, after: delay)
+        case .probe(let delay):
+            context.willSend(MessageSummary(MessageType.ping), on: socket.stream)
+            socket.send(.ping, Bytes(), &context)
+            context.setTimer(on: socket.stream, after: delay)
+        case .giveUp:
+            abandonSocket(&context)
+        }
+    }
+
+    private mutating func reachabilityChanged(_ isReachable: Bool, _ context: inout Context) {
+        if socket != nil { abandonSocket(&context) }
+        if isReachable && state == .reconnecting { dial(&context) }
+    }
+
+    // MARK: Closing
+
+    private mutating func disconnect(_ context: inout Context) {
+        for subscription in subscriptions { context.note(.unsubscribed(channel: subscription.symbol)) }
+        context.cancelTimer(Timer.reconnect)
+        switch state {
+        case .connected:
+            socket?.close(code: 1000, &context)
+            endSession(deliberately: true, &context)
+            move(to: .disconnecting, &context)
+        case .connecting, .reconnecting, .disconnected:
+            if let socket = socket.take() { context.abort(socket.stream) }
+            context.note(.disconnected(deliberately: true))
+            move(to: .disconnected, &context)
+        case .disconnecting:
+            break
+        }
+    }
+
+    private mutating func abandonSocket(_ context: inout Context) {
+        if let socket { context.abort(socket.stream) }
+        connectionLost(closeCode: nil, &context)
+    }
+
+    private mutating func connectionLost(closeCode: Int?, _ context: inout Context) {
+        socket = nil
+        if state == .connected { endSession(deliberately: false, &context) }
+        if state == .connecting { failures += 1 }
+        guard state != .disconnecting, let delay = options.backoff.delay(beforeRetry: retries, closeCode: closeCode)
+        else { return move(to: .disconnected, &context) }
+        retries += 1
+        context.setTimer(Timer.reconnect, after: delay)
+        move(to: .reconnecting, &context)
+    }
+
+    /// The socket id is gone, and with it every subscription and pending signature.
+    private mutating func endSession(deliberately: Bool, _ context: inout Context) {
+        authEndpoint?.cancel(&context)
+        authEndpoint = nil
+        for index in subscriptions.indices { leave(index, &context) }
+        session = nil
+        context.note(.disconnected(deliberately: deliberately))
+    }
+
+    private mutating func move(to next: State, _ context: inout Context) {
+        guard next != state else { return }
+        context.emitState(from: state, to: next)
+        state = next
+    }
+}

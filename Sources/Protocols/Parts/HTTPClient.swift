@@ -1,0 +1,103 @@
+import SquallCore
+import SquallWire
+
+/// Why a request got no answer.
+package enum HTTPFailure: Error {
+    case closed(CloseReason)
+    case malformed
+
+    /// For an `error` event.
+    package var code: String {
+        switch self {
+        case .closed(.finished): "closed"
+        case .closed(let reason): reason.rawValue
+        case .malformed: "malformed"
+        }
+    }
+}
+
+/// Requests to one server, pipelined on one connection so that they keep their order without waiting for each other.
+///
+/// Every request ends exactly once, and none is sent again.
+package struct HTTPClient<Token> {
+    package typealias Ending = (token: Token, result: Result<HTTPResponse, HTTPFailure>)
+
+    package let server: Endpoint
+    private let timeout: Interval
+    private let keepAlive: Interval
+    private var stream: StreamID?
+    private var decoder: HTTPDecoder<HTTPResponse> = HTTPDecoder()
+    private var pending: Fifo<(token: Token, started: Instant)> = Fifo()
+
+    /// The connection is closed after being idle for `keepAlive`.
+    package init(server: Endpoint, timeout: Interval, keepAlive: Interval) {
+        self.server = server
+        self.timeout = timeout
+        self.keepAlive = keepAlive
+    }
+
+    package mutating func send(
+        _ request: HTTPRequest, for token: Token, summary: @autoclosure () -> MessageSummary, _ context: inout Context
+    ) {
+        let stream = stream ?? context.connect(to: server)
+        self.stream = stream
+        if pending.isEmpty { context.setTimer(on: stream, after: timeout) }
+        pending.append((token, context.now))
+        context.note(.callStarted)
+        context.willSend(summary(), on: stream)
+        context.send(request.encoded(), on: stream)
+    }
+
+    /// Takes any input, and returns the requests that it ended.
+    package mutating func handle(_ input: Input, _ context: inout Context) -> [Ending] {
+        guard let stream, input.stream == stream else { return [] }
+        switch input {
+        case .received(_, let bytes):
+            decoder.append(bytes)
+            return readResponses(on: stream, &context)
+        case .expired:
+            if !pending.isEmpty { context.abort(stream) }
+            return close(.closed(.timedOut), &context)
+        case .closed(_, let reason):
+            let last = reason == .finished ? decoder.finish().flatMap { end(.success($0), &context) } : nil
+            return (last.map { [$0] } ?? []) + close(.closed(reason), &context)
+        case .started, .accepted, .opened, .writable, .reachability:
+            return []
+        }
+    }
+
+    /// Gives up on every open request.
+    package mutating func cancel(_ context: inout Context) {
+        if let stream { context.abort(stream) }
+        _ = close(.closed(.reset), &context)
+    }
+
+    private mutating func readResponses(on stream: StreamID, _ context: inout Context) -> [Ending] {
+        var endings: [Ending] = []
+        do {
+            while let response = try decoder.next() {
+                guard response.status >= 200, let ending = end(.success(response), &context) else { continue }
+                endings.append(ending)
+                guard response.keepsAlive else { return endings + close(.closed(.finished), &context) }
+            }
+        } catch {
+            return endings + close(.malformed, &context)
+        }
+        context.setTimer(on: stream, after: pending.first.map { $0.started + timeout - context.now } ?? keepAlive)
+        return endings
+    }
+
+    private mutating func end(_ result: Result<HTTPResponse, HTTPFailure>, _ context: inout Context) -> Ending? {
+        guard let (token, started) = pending.popFirst() else { return nil }
+        context.note(.callEnded(started: started, succeeded: (try? result.get())?.isSuccess ?? false))
+        return (token, result)
+    }
+
+    private mutating func close(_ failure: HTTPFailure, _ context: inout Context) -> [Ending] {
+        if let stream = stream.take() { context.close(stream) }
+        decoder = HTTPDecoder()
+        var endings: [Ending] = []
+        while let ending = end(.failure(failure), &context) { endings.append(ending) }
+        return endings
+    }
+}

@@ -1,0 +1,72 @@
+import SquallCore
+import SquallWire
+
+/// The connections of a server that speak HTTP/1.1. Its owner takes each request and answers it at once.
+package struct HTTPServer {
+    /// How long a connection may go without a whole request.
+    private static var idleTimeout: Interval { .seconds(75) }
+    /// How much of its answers a client may leave unread, beyond TCP's buffers.
+    private static var backlogLimit: ByteCount { .mebibytes(1) }
+
+    private let bodyLimit: ByteCount
+    private var connections: [StreamID: HTTPDecoder<HTTPRequest>] = [:]
+
+    package init(bodyLimit: ByteCount) { self.bodyLimit = bodyLimit }
+
+    /// Takes any input, and ignores those for streams that are not its own.
+    package mutating func handle(_ input: Input, _ context: inout Context) {
+        switch input {
+        case .accepted(let stream):
+            connections[stream] = HTTPDecoder(bodyLimit: bodyLimit)
+            context.setTimer(on: stream, after: Self.idleTimeout)
+        case .received(let stream, let bytes):
+            connections[stream]?.append(bytes)
+        case .expired(let stream), .closed(let stream, _):
+            close(stream, &context)
+        case .started, .opened, .writable, .reachability:
+            break
+        }
+    }
+
+    package mutating func nextRequest(on stream: StreamID, _ context: inout Context) -> HTTPRequest? {
+        do {
+            return try connections[stream]?.next()
+        } catch {
+            context.send(
+                HTTPResponse(error.status, headers: HTTPHeaders(["Connection": "close"])).encoded(), on: stream)
+            close(stream, &context)
+            return nil
+        }
+    }
+
+    package mutating func respond(
+        to request: HTTPRequest, with response: HTTPResponse, on stream: StreamID, _ context: inout Context
+    ) {
+        context.send(response.encoded(), on: stream)
+        context.setTimer(on: stream, after: Self.idleTimeout)
+        let isClogged = context.freeSpace(on: stream).bytes < -Self.backlogLimit.bytes
+        if isClogged { context.note(.overflowed) }
+        if isClogged || !request.keepsAlive { close(stream, &context) }
+    }
+
+    /// Answers a WebSocket handshake. If it is sound, the stream is the caller's from now on.
+    package mutating func upgrade(
+        _ request: HTTPRequest, on stream: StreamID, limit: ByteCount, _ context: inout Context
+    )
+        -> WebSocket?
+    {
+        let response = WebSocketHandshake.response(to: request)
+        guard response.status == 101, var decoder = connections.removeValue(forKey: stream) else {
+            respond(to: request, with: response, on: stream, &context)
+            return nil
+        }
+        context.send(response.encoded(), on: stream)
+        var socket = WebSocket(accepted: stream, limit: limit)
+        socket.append(decoder.takeRemainder())
+        return socket
+    }
+
+    private mutating func close(_ stream: StreamID, _ context: inout Context) {
+        if connections.removeValue(forKey: stream) != nil { context.close(stream) }
+    }
+}

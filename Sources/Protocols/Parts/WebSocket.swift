@@ -1,0 +1,111 @@
+import SquallCore
+import SquallWire
+
+/// One end of a WebSocket connection. It answers pings and takes care of the opening and closing handshakes.
+package struct WebSocket {
+    package enum Arrival {
+        case text(Bytes)
+        case binary(Bytes)
+        /// A ping or a pong, which shows that the peer is alive.
+        case control
+        /// The stream is closed. There is no code if the peer gave none, or refused the upgrade.
+        case closed(code: Int?)
+    }
+
+    /// A client's wait for the server's answer to its upgrade request.
+    private struct Upgrade {
+        let key: Bytes
+        var decoder: HTTPDecoder<HTTPResponse> = HTTPDecoder(bodyLimit: .kibibytes(64))
+    }
+
+    /// How long the peer has to answer a close frame.
+    private static var closingTimeout: Interval { .seconds(5) }
+
+    package let stream: StreamID
+    private var decoder: WebSocketDecoder
+    private let isClient: Bool
+    private var hasSentClose: Bool = false
+    private var isEnded: Bool = false
+    private var upgrade: Upgrade?
+
+    /// The client's end: connects, and asks for the upgrade.
+    package init(dialling server: Endpoint, target: Bytes, _ context: inout Context) {
+        let key = WebSocketHandshake.makeKey(using: &context.random)
+        stream = context.connect(to: server)
+        decoder = WebSocketDecoder(expectsMask: false)
+        isClient = true
+        upgrade = Upgrade(key: key)
+        context.send(WebSocketHandshake.request(host: server.host, target: target, key: key).encoded(), on: stream)
+    }
+
+    /// The server's end, once it has agreed to the upgrade.
+    init(accepted stream: StreamID, limit: ByteCount) {
+        self.stream = stream
+        decoder = WebSocketDecoder(expectsMask: true, limit: limit)
+        isClient = false
+    }
+
+    package mutating func append(_ bytes: Bytes) {
+        if upgrade == nil { decoder.append(bytes) } else { upgrade?.decoder.append(bytes) }
+    }
+
+    package mutating func next(_ context: inout Context) -> Arrival? {
+        guard !isEnded else { return nil }
+        if upgrade != nil { return finishUpgrade(&context) }
+        do {
+            switch try decoder.next() {
+            case nil: return nil
+            case .text(let text): return .text(text)
+            case .binary(let bytes): return .binary(bytes)
+            case .ping(let payload):
+                send(.pong, payload, &context)
+                return .control
+            case .pong: return .control
+            case .close(let code, _): return end(code: code, &context)
+            }
+        } catch {
+            return end(code: error.closeCode, &context)
+        }
+    }
+
+    package func send(_ opcode: WebSocketFrame.Opcode, _ payload: Bytes = Bytes(), _ context: inout Context) {
+        guard !hasSentClose else { return }
+        let mask = isClient ? UInt32(truncatingIfNeeded: context.random.next()) : nil
+        context.send(WebSocketFrame.encode(opcode, payload, mask: mask), on: stream)
+    }
+
+    /// Starts to close. If the stream's timer expires before the peer answers, the owner closes the stream.
+    package mutating func close(code: Int, _ context: inout Context) {
+        sendClose(code: code, &context)
+        context.setTimer(on: stream, after: Self.closingTimeout)
+    }
+
+    private mutating func sendClose(code: Int?, _ context: inout Context) {
+        send(.close, WebSocketFrame.closePayload(code: code), &context)
+        hasSentClose = true
+    }
+
+    private mutating func end(code: Int?, _ context: inout Context) -> Arrival {
+        if upgrade == nil { sendClose(code: code, &context) }
+        context.close(stream)
+        isEnded = true
+        return .closed(code: code)
+    }
+
+    private mutating func finishUpgrade(_ context: inout Context) -> Arrival? {
+        do {
+            guard let response = try upgrade?.decoder.next(), var done = upgrade else { return nil }
+            guard WebSocketHandshake.isAccepted(by: response, key: done.key) else { return end(code: nil, &context) }
+            upgrade = nil
+            decoder.append(done.decoder.takeRemainder())
+            return next(&context)
+        } catch {
+            return end(code: nil, &context)
+        }
+    }
+}
+
+extension Endpoint {
+    /// As in a `Host` header.
+    package var host: Bytes { Bytes(port == 80 ? node.address : "\(node.address):\(port)") }
+}
