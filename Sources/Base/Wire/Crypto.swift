@@ -3,9 +3,13 @@ import SquallCore
 
 /// The digests that protocols sign with, from OpenSSL.
 package enum Crypto {
-    package static func md5(_ message: Bytes) -> [UInt8] { digest(message, EVP_md5()) }
+    // Looked up once, which otherwise costs more than a short digest. OpenSSL never changes them afterwards.
+    nonisolated(unsafe) private static let md5Algorithm: OpaquePointer? = EVP_MD_fetch(nil, "MD5", nil)
+    nonisolated(unsafe) private static let sha1Algorithm: OpaquePointer? = EVP_MD_fetch(nil, "SHA1", nil)
 
-    package static func sha1(_ message: Bytes) -> [UInt8] { digest(message, EVP_sha1()) }
+    package static func md5(_ message: Bytes) -> [UInt8] { digest(message, md5Algorithm) }
+
+    package static func sha1(_ message: Bytes) -> [UInt8] { digest(message, sha1Algorithm) }
 
     package static func hmacSHA256(_ message: Bytes, key: Bytes) -> [UInt8] {
         // OpenSSL takes a null key to mean the previous one, so an empty key still needs an address.

@@ -37,13 +37,11 @@ extension Span<UInt8> {
     /// Where the first byte that is not well-formed UTF-8 stands.
     package var firstInvalidUTF8: Int? {
         var index = 0
-        while index < count {
-            while index + 16 <= count, (word(at: index) | word(at: index + 8)).lanesOutsideASCII == 0 { index += 16 }
-            while index < count, self[index] < 0x80 { index += 1 }
-            if index == count { break }
+        while true {
+            index = firstIndex(from: index) { $0.lanesOutsideASCII }
+            guard index < count else { return nil }
             guard case .valid(let length) = UTF8Sequence(in: self, at: index) else { return index }
             index += length
         }
-        return nil
     }
 }

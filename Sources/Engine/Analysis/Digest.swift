@@ -31,7 +31,7 @@ struct Digest {
 
     mutating func add(_ fault: FaultRecord, on node: NodeID, at time: Instant) {
         begin(Fingerprint(fault.kind.rawValue).value, at: time)
-        fingerprint.add(node.index)
+        fingerprint.add(UInt64(node.index), 0)
     }
 
     private mutating func begin(_ kind: UInt64, at time: Instant) {

@@ -20,7 +20,7 @@ package struct HTTPServer {
             connections[stream] = HTTPDecoder(bodyLimit: bodyLimit)
             context.setTimer(on: stream, after: Self.idleTimeout)
         case .received(let stream, let bytes):
-            connections[stream]?.append(bytes)
+            connections.update(stream) { $0.append(bytes) }
         case .expired(let stream), .closed(let stream, _):
             close(stream, &context)
         case .started, .opened, .writable, .reachability:
@@ -30,7 +30,7 @@ package struct HTTPServer {
 
     package mutating func nextRequest(on stream: StreamID, _ context: inout Context) -> HTTPRequest? {
         do {
-            return try connections[stream]?.next()
+            return try connections.update(stream) { decoder throws(HTTPError) in try decoder.next() }
         } catch {
             context.send(
                 HTTPResponse(error.status, headers: HTTPHeaders(["Connection": "close"])).encoded(), on: stream)

@@ -1,14 +1,14 @@
 /// A dictionary whose order depends only on what was done to it, and whose keys can be walked as one array.
-package struct OrderedTable<Key: Hashable, Value> {
-    package private(set) var keys: [Key] = []
-    package private(set) var values: [Value] = []
-    private var positions: [Key: Int] = [:]
+@usableFromInline package struct OrderedTable<Key: Hashable, Value> {
+    @usableFromInline package var keys: [Key] = []
+    @usableFromInline package var values: [Value] = []
+    @usableFromInline var positions: [Key: Int] = [:]
 
-    package init() {}
+    @inlinable package init() {}
 
-    package subscript(key: Key) -> Value? { positions[key].map { values[$0] } }
+    @inlinable package subscript(key: Key) -> Value? { positions[key].map { values[$0] } }
 
-    package mutating func set(_ value: Value, for key: Key) {
+    @inlinable package mutating func set(_ value: Value, for key: Key) {
         if let position = positions[key] {
             values[position] = value
         } else {
@@ -19,7 +19,7 @@ package struct OrderedTable<Key: Hashable, Value> {
     }
 
     /// The last entry takes the place of the one removed.
-    @discardableResult package mutating func remove(_ key: Key) -> Value? {
+    @inlinable @discardableResult package mutating func remove(_ key: Key) -> Value? {
         guard let position = positions.removeValue(forKey: key) else { return nil }
         keys.swapAt(position, keys.count - 1)
         values.swapAt(position, values.count - 1)

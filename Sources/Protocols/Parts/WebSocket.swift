@@ -12,10 +12,12 @@ package struct WebSocket {
         case closed(code: Int?)
     }
 
-    /// A client's wait for the server's answer to its upgrade request.
-    private struct Upgrade {
+    /// A client's wait for the server's answer to its upgrade request. A class, to take no room afterwards.
+    private final class Upgrade {
         let key: Bytes
         var decoder: HTTPDecoder<HTTPResponse> = HTTPDecoder(bodyLimit: .kibibytes(64))
+
+        init(key: Bytes) { self.key = key }
     }
 
     /// How long the peer has to answer a close frame.
@@ -46,12 +48,12 @@ package struct WebSocket {
     }
 
     package mutating func append(_ bytes: Bytes) {
-        if upgrade == nil { decoder.append(bytes) } else { upgrade?.decoder.append(bytes) }
+        if let upgrade { upgrade.decoder.append(bytes) } else { decoder.append(bytes) }
     }
 
     package mutating func next(_ context: inout Context) -> Arrival? {
         guard !isEnded else { return nil }
-        if upgrade != nil { return finishUpgrade(&context) }
+        if let upgrade { return finish(upgrade, &context) }
         do {
             switch try decoder.next() {
             case nil: return nil
@@ -92,12 +94,12 @@ package struct WebSocket {
         return .closed(code: code)
     }
 
-    private mutating func finishUpgrade(_ context: inout Context) -> Arrival? {
+    private mutating func finish(_ upgrade: Upgrade, _ context: inout Context) -> Arrival? {
         do {
-            guard let response = try upgrade?.decoder.next(), var done = upgrade else { return nil }
-            guard WebSocketHandshake.isAccepted(by: response, key: done.key) else { return end(code: nil, &context) }
-            upgrade = nil
-            decoder.append(done.decoder.takeRemainder())
+            guard let response = try upgrade.decoder.next() else { return nil }
+            guard WebSocketHandshake.isAccepted(by: response, key: upgrade.key) else { return end(code: nil, &context) }
+            self.upgrade = nil
+            decoder.append(upgrade.decoder.takeRemainder())
             return next(&context)
         } catch {
             return end(code: nil, &context)

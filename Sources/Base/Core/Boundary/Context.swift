@@ -86,13 +86,13 @@ public struct Context: ~Copyable {
 
     // MARK: Telling the application and the judge
 
-    public mutating func emit(_ event: Event) { effects.append(.emit(event)) }
+    public mutating func emit(_ event: consuming Event) { effects.append(.emit(event)) }
 
     public mutating func note(_ note: Note) { effects.append(.note(note)) }
 
     public mutating func symbol(_ name: Bytes) -> Symbol { symbols.intern(name.span) }
 
-    public func name(of symbol: Symbol) -> Bytes { symbols[symbol] }
+    public mutating func symbol(_ name: Span<UInt8>) -> Symbol { symbols.intern(name) }
 
     /// Call before sending a protocol message. The summary is built only if someone listens.
     @inline(__always)

@@ -13,9 +13,9 @@ public struct Event: Sendable {
     public let labels: (Symbol, Symbol, Symbol)
     public let data: Bytes
 
-    public init(
+    @inlinable public init(
         _ kind: EventKind, _ first: Symbol = .none, _ second: Symbol = .none, _ third: Symbol = .none,
-        data: Bytes = Bytes()
+        data: consuming Bytes = Bytes()
     ) {
         self.kind = kind
         labels = (first, second, third)

@@ -16,7 +16,7 @@ public enum Input: Sendable {
     /// The system says that the network came or went.
     case reachability(Bool)
 
-    public var stream: StreamID? {
+    @inlinable public var stream: StreamID? {
         switch self {
         case .accepted(let stream), .opened(let stream), .received(let stream, _), .writable(let stream),
             .expired(let stream), .closed(let stream, _):

@@ -11,7 +11,7 @@ public struct StreamID: Hashable, Sendable {
 }
 
 /// What machines may know of their streams without asking the simulator.
-package struct StreamTable: ~Copyable {
+@usableFromInline package struct StreamTable: ~Copyable {
     struct Entry {
         var generation: UInt32 = 0
         var isOpen: Bool = false
@@ -20,7 +20,7 @@ package struct StreamTable: ~Copyable {
     }
 
     /// The size of each TCP buffer, for sending and for receiving.
-    package static var bufferSize: Int { 256 << 10 }
+    @inlinable package static var bufferSize: Int { 256 << 10 }
 
     private var entries: Table<Entry> = Table()
     private var vacancies: [Int32] = []

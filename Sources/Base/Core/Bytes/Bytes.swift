@@ -13,15 +13,17 @@ public struct Bytes: Sendable {
     public init(_ text: some StringProtocol) { self.init(Array(text.utf8)) }
 
     @inlinable public var span: Span<UInt8> {
-        @_lifetime(borrow self) borrowing get {
-            _overrideLifetime(storage.span.extracting(Int(offset)..<Int(offset) + Int(length)), borrowing: self)
+        @inline(__always) @_lifetime(borrow self) borrowing get {
+            // Every change of the range is checked, so it lies within the storage.
+            let range = Range(uncheckedBounds: (Int(offset), Int(offset) &+ Int(length)))
+            return _overrideLifetime(storage.span.extracting(unchecked: range), borrowing: self)
         }
     }
 
     /// The bytes as UTF-8, with anything invalid replaced.
     public var text: String { span.withUnsafeBufferPointer { String(decoding: $0, as: UTF8.self) } }
 
-    @inlinable public func slice(_ range: Range<Int>) -> Bytes {
+    @inlinable @inline(__always) public func slice(_ range: Range<Int>) -> Bytes {
         precondition(range.lowerBound >= 0 && range.upperBound <= count)
         var slice = self
         slice.offset += UInt32(truncatingIfNeeded: range.lowerBound)

@@ -1,6 +1,6 @@
 /// A rolling 64-bit hash that is the same in every process, unlike `Hasher`. It is not cryptographic.
 public struct Fingerprint: Hashable, Sendable {
-    public private(set) var value: UInt64 = 0x243f_6a88_85a3_08d3
+    public var value: UInt64 = 0x243f_6a88_85a3_08d3
 
     public init() {}
 
@@ -8,20 +8,14 @@ public struct Fingerprint: Hashable, Sendable {
 
     public init(_ text: String) { self.init(Bytes(text).span) }
 
-    public mutating func add(_ number: some BinaryInteger) { add(UInt64(truncatingIfNeeded: number), 0) }
-
     /// Two words for the price of one multiplication.
-    public mutating func add(_ first: UInt64, _ second: UInt64) {
+    @inlinable public mutating func add(_ first: UInt64, _ second: UInt64) {
         let product = (value ^ first ^ 0x9e37_79b9_7f4a_7c15).multipliedFullWidth(by: second ^ 0xd1b5_4a32_d192_ed03)
         value = (product.high ^ product.low) &+ value
     }
 
     public mutating func add(_ bytes: Span<UInt8>) {
-        var index = 0
-        while index + 16 <= bytes.count {
-            add(bytes.word(at: index), bytes.word(at: index + 8))
-            index += 16
-        }
+        if bytes.count > 16 { addBlocks(of: bytes) }
         var last: (UInt64, UInt64) = (0, 0)
         if bytes.count >= 8 {
             // The final words overlap what is already hashed, which is cheaper than gathering the odd bytes.
@@ -31,6 +25,26 @@ public struct Fingerprint: Hashable, Sendable {
         }
         add(last.0, last.1)
         add(UInt64(bytes.count), 0)
+    }
+
+    /// Leaves fewer than 16 bytes. Two chains take the blocks in turn, so that their multiplications overlap.
+    private mutating func addBlocks(of bytes: Span<UInt8>) {
+        var (even, odd) = (self, Fingerprint())
+        bytes.withUnsafeBytes { bytes in
+            guard var next = bytes.baseAddress else { return }
+            func add(to chain: inout Fingerprint) {
+                let (first, second) = next.loadUnaligned(as: (UInt64, UInt64).self)
+                chain.add(UInt64(littleEndian: first), UInt64(littleEndian: second))
+                next += 16
+            }
+            for _ in 0..<bytes.count / 32 {
+                add(to: &even)
+                add(to: &odd)
+            }
+            if bytes.count & 16 != 0 { add(to: &even) }
+        }
+        even.add(odd.value, 0)
+        self = even
     }
 
     public var hex: String {

@@ -1,25 +1,20 @@
 /// A first-in, first-out list that is a value and costs nothing while empty, for use inside machines and hosts.
-package struct Fifo<Element> {
-    private var incoming: [Element] = []
-    private var outgoing: [Element] = []
+@usableFromInline package struct Fifo<Element> {
+    @usableFromInline var incoming: [Element] = []
+    @usableFromInline var outgoing: [Element] = []
 
-    package init() {}
+    @inlinable package init() {}
 
-    package var isEmpty: Bool { incoming.isEmpty && outgoing.isEmpty }
-    package var first: Element? { outgoing.last ?? incoming.first }
+    @inlinable package var isEmpty: Bool { incoming.isEmpty && outgoing.isEmpty }
+    @inlinable package var first: Element? { outgoing.last ?? incoming.first }
 
-    package mutating func append(_ element: Element) { incoming.append(element) }
+    @inlinable package mutating func append(_ element: Element) { incoming.append(element) }
 
-    package mutating func popFirst() -> Element? {
-        if outgoing.isEmpty {
+    @inlinable package mutating func popFirst() -> Element? {
+        if outgoing.isEmpty && !incoming.isEmpty {
             swap(&incoming, &outgoing)
             outgoing.reverse()
         }
         return outgoing.popLast()
-    }
-
-    package mutating func removeAll() -> [Element] {
-        defer { self = Fifo() }
-        return outgoing.reversed() + incoming
     }
 }

@@ -1,5 +1,5 @@
 /// The names that `do:` knows besides the protocols' actions.
-package enum FaultKind: String, CaseIterable, Sendable {
+@usableFromInline package enum FaultKind: String, CaseIterable, Sendable {
     case offline, online, partition, heal, degrade, reset, crash, restart, freeze, thaw, skew, churn
 }
 

@@ -1,6 +1,6 @@
 /// One thing that happened. Captures, traces, metrics, verdicts and the digest all derive from these.
-package struct Record: Sendable {
-    package enum Body: Sendable {
+@usableFromInline package struct Record: Sendable {
+    @usableFromInline package enum Body: Sendable {
         case stream(Flow, StreamChange)
         case event(Event)
         case note(Note)
@@ -10,15 +10,15 @@ package struct Record: Sendable {
         /// The queue of the node's link holds this much.
         case queued(ByteCount)
         case dropped(DropCause)
-        /// A whole packet as it leaves the node or reaches it. Only made for a capture.
-        case packet(Packet)
+        /// A whole packet as it leaves the node or reaches it. Only made for a capture, and boxed to keep the rest small.
+        indirect case packet(Packet)
     }
 
-    package let time: Instant
-    package let node: NodeID
-    package let body: Body
+    @usableFromInline package let time: Instant
+    @usableFromInline package let node: NodeID
+    @usableFromInline package let body: Body
 
-    package init(_ time: Instant, _ node: NodeID, _ body: Body) {
+    @inlinable package init(_ time: Instant, _ node: NodeID, _ body: consuming Body) {
         self.time = time
         self.node = node
         self.body = body
@@ -26,14 +26,14 @@ package struct Record: Sendable {
 }
 
 /// One direction of a connection, as its sender first transmits it: in order and without repeats.
-package enum StreamChange: Sendable {
+@usableFromInline package enum StreamChange: Sendable {
     case opened
     case data(Bytes)
     case finished
     case reset
 }
 
-package enum DropCause: Equatable, Sendable {
+@usableFromInline package enum DropCause: Equatable, Sendable {
     case loss
     case linkQueue
     case acceptQueue
@@ -42,13 +42,13 @@ package enum DropCause: Equatable, Sendable {
 }
 
 /// A fault took effect on the record's node.
-package struct FaultRecord: Sendable {
-    package let kind: FaultKind
-    package let step: Int
+@usableFromInline package struct FaultRecord: Sendable {
+    @usableFromInline package let kind: FaultKind
+    @usableFromInline package let step: Int
     /// How many connections it broke.
-    package let connections: Int
+    @usableFromInline package let connections: Int
 
-    package init(_ kind: FaultKind, step: Int, connections: Int = 0) {
+    @inlinable package init(_ kind: FaultKind, step: Int, connections: Int = 0) {
         self.kind = kind
         self.step = step
         self.connections = connections

@@ -37,6 +37,8 @@ package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
         return complete(with: takeRemainder())
     }
 
+    @specialized(where Message == HTTPRequest)
+    @specialized(where Message == HTTPResponse)
     package mutating func next() throws(HTTPError) -> Message? {
         while true {
             switch state {

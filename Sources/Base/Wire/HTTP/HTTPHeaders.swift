@@ -12,7 +12,9 @@ package struct HTTPHeaders: Equatable, Sendable {
         for (name, value) in fields {
             lines.append(text: name)
             lines.append(text: ": ")
-            for byte in value { lines.append(byte.isAllowedInField ? byte : 0x20) }
+            let start = lines.count
+            lines.append(value.span)
+            for index in start..<lines.count where !lines[index].isAllowedInField { lines[index] = 0x20 }
             lines.append(text: "\r\n")
         }
         self.lines = Bytes(lines)

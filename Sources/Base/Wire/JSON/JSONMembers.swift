@@ -3,7 +3,6 @@ import SquallCore
 /// Reads the members of one object in place, without allocating: the way in for messages on the hot path.
 package enum JSONMembers {
     /// Checks the whole input, and gives each key with its value. A nested value comes as one token that spans it.
-    @inline(__always)
     package static func forEach(in input: Bytes, _ body: (_ key: JSONToken, _ value: JSONToken) -> Void)
         throws(JSONError)
     {

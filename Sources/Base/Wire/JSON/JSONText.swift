@@ -3,19 +3,12 @@ import SquallCore
 extension Span<UInt8> {
     /// The index of the next quote, backslash, control character or byte beyond ASCII, or else the count.
     @inline(__always) func endOfPlainJSONText(from start: Int) -> Int {
-        var index = start
-        while index + 8 <= count {
-            let word = word(at: index)
-            let hits =
-                word.lanes(equalTo: UInt8(ascii: "\"")) | word.lanes(equalTo: UInt8(ascii: "\\"))
-                | word.lanes(below: 0x20) | word.lanesOutsideASCII
-            if hits != 0 { return index + hits.firstLane }
-            index += 8
+        firstIndex(from: start) { word in
+            // Taking one from a lane of zero, or a space from a control character, sets the lane's top bit.
+            let quotes = (word ^ .everyLane(UInt8(ascii: "\""))) &- .everyLane(1)
+            let backslashes = (word ^ .everyLane(UInt8(ascii: "\\"))) &- .everyLane(1)
+            return (quotes | backslashes | (word &- .everyLane(0x20)) | word).lanesOutsideASCII
         }
-        while index < count, (0x20..<0x80).contains(self[index]), self[index] != "\"", self[index] != "\\" {
-            index += 1
-        }
-        return index
     }
 
     package var isJSONNumber: Bool {
@@ -43,22 +36,28 @@ extension Span<UInt8> {
 
 extension JSONToken {
     /// The content of a key or string, or the spelling of anything else. Only escapes force a copy.
-    package func text(in input: Bytes) -> Bytes {
+    @inlinable package func text(in input: Bytes) -> Bytes {
         guard kind == .key || kind == .string else { return input.slice(range) }
         let content = input.slice(range.lowerBound + 1..<range.upperBound - 1)
         return hasEscapes ? Self.unescaped(content.span) : content
     }
 
-    /// Whether this key or string says `literal`.
-    @inline(__always) package func equals(_ literal: StaticString, in input: Bytes) -> Bool {
+    /// Lends the same text, without touching the buffer's reference count.
+    @inlinable @inline(__always)
+    package func withText<Result>(in input: borrowing Bytes, _ body: (Span<UInt8>) -> Result) -> Result {
         guard hasEscapes else {
-            return input.span.extracting(range.lowerBound + 1..<range.upperBound - 1).equals(literal)
+            let quotes = kind == .key || kind == .string ? 1 : 0
+            return body(input.span.extracting(range.lowerBound &+ quotes..<range.upperBound &- quotes))
         }
         let content = text(in: input)
-        return content.span.equals(literal)
+        return body(content.span)
     }
 
-    private static func unescaped(_ content: Span<UInt8>) -> Bytes {
+    @inlinable @inline(__always) package func equals(_ literal: StaticString, in input: borrowing Bytes) -> Bool {
+        withText(in: input) { $0.equals(literal) }
+    }
+
+    @usableFromInline static func unescaped(_ content: Span<UInt8>) -> Bytes {
         var result: [UInt8] = []
         result.reserveCapacity(content.count)
         var index = 0

@@ -8,15 +8,15 @@ package enum JSONError: Error, Equatable {
     case tooLarge
 }
 
-package struct JSONToken {
-    package enum Kind {
+@usableFromInline package struct JSONToken {
+    @usableFromInline package enum Kind {
         case beginObject, beginArray, end, key, string, number, `true`, `false`, null
     }
 
-    package var kind: Kind
+    @usableFromInline package var kind: Kind
     /// Where it stands in the input. A key or string includes its quotes.
-    package var range: Range<Int>
-    package var hasEscapes: Bool = false
+    @usableFromInline package var range: Range<Int>
+    @usableFromInline package var hasEscapes: Bool = false
 }
 
 /// The grammar of RFC 8259, strictly, one token at a time. Every reader of JSON here is built on it.
@@ -43,33 +43,29 @@ struct JSONTokenizer {
     @inline(__always)
     mutating func next(in input: Span<UInt8>, isFinal: Bool) throws(JSONError) -> JSONToken? {
         while position < input.count {
-            switch (input[position], expecting) {
-            case ("\"", .key), ("\"", .keyOrEnd):
+            let wantsValue = expecting == .value || expecting == .valueOrEnd
+            switch input[position] {
+            case "\"" where wantsValue || expecting == .key || expecting == .keyOrEnd:
                 guard let end = try endOfString(in: input) else { return nil }
-                return token(.key, upTo: end, then: .colon)
-            case ("\"", .value), ("\"", .valueOrEnd):
-                guard let end = try endOfString(in: input) else { return nil }
-                return token(.string, upTo: end, then: afterValue)
-            case (":", .colon):
+                return wantsValue ? token(.string, upTo: end, then: afterValue) : token(.key, upTo: end, then: .colon)
+            case ":" where expecting == .colon:
                 expecting = .value
-            case (",", .commaOrEnd):
+            case "," where expecting == .commaOrEnd:
                 expecting = isInObject ? .key : .value
-            case ("{", .value), ("{", .valueOrEnd):
+            case "{" where wantsValue:
                 try open(isObject: true)
                 return token(.beginObject, upTo: position + 1, then: .keyOrEnd)
-            case ("[", .value), ("[", .valueOrEnd):
+            case "[" where wantsValue:
                 try open(isObject: false)
                 return token(.beginArray, upTo: position + 1, then: .valueOrEnd)
-            case ("}", .keyOrEnd), ("]", .valueOrEnd):
+            case "}" where expecting == .keyOrEnd || expecting == .commaOrEnd && isInObject,
+                "]" where expecting == .valueOrEnd || expecting == .commaOrEnd && !isInObject:
                 return close()
-            case (isInObject ? "}" : "]", .commaOrEnd):
-                return close()
-            case (" ", _), ("\n", _), ("\r", _), ("\t", _):
+            case " ", "\n", "\r", "\t":
                 break
-            case (_, .value), (_, .valueOrEnd):
-                return try literal(in: input, isFinal: isFinal)
             default:
-                throw .unexpectedByte(offset: position)
+                guard wantsValue else { throw .unexpectedByte(offset: position) }
+                return try literal(in: input, isFinal: isFinal)
             }
             position += 1
         }
@@ -79,24 +75,24 @@ struct JSONTokenizer {
     private var isInObject: Bool { objects & 1 == 1 }
     private var afterValue: Expecting { depth == 0 ? .nothing : .commaOrEnd }
 
-    private mutating func token(_ kind: JSONToken.Kind, upTo end: Int, then next: Expecting) -> JSONToken {
+    @inline(__always) private mutating func token(_ kind: JSONToken.Kind, upTo end: Int, then next: Expecting) -> JSONToken {
         defer { (position, sawEscape, expecting) = (end, false, next) }
         return JSONToken(kind: kind, range: position..<end, hasEscapes: sawEscape)
     }
 
-    private mutating func open(isObject: Bool) throws(JSONError) {
+    @inline(__always) private mutating func open(isObject: Bool) throws(JSONError) {
         guard depth < UInt128.bitWidth else { throw .tooDeep }
         objects = objects << 1 | (isObject ? 1 : 0)
         depth += 1
     }
 
-    private mutating func close() -> JSONToken {
+    @inline(__always) private mutating func close() -> JSONToken {
         objects >>= 1
         depth -= 1
         return token(.end, upTo: position + 1, then: afterValue)
     }
 
-    private mutating func endOfString(in input: Span<UInt8>) throws(JSONError) -> Int? {
+    @inline(__always) private mutating func endOfString(in input: Span<UInt8>) throws(JSONError) -> Int? {
         var index = max(scanned, position + 1)
         defer { scanned = index }
         while true {
@@ -127,7 +123,7 @@ struct JSONTokenizer {
         return start + 6 <= input.count ? 6 : nil
     }
 
-    private mutating func literal(in input: Span<UInt8>, isFinal: Bool) throws(JSONError) -> JSONToken? {
+    @inline(__always) private mutating func literal(in input: Span<UInt8>, isFinal: Bool) throws(JSONError) -> JSONToken? {
         var end = max(scanned, position)
         while end < input.count, input[end].isDigit || input[end].isLetter || input[end].isOne(of: "+-.") { end += 1 }
         scanned = end

@@ -31,6 +31,8 @@ struct Ledger: ~Copyable {
         var numbersByContent: [Fingerprint: Runs] = [:]
         var latestBySender: [NodeID: Int] = [:]
         var subscriptions: [Int] = []
+        /// The content of the latest publish, if no other has it. Most deliveries are of that one.
+        var latestUnique: Fingerprint?
     }
 
     struct Subscription {
@@ -92,6 +94,7 @@ struct Ledger: ~Copyable {
         let number = channels[channel].publishes.count
         channels[channel].publishes.append(Publish(due: due, sender: sender))
         channels[channel].numbersByContent[content, default: Runs()].insert(number)
+        channels[channel].latestUnique = channels[channel].numbersByContent[content]?.isSingle == true ? content : nil
         if let previous = channels[channel].latestBySender.updateValue(number, forKey: sender) {
             channels[channel].publishes[previous].next = number
         }
@@ -118,8 +121,11 @@ struct Ledger: ~Copyable {
     mutating func deliver(_ content: Fingerprint, in symbol: Symbol, to node: NodeID) -> Delivery {
         let index = subscription(of: node, to: symbol)
         let channel = subscriptions[index].channel
-        guard let numbers = channels[channel].numbersByContent[content] else { return .duplicate(due: nil) }
-        let number = (numbers.isSingle ? nil : oldestOwed(among: numbers, to: index)) ?? numbers.upperBound - 1
+        var number = channels[channel].publishes.count - 1
+        if channels[channel].latestUnique?.value != content.value {
+            guard let numbers = channels[channel].numbersByContent[content] else { return .duplicate(due: nil) }
+            number = (numbers.isSingle ? nil : oldestOwed(among: numbers, to: index)) ?? numbers.upperBound - 1
+        }
         let publish = channels[channel].publishes[number]
         guard !subscriptions[index].delivered.contains(number) else { return .duplicate(due: publish.due) }
 

@@ -3,10 +3,16 @@ import SquallCore
 /// The nodes and the stretch of time that a metric is taken over.
 struct Scope: Equatable {
     /// Nil for the whole scenario.
-    var who: NodeSet?
+    let who: NodeSet?
+    private let isEveryone: Bool
     var window: Range<Instant> = .start..<Instant.never
 
-    @inline(__always) func includes(_ node: NodeID) -> Bool { who == nil || who?.contains(node) == true }
+    init(who: NodeSet? = nil) {
+        self.who = who
+        isEveryone = who == nil
+    }
+
+    @inline(__always) func includes(_ node: NodeID) -> Bool { isEveryone || who?.contains(node) == true }
 
     @inline(__always) func includes(_ node: NodeID, at time: Instant) -> Bool {
         window.contains(time) && includes(node)

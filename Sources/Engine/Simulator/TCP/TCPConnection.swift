@@ -71,7 +71,7 @@ struct TCPConnection {
 
     mutating func abort(_ work: inout TCPWorkspace) {
         if state == .open || state == .synReceived {
-            work.segments.append(Segment([.reset, .ack], sequence: sender.next, acknowledgement: receiver.next))
+            work.segments.append(Segment(.reset | .ack, sequence: sender.next, acknowledgement: receiver.next))
         }
         end(nil, &work)
     }
@@ -168,7 +168,7 @@ struct TCPConnection {
 
     private mutating func transmit(at now: Instant, _ work: inout TCPWorkspace) {
         while let piece = sender.nextPiece(at: now, &work.chunks) {
-            var segment = stamped(piece.payload.isEmpty ? [.fin, .ack] : [.push, .ack], sequence: piece.sequence)
+            var segment = stamped(piece.payload.isEmpty ? .fin | .ack : .push | .ack, sequence: piece.sequence)
             segment.payload = piece.payload
             segment.isRetransmission = piece.isRetransmission
             work.segments.append(segment)
@@ -191,7 +191,7 @@ struct TCPConnection {
     /// A SYN's window is not scaled, so it offers as many whole segments as 16 bits allow.
     private func syn(isRetransmission: Bool) -> Segment {
         Segment(
-            state == .synSent ? .syn : [.syn, .ack], sequence: sender.next - 1, acknowledgement: receiver.next,
+            state == .synSent ? .syn : .syn | .ack, sequence: sender.next - 1, acknowledgement: receiver.next,
             window: 44 * Segment.maximumSize, isRetransmission: isRetransmission)
     }
 }
@@ -201,6 +201,6 @@ extension Segment {
     static func reset(answering segment: Segment) -> Segment {
         segment.flags.contains(.ack)
             ? Segment(.reset, sequence: segment.acknowledgement)
-            : Segment([.reset, .ack], sequence: 0, acknowledgement: segment.end)
+            : Segment(.reset | .ack, sequence: 0, acknowledgement: segment.end)
     }
 }

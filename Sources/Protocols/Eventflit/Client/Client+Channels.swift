@@ -15,7 +15,7 @@ struct Subscription {
     /// Kept while a presence channel is joined.
     var roster: Roster?
     /// Client events that wait for the server's acknowledgement.
-    var outbox: [Envelope] = []
+    var outbox: [Outgoing] = []
 }
 
 /// Subscribing, receiving and client events.
@@ -40,7 +40,7 @@ extension Client {
         let progress = subscriptions[index].progress
         if let session, progress == .requested || progress == .joined {
             send(
-                Envelope(.unsubscribe, in: session.dialect, data: ["channel": .string(channel)], quoted: false),
+                Outgoing(.unsubscribe, in: session.dialect, data: ["channel": .string(channel)], quoted: false),
                 &context)
         }
         leave(index, &context)
@@ -116,7 +116,7 @@ extension Client {
         let data = JSON(members: [
             "channel": .string(subscriptions[index].name), "auth": grant["auth"], "channel_data": grant["channel_data"],
         ])
-        send(Envelope(.subscribe, in: session.dialect, data: data, quoted: false), &context)
+        send(Outgoing(.subscribe, in: session.dialect, data: data, quoted: false), &context)
     }
 
     private mutating func joined(_ index: Int, by message: Envelope, _ context: inout Context) {
@@ -137,14 +137,11 @@ extension Client {
     // MARK: Receiving
 
     mutating func handleOnChannel(_ message: Envelope, _ context: inout Context) {
-        let channel = context.symbol(message.channel)
+        let channel = message.channelSymbol(&context)
         guard let index = index(of: channel) else { return }
         switch (message.type, subscriptions[index].progress) {
         case (.event, .joined):
-            context.emit(
-                Event(
-                    .message, channel, context.symbol(message.event), context.symbol(message.userID), data: message.data
-                ))
+            context.emit(message.delivery(on: channel, &context))
         case (.subscriptionSucceeded, .requested), (.subscriptionSucceeded, .joined):
             joined(index, by: message, &context)
         case (.memberAdded, .joined), (.memberRemoved, .joined):
@@ -193,7 +190,7 @@ extension Client {
         // SDKs send an object as it is. Anything else goes in a string, so that it arrives unaltered.
         let isObject =
             data.first == UInt8(ascii: "{") && data.last == UInt8(ascii: "}") && (try? JSON(parsing: data)) != nil
-        let event = Envelope(event: name, channel: channel, data: data, quoted: !isObject)
+        let event = Outgoing(event: name, channel: channel, data: data, quoted: !isObject)
         if subscriptions[index].progress == .joined {
             send(event, &context)
         } else {

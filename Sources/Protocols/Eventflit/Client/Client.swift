@@ -73,10 +73,10 @@ struct Client: Machine {
         }
     }
 
-    func send(_ message: Envelope, _ context: inout Context) {
+    func send(_ message: Outgoing, _ context: inout Context) {
         guard let socket else { return }
         context.willSend(message.summary, on: socket.stream)
-        socket.send(.text, message.encoded(), &context)
+        socket.send(.text, message.text, &context)
     }
 
     // MARK: Opening
@@ -142,7 +142,7 @@ struct Client: Machine {
         case (.connectionEstablished, .connecting):
             greeted(by: message, &context)
         case (.ping, .connected):
-            if let session { send(Envelope(.pong, in: session.dialect, quoted: false), &context) }
+            if let session { send(Outgoing(.pong, in: session.dialect, quoted: false), &context) }
         case (.error, _):
             let error = message.json
             context.emitError(code: error["code"]?.text.text ?? "null", error["message"]?.text.text ?? "")

@@ -30,7 +30,7 @@ extension Server {
 
         let excluded = body["socket_id"]?.string.flatMap { streamsBySocketID[$0] }
         for channel in channels {
-            broadcast(Envelope(event: name, channel: channel, data: data), except: excluded, &context)
+            broadcast(Outgoing(event: name, channel: channel, data: data), in: channel, except: excluded, &context)
         }
         context.willSend(MessageSummary(MessageType.publishAck, channel: channel, name: name), on: stream)
         return HTTPResponse(200, json: [:])

@@ -22,7 +22,7 @@ extension Server {
         let newInfo = channels[name, default: Channel()].add(stream, as: member)
         let roster = member == nil ? nil : channels[name]?.roster
         send(
-            Envelope(.subscriptionSucceeded, in: options.dialect, channel: name, data: roster ?? [:], quoted: true),
+            Outgoing(.subscriptionSucceeded, in: options.dialect, channel: name, data: roster ?? [:], quoted: true),
             to: [stream], &context)
         if let member, let newInfo {
             announce(
@@ -79,11 +79,11 @@ extension Server {
     ) {
         context.note(.presence(channel: context.symbol(name), channels[name]?.membership ?? Membership()))
         broadcast(
-            Envelope(change, in: options.dialect, channel: name, data: data, quoted: true), except: stream, &context)
+            Outgoing(change, in: options.dialect, channel: name, data: data, quoted: true), in: name, except: stream, &context)
     }
 
-    mutating func broadcast(_ message: Envelope, except sender: StreamID?, _ context: inout Context) {
-        if let streams = channels[message.channel]?.streams { send(message, to: streams, except: sender, &context) }
+    mutating func broadcast(_ message: Outgoing, in name: Bytes, except sender: StreamID?, _ context: inout Context) {
+        if let streams = channels[name]?.streams { send(message, to: streams, except: sender, &context) }
     }
 
     /// Passes a client event on to the channel's other subscribers.
@@ -103,6 +103,6 @@ extension Server {
         }
         sessions[stream]?.clientEvents = (second, count + 1)
         broadcast(
-            Envelope(event: message.event, channel: name, data: message.data, userID: user), except: stream, &context)
+            Outgoing(event: message.event, channel: name, data: message.data, userID: user), in: name, except: stream, &context)
     }
 }

@@ -42,9 +42,11 @@ struct Server: Machine {
         case .started:
             context.listen(on: Eventflit.port, acceptQueue: options.acceptQueue)
         case .received(let stream, let bytes):
-            sessions[stream]?.heartbeat.heard(at: context.now)
-            sessions[stream]?.socket.append(bytes)
-            closing[stream]?.append(bytes)
+            sessions.update(stream) { session in
+                session.heartbeat.heard(at: context.now)
+                session.socket.append(bytes)
+            }
+            closing.update(stream) { $0.append(bytes) }
             read(stream, &context)
         case .expired(let stream):
             timerFired(on: stream, &context)
@@ -68,7 +70,7 @@ struct Server: Machine {
             }
             closeClogged(&context)
         }
-        while let arrival = sessions[stream]?.socket.next(&context) {
+        while let arrival = sessions.update(stream, { $0.socket.next(&context) }) {
             switch arrival {
             case .text(let text): handle(text, from: stream, &context)
             case .binary: sendError("Messages must be text", on: stream, &context)
@@ -77,7 +79,7 @@ struct Server: Machine {
             }
             closeClogged(&context)
         }
-        while let arrival = closing[stream]?.next(&context) {
+        while let arrival = closing.update(stream, { $0.next(&context) }) {
             if case .closed = arrival { closing[stream] = nil }
         }
     }
@@ -90,7 +92,7 @@ struct Server: Machine {
         switch (message.type, message.dialect) {
         case (.subscribe, options.dialect): subscribe(stream, message.json, &context)
         case (.unsubscribe, options.dialect): unsubscribe(stream, message.json, &context)
-        case (.ping, options.dialect): send(Envelope(.pong, in: options.dialect, quoted: true), to: [stream], &context)
+        case (.ping, options.dialect): send(Outgoing(.pong, in: options.dialect, quoted: true), to: [stream], &context)
         case (.pong, options.dialect): break
         case (.event, _) where EventName.isClientEvent(message.event): relay(message, from: stream, &context)
         default: sendError("Unsupported event \(message.event)", on: stream, &context)
@@ -112,7 +114,7 @@ struct Server: Machine {
             "socket_id": .string(socketID), "activity_timeout": JSON(max(options.activityTimeout.wholeSeconds, 1)),
         ]
         send(
-            Envelope(.connectionEstablished, in: options.dialect, data: greeting, quoted: true), to: [socket.stream],
+            Outgoing(.connectionEstablished, in: options.dialect, data: greeting, quoted: true), to: [socket.stream],
             &context)
     }
 
@@ -162,7 +164,7 @@ struct Server: Machine {
         var socket = socket
         let message = error(code.message, code: code)
         context.willSend(message.summary, on: socket.stream)
-        socket.send(.text, message.encoded(), &context)
+        socket.send(.text, message.text, &context)
         socket.close(code: code.rawValue, &context)
         closing[socket.stream] = socket
     }
@@ -171,13 +173,14 @@ struct Server: Machine {
 
     /// Encodes the message once, and shares the frame among the streams whose buffers have room for it.
     mutating func send(
-        _ message: Envelope, to streams: [StreamID], except sender: StreamID? = nil, _ context: inout Context
+        _ message: Outgoing, to streams: [StreamID], except sender: StreamID? = nil, _ context: inout Context
     ) {
-        let frame = WebSocketFrame.encode(.text, message.encoded())
+        let frame = WebSocketFrame.encode(.text, message.text)
         let needed = frame.count - options.sendBuffer.bytes
+        lazy var summary = message.summary
         for stream in streams where stream != sender {
             if context.freeSpace(on: stream).bytes >= needed {
-                context.willSend(message.summary, on: stream)
+                context.willSend(summary, on: stream)
                 context.send(frame, on: stream)
             } else {
                 context.note(.overflowed)
@@ -191,8 +194,8 @@ struct Server: Machine {
         send(error(message, code: code), to: [stream], &context)
     }
 
-    private func error(_ message: String, code: ErrorCode?) -> Envelope {
+    private func error(_ message: String, code: ErrorCode?) -> Outgoing {
         let data: JSON = ["code": code.map { JSON($0.rawValue) } ?? .null, "message": JSON(message)]
-        return Envelope(.error, in: options.dialect, data: data, quoted: false)
+        return Outgoing(.error, in: options.dialect, data: data, quoted: false)
     }
 }

@@ -1,58 +1,43 @@
 import SquallCore
 import SquallWire
 
-/// One WebSocket message: a JSON object with an event's name, and maybe a channel, data and a sender.
+/// A WebSocket message that arrived: a JSON object with an event's name, and maybe a channel, data and a sender.
+///
+/// It keeps the text and where each member stands in it, so reading one copies nothing.
 struct Envelope {
-    private(set) var event: Bytes = Bytes()
-    private(set) var channel: Bytes = Bytes()
-    /// A string's content, or the text of any other value: peers differ in which of the two they send.
-    private(set) var data: Bytes = Bytes()
-    private(set) var userID: Bytes = Bytes()
+    private let text: Bytes
+    private var members: (event: JSONToken?, channel: JSONToken?, data: JSONToken?, userID: JSONToken?)
     private(set) var type: MessageType = .event
     /// Nil for an application's event.
     private(set) var dialect: Dialect?
-    private var isDataQuoted: Bool = true
-
-    /// One of the protocol's own messages. Servers send `data` inside a string, except in errors; clients do not.
-    init(_ type: MessageType, in dialect: Dialect, channel: Bytes = Bytes(), data: JSON = [:], quoted: Bool) {
-        event = type.name(in: dialect)
-        self.channel = channel
-        self.data = data.encoded()
-        self.type = type
-        self.dialect = dialect
-        isDataQuoted = quoted
-    }
-
-    init(event: Bytes, channel: Bytes, data: Bytes, userID: Bytes = Bytes(), quoted: Bool = true) {
-        self.event = event
-        self.channel = channel
-        self.data = data
-        self.userID = userID
-        isDataQuoted = quoted
-    }
 
     /// Nil unless the text is an object that names an event.
     init?(parsing text: Bytes) {
+        self.text = text
+        members = (nil, nil, nil, nil)
         do {
             try JSONMembers.forEach(in: text) { key, value in
                 if key.equals("event", in: text) {
-                    if value.kind == .string { event = value.text(in: text) }
+                    if value.kind == .string { members.event = value }
                 } else if key.equals("channel", in: text) {
-                    if value.kind == .string { channel = value.text(in: text) }
+                    if value.kind == .string { members.channel = value }
                 } else if key.equals("data", in: text) {
-                    data = value.text(in: text)
-                    isDataQuoted = value.kind == .string
+                    members.data = value
                 } else if key.equals("user_id", in: text), value.kind != .null {
-                    userID = value.text(in: text)
+                    members.userID = value
                 }
             }
         } catch {
             return nil
         }
-        guard !event.isEmpty else { return nil }
-        (type, dialect) = MessageType.of(event: event)
+        guard let event = members.event else { return nil }
+        (type, dialect) = event.withText(in: text) { MessageType.of(event: $0) }
     }
 
+    var event: Bytes { members.event?.text(in: text) ?? Bytes() }
+    var channel: Bytes { members.channel?.text(in: text) ?? Bytes() }
+    /// A string's content, or the text of any other value: peers differ in which of the two they send.
+    var data: Bytes { members.data?.text(in: text) ?? Bytes() }
     /// The data as JSON, or null if it is none.
     var json: JSON { (try? JSON(parsing: data)) ?? .null }
 
@@ -63,24 +48,14 @@ struct Envelope {
             name: type == .event ? event : Bytes())
     }
 
-    func encoded() -> Bytes {
-        var output: [UInt8] = []
-        output.reserveCapacity(64 + event.count + channel.count + data.count)
-        func add(_ key: String, _ value: Bytes) {
-            output.append(text: key)
-            output.append(jsonString: value.span)
-        }
-        add(#"{"event":"#, event)
-        // Some SDKs route on whether the key is there at all.
-        if !channel.isEmpty { add(#","channel":"#, channel) }
-        if !userID.isEmpty { add(#","user_id":"#, userID) }
-        if isDataQuoted {
-            add(#","data":"#, data)
-        } else {
-            output.append(text: #","data":"#)
-            output.append(contentsOf: data)
-        }
-        output.append(UInt8(ascii: "}"))
-        return Bytes(output)
+    func channelSymbol(_ context: inout Context) -> Symbol { symbol(members.channel, &context) }
+
+    /// What the application is told of an event on this channel.
+    func delivery(on channel: Symbol, _ context: inout Context) -> Event {
+        Event(.message, channel, symbol(members.event, &context), symbol(members.userID, &context), data: data)
+    }
+
+    @inline(__always) private func symbol(_ member: JSONToken?, _ context: inout Context) -> Symbol {
+        member?.withText(in: text) { context.symbol($0) } ?? .none
     }
 }

@@ -28,24 +28,21 @@ enum MessageType: String, CaseIterable {
     ]
     private static let internalTypes: [MessageType] = [.subscriptionSucceeded, .memberAdded, .memberRemoved]
 
-    private static let byName: [Bytes: MessageType] = Dictionary(
-        uniqueKeysWithValues: Dialect.allCases.flatMap { dialect in
-            (publicTypes + internalTypes).map { ($0.name(in: dialect), $0) }
-        })
-
-    /// The type of the message with this event name, and the dialect if the name shows it.
-    static func of(event name: Bytes) -> (type: MessageType, dialect: Dialect?) {
-        let span = name.span
-        if span.starts(with: "eventflit:") || span.starts(with: "eventflit_internal:") {
-            return (byName[name] ?? .unknown, .eventflit)
-        }
-        if span.starts(with: "pusher:") || span.starts(with: "pusher_internal:") {
-            return (byName[name] ?? .unknown, .pusher)
-        }
-        return (.event, nil)
+    /// The protocol's own events, as each dialect spells them.
+    private static let spellings: [(name: Bytes, type: MessageType, dialect: Dialect)] = Dialect.allCases.flatMap { dialect in
+        publicTypes.map { ("\(dialect.rawValue):\($0.rawValue)", $0, dialect) }
+            + internalTypes.map { ("\(dialect.rawValue)_internal:\($0.rawValue)", $0, dialect) }
     }
 
+    /// The type of the message with this event name, and the dialect if the name shows it.
+    static func of(event name: Span<UInt8>) -> (type: MessageType, dialect: Dialect?) {
+        let isEventflit = name.starts(with: "eventflit:") || name.starts(with: "eventflit_internal:")
+        guard isEventflit || name.starts(with: "pusher:") || name.starts(with: "pusher_internal:") else { return (.event, nil) }
+        return (spellings.first { name.equals($0.name.span) }?.type ?? .unknown, isEventflit ? .eventflit : .pusher)
+    }
+
+    /// Empty for a type that is not one of the protocol's own events.
     func name(in dialect: Dialect) -> Bytes {
-        Bytes(dialect.rawValue + (Self.internalTypes.contains(self) ? "_internal:" : ":") + rawValue)
+        Self.spellings.first { $0.type == self && $0.dialect == dialect }?.name ?? Bytes()
     }
 }

@@ -18,7 +18,7 @@ enum EventName {
     static let rule: String = "an event's name is 1 to 200 bytes, without the protocol's own prefixes"
 
     static func isValid(_ name: Bytes) -> Bool {
-        (1...200).contains(name.count) && MessageType.of(event: name).type == .event
+        (1...200).contains(name.count) && MessageType.of(event: name.span).type == .event
     }
 
     static func isClientEvent(_ name: Bytes) -> Bool { isValid(name) && name.span.starts(with: "client-") }

@@ -1,0 +1,33 @@
+import SquallCore
+import SquallWire
+
+/// A WebSocket message to send.
+struct Outgoing {
+    let text: Bytes
+
+    /// One of the protocol's own messages. Servers send `data` inside a string, except in errors; clients do not.
+    init(_ type: MessageType, in dialect: Dialect, channel: Bytes = Bytes(), data: JSON = [:], quoted: Bool) {
+        self.init(event: type.name(in: dialect), channel: channel, data: data.encoded(), quoted: quoted)
+    }
+
+    /// Unless it is `quoted`, `data` must be JSON.
+    init(event: Bytes, channel: Bytes, data: Bytes, userID: Bytes = Bytes(), quoted: Bool = true) {
+        var output: [UInt8] = []
+        output.reserveCapacity(80 + event.count + channel.count + data.count)
+        func add(_ key: String, _ value: Bytes) {
+            output.append(text: key)
+            output.append(jsonString: value.span)
+        }
+        add(#"{"event":"#, event)
+        // Some SDKs route on whether the key is there at all.
+        if !channel.isEmpty { add(#","channel":"#, channel) }
+        if !userID.isEmpty { add(#","user_id":"#, userID) }
+        output.append(text: #","data":"#)
+        if quoted { output.append(jsonString: data.span) } else { output.append(data.span) }
+        output.append(UInt8(ascii: "}"))
+        text = Bytes(output)
+    }
+
+    /// As its receiver will sum it up.
+    var summary: MessageSummary { Envelope(parsing: text)?.summary ?? MessageSummary(MessageType.unknown) }
+}
