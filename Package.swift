@@ -45,5 +45,15 @@ let package = Package(
             imports: ["SquallCore", "SquallScenario", "SquallReport", "SquallKit"]),
         .executableTarget(
             name: "squall", dependencies: ["SquallKit", "SquallCommands"], path: "Sources/Product/squall"),
+
+        .target(name: "TestSupport", dependencies: ["SquallKit"], path: "Tests/Support"),
+        .testTarget(name: "CoreTests", dependencies: ["SquallCore"]),
+        .testTarget(name: "WireTests", dependencies: ["SquallWire"]),
+        .testTarget(name: "SimulatorTests", dependencies: ["SquallSimulator"]),
+        .testTarget(name: "ScenarioTests", dependencies: ["TestSupport"]),
+        .testTarget(name: "AnalysisTests", dependencies: ["TestSupport"]),
+        .testTarget(name: "EventflitTests", dependencies: ["TestSupport"]),
+        .testTarget(name: "KitTests", dependencies: ["TestSupport"]),
+        .testTarget(name: "CommandTests", dependencies: ["squall"]),
     ]
 )

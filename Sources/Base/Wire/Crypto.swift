@@ -27,10 +27,11 @@ package enum Crypto {
     }
 
     package static func base64(_ bytes: [UInt8]) -> Bytes {
-        Bytes(
-            [UInt8](unsafeUninitializedCapacity: (bytes.count + 2) / 3 * 4 + 1) { text, count in
-                count = Int(EVP_EncodeBlock(text.baseAddress, bytes, Int32(bytes.count)))
-            })
+        // With room for the terminating zero.
+        var text = [UInt8](repeating: 0, count: (bytes.count + 2) / 3 * 4 + 1)
+        EVP_EncodeBlock(&text, bytes, Int32(bytes.count))
+        text.removeLast()
+        return Bytes(text)
     }
 
     private static func digest(_ message: Bytes, _ algorithm: OpaquePointer?) -> [UInt8] {
@@ -39,13 +40,13 @@ package enum Crypto {
         }
     }
 
-    private static func output(_ compute: (UnsafeMutablePointer<UInt8>?, inout UInt32) -> Bool) -> [UInt8] {
-        [UInt8](unsafeUninitializedCapacity: Int(EVP_MAX_MD_SIZE)) { result, count in
-            var length: UInt32 = 0
-            guard compute(result.baseAddress, &length) else {
-                fatalError("OpenSSL refused a digest; its configuration must allow MD5, SHA-1 and SHA-256")
-            }
-            count = Int(length)
+    private static func output(_ compute: (UnsafeMutablePointer<UInt8>, inout UInt32) -> Bool) -> [UInt8] {
+        var result = [UInt8](repeating: 0, count: Int(EVP_MAX_MD_SIZE))
+        var length: UInt32 = 0
+        guard compute(&result, &length) else {
+            fatalError("OpenSSL refused a digest; its configuration must allow MD5, SHA-1 and SHA-256")
         }
+        result.removeLast(result.count - Int(length))
+        return result
     }
 }

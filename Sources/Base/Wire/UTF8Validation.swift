@@ -38,7 +38,7 @@ extension Span<UInt8> {
     package var firstInvalidUTF8: Int? {
         var index = 0
         while true {
-            index = firstIndex(from: index) { $0.lanesOutsideASCII }
+            index = firstIndex(from: index) { $0.outsideASCII() }
             guard index < count else { return nil }
             guard case .valid(let length) = UTF8Sequence(in: self, at: index) else { return index }
             index += length

@@ -11,6 +11,7 @@ package struct Analysis: ~Copyable {
     private let plan: Plan
     private var now: Instant = .start
     private var digest: Digest = Digest()
+    private var payloads: FingerprintMemo = FingerprintMemo()
     private var meter: Meter
     private var faults: FaultLog
     private var judges: [Judge] = []
@@ -70,8 +71,7 @@ package struct Analysis: ~Copyable {
         outcome.interruption = interruption
         outcome.digest = digest.fingerprint
         outcome.faults = faults.impacts
-        for metric in Metric.all { outcome.metrics[metric] = meter.value(of: metric, in: wholeRun) }
-        if meter.emptiness(of: .deliveryRatio, in: wholeRun) != nil { outcome.metrics[.deliveryRatio] = nil }
+        outcome.metrics = meter.values(in: wholeRun)
         guard interruption == nil else { return outcome }
 
         advance(to: plan.end.next)
@@ -92,7 +92,7 @@ package struct Analysis: ~Copyable {
             eventWatches[index].add(event, on: node, at: now, symbols)
         }
         guard !event.kind.describesMessage else { return }
-        let content = Fingerprint(message: event.labels.1, data: event.data, symbols)
+        let content = Fingerprint(message: event.labels.1, data: payloads.fingerprint(of: event.data), symbols)
         digest.add(event, content: content, on: node, at: now, symbols)
         if event.kind == .message { meter.delivered(content, in: event.labels.0, to: node) }
     }

@@ -5,6 +5,7 @@ import SquallCore
 /// It leaves out the engine's own events, which tuning may change, and whatever is made only for a listener.
 struct Digest {
     private(set) var fingerprint: Fingerprint = Fingerprint()
+    private var segments: FingerprintMemo = FingerprintMemo()
 
     mutating func add(_ change: borrowing StreamChange, on flow: Flow, at time: Instant) {
         func number(_ endpoint: Endpoint) -> UInt64 { UInt64(endpoint.node.index) << 16 | UInt64(endpoint.port) }
@@ -15,7 +16,7 @@ struct Digest {
         case .reset: begin(3, at: time)
         case .data(let bytes):
             begin(4, at: time)
-            fingerprint.add(bytes.span)
+            fingerprint.add(segments.fingerprint(of: bytes).value, 0)
         }
     }
 

@@ -9,17 +9,19 @@ package struct RunReport: Sendable {
     package let outcome: Outcome
     /// What the run wrote, relative to the output folder.
     package let files: [String]
-    /// A shell command that makes the same run again.
-    package let command: String
+    /// The arguments that make the same run again, quoted for a shell.
+    package let arguments: String
 
-    package init(id: String, file: String, plan: Plan, outcome: Outcome, files: [String], command: String) {
+    package init(id: String, file: String, plan: Plan, outcome: Outcome, files: [String], arguments: String) {
         self.id = id
         self.file = file
         self.plan = plan
         self.outcome = outcome
         self.files = files
-        self.command = command
+        self.arguments = arguments
     }
+
+    var command: String { "squall " + arguments }
 }
 
 extension Verdict {

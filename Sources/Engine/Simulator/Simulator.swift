@@ -90,7 +90,7 @@ package struct Simulator: ~Copyable {
         records.append(Record(now, node, body))
     }
 
-    private mutating func handle(_ wakeup: Wakeup) {
+    @inline(__always) private mutating func handle(_ wakeup: Wakeup) {
         switch wakeup {
         case .packetAtDownlink(let slot):
             if crossDownlink(slot) { deliver(slot) }

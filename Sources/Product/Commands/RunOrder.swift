@@ -36,13 +36,13 @@ struct RunOrder {
             progress(time)
         }
         for recorder in recorders { try recorder.file.commit() }
-        return RunReport(id: id, file: file, plan: plan, outcome: outcome, files: files, command: command)
+        return RunReport(id: id, file: file, plan: plan, outcome: outcome, files: files, arguments: arguments)
     }
 
-    private var command: String {
+    private var arguments: String {
         let assignments = parameters.sorted { $0.key < $1.key }.flatMap { ["--set", "\($0.key)=\($0.value)"] }
         let words =
-            ["squall", "run", file.hasPrefix("-") ? "./" + file : file, "--seed", String(plan.seed)] + assignments
+            ["run", file.hasPrefix("-") ? "./" + file : file, "--seed", String(plan.seed)] + assignments
         return words.map(\.shellQuoted).joined(separator: " ")
     }
 }

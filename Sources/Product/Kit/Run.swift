@@ -19,7 +19,7 @@ package struct Run: ~Copyable {
 
     /// `progress` is told the time in the run every few milliseconds of work, and may throw to abandon the run.
     package static func outcome(
-        of plan: Plan, listeners: [any RunListener] = [], progress: (Instant) throws -> Void = { _ in }
+        of plan: Plan, listeners: [any RunListener] = [], progress: (Instant) throws -> Void
     ) rethrows -> Outcome {
         var taps = Taps()
         taps.triggers = plan.steps.compactMap { $0.trigger?.pattern.type.kind }

@@ -49,7 +49,7 @@ public struct Context: ~Copyable {
     }
 
     /// Always queues the bytes. A sender that must stay bounded checks ``freeSpace(on:)`` first.
-    public mutating func send(_ bytes: Bytes, on stream: StreamID) {
+    public mutating func send(_ bytes: consuming Bytes, on stream: StreamID) {
         guard streams.isOpen(stream), !bytes.isEmpty else { return }
         streams.fill(stream, by: bytes.count)
         effects.append(.send(stream, bytes))

@@ -57,8 +57,8 @@ public struct Membership: Hashable, Sendable {
 
 extension Fingerprint {
     /// What a publish and its deliveries have in common.
-    package init(message name: Symbol, data: Bytes, _ symbols: borrowing SymbolTable) {
-        self.init(data.span)
+    package init(message name: Symbol, data: Fingerprint, _ symbols: borrowing SymbolTable) {
+        self = data
         add(symbols.fingerprint(of: name), 0)
     }
 }
@@ -67,7 +67,7 @@ extension Context {
     /// Notes that the SDK accepted a message for publishing.
     public mutating func notePublish(channel: Bytes, name: Bytes, data: Bytes, ticket: Ticket? = nil) {
         let name = symbol(name)
-        let content = Fingerprint(message: name, data: data, symbols)
+        let content = Fingerprint(message: name, data: Fingerprint(data.span), symbols)
         note(.published(channel: symbol(channel), content: content, due: due, ticket: ticket))
     }
 }

@@ -7,7 +7,7 @@ extension UInt8 {
         isDigit ? self - 0x30 : (self | 0x20) &- 0x61 < 6 ? (self | 0x20) - 0x57 : nil
     }
 
-    @inlinable public func isOne(of characters: StaticString) -> Bool {
+    @inlinable @inline(__always) public func isOne(of characters: StaticString) -> Bool {
         UnsafeBufferPointer(start: characters.utf8Start, count: characters.utf8CodeUnitCount).contains(self)
     }
 

@@ -1,9 +1,15 @@
 extension [UInt8] {
-    public mutating func append(_ span: Span<UInt8>) {
+    /// Empty, with room for `capacity` bytes.
+    @inlinable public init(capacity: Int) {
+        self.init()
+        reserveCapacity(capacity)
+    }
+
+    @inlinable public mutating func append(_ span: Span<UInt8>) {
         span.withUnsafeBufferPointer { append(contentsOf: $0) }
     }
 
-    public mutating func append(text: String) {
+    @inlinable public mutating func append(text: String) {
         var text = text
         text.withUTF8 { append(contentsOf: $0) }
     }

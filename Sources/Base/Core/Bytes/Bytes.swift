@@ -1,22 +1,28 @@
 /// A range of a shared buffer. Copying and slicing are free, so a broadcast is encoded only once.
 public struct Bytes: Sendable {
-    @usableFromInline var storage: [UInt8]
+    /// Nil while empty, which spares the many empty values their reference counting.
+    @usableFromInline var storage: [UInt8]?
     @usableFromInline var offset: UInt32
     @usableFromInline var length: UInt32
 
-    @inlinable public init(_ storage: consuming [UInt8] = []) {
+    @inlinable public init() { (offset, length) = (0, 0) }
+
+    @inlinable public init(_ storage: consuming [UInt8]) {
         offset = 0
         length = UInt32(storage.count)
         self.storage = storage
     }
 
-    public init(_ text: some StringProtocol) { self.init(Array(text.utf8)) }
+    public init(_ text: String) {
+        var text = text
+        self.init(text.withUTF8 { Array($0) })
+    }
 
     @inlinable public var span: Span<UInt8> {
         @inline(__always) @_lifetime(borrow self) borrowing get {
-            // Every change of the range is checked, so it lies within the storage.
-            let range = Range(uncheckedBounds: (Int(offset), Int(offset) &+ Int(length)))
-            return _overrideLifetime(storage.span.extracting(unchecked: range), borrowing: self)
+            // The storage outlives the span, and every change of the range is checked to lie within it.
+            let start = storage?.withUnsafeBufferPointer { $0.baseAddress }?.advanced(by: Int(offset))
+            return _overrideLifetime(UnsafeBufferPointer(start: start, count: Int(length)).span, borrowing: self)
         }
     }
 
@@ -30,6 +36,9 @@ public struct Bytes: Sendable {
         slice.length = UInt32(truncatingIfNeeded: range.count)
         return slice
     }
+
+    /// Whether the two are the very same range of one buffer, which is cheaper to tell than equality.
+    @inlinable package func isSameRange(as other: borrowing Bytes) -> Bool { span.isIdentical(to: other.span) }
 
     /// Drops the first `count` bytes, and lets go of the buffer with the last of them.
     @inlinable public mutating func skip(_ count: Int) {
@@ -52,8 +61,8 @@ public struct Bytes: Sendable {
     }
 
     @usableFromInline mutating func appendByCopying(_ other: Bytes) {
-        if count < storage.count { self = Bytes(Array(self)) }
-        storage.append(other.span)
+        if count != storage?.count { self = Bytes(Array(self)) }
+        storage?.append(other.span)
         length += other.length
     }
 }

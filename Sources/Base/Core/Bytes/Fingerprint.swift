@@ -27,24 +27,9 @@ public struct Fingerprint: Hashable, Sendable {
         add(UInt64(bytes.count), 0)
     }
 
-    /// Leaves fewer than 16 bytes. Two chains take the blocks in turn, so that their multiplications overlap.
+    /// Leaves fewer than 16 bytes.
     private mutating func addBlocks(of bytes: Span<UInt8>) {
-        var (even, odd) = (self, Fingerprint())
-        bytes.withUnsafeBytes { bytes in
-            guard var next = bytes.baseAddress else { return }
-            func add(to chain: inout Fingerprint) {
-                let (first, second) = next.loadUnaligned(as: (UInt64, UInt64).self)
-                chain.add(UInt64(littleEndian: first), UInt64(littleEndian: second))
-                next += 16
-            }
-            for _ in 0..<bytes.count / 32 {
-                add(to: &even)
-                add(to: &odd)
-            }
-            if bytes.count & 16 != 0 { add(to: &even) }
-        }
-        even.add(odd.value, 0)
-        self = even
+        for block in 0..<bytes.count / 16 { add(bytes.word(at: block &* 16), bytes.word(at: block &* 16 &+ 8)) }
     }
 
     public var hex: String {

@@ -32,44 +32,35 @@ extension Span<UInt8> {
     }
 
     /// Compares with a lower-case literal, ignoring the case of ASCII letters.
-    public func equalsIgnoringCase(_ lowercase: StaticString) -> Bool {
+    @inlinable public func equalsIgnoringCase(_ lowercase: StaticString) -> Bool {
         guard count == lowercase.utf8CodeUnitCount else { return false }
         return indices.allSatisfy { self[$0].lowercased == lowercase.utf8Start[$0] }
     }
 
     @inlinable public func firstIndex(of byte: UInt8, from start: Int = 0) -> Int? {
-        let index = firstIndex(from: start) { $0.lanes(equalTo: byte) }
+        let index = firstIndex(from: start) { $0.equal(byte) }
         return index < count ? index : nil
     }
 
-    /// The index of the first byte from `start` on whose lane `marks` picks out, or else the count.
-    @inlinable @inline(__always) public func firstIndex(from start: Int, where marks: (UInt64) -> UInt64) -> Int {
+    /// The index of the first byte from `start` on that `marks` picks out, or else the count.
+    @inlinable @inline(__always) public func firstIndex(from start: Int, where marks: (Lanes) -> Lanes.Marks) -> Int {
         precondition(start >= 0)
-        return withUnsafeBytes { bytes in
-            guard let base = bytes.baseAddress else { return start }
-            @inline(__always) func marked(at index: Int) -> UInt64 {
-                marks(UInt64(littleEndian: (base + index).loadUnaligned(as: UInt64.self)))
-            }
-            var index = start
-            while index <= bytes.count &- 16, marked(at: index) | marked(at: index &+ 8) == 0 { index &+= 16 }
-            while index <= bytes.count &- 8 {
-                if marked(at: index) != 0 { return index &+ marked(at: index).trailingZeroBitCount >> 3 }
-                index &+= 8
-            }
-            while index < bytes.count, marks(UInt64(bytes[index])) & 0x80 == 0 { index &+= 1 }
+        @inline(__always) func marked(at index: Int) -> UInt128 {
+            marks(Lanes(bytes.unsafeLoadUnaligned(fromUncheckedByteOffset: index, as: SIMD16<UInt8>.self))).bits
+        }
+        var index = start
+        guard count >= 16 else {
+            while index < count, marks(Lanes(repeating: self[index])).bits == 0 { index &+= 1 }
             return index
         }
-    }
-}
-
-/// A word as eight byte lanes. A result marks lanes by their top bit, and only its first mark is exact.
-extension UInt64 {
-    @inlinable public static func everyLane(_ byte: UInt8) -> UInt64 { 0x0101_0101_0101_0101 &* UInt64(byte) }
-
-    @inlinable public var lanesOutsideASCII: UInt64 { self & .everyLane(0x80) }
-
-    @inlinable public func lanes(equalTo byte: UInt8) -> UInt64 {
-        let differences = self ^ .everyLane(byte)
-        return ((differences &- .everyLane(1)) & ~differences).lanesOutsideASCII
+        while index <= count &- 16 {
+            let bits = marked(at: index)
+            if bits != 0 { return index &+ bits.trailingZeroBitCount >> 3 }
+            index &+= 16
+        }
+        guard index < count else { return index }
+        // The last sixteen bytes overlap some that are already passed, whose marks are shifted out.
+        let bits = marked(at: count &- 16) &>> ((index &+ 16 &- count) &* 8)
+        return bits == 0 ? count : index &+ bits.trailingZeroBitCount >> 3
     }
 }

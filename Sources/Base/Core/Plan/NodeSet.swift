@@ -41,6 +41,7 @@ package struct NodeSet: Hashable, Sendable {
 extension NodeSet: RandomAccessCollection {
     package var startIndex: Int { 0 }
     package var endIndex: Int { totals.last ?? 0 }
+    package var count: Int { endIndex }
 
     package subscript(position: Int) -> NodeID {
         let run = totals.partitionPoint { $0 > position }

@@ -1,5 +1,5 @@
-/// One entry of the timeline.
-package struct Step: Sendable {
+/// One entry of the timeline. A class, since it is large and is looked up for each node that takes it.
+package final class Step: Sendable {
     package enum Start: Sendable {
         case at(Instant)
         case when(Trigger)

@@ -10,7 +10,9 @@
 
     @inlinable package var reversed: Flow { Flow(from: destination, to: source) }
 
-    @inlinable package static func == (a: Flow, b: Flow) -> Bool { a.source == b.source && a.destination == b.destination }
+    @inlinable package static func == (a: Flow, b: Flow) -> Bool {
+        a.source == b.source && a.destination == b.destination
+    }
 }
 
 /// A TCP segment. Sequence numbers are 64 bits wide so that they never wrap; a capture keeps the low 32.

@@ -7,14 +7,13 @@ package struct HTTPHeaders: Equatable, Sendable {
 
     /// A control character in a value is written as a space, so that no value can start a line of its own.
     package init(_ fields: KeyValuePairs<String, Bytes> = [:]) {
-        var lines: [UInt8] = []
-        lines.reserveCapacity(fields.count * 40)
+        var lines = [UInt8](capacity: fields.count * 40)
         for (name, value) in fields {
             lines.append(text: name)
             lines.append(text: ": ")
-            let start = lines.count
-            lines.append(value.span)
-            for index in start..<lines.count where !lines[index].isAllowedInField { lines[index] = 0x20 }
+            let safe =
+                value.allSatisfy(\.isAllowedInField) ? value : Bytes(value.map { $0.isAllowedInField ? $0 : 0x20 })
+            lines.append(safe.span)
             lines.append(text: "\r\n")
         }
         self.lines = Bytes(lines)
@@ -25,15 +24,14 @@ package struct HTTPHeaders: Equatable, Sendable {
     /// The value of the field with this lower-case name. Repeated fields are joined by commas.
     package subscript(name: StaticString) -> Bytes? {
         let span = lines.span
-        let length = name.utf8CodeUnitCount
         var result: Bytes?
         var start = 0
-        while let end = span.firstIndex(of: 0x0a, from: start) {
-            let colon = start + length
+        while start < span.count {
+            let colon = start + name.utf8CodeUnitCount
+            let end = span.firstIndex(from: start) { $0.equal(0x0a) }
             if colon < end, span[colon] == ":", span.extracting(start..<colon).equalsIgnoringCase(name) {
-                result?.append(", ")
                 let value = lines.slice(colon + 1..<end).trimmed
-                if result?.append(value) == nil { result = value }
+                result = result.map { "\($0), \(value)" } ?? value
             }
             start = end + 1
         }
@@ -42,10 +40,9 @@ package struct HTTPHeaders: Equatable, Sendable {
 
     /// Whether the field, read as a list, holds this lower-case token.
     package func field(_ name: StaticString, lists token: StaticString) -> Bool {
-        self[name]?.parts(separatedBy: ",").contains { part in
-            let item = part.trimmed
-            return item.span.equalsIgnoringCase(token)
-        } ?? false
+        guard let value = self[name] else { return false }
+        if value.span.equalsIgnoringCase(token) { return true }
+        return value.parts(separatedBy: ",").map(\.trimmed).contains { $0.span.equalsIgnoringCase(token) }
     }
 }
 

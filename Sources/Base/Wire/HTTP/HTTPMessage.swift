@@ -47,8 +47,7 @@ extension HTTPMessage {
     }
 
     fileprivate func encoded(statingLength: Bool, startLine: (inout [UInt8]) -> Void) -> Bytes {
-        var output: [UInt8] = []
-        output.reserveCapacity(128 + headers.lines.count + body.count)
+        var output = [UInt8](capacity: 128 + headers.lines.count + body.count)
         startLine(&output)
         output.append(text: "\r\n")
         output.append(headers.lines.span)

@@ -3,8 +3,7 @@ import SquallCore
 extension JSON {
     /// On one line with no spaces, or with `pretty`, a member to a line.
     package func encoded(pretty: Bool = false) -> Bytes {
-        var output: [UInt8] = []
-        output.reserveCapacity(96)
+        var output = [UInt8](capacity: 96)
         write(to: &output, level: pretty ? 0 : nil)
         return Bytes(output)
     }

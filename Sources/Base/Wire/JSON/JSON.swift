@@ -39,7 +39,9 @@ package enum JSON: Equatable, Sendable {
     }
 
     /// The last member with this key, as in JavaScript.
-    package subscript(key: Bytes) -> JSON? { members?.last { $0.key == key }?.value }
+    package subscript(named key: Bytes) -> JSON? { members?.last { $0.key == key }?.value }
+
+    package subscript(key: StaticString) -> JSON? { members?.last { $0.key.span.equals(key) }?.value }
 
     package var members: [Member]? { if case .object(let members) = self { members } else { nil } }
     package var elements: [JSON]? { if case .array(let elements) = self { elements } else { nil } }

@@ -2,17 +2,19 @@ import SquallCore
 
 /// Reads one JSON value after another from a stream of bytes.
 package struct JSONDecoder: ByteDecoder {
-    /// A container that is still being read. An array has no keys.
+    /// A container that is still being read.
     private struct Open {
         let isObject: Bool
-        var keys: [Bytes] = []
-        var values: [JSON] = []
+        /// Its own key in the object round it.
+        let key: Bytes
+        var members: [JSON.Member] = []
     }
 
     private let limit: ByteCount
     private var input: Bytes = Bytes()
     private var tokenizer: JSONTokenizer = JSONTokenizer()
     private var open: [Open] = []
+    private var key: Bytes = Bytes()
 
     /// `limit` bounds the text of one value.
     package init(limit: ByteCount) { self.limit = limit }
@@ -43,14 +45,14 @@ package struct JSONDecoder: ByteDecoder {
             let value: JSON
             switch token.kind {
             case .beginObject, .beginArray:
-                open.append(Open(isObject: token.kind == .beginObject))
+                open.append(Open(isObject: token.kind == .beginObject, key: key))
                 continue
             case .key:
-                open[open.count - 1].keys.append(token.text(in: input))
+                key = token.text(in: input)
                 continue
             case .end:
                 let done = open.removeLast()
-                value = done.isObject ? .object(zip(done.keys, done.values).map(JSON.Member.init)) : .array(done.values)
+                (key, value) = (done.key, done.isObject ? .object(done.members) : .array(done.members.map(\.value)))
             case .string: value = .string(token.text(in: input))
             case .number: value = .number(token.text(in: input).text)
             case .true: value = .bool(true)
@@ -58,7 +60,7 @@ package struct JSONDecoder: ByteDecoder {
             case .null: value = .null
             }
             if open.isEmpty { return value }
-            open[open.count - 1].values.append(value)
+            open[open.count - 1].members.append(JSON.Member(key, value))
         }
         return nil
     }

@@ -10,7 +10,9 @@ package enum JSONMembers {
         var tokenizer = JSONTokenizer()
         var key: JSONToken?
         var container: JSONToken?
-        while let token = try tokenizer.next(in: span, isFinal: true) {
+        while true {
+            while tokenizer.depth == 1, let (key, value) = tokenizer.nextPlainMember(in: span) { body(key, value) }
+            guard let token = try tokenizer.next(in: span, isFinal: true) else { break }
             switch (token.kind, tokenizer.depth) {
             case (.beginObject, 1), (.end, 0):
                 break
@@ -22,7 +24,7 @@ package enum JSONMembers {
                 container = token
             case (_, 1):
                 var value = container.take() ?? token
-                value.range = value.range.lowerBound..<token.range.upperBound
+                value.end = token.end
                 if let key { body(key, value) }
             default:
                 break

@@ -3,11 +3,8 @@ import SquallCore
 extension Span<UInt8> {
     /// The index of the next quote, backslash, control character or byte beyond ASCII, or else the count.
     @inline(__always) func endOfPlainJSONText(from start: Int) -> Int {
-        firstIndex(from: start) { word in
-            // Taking one from a lane of zero, or a space from a control character, sets the lane's top bit.
-            let quotes = (word ^ .everyLane(UInt8(ascii: "\""))) &- .everyLane(1)
-            let backslashes = (word ^ .everyLane(UInt8(ascii: "\\"))) &- .everyLane(1)
-            return (quotes | backslashes | (word &- .everyLane(0x20)) | word).lanesOutsideASCII
+        firstIndex(from: start) {
+            $0.outsideASCII(orBelow: 0x20) | $0.equal(UInt8(ascii: "\"")) | $0.equal(UInt8(ascii: "\\"))
         }
     }
 
@@ -58,8 +55,7 @@ extension JSONToken {
     }
 
     @usableFromInline static func unescaped(_ content: Span<UInt8>) -> Bytes {
-        var result: [UInt8] = []
-        result.reserveCapacity(content.count)
+        var result = [UInt8](capacity: content.count)
         var index = 0
         while let escape = content.firstIndex(of: UInt8(ascii: "\\"), from: index) {
             result.append(content.extracting(index..<escape))

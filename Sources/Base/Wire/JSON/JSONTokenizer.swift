@@ -14,9 +14,20 @@ package enum JSONError: Error, Equatable {
     }
 
     @usableFromInline package var kind: Kind
+    @usableFromInline package var hasEscapes: Bool
+    // As narrow as the offsets of `Bytes`, so that a message's few tokens stay in registers.
+    @usableFromInline var start: UInt32
+    @usableFromInline var end: UInt32
+
+    init(_ kind: Kind, from start: Int, to end: Int, hasEscapes: Bool = false) {
+        self.kind = kind
+        self.hasEscapes = hasEscapes
+        self.start = UInt32(truncatingIfNeeded: start)
+        self.end = UInt32(truncatingIfNeeded: end)
+    }
+
     /// Where it stands in the input. A key or string includes its quotes.
-    @usableFromInline package var range: Range<Int>
-    @usableFromInline package var hasEscapes: Bool = false
+    @inlinable package var range: Range<Int> { Range(uncheckedBounds: (Int(start), Int(end))) }
 }
 
 /// The grammar of RFC 8259, strictly, one token at a time. Every reader of JSON here is built on it.
@@ -72,12 +83,33 @@ struct JSONTokenizer {
         return nil
     }
 
+    /// In an object, takes `"key":"value"` and a comma after it in one step, if they stand next with no spaces or
+    /// escapes. Most members are like that. For any other this moves nothing, and ``next(in:isFinal:)`` takes it.
+    @inline(__always) mutating func nextPlainMember(in input: Span<UInt8>) -> (key: JSONToken, value: JSONToken)? {
+        @inline(__always) func has(_ character: Unicode.Scalar, at index: Int) -> Bool {
+            index < input.count && input[index] == character
+        }
+        @inline(__always) func string(_ kind: JSONToken.Kind, at start: Int) -> JSONToken? {
+            guard has("\"", at: start) else { return nil }
+            let end = input.endOfPlainJSONText(from: start &+ 1)
+            return has("\"", at: end) ? JSONToken(kind, from: start, to: end &+ 1) : nil
+        }
+        guard expecting == .key || expecting == .keyOrEnd, let key = string(.key, at: position),
+            has(":", at: Int(key.end)), let value = string(.string, at: Int(key.end) &+ 1)
+        else { return nil }
+        let hasComma = has(",", at: Int(value.end))
+        (position, expecting) = (Int(value.end) &+ (hasComma ? 1 : 0), hasComma ? .key : .commaOrEnd)
+        return (key, value)
+    }
+
     private var isInObject: Bool { objects & 1 == 1 }
     private var afterValue: Expecting { depth == 0 ? .nothing : .commaOrEnd }
 
-    @inline(__always) private mutating func token(_ kind: JSONToken.Kind, upTo end: Int, then next: Expecting) -> JSONToken {
+    @inline(__always) private mutating func token(_ kind: JSONToken.Kind, upTo end: Int, then next: Expecting)
+        -> JSONToken
+    {
         defer { (position, sawEscape, expecting) = (end, false, next) }
-        return JSONToken(kind: kind, range: position..<end, hasEscapes: sawEscape)
+        return JSONToken(kind, from: position, to: end, hasEscapes: sawEscape)
     }
 
     @inline(__always) private mutating func open(isObject: Bool) throws(JSONError) {
@@ -123,7 +155,9 @@ struct JSONTokenizer {
         return start + 6 <= input.count ? 6 : nil
     }
 
-    @inline(__always) private mutating func literal(in input: Span<UInt8>, isFinal: Bool) throws(JSONError) -> JSONToken? {
+    @inline(__always) private mutating func literal(in input: Span<UInt8>, isFinal: Bool) throws(JSONError)
+        -> JSONToken?
+    {
         var end = max(scanned, position)
         while end < input.count, input[end].isDigit || input[end].isLetter || input[end].isOne(of: "+-.") { end += 1 }
         scanned = end

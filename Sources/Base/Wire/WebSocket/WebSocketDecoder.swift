@@ -59,8 +59,8 @@ package struct WebSocketDecoder: ByteDecoder {
 
     package mutating func next() throws(WebSocketError) -> WebSocketMessage? {
         while let header = try header(), input.count >= header.size + header.payloadLength {
-            input.skip(header.size)
-            var payload = input.take(header.payloadLength)
+            var payload = input.slice(header.size..<header.size + header.payloadLength)
+            input.skip(header.size + header.payloadLength)
             if let mask = header.mask {
                 var unmasked = Array(payload)
                 WebSocketFrame.apply(mask, to: &unmasked, from: 0)
@@ -77,7 +77,7 @@ package struct WebSocketDecoder: ByteDecoder {
     }
 
     /// Judges the header as soon as it is there, so that an oversized payload is never buffered.
-    private func header() throws(WebSocketError) -> Header? {
+    @inline(__always) private func header() throws(WebSocketError) -> Header? {
         let bytes = input.span
         guard bytes.count >= 2 else { return nil }
         let isFinal = bytes[0] & 0x80 != 0
@@ -94,7 +94,7 @@ package struct WebSocketDecoder: ByteDecoder {
         let lengthEnd = shortLength == 127 ? 10 : shortLength == 126 ? 4 : 2
         let size = lengthEnd + (expectsMask ? 4 : 0)
         guard bytes.count >= size else { return nil }
-        func number(_ range: Range<Int>) -> UInt64 { range.reduce(0) { $0 << 8 | UInt64(bytes[$1]) } }
+        @inline(__always) func number(_ range: Range<Int>) -> UInt64 { range.reduce(0) { $0 << 8 | UInt64(bytes[$1]) } }
         var length = UInt64(shortLength)
         if shortLength >= 126 {
             length = number(2..<lengthEnd)

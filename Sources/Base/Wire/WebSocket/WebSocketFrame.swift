@@ -15,8 +15,7 @@ package enum WebSocketFrame {
 
     /// A client gives a `mask`, and a server none.
     package static func encode(_ opcode: Opcode, _ payload: Bytes, mask: UInt32? = nil, isFinal: Bool = true) -> Bytes {
-        var frame: [UInt8] = []
-        frame.reserveCapacity(payload.count + 14)
+        var frame = [UInt8](capacity: payload.count + 14)
         frame.append((isFinal ? 0x80 : 0) | opcode.rawValue)
         let maskBit: UInt8 = mask == nil ? 0 : 0x80
         switch payload.count {

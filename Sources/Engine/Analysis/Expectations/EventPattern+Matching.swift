@@ -33,7 +33,7 @@ extension FieldPath {
     package func value(inField text: Bytes) -> Bytes? {
         guard !members.isEmpty else { return text }
         return members.reduce(try? JSON(parsing: text)) { json, member in
-            guard let elements = json?.elements else { return json?[Bytes(member)] }
+            guard let elements = json?.elements else { return json?[named: Bytes(member)] }
             return Int(member).flatMap { elements.indices.contains($0) ? elements[$0] : nil }
         }?.text
     }

@@ -2,11 +2,28 @@ import SquallCore
 
 /// The metrics as they stand now.
 extension Meter {
+    private typealias Accounts = (owed: Int, missed: Int, missedPeak: Int, ratio: Double)
+
+    /// Every metric that has a value, for a report. With nothing owed there is no delivery ratio.
+    func values(in tally: Int) -> [Metric: Double] {
+        let accounts = accounts(in: tally)
+        var values: [Metric: Double] = [:]
+        for metric in Metric.all where metric != .deliveryRatio || accounts.owed > 0 {
+            values[metric] = value(of: metric, in: tally, accounts: accounts)
+        }
+        return values
+    }
+
     /// Nil for a statistic of no samples.
     func value(of metric: Metric, in tally: Int) -> Double? {
+        value(of: metric, in: tally, accounts: accounts(in: tally))
+    }
+
+    /// Drawing up the accounts visits every subscription, so only the metrics that need them do.
+    private func value(of metric: Metric, in tally: Int, accounts: @autoclosure () -> Accounts) -> Double? {
         switch metric {
-        case .total(.missed): Double(accounts(in: tally).missed)
-        case .peak(.missed): Double(accounts(in: tally).missedPeak)
+        case .total(.missed): Double(accounts().missed)
+        case .peak(.missed): Double(accounts().missedPeak)
         case .total(let counter): Double(tallies[tally].counts[counter.rawValue].total)
         case .peak(let counter): Double(tallies[tally].counts[counter.rawValue].peak)
         case .level(.connected): Double(tallies[tally].connected)
@@ -16,7 +33,7 @@ extension Meter {
         case .statistic(.callLatency, let statistic): tallies[tally].callLatency.value(of: statistic)
         case .statistic(.recovery, let statistic):
             tallies[tally].recovery.value(of: statistic, endless: outages(in: tally))
-        case .deliveryRatio: accounts(in: tally).ratio
+        case .deliveryRatio: accounts().ratio
         case .longestQueue: Double(tallies[tally].longestQueue)
         }
     }
@@ -40,7 +57,7 @@ extension Meter {
         }
     }
 
-    private func accounts(in tally: Int) -> (owed: Int, missed: Int, missedPeak: Int, ratio: Double) {
+    private func accounts(in tally: Int) -> Accounts {
         let scope = tallies[tally].scope
         var (owed, missed) = (0, 0)
         var missedBySecond: [Int: Int] = [:]

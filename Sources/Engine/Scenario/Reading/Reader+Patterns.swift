@@ -44,7 +44,7 @@ extension Reader {
     /// A value of the field as events spell it.
     static func fieldValue(_ text: String, of path: FieldPath) throws(Misreading) -> Bytes {
         guard case .choice(let names) = path.field.form else { return Bytes(text) }
-        return Bytes(try choose(text, "value of '\(path.text)'", among: names.map { ($0, $0) }))
+        return Bytes(try choose(text, "value", among: names.map { ($0, $0) }))
     }
 
     private func test(_ node: YAMLNode, of path: FieldPath) -> EventPattern.Test? {

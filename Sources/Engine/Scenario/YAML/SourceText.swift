@@ -9,7 +9,8 @@ struct SourceText {
 
     init(file: String, contents: [UInt8]) throws(Diagnostic) {
         self.file = file
-        bytes = Self.withLineFeeds(Self.asUTF8(contents))
+        let text = Self.withLineFeeds(Self.asUTF8(contents))
+        bytes = file.lowercased().hasSuffix(".json") ? Self.joiningSurrogates(text) : text
         lines = String(decoding: bytes, as: UTF8.self).split(separator: "\n", omittingEmptySubsequences: false)
         if let offset = bytes.span.firstInvalidUTF8 {
             throw Diagnostic(.error, "this is not UTF-8 text; save the file as UTF-8", at: position(offset: offset))
@@ -44,6 +45,26 @@ struct SourceText {
             UInt16(contents[$0 + (isBigEndian ? 0 : 1)]) << 8 | UInt16(contents[$0 + (isBigEndian ? 1 : 0)])
         }
         return Array(String(decoding: units.drop { $0 == 0xfeff }, as: UTF16.self).utf8)
+    }
+
+    /// JSON writes a character beyond U+FFFF as two escapes, which libyaml refuses. This writes it as itself.
+    private static func joiningSurrogates(_ bytes: [UInt8]) -> [UInt8] {
+        var result: [UInt8] = []
+        var rest = bytes[...]
+        while let first = rest.first {
+            let pair = rest.prefix(12)
+            if first == "\\", let text = (try? JSON(parsing: Bytes([0x22] + pair + [0x22])))?.string, text.count == 4,
+                text[0] >= 0xf0
+            {
+                result += text
+                rest = rest.dropFirst(pair.count)
+            } else {
+                // An escaped backslash goes as one, so that it starts no escape itself.
+                result += rest.prefix(first == "\\" ? 2 : 1)
+                rest = rest.dropFirst(first == "\\" ? 2 : 1)
+            }
+        }
+        return result
     }
 
     private static func withLineFeeds(_ bytes: [UInt8]) -> [UInt8] {

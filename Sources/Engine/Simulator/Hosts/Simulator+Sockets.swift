@@ -28,7 +28,7 @@ extension Simulator {
         flush(slot)
     }
 
-    mutating func receive(_ transit: borrowing Transit) {
+    @inline(__always) mutating func receive(_ transit: borrowing Transit) {
         let flow = transit.packet.flow.reversed
         guard let slot = sockets.slot(sendingOn: flow, hint: transit.receiverSlot) else { return receiveStray(transit) }
         // Like Linux, leave a handshake unfinished while there is no room to accept it.

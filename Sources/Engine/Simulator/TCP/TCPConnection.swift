@@ -166,13 +166,17 @@ struct TCPConnection {
 
     // MARK: Segments
 
-    private mutating func transmit(at now: Instant, _ work: inout TCPWorkspace) {
-        while let piece = sender.nextPiece(at: now, &work.chunks) {
-            var segment = stamped(piece.payload.isEmpty ? .fin | .ack : .push | .ack, sequence: piece.sequence)
-            segment.payload = piece.payload
-            segment.isRetransmission = piece.isRetransmission
-            work.segments.append(segment)
-        }
+    @inline(__always) private mutating func transmit(at now: Instant, _ work: inout TCPWorkspace) {
+        while sender.hasWork, transmitOne(at: now, &work) {}
+    }
+
+    private mutating func transmitOne(at now: Instant, _ work: inout TCPWorkspace) -> Bool {
+        guard let piece = sender.nextPiece(at: now, &work.chunks) else { return false }
+        work.segments.append(
+            Segment(
+                (piece.payload.isEmpty ? .fin : .push) | .ack, sequence: piece.sequence, acknowledgement: receiver.next,
+                window: receiver.advertise(), payload: piece.payload, isRetransmission: piece.isRetransmission))
+        return true
     }
 
     private mutating func acknowledge(_ work: inout TCPWorkspace) {

@@ -58,6 +58,9 @@ struct TCPSender {
 
     // MARK: Sending
 
+    /// Whether there is anything to send, windows aside.
+    var hasWork: Bool { unsentCount > 0 || resendsFirst || !lost.isEmpty || isClosing && !hasSentFin }
+
     /// The next segment that the windows allow.
     @inline(__always) mutating func nextPiece(at now: Instant, _ pool: inout ChunkQueue.Pool) -> Piece? {
         if resendsFirst {
@@ -70,8 +73,7 @@ struct TCPSender {
             }
             return fly(lost.removeFirst(&pool), isRetransmission: true, at: now, &pool)
         }
-        guard unsentCount > 0 || isClosing && !hasSentFin else { return nil }
-        guard let size = sizeOfNewSegment(at: now) else { return nil }
+        guard hasWork, let size = sizeOfNewSegment(at: now) else { return nil }
 
         if inFlight.isEmpty { deadline = now + timeout.current }
         hasSentFin = size == 0

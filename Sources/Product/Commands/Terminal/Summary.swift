@@ -46,7 +46,8 @@ struct Summary {
             case let stall?: ["\(run.file.printable): \(terminal.styled("error:", .bad)) \(stall.message.printable)"]
             case nil: []
             }
-        return verdicts + interruption + ["Repeat with: " + run.command.printable]
+        let program = CommandLine.arguments.first ?? "squall"
+        return verdicts + interruption + ["Repeat with: \(program.shellQuoted) \(run.arguments)".printable]
     }
 
     private func counts(_ counters: [Metric.Counter]) -> String? {

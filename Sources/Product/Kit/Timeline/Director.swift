@@ -13,7 +13,8 @@ struct Director {
         var actor: NodeID?
     }
 
-    enum Task {
+    /// Boxed, so that the agenda has little to move.
+    indirect enum Task {
         case repetition(Occasion)
         /// The turns of a repetition's nodes, from `position` on.
         case turns(Occasion, NodeSet, position: Int, start: Instant)

@@ -27,7 +27,7 @@ extension Client {
             return context.emitError(code: "invalid_channel", channel: channel, ChannelKind.rule)
         }
         let symbol = context.symbol(channel)
-        let index = index(of: symbol) ?? subscriptions.count
+        let index = index(of: channel) ?? subscriptions.count
         if index == subscriptions.count {
             subscriptions.append(Subscription(symbol: symbol, kind: kind, name: channel))
         }
@@ -36,7 +36,7 @@ extension Client {
     }
 
     mutating func unsubscribe(from channel: Bytes, _ context: inout Context) {
-        guard let index = index(of: context.symbol(channel)) else { return }
+        guard let index = index(of: channel) else { return }
         let progress = subscriptions[index].progress
         if let session, progress == .requested || progress == .joined {
             send(
@@ -58,7 +58,7 @@ extension Client {
         if subscriptions[index].roster.take() != nil { noteRoster(index, &context) }
     }
 
-    private func index(of channel: Symbol) -> Int? { subscriptions.firstIndex { $0.symbol == channel } }
+    private func index(of channel: Bytes) -> Int? { subscriptions.firstIndex { $0.name == channel } }
 
     private func noteService(_ context: inout Context) {
         if state == .connected, subscriptions.allSatisfy({ $0.progress == .joined }) { context.note(.inService) }
@@ -95,7 +95,7 @@ extension Client {
     /// A failure is not retried until the next socket, or the next `subscribe`.
     mutating func authorized(_ channel: Bytes, _ result: Result<HTTPResponse, HTTPFailure>, _ context: inout Context) {
         if case .success = result { context.didReceive(MessageSummary(MessageType.authReply, channel: channel)) }
-        guard let index = index(of: context.symbol(channel)), subscriptions[index].progress == .authorizing else {
+        guard let index = index(of: channel), subscriptions[index].progress == .authorizing else {
             return
         }
         subscriptions[index].progress = .idle
@@ -137,11 +137,10 @@ extension Client {
     // MARK: Receiving
 
     mutating func handleOnChannel(_ message: Envelope, _ context: inout Context) {
-        let channel = message.channelSymbol(&context)
-        guard let index = index(of: channel) else { return }
+        guard let index = subscriptions.indices.first(where: { message.isOn(subscriptions[$0].name) }) else { return }
         switch (message.type, subscriptions[index].progress) {
         case (.event, .joined):
-            context.emit(message.delivery(on: channel, &context))
+            context.emit(message.delivery(on: subscriptions[index].symbol, &context))
         case (.subscriptionSucceeded, .requested), (.subscriptionSucceeded, .joined):
             joined(index, by: message, &context)
         case (.memberAdded, .joined), (.memberRemoved, .joined):
@@ -178,7 +177,7 @@ extension Client {
             return context.emitError(
                 code: "invalid_event", channel: channel, "a client's event must start with client-")
         }
-        guard let index = index(of: context.symbol(channel)), subscriptions[index].kind != .public else {
+        guard let index = index(of: channel), subscriptions[index].kind != .public else {
             return context.emitError(
                 code: "not_subscribed", channel: channel, "client events need a private or presence subscription")
         }

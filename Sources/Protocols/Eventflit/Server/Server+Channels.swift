@@ -79,7 +79,8 @@ extension Server {
     ) {
         context.note(.presence(channel: context.symbol(name), channels[name]?.membership ?? Membership()))
         broadcast(
-            Outgoing(change, in: options.dialect, channel: name, data: data, quoted: true), in: name, except: stream, &context)
+            Outgoing(change, in: options.dialect, channel: name, data: data, quoted: true), in: name, except: stream,
+            &context)
     }
 
     mutating func broadcast(_ message: Outgoing, in name: Bytes, except sender: StreamID?, _ context: inout Context) {
@@ -103,6 +104,7 @@ extension Server {
         }
         sessions[stream]?.clientEvents = (second, count + 1)
         broadcast(
-            Outgoing(event: message.event, channel: name, data: message.data, userID: user), in: name, except: stream, &context)
+            Outgoing(event: message.event, channel: name, data: message.data, userID: user), in: name, except: stream,
+            &context)
     }
 }

@@ -48,7 +48,9 @@ struct Envelope {
             name: type == .event ? event : Bytes())
     }
 
-    func channelSymbol(_ context: inout Context) -> Symbol { symbol(members.channel, &context) }
+    @inline(__always) func isOn(_ channel: borrowing Bytes) -> Bool {
+        members.channel?.withText(in: text) { $0.equals(channel.span) } ?? false
+    }
 
     /// What the application is told of an event on this channel.
     func delivery(on channel: Symbol, _ context: inout Context) -> Event {

@@ -29,7 +29,8 @@ enum MessageType: String, CaseIterable {
     private static let internalTypes: [MessageType] = [.subscriptionSucceeded, .memberAdded, .memberRemoved]
 
     /// The protocol's own events, as each dialect spells them.
-    private static let spellings: [(name: Bytes, type: MessageType, dialect: Dialect)] = Dialect.allCases.flatMap { dialect in
+    private static let spellings: [(name: Bytes, type: MessageType, dialect: Dialect)] = Dialect.allCases.flatMap {
+        dialect in
         publicTypes.map { ("\(dialect.rawValue):\($0.rawValue)", $0, dialect) }
             + internalTypes.map { ("\(dialect.rawValue)_internal:\($0.rawValue)", $0, dialect) }
     }
@@ -37,7 +38,9 @@ enum MessageType: String, CaseIterable {
     /// The type of the message with this event name, and the dialect if the name shows it.
     static func of(event name: Span<UInt8>) -> (type: MessageType, dialect: Dialect?) {
         let isEventflit = name.starts(with: "eventflit:") || name.starts(with: "eventflit_internal:")
-        guard isEventflit || name.starts(with: "pusher:") || name.starts(with: "pusher_internal:") else { return (.event, nil) }
+        guard isEventflit || name.starts(with: "pusher:") || name.starts(with: "pusher_internal:") else {
+            return (.event, nil)
+        }
         return (spellings.first { name.equals($0.name.span) }?.type ?? .unknown, isEventflit ? .eventflit : .pusher)
     }
 

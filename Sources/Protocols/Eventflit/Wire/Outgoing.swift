@@ -12,8 +12,7 @@ struct Outgoing {
 
     /// Unless it is `quoted`, `data` must be JSON.
     init(event: Bytes, channel: Bytes, data: Bytes, userID: Bytes = Bytes(), quoted: Bool = true) {
-        var output: [UInt8] = []
-        output.reserveCapacity(80 + event.count + channel.count + data.count)
+        var output = [UInt8](capacity: 80 + event.count + channel.count + data.count)
         func add(_ key: String, _ value: Bytes) {
             output.append(text: key)
             output.append(jsonString: value.span)

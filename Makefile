@@ -1,0 +1,59 @@
+# `make demo` runs a scenario and `make test` runs the tests. Each installs the Debian packages that it needs.
+
+SQUALL := .build/release/squall
+LIBRARIES := pkg-config libpcap-dev libssl-dev libyaml-dev
+VENV := .build/venv
+SWIFTFLAGS ?=
+
+# Installs those of the packages $(1) that are missing. Without dpkg, they are the user's to provide.
+define install
+	@command -v dpkg-query >/dev/null || exit 0; \
+	missing=$$(for name in $(1); do \
+		dpkg-query -W -f='$${Status}' $$name 2>/dev/null | grep -q 'ok installed' || printf '%s ' $$name; done); \
+	[ -n "$$missing" ] || exit 0; \
+	[ "$$(id -u)" = 0 ] && sudo= || sudo=sudo; \
+	echo "Installing $$missing"; \
+	$$sudo apt-get update -qq && \
+	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing
+endef
+
+.PHONY: demo build test lint format bench sample clean
+.NOTPARALLEL:
+
+demo: build
+	$(SQUALL) run Scenarios/server-restart.yaml --pcap --trace
+
+# With the Swift runtime linked in, the program starts sooner and runs without a toolchain.
+build:
+	$(call install,$(LIBRARIES))
+	swift build -c release --product squall --static-swift-stdlib $(SWIFTFLAGS)
+
+test: build
+	$(call install,tshark libxml2-utils)
+	SQUALL_RELEASE=$(abspath $(SQUALL)) swift test $(SWIFTFLAGS)
+
+lint: $(VENV)/bin/ruff
+	swift format lint --strict --recursive --parallel Package.swift Sources Tests
+	$(VENV)/bin/ruff check --no-cache Tests
+
+format:
+	swift format --in-place --recursive --parallel Package.swift Sources Tests
+
+bench: build .build/ns3-fanout
+	python3 Tests/Benchmarks/fanout.py $(SQUALL) .build/ns3-fanout
+
+sample: build
+	$(SQUALL) run Scenarios/server-restart.yaml --out .build/sample
+	cp .build/sample/report.json .build/sample/junit.xml Reports/sample/
+
+clean:
+	rm -rf .build
+
+.build/ns3-fanout: Tests/Benchmarks/ns3-fanout.cc
+	$(call install,g++ python3 libns3-dev libgsl-dev libsqlite3-dev)
+	g++ -O2 -std=c++17 $< -o $@ -lns3-core -lns3-network -lns3-internet -lns3-point-to-point
+
+$(VENV)/bin/ruff:
+	$(call install,python3-venv)
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet 'ruff>=0.6,<1'

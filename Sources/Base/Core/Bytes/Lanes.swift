@@ -1,0 +1,34 @@
+/// Sixteen bytes to test at once.
+///
+/// It uses only the operators between two vectors of one concrete type: the generic ones compile to a loop over lanes.
+public struct Lanes {
+    /// The lanes that passed a test.
+    public struct Marks {
+        @usableFromInline let mask: SIMDMask<SIMD16<Int8>>
+
+        @inlinable @inline(__always) init(_ mask: SIMDMask<SIMD16<Int8>>) { self.mask = mask }
+
+        @inlinable @inline(__always) public static func | (a: Marks, b: Marks) -> Marks { Marks(a.mask .| b.mask) }
+
+        /// Eight bits for each lane, the first lane lowest.
+        @inlinable @inline(__always) var bits: UInt128 { UInt128(littleEndian: unsafeBitCast(mask, to: UInt128.self)) }
+    }
+
+    /// Signed, which puts the bytes beyond ASCII below all others.
+    @usableFromInline let bytes: SIMD16<Int8>
+
+    @inlinable @inline(__always) init(_ bytes: SIMD16<UInt8>) {
+        self.bytes = unsafeBitCast(bytes, to: SIMD16<Int8>.self)
+    }
+
+    @inlinable @inline(__always) init(repeating byte: UInt8) { bytes = SIMD16(repeating: Int8(bitPattern: byte)) }
+
+    @inlinable @inline(__always) public func equal(_ byte: UInt8) -> Marks {
+        Marks(bytes .== Lanes(repeating: byte).bytes)
+    }
+
+    /// Those beyond ASCII, and those of ASCII that are below `byte`.
+    @inlinable @inline(__always) public func outsideASCII(orBelow byte: UInt8 = 0) -> Marks {
+        Marks(bytes .< Lanes(repeating: byte).bytes)
+    }
+}

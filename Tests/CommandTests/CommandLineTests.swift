@@ -1,0 +1,141 @@
+import Foundation
+import Testing
+
+struct CommandLineTests {
+    static let passing = """
+        protocol: eventflit
+        duration: 10s
+        params: {apps: 2}
+        nodes:
+          hub: {role: server}
+          app: {role: client, count: $apps}
+        timeline:
+          - {at: 1s, who: app, do: connect}
+        expect:
+          - connected == 2
+
+        """
+
+    let space: Workspace
+
+    init() throws {
+        space = try Workspace()
+        try space.write(Self.passing, to: "a.yaml")
+    }
+
+    @Test(arguments: [
+        ("duration", "durration", "2:1: error: unknown key 'durration' in a scenario; did you mean 'duration'?"),
+        ("10s", "10", "2:11: error: '10' needs a unit; write 10s, 10ms or 10m"),
+        ("who: app", "who: apps", "8:19: error: unknown node 'apps'; did you mean 'app'?"),
+        ("connected", "conected", "10:5: error: unknown metric 'conected'; did you mean 'connected'?"),
+        (
+            "server}", "server",
+            "6:6: error: broken YAML: did not find expected ',' or '}'; close the '{' that starts at line 5, column 8"
+        ),
+    ])
+    func badInputExitsWithTwoAndPointsAtTheSlip(right: String, wrong: String, message: String) throws {
+        let text = Self.passing.replacingOccurrences(of: right, with: wrong)
+        try space.write(text, to: "b.yaml")
+        let place = message.split(separator: ":").prefix(2).compactMap { Int($0) }
+        for command in ["run", "validate"] {
+            let result = try space.squall(command, "b.yaml")
+            let lines = result.errors.split(separator: "\n")
+            try #require(result.status == 2 && lines.count == 3)
+            #expect(lines[0].hasPrefix("b.yaml:" + message))
+            #expect(
+                lines[1] == "  " + text.split(separator: "\n")[place[0] - 1]
+                    && lines[2] == String(repeating: " ", count: place[1] + 1) + "^")
+        }
+    }
+
+    @Test func aFailureExitsWithOneAndItsCommandRepeatsIt() throws {
+        try space.write(Self.passing, to: "it's here.yaml")
+        let result = try space.squall("run", "it's here.yaml", "--set", "apps=3", "--seed=7")
+        #expect(result.status == 1)
+        #expect(
+            result.output.contains("it's here.yaml:10:5: failed:")
+                && result.output.contains("expected: connected == 2\n  seen:     connected = 3"))
+        let first = try space.report().runs[0]
+        #expect(
+            first.status == "failed"
+                && first.failures.map(\.message) == ["expected connected == 2; seen: connected = 3"])
+
+        let command = try #require(result.output.split(separator: "\n").first { $0.hasPrefix("Repeat with: ") })
+            .dropFirst(13)
+        #expect(try space.run(["sh", "-c", command + " --out again"]).status == 1)
+        #expect(try space.report(in: "again").runs[0].digest == first.digest)
+    }
+
+    @Test(arguments: [
+        ("rnu a.yaml", "did you mean 'run'?"), ("run", "name a scenario file"),
+        ("run none.yaml", "cannot read 'none.yaml': No such file"),
+        ("run a.yaml --pcpa", "did you mean '--pcap'?"), ("run a.yaml --seed", "--seed needs a value"),
+        ("run a.yaml --jobs 0", "from 1"),
+        ("run a.yaml --set app=1", "did you mean 'apps'?"), ("run a.yaml --shard 3/2", "I from 1 to N"),
+        ("run a.yaml --tag x", "no scenario has the tag"),
+        ("run a.yaml --pcap-at app", "takes one node"),
+        ("run a.yaml --out a.yaml/x", "cannot make the folder 'a.yaml'"),
+    ])
+    func badUsageExitsWithTwo(words: String, message: String) throws {
+        let result = try space.run([Workspace.debug] + words.split(separator: " ").map(String.init))
+        #expect(result.status == 2 && result.errors.contains(message), "\(result.errors)")
+    }
+
+    @Test func helpAndVersion() throws {
+        #expect(try space.squall("--version").output.hasPrefix("squall 0."))
+        #expect(try space.squall("--help").output.contains("validate"))
+        let page = try space.squall("run", "--help")
+        #expect(page.status == 0 && page.output.contains("--jobs N"))
+    }
+
+    @Test func aFolderIsSearchedAndSharedOut() throws {
+        try space.write("nodes: {api: {role: backend}}", to: "suite/part.yaml")
+        try space.write(Self.passing + "include: [../part.yaml]\ntags: [deep]", to: "suite/more/a.yaml")
+        try space.write(Self.passing, to: "suite/a.yaml")
+        try space.write(Self.passing, to: "suite/b.YML")
+        func scenarios(_ options: String...) throws -> [String] {
+            try space.run([Workspace.debug, "run", "suite", "--out", "suite/out"] + options)
+            return try space.report(in: "suite/out").runs.map(\.scenario)
+        }
+        #expect(try scenarios() == ["a", "b", "a-2"])
+        #expect(try scenarios("--shard", "1/2") == ["a", "a-2"] && scenarios("--shard", "2/2") == ["b"])
+        #expect(try scenarios("--tag", "deep") == ["a-2"])
+    }
+
+    @Test func replacesOnlyItsOwnFiles() throws {
+        try space.write("mine", to: "out/a/trace.jsonl")
+        #expect(try space.squall("run", "a.yaml", "--out", "out").status == 0)
+        #expect(try space.squall("run", "a.yaml", "--out", "out").status == 0)
+        let refused = try space.squall("run", "a.yaml", "--out", "out", "--trace")
+        #expect(refused.status == 2 && refused.errors.contains("Squall did not write it"))
+        #expect(try space.text("out/a/trace.jsonl") == "mine")
+    }
+
+    @Test func aFailedWriteLeavesEarlierResultsWhole() throws {
+        try space.squall("run", "a.yaml", "--pcap")
+        let before = try space.read("Reports/latest/a/capture.pcap")
+        let result = try space.run([
+            "sh", "-c", #"trap '' XFSZ; ulimit -f 20; "$0" run a.yaml --pcap --set apps=50"#, Workspace.debug,
+        ])
+        #expect(
+            result.status == 2 && result.errors.contains("cannot write 'Reports/latest/a/capture.pcap': File too large")
+        )
+        #expect(try space.read("Reports/latest/a/capture.pcap") == before && space.report().runs[0].status == "passed")
+    }
+
+    @Test func textFromAScenarioStaysText() throws {
+        try space.write(Self.passing + #"name: "<a href=\"x\">&\e[31m\n]]>""#, to: "a.yaml")
+        let result = try space.squall("run", "a.yaml", "--set", "apps=1", "--trace")
+        #expect(result.status == 1 && !result.output.contains("\u{1b}"))
+        let query = "concat(//testsuite/@name, '|', //testsuite/@failures, '|', count(//testcase/failure))"
+        #expect(
+            try space.run(["xmllint", "--xpath", query, "Reports/latest/junit.xml"]).output
+                == "<a href=\"x\">&\u{fffd}[31m\n]]>|1|1\n")
+        let lines = try space.text("Reports/latest/a/trace.jsonl").split(separator: "\n")
+        #expect(
+            lines[0]
+                == #"{"t":0,"node":null,"event":"trace","version":1,"scenario":"<a href=\"x\">&\u001b[31m\n]]>","seed":1}"#
+        )
+        #expect(lines[1] == #"{"t":1,"node":"app.0","event":"state","to":"connecting","from":"disconnected"}"#)
+    }
+}

@@ -1,0 +1,53 @@
+import Foundation
+import Testing
+
+struct DeterminismTests {
+    let lossy = "Tests/Acceptance/eventflit-broadcast.yaml".inProject
+
+    @Test func theAcceptanceScenariosAndTheExamplesPass() throws {
+        let space = try Workspace()
+        let result = try space.run([Workspace.fastest, "run", "Tests/Acceptance".inProject, "Scenarios".inProject])
+        #expect(result.status == 0 && result.errors.isEmpty && !result.output.contains("warning"), "\(result.output)")
+        #expect(try space.report().runs.count >= 8)
+    }
+
+    @Test(.enabled(if: Workspace.release != nil, "needs the release build: run make test"))
+    func everyBuildAndEveryWayOfRunningGivesTheSameBytes() throws {
+        let space = try Workspace()
+        let files =
+            [lossy] + ["Tests/Acceptance/eventflit-presence.yaml", "Scenarios/server-restart.yaml"].map(\.inProject)
+        let ways = [(Workspace.fastest, "1"), (Workspace.fastest, "2"), (Workspace.debug, "2")]
+        for (index, (program, jobs)) in ways.enumerated() {
+            try space.run([program, "run", "--pcap", "--trace", "--jobs", jobs, "--out", "\(index)"] + files)
+        }
+        let runs = try space.report(in: "0").runs
+        try #require(runs.count == 3)
+        for file in ["report.json", "junit.xml"]
+            + runs.flatMap({ ["\($0.scenario)/capture.pcap", "\($0.scenario)/trace.jsonl"] })
+        {
+            #expect(Set(try ways.indices.map { try space.read("\($0)/\(file)") }).count == 1, "\(file)")
+        }
+
+        try space.run([Workspace.fastest, "run"] + files)
+        #expect(try space.report().runs.map(\.digest) == runs.map(\.digest))
+    }
+
+    @Test func anotherSeedGivesAnotherDigest() throws {
+        let space = try Workspace()
+        for seed in ["1", "2"] { try space.run([Workspace.fastest, "run", lossy, "--seed", seed, "--out", seed]) }
+        #expect(try space.report(in: "1").runs[0].digest != space.report(in: "2").runs[0].digest)
+    }
+
+    /// The sample was made by another process on another day, so this also pins the digest and both formats.
+    @Test func theSampleReportIsWhatTheDemoGives() throws {
+        let space = try Workspace()
+        try space.write(
+            try String(contentsOfFile: "Scenarios/server-restart.yaml".inProject, encoding: .utf8),
+            to: "Scenarios/server-restart.yaml")
+        try space.run([Workspace.fastest, "run", "Scenarios/server-restart.yaml"])
+        for file in ["report.json", "junit.xml"] {
+            let sample = try String(contentsOfFile: "Reports/sample/\(file)".inProject, encoding: .utf8)
+            #expect(try space.text("Reports/latest/\(file)") == sample, "if the change is meant, run make sample")
+        }
+    }
+}

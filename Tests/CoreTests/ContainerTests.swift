@@ -1,0 +1,56 @@
+import SquallCore
+import Testing
+
+struct ContainerTests {
+    @Test(arguments: 0..<20 as Range<UInt64>) func runsAgreeWithASet(seed: UInt64) {
+        var random = RandomStream(seed: seed)
+        func sample() -> (runs: Runs, set: Set<Int>) {
+            (0..<12).reduce(into: (runs: Runs(), set: Set<Int>())) { result, _ in
+                let start = random.integer(below: 80)
+                let range = start..<start + random.integer(below: 6)
+                result.runs.insert(range)
+                result.set.formUnion(range)
+            }
+        }
+        let (a, b) = (sample(), sample())
+        #expect(a.runs.ranges.flatMap { $0 } == a.set.sorted())
+        #expect(zip(a.runs.ranges, a.runs.ranges.dropFirst()).allSatisfy { $0.upperBound < $1.lowerBound })
+        #expect((0..<90).filter(a.runs.contains) == a.set.sorted())
+        #expect(a.runs.subtracting(b.runs).ranges.flatMap { $0 } == a.set.subtracting(b.set).sorted())
+
+        let nodes = NodeSet(a.runs).union(NodeSet(b.runs))
+        #expect(nodes.map(\.index) == a.set.union(b.set).sorted())
+        #expect(nodes.map(nodes.position) == Array(nodes.indices))
+        let drawn = nodes.sample(7, using: &random)
+        #expect(drawn.count == 7 && drawn.subtracting(nodes).isEmpty)
+    }
+
+    @Test func aQueueKeepsItsOrderWhileItWrapsAndGrows() {
+        var random = RandomStream(seed: 1)
+        var queue = Queue<String>()
+        var model: [String] = []
+        for number in 0..<3000 {
+            switch random.integer(below: 5) {
+            case 0:
+                queue.prepend("\(number)")
+                model.insert("\(number)", at: 0)
+            case 1, 2:
+                queue.append("\(number)")
+                model.append("\(number)")
+            default:
+                guard !model.isEmpty else { continue }
+                let first = queue.removeFirst()
+                #expect(first == model.removeFirst())
+            }
+        }
+        let count = queue.count
+        #expect(count == model.count)
+    }
+
+    @Test func aSlabReusesItsSlots() {
+        var slab = Slab<String>()
+        let slots = ["a", "b", "c"].map { slab.insert($0) }
+        let (removed, reused, kept) = (slab.remove(slots[1]), slab.insert("d"), slab[slots[2]])
+        #expect((removed, reused, kept) == ("b", slots[1], "c"))
+    }
+}

@@ -1,0 +1,88 @@
+import SquallCore
+import SquallKit
+import SquallReport
+import SquallScenario
+import SquallSimulator
+import SquallWire
+
+/// Loads a scenario from text. `files` are the others that it may include.
+package func load(
+    _ text: String, files: [String: String] = [:], parameters: [String: String] = [:], seed: UInt64? = nil,
+    protocols: [ProtocolDescription] = Squall.protocols
+) throws -> Scenario {
+    var loader = ScenarioLoader(protocols: protocols) { path in
+        guard let contents = path == "test.yaml" ? text : files[path] else {
+            throw FileError(cannot: "read", path, because: "no such file")
+        }
+        return Array(contents.utf8)
+    }
+    loader.parameters = parameters
+    loader.seed = seed
+    return try loader.load("test.yaml")
+}
+
+/// Runs a scenario without keeping its trace.
+package func outcome(of text: String) throws -> Outcome { Run.outcome(of: try load(text).checkedPlan()) { _ in } }
+
+extension Scenario {
+    struct Invalid: Error {
+        let messages: [String]
+    }
+
+    fileprivate func checkedPlan() throws -> Plan {
+        guard let plan else { throw Invalid(messages: diagnostics.map(\.message)) }
+        return plan
+    }
+}
+
+/// A scenario that has been run, with its trace.
+package struct Play {
+    /// One line of the trace.
+    package struct Line {
+        let json: JSON
+
+        package var time: Double { Double(self["t"]) ?? -1 }
+        package var node: String { self["node"] }
+        package subscript(field: String) -> String { json[named: Bytes(field)]?.text.text ?? "" }
+    }
+
+    private final class Tracer: RunListener {
+        let encoder: TraceEncoder
+        var lines: [Bytes] = []
+
+        init(_ plan: Plan) { encoder = TraceEncoder(plan) }
+        func tap(_ taps: inout Taps) { taps.messages = true }
+        func add(_ record: Record, _ symbols: borrowing SymbolTable) {
+            if let line = encoder.line(for: record, symbols) { lines.append(line) }
+        }
+    }
+
+    package let outcome: Outcome
+    private let trace: [Line]
+
+    /// The protocol is Eventflit.
+    package init(_ text: String, seed: UInt64? = nil, protocols: [ProtocolDescription] = Squall.protocols) throws {
+        let plan = try load("protocol: eventflit\n" + text, seed: seed, protocols: protocols).checkedPlan()
+        let tracer = Tracer(plan)
+        outcome = Run.outcome(of: plan, listeners: [tracer]) { _ in }
+        trace = try tracer.lines.map { Line(json: try JSON(parsing: $0)) }
+    }
+
+    /// Empty if the run passed.
+    package var failures: [String] {
+        outcome.verdicts.filter { !$0.passed }.map(\.message) + (outcome.interruption.map { [$0.message] } ?? [])
+    }
+
+    package subscript(metric: String) -> Double? { outcome.metrics.first { $0.key.name == metric }?.value }
+
+    package func events(_ event: String, of node: String? = nil, where fields: [String: String] = [:]) -> [Line] {
+        trace.filter { line in
+            line["event"] == event && line.node == node ?? line.node && fields.allSatisfy { line[$0] == $1 }
+        }
+    }
+
+    /// When the node's connection entered this state.
+    package func times(_ node: String, _ state: String) -> [Double] {
+        events("state", of: node, where: ["to": state]).map(\.time)
+    }
+}
