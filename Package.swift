@@ -54,6 +54,6 @@ let package = Package(
         .testTarget(name: "AnalysisTests", dependencies: ["TestSupport"]),
         .testTarget(name: "EventflitTests", dependencies: ["TestSupport"]),
         .testTarget(name: "KitTests", dependencies: ["TestSupport"]),
-        .testTarget(name: "CommandTests", dependencies: ["squall"]),
+        .testTarget(name: "CommandTests", dependencies: ["squall"], exclude: ["long-messages.yaml"]),
     ]
 )

@@ -10,7 +10,7 @@ tags: [overflow]
 nodes:
   hub: {role: server, link: lan, options: {send_buffer: 128KiB}}
   api: {role: backend}
-  dashboard: {role: client, count: 10, link: wifi}
+  dashboard: {role: client, count: 10, link: {latency: 5ms, bandwidth: 50Mbit}}
 
 groups:
   healthy: dashboard except dashboard.0
@@ -28,4 +28,4 @@ expect:
   - {who: dashboard.0, check: missed > 0}
   - {who: dashboard.0, between: [40s, 60s], check: missed == 0}
   - {who: healthy, check: missed == 0}
-  - {who: healthy, check: latency.p90 < 50ms}
+  - {who: healthy, check: latency.max < 50ms}

@@ -14,8 +14,8 @@ struct WiresharkTests {
         }
 
         /// A field of each frame that passes the filter.
-        func frames(_ filter: String, field: String = "frame.number", checking: Bool = false) throws -> [Substring] {
-            let checks = checking ? ["-o", "ip.check_checksum:TRUE", "-o", "tcp.check_checksum:TRUE"] : []
+        func frames(_ filter: String, field: String = "frame.number", enabling preferences: [String] = []) throws -> [Substring] {
+            let checks = preferences.flatMap { ["-o", $0 + ":TRUE"] }
             let result = try space.run(
                 [
                     "tshark", "-r", "Reports/latest/\(run.scenario)/capture.pcap", "-Y", filter, "-T", "fields", "-e",
@@ -40,7 +40,7 @@ struct WiresharkTests {
             "ip.checksum.status == 1 && tcp.checksum.status == 1 && !_ws.malformed && !(_ws.expert.severity == error)"
         let lengths = try capture.frames(
             sound + " && !tcp.analysis.lost_segment && !tcp.analysis.ack_lost_segment", field: "frame.len",
-            checking: true)
+            enabling: ["ip.check_checksum", "tcp.check_checksum"])
         #expect(lengths.count == capture["packets"])
         #expect(lengths.compactMap { Int($0) }.reduce(0, +) == capture["bytes"])
     }
@@ -66,6 +66,16 @@ struct WiresharkTests {
             try lossy.frames("tcp.analysis.retransmission").count == lossy["retransmits"] && lossy["retransmits"] > 0)
         let lossless = try Capture("Tests/Acceptance/fanout.yaml", "--set", "clients=50")
         #expect(try lossless.frames("tcp.analysis.flags") == [] && lossless["packets"] > 5000)
+    }
+
+    /// Without this preference, tshark 4.0 takes a fast retransmission within a long message for an overlap.
+    @Test func putsLongMessagesTogetherDespiteLoss() throws {
+        let capture = try Capture("Tests/CommandTests/long-messages.yaml")
+        let preferences = ["tcp.reassemble_out_of_order"]
+        #expect(try !capture.frames("tcp.analysis.fast_retransmission").isEmpty)
+        #expect(try capture.frames("_ws.malformed || _ws.expert.severity == error", enabling: preferences) == [])
+        let lengths = try capture.frames("websocket", field: "websocket.payload_length_ext_16", enabling: preferences)
+        #expect(lengths.flatMap { $0.split(separator: ",") }.count == capture["delivered"] && capture["delivered"] == 100)
     }
 
     @Test func seesTheWindowShutAtOneNode() throws {

@@ -109,7 +109,7 @@ struct TimelineTests {
     @Test func aValueThatGoesWrongDuringTheRunStopsItWithItsPlace() throws {
         #expect(
             try play("rate: 1/s, \(publish), size: $(3 - n)B").failures == [
-                "test.yaml:11:70: '-1B' is not between 0B and 64MiB"
+                "test.yaml:11:71: '-1B' is not between 0B and 64MiB"
             ])
     }
 

@@ -3,6 +3,9 @@ import SquallSimulator
 import Testing
 
 struct TCPTests {
+    /// What a receive buffer of 256 KiB takes, when the window is told in steps of eight bytes.
+    static let buffered = (256 << 10) - 4
+
     /// A connection that has been open since 0.1 s or so, at 1 s.
     func connected(_ link: Link = Link(latency: 50)) throws -> Rig {
         let rig = try Rig(link: link)
@@ -78,7 +81,7 @@ struct TCPTests {
         rig.write(1 << 20, from: rig.client)
         try rig.run(until: 3000)
         let sent = rig.segments(from: rig.client)
-        #expect(sent.reduce(0) { $0 + $1.segment.payload.count } == 256 << 10)
+        #expect(sent.reduce(0) { $0 + $1.segment.payload.count } == Self.buffered)
         #expect(rig.segments(from: rig.server).last?.segment.window == 0)
         #expect(abs(sent[sent.count - 1].time - sent[sent.count - 2].time - 120) < 1e-6)
 
@@ -96,7 +99,7 @@ struct TCPTests {
         rig.simulator.thaw(rig.server, step: 0)
         try rig.run(until: 11)
         rig.simulator.bringOnline(rig.server, noticed: false, step: 0)
-        #expect(rig.received(by: rig.server) == 256 << 10)
+        #expect(rig.received(by: rig.server) == Self.buffered)
         try rig.run(until: 60)
         #expect(rig.received(by: rig.server) == 300_000)
     }
