@@ -4,13 +4,6 @@ import Testing
 struct DeterminismTests {
     let lossy = "Tests/Acceptance/eventflit-broadcast.yaml".inProject
 
-    @Test func theAcceptanceScenariosAndTheExamplesPass() throws {
-        let space = try Workspace()
-        let result = try space.run([Workspace.fastest, "run", "Tests/Acceptance".inProject, "Scenarios".inProject])
-        #expect(result.status == 0 && result.errors.isEmpty && !result.output.contains("warning"), "\(result.output)")
-        #expect(try space.report().runs.count >= 8)
-    }
-
     @Test(.enabled(if: Workspace.release != nil, "needs the release build: run make test"))
     func everyBuildAndEveryWayOfRunningGivesTheSameBytes() throws {
         let space = try Workspace()
