@@ -31,7 +31,7 @@ struct ExpectationTests {
         ("{who: app.0, check: missed == 0}", true, "missed = 0"),
         ("{who: hub, check: latency.p99 < 1s}", false, "latency.p99 has no samples"),
         ("{at: 12s, check: published == 3}", true, "published = 3"),
-        ("{at: 12s, check: missed == 0}", false, "missed = 2"),
+        ("{at: 12s, check: missed == 0}", false, "missed = 2 (2 published within the last second may be in flight)"),
         ("{between: [10s, 12001ms], check: delivered == 6}", true, "delivered = 6"),
         ("{between: [10s, 15s], check: missed == 0}", true, "missed = 0"),
         ("{between: [0s, 14s], check: recovery.max < 1s}", false, "recovery.max has no samples"),
@@ -45,6 +45,7 @@ struct ExpectationTests {
         ("{who: app, event: message, count: 10}", false, "held for 1 of 2; app.1 saw 5"),
         ("{who: app, event: message, count: 10, share: '>= 50%'}", true, "held for 1 of 2 (50%); app.1 saw 5"),
         ("{who: app.0, event: message, between: [10100ms, 12100ms], count: 3}", false, "app.0 saw 2"),
+        ("{who: app.0, event: message, where: {data.n: 2.0}, count: 1}", true, "held for 1 of 1"),
         ("{who: app.0, event: message, at: 12100ms, count: 3}", true, "held for 1 of 1"),
         (
             "{who: app.0, event: message, where: {data.n: '>= 4', name: [e1, other], data.list.0: x}, count: 0}", false,

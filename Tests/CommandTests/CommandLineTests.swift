@@ -123,6 +123,13 @@ struct CommandLineTests {
         #expect(try space.read("Reports/latest/a/capture.pcap") == before && space.report().runs[0].status == "passed")
     }
 
+    @Test func aSignalLeavesNoHalfWrittenFile() throws {
+        try space.write(Self.passing.replacingOccurrences(of: "10s", with: "3650d"), to: "a.yaml")
+        let script = #""$0" run a.yaml --pcap --out o & until ls -A o/a | grep -q partial; do sleep 0.1; done; kill $!; wait $!"#
+        #expect(try space.run(["timeout", "120", "sh", "-c", script, Workspace.debug]).status == 143)
+        #expect(try space.run(["ls", "-A", "o/a"]).output == "")
+    }
+
     @Test func textFromAScenarioStaysText() throws {
         try space.write(Self.passing + #"name: "<a href=\"x\">&\e[31m\n]]>""#, to: "a.yaml")
         let result = try space.squall("run", "a.yaml", "--set", "apps=1", "--trace")

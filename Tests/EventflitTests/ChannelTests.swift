@@ -102,7 +102,8 @@ struct ChannelTests {
         ("who: api, do: publish, channel: a, event: e, size: 10241B", "413"),
     ])
     func whatIsRefusedIsAnErrorEvent(step: String, code: String) throws {
-        #expect(try play(step).events("error").map { $0["code"] } == [code])
+        let play = try play(step)
+        #expect(play.events("error").map { $0["code"] } == [code] && play.outcome.errors.map(\.code) == [code])
     }
 
     @Test func anyTextArrivesUnaltered() throws {

@@ -81,6 +81,11 @@ struct ConnectionTests {
                 && play["connects"] == 1)
     }
 
+    @Test func pingFramesAreMessagesThatTriggersCanSee() throws {
+        let play = try play(app: "options: {activity_timeout: 10s}", duration: "15s")
+        #expect(play.events("received").suffix(2).map { "\($0.node) \($0["type"])" } == ["hub ping", "app pong"])
+    }
+
     @Test func bothEndsGiveUpADeadSocket() throws {
         let play = try play(
             hub: "options: {activity_timeout: 20s, pong_timeout: 5s}", "at: 1s, for: 100s, who: app, do: offline")

@@ -42,7 +42,8 @@ struct FaultTests {
 
     @Test func overlappingOutagesLastUntilTheLastEnds() throws {
         let play = try play("at: 10s, for: 5s, who: app.0, do: offline", "at: 12s, for: 8s, who: app.0, do: offline")
-        #expect(play.events("fault").map { "\($0.time) \($0["fault"])" } == ["10.0 offline", "20.0 online"])
+        #expect(play.events("fault").map { "\($0.time) \($0["fault"])" } == ["10.0 offline", "12.0 offline", "20.0 online"])
+        #expect(play.outcome.warnings == [])
     }
 
     @Test(arguments: [
@@ -52,6 +53,11 @@ struct FaultTests {
     func aPartitionCutsOnlyItsPairs(fault: String) throws {
         let play = try play("at: 10s, " + fault)
         #expect(disturbed(play) == [10, 11, 12, 13] && disturbed(play, "app.1") == [])
+    }
+
+    @Test func aFaultOnANodeThatIsDownForGoodHitsNothing() throws {
+        let play = try play("at: 10s, for: 5s, who: hub, do: crash", "at: 12s, who: hub, do: crash", "at: 14s, who: hub, do: crash")
+        #expect(play.outcome.faults.map(\.hits) == [1, 1, 0] && play.events("started").isEmpty)
     }
 
     @Test func aOneWayPartitionLetsTheOtherWayThrough() throws {

@@ -29,6 +29,7 @@ struct TimelineTests {
     @Test func repetitionsStopBeforeUntilAndAtTheEnd() throws {
         #expect(try play("at: 10s, every: 10s, until: 40s, \(publish), size: 9B")["published"] == 3)
         #expect(try play("at: 10s, every: 10s, times: 99, \(publish), size: 9B")["published"] == 10)
+        #expect(try play("at: 10s, every: 10s, \(publish), size: 9B")["published"] == 9)
     }
 
     @Test func stepsAtOneInstantRunInFileOrder() throws {

@@ -34,7 +34,7 @@ struct LoadingTests {
 
     @Test func includesMergeMappingsAndJoinLists() throws {
         let text =
-            "include: [a.yaml, base.yaml]\nduration: 20s\ntags: [own]\nnodes: {extra: {count: 3}}\ntimeline: [{who: hub, do: crash}]"
+            "include: [a.yaml, base.yaml]\nduration: 20s\ntags: own\nnodes: {extra: {count: 3}}\ntimeline: [{who: hub, do: crash}]"
         let plan = try #require(try load(text, files: ["a.yaml": "include: base.yaml", "base.yaml": Self.base]).plan)
         #expect(plan.duration == .seconds(20) && plan.tags == ["base", "own"] && counts(plan) == [1, 10, 3])
         #expect(plan.steps.map(\.name) == ["50% of viewer connect", "hub crash"])
@@ -53,7 +53,7 @@ struct LoadingTests {
     @Test func groupsAreDrawnOnceForEachSeed() throws {
         let text =
             Self.base
-            + "\ngroups: {dead: 30% of viewer, alive: viewer except dead}\nexpect: [{who: dead, check: missed == 0}, {who: alive, check: missed == 0}]"
+            + "\ngroups: {alive: viewer except dead, dead: 30% of viewer}\nexpect: [{who: dead, check: missed == 0}, {who: alive, check: missed == 0}]"
         let draws = try [1, 1, 2].map { try #require(try load(text, seed: $0).plan).expectations.compactMap(\.who) }
         #expect(draws[0].map(\.count) == [3, 7] && draws[0][0].union(draws[0][1]).count == 10)
         #expect(draws[0] == draws[1] && draws[0] != draws[2])
@@ -64,6 +64,7 @@ struct LoadingTests {
             include: base.yaml
             name: "Costs $$5: a test"
             nodes: {api: {role: backend}}
+            params: {empty: ""}
             timeline:
               - {who: viewer, do: subscribe, channel: room-$(index % viewers)}
               - {at: 5s, every: 1s, who: api, do: publish, channel: room-1, event: e, data: {n: $n, text: "1", sum: $$x, none: }}
@@ -90,6 +91,12 @@ struct LoadingTests {
                 try ScenarioLoader(protocols: Squall.protocols) { _ in bytes }.load("test.yaml").resolved == load(text)
                     .resolved!)
         }
+    }
+
+    @Test func nullInJSONIsNoText() throws {
+        let text = #"{"name": null, "protocol": "eventflit", "duration": "1s", "nodes": {"hub": {"role": "server"}}}"#
+        let scenario = try ScenarioLoader(protocols: Squall.protocols) { _ in Array(text.utf8) }.load("test.json")
+        #expect(scenario.diagnostics.map(\.message) == ["a value is missing here; add one or remove the key"])
     }
 
     @Test func readsJSON() throws {

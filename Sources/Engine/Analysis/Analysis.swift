@@ -14,6 +14,7 @@ package struct Analysis: ~Copyable {
     private var payloads: FingerprintMemo = FingerprintMemo()
     private var meter: Meter
     private var faults: FaultLog
+    private var errors: ErrorLog = ErrorLog()
     private var judges: [Judge] = []
     private var checks: Table<CheckWatch> = Table()
     private var eventWatches: Table<EventWatch> = Table()
@@ -71,6 +72,7 @@ package struct Analysis: ~Copyable {
         outcome.interruption = interruption
         outcome.digest = digest.fingerprint
         outcome.faults = faults.impacts
+        outcome.errors = errors.summaries
         outcome.metrics = meter.values(in: wholeRun)
         guard interruption == nil else { return outcome }
 
@@ -94,7 +96,11 @@ package struct Analysis: ~Copyable {
         guard !event.kind.describesMessage else { return }
         let content = Fingerprint(message: event.labels.1, data: payloads.fingerprint(of: event.data), symbols)
         digest.add(event, content: content, on: node, at: now, symbols)
-        if event.kind == .message { meter.delivered(content, in: event.labels.0, to: node) }
+        if event.kind == .message {
+            meter.delivered(content, in: event.labels.0, to: node)
+        } else if event.kind == .error {
+            errors.add(event, on: node, at: now, plan.topology.directory, symbols)
+        }
     }
 
     /// Checks look at an instant only once all of it has happened.

@@ -29,7 +29,7 @@ package enum JSONReport {
             "expectations": .array(outcome.verdicts.map(json)), "faults": .array(outcome.faults.map(json)),
             "warnings": .array(
                 outcome.warnings.map { ["message": JSON($0.message), "at": JSON($0.position.description)] }),
-            "files": .array(run.files.map { JSON($0) }),
+            "errors": .array(outcome.errors.map(json)), "files": .array(run.files.map { JSON($0) }),
         ]
     }
 
@@ -42,6 +42,10 @@ package enum JSONReport {
             "at": JSON(verdict.position.description), "expected": JSON(verdict.expected), "seen": JSON(verdict.seen),
             "passed": .bool(verdict.passed),
         ]
+    }
+
+    private static func json(_ error: ErrorSummary) -> JSON {
+        ["code": JSON(error.code), "count": JSON(error.count), "first": JSON(error.first.sinceStart.seconds), "node": JSON(error.node), "message": JSON(error.message)]
     }
 
     private static func json(_ fault: FaultImpact) -> JSON {

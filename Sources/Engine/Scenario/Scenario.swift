@@ -17,8 +17,8 @@ package struct Scenario: Sendable {
     /// One file that runs as this one does, with includes, anchors, parameters and the seed filled in.
     package var resolved: String? {
         guard var root, let plan, var entries = root.entries else { return nil }
-        func literal(_ text: String, isPlain: Bool = true) -> YAMLNode {
-            YAMLNode(content: .scalar(Self.escaped(text), isPlain: isPlain), position: root.position)
+        func literal(_ text: String) -> YAMLNode {
+            YAMLNode(content: .scalar(Self.escaped(text), isPlain: !text.isEmpty), position: root.position)
         }
         entries.removeAll { ["name", "seed"].contains($0.key) }
         entries.insert(

@@ -35,6 +35,7 @@ enum RunCommand {
         let orders = try orders(for: suite, arguments)
         let folder = try OutputFolder(
             arguments.all(out).last ?? "Reports/latest", claiming: [reportName, junitName] + orders.flatMap(\.files))
+        Signals.watch()
         let runs = try carryOut(orders, workers: workers, in: folder)
         try folder.write(JSONReport.encode(runs, producer: Squall.version), to: reportName)
         try folder.write(JUnitReport.encode(runs), to: junitName)

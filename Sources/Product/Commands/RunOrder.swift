@@ -33,6 +33,7 @@ struct RunOrder {
 
         let outcome = try Run.outcome(of: plan, listeners: recorders) { time in
             for recorder in recorders { try recorder.file.check() }
+            try Signals.check()
             progress(time)
         }
         for recorder in recorders { try recorder.file.commit() }

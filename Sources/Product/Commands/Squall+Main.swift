@@ -26,6 +26,11 @@ extension Squall {
         signal(SIGPIPE, SIG_IGN)
         do {
             exit(try perform(CommandLine.arguments, protocols: protocols).rawValue)
+        } catch let interrupted as Signals.Interrupted {
+            Terminal.errors.write(["", "squall: interrupted; no report was written"])
+            // Dying of the signal tells a calling script to stop too.
+            raise(interrupted.number)
+            exit(128 + interrupted.number)
         } catch {
             Terminal.errors.write(["squall: " + Terminal.errors.styled("error:", .bad) + " " + "\(error)".printable])
             exit(ExitStatus.badInput.rawValue)

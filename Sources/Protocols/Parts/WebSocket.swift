@@ -1,13 +1,14 @@
 import SquallCore
 import SquallWire
 
-/// One end of a WebSocket connection. It answers pings and takes care of the opening and closing handshakes.
+/// One end of a WebSocket connection. It takes care of the opening and closing handshakes.
 package struct WebSocket {
     package enum Arrival {
         case text(Bytes)
         case binary(Bytes)
-        /// A ping or a pong, which shows that the peer is alive.
-        case control
+        /// The owner answers with a pong of the same payload.
+        case ping(Bytes)
+        case pong
         /// The stream is closed. There is no code if the peer gave none, or refused the upgrade.
         case closed(code: Int?)
     }
@@ -59,10 +60,8 @@ package struct WebSocket {
             case nil: return nil
             case .text(let text): return .text(text)
             case .binary(let bytes): return .binary(bytes)
-            case .ping(let payload):
-                send(.pong, payload, &context)
-                return .control
-            case .pong: return .control
+            case .ping(let payload): return .ping(payload)
+            case .pong: return .pong
             case .close(let code, _): return end(code: code, &context)
             }
         } catch {
@@ -70,7 +69,7 @@ package struct WebSocket {
         }
     }
 
-    package func send(_ opcode: WebSocketFrame.Opcode, _ payload: Bytes = Bytes(), _ context: inout Context) {
+    package func send(_ opcode: WebSocketFrame.Opcode, _ payload: Bytes, _ context: inout Context) {
         guard !hasSentClose else { return }
         let mask = isClient ? UInt32(truncatingIfNeeded: context.random.next()) : nil
         context.send(WebSocketFrame.encode(opcode, payload, mask: mask), on: stream)

@@ -46,6 +46,7 @@ extension EventType {
 
 extension EventKind {
     public static let message: EventKind = EventType.message.kind
+    public static let error: EventKind = EventType.error.kind
     public static let state: EventKind = EventKind("state")
     public static let sent: EventKind = EventKind("sent")
     public static let received: EventKind = EventKind("received")
@@ -60,6 +61,10 @@ extension Context {
     }
 
     public mutating func emitError(code: String, channel: Bytes = Bytes(), _ message: String) {
-        emit(Event(EventType.error.kind, symbol(Bytes(code)), symbol(channel), data: Bytes(message)))
+        emit(error(code: code, channel: channel, message))
+    }
+
+    package mutating func error(code: String, channel: Bytes = Bytes(), _ message: String) -> Event {
+        Event(.error, symbol(Bytes(code)), symbol(channel), data: Bytes(message))
     }
 }

@@ -22,6 +22,7 @@ package struct Outcome: Sendable {
     package var metrics: [Metric: Double] = [:]
     package var verdicts: [Verdict] = []
     package var faults: [FaultImpact] = []
+    package var errors: [ErrorSummary] = []
     package var warnings: [Diagnostic] = []
     package var interruption: Interruption?
 
@@ -59,5 +60,21 @@ package struct FaultImpact: Sendable {
     package init(step: String, kind: FaultKind) {
         self.step = step
         self.kind = kind
+    }
+}
+
+/// The `error` events with one code, and the first of them.
+package struct ErrorSummary: Sendable {
+    package let code: String
+    package let node: String
+    package let first: Instant
+    package let message: String
+    package var count: Int = 0
+
+    package init(code: String, node: String, first: Instant, message: String) {
+        self.code = code
+        self.node = node
+        self.first = first
+        self.message = message
     }
 }

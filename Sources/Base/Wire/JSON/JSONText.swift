@@ -8,7 +8,7 @@ extension Span<UInt8> {
         }
     }
 
-    package var isJSONNumber: Bool {
+    var isJSONNumber: Bool {
         var index = 0
         func skip(_ characters: StaticString) -> Bool {
             guard index < count, self[index].isOne(of: characters) else { return false }
@@ -29,6 +29,10 @@ extension Span<UInt8> {
         }
         return index == count
     }
+}
+
+extension Bytes {
+    package var isJSONNumber: Bool { span.isJSONNumber }
 }
 
 extension JSONToken {

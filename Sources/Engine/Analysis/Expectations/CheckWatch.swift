@@ -45,6 +45,10 @@ struct CheckWatch {
         if !holds, moments.lowerBound.next < moments.upperBound {
             seen += " at \(max(quiet.lowerBound, moments.lowerBound))"
         }
+        if !holds, check.metric == .total(.missed) || check.metric == .deliveryRatio {
+            let recent = meter.missed(in: tally, since: moments.lowerBound + .seconds(-1))
+            if recent > 0 { seen += " (\(recent) published within the last second may be in flight)" }
+        }
         verdict = Verdict(expectation, seen: seen, passed: holds)
         if holds, let reason = meter.emptiness(of: check.metric, in: tally) {
             warning = Diagnostic(.warning, "this check covered nothing: \(reason)", at: expectation.position)

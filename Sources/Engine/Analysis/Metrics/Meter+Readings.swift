@@ -57,12 +57,14 @@ extension Meter {
         }
     }
 
-    private func accounts(in tally: Int) -> Accounts {
+    func missed(in tally: Int, since start: Instant) -> Int { accounts(in: tally, since: start).missed }
+
+    private func accounts(in tally: Int, since start: Instant = .start) -> Accounts {
         let scope = tallies[tally].scope
         var (owed, missed) = (0, 0)
         var missedBySecond: [Int: Int] = [:]
         ledger.forEachAccount(of: scope.who) { account in
-            guard scope.window.contains(account.due) else { return }
+            guard scope.window.contains(account.due), account.due >= start else { return }
             owed += account.owed
             missed += account.missed
             if account.missed > 0 { missedBySecond[account.due.sinceStart.wholeSeconds, default: 0] += account.missed }

@@ -26,10 +26,13 @@ extension Reader {
             let isTailOfValue =
                 entry.value.isBlank && index > 0 && entries[index - 1].position.line == entry.position.line
             let advice =
-                isTailOfValue
-                ? "if it is part of '\(entries[index - 1].key)', put quotes round that whole value"
-                : entry.key.contains(":")
-                    ? "put a space after the colon" : Spelling.advice(for: entry.key, among: keys.distinct)
+                if entry.key.contains(":") {
+                    "put a space after the colon"
+                } else if isTailOfValue {
+                    "if it is part of '\(entries[index - 1].key)', put quotes round that whole value"
+                } else {
+                    Spelling.advice(for: entry.key, among: keys.distinct)
+                }
             report("unknown key '\(entry.key)' in \(subject); \(advice)", at: entry.position)
             let meant = Spelling.nearest(to: String(entry.key.prefix { $0 != ":" }), among: keys)
             if let meant { mapping.misspelt.insert(meant) }
@@ -95,7 +98,7 @@ extension Reader {
         case .scalar(_, let isPlain):
             guard !node.isBlank else { return .null }
             guard let text = text(node).map({ Bytes($0) }) else { return nil }
-            let isTyped = isPlain && (["true", "false", "null"].contains(text) || text.span.isJSONNumber)
+            let isTyped = isPlain && (["true", "false", "null"].contains(text) || text.isJSONNumber)
             return isTyped ? try? JSON(parsing: text) : .string(text)
         case .sequence(let elements):
             return all(elements, json).map(JSON.array)

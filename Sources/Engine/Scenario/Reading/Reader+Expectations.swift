@@ -13,6 +13,9 @@ extension Reader {
                 Expectation(position: item.position, claim: .check($0), who: nil, period: .wholeRun, text: words(item))
             }
         }
+        if let key = item.entries?.first?.key, Metric.all.contains(where: { key.hasPrefix($0.name) }) {
+            return fail("a check is one line, such as missed == 0, or a mapping, such as {check: missed == 0}", at: item.position)
+        }
         guard let keys = mapping(item, "an expectation", keys: ["check"] + Self.scopeKeys + Self.eventKeys) else {
             return nil
         }
@@ -26,11 +29,13 @@ extension Reader {
             for key in Self.eventKeys {
                 forbid(key, in: keys, because: "cannot go with 'check'; make it an expectation of its own")
             }
-            claim = keys["check"].flatMap(check).map(Expectation.Claim.check)
+            let check = keys["check"].flatMap(check)
+            if let check, let who, let position = keys.position(of: "who") { warnIfForeign(check.metric, to: who, at: position) }
+            claim = check.map(Expectation.Claim.check)
             text = words(keys["check"]) + (keys["who"].map { " for " + words($0) } ?? "")
         } else {
             guard let pattern = pattern(keys, seenBy: who ?? environment.directory.everyone) else { return nil }
-            who = who ?? nodes { $0.role.events.contains { $0.kind == pattern.type.kind } }
+            who = who ?? nodes(emitting: pattern.type.kind)
             claim = eventClaim(keys, pattern)
             text = eventWords(keys)
         }
@@ -63,6 +68,7 @@ extension Reader {
             guard let (comparison, operand) = Comparison.leading(line[name.endIndex...]), !operand.isEmpty else {
                 throw Misreading("a check is METRIC OP VALUE, such as missed == 0, where OP is ==, !=, <, <=, > or >=")
             }
+            guard !operand.contains(where: "=<>".contains) else { throw Misreading("a check makes one comparison; give each its own line") }
             let metric = try Self.choose(name.trimmed, "metric", among: metrics)
             guard operand.first?.isLetter == true else {
                 return Check(metric, comparison, .constant(try Self.limit(operand, of: metric)))
@@ -76,6 +82,20 @@ extension Reader {
         }
     }
 
+    /// A count that these nodes never add to would make a check that cannot fail.
+    private func warnIfForeign(_ metric: Metric, to nodes: NodeSet, at position: SourcePosition) {
+        let needed: EventKind
+        switch metric {
+        case .total(.connects), .peak(.connects), .total(.connectAttempts), .peak(.connectAttempts): needed = .state
+        case .total(.delivered), .peak(.delivered): needed = .message
+        default: return
+        }
+        guard self.nodes(emitting: needed).intersection(nodes).isEmpty else { return }
+        report(Diagnostic(.warning, "'\(metric.name)' is always 0 for these nodes; select the clients", at: position))
+    }
+
+    private func nodes(emitting kind: EventKind) -> NodeSet { nodes { $0.role.events.contains { $0.kind == kind } } }
+
     private static func limit(_ text: String, of metric: Metric) throws(Misreading) -> Double {
         let plain = Double(decimal: text)
         if plain == 0 { return 0 }
@@ -83,8 +103,8 @@ extension Reader {
         case .time: return Interval(seconds: try Dimension.time.read(text)).seconds
         case .size: return try Dimension.size.read(text)
         case .share:
-            if let plain, plain <= 1 { return plain }
-            return try Dimension.share.read(text)
+            if let plain, (0...1).contains(plain) { return plain }
+            return try Dimension.fraction(text)
         case .count:
             if case .peak = metric, plain == nil { return try Dimension.rate.read(text) }
             guard let plain else { throw Misreading("'\(metric.name)' is a count; compare it with a plain number") }
@@ -97,15 +117,15 @@ extension Reader {
     private func eventClaim(_ keys: Mapping, _ pattern: EventPattern) -> Expectation.Claim? {
         let share = scalar(keys["share"]) { text throws(Misreading) in
             let (comparison, operand) = Comparison.leading(text) ?? (.atLeast, text)
-            return Bound(comparison, try Dimension.share.read(operand))
+            return Bound(comparison, try Dimension.fraction(operand))
         }
         guard keys["field"] != nil || keys["sequence"] != nil else {
             let count = scalar(keys["count"]) { text throws(Misreading) in
                 let (comparison, operand) = Comparison.leading(text) ?? (.equal, text)
-                guard let limit = Double(decimal: operand), limit >= 0 else {
+                guard let limit = UInt(operand) else {
                     throw Misreading("'\(text)' is not a count; write a number, or a comparison such as \"> 0\"")
                 }
-                return Bound(comparison, limit)
+                return Bound(comparison, Double(limit))
             }
             return .events(EventClaim(pattern, .count(count ?? Bound(.above, 0)), share: share))
         }

@@ -6,13 +6,11 @@ extension Reader {
     static let linkKeys: [String] = directionKeys + ["base", "up", "down"]
 
     func readLinks(_ node: YAMLNode?) {
-        for entry in namedEntries(node, "far: {base: lte, latency: 80ms}") {
-            guard let link = link(entry.value) else {
-                environment.broken.insert(entry.key)
-                continue
-            }
+        define(namedEntries(node, "far: {base: lte, latency: 80ms}")) { reader, entry in
+            reader.link(entry.value)
+        } store: { environment, name, link in
             // In front, so that a scenario can redefine a built-in profile.
-            environment.links.insert((entry.key, link), at: 0)
+            environment.links.insert((name, link), at: 0)
         }
     }
 
@@ -52,7 +50,7 @@ extension Reader {
         var direction = LinkChange.Direction()
         direction.latency = interval(value("latency"))
         direction.jitter = interval(value("jitter"))
-        direction.loss = measure(value("loss"), .share, in: 0...1, "0% and 100%")
+        direction.loss = scalar(value("loss"), Dimension.fraction)
         direction.bandwidth = measure(value("bandwidth"), .bandwidth, in: 1...1e15, "1bit and 1000000Gbit").map(
             BitRate.init)
         direction.queue = size(value("queue"))

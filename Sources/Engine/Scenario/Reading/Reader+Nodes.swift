@@ -6,6 +6,7 @@ extension Reader {
     private static var nodeLimit: Int { 5_000_000 }
 
     func topology(_ scenario: Mapping, protocols: [ProtocolDescription]) -> Topology? {
+        environment.actions = protocols.flatMap(\.roles).flatMap(\.actions)
         readLinks(scenario["links"])
         let choices = protocols.map { (name: $0.name, value: $0) }
         let common = choice(scenario["protocol"], "protocol", among: choices)

@@ -1,28 +1,12 @@
 import SquallCore
 
-/// `params:`, which may refer to each other in any order.
+/// `params:`
 extension Reader {
     func readParameters(_ node: YAMLNode?, overrides: [String: String]) {
-        var waiting = namedEntries(node, "viewers: 200").filter(isUsable)
-        for entry in waiting { environment.parameters[entry.key] = overrides[entry.key] }
-        waiting.removeAll { overrides[$0.key] != nil }
-
-        // Each round settles those that need only what is settled already.
-        var settled = true
-        while settled {
-            let before = waiting.count
-            waiting.removeAll { entry in
-                guard let value = Reader(environment).text(entry.value) else { return false }
-                environment.parameters[entry.key] = value
-                return true
-            }
-            settled = waiting.count < before
-        }
-        for entry in waiting { environment.broken.insert("$" + entry.key) }
-        let known = diagnostics.count
-        for entry in waiting { _ = text(entry.value) }
-        if let first = waiting.first, diagnostics.count == known, !hasErrors {
-            report("'\(first.key)' is defined in terms of itself; give it a value", at: first.position)
+        define(namedEntries(node, "viewers: 200").filter(isUsable), alias: { "$" + $0 }) { reader, entry in
+            overrides[entry.key] ?? reader.text(entry.value)
+        } store: { environment, name, value in
+            environment.parameters[name] = value
         }
     }
 

@@ -1,8 +1,11 @@
 import SquallCore
+import SquallWire
 
 /// `event` and `where`, which triggers and expectations share.
 extension Reader {
     func pattern(_ keys: Mapping, seenBy nodes: NodeSet) -> EventPattern? {
+        // Only nodes whose own errors have been reported can leave nobody.
+        guard !nodes.isEmpty else { return nil }
         let types = environment.directory.groups(in: nodes).flatMap { environment.casting[$0].role.events }
         let name = require("event", in: keys, "message")
         let emitters = environment.casting.filter { $0.role.events.contains { $0.name == name?.scalar } }
@@ -49,6 +52,12 @@ extension Reader {
 
     private func test(_ node: YAMLNode, of path: FieldPath) -> EventPattern.Test? {
         scalar(node) { text throws(Misreading) in
+            // JSON has many spellings of one number.
+            if !path.members.isEmpty, case .scalar(_, isPlain: true) = node.content, text.count <= 15,
+                Bytes(text).isJSONNumber, let number = Double(decimal: text)
+            {
+                return .compares(Bound(.equal, number))
+            }
             guard let (comparison, operand) = Comparison.leading(text) else {
                 return .equals(try Self.fieldValue(text, of: path))
             }

@@ -32,7 +32,8 @@ extension Reader {
 
     func count(_ node: YAMLNode?, in range: ClosedRange<Int>) -> Int? {
         scalar(node) { text throws(Misreading) in
-            guard let count = Int(text) ?? Double(decimal: text).flatMap(Int.init(exactly:)) else {
+            let number = Double(decimal: text).map { min(max($0, -1e18), 1e18) }
+            guard let count = Int(text) ?? number.flatMap(Int.init(exactly:)) else {
                 throw Misreading(
                     "'\(text)' is not a whole number; write digits only, and divide with '//' to round down")
             }

@@ -33,9 +33,14 @@ extension Reader {
         environment.end = Instant(duration ?? .longest)
 
         let name = text(keys["name"]) ?? defaultName
-        let tags = (keys["tags"]?.items ?? []).compactMap(text)
+        let tags = (keys["tags"]?.items ?? []).compactMap { tag in
+            scalar(tag) { text throws(Misreading) in
+                guard !text.contains(",") else { throw Misreading("several tags go in a list; write [\(text)]") }
+                return text
+            }
+        }
         let topology = topology(keys, protocols: options.protocols)
-        guard environment.directory.count > 0 else { return nil }
+        guard environment.directory.count > 0 || !environment.broken.isEmpty else { return nil }
         let (steps, expectations) = (steps(keys["timeline"]), expectations(keys["expect"]))
         guard let duration, let topology, !hasErrors else { return nil }
         return Plan(

@@ -28,12 +28,10 @@ extension Reader {
     }
 
     func readGroups(_ node: YAMLNode?) {
-        for entry in namedEntries(node, "dead: 30% of phone") {
-            guard isFreeName(entry), let nodes = drawnNodes(entry.value, purpose: "group " + entry.key) else {
-                environment.broken.insert(entry.key)
-                continue
-            }
-            environment.groups.append((entry.key, nodes))
+        define(namedEntries(node, "dead: 30% of phone")) { reader, entry in
+            reader.isFreeName(entry) ? reader.drawnNodes(entry.value, purpose: "group " + entry.key) : nil
+        } store: { environment, name, nodes in
+            environment.groups.append((name, nodes))
         }
     }
 
@@ -83,9 +81,7 @@ extension Reader {
         if let count = Int(text) {
             amount = .count(count)
         } else {
-            let share = try Dimension.share.read(text)
-            guard (0...1).contains(share) else { throw Misreading("'\(text)' is not between 0% and 100%") }
-            amount = .share(share)
+            amount = .share(try Dimension.fraction(text))
         }
         guard amount.of(available) > 0 else {
             throw Misreading("\(text) of \(available) nodes selects nobody; ask for more")

@@ -20,13 +20,9 @@ extension Reader {
         }
     }
 
-    private var actions: [ActionDescription] { environment.casting.flatMap(\.role.actions) }
-
     private func verb(of item: YAMLNode) -> String? {
-        let verbs = actions.map(\.name) + FaultKind.allCases.map(\.rawValue)
-        // An action may belong to a node whose own error has been reported.
-        let reader = environment.broken.isEmpty ? self : Reader(environment)
-        return reader.choice(item["do"], "action", among: verbs.map { ($0, $0) })
+        let verbs = environment.actions.map(\.name) + FaultKind.allCases.map(\.rawValue)
+        return choice(item["do"], "action", among: verbs.map { ($0, $0) })
     }
 
     private func step(_ item: YAMLNode, named name: String, verb: String?) -> Step? {
@@ -34,8 +30,8 @@ extension Reader {
         // Without a verb there is no telling which further keys are right.
         let ownKeys =
             verb == nil
-            ? (item.entries ?? []).map(\.key).filter { Spelling.nearest(to: $0, among: Self.stepKeys) == nil }
-            : fault.map(Self.keys) ?? actions.filter { $0.name == verb }.flatMap(\.arguments).map(\.name)
+            ? (item.entries ?? []).map(\.key).filter { !$0.contains(":") && Spelling.nearest(to: $0, among: Self.stepKeys) == nil }
+            : fault.map(Self.keys) ?? environment.actions.filter { $0.name == verb }.flatMap(\.arguments).map(\.name)
         let subject = verb.map { "a step that does '\($0)'" } ?? "a step"
         guard let keys = mapping(item, subject, keys: Self.stepKeys + ownKeys) else { return nil }
         _ = require("do", in: keys, "connect")
@@ -54,6 +50,13 @@ extension Reader {
             }
         }
         guard let who = chosen ?? everyone, let verb else { return nil }
+
+        let count = who.sample.candidates.count
+        if case .at(let start) = timing.start, !who.sample.isRandom, let position = keys.position(of: "over"),
+            start + timing.spread.share(count - 1, of: count) > environment.end
+        {
+            report(Diagnostic(.warning, "the last nodes' turns come after the end; raise 'duration'", at: position))
+        }
 
         let bindings = samples(for: who.sample.candidates, repetitions: repetitions, causedBy: trigger?.nodes)
         timing.hold = keys["for"].flatMap { node in late(bindings, at: node.position) { $0.interval(node, .positive) } }

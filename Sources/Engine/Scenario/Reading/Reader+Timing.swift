@@ -33,6 +33,8 @@ extension Reader {
             timing.pace = .poisson(mean: Interval(seconds: 1 / rate))
         }
         timing.times = count(keys["times"], in: 1...Int.max) ?? .max
+        // What is sent at the very last instant can never arrive, so an open-ended repetition stops short of it.
+        if keys["every"] != nil, keys["times"] == nil, keys["until"] == nil { timing.until = environment.end }
         if keys["every"] != nil {
             forbid("rate", in: keys, because: "cannot go with 'every'; keep one of them")
         } else if keys["rate"] == nil {

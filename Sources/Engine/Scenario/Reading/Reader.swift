@@ -7,6 +7,8 @@ struct Environment: Sendable {
     var directory: NodeDirectory = NodeDirectory()
     /// In the order of the directory's entries.
     var casting: [(protocolName: String, role: Role)] = []
+    /// Those of every known protocol.
+    var actions: [ActionDescription] = []
     var groups: [(name: String, nodes: NodeSet)] = []
     /// Parameters, links, nodes and groups that had errors. Their uses stay quiet, so one slip gives one message.
     var broken: Set<String> = []

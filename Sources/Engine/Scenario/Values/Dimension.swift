@@ -69,6 +69,16 @@ struct Dimension {
         return factor < 1 ? quantity.number / (1 / factor).rounded() : quantity.number * factor
     }
 
+    /// A share from 0% to 100%.
+    static func fraction(_ text: String) throws(Misreading) -> Double {
+        if let number = Double(decimal: text), number > 0, number < 1 {
+            throw Misreading("'\(text)' needs a unit; write \(text)% or \((number * 100).text(decimals: 9))%")
+        }
+        let value = try share.read(text)
+        guard (0...1).contains(value) else { throw Misreading("'\(text)' is not between 0% and 100%") }
+        return value
+    }
+
     private func spellings(of number: Double) -> String {
         let all = usual.map { Quantity(number, unit: $0).text }
         return all.count == 1 ? all[0] : all.dropLast().joined(separator: ", ") + " or " + all[all.count - 1]

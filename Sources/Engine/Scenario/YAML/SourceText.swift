@@ -4,13 +4,15 @@ import SquallWire
 /// A file as UTF-8 with plain line feeds, however an editor saved it.
 struct SourceText {
     let file: String
+    let isJSON: Bool
     let bytes: [UInt8]
     private let lines: [Substring]
 
     init(file: String, contents: [UInt8]) throws(Diagnostic) {
         self.file = file
         let text = Self.withLineFeeds(Self.asUTF8(contents))
-        bytes = file.lowercased().hasSuffix(".json") ? Self.joiningSurrogates(text) : text
+        isJSON = file.lowercased().hasSuffix(".json")
+        bytes = isJSON ? Self.joiningSurrogates(text) : text
         lines = String(decoding: bytes, as: UTF8.self).split(separator: "\n", omittingEmptySubsequences: false)
         if let offset = bytes.span.firstInvalidUTF8 {
             throw Diagnostic(.error, "this is not UTF-8 text; save the file as UTF-8", at: position(offset: offset))
@@ -33,6 +35,11 @@ struct SourceText {
         let before = bytes.prefix(offset)
         let column = before.reversed().prefix { $0 != 0x0a }.count { $0 & 0xc0 != 0x80 }
         return position(line: before.count { $0 == 0x0a }, column: column)
+    }
+
+    /// Text copied from a page may have these, and they look like any space.
+    func lineWithNoBreakSpace(upTo last: Int) -> Int? {
+        lines.prefix(last).lastIndex { $0.contains("\u{a0}") }.map { $0 + 1 }
     }
 
     /// UTF-16 shows itself by its byte-order mark, or by the zero beside a first character that is ASCII.

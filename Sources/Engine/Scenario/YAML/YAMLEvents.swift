@@ -50,7 +50,10 @@ final class YAMLEvents {
                 let scalar = event.data.scalar
                 let text = String(
                     decoding: UnsafeBufferPointer(start: scalar.value, count: scalar.length), as: UTF8.self)
-                return made(.scalar(text, isPlain: scalar.plain_implicit == 1), anchor: scalar.anchor)
+                let isPlain = scalar.plain_implicit == 1
+                // JSON quotes all its text, so its null is no word but the lack of a value.
+                let isNull = source.isJSON && isPlain && text == "null"
+                return made(.scalar(isNull ? "" : text, isPlain: isPlain), anchor: scalar.anchor)
             case YAML_ALIAS_EVENT: return made(.alias(String(cString: event.data.alias.anchor)))
             case YAML_SEQUENCE_START_EVENT: return made(.sequenceStart, anchor: event.data.sequence_start.anchor)
             case YAML_MAPPING_START_EVENT: return made(.mappingStart, anchor: event.data.mapping_start.anchor)
@@ -80,6 +83,10 @@ final class YAMLEvents {
         let advice =
             if place.excerpt.prefix(while: \.isWhitespace).contains("\t") {
                 "indent with spaces, not tabs"
+            } else if source.bytes.starts(with: "```".utf8) {
+                "remove the Markdown fences round the scenario"
+            } else if let line = source.lineWithNoBreakSpace(upTo: place.line) {
+                "line \(line) has a no-break space; type a plain one"
             } else if context.hasSuffix("flow mapping") {
                 "close the '{' \(origin), and put quotes round any value with a comma, a colon or a bracket"
             } else if context.hasSuffix("flow sequence") {

@@ -33,8 +33,8 @@ struct YAMLNode: Sendable {
     /// As `include` merges: mappings key by key, lists joined, and otherwise the later value wins.
     func merged(over base: YAMLNode) -> YAMLNode {
         switch (base.content, content) {
-        case (.sequence(let first), .sequence(let second)):
-            return YAMLNode(content: .sequence(first + second), position: position)
+        case (.sequence, .sequence), (.sequence, .scalar), (.scalar, .sequence):
+            return YAMLNode(content: .sequence(base.items + items), position: position)
         case (.mapping(var entries), .mapping(let later)):
             for entry in later {
                 guard let index = entries.firstIndex(where: { $0.key == entry.key }) else {

@@ -8,12 +8,8 @@ extension Simulator {
     }
 
     /// Emits an event on behalf of the node's application.
-    package mutating func emit(on node: NodeID, _ build: (inout Context) -> Void) {
-        // A paused turn's effects are ahead in the queue, so they go round once and the new ones drop out.
-        let paused = context.effects.count
-        build(&context)
-        for _ in 0..<paused { context.effects.append(context.effects.removeFirst()) }
-        while context.effects.count > paused { apply(context.effects.removeFirst(), for: node) }
+    package mutating func emit(on node: NodeID, _ make: (inout Context) -> Event) {
+        apply(.emit(make(&context)), for: node)
     }
 
     @inline(__always) mutating func post(_ work: consuming Job.Work, to node: NodeID) {

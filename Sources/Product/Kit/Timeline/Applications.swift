@@ -27,7 +27,7 @@ struct Applications {
         guard simulator.isCrashed(node) else {
             return simulator.perform(action: call.action, with: withPayload(call.arguments), on: node)
         }
-        if !isRemembered { simulator.emit(on: node) { $0.emitError(code: "crashed", "the process is not running") } }
+        if !isRemembered { simulator.emit(on: node) { $0.error(code: "crashed", "the process is not running") } }
     }
 
     /// The call that undoes this one.
@@ -44,7 +44,7 @@ struct Applications {
 
     func resume(_ node: NodeID, repeatingSteps: Bool = true, _ simulator: inout Simulator) {
         guard !simulator.isCrashed(node) else { return }
-        simulator.emit(on: node) { $0.emit(Event(EventType.started.kind)) }
+        simulator.emit(on: node) { _ in Event(EventType.started.kind) }
         guard repeatingSteps else { return }
         for call in standing[node] ?? [] { simulator.perform(action: call.action, with: call.arguments, on: node) }
     }

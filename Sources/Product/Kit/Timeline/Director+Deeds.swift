@@ -59,10 +59,11 @@ extension Director {
         on simulator: inout Simulator
     ) -> Faults.Hold? {
         let (step, everyone) = (occasion.step, plan.topology.directory.everyone)
+        let term = Faults.Term(step: step, isLasting: end == nil)
         // Every node of one repetition draws the same far side.
         var random = occasion.random.named("from").numbered(occasion.repetition)
         switch fault {
-        case .offline(let noticed): return faults.takeOffline(node, noticed: noticed, step: step, &simulator)
+        case .offline(let noticed): return faults.takeOffline(node, noticed: noticed, term, &simulator)
         case .online(let noticed): faults.bringOnline(node, noticed: noticed, step: step, &simulator)
         case .partition(let from, let oneWay):
             let far = from?.draw(using: &random).subtracting(NodeSet(node)) ?? everyone.subtracting(nodes)
@@ -73,16 +74,16 @@ extension Director {
             guard !isOnePass || node == nodes.first else { break }
             simulator.heal(isOnePass ? nodes : NodeSet(node), from: from?.draw(using: &random) ?? everyone, step: step)
         case .degrade(let change):
-            return faults.degrade(node, by: change, isLasting: end == nil, step: step, &simulator)
+            return faults.degrade(node, by: change, term, &simulator)
         case .reset: simulator.resetConnections(of: node, step: step)
         case .crash(let resume):
             if !resume { applications.forget(node) }
-            return faults.crash(node, step: step, &simulator)
+            return faults.crash(node, term, &simulator)
         case .restart(let resume):
             if !resume { applications.forget(node) }
             faults.restart(node, step: step, &simulator)
             applications.resume(node, &simulator)
-        case .freeze: return faults.freeze(node, step: step, &simulator)
+        case .freeze: return faults.freeze(node, term, &simulator)
         case .thaw: faults.thaw(node, step: step, &simulator)
         case .skew(let shift): return faults.skew(node, by: shift, step: step, &simulator)
         case .churn(let churn):
@@ -100,15 +101,16 @@ extension Director {
     mutating func advance(_ churner: Churner, on simulator: inout Simulator) {
         var churner = churner
         let (node, step, churn) = (churner.node, churner.step, churner.churn)
+        let term = Faults.Term(step: step, isLasting: false)
         churner.isAway.toggle()
         if churner.isAway {
             simulator.record(.churn, on: node, step: step)
             switch churn.exit {
             case .disconnect: applications.stepAway(node, &simulator)
-            case .offline: churner.hold = faults.takeOffline(node, noticed: churn.noticed, step: step, &simulator)
+            case .offline: churner.hold = faults.takeOffline(node, noticed: churn.noticed, term, &simulator)
             case .crash:
                 if !churn.resume { applications.forget(node) }
-                churner.hold = faults.crash(node, step: step, &simulator)
+                churner.hold = faults.crash(node, term, &simulator)
             }
         } else {
             if let hold = churner.hold.take() { _ = faults.release(hold, &simulator) }

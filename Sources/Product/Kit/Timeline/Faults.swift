@@ -17,6 +17,15 @@ struct Faults {
         fileprivate let step: Int
     }
 
+    /// Whose fault it is, and whether nothing is due to end it.
+    struct Term {
+        let step: Int
+        let isLasting: Bool
+    }
+
+    /// Stands for the holds that are never released.
+    private static var lasting: Int { 0 }
+
     private struct Condition: Hashable {
         let node: NodeID
         let kind: Hold.Kind
@@ -27,9 +36,9 @@ struct Faults {
     private var degraded: [NodeID: (original: Link, changes: [(id: Int, change: LinkChange)])] = [:]
     private var issued: Int = 0
 
-    mutating func takeOffline(_ node: NodeID, noticed: Bool, step: Int, _ simulator: inout Simulator) -> Hold {
-        simulator.takeOffline(node, noticed: noticed, step: step)
-        return count(hold(.offline, node, step))
+    mutating func takeOffline(_ node: NodeID, noticed: Bool, _ term: Term, _ simulator: inout Simulator) -> Hold {
+        simulator.takeOffline(node, noticed: noticed, step: term.step)
+        return count(.offline, as: .offline, on: node, term, &simulator)
     }
 
     mutating func bringOnline(_ node: NodeID, noticed: Bool, step: Int, _ simulator: inout Simulator) {
@@ -37,23 +46,24 @@ struct Faults {
         simulator.bringOnline(node, noticed: noticed, step: step)
     }
 
-    mutating func crash(_ node: NodeID, step: Int, _ simulator: inout Simulator) -> Hold {
+    mutating func crash(_ node: NodeID, _ term: Term, _ simulator: inout Simulator) -> Hold {
         holds[Condition(node: node, kind: .freeze)] = nil
-        simulator.crash(node, step: step)
-        return count(hold(.crash, node, step))
+        simulator.crash(node, step: term.step)
+        return count(.crash, as: .crash, on: node, term, &simulator)
     }
 
     /// A node that is running dies first.
     mutating func restart(_ node: NodeID, step: Int, _ simulator: inout Simulator) {
-        _ = crash(node, step: step, &simulator)
+        holds[Condition(node: node, kind: .freeze)] = nil
         holds[Condition(node: node, kind: .crash)] = nil
+        simulator.crash(node, step: step)
         simulator.restart(node, step: step)
     }
 
-    mutating func freeze(_ node: NodeID, step: Int, _ simulator: inout Simulator) -> Hold? {
+    mutating func freeze(_ node: NodeID, _ term: Term, _ simulator: inout Simulator) -> Hold? {
         guard !simulator.isCrashed(node) else { return nil }
-        simulator.freeze(node, step: step)
-        return count(hold(.freeze, node, step))
+        simulator.freeze(node, step: term.step)
+        return count(.freeze, as: .freeze, on: node, term, &simulator)
     }
 
     mutating func thaw(_ node: NodeID, step: Int, _ simulator: inout Simulator) {
@@ -70,11 +80,11 @@ struct Faults {
     }
 
     mutating func degrade(
-        _ node: NodeID, by change: LinkChange, isLasting: Bool, step: Int, _ simulator: inout Simulator
+        _ node: NodeID, by change: LinkChange, _ term: Term, _ simulator: inout Simulator
     ) -> Hold {
-        let (hold, link) = (hold(.degrade, node, step), simulator.link(of: node))
-        if !isLasting || degraded[node] != nil { degraded[node, default: (link, [])].changes.append((hold.id, change)) }
-        simulator.setLink(of: node, to: change.applied(to: link), as: .degrade, step: step)
+        let (hold, link) = (hold(.degrade, node, term.step), simulator.link(of: node))
+        if !term.isLasting || degraded[node] != nil { degraded[node, default: (link, [])].changes.append((hold.id, change)) }
+        simulator.setLink(of: node, to: change.applied(to: link), as: .degrade, step: term.step)
         return hold
     }
 
@@ -110,8 +120,11 @@ struct Faults {
         return Hold(node: node, kind: kind, id: issued, step: step)
     }
 
-    private mutating func count(_ hold: Hold) -> Hold {
-        holds[Condition(node: hold.node, kind: hold.kind), default: []].insert(hold.id)
+    /// A fault that prolongs one in force has hit the node too, though nothing changes now.
+    private mutating func count(_ kind: Hold.Kind, as fault: FaultKind, on node: NodeID, _ term: Term, _ simulator: inout Simulator) -> Hold {
+        let (condition, hold) = (Condition(node: node, kind: kind), hold(kind, node, term.step))
+        if holds[condition]?.contains(Self.lasting) == false { simulator.record(fault, on: node, step: term.step) }
+        holds[condition, default: []].insert(term.isLasting ? Self.lasting : hold.id)
         return hold
     }
 

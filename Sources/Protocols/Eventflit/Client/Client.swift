@@ -73,11 +73,7 @@ struct Client: Machine {
         }
     }
 
-    func send(_ message: Outgoing, _ context: inout Context) {
-        guard let socket else { return }
-        context.willSend(message.summary, on: socket.stream)
-        socket.send(.text, message.text, &context)
-    }
+    func send(_ message: Outgoing, _ context: inout Context) { socket?.send(message, &context) }
 
     // MARK: Opening
 
@@ -129,7 +125,11 @@ struct Client: Machine {
             handle(message, &context)
         case .closed(let code):
             connectionLost(closeCode: code, &context)
-        case .binary, .control:
+        case .ping(let payload):
+            socket?.answer(ping: payload, &context)
+        case .pong:
+            context.didReceive(MessageSummary(MessageType.pong))
+        case .binary:
             break
         }
     }
@@ -158,8 +158,7 @@ struct Client: Machine {
         case .wait(let delay):
             context.setTimer(on: socket.stream, after: delay)
         case .probe(let delay):
-            context.willSend(MessageSummary(MessageType.ping), on: socket.stream)
-            socket.send(.ping, Bytes(), &context)
+            socket.ping(&context)
             context.setTimer(on: socket.stream, after: delay)
         case .giveUp:
             abandonSocket(&context)

@@ -75,7 +75,8 @@ struct Server: Machine {
             case .text(let text): handle(text, from: stream, &context)
             case .binary: sendError("Messages must be text", on: stream, &context)
             case .closed: endSession(on: stream, &context)
-            case .control: break
+            case .ping(let payload): sessions[stream]?.socket.answer(ping: payload, &context)
+            case .pong: context.didReceive(MessageSummary(MessageType.pong))
             }
             closeClogged(&context)
         }
@@ -134,9 +135,7 @@ struct Server: Machine {
         case .wait(let delay):
             context.setTimer(on: stream, after: delay)
         case .probe(let delay):
-            // Every SDK answers a ping frame, whereas some ignore the protocol's own ping.
-            context.willSend(MessageSummary(MessageType.ping), on: stream)
-            sessions[stream]?.socket.send(.ping, Bytes(), &context)
+            sessions[stream]?.socket.ping(&context)
             context.setTimer(on: stream, after: delay)
         case .giveUp:
             if let socket = endSession(on: stream, &context) { close(socket, with: .pongMissing, &context) }
@@ -162,9 +161,7 @@ struct Server: Machine {
     /// SDKs differ in whether they heed the error or the close frame, so the code goes in both.
     private mutating func close(_ socket: WebSocket, with code: ErrorCode, _ context: inout Context) {
         var socket = socket
-        let message = error(code.message, code: code)
-        context.willSend(message.summary, on: socket.stream)
-        socket.send(.text, message.text, &context)
+        socket.send(error(code.message, code: code), &context)
         socket.close(code: code.rawValue, &context)
         closing[socket.stream] = socket
     }

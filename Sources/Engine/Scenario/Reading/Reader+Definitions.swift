@@ -1,0 +1,29 @@
+import SquallCore
+
+extension Reader {
+    /// Reads definitions that may refer to each other in any order: parameters, links and groups.
+    ///
+    /// `alias` is how ``Environment/broken`` spells the name.
+    func define<Value>(
+        _ entries: [YAMLNode.Entry], alias: (String) -> String = { $0 }, read: (Reader, YAMLNode.Entry) -> Value?,
+        store: (inout Environment, String, Value) -> Void
+    ) {
+        // Each round settles those that need only what is settled already.
+        var (waiting, before) = (entries, Int.max)
+        while waiting.count < before {
+            before = waiting.count
+            waiting.removeAll { entry in
+                let trial = Reader(environment)
+                guard let value = read(trial, entry), !trial.hasErrors else { return false }
+                trial.diagnostics.forEach(report)
+                store(&environment, entry.key, value)
+                return true
+            }
+        }
+        for entry in waiting { environment.broken.insert(alias(entry.key)) }
+        for entry in waiting { _ = read(self, entry) }
+        if let first = waiting.first, !hasErrors {
+            report("'\(first.key)' is defined in terms of itself; give it a value", at: first.position)
+        }
+    }
+}
