@@ -76,6 +76,18 @@ struct LedgerTests {
             ])
     }
 
+    @Test(arguments: 0..<20 as Range<UInt64>) func orderAgreesWithItsDefinition(seed: UInt64) {
+        var random = RandomStream(seed: seed)
+        let senders = (0..<40).map { _ in 1 + random.integer(below: 2) }
+        for (number, sender) in senders.enumerated() { book.publish("\(number)", by: sender) }
+        var seen: [Int] = []
+        for (_, number) in senders.indices.map({ ($0 + random.integer(below: 8), $0) }).sorted(by: <) {
+            let isReordered = seen.contains { $0 > number && senders[$0] == senders[number] }
+            #expect(book.deliver("\(number)") == [.first(due: second(number), isReordered: isReordered)])
+            seen.append(number)
+        }
+    }
+
     func first(_ number: Int) -> Ledger.Delivery { .first(due: second(number), isReordered: false) }
 }
 

@@ -125,7 +125,8 @@ struct CommandLineTests {
 
     @Test func aSignalLeavesNoHalfWrittenFile() throws {
         try space.write(Self.passing.replacingOccurrences(of: "10s", with: "3650d"), to: "a.yaml")
-        let script = #""$0" run a.yaml --pcap --out o & until ls -A o/a | grep -q partial; do sleep 0.1; done; kill $!; wait $!"#
+        let script =
+            #""$0" run a.yaml --pcap --out o & until ls -A o/a | grep -q partial; do sleep 0.1; done; kill $!; wait $!"#
         #expect(try space.run(["timeout", "120", "sh", "-c", script, Workspace.debug]).status == 143)
         #expect(try space.run(["ls", "-A", "o/a"]).output == "")
     }

@@ -14,7 +14,9 @@ struct WiresharkTests {
         }
 
         /// A field of each frame that passes the filter.
-        func frames(_ filter: String, field: String = "frame.number", enabling preferences: [String] = []) throws -> [Substring] {
+        func frames(_ filter: String, field: String = "frame.number", enabling preferences: [String] = []) throws
+            -> [Substring]
+        {
             let checks = preferences.flatMap { ["-o", $0 + ":TRUE"] }
             let result = try space.run(
                 [
@@ -75,7 +77,8 @@ struct WiresharkTests {
         #expect(try !capture.frames("tcp.analysis.fast_retransmission").isEmpty)
         #expect(try capture.frames("_ws.malformed || _ws.expert.severity == error", enabling: preferences) == [])
         let lengths = try capture.frames("websocket", field: "websocket.payload_length_ext_16", enabling: preferences)
-        #expect(lengths.flatMap { $0.split(separator: ",") }.count == capture["delivered"] && capture["delivered"] == 100)
+        #expect(
+            lengths.flatMap { $0.split(separator: ",") }.count == capture["delivered"] && capture["delivered"] == 100)
     }
 
     @Test func seesTheWindowShutAtOneNode() throws {

@@ -77,6 +77,20 @@ struct ChannelTests {
         #expect(play.events("error").map(\.node) == ["app.2"] && play["members"] == 2)
     }
 
+    @Test func aRefusedSubscriptionCanBeAskedForAgain() throws {
+        let play = try play(
+            hub: "max_presence_members: 1", "at: 1s, for: 4s, who: app.0, do: subscribe, channel: presence-a",
+            "at: 2s, every: 8s, times: 2, who: app.1, do: subscribe, channel: presence-a")
+        #expect(play.events("subscription_succeeded", of: "app.1").map(\.time) == [10.06])
+    }
+
+    @Test func nothingIsOwedBetweenDisconnectAndConnect() throws {
+        let play = try play(
+            "at: 1s, for: 5s, who: app.0, do: disconnect", "at: 2s, who: app.0, do: subscribe, channel: a",
+            "at: 3s, every: 5s, times: 2, who: api, do: publish, channel: a, event: e, size: 9B")
+        #expect(play["delivered"] == 1 && play["missed"] == 0)
+    }
+
     @Test func clientEventsWaitForTheSubscriptionAndAreNotEchoed() throws {
         let play = try play(
             "who: app.1, do: subscribe, channel: presence-a", "at: 1s, who: app.0, do: subscribe, channel: presence-a",

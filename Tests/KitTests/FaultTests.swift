@@ -42,7 +42,8 @@ struct FaultTests {
 
     @Test func overlappingOutagesLastUntilTheLastEnds() throws {
         let play = try play("at: 10s, for: 5s, who: app.0, do: offline", "at: 12s, for: 8s, who: app.0, do: offline")
-        #expect(play.events("fault").map { "\($0.time) \($0["fault"])" } == ["10.0 offline", "12.0 offline", "20.0 online"])
+        #expect(
+            play.events("fault").map { "\($0.time) \($0["fault"])" } == ["10.0 offline", "12.0 offline", "20.0 online"])
         #expect(play.outcome.warnings == [])
     }
 
@@ -56,7 +57,8 @@ struct FaultTests {
     }
 
     @Test func aFaultOnANodeThatIsDownForGoodHitsNothing() throws {
-        let play = try play("at: 10s, for: 5s, who: hub, do: crash", "at: 12s, who: hub, do: crash", "at: 14s, who: hub, do: crash")
+        let play = try play(
+            "at: 10s, for: 5s, who: hub, do: crash", "at: 12s, who: hub, do: crash", "at: 14s, who: hub, do: crash")
         #expect(play.outcome.faults.map(\.hits) == [1, 1, 0] && play.events("started").isEmpty)
     }
 
@@ -79,6 +81,17 @@ struct FaultTests {
             play.events("message", of: "app.0").map(\.time).filter { (10..<14).contains($0) } == [
                 10.55, 11.58, 12.58, 13.51,
             ])
+    }
+
+    @Test(arguments: ["up", "down"]) func aBacklogLeavesAtTheRateOfTheMoment(direction: String) throws {
+        let play = try play("at: 10s, for: 1s, who: app.0, do: degrade, \(direction): {bandwidth: 8bit}")
+        #expect(
+            disturbed(play) == (direction == "up" ? [] : [10]) && play["latency.max"]! <= 0.51
+                && play["queue.max"]! < 500)
+    }
+
+    @Test func aCrashDoesNotEndAnOutage() throws {
+        #expect(try play("at: 10s, who: hub, do: crash", "at: 20s, who: app, do: restart")["recovery.p50"] == .infinity)
     }
 
     @Test func aFrozenNodeCatchesUpAndItsStepsAreLateFromWhenTheyWereDue() throws {
@@ -118,36 +131,5 @@ struct FaultTests {
         let departures = play.outcome.faults[0].hits
         #expect((45...75).contains(departures) && play.events("started").count == departures)
         #expect(play["connected"] == 2 && play.events("state").allSatisfy { $0.time < 92 })
-    }
-
-    @Test func regionsAddToThePathBetweenThem() throws {
-        let play = try Play(
-            """
-            duration: 2s
-            regions: [{between: [r0, r1], latency: 40ms}]
-            nodes:
-              hub: {role: server, region: r0, link: {latency: 1ms}}
-              app: {role: client, count: 3, region: r$index, link: {latency: $(index + 1)ms}}
-            timeline: [{who: app, do: connect}]
-            """)
-        #expect((0..<3).flatMap { play.times("app.\($0)", "connected") } == [0.008, 0.172, 0.016])
-    }
-
-    @Test func aBroadcastPaysForEachSendAndQueuesOnItsLink() throws {
-        let play = try Play(
-            """
-            duration: 9s
-            nodes:
-              hub: {role: server, cpu: {per_message: 10ms, per_send: 1ms}}
-              api: {role: backend}
-              app: {role: client, count: 3}
-              slow: {role: client, link: {down: {bandwidth: 1Mbit, queue: 4KiB}}}
-            timeline:
-              - {who: [app, slow], do: connect}
-              - {who: [app, slow], do: subscribe, channel: room}
-              - {at: 1s, who: api, do: publish, channel: room, event: e, size: 9KiB}
-            expect: [missed == 0, overflows > 0, overflows == packets.dropped, queue.max > 2KiB, queue.max <= 4KiB]
-            """)
-        #expect(play.failures == [] && play.events("message").prefix(3).map(\.time) == [1.011, 1.012, 1.013])
     }
 }

@@ -26,10 +26,16 @@ struct DiagnosticTests {
         ("name: a ${b}", "7:7 a parameter takes no braces; write $b or $(b), or '$$' for a dollar sign"),
         ("links: {a: {loss: 0.1}}", "7:19 '0.1' needs a unit; write 0.1% or 10%"),
         ("groups: {a: b, b: a}", "7:10 'a' is defined in terms of itself; give it a value"),
-        ("expect: [missed: 0]", "7:10 a check is one line, such as missed == 0, or a mapping, such as {check: missed == 0}"),
+        (
+            "expect: [missed: 0]",
+            "7:10 a check is one line, such as missed == 0, or a mapping, such as {check: missed == 0}"
+        ),
         ("expect: [missed == 0 and duplicated == 0]", "7:10 a check makes one comparison; give each its own line"),
         ("expect: [delivery_ratio > 150%]", "7:10 '150%' is not between 0% and 100%"),
-        ("expect: [{who: hub, check: connects == 0}]", "7:11 'connects' is always 0 for these nodes; select the clients"),
+        (
+            "expect: [{who: hub, check: connects == 0}]",
+            "7:11 'connects' is always 0 for these nodes; select the clients"
+        ),
         ("version: 2", "7:10 this is version 2, and this Squall reads up to 1; use a newer one"),
         ("  x: {role: clinet}", "7:13 unknown role 'clinet'; did you mean 'client'?"),
         ("  x: {rol: client}", "7:7 unknown key 'rol' in a node; did you mean 'role'?"),
@@ -78,7 +84,10 @@ struct DiagnosticTests {
     @Test(arguments: [
         ("at: 5, who: viewer, do: connect", "8:10 '5' needs a unit; write 5s, 5ms or 5m"),
         ("at: 2m, who: viewer, do: connect", "8:10 120s is after the end at 60s; move it, or raise 'duration'"),
-        ("at: 50s, over: 40s, who: viewer, do: connect", "8:15 the last nodes' turns come after the end; raise 'duration'"),
+        (
+            "at: 50s, over: 40s, who: viewer, do: connect",
+            "8:15 the last nodes' turns come after the end; raise 'duration'"
+        ),
         ("who: viewer, do:connect", "8:19 unknown key 'do:connect' in a step; put a space after the colon"),
         ("who: veiwer, do: connect", "8:11 unknown node 'veiwer'; did you mean 'viewer'?"),
         ("who: viewer.4, do: connect", "8:11 unknown node 'viewer.4'; there is viewer.0 to viewer.3"),
@@ -137,7 +146,8 @@ struct DiagnosticTests {
     }
 
     @Test func aWrongProtocolHidesNoOtherError() throws {
-        let text = "protocol: x\nduration: 1s\nnodes: {a: {role: client}}\ntimeline: [{at: 5, who: a, do: connect}]\nexpect: [lost == 0, {event: state}]"
+        let text =
+            "protocol: x\nduration: 1s\nnodes: {a: {role: client}}\ntimeline: [{at: 5, who: a, do: connect}]\nexpect: [lost == 0, {event: state}]"
         #expect(try load(text).diagnostics.map(\.position.line) == [1, 4, 5])
     }
 

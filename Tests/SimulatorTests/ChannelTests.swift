@@ -8,7 +8,11 @@ struct ChannelTests {
     func passages(_ count: Int, gap: Interval, _ link: Link) -> [Channel.Passage] {
         var channel = Channel(random: RandomStream(seed: 1))
         var queued: ByteCount?
-        return (0..<count).map { channel.carry(ByteCount(1000), as: link.up, at: Instant(gap * $0), queued: &queued) }
+        return (0..<count).map { number in
+            let passage = channel.carry(ByteCount(1000), as: link.up, at: Instant(gap * number), queued: &queued)
+            if case .arrives(let time) = passage { _ = channel.line(up: 0, arriving: time) }
+            return passage
+        }
     }
 
     @Test func bandwidthSpacesPacketsAndAFullQueueDropsTheTail() {

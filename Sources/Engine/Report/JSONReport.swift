@@ -45,7 +45,10 @@ package enum JSONReport {
     }
 
     private static func json(_ error: ErrorSummary) -> JSON {
-        ["code": JSON(error.code), "count": JSON(error.count), "first": JSON(error.first.sinceStart.seconds), "node": JSON(error.node), "message": JSON(error.message)]
+        [
+            "code": JSON(error.code), "count": JSON(error.count), "first": JSON(error.first.sinceStart.seconds),
+            "node": JSON(error.node), "message": JSON(error.message),
+        ]
     }
 
     private static func json(_ fault: FaultImpact) -> JSON {

@@ -28,13 +28,15 @@ extension Simulator {
     package mutating func setLink(of node: NodeID, to link: Link, as kind: FaultKind, step: Int) {
         let index = network.index(of: link)
         guard index != network.interfaces[node.index].link else { return }
+        let old = network.link(of: node)
         network.interfaces[node.index].link = index
+        retimeBacklogs(of: node, from: old, to: link)
         record(kind, on: node, step: step)
     }
 
     /// `id` is the caller's name for this partition, to end it by.
     package mutating func partition(_ node: NodeID, from far: NodeSet, oneWay: Bool, id: Int, step: Int) {
-        guard !far.isEmpty else { return }
+        guard far.count > (far.contains(node) ? 1 : 0) else { return }
         network.partitions.cut(node, from: far, oneWay: oneWay, id: id, step: step)
         record(.partition, on: node, step: step)
     }
@@ -86,12 +88,14 @@ extension Simulator {
         guard hosts[node.index].condition == .running else { return }
         record(.freeze, on: node, step: step)
         hosts[node.index].condition = .frozen
+        if hosts[node.index].processor >= 0 { processors[Int(hosts[node.index].processor)].freeze(at: now) }
     }
 
     package mutating func thaw(_ node: NodeID, step: Int) {
         guard hosts[node.index].condition == .frozen else { return }
         record(.thaw, on: node, step: step)
         hosts[node.index].condition = .running
+        if hosts[node.index].processor >= 0 { processors[Int(hosts[node.index].processor)].thaw(at: now) }
         // What waited is older than anything that is ready.
         for job in (frozen.removeValue(forKey: node) ?? []).reversed() { ready.prepend(job) }
     }

@@ -11,7 +11,7 @@ package struct Simulator: ~Copyable {
         case tcpTimer(Int32)
         case streamTimer(Int32)
         case nodeTimer(Int32)
-        case job(Int32)
+        case processor(node: Int32)
     }
 
     /// Records are handed over while they are still in the cache.
@@ -28,7 +28,6 @@ package struct Simulator: ~Copyable {
     var wheel: TimingWheel<Wakeup> = TimingWheel()
     /// Jobs for this instant, which come before anything in the wheel.
     var ready: Queue<Job> = Queue()
-    var delayed: Slab<Job> = Slab()
     var frozen: [NodeID: [Job]] = [:]
     var turnIncarnation: UInt32 = 0
     var isPaused: Bool = false
@@ -93,11 +92,13 @@ package struct Simulator: ~Copyable {
     @inline(__always) private mutating func handle(_ wakeup: Wakeup) {
         switch wakeup {
         case .packetAtDownlink(let slot):
-            if crossDownlink(slot) { deliver(slot) }
+            if isCurrent(slot), crossDownlink(slot) { deliver(slot) }
         case .packetArrived(let slot):
-            deliver(slot)
-        case .job(let slot):
-            ready.append(delayed.remove(slot))
+            if isCurrent(slot) { deliver(slot) }
+        case .processor(let number):
+            let node = NodeID(Int(number))
+            let index = Int(hosts[node.index].processor)
+            if Self.isDue(&processors[index].alarm, wakeup, at: now, &wheel) { post(.resume, to: node) }
         case .tcpTimer(let slot):
             guard Self.isDue(&sockets[Int(slot)].tcpAlarm, wakeup, at: now, &wheel) else { break }
             sockets[Int(slot)].tcp.expire(at: now, &tcp)

@@ -1,6 +1,6 @@
 /// A set of nodes in the order of their ids. A whole group takes no more room than one node.
 package struct NodeSet: Hashable, Sendable {
-    package let runs: Runs
+    private let runs: Runs
     /// For each run, its first node and the count of nodes up to its end.
     private let firsts: [Int]
     private let totals: [Int]

@@ -7,7 +7,7 @@ package struct BitRate: Hashable, Sendable {
     package static func megabits(_ count: Double) -> BitRate { BitRate(bitsPerSecond: count * 1e6) }
 
     package func time(toSend size: ByteCount) -> Interval {
-        Interval(nanoseconds: Int(Double(size.bytes) * nanosecondsPerByte + 0.5))
+        Interval(nanoseconds: Int(min(Double(size.bytes) * nanosecondsPerByte + 0.5, 1e18)))
     }
 
     package func bytes(sentIn time: Interval) -> ByteCount {

@@ -47,18 +47,28 @@ struct Ledger: ~Copyable {
         let sibling: Int
     }
 
-    struct Key<Second: Hashable>: Hashable {
-        let node: NodeID
+    struct Pair<First: Hashable, Second: Hashable>: Hashable {
+        let first: First
         let second: Second
+
+        init(_ first: First, _ second: Second) {
+            self.first = first
+            self.second = second
+        }
     }
 
     private var channels: Table<Channel> = Table()
     private var channelIndices: [Symbol: Int] = [:]
     private var subscriptions: Table<Subscription> = Table()
-    private var subscriptionIndices: [Key<Symbol>: Int] = [:]
+    private var subscriptionIndices: [Pair<NodeID, Symbol>: Int] = [:]
     /// For each node, its newest subscription or -1. Most nodes have one, which saves the dictionary.
     private var newest: Table<Int>
-    private var unsettled: [Key<Ticket>: (channel: Int, number: Int)] = [:]
+    private var unsettled: [Pair<NodeID, Ticket>: (channel: Int, number: Int)] = [:]
+    /// For a subscription and a content that repeats: the number below which nothing is owed any more.
+    private var cursors: [Pair<Int, Fingerprint>: Int] = [:]
+    /// For a subscription and a sender that others overtook: how far the sender's publishes have been looked through,
+    /// and the highest of them that was delivered.
+    private var searches: [Pair<Int, NodeID>: (reached: Int, highest: Int)] = [:]
 
     init(nodeCount: Int) { newest = Table(repeating: -1, count: nodeCount) }
 
@@ -98,9 +108,9 @@ struct Ledger: ~Copyable {
         if let previous = channels[channel].latestBySender.updateValue(number, forKey: sender) {
             channels[channel].publishes[previous].next = number
         }
-        if let ticket { unsettled[Key(node: sender, second: ticket)] = (channel, number) }
+        if let ticket { unsettled[Pair(sender, ticket)] = (channel, number) }
         // A sender is not owed its own message.
-        if let own = subscriptionIndices[Key(node: sender, second: symbol)], let since = subscriptions[own].since {
+        if let own = subscriptionIndices[Pair(sender, symbol)], let since = subscriptions[own].since {
             subscriptions[own].owedEarlier.insert(since..<number)
             subscriptions[own].since = number + 1
         }
@@ -108,7 +118,7 @@ struct Ledger: ~Copyable {
 
     /// Returns when the publish was due.
     mutating func settle(_ ticket: Ticket, of sender: NodeID, accepted: Bool) -> Instant? {
-        guard let (channel, number) = unsettled.removeValue(forKey: Key(node: sender, second: ticket)) else {
+        guard let (channel, number) = unsettled.removeValue(forKey: Pair(sender, ticket)) else {
             return nil
         }
         channels[channel].publishes[number].hasFailed = !accepted
@@ -124,23 +134,38 @@ struct Ledger: ~Copyable {
         var number = channels[channel].publishes.count - 1
         if channels[channel].latestUnique?.value != content.value {
             guard let numbers = channels[channel].numbersByContent[content] else { return .duplicate(due: nil) }
-            number = (numbers.isSingle ? nil : oldestOwed(among: numbers, to: index)) ?? numbers.upperBound - 1
+            number = numbers.upperBound - 1
+            if !numbers.isSingle {
+                let owed = oldestOwed(among: numbers, to: index, from: cursors[Pair(index, content)] ?? 0)
+                number = owed ?? number
+                cursors[Pair(index, content)] = number + 1
+            }
         }
         let publish = channels[channel].publishes[number]
         guard !subscriptions[index].delivered.contains(number) else { return .duplicate(due: publish.due) }
 
-        var later = publish.next
-        let end = subscriptions[index].delivered.upperBound
-        while later < end, !subscriptions[index].delivered.contains(later) {
-            later = channels[channel].publishes[later].next
-        }
+        let isReordered = number < subscriptions[index].delivered.upperBound && isOvertaken(number, in: index)
         subscriptions[index].delivered.insert(number)
-        return .first(due: publish.due, isReordered: later < end)
+        return .first(due: publish.due, isReordered: isReordered)
     }
 
-    private func oldestOwed(among numbers: Runs, to index: Int) -> Int? {
+    /// Whether a later publish of the same sender has been delivered.
+    private mutating func isOvertaken(_ number: Int, in index: Int) -> Bool {
+        let (delivered, publishes) = (subscriptions[index].delivered, channels[subscriptions[index].channel].publishes)
+        let key = Pair(index, publishes[number].sender)
+        var (reached, highest) = searches[key] ?? (number, number)
+        (reached, highest) = (max(reached, number), max(highest, number))
+        while publishes[reached].next < delivered.upperBound {
+            reached = publishes[reached].next
+            if delivered.contains(reached) { highest = reached }
+        }
+        searches[key] = (reached, highest)
+        return number < highest
+    }
+
+    private func oldestOwed(among numbers: Runs, to index: Int, from start: Int) -> Int? {
         let subscription = subscriptions[index]
-        var number = 0
+        var number = start
         while let run = numbers.run(endingAfter: number) {
             number = max(number, run.lowerBound)
             guard let owed = subscription.owedEarlier.run(endingAfter: number)?.lowerBound ?? subscription.since else {
@@ -197,11 +222,11 @@ struct Ledger: ~Copyable {
     private mutating func subscription(of node: NodeID, to symbol: Symbol) -> Int {
         let sibling = newest[node.index]
         if sibling >= 0, subscriptions[sibling].symbol == symbol { return sibling }
-        if let index = subscriptionIndices[Key(node: node, second: symbol)] { return index }
+        if let index = subscriptionIndices[Pair(node, symbol)] { return index }
 
         let (index, channel) = (subscriptions.count, channel(symbol))
         subscriptions.append(Subscription(node: node, symbol: symbol, channel: channel, sibling: sibling))
-        subscriptionIndices[Key(node: node, second: symbol)] = index
+        subscriptionIndices[Pair(node, symbol)] = index
         channels[channel].subscriptions.append(index)
         newest[node.index] = index
         return index

@@ -105,7 +105,7 @@ struct Meter: ~Copyable {
     /// All that the process held is gone, and it cannot say so itself.
     mutating func crashed(_ node: NodeID) {
         ledger.unsubscribeFromAll(node)
-        add(.disconnected(deliberately: true), from: node)
+        setConnections(of: node, to: 0)
         for index in tallies.indices { tallies[index].presence?.forget(node) }
     }
 

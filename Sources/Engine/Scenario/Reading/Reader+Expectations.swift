@@ -14,7 +14,9 @@ extension Reader {
             }
         }
         if let key = item.entries?.first?.key, Metric.all.contains(where: { key.hasPrefix($0.name) }) {
-            return fail("a check is one line, such as missed == 0, or a mapping, such as {check: missed == 0}", at: item.position)
+            return fail(
+                "a check is one line, such as missed == 0, or a mapping, such as {check: missed == 0}",
+                at: item.position)
         }
         guard let keys = mapping(item, "an expectation", keys: ["check"] + Self.scopeKeys + Self.eventKeys) else {
             return nil
@@ -30,7 +32,9 @@ extension Reader {
                 forbid(key, in: keys, because: "cannot go with 'check'; make it an expectation of its own")
             }
             let check = keys["check"].flatMap(check)
-            if let check, let who, let position = keys.position(of: "who") { warnIfForeign(check.metric, to: who, at: position) }
+            if let check, let who, let position = keys.position(of: "who") {
+                warnIfForeign(check.metric, to: who, at: position)
+            }
             claim = check.map(Expectation.Claim.check)
             text = words(keys["check"]) + (keys["who"].map { " for " + words($0) } ?? "")
         } else {
@@ -68,7 +72,9 @@ extension Reader {
             guard let (comparison, operand) = Comparison.leading(line[name.endIndex...]), !operand.isEmpty else {
                 throw Misreading("a check is METRIC OP VALUE, such as missed == 0, where OP is ==, !=, <, <=, > or >=")
             }
-            guard !operand.contains(where: "=<>".contains) else { throw Misreading("a check makes one comparison; give each its own line") }
+            guard !operand.contains(where: "=<>".contains) else {
+                throw Misreading("a check makes one comparison; give each its own line")
+            }
             let metric = try Self.choose(name.trimmed, "metric", among: metrics)
             guard operand.first?.isLetter == true else {
                 return Check(metric, comparison, .constant(try Self.limit(operand, of: metric)))

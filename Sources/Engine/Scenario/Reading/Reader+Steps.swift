@@ -30,7 +30,9 @@ extension Reader {
         // Without a verb there is no telling which further keys are right.
         let ownKeys =
             verb == nil
-            ? (item.entries ?? []).map(\.key).filter { !$0.contains(":") && Spelling.nearest(to: $0, among: Self.stepKeys) == nil }
+            ? (item.entries ?? []).map(\.key).filter {
+                !$0.contains(":") && Spelling.nearest(to: $0, among: Self.stepKeys) == nil
+            }
             : fault.map(Self.keys) ?? environment.actions.filter { $0.name == verb }.flatMap(\.arguments).map(\.name)
         let subject = verb.map { "a step that does '\($0)'" } ?? "a step"
         guard let keys = mapping(item, subject, keys: Self.stepKeys + ownKeys) else { return nil }

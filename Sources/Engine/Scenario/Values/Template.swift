@@ -20,7 +20,8 @@ enum Template {
                 result += try variable(String(name))
                 rest = rest[name.endIndex...]
             } else if case let braced = rest.dropFirst().variableName, !braced.isEmpty, rest.hasPrefix("{\(braced)}") {
-                throw Misreading("a parameter takes no braces; write $\(braced) or $(\(braced)), or '$$' for a dollar sign")
+                throw Misreading(
+                    "a parameter takes no braces; write $\(braced) or $(\(braced)), or '$$' for a dollar sign")
             } else {
                 // A dollar sign that starts nothing, as in a price, stands for itself.
                 result += "$"

@@ -51,9 +51,9 @@ struct Job {
         case input(Input)
         case timer(UInt8)
         case call(Call)
-        /// Output that had to wait for the CPU or for a thaw.
+        /// Output that had to wait for a thaw.
         case effect(Effect)
-        /// A core may be free for the backlog.
+        /// The processor may have something to do.
         case resume
     }
 

@@ -16,11 +16,6 @@ extension Simulator {
         ready.append(Job(node: node, incarnation: hosts[node.index].incarnation, work: work))
     }
 
-    mutating func post(_ work: Job.Work, to node: NodeID, at time: Instant) {
-        let job = Job(node: node, incarnation: hosts[node.index].incarnation, work: work)
-        wheel.insert(.job(delayed.insert(job)), at: time)
-    }
-
     mutating func dispatch(_ job: consuming Job) throws(Outcome.Interruption) {
         let node = job.node
         guard job.incarnation == hosts[node.index].incarnation, hosts[node.index].condition != .crashed else {
@@ -32,11 +27,11 @@ extension Simulator {
         case .effect(let effect):
             apply(effect, for: node)
         case .resume:
-            try runBacklog(of: node)
+            try runProcessor(of: node)
         case .input, .timer, .call:
             guard processor >= 0 else { return try takeTurn(job) }
             processors[processor].backlog.append(job)
-            try runBacklog(of: node)
+            post(.resume, to: node)
         }
     }
 

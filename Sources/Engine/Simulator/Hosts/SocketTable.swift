@@ -20,7 +20,7 @@ struct Socket {
     var tcp: TCPConnection = TCPConnection()
     var tcpAlarm: Alarm = Alarm()
     var streamAlarm: Alarm = Alarm()
-    /// When the last output for this stream leaves a busy CPU.
+    /// When the last output for this stream leaves a busy CPU, on its clock.
     var lastOutput: Instant = .start
     fileprivate var previous: Int32 = -1
     fileprivate var next: Int32 = -1

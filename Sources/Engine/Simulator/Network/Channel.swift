@@ -9,9 +9,16 @@ struct Channel {
         case dropped(DropCause)
     }
 
+    /// A packet's place in the line: its slot, when its last bit leaves, and when it is through.
+    struct Place {
+        var slot: Int32 = -1
+        var departure: Instant = .start
+        var arrival: Instant = Instant(Interval(nanoseconds: -1))
+    }
+
+    private(set) var last: Place = Place()
     private var random: RandomStream
     private var busyUntil: Instant = .start
-    private var lastArrival: Instant = Instant(Interval(nanoseconds: -1))
     private var isInBurst: Bool = false
 
     init(random: RandomStream) { self.random = random }
@@ -38,10 +45,39 @@ struct Channel {
             delay += Interval(nanoseconds: random.integer(below: 2 * link.jitter.nanoseconds + 1)) - link.jitter
         }
         let arrival = departure + max(delay, .zero)
-        if arrival == now && lastArrival < now { return .immediate }
         // Jitter never reorders.
-        lastArrival = max(lastArrival, arrival)
-        return .arrives(lastArrival)
+        return arrival == now && last.arrival < now ? .immediate : .arrives(max(last.arrival, arrival))
+    }
+
+    /// Puts the packet just carried at the end of the line, and returns the place ahead of it.
+    @inline(__always) mutating func line(up slot: Int32, arriving arrival: Instant) -> Place {
+        defer { last = Place(slot: slot, departure: busyUntil, arrival: arrival) }
+        return last
+    }
+
+    /// Has what is still to leave go at a new rate, and returns the new places of those packets.
+    mutating func changeRate(from old: BitRate?, to new: BitRate?, at now: Instant, _ transits: inout Slab<Transit>)
+        -> [Place]
+    {
+        guard let old, old != new, busyUntil > now else { return [] }
+        func rescaled(_ time: Instant) -> Instant { now + (new?.time(toSend: old.bytes(sentIn: time - now)) ?? .zero) }
+        var waiting: [Place] = []
+        while last.departure > now {
+            waiting.append(last)
+            last = transits[last.slot].ahead
+        }
+        busyUntil = rescaled(busyUntil)
+        return waiting.reversed().map { place in
+            // The wheel still points at the old slot, so that stays behind as a marker.
+            var transit = transits[place.slot]
+            transits[place.slot].isSuperseded = true
+            transit.ahead = last
+            let departure = rescaled(place.departure)
+            last = Place(
+                slot: transits.insert(transit), departure: departure,
+                arrival: max(last.arrival, departure + (place.arrival - place.departure)))
+            return last
+        }
     }
 
     /// Bursts follow Gilbert's two-state model, with the odds of entering one set to keep the overall loss.

@@ -35,27 +35,35 @@ struct Partitions {
         }
     }
 
-    /// Joins every pair across the two sets, and returns the nodes of `near` that this freed.
-    mutating func join(_ near: NodeSet, to far: NodeSet) -> NodeSet {
-        var freed = Runs()
-        // The result is a set, so the dictionary's order does not show.
-        for node in Array(cuts.keys) {
-            let reached = (near.contains(node) ? far : NodeSet()).union(far.contains(node) ? near : NodeSet())
-            var opened = NodeSet()
-            let isChanged = change(node) { cut in
-                opened = opened.union(cut.outward.union(cut.inward).intersection(reached))
-                (cut.outward, cut.inward) = (cut.outward.subtracting(reached), cut.inward.subtracting(reached))
+    /// Joins every pair across the two sets, and returns the nodes whose cuts that changed.
+    mutating func join(_ near: NodeSet, to far: NodeSet) -> [NodeID] {
+        // The nodes of one partition share their far side, so what is left of it is worked out once.
+        var known: [(side: NodeSet, reached: NodeSet, rest: NodeSet)] = []
+        func rest(of side: NodeSet, without reached: NodeSet) -> NodeSet {
+            if let entry = known.suffix(8).last(where: { $0.side == side && $0.reached == reached }) {
+                return entry.rest
             }
-            if isChanged { freed = freed.union(opened.runs).union(NodeSet(node).runs) }
+            known.append((side, reached, side.subtracting(reached)))
+            return known[known.count - 1].rest
         }
-        return NodeSet(freed).intersection(near)
+        return cuts.keys.sorted { $0.index < $1.index }.filter { node in
+            change(node) { cut in
+                for (own, other) in [(near, far), (far, near)] where own.contains(node) {
+                    (cut.outward, cut.inward) = (
+                        rest(of: cut.outward, without: other), rest(of: cut.inward, without: other)
+                    )
+                }
+            }
+        }
     }
 
     private mutating func change(_ node: NodeID, _ edit: (inout Cut) -> Void) -> Bool {
         guard let before = cuts[node] else { return false }
         var after = before
         for index in after.indices { edit(&after[index]) }
-        let isChanged = zip(before, after).contains { $0.outward != $1.outward || $0.inward != $1.inward }
+        let isChanged = zip(before, after).contains {
+            $0.outward.count != $1.outward.count || $0.inward.count != $1.inward.count
+        }
         after.removeAll { $0.outward.isEmpty && $0.inward.isEmpty }
         cuts[node] = after.isEmpty ? nil : after
         return isChanged

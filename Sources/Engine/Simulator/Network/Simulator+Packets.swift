@@ -5,6 +5,10 @@ struct Transit {
     let packet: Packet
     let senderSlot: Int32
     let receiverSlot: Int32
+    /// The packet before it on the link that it is crossing.
+    var ahead: Channel.Place = Channel.Place()
+    /// Whether the packet has gone on in another slot, at another time.
+    var isSuperseded: Bool = false
 }
 
 /// A packet's journey: the sender's uplink, the distance between regions, then the receiver's downlink.
@@ -34,7 +38,9 @@ extension Simulator {
         case .immediate:
             wheel.insert(.packetAtDownlink(transits.insert(transit)), at: now + distance)
         case .arrives(let time):
-            wheel.insert(.packetAtDownlink(transits.insert(transit)), at: time + distance)
+            let slot = transits.insert(transit)
+            transits[slot].ahead = network.interfaces[sender.index].up.line(up: slot, arriving: time)
+            wheel.insert(.packetAtDownlink(slot), at: time + distance)
         }
     }
 
@@ -48,11 +54,36 @@ extension Simulator {
         case .immediate:
             return true
         case .arrives(let time):
+            transits[slot].ahead = network.interfaces[receiver.index].down.line(up: slot, arriving: time)
             wheel.insert(.packetArrived(slot), at: time)
         case .dropped(let cause):
             _ = transits.remove(slot)
             record(.dropped(cause), on: receiver)
         }
+        return false
+    }
+
+    /// The packets that wait on a link leave at its new bandwidth.
+    mutating func retimeBacklogs(of node: NodeID, from old: Link, to new: Link) {
+        let now = now
+        for place in network.interfaces[node.index].up.changeRate(
+            from: old.up.bandwidth, to: new.up.bandwidth, at: now, &transits)
+        {
+            wheel.insert(
+                .packetAtDownlink(place.slot),
+                at: place.arrival + network.distance(along: transits[place.slot].packet.flow))
+        }
+        for place in network.interfaces[node.index].down.changeRate(
+            from: old.down.bandwidth, to: new.down.bandwidth, at: now, &transits)
+        {
+            wheel.insert(.packetArrived(place.slot), at: place.arrival)
+        }
+    }
+
+    /// False for a superseded packet, whose slot this frees.
+    @inline(__always) mutating func isCurrent(_ slot: Int32) -> Bool {
+        guard transits[slot].isSuperseded else { return true }
+        _ = transits.remove(slot)
         return false
     }
 

@@ -23,12 +23,16 @@ struct Summary {
                     ? "\(outcome.verdicts.count(where: \.passed)) of \(outcome.verdicts.count) hold" : nil
             ),
             ("messages", counts([.published, .delivered, .missed, .duplicated, .reordered])),
-            ("latency", statistics(.latency)), ("recovery", statistics(.recovery).map { $0 + " from noticing the loss" }),
+            ("latency", statistics(.latency)),
+            ("recovery", statistics(.recovery).map { $0 + " from noticing the loss" }),
             ("network", counts([.packets, .packetsDropped, .retransmits, .overflows])),
         ]
         let faults = outcome.faults.map { ("fault", Optional(impact($0))) }
         let errors = outcome.errors.map {
-            ("error", Optional("\($0.code): \($0.count.of("event")) from \($0.first) (\($0.node): \($0.message.prefix(100)))"))
+            (
+                "error",
+                Optional("\($0.code): \($0.count.of("event")) from \($0.first) (\($0.node): \($0.message.prefix(100)))")
+            )
         }
         let table = (rows + faults + errors).compactMap { label, text in
             text.map { "      " + label.padded(to: 10) + $0.printable }

@@ -23,7 +23,7 @@ extension Director {
     /// Undoings come before the steps of their instant, so that one period can follow straight on another.
     private static var undoRank: Int { -1 }
 
-    mutating func act(_ node: NodeID, among nodes: NodeSet, _ occasion: Occasion, on simulator: inout Simulator)
+    mutating func act(_ node: NodeID, among nodes: NodeSet, _ occasion: inout Occasion, on simulator: inout Simulator)
         throws(Diagnostic)
     {
         let (step, bindings) = (plan.steps[occasion.step], bindings(occasion, for: node))
@@ -41,7 +41,7 @@ extension Director {
             applications.perform(made, on: node, &simulator)
             undo = end == nil ? nil : applications.opposite(of: made, on: node).map { .call($0, node) }
         case .fault(let fault):
-            undo = strike(try fault.value(bindings), node, among: nodes, until: end, occasion, on: &simulator).map(
+            undo = strike(try fault.value(bindings), node, among: nodes, until: end, &occasion, on: &simulator).map(
                 Undo.fault)
         }
         if let undo, let end { agenda.add(.undo(undo), at: end, rank: Self.undoRank) }
@@ -55,7 +55,7 @@ extension Director {
     }
 
     private mutating func strike(
-        _ fault: Fault, _ node: NodeID, among nodes: NodeSet, until end: Instant?, _ occasion: Occasion,
+        _ fault: Fault, _ node: NodeID, among nodes: NodeSet, until end: Instant?, _ occasion: inout Occasion,
         on simulator: inout Simulator
     ) -> Faults.Hold? {
         let (step, everyone) = (occasion.step, plan.topology.directory.everyone)
@@ -66,11 +66,12 @@ extension Director {
         case .offline(let noticed): return faults.takeOffline(node, noticed: noticed, term, &simulator)
         case .online(let noticed): faults.bringOnline(node, noticed: noticed, step: step, &simulator)
         case .partition(let from, let oneWay):
-            let far = from?.draw(using: &random).subtracting(NodeSet(node)) ?? everyone.subtracting(nodes)
+            let far = occasion.farSide ?? from?.draw(using: &random) ?? everyone.subtracting(nodes)
+            if plan.steps[step].isConstantFault { occasion.farSide = far }
             return faults.partition(node, from: far, oneWay: oneWay, step: step, &simulator)
         case .heal(let from):
             // Healing looks at every cut, so nodes that heal together and alike do it in one pass.
-            let isOnePass = plan.steps[step].isUniformFault
+            let isOnePass = plan.steps[step].isConstantFault && plan.steps[step].timing.spread == .zero
             guard !isOnePass || node == nodes.first else { break }
             simulator.heal(isOnePass ? nodes : NodeSet(node), from: from?.draw(using: &random) ?? everyone, step: step)
         case .degrade(let change):
@@ -128,7 +129,5 @@ extension Director {
 }
 
 extension Step {
-    fileprivate var isUniformFault: Bool {
-        if case .fault(let fault) = deed { fault.isConstant && timing.spread == .zero } else { false }
-    }
+    fileprivate var isConstantFault: Bool { if case .fault(let fault) = deed { fault.isConstant } else { false } }
 }

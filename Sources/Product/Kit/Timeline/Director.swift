@@ -11,6 +11,8 @@ struct Director {
         var cause: Bindings.Cause?
         /// For a step that nodes take in answer to their own events: the one that does.
         var actor: NodeID?
+        /// The other side of a partition, kept for the repetition's further nodes.
+        var farSide: NodeSet?
     }
 
     /// Boxed, so that the agenda has little to move.
@@ -114,16 +116,17 @@ struct Director {
     }
 
     private mutating func takeTurn(
-        _ position: Int, of nodes: NodeSet, _ occasion: Occasion, since start: Instant, in place: Agenda<Task>.Place,
+        _ position: Int, of nodes: NodeSet, _ occasion: Occasion, since start: Instant, in place: AgendaPlace,
         on simulator: inout Simulator
     ) throws(Diagnostic) {
+        var occasion = occasion
         let spread = plan.steps[occasion.step].timing.spread
         // A fault that is not spread out strikes all its nodes before any of them can react.
         if case .fault = plan.steps[occasion.step].deed, spread == .zero {
-            for node in nodes { try act(node, among: nodes, occasion, on: &simulator) }
+            for node in nodes { try act(node, among: nodes, &occasion, on: &simulator) }
             return
         }
-        try act(nodes[position], among: nodes, occasion, on: &simulator)
+        try act(nodes[position], among: nodes, &occasion, on: &simulator)
         guard position + 1 < nodes.count else { return }
         var place = place
         place.time = start + spread.share(position + 1, of: nodes.count)
@@ -134,8 +137,8 @@ struct Director {
     {
         var occasion = occasion
         let nodes = if let fixed { NodeSet(fixed) } else { try cast(&occasion).sample(1, using: &occasion.random) }
-        for node in nodes { try act(node, among: nodes, occasion, on: &simulator) }
-        occasion.repetition += 1
+        for node in nodes { try act(node, among: nodes, &occasion, on: &simulator) }
+        (occasion.repetition, occasion.farSide) = (occasion.repetition + 1, nil)
         scheduleBeat(occasion, fixed, after: simulator.now)
     }
 

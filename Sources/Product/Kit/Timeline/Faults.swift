@@ -83,7 +83,9 @@ struct Faults {
         _ node: NodeID, by change: LinkChange, _ term: Term, _ simulator: inout Simulator
     ) -> Hold {
         let (hold, link) = (hold(.degrade, node, term.step), simulator.link(of: node))
-        if !term.isLasting || degraded[node] != nil { degraded[node, default: (link, [])].changes.append((hold.id, change)) }
+        if !term.isLasting || degraded[node] != nil {
+            degraded[node, default: (link, [])].changes.append((hold.id, change))
+        }
         simulator.setLink(of: node, to: change.applied(to: link), as: .degrade, step: term.step)
         return hold
     }
@@ -121,7 +123,9 @@ struct Faults {
     }
 
     /// A fault that prolongs one in force has hit the node too, though nothing changes now.
-    private mutating func count(_ kind: Hold.Kind, as fault: FaultKind, on node: NodeID, _ term: Term, _ simulator: inout Simulator) -> Hold {
+    private mutating func count(
+        _ kind: Hold.Kind, as fault: FaultKind, on node: NodeID, _ term: Term, _ simulator: inout Simulator
+    ) -> Hold {
         let (condition, hold) = (Condition(node: node, kind: kind), hold(kind, node, term.step))
         if holds[condition]?.contains(Self.lasting) == false { simulator.record(fault, on: node, step: term.step) }
         holds[condition, default: []].insert(term.isLasting ? Self.lasting : hold.id)

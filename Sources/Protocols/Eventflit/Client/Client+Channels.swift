@@ -6,6 +6,8 @@ import SquallWire
 struct Subscription {
     enum Progress {
         case idle, authorizing, requested, joined
+        /// Requested, but an error came that may be its refusal: errors name no channel.
+        case doubted
     }
 
     let symbol: Symbol
@@ -31,14 +33,15 @@ extension Client {
         if index == subscriptions.count {
             subscriptions.append(Subscription(symbol: symbol, kind: kind, name: channel))
         }
-        context.note(.subscribed(channel: symbol))
+        if !hasLeft { context.note(.subscribed(channel: symbol)) }
+        if subscriptions[index].progress == .doubted { subscriptions[index].progress = .idle }
         join(index, &context)
     }
 
     mutating func unsubscribe(from channel: Bytes, _ context: inout Context) {
         guard let index = index(of: channel) else { return }
         let progress = subscriptions[index].progress
-        if let session, progress == .requested || progress == .joined {
+        if let session, progress != .idle, progress != .authorizing {
             send(
                 Outgoing(.unsubscribe, in: session.dialect, data: ["channel": .string(channel)], quoted: false),
                 &context)
@@ -51,6 +54,13 @@ extension Client {
     mutating func resubscribe(_ context: inout Context) {
         for index in subscriptions.indices { join(index, &context) }
         noteService(&context)
+    }
+
+    /// Lets the application ask again for what may have been refused.
+    mutating func doubtRequests() {
+        for index in subscriptions.indices where subscriptions[index].progress == .requested {
+            subscriptions[index].progress = .doubted
+        }
     }
 
     mutating func leave(_ index: Int, _ context: inout Context) {
@@ -141,7 +151,8 @@ extension Client {
         switch (message.type, subscriptions[index].progress) {
         case (.event, .joined):
             context.emit(message.delivery(on: subscriptions[index].symbol, &context))
-        case (.subscriptionSucceeded, .requested), (.subscriptionSucceeded, .joined):
+        case (.subscriptionSucceeded, .requested), (.subscriptionSucceeded, .doubted),
+            (.subscriptionSucceeded, .joined):
             joined(index, by: message, &context)
         case (.memberAdded, .joined), (.memberRemoved, .joined):
             rosterChanged(index, by: message, &context)

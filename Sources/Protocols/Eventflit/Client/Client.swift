@@ -28,6 +28,8 @@ struct Client: Machine {
     }
 
     private(set) var state: State = .disconnected
+    /// Whether the application last said `disconnect`, and so expects no messages.
+    private(set) var hasLeft: Bool = false
     var subscriptions: [Subscription] = []
     private(set) var session: Session?
     private var socket: WebSocket?
@@ -79,6 +81,7 @@ struct Client: Machine {
 
     private mutating func connect(_ context: inout Context) {
         guard state != .connected, state != .connecting else { return }
+        hasLeft = false
         for subscription in subscriptions { context.note(.subscribed(channel: subscription.symbol)) }
         if state != .reconnecting { retries = 0 }
         dial(&context)
@@ -145,6 +148,7 @@ struct Client: Machine {
             if let session { send(Outgoing(.pong, in: session.dialect, quoted: false), &context) }
         case (.error, _):
             let error = message.json
+            if error["code"]?.integer == nil { doubtRequests() }
             context.emitError(code: error["code"]?.text.text ?? "null", error["message"]?.text.text ?? "")
         default:
             break
@@ -173,6 +177,7 @@ struct Client: Machine {
     // MARK: Closing
 
     private mutating func disconnect(_ context: inout Context) {
+        hasLeft = true
         for subscription in subscriptions { context.note(.unsubscribed(channel: subscription.symbol)) }
         context.cancelTimer(Timer.reconnect)
         switch state {
