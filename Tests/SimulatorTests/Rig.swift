@@ -38,7 +38,7 @@ struct Pump: Machine {
         case .opened: report("opened", &context)
         case .received(let stream, let bytes):
             context.didReceive(MessageSummary(CloseReason.finished))
-            context.emit(Event(EventKind("data"), context.symbol("\(stream)"), data: bytes))
+            context.emit(Event(EventKind("data"), context.symbol(Bytes(String(describing: stream))), data: bytes))
         case .closed(_, let reason): report(reason.rawValue, &context)
         case .writable: pour(&context)
         case .expired, .reachability: break

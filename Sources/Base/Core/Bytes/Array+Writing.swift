@@ -26,6 +26,8 @@ extension [UInt8] {
     }
 
     public var hex: String {
-        String(decoding: reduce(into: []) { (text: inout [UInt8], byte) in text.append(hex: byte) }, as: UTF8.self)
+        var digits = [UInt8](capacity: 2 * count)
+        for byte in self { digits.append(hex: byte) }
+        return String(decoding: digits, as: UTF8.self)
     }
 }

@@ -82,9 +82,7 @@ extension Bytes: RandomAccessCollection {
     }
 }
 
-extension Bytes: Hashable, ExpressibleByStringInterpolation, CustomStringConvertible {
-    public init(stringLiteral text: String) { self.init(text) }
-
+extension Bytes: Hashable, CustomStringConvertible {
     public var description: String { text }
 
     public static func == (a: Bytes, b: Bytes) -> Bool { a.span.equals(b.span) }

@@ -15,22 +15,26 @@ package struct Form: Sendable {
 
     package subscript(name: StaticString) -> Bytes? { fields.first { $0.name.span.equals(name) }?.value }
 
-    package func encoded() -> Bytes {
-        Bytes(fields.map { "\($0.name.percentEncoded)=\($0.value.percentEncoded)" }.joined(separator: "&"))
+    /// Signatures are made over the fields without `escaping`.
+    package func encoded(escaping: Bool = true) -> Bytes {
+        var output = [UInt8](capacity: 64 * fields.count)
+        for (name, value) in fields {
+            let (name, value) = escaping ? (name.percentEncoded, value.percentEncoded) : (name, value)
+            if !output.isEmpty { output.append(UInt8(ascii: "&")) }
+            output.append(name.span)
+            output.append(UInt8(ascii: "="))
+            output.append(value.span)
+        }
+        return Bytes(output)
     }
 }
 
 extension Bytes {
     /// With all but the unreserved characters of RFC 3986 escaped, so that it is safe anywhere in a URL.
     package var percentEncoded: Bytes {
-        Bytes(
-            reduce(into: [UInt8]()) { output, byte in
-                if byte.isLetter || byte.isDigit || byte.isOne(of: "-._~") {
-                    output.append(byte)
-                } else {
-                    output.append(text: "%" + [byte].hex.uppercased())
-                }
-            })
+        func isUnreserved(_ byte: UInt8) -> Bool { byte.isLetter || byte.isDigit || byte.isOne(of: "-._~") }
+        guard !allSatisfy(isUnreserved) else { return self }
+        return Bytes(flatMap { isUnreserved($0) ? [$0] : Array(("%" + [$0].hex.uppercased()).utf8) })
     }
 
     /// A percent sign that starts no escape stands for itself, as in browsers.

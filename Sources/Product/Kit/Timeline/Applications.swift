@@ -66,10 +66,12 @@ struct Applications {
     /// Turns a `size` into data: a serial number padded with spaces, which is also valid JSON.
     private mutating func withPayload(_ arguments: Settings) -> Settings {
         guard let size = arguments[Payload.size]?.bytes else { return arguments }
-        let serial = String(String(payloads).suffix(size))
+        let serial = String(payloads).utf8.suffix(size)
         payloads += 1
+        var data = [UInt8](repeating: UInt8(ascii: " "), count: size)
+        data.replaceSubrange(..<serial.count, with: serial)
         var arguments = arguments
-        arguments.values[Payload.data.field.name] = .text(serial + String(repeating: " ", count: size - serial.count))
+        arguments.values[Payload.data.field.name] = .text(String(decoding: data, as: UTF8.self))
         return arguments
     }
 }

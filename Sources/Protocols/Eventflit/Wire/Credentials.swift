@@ -11,21 +11,20 @@ struct Credentials {
     /// How far a request's timestamp may be from the server's clock, in seconds.
     private static var clockTolerance: Int { 600 }
 
-    let appID: Bytes
+    let eventsPath: Bytes
     let key: Bytes
     private let secret: Bytes
 
     init(_ options: Settings) {
-        appID = Bytes(options[Self.appID])
+        eventsPath = "/apps/\(Bytes(options[Self.appID]).percentEncoded)/events"
         key = Bytes(options[Self.key])
         secret = Bytes(options[Self.secret])
     }
 
-    var eventsPath: Bytes { "/apps/\(appID.percentEncoded)/events" }
-
     /// Lets one socket into one private or presence channel.
     func authorization(socketID: Bytes, channel: Bytes, channelData: Bytes?) -> Bytes {
-        "\(key):\(signature(of: "\(socketID):\(channel)\(channelData.map { ":\($0)" } ?? "")"))"
+        let text: Bytes = channelData.map { "\(socketID):\(channel):\($0)" } ?? "\(socketID):\(channel)"
+        return "\(key):\(signature(of: text))"
     }
 
     /// The target of a signed request to the HTTP API.
@@ -52,10 +51,11 @@ struct Credentials {
     }
 
     private func signature(method: Bytes, path: Bytes, query: Form) -> Bytes {
-        let fields = query.fields.map { (name: Bytes($0.name.map(\.lowercased)), value: $0.value) }
-            .filter { $0.name != "auth_signature" }
+        var signed = query
+        signed.fields = query.fields.filter { !$0.name.span.equalsIgnoringCase("auth_signature") }
+            .map { (name: Bytes($0.name.map(\.lowercased)), value: $0.value) }
             .sorted { $0.name.lexicographicallyPrecedes($1.name) }
-        return signature(of: "\(method)\n\(path)\n\(fields.map { "\($0.name)=\($0.value)" }.joined(separator: "&"))")
+        return signature(of: "\(method)\n\(path)\n\(signed.encoded(escaping: false))")
     }
 
     private func signature(of text: Bytes) -> Bytes { Bytes(Crypto.hmacSHA256(text, key: secret).hex) }
