@@ -3,9 +3,9 @@ import SquallCore
 extension Reader {
     /// Reads definitions that may refer to each other in any order: parameters, links and groups.
     ///
-    /// `alias` is how ``Environment/broken`` spells the name.
+    /// `sigil` comes before the name where it is used.
     func define<Value>(
-        _ entries: [YAMLNode.Entry], alias: (String) -> String = { $0 }, read: (Reader, YAMLNode.Entry) -> Value?,
+        _ entries: [YAMLNode.Entry], sigil: String = "", read: (Reader, YAMLNode.Entry) -> Value?,
         store: (inout Environment, String, Value) -> Void
     ) {
         // Each round settles those that need only what is settled already.
@@ -20,7 +20,7 @@ extension Reader {
                 return true
             }
         }
-        for entry in waiting { environment.broken.insert(alias(entry.key)) }
+        for entry in waiting { environment.broken.insert(sigil + entry.key) }
         for entry in waiting { _ = read(self, entry) }
         if let first = waiting.first, !hasErrors {
             report("'\(first.key)' is defined in terms of itself; give it a value", at: first.position)

@@ -3,7 +3,7 @@ import SquallCore
 /// `params:`
 extension Reader {
     func readParameters(_ node: YAMLNode?, overrides: [String: String]) {
-        define(namedEntries(node, "viewers: 200").filter(isUsable), alias: { "$" + $0 }) { reader, entry in
+        define(namedEntries(node, "viewers: 200").filter(isUsable), sigil: "$") { reader, entry in
             overrides[entry.key] ?? reader.text(entry.value)
         } store: { environment, name, value in
             environment.parameters[name] = value
