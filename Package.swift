@@ -1,4 +1,4 @@
-// swift-tools-version: 6.2
+// swift-tools-version: 6.3
 import PackageDescription
 
 /// A module of Sources/. It may import only modules on lower floors: see docs/architecture.md.

@@ -8,7 +8,7 @@ duration: 6m
 tags: [network]
 
 nodes:
-  hub: {role: server, options: {activity_timeout: 30s}}
+  hub: {role: server, options: {activity_timeout: 45s}}
   api: {role: backend}
   phone: {role: client, count: 100, link: lte, options: {max_reconnect_gap: 20s}}
 
@@ -27,7 +27,7 @@ expect:
   - {who: riders, check: missed == 0}
   - {who: riders, check: latency.max > 9s}
   - {who: riders, between: [10s, 6m], check: connected == 80}
-  - {who: tunnel, at: 2m, check: connected == 0}
+  - {who: tunnel, at: 110s, check: connected == 0}
   - {who: tunnel, check: missed > 0}
   - {who: tunnel, between: [260s, 6m], check: missed == 0}
   - reordered == 0

@@ -3,7 +3,7 @@
   <testsuite name="200 viewers survive a server restart" tests="9" failures="0" errors="0">
     <properties>
       <property name="seed" value="1"/>
-      <property name="digest" value="ac8528db3af52bd8"/>
+      <property name="digest" value="3d0f280d793d24ac"/>
     </properties>
     <testcase classname="server-restart" name="runs to its end" file="Scenarios/server-restart.yaml"/>
     <testcase classname="server-restart" name="connected == 200 at 60s" file="Scenarios/server-restart.yaml"/>

@@ -75,6 +75,19 @@ struct TCPTests {
         #expect(rig.received(by: rig.server) == 1460 * (count + 6) && rig.isIntact)
     }
 
+    @Test func afterATimeoutOnlyOneSegmentGoesUntilItIsAnswered() throws {
+        let rig = try connected()
+        rig.simulator.takeOffline(rig.server, noticed: false, step: 0)
+        for second in 2...9 {
+            rig.write(10, from: rig.client)
+            try rig.run(until: Double(second))
+        }
+        #expect(Set(rig.packets.filter { $0.time >= 1 }.map(\.packet.segment.sequence)).count == 1)
+        rig.simulator.bringOnline(rig.server, noticed: false, step: 0)
+        try rig.run(until: 30)
+        #expect(rig.arrivals.map(\.count) == [10, 70])
+    }
+
     @Test func aFrozenReaderShutsItsWindowAndIsProbedWithoutEnd() throws {
         let rig = try connected()
         rig.simulator.freeze(rig.server, step: 0)

@@ -93,10 +93,11 @@ package struct Analysis: ~Copyable {
         for index in eventWatches.indices where eventWatches[index].kind == event.kind {
             eventWatches[index].add(event, on: node, at: now, symbols)
         }
-        guard !event.kind.describesMessage else { return }
+        let isDelivery = event.kind == .message
+        guard isDelivery || !event.kind.describesMessage else { return }
         let content = Fingerprint(message: event.labels.1, data: payloads.fingerprint(of: event.data), symbols)
         digest.add(event, content: content, on: node, at: now, symbols)
-        if event.kind == .message {
+        if isDelivery {
             meter.delivered(content, in: event.labels.0, to: node)
         } else if event.kind == .error {
             errors.add(event, on: node, at: now, plan.topology.directory, symbols)

@@ -50,9 +50,8 @@ extension Squall {
             Terminal.output.write(["squall \(version)"])
         case let name?:
             guard let command = commands.first(where: { $0.name == name }) else {
-                throw UsageError(
-                    "unknown command '\(name)'; \(Spelling.advice(for: name, among: commands.map(\.name) + ["--help", "--version"]))"
-                )
+                let advice = Spelling.advice(for: name, among: commands.map(\.name) + ["--help", "--version"])
+                throw UsageError("unknown command '\(name)'; \(advice)")
             }
             let arguments = try Arguments(words, options: command.options + [.help, .version])
             guard !arguments.has(.version) else { return try perform(["", "--version"], protocols: protocols) }

@@ -37,9 +37,8 @@ struct Suite {
 
         let declared = Set(scenarios.flatMap(\.parameters)).sorted()
         if isSound, let unknown = parameters.keys.sorted().first(where: { !declared.contains($0) }) {
-            throw UsageError(
-                "--set names '\(unknown)', which is in no scenario's 'params'; \(Spelling.advice(for: unknown, among: declared))"
-            )
+            let advice = Spelling.advice(for: unknown, among: declared)
+            throw UsageError("--set names '\(unknown)', which is in no scenario's 'params'; \(advice)")
         }
     }
 

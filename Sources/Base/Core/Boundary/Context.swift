@@ -94,6 +94,11 @@ public struct Context: ~Copyable {
 
     public mutating func symbol(_ name: Span<UInt8>) -> Symbol { symbols.intern(name) }
 
+    public mutating func symbol(text name: String) -> Symbol {
+        var name = name
+        return name.withUTF8 { symbols.intern($0.span) }
+    }
+
     /// Call before sending a protocol message. The summary is built only if someone listens.
     @inline(__always)
     public mutating func willSend(_ summary: @autoclosure () -> MessageSummary, on stream: StreamID) {

@@ -48,6 +48,6 @@ public struct MessageSummary {
     }
 
     func event(_ kind: EventKind, _ context: inout Context) -> Event {
-        Event(kind, context.symbol(Bytes(type)), context.symbol(channel), context.symbol(name))
+        Event(kind, context.symbol(text: type), context.symbol(channel), context.symbol(name))
     }
 }

@@ -9,6 +9,8 @@ extension [UInt8] {
         span.withUnsafeBufferPointer { append(contentsOf: $0) }
     }
 
+    @inlinable public mutating func append(_ bytes: borrowing Bytes) { append(bytes.span) }
+
     @inlinable public mutating func append(text: String) {
         var text = text
         text.withUTF8 { append(contentsOf: $0) }

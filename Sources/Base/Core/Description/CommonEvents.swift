@@ -56,8 +56,8 @@ extension EventKind {
 }
 
 extension Context {
-    public mutating func emitState<State: RawRepresentable<String>>(from old: State, to new: State) {
-        emit(Event(.state, symbol(Bytes(new.rawValue)), symbol(Bytes(old.rawValue))))
+    @inlinable public mutating func emitState<State: RawRepresentable<String>>(from old: State, to new: State) {
+        emit(Event(.state, symbol(text: new.rawValue), symbol(text: old.rawValue)))
     }
 
     public mutating func emitError(code: String, channel: Bytes = Bytes(), _ message: String) {
@@ -65,6 +65,6 @@ extension Context {
     }
 
     package mutating func error(code: String, channel: Bytes = Bytes(), _ message: String) -> Event {
-        Event(.error, symbol(Bytes(code)), symbol(channel), data: Bytes(message))
+        Event(.error, symbol(text: code), symbol(channel), data: Bytes(message))
     }
 }

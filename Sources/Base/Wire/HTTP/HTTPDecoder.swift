@@ -84,7 +84,7 @@ package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
             state = .headers
         case .headers where !line.isEmpty, .trailers where !line.isEmpty:
             guard let (name, value) = line.split(at: ":"), !name.isEmpty, name.allSatisfy(\.isAllowedInToken),
-                value.allSatisfy(\.isAllowedInField)
+                value.span.isAllowedInField
             else { throw .malformedHeader }
             lineStart = scanned
             return

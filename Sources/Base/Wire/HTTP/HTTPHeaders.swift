@@ -11,9 +11,7 @@ package struct HTTPHeaders: Equatable, Sendable {
         for (name, value) in fields {
             lines.append(text: name)
             lines.append(text: ": ")
-            let safe =
-                value.allSatisfy(\.isAllowedInField) ? value : Bytes(value.map { $0.isAllowedInField ? $0 : 0x20 })
-            lines.append(safe.span)
+            lines.append(value.span.isAllowedInField ? value : Bytes(value.map { $0.isAllowedInField ? $0 : 0x20 }))
             lines.append(text: "\r\n")
         }
         self.lines = Bytes(lines)
@@ -50,6 +48,14 @@ extension UInt8 {
     /// RFC 9110, section 5.6.2.
     var isAllowedInToken: Bool { isLetter || isDigit || isOne(of: "-!#$%&'*+.^_`|~") }
     var isAllowedInField: Bool { self >= 0x20 ? self != 0x7f : self == 0x09 }
+}
+
+extension Span<UInt8> {
+    var isAllowedInField: Bool {
+        // Nearly all values are plain ASCII, which is checked many bytes at a time.
+        let unusual = firstIndex(from: 0) { $0.outsideASCII(orBelow: 0x20) | $0.equal(0x7f) }
+        return (unusual..<count).allSatisfy { self[$0].isAllowedInField }
+    }
 }
 
 extension Bytes {

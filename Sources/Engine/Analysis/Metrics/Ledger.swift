@@ -31,8 +31,8 @@ struct Ledger: ~Copyable {
         var numbersByContent: [Fingerprint: Runs] = [:]
         var latestBySender: [NodeID: Int] = [:]
         var subscriptions: [Int] = []
-        /// The content of the latest publish, if no other has it. Most deliveries are of that one.
-        var latestUnique: Fingerprint?
+        /// The latest publish, if no other has its content. Most deliveries are of that one.
+        var latest: (content: UInt64, number: Int, due: Instant)?
     }
 
     struct Subscription {
@@ -104,7 +104,8 @@ struct Ledger: ~Copyable {
         let number = channels[channel].publishes.count
         channels[channel].publishes.append(Publish(due: due, sender: sender))
         channels[channel].numbersByContent[content, default: Runs()].insert(number)
-        channels[channel].latestUnique = channels[channel].numbersByContent[content]?.isSingle == true ? content : nil
+        let isUnique = channels[channel].numbersByContent[content]?.isSingle == true
+        channels[channel].latest = isUnique ? (content.value, number, due) : nil
         if let previous = channels[channel].latestBySender.updateValue(number, forKey: sender) {
             channels[channel].publishes[previous].next = number
         }
@@ -127,26 +128,27 @@ struct Ledger: ~Copyable {
 
     // MARK: Deliveries
 
-    /// Matches a message to the oldest equal publish still owed to the receiver, or else to the latest equal one.
     mutating func deliver(_ content: Fingerprint, in symbol: Symbol, to node: NodeID) -> Delivery {
         let index = subscription(of: node, to: symbol)
-        let channel = subscriptions[index].channel
-        var number = channels[channel].publishes.count - 1
-        if channels[channel].latestUnique?.value != content.value {
-            guard let numbers = channels[channel].numbersByContent[content] else { return .duplicate(due: nil) }
-            number = numbers.upperBound - 1
-            if !numbers.isSingle {
-                let owed = oldestOwed(among: numbers, to: index, from: cursors[Pair(index, content)] ?? 0)
-                number = owed ?? number
-                cursors[Pair(index, content)] = number + 1
-            }
-        }
-        let publish = channels[channel].publishes[number]
-        guard !subscriptions[index].delivered.contains(number) else { return .duplicate(due: publish.due) }
-
-        let isReordered = number < subscriptions[index].delivered.upperBound && isOvertaken(number, in: index)
+        guard let (number, due) = match(content, for: index) else { return .duplicate(due: nil) }
+        let isBehind = number < subscriptions[index].delivered.upperBound
+        if isBehind, subscriptions[index].delivered.contains(number) { return .duplicate(due: due) }
+        let isReordered = isBehind && isOvertaken(number, in: index)
         subscriptions[index].delivered.insert(number)
-        return .first(due: publish.due, isReordered: isReordered)
+        return .first(due: due, isReordered: isReordered)
+    }
+
+    /// The oldest equal publish still owed to the subscription, or else the latest equal one.
+    private mutating func match(_ content: Fingerprint, for index: Int) -> (number: Int, due: Instant)? {
+        let channel = subscriptions[index].channel
+        if let latest = channels[channel].latest, latest.content == content.value { return (latest.number, latest.due) }
+        guard let numbers = channels[channel].numbersByContent[content] else { return nil }
+        var number = numbers.upperBound - 1
+        if !numbers.isSingle {
+            number = oldestOwed(among: numbers, to: index, from: cursors[Pair(index, content)] ?? 0) ?? number
+            cursors[Pair(index, content)] = number + 1
+        }
+        return (number, channels[channel].publishes[number].due)
     }
 
     /// Whether a later publish of the same sender has been delivered.

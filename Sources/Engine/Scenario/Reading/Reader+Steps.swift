@@ -25,17 +25,21 @@ extension Reader {
         return choice(item["do"], "action", among: verbs.map { ($0, $0) })
     }
 
-    private func step(_ item: YAMLNode, named name: String, verb: String?) -> Step? {
-        let fault = verb.flatMap(FaultKind.init)
-        // Without a verb there is no telling which further keys are right.
-        let ownKeys =
-            verb == nil
-            ? (item.entries ?? []).map(\.key).filter {
+    private func ownKeys(of item: YAMLNode, verb: String?) -> [String] {
+        guard let verb else {
+            // There is no telling which are right, so only plain slips are left to be reported.
+            return (item.entries ?? []).map(\.key).filter {
                 !$0.contains(":") && Spelling.nearest(to: $0, among: Self.stepKeys) == nil
             }
-            : fault.map(Self.keys) ?? environment.actions.filter { $0.name == verb }.flatMap(\.arguments).map(\.name)
+        }
+        if let fault = FaultKind(rawValue: verb) { return Self.keys(of: fault) }
+        return environment.actions.filter { $0.name == verb }.flatMap(\.arguments).map(\.name)
+    }
+
+    private func step(_ item: YAMLNode, named name: String, verb: String?) -> Step? {
+        let fault = verb.flatMap(FaultKind.init)
         let subject = verb.map { "a step that does '\($0)'" } ?? "a step"
-        guard let keys = mapping(item, subject, keys: Self.stepKeys + ownKeys) else { return nil }
+        guard let keys = mapping(item, subject, keys: Self.stepKeys + ownKeys(of: item, verb: verb)) else { return nil }
         _ = require("do", in: keys, "connect")
         let whoNode = fault == .heal ? keys["who"] : require("who", in: keys, keys["when"] == nil ? "NODE" : "$node")
 
@@ -53,12 +57,7 @@ extension Reader {
         }
         guard let who = chosen ?? everyone, let verb else { return nil }
 
-        let count = who.sample.candidates.count
-        if case .at(let start) = timing.start, !who.sample.isRandom, let position = keys.position(of: "over"),
-            start + timing.spread.share(count - 1, of: count) > environment.end
-        {
-            report(Diagnostic(.warning, "the last nodes' turns come after the end; raise 'duration'", at: position))
-        }
+        checkSpread(of: timing, keys, who: who.sample)
 
         let bindings = samples(for: who.sample.candidates, repetitions: repetitions, causedBy: trigger?.nodes)
         timing.hold = keys["for"].flatMap { node in late(bindings, at: node.position) { $0.interval(node, .positive) } }
@@ -92,7 +91,7 @@ extension Reader {
                 let data = keys[Payload.data.field.name]
             {
                 let advice =
-                    "identical repeats cannot be told apart, so one that is lost skews latency; put $n in the data, or use 'size'"
+                    "identical repeats cannot be told apart; put $n in the data, or use 'size'"
                 report(Diagnostic(.warning, advice, at: data.position))
             }
             calls[group] = Step.Call(action: index, arguments: arguments)

@@ -43,6 +43,15 @@ extension Reader {
         return timing
     }
 
+    func checkSpread(of timing: Timing, _ keys: Mapping, who: Selector) {
+        guard case .at(let start) = timing.start, !who.isRandom, let position = keys.position(of: "over") else {
+            return
+        }
+        let count = who.candidates.count
+        guard start + timing.spread.share(count - 1, of: count) > environment.end else { return }
+        report(Diagnostic(.warning, "the last nodes' turns come after the end; raise 'duration'", at: position))
+    }
+
     /// `who` is the step's, which stands in for the trigger's own.
     func trigger(_ keys: Mapping, who: YAMLNode?) -> Trigger? {
         guard let when = keys["when"].flatMap({ mapping($0, "a trigger", keys: ["event", "who", "where", "nth"]) })

@@ -107,7 +107,7 @@ final class Reader {
         return value
     }
 
-    static func unknownParameter(_ name: String, among known: [String]) -> Misreading {
+    private static func unknownParameter(_ name: String, among known: [String]) -> Misreading {
         let guess = Spelling.nearest(to: name, among: known + ["index", "node"]).map { "did you mean '$\($0)'?" }
         return Misreading(
             "unknown parameter '$\(name)'; " + (guess ?? "add it to 'params', or write '$$' for a dollar sign"))

@@ -7,6 +7,8 @@ struct SourceText {
     let isJSON: Bool
     let bytes: [UInt8]
     private let lines: [Substring]
+    /// The last that is not empty.
+    private let lastLine: Int
 
     init(file: String, contents: [UInt8]) throws(Diagnostic) {
         self.file = file
@@ -14,6 +16,7 @@ struct SourceText {
         isJSON = file.lowercased().hasSuffix(".json")
         bytes = isJSON ? Self.joiningSurrogates(text) : text
         lines = String(decoding: bytes, as: UTF8.self).split(separator: "\n", omittingEmptySubsequences: false)
+        lastLine = lines.lastIndex { !$0.isEmpty } ?? 0
         if let offset = bytes.span.firstInvalidUTF8 {
             throw Diagnostic(.error, "this is not UTF-8 text; save the file as UTF-8", at: position(offset: offset))
         }
@@ -21,14 +24,9 @@ struct SourceText {
 
     /// Both count from zero, as libyaml's do. The end of the file counts as the end of its last line.
     func position(line: Int, column: Int) -> SourcePosition {
-        guard line >= lines.count - 1, lines.indices.contains(line) ? lines[line].isEmpty : true,
-            let last = lines.lastIndex(where: { !$0.isEmpty })
-        else {
-            return SourcePosition(
-                file: file, line: line + 1, column: column + 1, excerpt: lines[min(line, lines.count - 1)])
-        }
-        return SourcePosition(
-            file: file, line: last + 1, column: lines[last].unicodeScalars.count + 1, excerpt: lines[last])
+        var (line, column) = (line, column)
+        if line > lastLine { (line, column) = (lastLine, lines[lastLine].unicodeScalars.count) }
+        return SourcePosition(file: file, line: line + 1, column: column + 1, excerpt: lines[line])
     }
 
     func position(offset: Int) -> SourcePosition {
@@ -44,7 +42,7 @@ struct SourceText {
 
     /// UTF-16 shows itself by its byte-order mark, or by the zero beside a first character that is ASCII.
     private static func asUTF8(_ contents: [UInt8]) -> [UInt8] {
-        if contents.starts(with: [0xef, 0xbb, 0xbf]) { return asUTF8(Array(contents.dropFirst(3))) }
+        if contents.starts(with: [0xef, 0xbb, 0xbf]) { return Array(contents.dropFirst(3)) }
         guard contents.count >= 2 else { return contents }
         let isBigEndian = contents[0] == 0 || contents.starts(with: [0xfe, 0xff])
         guard isBigEndian || contents[1] == 0 || contents.starts(with: [0xff, 0xfe]) else { return contents }

@@ -36,11 +36,8 @@ struct YAMLWriter {
     private func scalar(_ text: String, isPlain: Bool, isInFlow: Bool = true) -> String {
         let startsSafely = text.first.map { $0.isLetter || $0.isNumber || "$/_".contains($0) } ?? false
         let isNegativeNumber = text.first == "-" && text.dropFirst().first?.isNumber == true
-        let isSafe =
-            text.last != " "
-            && text.allSatisfy {
-                $0.isLetter || $0.isNumber || " $%()*+-./<=>_!'@;".contains($0) || $0 == "," && !isInFlow
-            }
+        let symbols = " $%()*+-./<=>_!'@;" + (isInFlow ? "" : ",")
+        let isSafe = text.last != " " && text.allSatisfy { $0.isLetter || $0.isNumber || symbols.contains($0) }
         return isPlain && (startsSafely || isNegativeNumber) && isSafe ? text : JSON(text).encoded().text
     }
 }

@@ -25,7 +25,7 @@ struct Channel {
 
     /// `queued` is what the link holds once it has taken the packet, if the packet has to wait.
     @inline(__always)
-    mutating func carry(_ size: ByteCount, as link: Link.Direction, at now: Instant, queued: inout ByteCount?)
+    mutating func carry(_ size: ByteCount, as link: borrowing Link.Direction, at now: Instant, queued: inout ByteCount?)
         -> Passage
     {
         var departure = now

@@ -53,14 +53,15 @@ struct Network: ~Copyable {
     mutating func carry(_ size: ByteCount, upFrom node: NodeID, at now: Instant, queued: inout ByteCount?)
         -> Channel.Passage
     {
-        interfaces[node.index].up.carry(size, as: link(of: node).up, at: now, queued: &queued)
+        interfaces[node.index].up.carry(size, as: links[Int(interfaces[node.index].link)].up, at: now, queued: &queued)
     }
 
     @inline(__always)
     mutating func carry(_ size: ByteCount, downTo node: NodeID, at now: Instant, queued: inout ByteCount?)
         -> Channel.Passage
     {
-        interfaces[node.index].down.carry(size, as: link(of: node).down, at: now, queued: &queued)
+        interfaces[node.index].down.carry(
+            size, as: links[Int(interfaces[node.index].link)].down, at: now, queued: &queued)
     }
 
     @inline(__always) func distance(along flow: Flow) -> Interval {

@@ -67,6 +67,8 @@ struct TCPSender {
             (resendsFirst, timed) = (false, nil)
             return Piece(sequence: unacknowledged, payload: inFlight.first(in: pool), isRetransmission: true)
         }
+        // After a timeout the window is one segment, however small: a count of bytes would let short messages pour on.
+        guard retries == 0 || inFlight.isEmpty else { return nil }
         if !lost.isEmpty {
             guard inFlight.isEmpty || inFlightCount + lost.firstCount(in: pool) <= congestion.allowance else {
                 return nil

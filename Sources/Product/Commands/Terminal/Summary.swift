@@ -12,33 +12,33 @@ struct Summary {
 
     var lines: [String] {
         let verdict = outcome.passed ? terminal.styled("PASS", .good) : terminal.styled("FAIL", .bad)
-        let rows: [(String, String?)] = [
-            (
-                "run",
-                "\(run.plan.topology.directory.count.of("node")), \(run.plan.duration) simulated in \(elapsed.seconds.text(decimals: 3))s, seed \(run.plan.seed), digest \(outcome.digest.hex)"
-            ),
-            (
-                "checks",
-                outcome.interruption == nil
-                    ? "\(outcome.verdicts.count(where: \.passed)) of \(outcome.verdicts.count) hold" : nil
-            ),
-            ("messages", counts([.published, .delivered, .missed, .duplicated, .reordered])),
-            ("latency", statistics(.latency)),
-            ("recovery", statistics(.recovery).map { $0 + " from noticing the loss" }),
-            ("network", counts([.packets, .packetsDropped, .retransmits, .overflows])),
-        ]
-        let faults = outcome.faults.map { ("fault", Optional(impact($0))) }
-        let errors = outcome.errors.map {
-            (
-                "error",
-                Optional("\($0.code): \($0.count.of("event")) from \($0.first) (\($0.node): \($0.message.prefix(100)))")
-            )
-        }
-        let table = (rows + faults + errors).compactMap { label, text in
-            text.map { "      " + label.padded(to: 10) + $0.printable }
-        }
         return ["\(verdict)  \(terminal.styled(run.plan.name.printable, .strong))  (\(run.file.printable))"] + table
             + outcome.warnings.flatMap(terminal.lines) + failures
+    }
+
+    /// A row with nothing to say is left out.
+    private var table: [String] {
+        var rows: [String] = []
+        func add(_ label: String, _ text: String?) {
+            if let text { rows.append("      " + label.padded(to: 10) + text.printable) }
+        }
+        let size = "\(run.plan.topology.directory.count.of("node")), \(run.plan.duration) simulated"
+        add(
+            "run",
+            "\(size) in \(elapsed.seconds.text(decimals: 3))s, seed \(run.plan.seed), digest \(outcome.digest.hex)")
+        if outcome.interruption == nil {
+            add("checks", "\(outcome.verdicts.count(where: \.passed)) of \(outcome.verdicts.count) hold")
+        }
+        add("messages", counts([.published, .delivered, .missed, .duplicated, .reordered]))
+        add("latency", statistics(.latency))
+        add("recovery", statistics(.recovery).map { $0 + " from noticing the loss" })
+        add("network", counts([.packets, .packetsDropped, .retransmits, .overflows]))
+        for fault in outcome.faults { add("fault", impact(fault)) }
+        for error in outcome.errors {
+            let example = "\(error.node): \(error.message.prefix(100))"
+            add("error", "\(error.code): \(error.count.of("event")) from \(error.first) (\(example))")
+        }
+        return rows
     }
 
     private var failures: [String] {

@@ -65,7 +65,8 @@ struct Applications {
 
     /// Turns a `size` into data: a serial number padded with spaces, which is also valid JSON.
     private mutating func withPayload(_ arguments: Settings) -> Settings {
-        guard let size = arguments[Payload.size]?.bytes else { return arguments }
+        guard case .size(let wanted) = arguments.values[Payload.size.field.name] else { return arguments }
+        let size = wanted.bytes
         let serial = String(payloads).utf8.suffix(size)
         payloads += 1
         var data = [UInt8](repeating: UInt8(ascii: " "), count: size)

@@ -89,10 +89,8 @@ extension Director {
         case .skew(let shift): return faults.skew(node, by: shift, step: step, &simulator)
         case .churn(let churn):
             let until = min(churn.until, end ?? .never)
-            wait(
-                Churner(
-                    node: node, step: step, churn: churn, until: until, random: self.random(of: node, in: occasion)),
-                from: simulator.now)
+            let own = self.random(of: node, in: occasion)
+            wait(Churner(node: node, step: step, churn: churn, until: until, random: own), from: simulator.now)
         }
         return nil
     }

@@ -16,7 +16,7 @@ struct Director {
     }
 
     /// Boxed, so that the agenda has little to move.
-    indirect enum Task {
+    indirect enum Cue {
         case repetition(Occasion)
         /// The turns of a repetition's nodes, from `position` on.
         case turns(Occasion, NodeSet, position: Int, start: Instant)
@@ -28,7 +28,7 @@ struct Director {
 
     let plan: Plan
     let hasTriggers: Bool
-    var agenda: Agenda<Task> = Agenda()
+    var agenda: Agenda<Cue> = Agenda()
     var triggers: [TriggerState]
     var applications: Applications
     var faults: Faults = Faults()
@@ -53,11 +53,11 @@ struct Director {
         RandomStream(seed: plan.seed).named("steps").named(plan.steps[index].name)
     }
 
-    /// Performs the task that is due now.
+    /// Performs the cue that is due now.
     mutating func performNext(on simulator: inout Simulator) throws(Outcome.Interruption) {
-        let (place, task) = agenda.removeFirst()
+        let (place, cue) = agenda.removeFirst()
         do {
-            switch task {
+            switch cue {
             case .repetition(let occasion): try begin(occasion, on: &simulator)
             case .turns(let occasion, let nodes, let position, let start):
                 try takeTurn(position, of: nodes, occasion, since: start, in: place, on: &simulator)
@@ -110,9 +110,9 @@ struct Director {
         return try plan.steps[occasion.step].who.value(bindings(occasion, for: nil)).draw(using: &occasion.random)
     }
 
-    private mutating func schedule(_ task: Task, _ occasion: Occasion, at time: Instant) {
+    private mutating func schedule(_ cue: Cue, _ occasion: Occasion, at time: Instant) {
         let timing = plan.steps[occasion.step].timing
-        if occasion.repetition < timing.times, time < timing.until { agenda.add(task, at: time, rank: occasion.step) }
+        if occasion.repetition < timing.times, time < timing.until { agenda.add(cue, at: time, rank: occasion.step) }
     }
 
     private mutating func takeTurn(
