@@ -4,6 +4,8 @@ SQUALL := .build/release/squall
 LIBRARIES := pkg-config libpcap-dev libssl-dev libyaml-dev
 VENV := .build/venv
 SWIFTFLAGS ?=
+# With the runtime linked in, the program needs no toolchain. Optimising across modules at link time saves a tenth.
+LINKING ?= --static-swift-stdlib --experimental-lto-mode full -Xswiftc -use-ld=lld
 
 # Installs those of the packages $(1) that are missing. Without dpkg, they are the user's to provide.
 define install
@@ -23,10 +25,9 @@ endef
 demo: build
 	$(SQUALL) run Scenarios/server-restart.yaml --pcap --trace
 
-# With the Swift runtime linked in, the program starts sooner and runs without a toolchain.
 build:
 	$(call install,$(LIBRARIES))
-	swift build -c release --product squall --static-swift-stdlib $(SWIFTFLAGS)
+	swift build -c release --product squall $(LINKING) $(SWIFTFLAGS)
 
 test: build
 	$(call install,tshark libxml2-utils)

@@ -13,8 +13,8 @@ from pathlib import Path
 
 SCENARIO: Path = Path(__file__).resolve().parent.parent / "Acceptance" / "fanout.yaml"
 ROUNDS: int = 5
-# One run of Squall is so short that a single disturbance would decide a round.
-SQUALL_RUNS_PER_ROUND: int = 5
+# A run of ns-3 averages over seconds of the machine's noise, so a round of Squall should too.
+SQUALL_RUNS_PER_ROUND: int = 30
 LEAST_RATIO: int = 30
 MOST_MEBIBYTES: int = 500
 
@@ -44,7 +44,7 @@ def main(squall: str, ns3: str, out: str) -> bool:
     ratios: list[float] = []
     for _ in range(ROUNDS):
         theirs = measure([ns3, "2000", "50"]).cpu_seconds
-        ours = statistics.median(fan_out(2000, 50).cpu_seconds for _ in range(SQUALL_RUNS_PER_ROUND))
+        ours = statistics.mean(fan_out(2000, 50).cpu_seconds for _ in range(SQUALL_RUNS_PER_ROUND))
         ratios.append(theirs / ours)
         print(f"  ns-3 {theirs:.2f}  Squall {ours:.3f}  ratio {ratios[-1]:.1f}", flush=True)
     ratio = statistics.median(ratios)
