@@ -31,7 +31,7 @@ struct DeterminismTests {
         #expect(try space.report(in: "1").runs[0].digest != space.report(in: "2").runs[0].digest)
     }
 
-    /// The sample was made by another process on another day, so this also pins the digest and both formats.
+    /// This pins the digest and both formats.
     @Test func theSampleReportIsWhatTheDemoGives() throws {
         let space = try Workspace()
         try space.write(
