@@ -39,8 +39,7 @@ enum EthernetFrame {
             frame.append(bigEndian: 0x0204_0000 | UInt32(Segment.maximumSize))
             frame.append(bigEndian: 0x0103_0300 | UInt32(Segment.windowScale))
         }
-        let payload = segment.payload
-        frame.append(payload.span)
+        frame.append(segment.payload)
         // The addresses just before the TCP header double as the first part of its pseudo-header.
         storeChecksum(
             from: tcpStart - 8, adding: UInt16(tcpProtocol) + UInt16(tcpLength), at: tcpStart + 16, in: &frame)

@@ -10,7 +10,7 @@ extension Bytes: ExpressibleByStringInterpolation {
         public mutating func appendLiteral(_ text: String) { bytes.append(text: text) }
         public mutating func appendInterpolation(_ text: String) { bytes.append(text: text) }
         public mutating func appendInterpolation(_ number: Int) { bytes.append(text: String(number)) }
-        public mutating func appendInterpolation(_ other: Bytes) { bytes.append(other.span) }
+        public mutating func appendInterpolation(_ other: Bytes) { bytes.append(other) }
     }
 
     public init(stringLiteral text: String) { self.init(text) }

@@ -1,6 +1,8 @@
 /// A rolling 64-bit hash that is the same in every process, unlike `Hasher`. It is not cryptographic.
 public struct Fingerprint: Hashable, Sendable {
-    public var value: UInt64 = 0x243f_6a88_85a3_08d3
+    @usableFromInline var state: UInt64 = 0x243f_6a88_85a3_08d3
+
+    @inlinable public var value: UInt64 { state }
 
     public init() {}
 
@@ -10,8 +12,8 @@ public struct Fingerprint: Hashable, Sendable {
 
     /// Two words for the price of one multiplication.
     @inlinable public mutating func add(_ first: UInt64, _ second: UInt64) {
-        let product = (value ^ first ^ 0x9e37_79b9_7f4a_7c15).multipliedFullWidth(by: second ^ 0xd1b5_4a32_d192_ed03)
-        value = (product.high ^ product.low) &+ value
+        let product = (state ^ first ^ 0x9e37_79b9_7f4a_7c15).multipliedFullWidth(by: second ^ 0xd1b5_4a32_d192_ed03)
+        state &+= product.high ^ product.low
     }
 
     public mutating func add(_ bytes: Span<UInt8>) {

@@ -21,9 +21,9 @@ package struct Form: Sendable {
         for (name, value) in fields {
             let (name, value) = escaping ? (name.percentEncoded, value.percentEncoded) : (name, value)
             if !output.isEmpty { output.append(UInt8(ascii: "&")) }
-            output.append(name.span)
+            output.append(name)
             output.append(UInt8(ascii: "="))
-            output.append(value.span)
+            output.append(value)
         }
         return Bytes(output)
     }

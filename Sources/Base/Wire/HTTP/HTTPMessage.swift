@@ -50,11 +50,10 @@ extension HTTPMessage {
         var output = [UInt8](capacity: 128 + headers.lines.count + body.count)
         startLine(&output)
         output.append(text: "\r\n")
-        output.append(headers.lines.span)
+        output.append(headers.lines)
         if statingLength { output.append(text: "Content-Length: \(body.count)\r\n") }
         output.append(text: "\r\n")
-        let body = body
-        output.append(body.span)
+        output.append(body)
         return Bytes(output)
     }
 }
@@ -92,9 +91,9 @@ package struct HTTPRequest: HTTPMessage, Equatable, Sendable {
 
     package func encoded() -> Bytes {
         encoded(statingLength: !body.isEmpty || method.span.equals("POST")) { output in
-            output.append(method.span)
+            output.append(method)
             output.append(0x20)
-            output.append(target.span)
+            output.append(target)
             output.append(text: " HTTP/1.1")
         }
     }

@@ -30,7 +30,7 @@ package enum WebSocketFrame {
         }
         if let mask { frame.append(bigEndian: mask) }
         let start = frame.count
-        frame.append(payload.span)
+        frame.append(payload)
         if let mask { apply(mask, to: &frame, from: start) }
         return Bytes(frame)
     }

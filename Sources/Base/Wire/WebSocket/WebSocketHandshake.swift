@@ -51,7 +51,7 @@ package enum WebSocketHandshake {
 
     private static func proof(for key: Bytes) -> Bytes {
         var message = [UInt8](capacity: 64)
-        message.append(key.span)
+        message.append(key)
         message.append(text: "258EAFA5-E914-47DA-95CA-C5AB0DC85B11")
         return Crypto.base64(Crypto.sha1(Bytes(message)))
     }

@@ -22,7 +22,7 @@ struct Outgoing {
         if !channel.isEmpty { add(#","channel":"#, channel) }
         if !userID.isEmpty { add(#","user_id":"#, userID) }
         output.append(text: #","data":"#)
-        if quoted { output.append(jsonString: data.span) } else { output.append(data.span) }
+        if quoted { output.append(jsonString: data.span) } else { output.append(data) }
         output.append(UInt8(ascii: "}"))
         text = Bytes(output)
     }
