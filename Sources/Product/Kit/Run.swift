@@ -17,7 +17,7 @@ package struct Run: ~Copyable {
     private var director: Director
     private var analysis: Analysis
 
-    /// `progress` is told the time in the run every few milliseconds of work, and may throw to abandon the run.
+    /// `progress` is told the run's time at the start and every few milliseconds of work, and may throw to abandon it.
     package static func outcome(
         of plan: Plan, listeners: [any RunListener] = [], progress: (Instant) throws -> Void
     ) rethrows -> Outcome {
@@ -35,12 +35,12 @@ package struct Run: ~Copyable {
             return outcome
         }
         while true {
+            try progress(run.simulator.now)
             do {
                 guard try run.proceed() else { return run.finish(interruption: nil) }
             } catch {
                 return run.finish(interruption: error)
             }
-            try progress(run.simulator.now)
         }
     }
 
