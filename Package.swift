@@ -18,7 +18,8 @@ let package = Package(
     name: "Squall",
     products: [.executable(name: "squall", targets: ["squall"])],
     targets: [
-        system("COpenSSL", pkgConfig: "libcrypto", apt: "libssl-dev", brew: "openssl@3"),
+        system("COpenSSL", pkgConfig: "openssl", apt: "libssl-dev", brew: "openssl@3"),
+        .systemLibrary(name: "CEpoll", path: "Sources/System/CEpoll"),
         system("CPcap", pkgConfig: "libpcap", apt: "libpcap-dev", brew: "libpcap"),
         system("CYAML", pkgConfig: "yaml-0.1", apt: "libyaml-dev", brew: "libyaml"),
 
@@ -34,15 +35,16 @@ let package = Package(
         module("SquallParts", at: "Protocols/Parts", imports: ["SquallCore", "SquallWire"]),
         module("SquallEventflit", at: "Protocols/Eventflit", imports: ["SquallCore", "SquallWire", "SquallParts"]),
 
+        module("SquallBridge", at: "Product/Bridge", imports: ["SquallCore", "SquallSimulator", "CEpoll", "COpenSSL"]),
         module(
             "SquallKit", at: "Product/Kit",
             imports: [
                 "SquallCore", "SquallSimulator", "SquallScenario", "SquallAnalysis", "SquallCapture", "SquallReport",
-                "SquallEventflit",
+                "SquallBridge", "SquallEventflit",
             ]),
         module(
             "SquallCommands", at: "Product/Commands",
-            imports: ["SquallCore", "SquallScenario", "SquallReport", "SquallKit"]),
+            imports: ["SquallCore", "SquallScenario", "SquallReport", "SquallBridge", "SquallKit"]),
         .executableTarget(
             name: "squall", dependencies: ["SquallKit", "SquallCommands"], path: "Sources/Product/squall"),
 

@@ -8,13 +8,13 @@ struct LedgerTests {
     final class Book {
         var ledger = Ledger(nodeCount: 3)
         let channel = Symbol.none
-        let reader = NodeID(0)
+        let reader = App(node: NodeID(0))
         private var count = 0
 
         func publish(_ contents: String..., by sender: Int = 1) {
             for content in contents {
                 ledger.publish(
-                    Fingerprint(content), in: channel, by: NodeID(sender), due: second(count),
+                    Fingerprint(content), in: channel, by: App(node: NodeID(sender)), due: second(count),
                     ticket: Ticket(UInt32(count)))
                 count += 1
             }
@@ -51,7 +51,7 @@ struct LedgerTests {
     @Test func aFailedPublishIsOwedToNobody() {
         book.subscribe()
         book.publish("same", "same", "other")
-        _ = book.ledger.settle(Ticket(0), of: NodeID(1), accepted: false)
+        _ = book.ledger.settle(Ticket(0), of: App(node: NodeID(1)), accepted: false)
         #expect(book.deliver("same") == [first(1)])
         #expect(book.missed == [2])
     }

@@ -10,8 +10,9 @@ struct RandomScenarioTests {
         "churn, stay: 2s, away: 1s, leave: crash, for: 5s",
     ]
 
-    @Test(arguments: 0..<25 as Range<UInt64>) func listeningChangesNothingAndNoFaultRepeatsAMessage(seed: UInt64) throws
-    {
+    @Test(arguments: 0..<25 as Range<UInt64>) func listeningChangesNothingAndNoFaultRepeatsAMessageOrBreaksARule(
+        seed: UInt64
+    ) throws {
         var random = RandomStream(seed: seed)
         func pick(_ choices: [String]) -> String { choices[random.integer(below: choices.count)] }
         func node(_ role: String) -> String {
@@ -34,6 +35,7 @@ struct RandomScenarioTests {
               - {who: [a, b], do: subscribe, channel: presence-a}
               - {rate: 5/s, who: api, do: publish, channel: presence-a, event: e, size: 2KiB}
               - {rate: 5/s, who: [api, a], do: publish, channel: presence-a, event: client-e, size: 20B}
+              - {rate: 1/s, for: 300ms, who: b, do: unsubscribe, channel: presence-a}
               - {rate: 5/s, who: [api, b], do: publish, channel: not a name, event: e, size: 20B}
             \(faults.joined())
             """

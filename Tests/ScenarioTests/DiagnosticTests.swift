@@ -98,7 +98,7 @@ struct DiagnosticTests {
             "8:11 unknown node 'viewer.4'; there is viewer.0 to viewer.3"
         ),
         ("who: viewer, do: conect", "8:23 unknown action 'conect'; did you mean 'connect'?"),
-        ("who: hub, do: connect", "8:20 'hub' is a server and cannot 'connect'; only faults apply to it"),
+        ("who: hub, do: connect", "8:20 'hub' is a server and cannot 'connect'; it can close_sockets"),
         ("who: viewer, do: subscribe", "8:5 a step that does 'subscribe' needs 'channel'; add channel: ..."),
         ("who: viewer, do: connect, times: 2", "8:32 'times' ends a repetition; add 'every' or 'rate'"),
         ("who: viewer, do: connect, every: 0s", "8:39 this takes no time; write more than 0s"),

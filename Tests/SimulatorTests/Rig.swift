@@ -96,7 +96,10 @@ final class Rig {
         directory.add("client", count: clients)
         var taps = Taps()
         taps.packets = .all
-        let groups = [NodeGroup(role: role, cpu: cpu), NodeGroup(role: role, link: Late(link))]
+        let description = ProtocolDescription("rig", roles: [role])
+        let groups = [
+            NodeGroup(description, role: role, cpu: cpu), NodeGroup(description, role: role, link: Late(link)),
+        ]
         simulator = try Simulator(Topology(directory: directory, groups: groups), seed: seed, taps: taps)
     }
 

@@ -22,7 +22,49 @@ package func load(
 }
 
 /// Runs a scenario without keeping its trace.
-package func outcome(of text: String) throws -> Outcome { Run.outcome(of: try load(text).checkedPlan()) { _ in } }
+package func outcome(of text: String) throws -> Outcome { try load(text).checkedPlan().outcome }
+
+private let scenarios = FilePath(#filePath).folder.appending("../../Scenarios")
+
+/// A file under Scenarios/.
+package func text(of file: String) throws -> String {
+    String(decoding: try Disk.read(scenarios.appending(file).text), as: UTF8.self)
+}
+
+/// The scenarios in a folder under Scenarios/, loaded with these parameters.
+package func plans(in folder: String, parameters: [String: String] = [:]) throws -> [Plan] {
+    let path = scenarios.appending(folder)
+    var loader = ScenarioLoader(protocols: Squall.protocols, read: Disk.read)
+    loader.parameters = parameters
+    return try Disk.names(in: path.text).compactMap { try loader.load(path.appending($0).text).plan }
+}
+
+extension Plan {
+    private final class Wire: RunListener {
+        var bytes = Bytes()
+
+        func tap(_ taps: inout Taps) {}
+        func add(_ record: Record, _ symbols: borrowing SymbolTable) {
+            if case .stream(_, .data(let more)) = record.body { bytes.append(more) }
+        }
+    }
+
+    package var outcome: Outcome { Run.outcome(of: self) { _ in } }
+
+    /// All that any node sends in a run, as text.
+    package var bytesSent: String {
+        let wire = Wire()
+        _ = Run.outcome(of: self, listeners: [wire]) { _ in }
+        return wire.bytes.text
+    }
+}
+
+extension Outcome {
+    /// The ids of the rules that were broken where the scenario did not ask for it.
+    package var broken: [String] { rules.filter { $0.all.violations > 0 }.map(\.rule.id) }
+
+    package subscript(rule id: String) -> RuleResult? { rules.first { $0.rule.id == id } }
+}
 
 extension Scenario {
     struct Invalid: Error {
@@ -68,9 +110,10 @@ package struct Play {
         trace = try tracer.lines.map { Line(json: try JSON(parsing: $0)) }
     }
 
-    /// Empty if the run passed.
+    /// Empty if the run passed and kept to every rule.
     package var failures: [String] {
         outcome.verdicts.filter { !$0.passed }.map(\.message) + (outcome.interruption.map { [$0.message] } ?? [])
+            + outcome.rules.flatMap(\.examples).map { "\($0.rule.id) at \($0.time): \($0.message)" }
     }
 
     package subscript(metric: String) -> Double? { outcome.metrics.first { $0.key.name == metric }?.value }

@@ -62,10 +62,14 @@ struct WebSocketTests {
     /// RFC 6455, section 1.3.
     @Test func theHandshakeProvesTheKey() {
         let key: Bytes = "dGhlIHNhbXBsZSBub25jZQ=="
-        let response = WebSocketHandshake.response(to: WebSocketHandshake.request(host: "h", target: "/", key: key))
+        let request = WebSocketHandshake.request(host: "h", target: "/", key: key)
+        let response = WebSocketHandshake.response(to: request)
         #expect(response.headers["sec-websocket-accept"] == "s3pPLMBiTxaQ9kYGzzhZRbK+xOo=")
-        #expect(WebSocketHandshake.isAccepted(by: response, key: key))
-        #expect(!WebSocketHandshake.isAccepted(by: response, key: "AAAAAAAAAAAAAAAAAAAAAA=="))
+        #expect(WebSocketHandshake.isAccepted(by: response, request: request))
+        #expect(
+            !WebSocketHandshake.isAccepted(
+                by: response,
+                request: WebSocketHandshake.request(host: "h", target: "/", key: "AAAAAAAAAAAAAAAAAAAAAA==")))
         #expect(
             WebSocketHandshake.response(to: WebSocketHandshake.request(host: "h", target: "/", key: "short")).status
                 == 400)

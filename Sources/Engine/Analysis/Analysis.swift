@@ -6,6 +6,7 @@ package struct Analysis: ~Copyable {
     enum Judge {
         case check(Int)
         case events(Int)
+        case violation(Int)
     }
 
     private let plan: Plan
@@ -14,6 +15,7 @@ package struct Analysis: ~Copyable {
     private var payloads: FingerprintMemo = FingerprintMemo()
     private var meter: Meter
     private var faults: FaultLog
+    private var rules: RuleLog
     private var errors: ErrorLog = ErrorLog()
     private var judges: [Judge] = []
     private var checks: Table<CheckWatch> = Table()
@@ -25,7 +27,8 @@ package struct Analysis: ~Copyable {
     package init(_ plan: Plan) {
         self.plan = plan
         faults = FaultLog(plan.steps)
-        var meter = Meter(nodeCount: plan.topology.directory.count)
+        rules = RuleLog(plan.topology)
+        var meter = Meter(plan.topology)
         wholeRun = meter.track(Scope(), for: Metric.all)
         self.meter = meter
         for expectation in plan.expectations {
@@ -37,6 +40,8 @@ package struct Analysis: ~Copyable {
                 judges.append(.events(eventWatches.count))
                 eventWatches.append(
                     EventWatch(expectation, claim: claim, nodes: expectation.who ?? plan.topology.directory.everyone))
+            case .violation(let rule):
+                judges.append(.violation(rules.expect(expectation, rule: rule)))
             }
         }
     }
@@ -46,12 +51,14 @@ package struct Analysis: ~Copyable {
         switch record.body {
         case .stream(let flow, let change):
             digest.add(change, on: flow, at: now)
+            rules.show(record.node) { $0.referee.watch(change, on: flow, &$0.court) }
         case .traffic(let size, let isRetransmission):
             meter.sent(size, isRetransmission: isRetransmission, by: record.node)
         case .event(let event):
             add(event, on: record.node, symbols)
         case .note(let note):
             meter.add(note, from: record.node)
+            rules.show(record.node) { $0.referee.watch(note, on: record.node, symbols, &$0.court) }
         case .queued(let size):
             meter.queued(size, at: record.node)
         case .dropped(let cause):
@@ -61,14 +68,19 @@ package struct Analysis: ~Copyable {
             digest.add(fault, on: record.node, at: now)
             faults.add(fault, at: now)
             if fault.kind == .crash { meter.crashed(record.node) }
+            rules.show(record.node) { tribunal in
+                tribunal.court.add(fault.kind, on: record.node)
+                tribunal.referee.watch(fault.kind, on: record.node, &tribunal.court)
+            }
         case .packet:
             break
         }
     }
 
     /// A run that was interrupted has figures so far, but no verdicts.
-    package mutating func finish(interruption: Outcome.Interruption?) -> Outcome {
+    package mutating func finish(at end: Instant, interruption: Outcome.Interruption?) -> Outcome {
         var outcome = Outcome()
+        outcome.end = end
         outcome.interruption = interruption
         outcome.digest = digest.fingerprint
         outcome.faults = faults.impacts
@@ -76,12 +88,18 @@ package struct Analysis: ~Copyable {
         outcome.metrics = meter.values(in: wholeRun)
         guard interruption == nil else { return outcome }
 
-        advance(to: plan.end.next)
+        advance(to: end.next)
+        for index in checks.indices { checks[index].conclude(at: meter, end: end) }
+        outcome.rules = rules.finish()
         outcome.warnings = faults.warnings + checks.indices.compactMap { checks[$0].warning }
-        outcome.verdicts = judges.compactMap { judge in
-            switch judge {
+        outcome.verdicts = zip(plan.expectations, judges).compactMap { expectation, judge in
+            guard expectation.period.start <= end else {
+                return Verdict(expectation, seen: "the run was stopped at \(end)", passed: false)
+            }
+            return switch judge {
             case .check(let index): checks[index].verdict
             case .events(let index): eventWatches[index].verdict(plan.topology.directory)
+            case .violation(let index): rules.verdict(index)
             }
         }
         return outcome
@@ -95,6 +113,7 @@ package struct Analysis: ~Copyable {
         }
         let isDelivery = event.kind == .message
         guard isDelivery || !event.kind.describesMessage else { return }
+        rules.show(node) { $0.referee.watch(event, on: node, symbols, &$0.court) }
         let content = Fingerprint(message: event.labels.1, data: payloads.fingerprint(of: event.data), symbols)
         digest.add(event, content: content, on: node, at: now, symbols)
         if isDelivery {
@@ -115,5 +134,6 @@ package struct Analysis: ~Copyable {
         }
         now = time
         meter.advance(to: time)
+        rules.advance(to: time)
     }
 }

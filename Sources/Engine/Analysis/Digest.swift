@@ -9,13 +9,17 @@ struct Digest {
 
     mutating func add(_ change: borrowing StreamChange, on flow: Flow, at time: Instant) {
         func number(_ endpoint: Endpoint) -> UInt64 { UInt64(endpoint.node.index) << 16 | UInt64(endpoint.port) }
-        fingerprint.add(number(flow.source), number(flow.destination))
+        func begin(_ kind: UInt64) {
+            fingerprint.add(number(flow.source), number(flow.destination))
+            self.begin(kind, at: time)
+        }
         switch change {
-        case .opened: begin(1, at: time)
-        case .finished: begin(2, at: time)
-        case .reset: begin(3, at: time)
+        case .opened, .accepted: begin(1)
+        case .finished: begin(2)
+        case .reset: begin(3)
+        case .settled, .forgotten: break
         case .data(let bytes):
-            begin(4, at: time)
+            begin(4)
             fingerprint.add(segments.fingerprint(of: bytes).value, 0)
         }
     }

@@ -1,13 +1,16 @@
 import SquallCore
 import SquallWire
 
-/// report.json. It holds nothing but simulated figures, so equal runs give equal bytes.
+/// report.json. Without real peers it holds nothing but simulated figures, so equal runs give equal bytes.
 package enum JSONReport {
     /// Rises only when a reader of the old format would misread the new one.
     private static var version: Int { 1 }
 
-    package static func encode(_ runs: [RunReport], producer: String) -> Bytes {
-        let report: JSON = ["version": JSON(version), "squall": JSON(producer), "runs": .array(runs.map(json))]
+    package static func encode(_ runs: [RunReport], stale: [KnownFailures.Entry], producer: String) -> Bytes {
+        let report: JSON = [
+            "version": JSON(version), "squall": JSON(producer), "runs": .array(runs.map(json)),
+            "stale_known_failures": .array(stale.map { JSON($0.id) }),
+        ]
         var text = report.encoded(pretty: true)
         text.append("\n")
         return text
@@ -17,16 +20,21 @@ package enum JSONReport {
         let outcome = run.outcome
         let failures =
             outcome.verdicts.filter { !$0.passed }.map { failure($0.message, at: $0.position) }
+            + outcome.rules.filter(\.fails).flatMap(\.examples).map { json($0, in: run) }
             + (outcome.interruption.map { [failure($0.message, at: nil)] } ?? [])
         let metrics = Metric.all.compactMap { metric in
             outcome.metrics[metric].map { JSON.Member(Bytes(metric.name), JSON($0)) }
         }
         return [
             "scenario": JSON(run.id), "name": JSON(run.plan.name), "file": JSON(run.file), "seed": JSON(run.plan.seed),
-            "status": outcome.passed ? "passed" : "failed", "digest": JSON(outcome.digest.hex),
-            "duration": JSON(run.plan.duration.seconds), "nodes": JSON(run.plan.topology.directory.count),
+            "status": outcome.passed ? "passed" : "failed", "known_failure": .bool(run.isKnownFailure),
+            "repeatable": .bool(outcome.isRepeatable), "lag": outcome.lag.map { JSON($0.seconds) } ?? .null,
+            "digest": JSON(outcome.digest.hex),
+            "duration": JSON(outcome.end.sinceStart.seconds), "nodes": JSON(run.plan.topology.directory.count),
             "command": JSON(run.command), "metrics": .object(metrics), "failures": .array(failures),
-            "expectations": .array(outcome.verdicts.map(json)), "faults": .array(outcome.faults.map(json)),
+            "expectations": .array(outcome.verdicts.map(json)),
+            "rules": .array(outcome.rules.map { json($0, in: run) }),
+            "faults": .array(outcome.faults.map(json)),
             "warnings": .array(
                 outcome.warnings.map { ["message": JSON($0.message), "at": JSON($0.position.description)] }),
             "errors": .array(outcome.errors.map(json)), "files": .array(run.files.map { JSON($0) }),
@@ -35,6 +43,38 @@ package enum JSONReport {
 
     private static func failure(_ message: String, at position: SourcePosition?) -> JSON {
         ["rule": .null, "message": JSON(message), "at": position.map { JSON($0.description) } ?? .null]
+    }
+
+    private static func json(_ result: RuleResult, in run: RunReport) -> JSON {
+        func counts(_ tally: RuleResult.Tally) -> [JSON.Member] {
+            let counts: JSON = [
+                "verdict": JSON(tally.verdict.rawValue), "exercised": JSON(tally.exercised),
+                "violations": JSON(tally.violations + tally.expected),
+            ]
+            return counts.members ?? []
+        }
+        var members =
+            [JSON.Member("id", JSON(result.rule.id)), JSON.Member("level", JSON(result.rule.level.rawValue))]
+            + counts(result.all)
+        if !run.outcome.isRepeatable { members.append(JSON.Member("real", .object(counts(result.real)))) }
+        if !result.examples.isEmpty {
+            members.append(JSON.Member("examples", .array(result.examples.map { json($0, in: run) })))
+        }
+        return .object(members)
+    }
+
+    private static func json(_ violation: Violation, in run: RunReport) -> JSON {
+        let wire = violation.wire.map { message -> JSON in
+            [
+                "t": JSON(message.time.sinceStart.seconds), "from": JSON(run.name(of: message.sender)),
+                "message": JSON(message.text),
+            ]
+        }
+        return [
+            "rule": JSON(violation.rule.id), "message": JSON(run.story(of: violation)), "at": .null,
+            "node": JSON(run.name(of: violation.party.node)), "t": JSON(violation.time.sinceStart.seconds),
+            "wire": .array(wire),
+        ]
     }
 
     private static func json(_ verdict: Verdict) -> JSON {

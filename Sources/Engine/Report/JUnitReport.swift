@@ -1,48 +1,89 @@
 import SquallCore
 
-/// junit.xml: a suite for each run, and a case for each expectation and for the run reaching its end.
+/// junit.xml: a suite for each run, with a case for reaching the end, each expectation and each rule that was exercised.
 package enum JUnitReport {
-    package static func encode(_ runs: [RunReport]) -> Bytes {
+    private struct Case {
+        enum Problem: String {
+            case failure, error, skipped
+        }
+
+        let name: String
+        let file: String
+        var problem: (kind: Problem, message: String, detail: String)?
+    }
+
+    private struct Suite {
+        let name: String
+        let id: String
+        let properties: [(String, String)]
+        let cases: [Case]
+    }
+
+    package static func encode(_ runs: [RunReport], stale: [KnownFailures.Entry]) -> Bytes {
+        var suites = runs.map(suite)
+        if !stale.isEmpty {
+            let cases = stale.map {
+                Case(
+                    name: $0.id, file: $0.position.file,
+                    problem: (.failure, $0.message, "\($0.position): \($0.message)"))
+            }
+            suites.append(Suite(name: "Known failures", id: "known-failures", properties: [], cases: cases))
+        }
         let lines =
             [
                 #"<?xml version="1.0" encoding="UTF-8"?>"#,
-                "<testsuites\(attributes([("name", "squall")] + counts(runs)))>",
+                "<testsuites\(attributes([("name", "squall")] + counts(suites.flatMap(\.cases))))>",
             ]
-            + runs.flatMap(suite) + ["</testsuites>\n"]
+            + suites.flatMap(lines) + ["</testsuites>\n"]
         return Bytes(lines.joined(separator: "\n"))
     }
 
-    private static func counts(_ runs: [RunReport]) -> [(String, String)] {
-        let verdicts = runs.flatMap(\.outcome.verdicts)
-        return [
-            ("tests", String(verdicts.count + runs.count)), ("failures", String(verdicts.count { !$0.passed })),
-            ("errors", String(runs.count { $0.outcome.interruption != nil })),
-        ]
+    private static func suite(_ run: RunReport) -> Suite {
+        let (outcome, failure) = (run.outcome, run.isKnownFailure ? Case.Problem.skipped : .failure)
+        func detail(_ lines: [String]) -> String { (lines + ["Repeat with: " + run.command]).joined(separator: "\n") }
+        let ending = Case(
+            name: "runs to its end", file: run.file,
+            problem: outcome.interruption.map { (.error, $0.message, detail([$0.message])) })
+        let expectations = outcome.verdicts.map { verdict in
+            Case(
+                name: verdict.expected, file: verdict.position.file,
+                problem: verdict.passed
+                    ? nil : (failure, verdict.message, detail(["\(verdict.position): \(verdict.message)"])))
+        }
+        // A broken should-rule has not passed, and fails nothing.
+        let rules = outcome.rules.filter { $0.all.verdict != .idle }.map { result in
+            let problem = result.examples.first.map { violation in
+                (
+                    result.fails ? failure : .skipped, run.story(of: violation),
+                    detail([result.rule.sentence] + violation.wire.map(run.line))
+                )
+            }
+            return Case(name: result.rule.id, file: run.file, problem: problem)
+        }
+        let identity = outcome.isRepeatable ? ("digest", outcome.digest.hex) : ("repeatable", "false")
+        return Suite(
+            name: run.plan.name, id: run.id, properties: [("seed", String(run.plan.seed)), identity],
+            cases: [ending] + expectations + rules)
     }
 
-    private static func suite(_ run: RunReport) -> [String] {
-        func testCase(_ name: String, file: String, problem: (tag: String, message: String, detail: String)?) -> String
-        {
-            let start = "    <testcase\(attributes([("classname", run.id), ("name", name), ("file", file)]))"
-            guard let (tag, message, detail) = problem else { return start + "/>" }
-            let body = escaped(detail) + "\nRepeat with: " + escaped(run.command)
-            return "\(start)>\n      <\(tag)\(attributes([("message", message)]))>\(body)</\(tag)>\n    </testcase>"
+    private static func counts(_ cases: [Case]) -> [(String, String)] {
+        let problems: [(String, Case.Problem)] = [("failures", .failure), ("errors", .error), ("skipped", .skipped)]
+        return [("tests", String(cases.count))]
+            + problems.map { name, kind in (name, String(cases.count { $0.problem?.kind == kind })) }
+    }
+
+    private static func lines(_ suite: Suite) -> [String] {
+        let properties = suite.properties.map { "      <property\(attributes([("name", $0), ("value", $1)]))/>" }
+        let cases = suite.cases.map { item in
+            let start =
+                "    <testcase\(attributes([("classname", suite.id), ("name", item.name), ("file", item.file)]))"
+            guard let (kind, message, detail) = item.problem else { return start + "/>" }
+            return
+                "\(start)>\n      <\(kind)\(attributes([("message", message)]))>\(escaped(detail))</\(kind)>\n    </testcase>"
         }
-        let properties = [("seed", String(run.plan.seed)), ("digest", run.outcome.digest.hex)].map {
-            "      <property\(attributes([("name", $0), ("value", $1)]))/>"
-        }
-        let cases = run.outcome.verdicts.map { verdict in
-            let detail = "\(verdict.position): \(verdict.message)"
-            return testCase(
-                verdict.expected, file: verdict.position.file,
-                problem: verdict.passed ? nil : ("failure", verdict.message, detail))
-        }
-        let ending = testCase(
-            "runs to its end", file: run.file,
-            problem: run.outcome.interruption.map { ("error", $0.message, $0.message) })
-        return ["  <testsuite\(attributes([("name", run.plan.name)] + counts([run])))>", "    <properties>"]
+        return ["  <testsuite\(attributes([("name", suite.name)] + counts(suite.cases)))>", "    <properties>"]
             + properties
-            + ["    </properties>", ending] + cases + ["  </testsuite>"]
+            + ["    </properties>"] + cases + ["  </testsuite>"]
     }
 
     private static func attributes(_ pairs: [(String, String)]) -> String {

@@ -11,17 +11,34 @@ package struct RunReport: Sendable {
     package let files: [String]
     /// The arguments that make the same run again, quoted for a shell.
     package let arguments: String
+    /// Whether it failed, and only in ways that the user listed.
+    package let isKnownFailure: Bool
 
-    package init(id: String, file: String, plan: Plan, outcome: Outcome, files: [String], arguments: String) {
+    package init(
+        id: String, file: String, plan: Plan, outcome: Outcome, files: [String], arguments: String,
+        isKnownFailure: Bool = false
+    ) {
         self.id = id
         self.file = file
         self.plan = plan
         self.outcome = outcome
         self.files = files
         self.arguments = arguments
+        self.isKnownFailure = isKnownFailure
     }
 
     var command: String { "squall " + arguments }
+
+    /// Who did what, and when.
+    package func story(of violation: Violation) -> String {
+        "at \(violation.time), \(name(of: violation.party.node)) \(violation.message)"
+    }
+
+    package func line(for message: WireMessage) -> String {
+        "\(message.time) \(name(of: message.sender)): \(message.text)"
+    }
+
+    func name(of node: NodeID) -> String { plan.topology.directory.name(of: node) }
 }
 
 extension Verdict {

@@ -7,6 +7,8 @@ package struct ScenarioLoader {
     package var parameters: [String: String] = [:]
     /// Replaces the scenario's own.
     package var seed: UInt64?
+    /// Whether a scenario may leave out its duration.
+    package var allowsOpenEnd: Bool = false
     private let read: (String) throws -> [UInt8]
 
     package init(protocols: [ProtocolDescription], read: @escaping (String) throws -> [UInt8]) {

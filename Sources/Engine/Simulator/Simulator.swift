@@ -65,6 +65,9 @@ package struct Simulator: ~Copyable {
 
     package var now: Instant { context.now }
 
+    /// When there may next be something to do.
+    package var nextDue: Instant { context.effects.isEmpty && ready.isEmpty ? wheel.nextDue : now }
+
     /// Runs all that is due before `limit`, and moves the clock there. Returns false if it stopped early, for its
     /// records to be read.
     package mutating func advance(before limit: Instant) throws(Outcome.Interruption) -> Bool {

@@ -1,10 +1,11 @@
 import Glibc
 import Synchronization
 
-/// Turns Ctrl-C into an error, so that half-written files are removed on the way out.
+/// Notes Ctrl-C, so that a run can end in good order or remove its half-written files on the way out.
 enum Signals {
     struct Interrupted: Error {
         let number: Int32
+        let hasReported: Bool
     }
 
     private static let received: Atomic<Int32> = Atomic(0)
@@ -20,8 +21,10 @@ enum Signals {
         }
     }
 
-    static func check() throws(Interrupted) {
+    static var hasCome: Bool { received.load(ordering: .relaxed) != 0 }
+
+    static func check(hasReported: Bool = false) throws(Interrupted) {
         let number = received.load(ordering: .relaxed)
-        if number != 0 { throw Interrupted(number: number) }
+        if number != 0 { throw Interrupted(number: number, hasReported: hasReported) }
     }
 }

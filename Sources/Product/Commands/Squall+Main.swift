@@ -13,12 +13,17 @@ enum ExitStatus: Int32 {
 struct Command {
     let name: String
     let summary: String
+    /// What follows its name, and a sentence on that.
+    var operands: String = "PATH..."
+    var note: String = "A PATH is a scenario file, or a folder to search for them."
     let options: [Option]
     let perform: @Sendable (Arguments, [ProtocolDescription]) throws -> ExitStatus
 }
 
 extension Squall {
-    private static let commands: [Command] = [RunCommand.command, ValidateCommand.command]
+    private static let commands: [Command] = [
+        RunCommand.command, ValidateCommand.command, ServeCommand.command, ExplainCommand.command,
+    ]
 
     /// Runs the command line with these protocols, and exits.
     public static func main(protocols: [ProtocolDescription]) -> Never {
@@ -27,7 +32,8 @@ extension Squall {
         do {
             exit(try perform(CommandLine.arguments, protocols: protocols).rawValue)
         } catch let interrupted as Signals.Interrupted {
-            Terminal.errors.write(["", "squall: interrupted; no report was written"])
+            let left = interrupted.hasReported ? "the reports hold what ran" : "no report was written"
+            Terminal.errors.write(["", "squall: interrupted; \(left)"])
             // Dying of the signal tells a calling script to stop too.
             raise(interrupted.number)
             exit(128 + interrupted.number)

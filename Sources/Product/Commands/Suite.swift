@@ -11,11 +11,12 @@ struct Suite {
     let scenarios: [Scenario]
     let parameters: [String: String]
 
-    init(_ arguments: Arguments, protocols: [ProtocolDescription]) throws {
+    init(_ arguments: Arguments, protocols: [ProtocolDescription], allowsOpenEnd: Bool = false) throws {
         guard !arguments.paths.isEmpty else {
             throw UsageError("name a scenario file or a folder of them; see squall --help")
         }
         var loader = ScenarioLoader(protocols: protocols, read: Disk.read)
+        loader.allowsOpenEnd = allowsOpenEnd
         loader.seed = try arguments.value(Self.seed, "a whole number from 0") { UInt64($0) }
         for assignment in arguments.all(Self.set) {
             let parts = assignment.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false).map(
@@ -44,6 +45,18 @@ struct Suite {
 
     var isSound: Bool { scenarios.allSatisfy { $0.plan != nil } }
 
+    /// The sound scenarios, each with an id from its file's name. Ids are given out before any scenario is left out,
+    /// so that shards agree on them.
+    var identified: [(id: String, scenario: Scenario, plan: Plan)] {
+        var taken: Set<String> = [Results.reportName, Results.junitName]
+        return scenarios.compactMap { scenario in
+            let stem = FilePath(scenario.path).stem
+            var (id, number) = (stem, 1)
+            while !taken.insert(id.lowercased()).inserted { (id, number) = ("\(stem)-\(number + 1)", number + 1) }
+            return scenario.plan.map { (id, scenario, $0) }
+        }
+    }
+
     /// Each only once, though several scenarios may include its file.
     func printDiagnostics() {
         var seen: Set<Diagnostic> = []
@@ -61,7 +74,7 @@ struct Suite {
     /// Links to folders are not followed, since they may lead in a circle. Results are no scenarios.
     private static func search(_ folder: FilePath) throws(FileError) -> [String] {
         var files: [String] = []
-        for name in try Disk.names(in: folder.text) where name != RunCommand.reportName {
+        for name in try Disk.names(in: folder.text) where name != Results.reportName {
             let path = folder.appending(name)
             if Disk.isFolder(path.text, followingLinks: false) {
                 files += try search(path)

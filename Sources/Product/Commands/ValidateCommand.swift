@@ -5,10 +5,14 @@ enum ValidateCommand {
     private static let resolved: Option = Option(
         name: "--resolved", help: "Print each scenario with its includes and parameters filled in")
 
+    private static let forServe: Option = Option(
+        name: "--serve", help: "Check them as serve does, which needs no duration")
+
     static let command: Command = Command(
-        name: "validate", summary: "Check scenarios without running them", options: [resolved, Suite.seed, Suite.set]
+        name: "validate", summary: "Check scenarios without running them",
+        options: [resolved, forServe, Suite.seed, Suite.set]
     ) { arguments, protocols in
-        let suite = try Suite(arguments, protocols: protocols)
+        let suite = try Suite(arguments, protocols: protocols, allowsOpenEnd: arguments.has(forServe))
         suite.printDiagnostics()
         if arguments.has(resolved) {
             Terminal.output.write(suite.scenarios.compactMap(\.resolved).joined(separator: "---\n"))

@@ -1,4 +1,5 @@
 import SquallAnalysis
+import SquallBridge
 import SquallCore
 import SquallSimulator
 
@@ -11,15 +12,18 @@ package protocol RunListener: AnyObject {
 
 /// One run of a plan: wires the timeline to the simulator, and the simulator's records to all who read them.
 package struct Run: ~Copyable {
-    private let end: Instant
     private let listeners: [any RunListener]
+    private let bridge: Bridge?
     private var simulator: Simulator
     private var director: Director
     private var analysis: Analysis
+    /// The run may go up to this, but not through it. Only a bridge holds it back.
+    private var horizon: Instant
 
     /// `progress` is told the run's time at the start and every few milliseconds of work, and may throw to abandon it.
+    /// With a `bridge`, the run takes real time.
     package static func outcome(
-        of plan: Plan, listeners: [any RunListener] = [], progress: (Instant) throws -> Void
+        of plan: Plan, listeners: [any RunListener] = [], bridge: Bridge? = nil, progress: (Instant) throws -> Void
     ) rethrows -> Outcome {
         var taps = Taps()
         taps.triggers = plan.steps.compactMap { $0.trigger?.pattern.type.kind }
@@ -28,7 +32,7 @@ package struct Run: ~Copyable {
 
         var run: Run
         do {
-            run = Run(plan, try Simulator(plan.topology, seed: plan.seed, taps: taps), listeners)
+            run = Run(plan, try Simulator(plan.topology, seed: plan.seed, taps: taps), listeners, bridge)
         } catch {
             var outcome = Outcome()
             outcome.interruption = .invalid(error)
@@ -44,23 +48,31 @@ package struct Run: ~Copyable {
         }
     }
 
-    private init(_ plan: Plan, _ simulator: consuming Simulator, _ listeners: [any RunListener]) {
-        end = plan.end
+    private init(_ plan: Plan, _ simulator: consuming Simulator, _ listeners: [any RunListener], _ bridge: Bridge?) {
         self.listeners = listeners
+        self.bridge = bridge
         self.simulator = simulator
         director = Director(plan)
         analysis = Analysis(plan)
+        horizon = bridge == nil ? .never : .start
+        bridge?.attach(to: &self.simulator)
     }
 
     /// Does a slice of the work, and returns false at the end of the run.
     private mutating func proceed() throws(Outcome.Interruption) -> Bool {
+        if bridge?.isStopped() == true { director.stop(at: simulator.now) }
         for _ in 0..<256 {
             // Steps go first at their instant, and each is carried out before the next.
-            let limit = min(director.nextDue, end.next)
+            let (end, step) = (director.end, director.nextDue)
+            let limit = min(step, end.next, horizon)
             let hasArrived = try simulator.advance(before: limit)
-            if hasArrived && limit <= end { try director.performNext(on: &simulator) }
+            if hasArrived && limit == step && limit <= end { try director.performNext(on: &simulator) }
             try readRecords()
-            if hasArrived && limit > end { return false }
+            guard hasArrived, limit != step || limit > end else { continue }
+            guard limit <= end, let bridge else { return false }
+            bridge.deliver(to: &simulator)
+            horizon = max(bridge.wait(until: min(simulator.nextDue, step, end.next)), limit.next)
+            break
         }
         return true
     }
@@ -77,8 +89,10 @@ package struct Run: ~Copyable {
     }
 
     private mutating func finish(interruption: Outcome.Interruption?) -> Outcome {
-        var outcome = analysis.finish(interruption: interruption)
-        if interruption == nil { outcome.warnings += director.warnings }
+        let unreachable = bridge?.finish()
+        var outcome = analysis.finish(at: min(director.end, simulator.now), interruption: interruption ?? unreachable)
+        outcome.lag = bridge?.lag
+        if outcome.interruption == nil { outcome.warnings += director.warnings }
         return outcome
     }
 }

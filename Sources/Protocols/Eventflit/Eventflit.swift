@@ -1,31 +1,28 @@
 import SquallCore
+import SquallParts
 
 /// Eventflit, and the Pusher Channels protocol 7 that it is a dialect of.
 public enum Eventflit {
     public static let description: ProtocolDescription = ProtocolDescription(
-        "eventflit", roles: [Server.role, Client.role, Backend.role])
+        "eventflit", "Channels over WebSocket with an HTTP API: Eventflit, and Pusher protocol 7",
+        roles: [Server.role, Client.role, Backend.role, Gateway.role, peer]
+    ).judged(by: Judging(rules, referee: { ChannelsReferee(nodeCount: $0) }, interpreter: { PeerInterpreter($0) }))
 
-    /// WebSocket, the HTTP API and the backend's auth endpoint all use this port.
-    static let port: UInt16 = 80
+    private static let rules: [(number: Int, rule: Rule)] = WebRule.entries + ChannelsRule.entries
+
+    private static let peer: Role = ScriptedPeer.role(options: Credentials.fields, rules: rules.map(\.rule)) {
+        ChannelsPhrasebook(credentials: Credentials($0))
+    }
 }
 
 /// The arguments that actions share.
 enum Argument {
-    static let channel: Key<String> = Key("channel", .text, "The channel's name")
-    static let event: Key<String> = Key("event", .text, "The event's name")
+    static let channel: Key<Bytes> = Key("channel", .text, "The channel's name")
+    static let event: Key<Bytes> = Key("event", .text, "The event's name")
+    static let socketID: Key<Bytes?> = Key("socket_id", .text, "A connection's id, from its greeting")
+    static let interests: Key<Texts> = Key("interests", .texts, "The names of interests")
 }
 
-/// What a `publish` step hands to an SDK.
-struct Publication {
-    static let fields: [Field] = [Argument.channel.field, Argument.event.field] + Payload.fields
-
-    let channel: Bytes
-    let name: Bytes
-    let data: Bytes
-
-    init(_ arguments: Settings) {
-        channel = Bytes(arguments[Argument.channel])
-        name = Bytes(arguments[Argument.event])
-        data = Bytes(arguments[Payload.data])
-    }
+extension Settings {
+    var payload: Bytes { Bytes(self[Payload.data]) }
 }

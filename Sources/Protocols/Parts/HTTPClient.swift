@@ -16,24 +16,49 @@ package enum HTTPFailure: Error {
     }
 }
 
+package typealias HTTPResult = Result<HTTPResponse, HTTPFailure>
+
+extension HTTPResult {
+    /// The response, if its status is 2xx.
+    package var success: HTTPResponse? { (try? get()).flatMap { $0.isSuccess ? $0 : nil } }
+
+    /// For an `error` event: the status, or why there was no answer.
+    package var code: String {
+        switch self {
+        case .success(let response): String(response.status)
+        case .failure(let failure): failure.code
+        }
+    }
+
+    /// For an `error` event: the body, or else that `party` did not answer.
+    package func message(from party: String) -> String { (try? get())?.body.text ?? "\(party) did not answer" }
+}
+
 /// Requests to one server, pipelined on one connection so that they keep their order without waiting for each other.
 ///
 /// Every request ends exactly once, and none is sent again.
 package struct HTTPClient<Token> {
-    package typealias Ending = (token: Token, result: Result<HTTPResponse, HTTPFailure>)
+    package typealias Ending = (token: Token, result: HTTPResult)
 
     package let server: Endpoint
     private let timeout: Interval
     private let keepAlive: Interval
+    private let isMetered: Bool
     private var stream: StreamID?
     private var decoder: HTTPDecoder<HTTPResponse> = HTTPDecoder()
     private var pending: Fifo<(token: Token, started: Instant)> = Fifo()
 
-    /// The connection is closed after being idle for `keepAlive`.
-    package init(server: Endpoint, timeout: Interval, keepAlive: Interval) {
+    /// The connection is closed after being idle for `keepAlive`. The `calls` metrics count only metered requests.
+    package init(server: Endpoint, timeout: Interval, keepAlive: Interval, isMetered: Bool = true) {
+        self.isMetered = isMetered
         self.server = server
         self.timeout = timeout
         self.keepAlive = keepAlive
+    }
+
+    /// The headers of a request with a body of this type.
+    package func headers(contentType: Bytes = "application/json", _ context: borrowing Context) -> HTTPHeaders {
+        HTTPHeaders(["Host": context.host(of: server), "Content-Type": contentType])
     }
 
     package mutating func send(
@@ -43,7 +68,7 @@ package struct HTTPClient<Token> {
         self.stream = stream
         if pending.isEmpty { context.setTimer(on: stream, after: timeout) }
         pending.append((token, context.now))
-        context.note(.callStarted)
+        if isMetered { context.note(.callStarted) }
         context.willSend(summary(), on: stream)
         context.send(request.encoded(), on: stream)
     }
@@ -87,9 +112,9 @@ package struct HTTPClient<Token> {
         return endings
     }
 
-    private mutating func end(_ result: Result<HTTPResponse, HTTPFailure>, _ context: inout Context) -> Ending? {
+    private mutating func end(_ result: HTTPResult, _ context: inout Context) -> Ending? {
         guard let (token, started) = pending.popFirst() else { return nil }
-        context.note(.callEnded(started: started, succeeded: (try? result.get())?.isSuccess ?? false))
+        if isMetered { context.note(.callEnded(started: started, succeeded: result.success != nil)) }
         return (token, result)
     }
 

@@ -1,27 +1,40 @@
 import SquallCore
 import SquallWire
 
-/// The connections of a server that speak HTTP/1.1. Its owner takes each request and answers it at once.
+/// The connections of a server that speak HTTP/1.1. Its owner takes each request and answers it, in order.
 package struct HTTPServer {
-    /// How long a connection may go without a whole request.
-    private static var idleTimeout: Interval { .seconds(75) }
     /// How much of its answers a client may leave unread, beyond TCP's buffers.
     private static var backlogLimit: ByteCount { .mebibytes(1) }
 
     private let bodyLimit: ByteCount
+    /// How long a connection may go without a whole request.
+    private let idleTimeout: Interval
     private var connections: [StreamID: HTTPDecoder<HTTPRequest>] = [:]
 
-    package init(bodyLimit: ByteCount) { self.bodyLimit = bodyLimit }
+    package init(bodyLimit: ByteCount, idleTimeout: Interval = .seconds(75)) {
+        self.bodyLimit = bodyLimit
+        self.idleTimeout = idleTimeout
+    }
+
+    /// Accepts connections on the ports that all servers have.
+    package static func listen(acceptQueue: Int?, extraPort: Int? = nil, _ context: inout Context) {
+        for port in [Endpoint.webPort, Endpoint.securePort] + (extraPort.map { [UInt16($0)] } ?? []) {
+            context.listen(on: port, acceptQueue: acceptQueue)
+        }
+    }
 
     /// Takes any input, and ignores those for streams that are not its own.
     package mutating func handle(_ input: Input, _ context: inout Context) {
         switch input {
         case .accepted(let stream):
             connections[stream] = HTTPDecoder(bodyLimit: bodyLimit)
-            context.setTimer(on: stream, after: Self.idleTimeout)
+            context.setTimer(on: stream, after: idleTimeout)
         case .received(let stream, let bytes):
             connections.update(stream) { $0.append(bytes) }
-        case .expired(let stream), .closed(let stream, _):
+        case .expired(let stream):
+            if connections[stream]?.isMidMessage == true { refuse(with: 408, on: stream, &context) }
+            close(stream, &context)
+        case .closed(let stream, _):
             close(stream, &context)
         case .started, .opened, .writable, .reachability:
             break
@@ -32,8 +45,7 @@ package struct HTTPServer {
         do {
             return try connections.update(stream) { decoder throws(HTTPError) in try decoder.next() }
         } catch {
-            context.send(
-                HTTPResponse(error.status, headers: HTTPHeaders(["Connection": "close"])).encoded(), on: stream)
+            refuse(with: error.status, on: stream, &context)
             close(stream, &context)
             return nil
         }
@@ -42,8 +54,10 @@ package struct HTTPServer {
     package mutating func respond(
         to request: HTTPRequest, with response: HTTPResponse, on stream: StreamID, _ context: inout Context
     ) {
-        context.send(response.encoded(), on: stream)
-        context.setTimer(on: stream, after: Self.idleTimeout)
+        let bytes = response.encoded()
+        let isHead = request.method.span.equals("HEAD")
+        context.send(isHead ? bytes.slice(0..<bytes.count - response.body.count) : bytes, on: stream)
+        context.setTimer(on: stream, after: idleTimeout)
         let isClogged = context.freeSpace(on: stream).bytes < -Self.backlogLimit.bytes
         if isClogged { context.note(.overflowed) }
         if isClogged || !request.keepsAlive { close(stream, &context) }
@@ -64,6 +78,10 @@ package struct HTTPServer {
         var socket = WebSocket(accepted: stream, limit: limit)
         socket.append(decoder.takeRemainder())
         return socket
+    }
+
+    private func refuse(with status: Int, on stream: StreamID, _ context: inout Context) {
+        context.send(HTTPResponse(status, headers: HTTPHeaders(["Connection": "close"])).encoded(), on: stream)
     }
 
     private mutating func close(_ stream: StreamID, _ context: inout Context) {

@@ -26,10 +26,10 @@ package struct Heartbeat {
     package mutating func heard(at now: Instant) { (lastHeard, probed) = (now, nil) }
 
     package mutating func check(at now: Instant) -> Advice {
-        if let probed { return now < probed + patience ? .wait(probed + patience - now) : .giveUp }
+        // An answer makes the next probe due after `silence`, which may be sooner than the patience runs out.
+        if let probed { return now < probed + patience ? .wait(min(silence, probed + patience - now)) : .giveUp }
         guard now >= lastHeard + silence else { return .wait(lastHeard + silence - now) }
         probed = now
-        // A prompt answer makes the next probe due after `silence`, which may be the shorter time.
         return .probe(min(silence, patience))
     }
 }

@@ -8,6 +8,8 @@
 
     @inlinable package subscript(key: Key) -> Value? { positions[key].map { values[$0] } }
 
+    @inlinable package func position(of key: Key) -> Int? { positions[key] }
+
     @inlinable package mutating func set(_ value: Value, for key: Key) {
         if let position = positions[key] {
             values[position] = value

@@ -15,10 +15,10 @@ package struct WebSocket {
 
     /// A client's wait for the server's answer to its upgrade request. A class, to take no room afterwards.
     private final class Upgrade {
-        let key: Bytes
+        let request: HTTPRequest
         var decoder: HTTPDecoder<HTTPResponse> = HTTPDecoder(bodyLimit: .kibibytes(64))
 
-        init(key: Bytes) { self.key = key }
+        init(_ request: HTTPRequest) { self.request = request }
     }
 
     /// How long the peer has to answer a close frame.
@@ -32,13 +32,14 @@ package struct WebSocket {
     private var upgrade: Upgrade?
 
     /// The client's end: connects, and asks for the upgrade.
-    package init(dialling server: Endpoint, target: Bytes, _ context: inout Context) {
+    package init(dialling server: Endpoint, host: Bytes?, target: Bytes, _ context: inout Context) {
         let key = WebSocketHandshake.makeKey(using: &context.random)
         stream = context.connect(to: server)
         decoder = WebSocketDecoder(expectsMask: false)
         isClient = true
-        upgrade = Upgrade(key: key)
-        context.send(WebSocketHandshake.request(host: server.host, target: target, key: key).encoded(), on: stream)
+        let request = WebSocketHandshake.request(host: host ?? context.host(of: server), target: target, key: key)
+        upgrade = Upgrade(request)
+        context.send(request.encoded(), on: stream)
     }
 
     /// The server's end, once it has agreed to the upgrade.
@@ -96,7 +97,9 @@ package struct WebSocket {
     private mutating func finish(_ upgrade: Upgrade, _ context: inout Context) -> Arrival? {
         do {
             guard let response = try upgrade.decoder.next() else { return nil }
-            guard WebSocketHandshake.isAccepted(by: response, key: upgrade.key) else { return end(code: nil, &context) }
+            guard WebSocketHandshake.isAccepted(by: response, request: upgrade.request) else {
+                return end(code: nil, &context)
+            }
             self.upgrade = nil
             decoder.append(upgrade.decoder.takeRemainder())
             return next(&context)
@@ -104,9 +107,4 @@ package struct WebSocket {
             return end(code: nil, &context)
         }
     }
-}
-
-extension Endpoint {
-    /// As in a `Host` header.
-    package var host: Bytes { Bytes(port == 80 ? node.address : "\(node.address):\(port)") }
 }

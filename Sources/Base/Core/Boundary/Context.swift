@@ -2,9 +2,6 @@
 ///
 /// Nothing here calls into the simulator: requests queue up as effects and are carried out after the machine returns.
 public struct Context: ~Copyable {
-    /// Every run begins at midnight UTC on 1 January 2026.
-    private static var epoch: Interval { .seconds(1_767_225_600) }
-
     public package(set) var now: Instant = .start
     /// When the command being performed was due, which is earlier than now for a busy or frozen node.
     public package(set) var due: Instant = .start
@@ -13,6 +10,10 @@ public struct Context: ~Copyable {
 
     package var node: NodeID = NodeID(0)
     package var skew: Interval = .zero
+    /// When the run began: midnight UTC on 1 January 2026, unless real peers take part.
+    package var epoch: Interval = .seconds(1_767_225_600)
+    /// The real addresses of nodes that have one, since a simulated address means nothing to a real peer.
+    package var realHosts: [NodeID: Bytes] = [:]
     package var effects: Queue<Effect> = Queue()
     package var streams: StreamTable = StreamTable()
     package var symbols: SymbolTable = SymbolTable()
@@ -32,9 +33,19 @@ public struct Context: ~Copyable {
     /// The node's number in its group.
     public var nodeIndex: Int { directory.locate(node).member }
     /// The node's wall clock, as the time since 1970.
-    public var unixTime: Interval { Self.epoch + now.sinceStart + skew }
+    public var unixTime: Interval { epoch + now.sinceStart + skew }
 
     // MARK: Streams
+
+    /// The endpoint as in a `Host` header.
+    public func host(of endpoint: Endpoint) -> Bytes {
+        if !realHosts.isEmpty, let host = realHosts[endpoint.node] { return host }
+        let address = endpoint.node.address
+        return Bytes(endpoint.port == Endpoint.webPort ? address : "\(address):\(endpoint.port)")
+    }
+
+    /// The port that an accepted stream came in on.
+    public func port(of stream: StreamID) -> UInt16 { streams.port(of: stream) }
 
     /// Accepts connections. `acceptQueue` bounds those that are open but not yet handed to the machine.
     public mutating func listen(on port: UInt16, acceptQueue: Int? = nil) {
@@ -64,6 +75,16 @@ public struct Context: ~Copyable {
     /// Ends the stream at once, with a reset.
     public mutating func abort(_ stream: StreamID) { end(stream, with: .abort(stream)) }
 
+    /// For a real peer's host: sends nothing more, but goes on receiving.
+    package mutating func finishSending(on stream: StreamID) {
+        if streams.isOpen(stream) { effects.append(.finishSending(stream)) }
+    }
+
+    /// For a real peer's host, where bytes narrow TCP's window until the peer has taken them.
+    package mutating func didRead(_ count: Int, on stream: StreamID) {
+        if streams.isOpen(stream) { effects.append(.didRead(stream, count)) }
+    }
+
     private mutating func end(_ stream: StreamID, with effect: Effect) {
         guard streams.isOpen(stream) else { return }
         streams.close(stream)
@@ -75,6 +96,11 @@ public struct Context: ~Copyable {
     /// Sets the timer, replacing any earlier deadline.
     public mutating func setTimer(_ timer: some TimerName, after delay: Interval) {
         effects.append(.setTimer(timer.rawValue, now + max(delay, .zero)))
+    }
+
+    /// A deadline of `never` cancels.
+    public mutating func setTimer(_ timer: some TimerName, at deadline: Instant) {
+        effects.append(.setTimer(timer.rawValue, deadline))
     }
 
     public mutating func cancelTimer(_ timer: some TimerName) { effects.append(.setTimer(timer.rawValue, .never)) }
@@ -105,6 +131,11 @@ public struct Context: ~Copyable {
         guard describesMessages, streams.isOpen(stream) else { return }
         let event = summary().event(.sent, &self)
         effects.append(.announce(stream, event))
+    }
+
+    /// For a real peer's host, before it passes the peer's message on.
+    package mutating func didSend(_ summary: @autoclosure () -> MessageSummary) {
+        if describesMessages { emit(summary().event(.sent, &self)) }
     }
 
     /// Call before acting on a protocol message. The summary is built only if someone listens.

@@ -5,6 +5,8 @@ package enum Effect: Sendable {
     case send(StreamID, Bytes)
     case close(StreamID)
     case abort(StreamID)
+    case finishSending(StreamID)
+    case didRead(StreamID, Int)
     /// A deadline of `never` cancels.
     case setTimer(UInt8, Instant)
     case setStreamTimer(StreamID, Instant)

@@ -11,7 +11,7 @@ public struct MachineGroup {
     @usableFromInline let storage: AnyObject
 
     @inlinable @inline(__always)
-    init<M: Machine>(count: Int, actions: [Action<M.Command>], make: @escaping (_ member: Int) -> M) {
+    package init<M: Machine>(count: Int, actions: [Action<M.Command>], make: @escaping (_ member: Int) -> M) {
         let storage = MachineStorage(count: count, make: make)
         // The closures hold the pointer, since a class property would be checked for exclusivity on each call.
         let machines = storage.machines

@@ -16,10 +16,15 @@ public struct NodeID: Hashable, Sendable {
 
 /// One end of a connection.
 public struct Endpoint: Hashable, Sendable {
+    /// Where every listening role accepts connections.
+    @inlinable public static var webPort: UInt16 { 80 }
+    /// Stands for 443. Only a real peer's leg of it has TLS, and Wireshark would expect that on 443 itself.
+    @inlinable public static var securePort: UInt16 { 8080 }
+
     public var node: NodeID
     public var port: UInt16
 
-    @inlinable public init(_ node: NodeID, port: UInt16) {
+    @inlinable public init(_ node: NodeID, port: UInt16 = webPort) {
         self.node = node
         self.port = port
     }

@@ -28,6 +28,13 @@ public enum Note: Sendable {
     case callEnded(started: Instant, succeeded: Bool)
     /// A bounded queue refused something.
     case overflowed
+
+    /// The application called its SDK, which may undo whatever the SDK was bound to do next.
+    case commanded
+    /// Whether a scripted peer's steps still hold an expectation.
+    case script(isExpecting: Bool)
+    /// What follows is about this one of the real applications that share the node, counting from 1.
+    case seat(Int)
 }
 
 /// Tells apart one node's publishes whose fate is still open.

@@ -16,6 +16,7 @@ public struct StreamID: Hashable, Sendable {
         var generation: UInt32 = 0
         var isOpen: Bool = false
         var wasFull: Bool = false
+        var port: UInt16 = 0
         var freeSpace: Int = 0
     }
 
@@ -25,11 +26,11 @@ public struct StreamID: Hashable, Sendable {
     private var entries: Table<Entry> = Table()
     private var vacancies: [Int32] = []
 
-    package mutating func open() -> StreamID {
+    package mutating func open(port: UInt16 = 0) -> StreamID {
         let number = vacancies.popLast() ?? Int32(entries.count)
         if number == entries.count { entries.append(Entry()) }
         let generation = entries[Int(number)].generation
-        entries[Int(number)] = Entry(generation: generation, isOpen: true, freeSpace: Self.bufferSize)
+        entries[Int(number)] = Entry(generation: generation, isOpen: true, port: port, freeSpace: Self.bufferSize)
         return StreamID(number: number, generation: generation)
     }
 
@@ -40,6 +41,8 @@ public struct StreamID: Hashable, Sendable {
     package func isOpen(_ stream: StreamID) -> Bool { exists(stream) && entries[stream.slot].isOpen }
 
     package func freeSpace(on stream: StreamID) -> Int { isOpen(stream) ? entries[stream.slot].freeSpace : 0 }
+
+    func port(of stream: StreamID) -> UInt16 { entries[stream.slot].port }
 
     mutating func close(_ stream: StreamID) { entries[stream.slot].isOpen = false }
 

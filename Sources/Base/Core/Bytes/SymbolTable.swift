@@ -12,6 +12,9 @@ public struct Symbol: Hashable, Sendable {
 
 /// Interns names, so that records are small and compare them without reading them.
 package struct SymbolTable: ~Copyable {
+    /// The bytes that further names may take. Once they are spent, all new names are one.
+    package var allowance: Int = .max
+
     private var names: Table<Bytes> = Table()
     private var fingerprints: Table<UInt64> = Table()
     /// Open addressing, at most half full. Zero marks a vacancy, since the empty name is never looked up.
@@ -32,6 +35,8 @@ package struct SymbolTable: ~Copyable {
         let fingerprint = Fingerprint(name).value
         let bucket = bucket(for: fingerprint) { fingerprints[$0] == fingerprint && isNamed($0, name) }
         if buckets[bucket] != 0 { return Symbol(index: buckets[bucket]) }
+        guard allowance > 0 || name.equals("(too many names)") else { return internOverflow() }
+        allowance -= name.count + 64
 
         let index = UInt32(names.count)
         names.append(Bytes(name.withUnsafeBufferPointer { Array($0) }))
@@ -39,6 +44,11 @@ package struct SymbolTable: ~Copyable {
         buckets[bucket] = index
         if names.count * 2 > buckets.count { grow() }
         return Symbol(index: index)
+    }
+
+    private mutating func internOverflow() -> Symbol {
+        let name: Bytes = "(too many names)"
+        return intern(name.span)
     }
 
     private func isNamed(_ index: Int, _ name: Span<UInt8>) -> Bool { name.equals(names[index].span) }

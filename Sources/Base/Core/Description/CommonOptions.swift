@@ -4,6 +4,8 @@ public enum CommonOptions {
         "accept_queue", .count(atLeast: 1), "Connections that may wait to be accepted before SYNs are dropped")
     public static let maxConnections: Key<Int?> = Key(
         "max_connections", .count(atLeast: 0), "Clients served at once; further ones are refused")
+    public static let extraPort: Key<Int?> = Key(
+        "port", .count(atLeast: 1, atMost: 32_767), "A further port to accept connections on")
     public static let connectTimeout: Key<Interval> = Key(
         "connect_timeout", .interval, default: .seconds(10), "How long one attempt to connect may take")
 }

@@ -4,14 +4,25 @@ public struct Field: Sendable {
         case text
         /// Text, or a structure that becomes JSON text.
         case content
+        /// One text, or a list of them.
+        case texts
+        /// Names, each with a text.
+        case table
+        /// Bytes, as pairs of hexadecimal digits.
+        case hex
         case choice([String])
         case flag
-        case count(atLeast: Int)
+        case count(atLeast: Int, atMost: Int = .max)
         /// A time longer than zero.
         case interval
         case size(limit: ByteCount? = nil)
         /// Nodes of this role in the same protocol: all of them, unless the scenario says which.
+        /// A scripted peer may be named in place of one.
         case nodes(role: String)
+        /// One node of any role: the first of this role, unless the scenario says which.
+        case node(usually: String)
+        /// A whole number, or a range of them such as `400-499`.
+        case range
     }
 
     public let name: String

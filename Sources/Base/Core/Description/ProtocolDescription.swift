@@ -1,37 +1,66 @@
 /// Everything that the rest of Squall knows of a protocol. Scenarios are checked against it.
 public struct ProtocolDescription: Sendable {
     public let name: String
+    public let help: String
     public let roles: [Role]
+    package var judging: Judging?
 
-    public init(_ name: String, roles: [Role]) {
+    public init(_ name: String, _ help: String = "", roles: [Role]) {
         self.name = name
+        self.help = help
         self.roles = roles
+    }
+
+    public var rules: [Rule] { judging?.entries.map(\.rule) ?? [] }
+
+    package func judged(by judging: Judging) -> ProtocolDescription {
+        var description = self
+        description.judging = judging
+        return description
     }
 }
 
-/// A kind of node, such as a client: its options, actions and events, and how to make its machine.
+/// A kind of node, such as a client: its options, actions, events and defects, and how to make its machine.
 public struct Role: Sendable {
+    /// How a role stands to the connections that it has.
+    public enum Stance: Sendable {
+        case dials
+        /// It accepts connections, and may dial too.
+        case listens
+        /// It does what its steps say, and may stand in for any other role.
+        case scripted
+    }
+
     public let name: String
+    public let help: String
+    public let stance: Stance
     public let options: [Field]
     public let actions: [ActionDescription]
     public let events: [EventType]
+    public let defects: [DefectDescription]
     /// Makes a group, given each member's options. When `uniform`, the first member's options stand for all.
     public let makeGroup: @Sendable (_ count: Int, _ uniform: Bool, @escaping (Int) -> Settings) -> MachineGroup
 
     @inlinable @inline(__always)
     public init<M: Machine & SendableMetatype>(
-        _ name: String, options: [Field] = [], actions: [Action<M.Command>] = [], events: [EventType] = [],
+        _ name: String, _ help: String = "", stance: Stance = .dials, options: [Field] = [],
+        actions: [Action<M.Command>] = [], events: [EventType] = [], defects: [DefectDescription] = [],
         make: @escaping @Sendable (Settings) -> M
     ) {
         self.name = name
+        self.help = help
+        self.stance = stance
         self.options = options
         self.actions = actions.map(\.description)
         self.events = events + [.started, .error]
+        self.defects = defects
         makeGroup = { count, uniform, options in
             let prototype = uniform ? make(options(0)) : nil
             return MachineGroup(count: count, actions: actions) { prototype ?? make(options($0)) }
         }
     }
+
+    package var isScripted: Bool { stance == .scripted }
 
     package func action(named name: String) -> Int? { actions.firstIndex { $0.name == name } }
 }

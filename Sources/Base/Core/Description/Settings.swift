@@ -1,6 +1,9 @@
 /// A checked value from a scenario.
 public enum Value: Hashable, Sendable {
     case text(String)
+    case texts([String])
+    case bytes(Bytes)
+    case range(ClosedRange<Int>)
     case flag(Bool)
     case count(Int)
     case interval(Interval)
@@ -11,6 +14,8 @@ public enum Value: Hashable, Sendable {
 /// A node's options or a step's arguments, already checked against their fields.
 public struct Settings: Hashable, Sendable {
     package var values: [String: Value]
+    /// The names of the node's defects.
+    package var defects: [String] = []
 
     package init(_ values: [String: Value] = [:]) { self.values = values }
 
@@ -68,7 +73,43 @@ extension ByteCount: SettingValue {
     public var value: Value? { .size(self) }
 }
 
+extension Bytes: SettingValue {
+    public static func reading(_ value: Value?) -> Self? {
+        switch value {
+        case .text(let text): Bytes(text)
+        case .bytes(let bytes): bytes
+        default: nil
+        }
+    }
+    public var value: Value? { .bytes(self) }
+}
+
+extension ClosedRange<Int>: SettingValue {
+    public static func reading(_ value: Value?) -> Self? { if case .range(let range) = value { range } else { nil } }
+    public var value: Value? { .range(self) }
+}
+
+extension NodeID: SettingValue {
+    public static func reading(_ value: Value?) -> Self? { [NodeID].reading(value)?.first }
+    public var value: Value? { .nodes([self]) }
+}
+
 extension [NodeID]: SettingValue {
     public static func reading(_ value: Value?) -> Self? { if case .nodes(let nodes) = value { nodes } else { nil } }
     public var value: Value? { .nodes(self) }
+}
+
+/// What a field of the kind `texts` or `table` holds.
+public struct Texts: SettingValue {
+    public let all: [Bytes]
+
+    public static func reading(_ value: Value?) -> Self? {
+        if case .texts(let texts) = value { Texts(all: texts.map { Bytes($0) }) } else { nil }
+    }
+    public var value: Value? { .texts(all.map(\.text)) }
+
+    /// A table's names and texts alternate.
+    public var pairs: [(name: Bytes, text: Bytes)] {
+        stride(from: 1, to: all.count, by: 2).map { (all[$0 - 1], all[$0]) }
+    }
 }

@@ -1,26 +1,34 @@
 /// What a run showed.
 package struct Outcome: Sendable {
-    /// Why a run ended before its duration.
+    /// Why a run has no verdicts.
     package enum Interruption: Error, Sendable {
         /// The node kept working without time passing.
         case stalled(node: String, at: Instant)
         /// A value that depends on the node or the repetition turned out wrong.
         case invalid(Diagnostic)
+        /// No connection to a real server ever opened.
+        case unreachable(node: String, address: String, reason: String)
 
         package var message: String {
             switch self {
             case .stalled(let node, let time):
                 "the run is stuck at \(time): '\(node)' keeps working without time passing; "
                     + "give the loop some time, with 'after' on a trigger or 'latency' on a link"
+            case .unreachable(let node, let address, let reason): "cannot reach '\(node)' at \(address): \(reason)"
             case .invalid(let diagnostic): "\(diagnostic.position): \(diagnostic.message)"
             }
         }
     }
 
+    /// Earlier than the plan's, if something stopped the run.
+    package var end: Instant = .start
+    /// How far the simulator fell behind the wall clock in all. Nil unless that clock paced it.
+    package var lag: Interval?
     package var digest: Fingerprint = Fingerprint()
     /// Lacks a statistic that had no samples.
     package var metrics: [Metric: Double] = [:]
     package var verdicts: [Verdict] = []
+    package var rules: [RuleResult] = []
     package var faults: [FaultImpact] = []
     package var errors: [ErrorSummary] = []
     package var warnings: [Diagnostic] = []
@@ -28,7 +36,10 @@ package struct Outcome: Sendable {
 
     package init() {}
 
-    package var passed: Bool { interruption == nil && verdicts.allSatisfy(\.passed) }
+    package var passed: Bool { interruption == nil && verdicts.allSatisfy(\.passed) && !rules.contains(where: \.fails) }
+
+    /// Whether the same scenario and seed give this outcome again.
+    package var isRepeatable: Bool { lag == nil }
 }
 
 /// How one expectation fared.

@@ -3,12 +3,32 @@ package struct Expectation: Sendable {
     package enum Claim: Sendable {
         case check(Check)
         case events(EventClaim)
+        /// The rule with this id must be broken.
+        case violation(rule: String)
     }
 
     package enum Period: Sendable {
         case wholeRun
         case at(Instant)
         case between(Range<Instant>)
+
+        /// The moments whose events count.
+        package var window: Range<Instant> {
+            switch self {
+            case .wholeRun: .start..<Instant.never
+            case .at(let time): .start..<time.next
+            case .between(let window): window
+            }
+        }
+
+        /// A run that ends before this has not shown what the expectation is about.
+        package var start: Instant {
+            switch self {
+            case .wholeRun: .start
+            case .at(let time): time
+            case .between(let window): window.lowerBound
+            }
+        }
     }
 
     package let position: SourcePosition

@@ -9,6 +9,8 @@ package final class Step: Sendable {
         /// An action of the SDK, as each group that has it understands it.
         case call(action: String, byGroup: [Int: Call])
         case fault(Late<Fault>)
+        /// Ends the run.
+        case stop
     }
 
     package struct Call: Sendable {

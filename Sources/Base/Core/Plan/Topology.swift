@@ -1,9 +1,13 @@
 /// The nodes of a scenario and the network between them.
 package struct Topology: Sendable {
-    package let directory: NodeDirectory
+    package private(set) var directory: NodeDirectory
     /// In the order of the directory's entries.
-    package let groups: [NodeGroup]
+    package private(set) var groups: [NodeGroup]
     package let regions: [RegionDistance]
+    /// The nodes whose place real servers take in this run.
+    package var targets: NodeSet = NodeSet()
+    /// The nodes that real clients join as.
+    package var callers: NodeSet = NodeSet()
 
     package init(directory: NodeDirectory, groups: [NodeGroup], regions: [RegionDistance] = []) {
         self.directory = directory
@@ -11,26 +15,55 @@ package struct Topology: Sendable {
         self.regions = regions
     }
 
+    package var realNodes: NodeSet { targets.union(callers) }
+
+    package func group(of node: NodeID) -> NodeGroup { groups[directory.locate(node).group] }
+
     package func role(of node: NodeID) -> Role { groups[directory.locate(node).group].role }
+
+    /// Options that turn out wrong stop the run before it starts, so here the checked ones stand in for them.
+    package func options(of node: NodeID) -> Settings {
+        let (group, member) = directory.locate(node)
+        return (try? groups[group].options.value(Bindings(index: member))) ?? groups[group].options.sample
+    }
+
+    package func realPeer(at node: NodeID) -> RealPeer? {
+        if targets.contains(node) { return .target }
+        guard callers.contains(node) else { return nil }
+        let entry = directory.entries[directory.locate(node).group]
+        return entry.isNumbered && entry.nodes.count == 1 ? .soleCaller : .anyCaller
+    }
+
+    /// Adds one node, after all others.
+    package mutating func add(_ group: NodeGroup, named name: String) {
+        directory.add(name, count: nil)
+        groups.append(group)
+    }
 }
 
 /// The nodes made by one entry under `nodes:`.
 package struct NodeGroup: Sendable {
+    package let `protocol`: ProtocolDescription
     package let role: Role
     package let options: Late<Settings>
     package let link: Late<Link>
     package let region: Late<String?>
     package let cpu: CPU?
+    /// Whether real clients take its place in a run that they can join.
+    package let isReal: Bool
 
     package init(
-        role: Role, options: Late<Settings> = Late(Settings()), link: Late<Link> = Late(.ideal),
-        region: Late<String?> = Late(nil), cpu: CPU? = nil
+        _ protocol: ProtocolDescription, role: Role, options: Late<Settings> = Late(Settings()),
+        link: Late<Link> = Late(.ideal),
+        region: Late<String?> = Late(nil), cpu: CPU? = nil, isReal: Bool = false
     ) {
+        self.protocol = `protocol`
         self.role = role
         self.options = options
         self.link = link
         self.region = region
         self.cpu = cpu
+        self.isReal = isReal
     }
 }
 

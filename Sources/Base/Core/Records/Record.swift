@@ -28,9 +28,15 @@
 /// One direction of a connection, as its sender first transmits it: in order and without repeats.
 @usableFromInline package enum StreamChange: Sendable {
     case opened
+    /// The answer to the other direction's opening.
+    case accepted
     case data(Bytes)
+    /// The peer has acknowledged all that was written, and has room for more.
+    case settled
     case finished
     case reset
+    /// The sender's end is gone. Without a `finished` or `reset` before it, the peer has not been told.
+    case forgotten
 }
 
 @usableFromInline package enum DropCause: Equatable, Sendable {

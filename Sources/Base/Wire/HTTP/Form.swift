@@ -37,6 +37,11 @@ extension Bytes {
         return Bytes(flatMap { isUnreserved($0) ? [$0] : Array(("%" + [$0].hex.uppercased()).utf8) })
     }
 
+    /// With just those bytes escaped that cannot stand in a request's target.
+    package var escapedAsTarget: Bytes {
+        Bytes(flatMap { (0x21..<0x7f).contains($0) ? [$0] : Array(Bytes([$0]).percentEncoded) })
+    }
+
     /// A percent sign that starts no escape stands for itself, as in browsers.
     package func percentDecoded(plusIsSpace: Bool = false) -> Bytes {
         guard contains(where: { $0.isOne(of: "%+") }) else { return self }

@@ -28,6 +28,9 @@ package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
 
     package mutating func append(_ bytes: Bytes) { input.append(bytes) }
 
+    /// Whether part of a message has come.
+    package var isMidMessage: Bool { message != nil || !input.isEmpty }
+
     /// What came after the last message: after an upgrade, the start of the next protocol.
     package mutating func takeRemainder() -> Bytes { input.take(input.count) }
 

@@ -3,18 +3,29 @@ import SquallCore
 /// The header lines of a message, kept as they are on the wire.
 package struct HTTPHeaders: Equatable, Sendable {
     /// Each line has a colon and ends in a line feed.
-    let lines: Bytes
+    private(set) var lines: Bytes
 
-    /// A control character in a value is written as a space, so that no value can start a line of its own.
     package init(_ fields: KeyValuePairs<String, Bytes> = [:]) {
         var lines = [UInt8](capacity: fields.count * 40)
         for (name, value) in fields {
             lines.append(text: name)
-            lines.append(text: ": ")
-            lines.append(value.span.isAllowedInField ? value : Bytes(value.map { $0.isAllowedInField ? $0 : 0x20 }))
-            lines.append(text: "\r\n")
+            Self.finishLine(with: value, in: &lines)
         }
         self.lines = Bytes(lines)
+    }
+
+    /// A character that may not stand in a name is written as a dash.
+    package mutating func add(_ name: Bytes, _ value: Bytes) {
+        var line = name.isEmpty ? [UInt8(ascii: "-")] : name.map { $0.isAllowedInToken ? $0 : UInt8(ascii: "-") }
+        Self.finishLine(with: value, in: &line)
+        lines.append(Bytes(line))
+    }
+
+    /// A control character is written as a space, so that no value can start a line of its own.
+    private static func finishLine(with value: Bytes, in lines: inout [UInt8]) {
+        lines.append(text: ": ")
+        lines.append(value.span.isAllowedInField ? value : Bytes(value.map { $0.isAllowedInField ? $0 : 0x20 }))
+        lines.append(text: "\r\n")
     }
 
     init(checkedLines: Bytes) { lines = checkedLines }

@@ -61,7 +61,7 @@ extension HTTPMessage {
 package struct HTTPRequest: HTTPMessage, Equatable, Sendable {
     package let method: Bytes
     /// The path and query, percent-encoded.
-    package let target: Bytes
+    package var target: Bytes
     package var headers: HTTPHeaders = HTTPHeaders()
     package var body: Bytes = Bytes()
     package private(set) var isHTTP10: Bool = false
@@ -101,9 +101,12 @@ package struct HTTPRequest: HTTPMessage, Equatable, Sendable {
 
 package struct HTTPResponse: HTTPMessage, Equatable, Sendable {
     private static let reasons: [Int: String] = [
-        101: "Switching Protocols", 200: "OK", 400: "Bad Request", 401: "Unauthorized", 403: "Forbidden",
-        404: "Not Found", 405: "Method Not Allowed", 413: "Content Too Large", 426: "Upgrade Required",
-        431: "Request Header Fields Too Large", 501: "Not Implemented", 505: "HTTP Version Not Supported",
+        101: "Switching Protocols", 200: "OK", 201: "Created", 202: "Accepted", 204: "No Content",
+        400: "Bad Request", 401: "Unauthorized", 403: "Forbidden",
+        404: "Not Found", 405: "Method Not Allowed", 408: "Request Timeout", 413: "Content Too Large",
+        426: "Upgrade Required",
+        431: "Request Header Fields Too Large", 501: "Not Implemented", 503: "Service Unavailable",
+        505: "HTTP Version Not Supported",
     ]
 
     package let status: Int

@@ -43,6 +43,12 @@ package enum JSON: Equatable, Sendable {
 
     package subscript(key: StaticString) -> JSON? { members?.last { $0.key.span.equals(key) }?.value }
 
+    /// One step of a dotted path: an object's member, or an array's element by its number.
+    package subscript(step step: Bytes) -> JSON? {
+        guard let elements else { return self[named: step] }
+        return step.unsigned().flatMap { $0 < elements.count ? elements[$0] : nil }
+    }
+
     package var members: [Member]? { if case .object(let members) = self { members } else { nil } }
     package var elements: [JSON]? { if case .array(let elements) = self { elements } else { nil } }
     package var string: Bytes? { if case .string(let string) = self { string } else { nil } }

@@ -55,6 +55,9 @@ package struct WebSocketDecoder: ByteDecoder {
         self.limit = UInt32(clamping: limit.bytes)
     }
 
+    /// Whether the next byte starts a message.
+    @inline(__always) package var isBetweenMessages: Bool { input.isEmpty && fragmented == nil }
+
     package mutating func append(_ bytes: Bytes) { input.append(bytes) }
 
     package mutating func next() throws(WebSocketError) -> WebSocketMessage? {

@@ -17,26 +17,31 @@ package enum WebSocketHandshake {
         request.headers.field("upgrade", lists: "websocket")
     }
 
-    /// Status 101, or the refusal.
-    package static func response(to request: HTTPRequest) -> HTTPResponse {
+    /// Nil for a sound request.
+    package static func refusal(of request: HTTPRequest) -> HTTPResponse? {
         guard request.method.span.equals("GET"), !request.isHTTP10, isUpgrade(request.headers),
             request.headers["host"] != nil, let key = request.headers["sec-websocket-key"], isKey(key)
         else { return HTTPResponse(400, text: "Malformed WebSocket handshake") }
         guard request.headers.field("sec-websocket-version", lists: "13") else {
             return HTTPResponse(426, headers: HTTPHeaders(["Sec-WebSocket-Version": "13"]))
         }
-        return HTTPResponse(
-            101,
-            headers: HTTPHeaders([
-                "Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": proof(for: key),
-            ]))
+        return nil
     }
 
-    /// Whether the response accepts the request with this key, which asked for no extension or subprotocol.
-    package static func isAccepted(by response: HTTPResponse, key: Bytes) -> Bool {
-        response.status == 101 && isUpgrade(response.headers)
-            && response.headers["sec-websocket-accept"] == proof(for: key)
-            && response.headers["sec-websocket-extensions"] == nil && response.headers["sec-websocket-protocol"] == nil
+    /// Status 101, or the refusal.
+    package static func response(to request: HTTPRequest) -> HTTPResponse {
+        if let refusal = refusal(of: request) { return refusal }
+        let proof = proof(for: request.headers["sec-websocket-key"] ?? Bytes())
+        return HTTPResponse(
+            101, headers: HTTPHeaders(["Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": proof]))
+    }
+
+    /// Whether the response accepts the request, with no extension or subprotocol unless the request offered some.
+    package static func isAccepted(by response: HTTPResponse, request: HTTPRequest) -> Bool {
+        func wasOffered(_ name: StaticString) -> Bool { response.headers[name] == nil || request.headers[name] != nil }
+        return response.status == 101 && isUpgrade(response.headers)
+            && response.headers["sec-websocket-accept"] == request.headers["sec-websocket-key"].map(proof)
+            && wasOffered("sec-websocket-extensions") && wasOffered("sec-websocket-protocol")
     }
 
     private static func isUpgrade(_ headers: HTTPHeaders) -> Bool {

@@ -6,7 +6,7 @@ struct CheckWatch {
     private let check: Check
     private let tally: Int
     /// The moments at whose end the check must hold.
-    let moments: Range<Instant>
+    private(set) var moments: Range<Instant>
     private(set) var verdict: Verdict?
     private(set) var warning: Diagnostic?
 
@@ -25,6 +25,12 @@ struct CheckWatch {
             moments = check.metrics.contains(where: \.isLevel) ? window.clamped(to: .start..<end.next) : end..<end.next
         }
         tally = meter.track(scope, for: check.metrics)
+    }
+
+    /// Judges what is still open when the run is stopped before its duration.
+    mutating func conclude(at meter: borrowing Meter, end: Instant) {
+        moments = end..<end.next
+        look(at: meter, during: moments)
     }
 
     /// The meter has stood as it does now throughout `quiet`, which overlaps the check's moments.

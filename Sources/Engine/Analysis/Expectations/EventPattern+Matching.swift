@@ -32,9 +32,6 @@ extension FieldPath {
     /// Follows the members into the field's JSON. A number picks an element of an array.
     package func value(inField text: Bytes) -> Bytes? {
         guard !members.isEmpty else { return text }
-        return members.reduce(try? JSON(parsing: text)) { json, member in
-            guard let elements = json?.elements else { return json?[named: Bytes(member)] }
-            return Int(member).flatMap { elements.indices.contains($0) ? elements[$0] : nil }
-        }?.text
+        return members.reduce(try? JSON(parsing: text)) { $0?[step: Bytes($1)] }?.text
     }
 }

@@ -24,12 +24,7 @@ struct EventWatch {
         self.claim = claim
         self.nodes = nodes
         counts = Array(repeating: 0, count: nodes.count)
-        window =
-            switch expectation.period {
-            case .wholeRun: .start..<Instant.never
-            case .at(let time): .start..<time.next
-            case .between(let window): window
-            }
+        window = expectation.period.window
     }
 
     mutating func add(_ event: borrowing Event, on node: NodeID, at time: Instant, _ symbols: borrowing SymbolTable) {

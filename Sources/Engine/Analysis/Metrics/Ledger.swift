@@ -1,5 +1,11 @@
 import SquallCore
 
+/// An application: a node's own, or one of the real ones that share a node.
+struct App: Hashable {
+    let node: NodeID
+    var seat: Int32 = 0
+}
+
 /// Who was owed which message, and who got it.
 ///
 /// Publishes are numbered in each channel, and a subscription keeps runs of those numbers. So a publish costs the
@@ -20,7 +26,7 @@ struct Ledger: ~Copyable {
 
     struct Publish {
         let due: Instant
-        let sender: NodeID
+        let sender: App
         var hasFailed: Bool = false
         /// The sender's next publish in the channel.
         var next: Int = .max
@@ -29,14 +35,14 @@ struct Ledger: ~Copyable {
     struct Channel {
         var publishes: [Publish] = []
         var numbersByContent: [Fingerprint: Runs] = [:]
-        var latestBySender: [NodeID: Int] = [:]
+        var latestBySender: [App: Int] = [:]
         var subscriptions: [Int] = []
         /// The latest publish, if no other has its content. Most deliveries are of that one.
         var latest: (content: UInt64, number: Int, due: Instant)?
     }
 
     struct Subscription {
-        let node: NodeID
+        let app: App
         let symbol: Symbol
         let channel: Int
         var delivered: Runs = Runs()
@@ -60,28 +66,28 @@ struct Ledger: ~Copyable {
     private var channels: Table<Channel> = Table()
     private var channelIndices: [Symbol: Int] = [:]
     private var subscriptions: Table<Subscription> = Table()
-    private var subscriptionIndices: [Pair<NodeID, Symbol>: Int] = [:]
+    private var subscriptionIndices: [Pair<App, Symbol>: Int] = [:]
     /// For each node, its newest subscription or -1. Most nodes have one, which saves the dictionary.
     private var newest: Table<Int>
-    private var unsettled: [Pair<NodeID, Ticket>: (channel: Int, number: Int)] = [:]
+    private var unsettled: [Pair<App, Ticket>: (channel: Int, number: Int)] = [:]
     /// For a subscription and a content that repeats: the number below which nothing is owed any more.
     private var cursors: [Pair<Int, Fingerprint>: Int] = [:]
     /// For a subscription and a sender that others overtook: how far the sender's publishes have been looked through,
     /// and the highest of them that was delivered.
-    private var searches: [Pair<Int, NodeID>: (reached: Int, highest: Int)] = [:]
+    private var searches: [Pair<Int, App>: (reached: Int, highest: Int)] = [:]
 
     init(nodeCount: Int) { newest = Table(repeating: -1, count: nodeCount) }
 
     // MARK: Subscribers
 
-    mutating func subscribe(_ node: NodeID, to symbol: Symbol) {
-        let index = subscription(of: node, to: symbol)
+    mutating func subscribe(_ app: App, to symbol: Symbol) {
+        let index = subscription(of: app, to: symbol)
         if subscriptions[index].since == nil {
             subscriptions[index].since = channels[subscriptions[index].channel].publishes.count
         }
     }
 
-    mutating func unsubscribe(_ node: NodeID, from symbol: Symbol) { end(subscription(of: node, to: symbol)) }
+    mutating func unsubscribe(_ app: App, from symbol: Symbol) { end(subscription(of: app, to: symbol)) }
 
     mutating func unsubscribeFromAll(_ node: NodeID) {
         var index = newest[node.index]
@@ -99,7 +105,7 @@ struct Ledger: ~Copyable {
 
     // MARK: Publishers
 
-    mutating func publish(_ content: Fingerprint, in symbol: Symbol, by sender: NodeID, due: Instant, ticket: Ticket?) {
+    mutating func publish(_ content: Fingerprint, in symbol: Symbol, by sender: App, due: Instant, ticket: Ticket?) {
         let channel = channel(symbol)
         let number = channels[channel].publishes.count
         channels[channel].publishes.append(Publish(due: due, sender: sender))
@@ -118,7 +124,7 @@ struct Ledger: ~Copyable {
     }
 
     /// Returns when the publish was due.
-    mutating func settle(_ ticket: Ticket, of sender: NodeID, accepted: Bool) -> Instant? {
+    mutating func settle(_ ticket: Ticket, of sender: App, accepted: Bool) -> Instant? {
         guard let (channel, number) = unsettled.removeValue(forKey: Pair(sender, ticket)) else {
             return nil
         }
@@ -128,8 +134,8 @@ struct Ledger: ~Copyable {
 
     // MARK: Deliveries
 
-    mutating func deliver(_ content: Fingerprint, in symbol: Symbol, to node: NodeID) -> Delivery {
-        let index = subscription(of: node, to: symbol)
+    mutating func deliver(_ content: Fingerprint, in symbol: Symbol, to app: App) -> Delivery {
+        let index = subscription(of: app, to: symbol)
         guard let (number, due) = match(content, for: index) else { return .duplicate(due: nil) }
         let isBehind = number < subscriptions[index].delivered.upperBound
         if isBehind, subscriptions[index].delivered.contains(number) { return .duplicate(due: due) }
@@ -194,7 +200,7 @@ struct Ledger: ~Copyable {
             let channel = channels[index]
             // Each run adds one at its start and takes it away at its end.
             var changes = Array(repeating: (owed: 0, missed: 0), count: channel.publishes.count + 1)
-            for index in channel.subscriptions where receivers?.contains(subscriptions[index].node) ?? true {
+            for index in channel.subscriptions where receivers?.contains(subscriptions[index].app.node) ?? true {
                 var owed = subscriptions[index].owedEarlier
                 if let since = subscriptions[index].since { owed.insert(since..<channel.publishes.count) }
                 for run in owed.ranges {
@@ -221,16 +227,18 @@ struct Ledger: ~Copyable {
         return channels.count - 1
     }
 
-    private mutating func subscription(of node: NodeID, to symbol: Symbol) -> Int {
-        let sibling = newest[node.index]
-        if sibling >= 0, subscriptions[sibling].symbol == symbol { return sibling }
-        if let index = subscriptionIndices[Pair(node, symbol)] { return index }
+    private mutating func subscription(of app: App, to symbol: Symbol) -> Int {
+        let sibling = newest[app.node.index]
+        if sibling >= 0, subscriptions[sibling].symbol == symbol, subscriptions[sibling].app.seat == app.seat {
+            return sibling
+        }
+        if let index = subscriptionIndices[Pair(app, symbol)] { return index }
 
         let (index, channel) = (subscriptions.count, channel(symbol))
-        subscriptions.append(Subscription(node: node, symbol: symbol, channel: channel, sibling: sibling))
-        subscriptionIndices[Pair(node, symbol)] = index
+        subscriptions.append(Subscription(app: app, symbol: symbol, channel: channel, sibling: sibling))
+        subscriptionIndices[Pair(app, symbol)] = index
         channels[channel].subscriptions.append(index)
-        newest[node.index] = index
+        newest[app.node.index] = index
         return index
     }
 }

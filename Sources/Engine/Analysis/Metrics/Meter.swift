@@ -5,6 +5,8 @@ struct Meter: ~Copyable {
     struct Service {
         /// One for a connected client, or a server's count of its clients.
         var connections: Int32 = 0
+        /// Which of the node's applications its records are about.
+        var seat: Int32 = 0
         var isServer: Bool = false
         /// When the client lost service, if it has not recovered.
         var lostSince: Instant = .never
@@ -14,10 +16,13 @@ struct Meter: ~Copyable {
     private(set) var ledger: Ledger
     private(set) var services: Table<Service>
     private var now: Instant = .start
+    /// Real servers, of which nobody knows whom they hold present.
+    private let targets: NodeSet
 
-    init(nodeCount: Int) {
-        ledger = Ledger(nodeCount: nodeCount)
-        services = Table(repeating: Service(), count: nodeCount)
+    init(_ topology: Topology) {
+        ledger = Ledger(nodeCount: topology.directory.count)
+        services = Table(repeating: Service(), count: topology.directory.count)
+        targets = topology.targets
     }
 
     /// Returns the index of the scope's tally. Call it before the first record.
@@ -52,7 +57,7 @@ struct Meter: ~Copyable {
     // MARK: Applications
 
     mutating func delivered(_ content: Fingerprint, in channel: Symbol, to node: NodeID) {
-        switch ledger.deliver(content, in: channel, to: node) {
+        switch ledger.deliver(content, in: channel, to: app(on: node)) {
         case .first(let due, let isReordered):
             let latency = now - due
             count(.delivered, on: node, since: due)
@@ -64,19 +69,22 @@ struct Meter: ~Copyable {
     }
 
     mutating func add(_ note: Note, from node: NodeID) {
+        let app = app(on: node)
         switch note {
-        case .subscribed(let channel): ledger.subscribe(node, to: channel)
-        case .unsubscribed(let channel): ledger.unsubscribe(node, from: channel)
+        case .subscribed(let channel): ledger.subscribe(app, to: channel)
+        case .unsubscribed(let channel): ledger.unsubscribe(app, from: channel)
         case .published(let channel, let content, let due, let ticket):
-            ledger.publish(content, in: channel, by: node, due: due, ticket: ticket)
+            ledger.publish(content, in: channel, by: app, due: due, ticket: ticket)
             count(.published, on: node, since: due)
         case .settled(let ticket, let accepted):
-            guard let due = ledger.settle(ticket, of: node, accepted: accepted) else { break }
+            guard let due = ledger.settle(ticket, of: app, accepted: accepted) else { break }
             count(accepted ? .publishedAcked : .publishedFailed, on: node, since: due)
         case .connectAttempted: count(.connectAttempts, on: node)
         case .connected:
             count(.connects, on: node)
-            setConnections(of: node, to: 1)
+            setConnections(of: node, to: app.seat == 0 ? 1 : Int(services[node.index].connections) + 1)
+        case .disconnected where app.seat > 0:
+            setConnections(of: node, to: Int(services[node.index].connections) - 1)
         case .disconnected(let deliberately):
             setConnections(of: node, to: 0)
             services[node.index].lostSince = deliberately ? .never : min(services[node.index].lostSince, now)
@@ -90,7 +98,7 @@ struct Meter: ~Copyable {
                 tallies[index].presence?.server(node, holds: present, in: channel, isSelected: isSelected)
             }
         case .roster(let channel, let server, let membership):
-            for index in tallies.indices where tallies[index].scope.includes(node) {
+            for index in tallies.indices where tallies[index].scope.includes(node) && !targets.contains(server) {
                 tallies[index].presence?.subscriber(node, believes: membership.map { (server, $0) }, of: channel)
             }
         case .callStarted: count(.calls, on: node)
@@ -99,8 +107,12 @@ struct Meter: ~Copyable {
             count(succeeded ? .callsOK : .callsFailed, on: node, since: started)
             if succeeded { update(node, since: started) { $0.callLatency.add(latency) } }
         case .overflowed: count(.overflows, on: node)
+        case .seat(let seat): services[node.index].seat = Int32(seat)
+        case .commanded, .script: break
         }
     }
+
+    private func app(on node: NodeID) -> App { App(node: node, seat: services[node.index].seat) }
 
     /// All that the process held is gone, and it cannot say so itself.
     mutating func crashed(_ node: NodeID) {

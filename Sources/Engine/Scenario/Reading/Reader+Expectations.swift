@@ -18,7 +18,8 @@ extension Reader {
                 "a check is one line, such as missed == 0, or a mapping, such as {check: missed == 0}",
                 at: item.position)
         }
-        guard let keys = mapping(item, "an expectation", keys: ["check"] + Self.scopeKeys + Self.eventKeys) else {
+        guard let keys = mapping(item, "an expectation", keys: ["check", "violates"] + Self.scopeKeys + Self.eventKeys)
+        else {
             return nil
         }
         let period = period(keys)
@@ -28,7 +29,7 @@ extension Reader {
         let claim: Expectation.Claim?
         var text: String
         if keys["check"] != nil || keys.misspelt.contains("check") {
-            for key in Self.eventKeys {
+            for key in Self.eventKeys + ["violates"] {
                 forbid(key, in: keys, because: "cannot go with 'check'; make it an expectation of its own")
             }
             let check = keys["check"].flatMap(check)
@@ -37,6 +38,13 @@ extension Reader {
             }
             claim = check.map(Expectation.Claim.check)
             text = words(keys["check"]) + (keys["who"].map { " for " + words($0) } ?? "")
+        } else if keys["violates"] != nil || keys.misspelt.contains("violates") {
+            for key in Self.eventKeys {
+                forbid(key, in: keys, because: "cannot go with 'violates'; make it an expectation of its own")
+            }
+            let rules = environment.casting.flatMap(\.protocol.rules).map { ($0.id, $0.id) }
+            claim = choice(keys["violates"], "rule", among: rules).map { .violation(rule: $0) }
+            text = (keys["who"].map(words) ?? "some node") + " breaks " + words(keys["violates"])
         } else {
             guard let pattern = pattern(keys, seenBy: who ?? environment.directory.everyone) else { return nil }
             who = who ?? nodes(emitting: pattern.type.kind)

@@ -2,7 +2,9 @@ import SquallCore
 
 /// `nodes:`, with the links, groups and regions that go with them.
 extension Reader {
-    private static let nodeKeys: [String] = ["role", "count", "protocol", "link", "region", "cpu", "options"]
+    private static let nodeKeys: [String] = [
+        "role", "count", "protocol", "link", "region", "cpu", "options", "defects", "real",
+    ]
     private static var nodeLimit: Int { 5_000_000 }
 
     func topology(_ scenario: Mapping, protocols: [ProtocolDescription]) -> Topology? {
@@ -50,26 +52,43 @@ extension Reader {
             count != nil || keys["count"] == nil
         else { return nil }
         environment.directory.add(entry.key, count: count)
-        environment.casting.append((description.name, role))
+        environment.casting.append((description, role))
         return keys
     }
 
     private func group(_ keys: Mapping, index: Int) -> NodeGroup? {
-        let (protocolName, role) = environment.casting[index]
+        let (description, role) = environment.casting[index]
         let samples = [0, environment.directory.entries[index].nodes.count - 1].map { Bindings(index: $0) }
         let position = keys.node.position
 
         let given = keys["options"] ?? YAMLNode(content: .mapping([]), position: position)
         let options = mapping(given, "the options of a \(role.name)", keys: role.options.map(\.name)).flatMap {
             options in
-            late(samples, at: position) { $0.settings(options, fields: role.options, protocolName: protocolName) }
+            late(samples, at: position) { reader in
+                let defects = reader.defects(keys["defects"], of: role)
+                var settings = reader.settings(options, fields: role.options, protocolName: description.name)
+                settings?.defects = defects
+                return settings
+            }
         }
         let link = keys["link"].map { node in late(samples, at: position) { $0.link(node) } } ?? Late(.ideal)
         let region =
             keys["region"].map { node in late(samples, at: position) { $0.text(node).map(Optional.some) } } ?? Late(nil)
         let cpu = keys["cpu"].flatMap(cpu)
+        let isReal = flag(keys["real"]) ?? false
+        if isReal, role.stance != .dials {
+            forbid("real", in: keys, because: "is for clients; to put a real \(role.name) here, run with --target")
+        }
+        if isReal { forbid("cpu", in: keys, because: "cannot go with 'real', whose work takes real time; remove it") }
         guard let options, let link, let region else { return nil }
-        return NodeGroup(role: role, options: options, link: link, region: region, cpu: cpu)
+        return NodeGroup(
+            description, role: role, options: options, link: link, region: region, cpu: cpu, isReal: isReal)
+    }
+
+    /// `none` is there so that a parameter can switch a defect on and off.
+    private func defects(_ node: YAMLNode?, of role: Role) -> [String] {
+        let choices = (role.defects.map(\.name) + ["none"]).map { ($0, $0) }
+        return (node?.items ?? []).compactMap { choice($0, "defect of a \(role.name)", among: choices) }
     }
 
     private func cpu(_ node: YAMLNode) -> CPU? {

@@ -28,7 +28,8 @@ extension Reader {
             return seed
         }
         let seed = options.seed ?? written ?? 1
-        let duration = interval(require("duration", in: keys, "1m"), .positive)
+        let isOpenEnded = options.allowsOpenEnd && keys["duration"] == nil
+        let duration = isOpenEnded ? .longest : interval(require("duration", in: keys, "1m"), .positive)
         environment.random = RandomStream(seed: seed).named("selections")
         environment.end = Instant(duration ?? .longest)
 

@@ -10,7 +10,7 @@ extension Reader {
             let value: Value?
             if let node = mapping[field.name] {
                 value = self.value(node, field.kind, protocolName: protocolName)
-            } else if case .nodes(let role) = field.kind {
+            } else if let role = field.kind.role {
                 let nodes = nodes(ofRole: role, in: protocolName)
                 if nodes.isEmpty && field.isRequired && environment.broken.isEmpty {
                     report(
@@ -34,13 +34,40 @@ extension Reader {
         switch kind {
         case .text: text(node).map(Value.text)
         case .content: content(node).map(Value.text)
+        case .texts: all(node.items, text).map(Value.texts)
+        case .table:
+            all(namedEntries(node, "NAME: TEXT")) { entry in text(entry.value).map { [entry.key, $0] } }
+                .map { .texts($0.flatMap { $0 }) }
+        case .hex: scalar(node, Self.hex).map(Value.bytes)
+        case .range: scalar(node, Self.range).map(Value.range)
         case .choice(let names): choice(node, "value", among: names.map { ($0, $0) }).map(Value.text)
         case .flag: flag(node).map(Value.flag)
-        case .count(let least): count(node, in: least...Int.max).map(Value.count)
+        case .count(let least, let most): count(node, in: least...most).map(Value.count)
         case .interval: interval(node, .positive).map(Value.interval)
         case .size(let limit): size(node, limit: limit).map(Value.size)
         case .nodes(let role): peers(node, role: role, protocolName: protocolName).map(Value.nodes)
+        case .node:
+            drawnNodes(node, purpose: "node").flatMap { nodes in
+                nodes.count == 1 ? .nodes(Array(nodes)) : fail("this names several nodes; name one", at: node.position)
+            }
         }
+    }
+
+    private static func hex(_ text: String) throws(Misreading) -> Bytes {
+        let characters = text.utf8.filter { !$0.isOne(of: " \t\r\n") }
+        let digits = characters.compactMap(\.hexDigitValue)
+        guard digits.count == characters.count, digits.count.isMultiple(of: 2) else {
+            throw Misreading("'\(text)' is not bytes; write pairs of hexadecimal digits, such as 81 00")
+        }
+        return Bytes(stride(from: 0, to: digits.count, by: 2).map { digits[$0] << 4 | digits[$0 + 1] })
+    }
+
+    private static func range(_ text: String) throws(Misreading) -> ClosedRange<Int> {
+        let bounds = text.split(separator: "-", omittingEmptySubsequences: false).map { Int($0.trimmed) }
+        guard bounds.count <= 2, let low = bounds[0], let high = bounds[bounds.count - 1], low <= high else {
+            throw Misreading("'\(text)' is not a number or a range; write 401 or 400-499")
+        }
+        return low...high
     }
 
     /// In the order written.
@@ -49,19 +76,29 @@ extension Reader {
             return nil
         }
         guard !peers.isEmpty else { return fail("this names nobody; name a \(role)", at: node.position) }
-        let allowed = nodes(ofRole: role, in: protocolName)
+        let allowed = nodes(ofRole: role, in: protocolName).union(nodes { $0.role.isScripted })
         guard let stranger = peers.first(where: { !allowed.contains($0) }) else { return peers }
         return fail(
             "'\(environment.directory.name(of: stranger))' is not a \(role); name only those", at: node.position)
     }
 
     private func nodes(ofRole role: String, in protocolName: String) -> NodeSet {
-        nodes { $0.protocolName == protocolName && $0.role.name == role }
+        nodes { $0.protocol.name == protocolName && $0.role.name == role }
     }
 
     /// The members of every group that passes the test.
-    func nodes(where isIncluded: ((protocolName: String, role: Role)) -> Bool) -> NodeSet {
+    func nodes(where isIncluded: ((protocol: ProtocolDescription, role: Role)) -> Bool) -> NodeSet {
         zip(environment.directory.entries, environment.casting).filter { isIncluded($1) }
             .reduce(NodeSet()) { $0.union(NodeSet($1.0.nodes)) }
+    }
+}
+
+extension Field.Kind {
+    /// The role whose nodes a field of this kind means when it is left out.
+    fileprivate var role: String? {
+        switch self {
+        case .nodes(let role), .node(let role): role
+        default: nil
+        }
     }
 }

@@ -3,6 +3,7 @@ import SquallCore
 /// `timeline:`
 extension Reader {
     private static let stepKeys: [String] = ["who", "do", "name"] + timingKeys
+    private static let stop: String = "stop"
 
     func steps(_ node: YAMLNode?) -> [Step] {
         var ranks: [String: Int] = [:]
@@ -21,7 +22,7 @@ extension Reader {
     }
 
     private func verb(of item: YAMLNode) -> String? {
-        let verbs = environment.actions.map(\.name) + FaultKind.allCases.map(\.rawValue)
+        let verbs = environment.actions.map(\.name) + FaultKind.allCases.map(\.rawValue) + [Self.stop]
         return choice(item["do"], "action", among: verbs.map { ($0, $0) })
     }
 
@@ -41,7 +42,8 @@ extension Reader {
         let subject = verb.map { "a step that does '\($0)'" } ?? "a step"
         guard let keys = mapping(item, subject, keys: Self.stepKeys + ownKeys(of: item, verb: verb)) else { return nil }
         _ = require("do", in: keys, "connect")
-        let whoNode = fault == .heal ? keys["who"] : require("who", in: keys, keys["when"] == nil ? "NODE" : "$node")
+        let isOfAll = fault == .heal || verb == Self.stop
+        let whoNode = isOfAll ? keys["who"] : require("who", in: keys, keys["when"] == nil ? "NODE" : "$node")
 
         var timing = timing(keys, isChurn: fault == .churn)
         let trigger = trigger(keys, who: whoNode)
@@ -49,7 +51,7 @@ extension Reader {
         if let trigger { timing.start = .when(trigger) }
 
         let repetitions = timing.repetitions(before: environment.end)
-        let everyone = fault == .heal ? Late(Selector.nodes(environment.directory.everyone)) : nil
+        let everyone = isOfAll ? Late(Selector.nodes(environment.directory.everyone)) : nil
         let chosen = whoNode.map { node in
             late(samples(for: nil, repetitions: repetitions, causedBy: trigger?.nodes), at: node.position) {
                 $0.selector(node)
@@ -64,6 +66,9 @@ extension Reader {
         let deed: Step.Deed?
         if let fault {
             deed = self.fault(fault, keys, who: who, until: timing.until, samples: bindings).map(Step.Deed.fault)
+        } else if verb == Self.stop {
+            forbid("for", "over", "every", "rate", in: keys, because: "cannot go with stop, which ends the run")
+            deed = .stop
         } else {
             deed = call(verb, keys, who: who, samples: bindings)
         }
@@ -77,17 +82,21 @@ extension Reader {
         }
         var calls: [Int: Step.Call] = [:]
         for group in groups {
-            let (protocolName, role) = environment.casting[group]
+            let (protocolName, role) = (environment.casting[group].protocol.name, environment.casting[group].role)
             guard let index = role.action(named: verb) else { continue }
             let action = role.actions[index]
             if action.undo == nil {
                 forbid("for", in: keys, because: "undoes a step, but nothing undoes '\(verb)'; remove it")
             }
+            let foreign = Set(environment.actions.filter { $0.name == verb }.flatMap(\.arguments).map(\.name))
+            for key in foreign.subtracting(action.arguments.map(\.name)).sorted() {
+                forbid(key, in: keys, because: "is not a key of a \(role.name)'s '\(verb)'; remove it")
+            }
             let arguments = late(samples, at: keys.node.position) {
                 $0.settings(keys, fields: action.arguments, protocolName: protocolName)
             }
             guard let arguments else { return nil }
-            if arguments.isConstant, keys["every"] != nil || keys["rate"] != nil,
+            if arguments.isConstant, !role.isScripted, keys["every"] != nil || keys["rate"] != nil,
                 let data = keys[Payload.data.field.name]
             {
                 let advice =

@@ -57,6 +57,7 @@ extension Reader {
         guard let when = keys["when"].flatMap({ mapping($0, "a trigger", keys: ["event", "who", "where", "nth"]) })
         else { return nil }
         let nth = count(when["nth"], in: 1...Int.max)
+        if keys["who"] == nil, when["who"] == nil { _ = require("who", in: when, "NODE") }
         guard let nodes = drawnNodes(when["who"] ?? who, purpose: "trigger"), let pattern = pattern(when, seenBy: nodes)
         else { return nil }
 

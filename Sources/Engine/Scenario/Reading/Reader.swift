@@ -6,7 +6,7 @@ struct Environment: Sendable {
     var links: [(name: String, link: Link)] = Link.profiles.map { ($0, $1) }
     var directory: NodeDirectory = NodeDirectory()
     /// In the order of the directory's entries.
-    var casting: [(protocolName: String, role: Role)] = []
+    var casting: [(protocol: ProtocolDescription, role: Role)] = []
     /// Those of every known protocol.
     var actions: [ActionDescription] = []
     var groups: [(name: String, nodes: NodeSet)] = []

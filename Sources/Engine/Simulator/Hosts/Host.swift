@@ -6,17 +6,19 @@ struct Host {
         case running, frozen, crashed
     }
 
-    let group: Int32
-    let member: Int32
+    var group: Int32
+    var member: Int32
     /// Where its machine's timers start in the table of all timers.
     let firstTimer: Int32
     /// An index into the processors, or -1 if work is free.
-    let processor: Int32
+    var processor: Int32
     /// Counts crashes, so that work meant for an earlier process is dropped.
     var incarnation: UInt32 = 0
     var condition: Condition = .running
     /// Whether its system told it that the network is gone.
     var knowsOffline: Bool = false
+    /// Whether its machine only passes a real peer's bytes on.
+    var isReal: Bool = false
     var machineRandom: RandomStream
     var kernelRandom: RandomStream
     var skew: Interval = .zero
@@ -24,7 +26,7 @@ struct Host {
     var turns: Int = 0
     var lastTurn: Instant = .start
 
-    var readsAtOnce: Bool { condition == .running && processor < 0 }
+    var readsAtOnce: Bool { condition == .running && processor < 0 && !isReal }
 }
 
 /// One of a machine's timers.

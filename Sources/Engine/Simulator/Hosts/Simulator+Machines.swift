@@ -2,9 +2,24 @@ import SquallCore
 
 /// The simulator's side of the boundary: it gives machines their turns, and carries out their effects.
 extension Simulator {
-    /// Has the node perform one of its role's actions, as soon as it can.
+    /// Has the node perform one of its role's actions, as soon as it can. A real peer takes no orders.
     package mutating func perform(action: Int, with arguments: Settings, on node: NodeID) {
+        guard !hosts[node.index].isReal else { return }
         post(.call(Job.Call(action: action, arguments: arguments, due: now)), to: node)
+    }
+
+    /// Before the run, gives the node a machine that stands in for a real peer: a group of one, with one action.
+    package mutating func replaceMachine(of node: NodeID, with standIn: MachineGroup) {
+        hosts[node.index].group = Int32(groups.count)
+        hosts[node.index].member = 0
+        hosts[node.index].processor = -1
+        hosts[node.index].isReal = true
+        groups.append(standIn)
+    }
+
+    /// Gives such a machine a turn.
+    package mutating func prompt(_ node: NodeID) {
+        post(.call(Job.Call(action: 0, arguments: Settings(), due: now)), to: node)
     }
 
     /// Emits an event on behalf of the node's application.
@@ -73,6 +88,7 @@ extension Simulator {
             groups[group].fireTimer(member, number, &context)
         case .call(let call):
             context.due = call.due
+            if !hosts[node.index].isReal { record(.note(.commanded), on: node) }
             groups[group].perform(member, call.action, call.arguments, &context)
         case .effect, .resume:
             break
@@ -86,8 +102,7 @@ extension Simulator {
         guard context.streams.exists(stream) else { return false }
         switch input {
         case .received(_, let bytes):
-            sockets[stream.slot].tcp.didRead(bytes.count, &tcp)
-            if !tcp.segments.isEmpty { flush(stream.slot) }
+            if !hosts[context.node.index].isReal { didRead(bytes.count, on: stream) }
         case .accepted:
             listeners[sockets[stream.slot].flow.source]?.waiting -= 1
         case .expired:
@@ -98,11 +113,19 @@ extension Simulator {
         return context.streams.isOpen(stream)
     }
 
+    @inline(__always) private mutating func didRead(_ count: Int, on stream: StreamID) {
+        sockets[stream.slot].tcp.didRead(count, &tcp)
+        if !tcp.segments.isEmpty { flush(stream.slot) }
+    }
+
     /// Counts work that takes no time against the node, to notice a run that is stuck.
     package mutating func countTurn(of node: NodeID) throws(Outcome.Interruption) {
         hosts[node.index].turns = hosts[node.index].lastTurn == now ? hosts[node.index].turns + 1 : 1
         hosts[node.index].lastTurn = now
-        guard hosts[node.index].turns <= turnLimit else { throw .stalled(node: directory.name(of: node), at: now) }
+        // A real peer's host may have any number of connections, and does nothing without real time passing.
+        guard hosts[node.index].turns <= turnLimit || hosts[node.index].isReal else {
+            throw .stalled(node: directory.name(of: node), at: now)
+        }
     }
 
     // MARK: Effects
@@ -126,6 +149,11 @@ extension Simulator {
             letGo(of: stream.slot, aborting: false)
         case .abort(let stream):
             letGo(of: stream.slot, aborting: true)
+        case .finishSending(let stream):
+            sockets[stream.slot].tcp.close(at: now, &tcp)
+            flush(stream.slot)
+        case .didRead(let stream, let count):
+            didRead(count, on: stream)
         case .setTimer(let number, let deadline):
             let (index, deadline) = (hosts[node.index].firstTimer + Int32(number), max(deadline, now))
             if timers[Int(index)].alarm.set(deadline) { wheel.insert(.nodeTimer(index), at: deadline) }

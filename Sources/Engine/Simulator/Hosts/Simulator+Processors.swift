@@ -46,7 +46,8 @@ extension Simulator {
             let due: Instant
             switch effect {
             // What the application asked for is on the books at once, before any core can act on it.
-            case .listen, .connect, .setTimer, .setStreamTimer, .note(.published), .note(.subscribed),
+            case .listen, .connect, .finishSending, .didRead, .setTimer, .setStreamTimer, .note(.published),
+                .note(.subscribed),
                 .note(.unsubscribed):
                 apply(effect, for: job.node)
                 continue

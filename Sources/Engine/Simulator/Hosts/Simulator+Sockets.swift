@@ -40,6 +40,7 @@ extension Simulator {
         sockets[slot].peerSlot = transit.senderSlot
         let readsAtOnce = hosts[flow.source.node.index].readsAtOnce
         sockets[slot].tcp.receive(transit.packet.segment, at: now, readsAtOnce: readsAtOnce, &tcp)
+        if sockets[slot].tcp.didSettle() { record(.stream(flow, .settled), on: flow.source.node) }
         flush(slot)
     }
 
@@ -47,7 +48,7 @@ extension Simulator {
         let (segment, flow) = (transit.packet.segment, transit.packet.flow.reversed)
         if segment.flags == .syn, let listener = listeners[flow.source] {
             guard !listener.isFull else { return record(.dropped(.acceptQueue), on: flow.source.node) }
-            let stream = context.streams.open()
+            let stream = context.streams.open(port: flow.source.port)
             open(stream, on: flow, owner: .listener)
             sockets[stream.slot].peerSlot = transit.senderSlot
             sockets[stream.slot].tcp.accept(segment, at: now, &tcp)
@@ -73,7 +74,7 @@ extension Simulator {
         let deadline = sockets[slot].tcp.deadline
         if sockets[slot].tcpAlarm.set(deadline) { wheel.insert(.tcpTimer(Int32(slot)), at: deadline) }
         guard sockets[slot].tcp.state == .closed else { return }
-        sockets.unbind(slot)
+        if sockets.unbind(slot) { record(.stream(sockets[slot].flow, .forgotten), on: sockets[slot].node) }
         if sockets[slot].owner == .listener || sockets[slot].owner == .kernel {
             sockets.remove(slot)
             context.streams.release(stream)
@@ -112,6 +113,7 @@ extension Segment {
     @inline(__always) fileprivate var streamChange: StreamChange? {
         if isRetransmission || flags == .ack { return nil }
         if !payload.isEmpty { return .data(payload) }
-        return flags.contains(.syn) ? .opened : flags.contains(.fin) ? .finished : .reset
+        if flags.contains(.syn) { return flags.contains(.ack) ? .accepted : .opened }
+        return flags.contains(.fin) ? .finished : .reset
     }
 }

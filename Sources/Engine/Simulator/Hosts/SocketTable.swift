@@ -89,9 +89,13 @@ struct SocketTable: ~Copyable {
         slots[flow] = Int32(slot)
     }
 
-    /// Frees the addresses of a connection that has ended.
-    mutating func unbind(_ slot: Int) {
-        if slots[sockets[slot].flow] == Int32(slot) { slots[sockets[slot].flow] = nil }
+    /// Frees the addresses of a connection that has ended, and returns false if that was done already.
+    mutating func unbind(_ slot: Int) -> Bool {
+        guard let index = slots.index(forKey: sockets[slot].flow), slots.values[index] == Int32(slot) else {
+            return false
+        }
+        slots.remove(at: index)
+        return true
     }
 
     mutating func remove(_ slot: Int) {

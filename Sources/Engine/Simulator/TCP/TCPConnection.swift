@@ -62,7 +62,11 @@ struct TCPConnection {
         if receiver.didRead(count), state == .open { acknowledge(&work) }
     }
 
+    /// True once for each time that the peer has come to hold all that was written.
+    mutating func didSettle() -> Bool { state == .open && sender.didSettle() }
+
     mutating func close(at now: Instant, _ work: inout TCPWorkspace) {
+        guard !sender.isClosing else { return }
         guard state == .open else { return abort(&work) }
         closedFirst = !receiver.isFinished
         sender.close()
@@ -125,7 +129,7 @@ struct TCPConnection {
             case .giveUp: end(.timedOut, &work)
             }
         case .open, .timeWait, .closed:
-            end(nil, &work)
+            end(receiver.isFinished ? nil : .timedOut, &work)
         }
     }
 

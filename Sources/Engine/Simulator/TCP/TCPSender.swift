@@ -34,6 +34,7 @@ struct TCPSender {
     private var lastSent: Instant = .start
     private var retries: Int8 = 0
     private var hasSentFin: Bool = false
+    private var isSettled: Bool = true
     private var resendsFirst: Bool = false
     private var hasSeenPartialAck: Bool = false
 
@@ -44,8 +45,18 @@ struct TCPSender {
     var isFinished: Bool { hasSentFin && unacknowledged == next }
 
     mutating func write(_ bytes: consuming Bytes, _ pool: inout ChunkQueue.Pool) {
+        isSettled = false
         unsentCount += bytes.count
         unsent.append(bytes, &pool)
+    }
+
+    /// With less than a segment of window, the next write might not leave at once.
+    mutating func didSettle() -> Bool {
+        guard !isSettled, unacknowledged == next, unsentCount == 0, peerWindow >= Segment.maximumSize else {
+            return false
+        }
+        isSettled = true
+        return true
     }
 
     mutating func close() { isClosing = true }

@@ -36,6 +36,11 @@ struct TimingWheel<Payload: BitwiseCopyable>: ~Copyable {
         place(Entry(time: time.sinceStart.nanoseconds, payload: payload))
     }
 
+    var nextDue: Instant {
+        guard let level = occupied.indices.first(where: { occupied[$0] != 0 }) else { return .never }
+        return Instant(Interval(nanoseconds: slots[level << 6 | occupied[level].trailingZeroBitCount].earliest))
+    }
+
     mutating func pop(before limit: Instant) -> (time: Instant, payload: Payload)? {
         var level = 0
         while level < Self.levels {

@@ -5,7 +5,7 @@ enum Help {
     static func overview(_ commands: [Command]) -> [String] {
         [
             "Squall replays scenarios on a deterministic simulator of realtime protocols.", "",
-            "Usage: squall COMMAND PATH... [OPTIONS]", "",
+            "Usage: squall COMMAND [ARGUMENTS] [OPTIONS]", "",
         ]
             + table(
                 commands.map { ($0.name, $0.summary) } + [
@@ -17,14 +17,13 @@ enum Help {
     static func page(_ command: Command) -> [String] {
         let rows = (command.options + [.help]).map { ($0.name + ($0.value.map { " " + $0 } ?? ""), $0.help) }
         return [
-            command.summary + ".", "", "Usage: squall \(command.name) PATH... [OPTIONS]", "",
-            "A PATH is a scenario file, or a folder to search for them.", "",
+            command.summary + ".", "", "Usage: squall \(command.name) \(command.operands) [OPTIONS]", "",
+            command.note, "",
         ]
             + table(rows) + ["", statuses]
     }
 
     private static func table(_ rows: [(String, String)]) -> [String] {
-        let width = (rows.map(\.0.count).max() ?? 0) + 2
-        return rows.map { "  " + $0.padded(to: width) + $1 }
+        rows.map { [$0, $1] }.aligned.map { "  " + $0 }
     }
 }

@@ -3,17 +3,27 @@ import SquallReport
 
 /// What the terminal says of one run: the verdict, the figures that the run gave rise to, and what went wrong.
 struct Summary {
-    let run: RunReport
+    private let run: RunReport
     /// By the wall clock.
-    let elapsed: Interval
+    private let elapsed: Interval
+
+    init(run: RunReport, since start: ContinuousClock.Instant) {
+        self.run = run
+        elapsed = Interval(seconds: (.now - start) / .seconds(1))
+    }
 
     private var outcome: Outcome { run.outcome }
     private var terminal: Terminal { .output }
 
     var lines: [String] {
-        let verdict = outcome.passed ? terminal.styled("PASS", .good) : terminal.styled("FAIL", .bad)
+        let verdict =
+            if outcome.passed {
+                terminal.styled("PASS", .good)
+            } else {
+                run.isKnownFailure ? terminal.styled("KNOWN", .caution) : terminal.styled("FAIL", .bad)
+            }
         return ["\(verdict)  \(terminal.styled(run.plan.name.printable, .strong))  (\(run.file.printable))"] + table
-            + outcome.warnings.flatMap(terminal.lines) + failures
+            + outcome.warnings.flatMap(terminal.lines) + violations + failures
     }
 
     /// A row with nothing to say is left out.
@@ -22,13 +32,18 @@ struct Summary {
         func add(_ label: String, _ text: String?) {
             if let text { rows.append("      " + label.padded(to: 10) + text.printable) }
         }
-        let size = "\(run.plan.topology.directory.count.of("node")), \(run.plan.duration) simulated"
-        add(
-            "run",
-            "\(size) in \(elapsed.seconds.text(decimals: 3))s, seed \(run.plan.seed), digest \(outcome.digest.hex)")
+        let size = "\(run.plan.topology.directory.count.of("node")), \(outcome.end)"
+        if let lag = outcome.lag {
+            add("run", "\(size) in real time, seed \(run.plan.seed), not repeatable")
+            add("lag", lag > .zero ? "the simulator fell behind the clock by \(lag) in all" : nil)
+        } else {
+            let speed = "simulated in \(elapsed.seconds.text(decimals: 3))s"
+            add("run", "\(size) \(speed), seed \(run.plan.seed), digest \(outcome.digest.hex)")
+        }
         if outcome.interruption == nil {
             add("checks", "\(outcome.verdicts.count(where: \.passed)) of \(outcome.verdicts.count) hold")
         }
+        add("rules", ruleCounts)
         add("messages", counts([.published, .delivered, .missed, .duplicated, .reordered]))
         add("latency", statistics(.latency))
         add("recovery", statistics(.recovery).map { $0 + " from noticing the loss" })
@@ -39,6 +54,28 @@ struct Summary {
             add("error", "\(error.code): \(error.count.of("event")) from \(error.first) (\(example))")
         }
         return rows
+    }
+
+    private var ruleCounts: String? {
+        let parts = [RuleResult.Verdict.held, .broken, .expected, .idle].compactMap { verdict in
+            let count = outcome.rules.count { $0.all.verdict == verdict }
+            return count == 0 ? nil : "\(count) \(verdict.rawValue)"
+        }
+        return parts.isEmpty ? nil : parts.joined(separator: ", ")
+    }
+
+    /// The first violation of each rule. The report has a few more.
+    private var violations: [String] {
+        outcome.rules.flatMap { result -> [String] in
+            guard let violation = result.examples.first else { return [] }
+            let label = result.fails ? terminal.styled("broken:", .bad) : terminal.styled("should:", .caution)
+            let more = result.all.violations > 1 ? " (the first of \(result.all.violations))" : ""
+            return [
+                "\(label) \(terminal.styled(result.rule.id, .strong)): \(result.rule.sentence)",
+                "  " + run.story(of: violation).printable + more,
+            ]
+                + violation.wire.map { "    " + run.line(for: $0).printable }
+        }
     }
 
     private var failures: [String] {

@@ -79,8 +79,3 @@ extension String {
 
     func padded(to width: Int) -> String { self + String(repeating: " ", count: Swift.max(0, width - count)) }
 }
-
-extension Int {
-    /// "1 node", "2 nodes".
-    func of(_ noun: String) -> String { "\(self) \(noun)\(self == 1 ? "" : "s")" }
-}

@@ -58,8 +58,14 @@ struct Applications {
             if standing[node]?.contains(call) != true { standing[node, default: []].append(call) }
             return true
         }
-        guard let ended = opposite(of: call, on: node), actions[ended.action].isStanding else { return false }
-        standing[node]?.removeAll { $0 == ended }
+        guard let ended = actions.firstIndex(where: { $0.isStanding && $0.undo == actions[call.action].name }) else {
+            return false
+        }
+        // An action is undone by fewer arguments than it may have been given.
+        let keys = actions[call.action].arguments.map(\.name)
+        standing[node]?.removeAll { standing in
+            standing.action == ended && keys.allSatisfy { standing.arguments.values[$0] == call.arguments.values[$0] }
+        }
         return true
     }
 

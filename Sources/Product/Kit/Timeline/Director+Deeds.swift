@@ -43,6 +43,8 @@ extension Director {
         case .fault(let fault):
             undo = strike(try fault.value(bindings), node, among: nodes, until: end, &occasion, on: &simulator).map(
                 Undo.fault)
+        case .stop:
+            undo = nil
         }
         if let undo, let end { agenda.add(.undo(undo), at: end, rank: Self.undoRank) }
     }

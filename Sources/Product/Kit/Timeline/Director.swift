@@ -28,6 +28,8 @@ struct Director {
 
     let plan: Plan
     let hasTriggers: Bool
+    /// The last moment of the run.
+    private(set) var end: Instant
     var agenda: Agenda<Cue> = Agenda()
     var triggers: [TriggerState]
     var applications: Applications
@@ -35,6 +37,7 @@ struct Director {
 
     init(_ plan: Plan) {
         self.plan = plan
+        end = plan.end
         triggers = plan.steps.indices.compactMap { index in
             plan.steps[index].trigger.map { TriggerState(step: index, trigger: $0) }
         }
@@ -48,6 +51,9 @@ struct Director {
     }
 
     var nextDue: Instant { agenda.nextDue }
+
+    /// What is due at this instant still happens.
+    mutating func stop(at time: Instant) { end = min(end, time) }
 
     func random(forStep index: Int) -> RandomStream {
         RandomStream(seed: plan.seed).named("steps").named(plan.steps[index].name)
@@ -121,6 +127,7 @@ struct Director {
     ) throws(Diagnostic) {
         var occasion = occasion
         let spread = plan.steps[occasion.step].timing.spread
+        if case .stop = plan.steps[occasion.step].deed { return stop(at: start) }
         // A fault that is not spread out strikes all its nodes before any of them can react.
         if case .fault = plan.steps[occasion.step].deed, spread == .zero {
             for node in nodes { try act(node, among: nodes, &occasion, on: &simulator) }

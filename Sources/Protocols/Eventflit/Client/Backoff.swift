@@ -9,11 +9,11 @@ struct Backoff {
     func delay(beforeRetry retry: Int, closeCode: Int?) -> Interval? {
         guard retry < attemptsMax ?? .max else { return nil }
         let scheduled = min(Interval(seconds: Double(retry) * Double(retry)), longestGap)
-        switch closeCode ?? 0 {
-        case 4000...4099: return nil
-        case 4100...4199: return max(scheduled, .seconds(1))
-        case 4200...4299: return .zero
-        default: return scheduled
+        switch ErrorCode.Advice(closeCode) {
+        case .giveUp: return nil
+        case .backOff: return max(scheduled, .seconds(1))
+        case .retryAtOnce: return .zero
+        case nil: return scheduled
         }
     }
 }

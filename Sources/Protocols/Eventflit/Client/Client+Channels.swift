@@ -11,9 +11,13 @@ struct Subscription {
     }
 
     let symbol: Symbol
+    /// The client's own user on a presence channel.
+    var me: Symbol = .none
     let kind: ChannelKind
     var progress: Progress = .idle
     let name: Bytes
+    /// A signature that the application provided, which is good for one request.
+    var grant: Grant?
     /// Kept while a presence channel is joined.
     var roster: Roster?
     /// Client events that wait for the server's acknowledgement.
@@ -24,7 +28,7 @@ struct Subscription {
 extension Client {
     private static var outboxLimit: Int { 1000 }
 
-    mutating func subscribe(to channel: Bytes, _ context: inout Context) {
+    mutating func subscribe(to channel: Bytes, grant: Grant?, _ context: inout Context) {
         guard let kind = ChannelKind(of: channel) else {
             return context.emitError(code: "invalid_channel", channel: channel, ChannelKind.rule)
         }
@@ -34,7 +38,12 @@ extension Client {
             subscriptions.append(Subscription(symbol: symbol, kind: kind, name: channel))
         }
         if !hasLeft { context.note(.subscribed(channel: symbol)) }
-        if subscriptions[index].progress == .doubted { subscriptions[index].progress = .idle }
+        switch subscriptions[index].progress {
+        case .requested where !has(.doubleSubscribe), .joined: return
+        case .authorizing where grant == nil: return
+        case .idle, .authorizing, .requested, .doubted:
+            (subscriptions[index].progress, subscriptions[index].grant) = (.idle, grant)
+        }
         join(index, &context)
     }
 
@@ -46,13 +55,14 @@ extension Client {
                 Outgoing(.unsubscribe, in: session.dialect, data: ["channel": .string(channel)], quoted: false),
                 &context)
         }
-        leave(index, &context)
+        dropRoster(index, &context)
         context.note(.unsubscribed(channel: subscriptions.remove(at: index).symbol))
         noteService(&context)
     }
 
+    /// A user's own channel waits for the sign-in.
     mutating func resubscribe(_ context: inout Context) {
-        for index in subscriptions.indices { join(index, &context) }
+        for index in subscriptions.indices where subscriptions[index].kind != .user { join(index, &context) }
         noteService(&context)
     }
 
@@ -63,12 +73,14 @@ extension Client {
         }
     }
 
-    mutating func leave(_ index: Int, _ context: inout Context) {
-        subscriptions[index].progress = .idle
-        if subscriptions[index].roster.take() != nil { noteRoster(index, &context) }
+    mutating func leaveAll(_ context: inout Context) {
+        for index in subscriptions.indices where !has(.noResubscribe) || subscriptions[index].progress != .joined {
+            subscriptions[index].progress = .idle
+            if !has(.appendRoster) { dropRoster(index, &context) }
+        }
     }
 
-    private func index(of channel: Bytes) -> Int? { subscriptions.firstIndex { $0.name == channel } }
+    func index(of channel: Bytes) -> Int? { subscriptions.firstIndex { $0.name == channel } }
 
     private func noteService(_ context: inout Context) {
         if state == .connected, subscriptions.allSatisfy({ $0.progress == .joined }) { context.note(.inService) }
@@ -79,66 +91,32 @@ extension Client {
     /// At most one request goes out for each channel and socket.
     private mutating func join(_ index: Int, _ context: inout Context) {
         guard let session, subscriptions[index].progress == .idle else { return }
-        guard subscriptions[index].kind != .public else { return request(index, grant: .null, &context) }
-        let channel = subscriptions[index].name
-        guard !options.backends.isEmpty else {
-            return context.emitError(code: "no_backend", channel: channel, "the scenario has no backend to sign for it")
-        }
-        let backend = Endpoint(options.backends[context.nodeIndex % options.backends.count], port: Eventflit.port)
-        if authEndpoint == nil {
-            authEndpoint = HTTPClient(server: backend, timeout: options.authTimeout, keepAlive: .zero)
-        }
-
-        // A real backend would know the user from a cookie.
-        var form = Form([
-            "socket_id": session.socketID, "channel_name": channel,
-            "user_id": Bytes(options.userID ?? context.nodeName),
-        ])
-        if let info = options.userInfo { form.fields.append(("user_info", Bytes(info))) }
-        let headers = HTTPHeaders(["Host": backend.host, "Content-Type": "application/x-www-form-urlencoded"])
-        subscriptions[index].progress = .authorizing
-        authEndpoint?.send(
-            HTTPRequest("POST", session.dialect.authPath, headers: headers, body: form.encoded()), for: channel,
-            summary: MessageSummary(MessageType.auth, channel: channel), &context)
+        let grant = subscriptions[index].grant.take()
+        guard grant == nil, subscriptions[index].kind.isSigned else { return request(index, grant: grant, &context) }
+        requestGrant(for: index, on: session, &context)
     }
 
-    /// A failure is not retried until the next socket, or the next `subscribe`.
-    mutating func authorized(_ channel: Bytes, _ result: Result<HTTPResponse, HTTPFailure>, _ context: inout Context) {
-        if case .success = result { context.didReceive(MessageSummary(MessageType.authReply, channel: channel)) }
-        guard let index = index(of: channel), subscriptions[index].progress == .authorizing else {
-            return
-        }
-        subscriptions[index].progress = .idle
-        switch result {
-        case .failure(let failure):
-            context.emitError(code: failure.code, channel: channel, "the auth endpoint did not answer")
-        case .success(let response):
-            guard response.isSuccess, let grant = try? JSON(parsing: response.body), grant["auth"] != nil else {
-                return context.emitError(code: String(response.status), channel: channel, response.body.text)
-            }
-            request(index, grant: grant, &context)
-        }
-    }
-
-    private mutating func request(_ index: Int, grant: JSON, _ context: inout Context) {
+    mutating func request(_ index: Int, grant: Grant?, _ context: inout Context) {
         guard let session else { return }
+        let name = subscriptions[index].name
         subscriptions[index].progress = .requested
-        let data = JSON(members: [
-            "channel": .string(subscriptions[index].name), "auth": grant["auth"], "channel_data": grant["channel_data"],
-        ])
+        if let me = grant?.data.flatMap(Member.init(parsing:)) { subscriptions[index].me = context.symbol(me.id) }
+        let data = grant?.json(channel: name) ?? ["channel": .string(name)]
         send(Outgoing(.subscribe, in: session.dialect, data: data, quoted: false), &context)
+    }
+
+    mutating func failToJoin(_ index: Int, code: String, _ message: String, _ context: inout Context) {
+        subscriptions[index].progress = .idle
+        let error = context.error(code: code, channel: subscriptions[index].name, message)
+        context.emit(Event(ClientEvent.subscriptionFailed.kind, error.labels.0, error.labels.1, data: error.data))
+        context.emit(error)
     }
 
     private mutating func joined(_ index: Int, by message: Envelope, _ context: inout Context) {
         subscriptions[index].progress = .joined
-        if subscriptions[index].kind == .presence {
-            // Each acknowledgement replaces the roster.
-            var roster = Roster()
-            for member in message.json["presence"]?["hash"]?.members ?? [] { roster.add(member.key, &context) }
-            subscriptions[index].roster = roster
-            noteRoster(index, &context)
-        }
-        context.emit(Event(Self.subscriptionSucceeded.kind, subscriptions[index].symbol, data: message.data))
+        if subscriptions[index].kind == .presence { takeRoster(index, from: message, &context) }
+        let members = subscriptions[index].roster.map { context.symbol(text: String($0.count)) } ?? .none
+        context.emit(Event(ClientEvent.subscribed.kind, subscriptions[index].symbol, members, data: message.data))
         for event in subscriptions[index].outbox { send(event, &context) }
         subscriptions[index].outbox = []
         noteService(&context)
@@ -148,49 +126,41 @@ extension Client {
 
     mutating func handleOnChannel(_ message: Envelope, _ context: inout Context) {
         guard let index = subscriptions.indices.first(where: { message.isOn(subscriptions[$0].name) }) else { return }
+        let symbol = subscriptions[index].symbol
         switch (message.type, subscriptions[index].progress) {
         case (.event, .joined):
-            context.emit(message.delivery(on: subscriptions[index].symbol, &context))
+            context.emit(message.delivery(on: symbol, &context))
         case (.subscriptionSucceeded, .requested), (.subscriptionSucceeded, .doubted),
             (.subscriptionSucceeded, .joined):
             joined(index, by: message, &context)
+        case (.subscriptionError, .requested), (.subscriptionError, .doubted):
+            failToJoin(index, code: message.json["status"]?.text.text ?? "null", message.data.text, &context)
         case (.memberAdded, .joined), (.memberRemoved, .joined):
             rosterChanged(index, by: message, &context)
+        case (.cacheMiss, .joined):
+            context.emit(Event(ClientEvent.cacheMiss.kind, symbol))
+        case (.subscriptionCount, .joined):
+            let count = message.json["subscription_count"]?.text ?? Bytes()
+            context.emit(Event(ClientEvent.subscriptionCount.kind, symbol, data: count))
         default:
-            break
+            return
         }
-    }
-
-    private mutating func rosterChanged(_ index: Int, by message: Envelope, _ context: inout Context) {
-        guard subscriptions[index].roster != nil, let member = Member(parsing: message.data) else { return }
-        let (channel, user) = (subscriptions[index].symbol, context.symbol(member.id))
-        if message.type == .memberAdded {
-            subscriptions[index].roster?.add(member.id, &context)
-            context.emit(Event(EventType.memberAdded.kind, channel, user, data: member.info))
-        } else {
-            subscriptions[index].roster?.remove(member.id, &context)
-            context.emit(Event(EventType.memberRemoved.kind, channel, user))
-        }
-        noteRoster(index, &context)
-    }
-
-    private func noteRoster(_ index: Int, _ context: inout Context) {
-        guard let server = session?.server else { return }
-        let membership = subscriptions[index].roster?.membership
-        context.note(.roster(channel: subscriptions[index].symbol, server: server, membership))
+        if !bindings.isEmpty { callBindings(for: message, &context) }
     }
 
     // MARK: Client events
 
-    mutating func publish(_ publication: Publication, _ context: inout Context) {
-        let (channel, name, data) = (publication.channel, publication.name, publication.data)
+    mutating func publish(_ data: Bytes, as name: Bytes, on channel: Bytes, _ context: inout Context) {
         guard EventName.isClientEvent(name) else {
             return context.emitError(
                 code: "invalid_event", channel: channel, "a client's event must start with client-")
         }
-        guard let index = index(of: channel), subscriptions[index].kind != .public else {
+        guard let index = index(of: channel), subscriptions[index].kind.isSigned else {
             return context.emitError(
                 code: "not_subscribed", channel: channel, "client events need a private or presence subscription")
+        }
+        guard session?.dialect.encrypts(channel) != true else {
+            return context.emitError(code: "unsupported", channel: channel, "encrypted channels carry no client events")
         }
         guard subscriptions[index].outbox.count < Self.outboxLimit else {
             context.note(.overflowed)
@@ -201,7 +171,7 @@ extension Client {
         let isObject =
             data.first == UInt8(ascii: "{") && data.last == UInt8(ascii: "}") && (try? JSON(parsing: data)) != nil
         let event = Outgoing(event: name, channel: channel, data: data, quoted: !isObject)
-        if subscriptions[index].progress == .joined {
+        if subscriptions[index].progress == .joined || has(.eagerClientEvents) && session != nil {
             send(event, &context)
         } else {
             subscriptions[index].outbox.append(event)

@@ -1,29 +1,104 @@
 import SquallCore
 
+/// The SDK's methods, as a scenario calls them.
 extension Client {
-    static let subscriptionSucceeded: EventType = EventType(
-        "subscription_succeeded", "The server acknowledged a subscription",
-        fields: [EventField("channel", .first), EventField("data", .data)])
+    enum Command {
+        case connect, disconnect, signIn
+        case subscribe(Bytes, Grant?)
+        case unsubscribe(Bytes)
+        case publish(channel: Bytes, name: Bytes, data: Bytes)
+        /// The authorizer's answer. No grant is a refusal.
+        case authorize(channel: Bytes, socketID: Bytes?, Grant?)
+        case lookUp(channel: Bytes, LookUp)
+        case bind(Binding)
+        case unbind(id: Bytes)
+        case unbindAll(channel: Bytes?)
+        case push(PushClient.Command)
+    }
 
-    private static let actions: [Action<Command>] = [
+    enum LookUp {
+        case members, me
+        case member(Bytes)
+    }
+
+    static let role: Role = Role(
+        "client", "The Swift SDK, and the application above it", options: ClientOptions.fields,
+        actions: channelActions + presenceActions + bindingActions + pushActions, events: ClientEvent.all,
+        defects: ClientDefect.descriptions
+    ) { Client($0) }
+
+    private static let auth: Key<Bytes?> = Key("auth", .text, "A signature that the application got by itself")
+    private static let channelData: Key<Bytes?> = Key("channel_data", .content, "The user that it was made for")
+    private static let member: Key<Bytes> = Key("member", .text, "A user's id")
+    private static let bindingID: Key<Bytes> = Key("id", .text, "Names the binding")
+    private static let boundChannel: Key<Bytes?> = Key("channel", .text, "Without it, the client's global bindings")
+    private static let boundEvent: Key<Bytes?> = Key("event", .text, "Without it, every event")
+    private static let token: Key<Bytes?> = Key("token", .hex, "The device token; one from the node's name by default")
+    private static let interest: Key<Bytes> = Key("interest", .text, "The interest's name")
+
+    private static func grant(in arguments: Settings) -> Grant? {
+        let data = arguments[channelData].flatMap { $0.isEmpty ? nil : $0 }
+        return arguments[auth].map { Grant(auth: $0, data: data) }
+    }
+
+    private static let channelActions: [Action<Command>] = [
         Action("connect", "Open the connection and keep it open", undo: "disconnect", isStanding: true) { _ in .connect
         },
         Action("disconnect", "Close the connection, or stop reconnecting", undo: "connect") { _ in .disconnect },
         Action(
-            "subscribe", "Join a channel, now and after each reconnect", arguments: [Argument.channel.field],
-            undo: "unsubscribe", isStanding: true
-        ) { .subscribe(Bytes($0[Argument.channel])) },
+            "subscribe", "Join a channel, now and after each reconnect",
+            arguments: [Argument.channel.field, auth.field, channelData.field], undo: "unsubscribe", isStanding: true
+        ) { .subscribe($0[Argument.channel], grant(in: $0)) },
         Action("unsubscribe", "Leave a channel", arguments: [Argument.channel.field], undo: "subscribe") {
-            .unsubscribe(Bytes($0[Argument.channel]))
+            .unsubscribe($0[Argument.channel])
         },
-        Action("publish", "Send a client event to a channel's other subscribers", arguments: Publication.fields) {
-            .publish(Publication($0))
+        Action(
+            "publish", "Send a client event to a channel's other subscribers",
+            arguments: [Argument.channel.field, Argument.event.field] + Payload.fields
+        ) { .publish(channel: $0[Argument.channel], name: $0[Argument.event], data: $0.payload) },
+        Action(
+            "authorize", "Answer an authorize event; without auth, refuse",
+            arguments: [Argument.channel.field, Argument.socketID.field, auth.field, channelData.field]
+        ) { .authorize(channel: $0[Argument.channel], socketID: $0[Argument.socketID], grant(in: $0)) },
+        Action("sign_in", "Sign in as the user, now and after each reconnect", isStanding: true) { _ in .signIn },
+    ]
+
+    private static let presenceActions: [Action<Command>] = [
+        Action("members", "Reply with a presence channel's members", arguments: [Argument.channel.field]) {
+            .lookUp(channel: $0[Argument.channel], .members)
+        },
+        Action("me", "Reply with the client's own member, or null", arguments: [Argument.channel.field]) {
+            .lookUp(channel: $0[Argument.channel], .me)
+        },
+        Action("find_member", "Reply with one member, or null", arguments: [Argument.channel.field, member.field]) {
+            .lookUp(channel: $0[Argument.channel], .member($0[member]))
         },
     ]
 
-    static let role: Role = Role(
-        "client", options: ClientOptions.fields, actions: actions,
-        events: [.state(State.self), .message, subscriptionSucceeded, .memberAdded, .memberRemoved]
-            + EventType.messages(MessageType.self)
-    ) { Client($0) }
+    private static let bindingActions: [Action<Command>] = [
+        Action(
+            "bind", "Have events give callbacks", arguments: [bindingID.field, boundChannel.field, boundEvent.field],
+            undo: "unbind", isStanding: true
+        ) { .bind(Binding(id: $0[bindingID], channel: $0[boundChannel], event: $0[boundEvent])) },
+        Action("unbind", "Remove a binding", arguments: [bindingID.field]) { .unbind(id: $0[bindingID]) },
+        Action("unbind_all", "Remove a channel's bindings, or the global ones", arguments: [boundChannel.field]) {
+            .unbindAll(channel: $0[boundChannel])
+        },
+    ]
+
+    private static let pushActions: [Action<Command>] = [
+        Action("register", "Register the device for push notifications", arguments: [token.field], isStanding: true) {
+            .push(.register(token: $0[token]))
+        },
+        Action(
+            "subscribe_interest", "Ask for an interest's notifications", arguments: [interest.field],
+            undo: "unsubscribe_interest"
+        ) { .push(.change(.add($0[interest]))) },
+        Action("unsubscribe_interest", "Drop an interest", arguments: [interest.field], undo: "subscribe_interest") {
+            .push(.change(.remove($0[interest])))
+        },
+        Action("set_interests", "Replace all interests", arguments: [Argument.interests.field]) {
+            .push(.change(.replace($0[Argument.interests].all)))
+        },
+    ]
 }

@@ -2,21 +2,18 @@ import SquallCore
 import SquallParts
 import SquallWire
 
-/// The client SDK. This file keeps the connection; Client+Channels.swift keeps what runs over it.
+/// The client SDK. This file keeps the connection, and its extensions keep what runs over it.
 struct Client: Machine {
     enum State: String, CaseIterable {
         case disconnected, connecting, connected, disconnecting, reconnecting
     }
 
-    enum Command {
-        case connect, disconnect
-        case subscribe(Bytes)
-        case unsubscribe(Bytes)
-        case publish(Publication)
+    enum Timer: UInt8, TimerName {
+        case reconnect, pushRetry, pushPoll
     }
 
-    enum Timer: UInt8, TimerName {
-        case reconnect
+    enum SignIn {
+        case unwanted, wanted, requested
     }
 
     /// What the server's greeting settled.
@@ -38,7 +35,10 @@ struct Client: Machine {
     private var retries: Int = 0
     /// Attempts that failed, each of which moves on to the next server.
     private var failures: Int = 0
+    var bindings: [Binding] = []
+    var signIn: SignIn = .unwanted
     var authEndpoint: HTTPClient<Bytes>?
+    private var push: PushClient?
 
     init(_ settings: Settings) { options = ClientOptions(settings) }
 
@@ -46,13 +46,33 @@ struct Client: Machine {
         switch command {
         case .connect: connect(&context)
         case .disconnect: disconnect(&context)
-        case .subscribe(let channel): subscribe(to: channel, &context)
+        case .subscribe(let channel, let grant): subscribe(to: channel, grant: grant, &context)
         case .unsubscribe(let channel): unsubscribe(from: channel, &context)
-        case .publish(let publication): publish(publication, &context)
+        case .publish(let channel, let name, let data): publish(data, as: name, on: channel, &context)
+        case .authorize(let channel, let id, let grant): authorizerAnswered(channel, socketID: id, grant, &context)
+        case .lookUp(let channel, let question): lookUp(question, in: channel, &context)
+        case .bind(let binding): bind(binding)
+        case .unbind(let id): bindings.removeAll { $0.id == id }
+        case .unbindAll(let channel): bindings.removeAll { $0.channel == channel }
+        case .signIn:
+            if signIn == .unwanted { signIn = .wanted }
+            requestSignIn(&context)
+        case .push(let command):
+            guard let gateway = options.gateway else {
+                return context.emitError(code: "no_gateway", "the scenario has no gateway to take it")
+            }
+            push = push ?? PushClient(gateway: gateway, key: options.credentials.key, timeout: options.authTimeout)
+            push?.perform(command, &context)
         }
     }
 
-    mutating func timerFired(_ timer: Timer, _ context: inout Context) { dial(&context) }
+    mutating func timerFired(_ timer: Timer, _ context: inout Context) {
+        switch timer {
+        case .reconnect: dial(&context)
+        case .pushRetry: push?.retry(&context)
+        case .pushPoll: push?.listen(&context)
+        }
+    }
 
     mutating func handle(_ input: Input, _ context: inout Context) {
         switch input {
@@ -68,14 +88,24 @@ struct Client: Machine {
             reachabilityChanged(isReachable, &context)
         case .received, .expired, .closed:
             for (channel, result) in authEndpoint?.handle(input, &context) ?? [] {
-                authorized(channel, result, &context)
+                authEndpointAnswered(channel, result, &context)
             }
+            push?.handle(input, &context)
         case .started, .accepted, .opened, .writable:
             break
         }
     }
 
-    func send(_ message: Outgoing, _ context: inout Context) { socket?.send(message, &context) }
+    func send(_ message: Outgoing, _ context: inout Context) {
+        log("sending \(message.text)", &context)
+        socket?.send(message, &context)
+    }
+
+    func has(_ defect: ClientDefect) -> Bool { options.defects.contains(defect) }
+
+    @inline(__always) private func log(_ line: @autoclosure () -> Bytes, _ context: inout Context) {
+        if options.logs { context.emit(Event(ClientEvent.debugLog.kind, data: line())) }
+    }
 
     // MARK: Opening
 
@@ -92,8 +122,8 @@ struct Client: Machine {
         context.cancelTimer(Timer.reconnect)
         move(to: .connecting, &context)
         context.note(.connectAttempted)
-        let server = Endpoint(server(context), port: Eventflit.port)
-        let socket = WebSocket(dialling: server, target: options.target, &context)
+        let server = Endpoint(server(context), port: options.port)
+        let socket = WebSocket(dialling: server, host: options.host, target: options.target, &context)
         context.setTimer(on: socket.stream, after: options.connectTimeout)
         self.socket = socket
     }
@@ -106,15 +136,17 @@ struct Client: Machine {
         let greeting = message.json
         guard let stream = socket?.stream, let socketID = greeting["socket_id"]?.string, let dialect = message.dialect
         else { return }
-        let advertised = greeting["activity_timeout"]?.integer.map { Interval(seconds: Double(max($0, 1))) }
+        let silence = options.activityTimeout ?? .advertised(greeting["activity_timeout"]?.integer)
         let heartbeat = Heartbeat(
-            silence: options.activityTimeout ?? advertised ?? .seconds(60), patience: options.pongTimeout,
+            silence: silence ?? ClientOptions.fallbackActivityTimeout, patience: options.pongTimeout,
             at: context.now)
         session = Session(heartbeat: heartbeat, socketID: socketID, dialect: dialect, server: server(context))
         retries = 0
         context.setTimer(on: stream, after: heartbeat.silence)
         context.note(.connected)
         move(to: .connected, &context)
+        context.emit(Event(ClientEvent.established.kind, data: socketID))
+        requestSignIn(&context)
         resubscribe(&context)
     }
 
@@ -123,6 +155,7 @@ struct Client: Machine {
     private mutating func handle(_ arrival: WebSocket.Arrival, _ context: inout Context) {
         switch arrival {
         case .text(let text):
+            log("received \(text)", &context)
             guard let message = Envelope(parsing: text) else { return }
             context.didReceive(message.summary)
             handle(message, &context)
@@ -139,17 +172,21 @@ struct Client: Machine {
 
     private mutating func handle(_ message: Envelope, _ context: inout Context) {
         switch (message.type, state) {
-        case (.event, .connected), (.subscriptionSucceeded, .connected), (.memberAdded, .connected),
-            (.memberRemoved, .connected):
-            handleOnChannel(message, &context)
         case (.connectionEstablished, .connecting):
             greeted(by: message, &context)
-        case (.ping, .connected):
-            if let session { send(Outgoing(.pong, in: session.dialect, quoted: false), &context) }
         case (.error, _):
-            let error = message.json
-            if error["code"]?.integer == nil { doubtRequests() }
-            context.emitError(code: error["code"]?.text.text ?? "null", error["message"]?.text.text ?? "")
+            if message.json["code"]?.integer == nil { doubtRequests() }
+            context.emit(message.error(&context))
+            if !bindings.isEmpty { callBindings(for: message, &context) }
+        case (.ping, .connected):
+            guard let session, !has(.ignorePingEvents) else { break }
+            send(Outgoing(.pong, in: session.dialect, quoted: false), &context)
+        case (.signinSuccess, .connected):
+            signedIn(by: message, &context)
+        case (.watchlistEvents, .connected):
+            watchlistChanged(by: message, &context)
+        case (_, .connected):
+            handleOnChannel(message, &context)
         default:
             break
         }
@@ -157,7 +194,7 @@ struct Client: Machine {
 
     /// The socket's timer bounds the handshakes, and in between drives the heartbeat.
     private mutating func socketTimerFired(_ context: inout Context) {
-        guard let socket else { return }
+        guard let socket, session == nil || !has(.noHeartbeat) else { return }
         switch session?.heartbeat.check(at: context.now) ?? .giveUp {
         case .wait(let delay):
             context.setTimer(on: socket.stream, after: delay)
@@ -203,18 +240,23 @@ struct Client: Machine {
         socket = nil
         if state == .connected { endSession(deliberately: false, &context) }
         if state == .connecting { failures += 1 }
-        guard state != .disconnecting, let delay = options.backoff.delay(beforeRetry: retries, closeCode: closeCode)
+        guard state != .disconnecting,
+            let delay = options.backoff.delay(beforeRetry: retries, closeCode: has(.ignoreCloseCodes) ? nil : closeCode)
         else { return move(to: .disconnected, &context) }
         retries += 1
+        log("waiting \(delay.description) before retry \(retries)", &context)
         context.setTimer(Timer.reconnect, after: delay)
         move(to: .reconnecting, &context)
     }
 
     /// The socket id is gone, and with it every subscription and pending signature.
     private mutating func endSession(deliberately: Bool, _ context: inout Context) {
-        authEndpoint?.cancel(&context)
-        authEndpoint = nil
-        for index in subscriptions.indices { leave(index, &context) }
+        if !has(.staleAuth) {
+            authEndpoint?.cancel(&context)
+            authEndpoint = nil
+        }
+        if signIn == .requested { signIn = .wanted }
+        leaveAll(&context)
         session = nil
         context.note(.disconnected(deliberately: deliberately))
     }

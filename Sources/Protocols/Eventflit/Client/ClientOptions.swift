@@ -3,57 +3,106 @@ import SquallWire
 
 /// A client's options. A class, so that a whole group shares one copy.
 final class ClientOptions {
+    enum AuthMethod: String, CaseIterable, SettingValue {
+        case endpoint, inline, authorizer, none
+        case requestBuilder = "request_builder"
+    }
+
     private static let servers: Key<[NodeID]> = Key(
         "servers", .nodes(role: "server"), "Clients spread over these, and move on after a failed attempt")
     private static let backends: Key<[NodeID]?> = Key(
-        "backends", .nodes(role: "backend"), "Whose auth endpoint signs private and presence subscriptions")
-    private static let userID: Key<String?> = Key(
-        "user_id", .text, "The user on presence channels; the node's name by default")
-    private static let userInfo: Key<String?> = Key("user_info", .content, "What other members learn of the user")
-    private static let activityTimeout: Key<Interval?> = Key(
-        "activity_timeout", .interval, "Silence before a ping; the server's by default")
-    private static let pongTimeout: Key<Interval> = Key(
-        "pong_timeout", .interval, default: .seconds(30), "Silence after a ping before the socket is given up")
+        "backends", .nodes(role: "backend"), "Clients spread over these for their auth endpoint")
+    private static let gateways: Key<[NodeID]?> = Key(
+        "gateways", .nodes(role: "gateway"), "The first of these takes push registrations")
+    private static let host: Key<Bytes?> = Key("host", .text, "The Host header; the server's address by default")
+    private static let cluster: Key<Bytes?> = Key("cluster", .text, "Makes the Host header ws-CLUSTER.eventflit.com")
+    private static let port: Key<Int?> = Key("port", .count(atLeast: 1, atMost: 65_535), "The port to dial")
+    private static let encrypted: Key<Bool> = Key(
+        "encrypted", .flag, default: false, "Dial the secure port, which to a real server means TLS")
+    private static let authMethod: Key<AuthMethod> = Key(
+        "auth_method", default: .endpoint, "Where signatures come from")
+    private static let authPath: Key<Bytes?> = Key("auth_endpoint", .text, "The auth endpoint's path")
+    private static let authHeaders: Key<Texts?> = Key("auth_headers", .table, "Headers to add to auth requests")
+    private static let authParams: Key<Texts?> = Key("auth_params", .table, "Fields to add to auth requests")
     private static let authTimeout: Key<Interval> = Key(
-        "auth_timeout", .interval, default: .seconds(60), "How long the auth endpoint may take")
+        "auth_timeout", .interval, default: .seconds(60), "How long the auth endpoint or the push gateway may take")
+    private static let userID: Key<Bytes?> = Key("user_id", .text, "The user; the node's name by default")
+    private static let userInfo: Key<Bytes?> = Key("user_info", .content, "What other members learn of the user")
+    private static let watchlist: Key<Texts?> = Key("watchlist", .texts, "Users to hear of, once signed in")
+    static let activityTimeout: Key<Interval?> = Key(
+        "activity_timeout", .interval, "Silence before a ping; the server's by default")
+    static let pongTimeout: Key<Interval> = Key(
+        "pong_timeout", .interval, default: .seconds(30), "Silence after a ping before the socket is given up")
     private static let autoReconnect: Key<Bool> = Key(
         "auto_reconnect", .flag, default: true, "Whether to reconnect after losing the connection")
     private static let attemptsMax: Key<Int?> = Key(
         "reconnect_attempts_max", .count(atLeast: 0), "Attempts in a row before giving up; no limit by default")
     private static let longestGap: Key<Interval> = Key(
         "max_reconnect_gap", .interval, default: .seconds(120), "The longest wait between attempts")
+    private static let parsesJSON: Key<Bool> = Key(
+        "attempt_to_return_json_object", .flag, default: true, "Whether bindings get data that is JSON as JSON")
+    private static let logs: Key<Bool> = Key("debug_log", .flag, default: false, "Whether to emit debug_log events")
 
     static let fields: [Field] = [
-        servers.field, backends.field, Credentials.key.field, userID.field, userInfo.field,
-        CommonOptions.connectTimeout.field, activityTimeout.field, pongTimeout.field, authTimeout.field,
-        autoReconnect.field, attemptsMax.field, longestGap.field,
+        servers.field, backends.field, gateways.field, Credentials.key.field, host.field, cluster.field, port.field,
+        encrypted.field, authMethod.field, authPath.field, authHeaders.field, authParams.field, authTimeout.field,
+        Credentials.secret.field, userID.field, userInfo.field, watchlist.field, CommonOptions.connectTimeout.field,
+        activityTimeout.field, pongTimeout.field, autoReconnect.field, attemptsMax.field, longestGap.field,
+        parsesJSON.field, logs.field,
     ]
+
+    /// For when neither the option nor the greeting gives one.
+    static var fallbackActivityTimeout: Interval { .seconds(60) }
 
     let servers: [NodeID]
     let backends: [NodeID]
+    let gateway: NodeID?
+    let credentials: Credentials
+    let host: Bytes?
+    let port: UInt16
     /// The path and query that the socket asks for.
     let target: Bytes
-    let userID: String?
-    let userInfo: String?
+    let authMethod: AuthMethod
+    let authPath: Bytes?
+    let authHeaders: [(name: Bytes, text: Bytes)]
+    let authParams: [(name: Bytes, text: Bytes)]
+    let authTimeout: Interval
+    let userID: Bytes?
+    let userInfo: Bytes?
+    let watchlist: [Bytes]
     let connectTimeout: Interval
     let activityTimeout: Interval?
     let pongTimeout: Interval
-    let authTimeout: Interval
     let backoff: Backoff
+    let parsesJSON: Bool
+    let logs: Bool
+    let defects: [ClientDefect]
 
     init(_ settings: Settings) {
         servers = settings[Self.servers]
         backends = settings[Self.backends] ?? []
-        let key = Bytes(settings[Credentials.key]).percentEncoded
-        target = "/app/\(key)?client=eventflit-websocket-swift&version=0.1.0&protocol=7"
+        gateway = settings[Self.gateways]?.first
+        credentials = Credentials(settings)
+        host = settings[Self.host] ?? settings[Self.cluster].map { "ws-\($0).eventflit.com" }
+        port =
+            settings[Self.port].map(UInt16.init) ?? (settings[Self.encrypted] ? Endpoint.securePort : Endpoint.webPort)
+        target = "/app/\(credentials.key.percentEncoded)?client=eventflit-websocket-swift&version=0.1.0&protocol=7"
+        authMethod = settings[Self.authMethod]
+        authPath = settings[Self.authPath]
+        authHeaders = settings[Self.authHeaders]?.pairs ?? []
+        authParams = settings[Self.authParams]?.pairs ?? []
+        authTimeout = settings[Self.authTimeout]
         userID = settings[Self.userID]
         userInfo = settings[Self.userInfo]
+        watchlist = settings[Self.watchlist]?.all ?? []
         connectTimeout = settings[CommonOptions.connectTimeout]
         activityTimeout = settings[Self.activityTimeout]
         pongTimeout = settings[Self.pongTimeout]
-        authTimeout = settings[Self.authTimeout]
         backoff = Backoff(
             attemptsMax: settings[Self.autoReconnect] ? settings[Self.attemptsMax] : 0,
             longestGap: settings[Self.longestGap])
+        parsesJSON = settings[Self.parsesJSON]
+        logs = settings[Self.logs]
+        defects = ClientDefect.chosen(in: settings)
     }
 }

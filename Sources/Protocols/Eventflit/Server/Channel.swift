@@ -15,12 +15,13 @@ struct Channel {
     private(set) var membership: Membership = Membership()
 
     var streams: [StreamID] { subscribers.keys }
+    var userIDs: [Bytes] { users.keys }
 
     /// What a joiner's acknowledgement holds.
-    var roster: JSON {
-        let hash = zip(users.keys, users.values).map { JSON.Member($0, $1.info) }
+    func roster(without omitted: Bytes? = nil) -> JSON {
+        let hash = zip(users.keys, users.values).filter { $0.0 != omitted }.map { JSON.Member($0, $1.info) }
         return [
-            "presence": ["ids": .array(users.keys.map(JSON.string)), "hash": .object(hash), "count": JSON(hash.count)]
+            "presence": ["ids": .array(hash.map { .string($0.key) }), "hash": .object(hash), "count": JSON(hash.count)]
         ]
     }
 
@@ -29,26 +30,26 @@ struct Channel {
 
     func hasRoom(for member: Member, limit: Int) -> Bool { users.keys.count < limit || users[member.id] != nil }
 
-    /// Returns the user's info if this is the user's first socket, which is the one whose info counts.
-    mutating func add(_ stream: StreamID, as member: Member?) -> JSON? {
+    /// On a presence channel, returns the user's info, which is that of its first socket, and its number of sockets.
+    mutating func add(_ stream: StreamID, as member: Member?) -> (info: JSON, sockets: Int)? {
         subscribers.set(member?.id ?? Bytes(), for: stream)
         guard let member else { return nil }
         var user = users[member.id] ?? User(info: (try? JSON(parsing: member.info)) ?? .null, sockets: 0)
         user.sockets += 1
         users.set(user, for: member.id)
-        guard user.sockets == 1 else { return nil }
-        membership.add(member.id)
-        return user.info
+        if user.sockets == 1 { membership.add(member.id) }
+        return (user.info, user.sockets)
     }
 
-    /// Returns the user's id if this was the user's last socket.
-    mutating func remove(_ stream: StreamID) -> Bytes? {
+    /// On a presence channel, returns the user's id and the number of sockets that it has left.
+    mutating func remove(_ stream: StreamID) -> (id: Bytes, sockets: Int)? {
         guard let id = subscribers.remove(stream), var user = users[id] else { return nil }
         user.sockets -= 1
         users.set(user, for: id)
-        guard user.sockets == 0 else { return nil }
-        users.remove(id)
-        membership.remove(id)
-        return id
+        if user.sockets == 0 {
+            users.remove(id)
+            membership.remove(id)
+        }
+        return (id, user.sockets)
     }
 }

@@ -1,38 +1,172 @@
 import SquallCore
 import SquallWire
 
-/// The HTTP API that backends publish through.
+/// The HTTP API.
 extension Server {
-    private static var channelsPerPublish: ClosedRange<Int> { 1...100 }
+    private enum Route {
+        case events, batch, channels
+        case channel(Bytes)
+        case users(in: Bytes)
+        case terminate(user: Bytes)
+
+        init?(_ path: Bytes, appID: Bytes) {
+            // One SDK leaves the application out of the path that ends a user's connections.
+            let inApp = path.removing(prefix: "/apps/\(appID)/")
+            let parts = (inApp ?? path.removing(prefix: "/") ?? Bytes()).parts(separatedBy: "/").map {
+                $0.percentDecoded()
+            }
+            switch (parts.count, parts[0], parts[parts.count - 1]) {
+            case (3, "users", "terminate_connections"): self = .terminate(user: parts[1])
+            case _ where inApp == nil: return nil
+            case (1, "events", _): self = .events
+            case (1, "batch_events", _): self = .batch
+            case (1, "channels", _): self = .channels
+            case (2, "channels", let name): self = .channel(name)
+            case (3, "channels", "users"): self = .users(in: parts[1])
+            default: return nil
+            }
+        }
+
+        var method: Bytes {
+            switch self {
+            case .events, .batch, .terminate: "POST"
+            case .channels, .channel, .users: "GET"
+            }
+        }
+    }
+
+    private struct Refusal: Error {
+        var status: Int = 400
+        let reason: String
+    }
 
     mutating func answer(_ request: HTTPRequest, on stream: StreamID, _ context: inout Context) -> HTTPResponse {
-        guard request.path == options.credentials.eventsPath else { return HTTPResponse(404, text: "Not found") }
-        guard request.method == "POST" else { return HTTPResponse(405, headers: HTTPHeaders(["Allow": "POST"])) }
+        guard let route = Route(request.path, appID: options.credentials.appID) else {
+            return HTTPResponse(404, text: "Not found")
+        }
+        guard request.method == route.method else {
+            return HTTPResponse(405, headers: HTTPHeaders(["Allow": route.method]))
+        }
+        let events = APIEvent.all(in: request)
+        context.didReceive(events.summary(events.isEmpty ? .query : .publish))
+        do throws(Refusal) {
+            if !options.has(.unsignedAPI),
+                let objection = options.credentials.objection(to: request, at: context.unixTime)
+            {
+                throw Refusal(status: 401, reason: objection)
+            }
+            guard options.isEnabled else { throw Refusal(status: 403, reason: ErrorCode.appDisabled.message) }
+            let reply = try follow(route, events, request.query, &context)
+            context.willSend(events.summary(events.isEmpty ? .queryReply : .publishAck), on: stream)
+            return HTTPResponse(200, json: reply)
+        } catch {
+            return HTTPResponse(error.status, text: error.reason)
+        }
+    }
 
-        let body = (try? JSON(parsing: request.body)) ?? .null
-        let name = body["name"]?.string ?? Bytes()
-        let channels = (body["channels"]?.elements ?? body["channel"].map { [$0] } ?? []).map { $0.string ?? Bytes() }
-        let channel = channels.first ?? Bytes()
-        context.didReceive(MessageSummary(MessageType.publish, channel: channel, name: name))
+    private mutating func follow(_ route: Route, _ events: [APIEvent], _ query: Form, _ context: inout Context)
+        throws(Refusal) -> JSON
+    {
+        let info = query["info"]?.parts(separatedBy: ",").filter { !$0.isEmpty } ?? []
+        switch route {
+        case .events:
+            try publish(events, channelLimit: 100, &context)
+            guard let event = events.first, !event.info.isEmpty else { return [:] }
+            return [
+                "channels": .object(event.channels.map { JSON.Member($0, attributes(event.info, of: $0, context)) })
+            ]
+        case .batch:
+            guard (1...10).contains(events.count) else { throw Refusal(reason: "a batch has 1 to 10 events") }
+            try publish(events, channelLimit: 1, &context)
+            guard events.contains(where: { !$0.info.isEmpty }) else { return [:] }
+            return ["batch": .array(events.map { attributes($0.info, of: $0.channels[0], context) })]
+        case .channels:
+            let prefix = query["filter_by_prefix"] ?? Bytes()
+            try vet(info, for: prefix)
+            let names = channels.keys.filter { $0.removing(prefix: prefix) != nil && ChannelKind(of: $0) != .user }
+            return [
+                "channels": .object(
+                    names.sorted { $0.lexicographicallyPrecedes($1) }.map {
+                        JSON.Member($0, attributes(info, of: $0, context))
+                    })
+            ]
+        case .channel(let name):
+            guard ChannelKind(of: name) != nil else { throw Refusal(reason: ChannelKind.rule) }
+            try vet(info, for: name)
+            return .object(
+                [JSON.Member("occupied", .bool(channels[name] != nil))]
+                    + (attributes(info, of: name, context).members ?? []))
+        case .users(let name):
+            guard ChannelKind(of: name) == .presence else { throw Refusal(reason: "only presence channels have users") }
+            return ["users": .array((channels[name]?.userIDs ?? []).map { ["id": .string($0)] })]
+        case .terminate(let user):
+            for stream in users.streams(of: user) { close(stream, with: .unauthorized, &context) }
+            return [:]
+        }
+    }
 
-        if let objection = options.credentials.objection(to: request, at: context.unixTime) {
-            return HTTPResponse(401, text: objection)
-        }
-        guard let data = body["data"]?.string else { return HTTPResponse(400, text: "data must be a string") }
-        guard EventName.isValid(name) else { return HTTPResponse(400, text: EventName.rule) }
-        guard Self.channelsPerPublish.contains(channels.count), channels.allSatisfy({ ChannelKind(of: $0) != nil })
-        else {
-            return HTTPResponse(400, text: "name 1 to 100 channels; \(ChannelKind.rule)")
-        }
-        guard data.count <= options.eventLimit.bytes else {
-            return HTTPResponse(413, text: "data is larger than max_event_size, \(options.eventLimit)")
-        }
+    // MARK: Publishing
 
-        let excluded = body["socket_id"]?.string.flatMap { streamsBySocketID[$0] }
-        for channel in channels {
-            broadcast(Outgoing(event: name, channel: channel, data: data), in: channel, except: excluded, &context)
+    /// Nothing is delivered unless all of the request is sound.
+    private mutating func publish(_ events: [APIEvent], channelLimit: Int, _ context: inout Context) throws(Refusal) {
+        for event in events { try vet(event, channelLimit: channelLimit) }
+        for event in events.prefix(options.has(.firstEventOnly) ? 1 : .max) {
+            let excluded = options.has(.ignoreSocketID) ? nil : event.socketID.flatMap { streamsBySocketID[$0] }
+            for channel in event.channels {
+                let (data, message) = (
+                    event.data ?? Bytes(), Outgoing(event: event.name, channel: channel, data: event.data ?? Bytes())
+                )
+                broadcast(message, in: channel, except: excluded, mayDrop: true, &context)
+                if options.dialect.caches(channel) { remember(message, data: data, in: channel, &context) }
+            }
         }
-        context.willSend(MessageSummary(MessageType.publishAck, channel: channel, name: name), on: stream)
-        return HTTPResponse(200, json: [:])
+    }
+
+    private func vet(_ event: APIEvent, channelLimit: Int) throws(Refusal) {
+        guard let data = event.data else { throw Refusal(reason: "data must be a string") }
+        guard EventName.isValid(event.name) else { throw Refusal(reason: EventName.rule) }
+        guard (1...channelLimit).contains(event.channels.count),
+            event.channels.allSatisfy({ ChannelKind(of: $0) != nil })
+        else { throw Refusal(reason: "name 1 to \(channelLimit) channels; \(ChannelKind.rule)") }
+        guard event.channels.count == 1 || !event.channels.contains(where: options.dialect.encrypts) else {
+            throw Refusal(reason: "an encrypted channel must be the only one")
+        }
+        guard event.socketID?.isSocketID != false else { throw Refusal(reason: "socket_id is malformed") }
+        guard data.count <= options.eventLimit.bytes || options.has(.noSizeLimit) else {
+            throw Refusal(status: 413, reason: "data is larger than max_event_size, \(options.eventLimit)")
+        }
+    }
+
+    // MARK: Attributes
+
+    /// `name` may be a prefix.
+    private func applies(_ attribute: Bytes, to name: Bytes) -> Bool {
+        switch attribute {
+        case "user_count": ChannelKind(byPrefixOf: name) == .presence
+        case "subscription_count": options.countsSubscriptions && ChannelKind(byPrefixOf: name) != .presence
+        case "cache": options.dialect.caches(name)
+        default: false
+        }
+    }
+
+    private func vet(_ info: [Bytes], for name: Bytes) throws(Refusal) {
+        guard let wrong = info.first(where: { !applies($0, to: name) }) else { return }
+        throw Refusal(reason: "the attribute '\(wrong)' does not apply here")
+    }
+
+    /// Those of the attributes that apply to the channel.
+    private func attributes(_ info: [Bytes], of name: Bytes, _ context: borrowing Context) -> JSON {
+        func value(_ attribute: Bytes, _ value: @autoclosure () -> JSON) -> JSON? {
+            info.contains(attribute) && applies(attribute, to: name) ? value() : nil
+        }
+        let (sockets, now) = (channels[name]?.streams.count ?? 0, context.now)
+        return JSON(members: [
+            "user_count": value(
+                "user_count", JSON(options.has(.countSockets) ? sockets : channels[name]?.userIDs.count ?? 0)),
+            "subscription_count": value("subscription_count", JSON(sockets)),
+            "cache": value(
+                "cache",
+                cache[name].map { ["data": .string($0.data), "ttl": JSON(($0.expires - now).wholeSeconds)] } ?? .null),
+        ])
     }
 }

@@ -3,12 +3,9 @@ import SquallWire
 
 /// Subscriptions, presence and client events.
 extension Server {
-    private struct Refusal: Error {
+    private struct Denial: Error {
         let message: String
     }
-
-    /// Client events that one socket may send in a second.
-    private static var clientEventLimit: Int { 10 }
 
     mutating func subscribe(_ stream: StreamID, _ request: JSON, _ context: inout Context) {
         let name = request["channel"]?.string ?? Bytes()
@@ -16,44 +13,57 @@ extension Server {
         do {
             member = try vet(request, toJoin: name, on: stream)
         } catch {
-            return sendError(error.message, on: stream, &context)
+            return options.has(.silentRefusal) ? () : sendError(error.message, on: stream, &context)
         }
-        sessions[stream]?.channels.append(name)
-        let newInfo = channels[name, default: Channel()].add(stream, as: member)
-        let roster = member == nil ? nil : channels[name]?.roster
+        sessions.update(stream) { session in
+            session.channels.append(name)
+            if ChannelKind(byPrefixOf: name).isSigned { session.authDeadline = .never }
+        }
+        if channels[name] == nil { webhooks.report(.occupied, in: name, &context) }
+        let user = channels[name, default: Channel()].add(stream, as: member)
+        let roster = member.flatMap { channels[name]?.roster(without: options.has(.rosterOmitsJoiner) ? $0.id : nil) }
         send(
-            Outgoing(.subscriptionSucceeded, in: options.dialect, channel: name, data: roster ?? [:], quoted: true),
+            Outgoing(
+                .subscriptionSucceeded, in: options.dialect, channel: name, data: roster ?? [:],
+                quoted: !options.has(.objectData)),
             to: [stream], &context)
-        if let member, let newInfo {
-            announce(
-                .memberAdded, ["user_id": .string(member.id), "user_info": newInfo], in: name, except: stream, &context)
+        if options.dialect.caches(name) { replayCache(of: name, to: stream, &context) }
+        if let member, let user, user.sockets == 1 || options.has(.presencePerSocket) {
+            announce(.memberAdded, of: member.id, info: user.info, in: name, except: stream, &context)
         }
+        countChanged(in: name, &context)
     }
 
     /// Returns the member who joins, on a presence channel.
-    private func vet(_ request: JSON, toJoin name: Bytes, on stream: StreamID) throws(Refusal) -> Member? {
-        guard let kind = ChannelKind(of: name) else {
-            throw Refusal(message: "Invalid channel name: \(ChannelKind.rule)")
+    private func vet(_ request: JSON, toJoin name: Bytes, on stream: StreamID) throws(Denial) -> Member? {
+        guard let kind = ChannelKind(of: name) ?? (options.has(.acceptAnyName) ? ChannelKind(byPrefixOf: name) : nil)
+        else {
+            throw Denial(message: "Invalid channel name: \(ChannelKind.rule)")
         }
         guard channels[name]?.user(on: stream) == nil else {
-            throw Refusal(message: "Existing subscription to channel \(name)")
+            throw Denial(message: "Existing subscription to channel \(name)")
         }
-        guard kind != .public else { return nil }
-
-        // The signature covers the text as it was sent, so that is never encoded again.
-        let data = request["channel_data"]?.string
-        let socketID = sessions[stream]?.socketID ?? Bytes()
-        let expected = options.credentials.authorization(socketID: socketID, channel: name, channelData: data)
-        guard Crypto.matches(request["auth"]?.string ?? Bytes(), expected) else {
-            throw Refusal(message: "Invalid signature for channel \(name) on socket \(socketID)")
+        guard let (socketID, joined) = sessions[stream].map({ ($0.socketID, $0.channels.count) }),
+            joined < options.channelLimit
+        else { throw Denial(message: "A socket may join \(options.channelLimit) channels, so not \(name)") }
+        guard kind != .user || users.member(on: stream).map({ ChannelKind.userChannel(of: $0.id) }) == name else {
+            throw Denial(message: "Channel \(name) is for the user who is signed in")
         }
+        guard
+            !kind.isSigned || options.credentials.authorizes(request, socketID: socketID)
+                || options.has(.acceptAnySignature)
+        else { throw Denial(message: "Invalid signature for channel \(name) on socket \(socketID)") }
         guard kind == .presence else { return nil }
 
-        guard let member = data.flatMap(Member.init(parsing:)) else {
-            throw Refusal(message: "channel_data for \(name) must be a JSON object with a user_id")
+        let data = request["channel_data"]?.string
+        guard let member = data.map(Member.init(parsing:)) ?? users.member(on: stream) else {
+            throw Denial(message: "channel_data for \(name) must be a JSON object with a user_id")
+        }
+        guard member.id.count <= 128, data?.count ?? member.info.count <= 1024 else {
+            throw Denial(message: "A user on \(name) may have an id of 128 bytes and data of 1 KiB")
         }
         guard channels[name]?.hasRoom(for: member, limit: options.presenceLimit) ?? true else {
-            throw Refusal(message: "Channel \(name) is full: it allows \(options.presenceLimit) members")
+            throw Denial(message: "Channel \(name) is full: it allows \(options.presenceLimit) members")
         }
         return member
     }
@@ -63,48 +73,72 @@ extension Server {
         guard let index = sessions[stream]?.channels.firstIndex(of: name) else {
             return sendError("No current subscription to channel \(name)", on: stream, &context)
         }
+        guard !options.has(.ignoreUnsubscribe) else { return }
         sessions[stream]?.channels.remove(at: index)
         remove(stream, from: name, &context)
     }
 
     mutating func remove(_ stream: StreamID, from name: Bytes, _ context: inout Context) {
-        if let user = channels[name]?.remove(stream) {
-            announce(.memberRemoved, ["user_id": .string(user)], in: name, except: stream, &context)
+        if let user = channels[name]?.remove(stream),
+            user.sockets == 0 || options.has(.presencePerSocket) || options.has(.earlyLeave)
+        {
+            announce(.memberRemoved, of: user.id, info: nil, in: name, except: stream, &context)
         }
-        if channels[name]?.streams.isEmpty == true { channels[name] = nil }
+        if channels[name]?.streams.isEmpty == true {
+            channels[name] = nil
+            webhooks.report(.vacated, in: name, &context)
+        }
+        countChanged(in: name, &context)
     }
 
     private mutating func announce(
-        _ change: MessageType, _ data: JSON, in name: Bytes, except stream: StreamID, _ context: inout Context
+        _ change: MessageType, of user: Bytes, info: JSON?, in name: Bytes, except stream: StreamID,
+        _ context: inout Context
     ) {
         context.note(.presence(channel: context.symbol(name), channels[name]?.membership ?? Membership()))
+        webhooks.report(change == .memberAdded ? .memberAdded : .memberRemoved, in: name, user: user, &context)
+        guard change == .memberAdded || !options.has(.ghostMembers) else { return }
+        let data = JSON(members: ["user_id": .string(user), "user_info": info])
         broadcast(
             Outgoing(change, in: options.dialect, channel: name, data: data, quoted: true), in: name, except: stream,
             &context)
     }
 
-    mutating func broadcast(_ message: Outgoing, in name: Bytes, except sender: StreamID?, _ context: inout Context) {
-        if let streams = channels[name]?.streams { send(message, to: streams, except: sender, &context) }
+    mutating func broadcast(
+        _ message: Outgoing, in name: Bytes, except sender: StreamID?, mayDrop: Bool = false, _ context: inout Context
+    ) {
+        if let streams = channels[name]?.streams {
+            send(message, to: streams, except: sender, mayDrop: mayDrop, &context)
+        }
     }
 
     /// Passes a client event on to the channel's other subscribers.
     mutating func relay(_ message: Envelope, from stream: StreamID, _ context: inout Context) {
         let name = message.channel
         guard options.allowsClientEvents else { return sendError("Client events are turned off", on: stream, &context) }
-        guard let user = channels[name]?.user(on: stream), ChannelKind(of: name) != .public else {
-            return sendError("Client events need a private or presence subscription to \(name)", on: stream, &context)
+        guard let user = channels[name]?.user(on: stream), !options.dialect.encrypts(name),
+            ChannelKind(byPrefixOf: name).isSigned || options.has(.publicClientEvents)
+        else {
+            return sendError(
+                "Client events need a private or presence subscription to \(name), unencrypted", on: stream, &context)
         }
         guard message.data.count <= options.eventLimit.bytes else {
             return sendError("The event's data is larger than \(options.eventLimit)", on: stream, &context)
         }
         let second = context.now.sinceStart.wholeSeconds
         let count = sessions[stream].map { $0.clientEvents.second == second ? $0.clientEvents.count : 0 } ?? 0
-        guard count < Self.clientEventLimit else {
+        guard count < options.clientEventRate || options.has(.noRateLimit) else {
             return sendError(ErrorCode.rateLimited.message, code: .rateLimited, on: stream, &context)
         }
         sessions[stream]?.clientEvents = (second, count + 1)
+        let sender = options.has(.anonymousClientEvents) ? Bytes() : user
         broadcast(
-            Outgoing(event: message.event, channel: name, data: message.data, userID: user), in: name, except: stream,
+            Outgoing(event: message.event, channel: name, data: message.data, userID: sender), in: name,
+            except: options.has(.echoClientEvents) ? nil : stream, mayDrop: true, &context)
+        let socketID = sessions[stream]?.socketID ?? Bytes()
+        webhooks.report(
+            .clientEvent, in: name, user: user.isEmpty ? nil : user,
+            details: ["event": .string(message.event), "data": .string(message.data), "socket_id": .string(socketID)],
             &context)
     }
 }

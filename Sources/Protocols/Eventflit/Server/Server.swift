@@ -2,27 +2,51 @@ import SquallCore
 import SquallParts
 import SquallWire
 
-/// The Channels server. This file keeps the sockets; the extensions keep the channels and the HTTP API.
+/// The Channels server. This file keeps the sockets; the extensions keep channels, users and the HTTP API.
 struct Server: Machine {
-    typealias Command = Never
+    /// Closes every socket with this code.
+    typealias Command = Int
+
+    enum Timer: UInt8, TimerName {
+        case chores, webhooks
+    }
 
     /// A client that has been greeted.
     struct Session {
         var socket: WebSocket
         var heartbeat: Heartbeat
         let socketID: Bytes
+        /// When it is closed unless it has shown a signature.
+        var authDeadline: Instant
         var channels: [Bytes] = []
         /// The second of its last client event, and how many it sent in that second.
         var clientEvents: (second: Int, count: Int) = (0, 0)
     }
 
+    /// What the protocol's own messages may take beyond the send buffer, where those would otherwise not fit.
+    private static var spareRoom: ByteCount { .mebibytes(1) }
+
+    private static let code: Key<Int> = Key(
+        "code", .count(atLeast: 4000, atMost: 4299), default: ErrorCode.reconnect.rawValue, "The error and close code")
+
     static let role: Role = Role(
-        "server", options: ServerOptions.fields, events: EventType.messages(MessageType.self)
+        "server", "The Channels server: sockets and the HTTP API on one port", stance: .listens,
+        options: ServerOptions.fields,
+        actions: [
+            Action("close_sockets", "Close every socket, as before a deployment", arguments: [code.field]) { $0[code] }
+        ],
+        events: EventType.messages(MessageType.self), defects: ServerDefect.descriptions
     ) { Server($0) }
 
     let options: ServerOptions
     var sessions: [StreamID: Session] = [:]
     var channels: [Bytes: Channel] = [:]
+    var users: Users = Users()
+    var cache: [Bytes: CachedEvent] = [:]
+    /// Channels whose count is yet to be told.
+    var uncounted: Set<Bytes> = []
+    var chores: Agenda<Chore> = Agenda()
+    var webhooks: Webhooks
     private(set) var streamsBySocketID: [Bytes: StreamID] = [:]
     private var http: HTTPServer
     /// Sockets that wait for the answer to their close frame.
@@ -33,17 +57,31 @@ struct Server: Machine {
 
     init(_ settings: Settings) {
         options = ServerOptions(settings)
-        http = HTTPServer(bodyLimit: options.messageLimit)
+        http = HTTPServer(bodyLimit: options.requestLimit, idleTimeout: options.requestTimeout)
+        webhooks = Webhooks(options)
+    }
+
+    mutating func perform(_ code: Int, _ context: inout Context) {
+        for stream in sessions.keys.sorted(by: { $0.slot < $1.slot }) {
+            if let socket = endSession(on: stream, &context) { close(socket, code: code, &context) }
+        }
+    }
+
+    mutating func timerFired(_ timer: Timer, _ context: inout Context) {
+        if timer == .chores { doChores(&context) } else { webhooks.timerFired(&context) }
+        closeClogged(&context)
     }
 
     mutating func handle(_ input: Input, _ context: inout Context) {
         http.handle(input, &context)
+        webhooks.handle(input, &context)
         switch input {
         case .started:
-            context.listen(on: Eventflit.port, acceptQueue: options.acceptQueue)
+            HTTPServer.listen(acceptQueue: options.acceptQueue, extraPort: options.extraPort, &context)
         case .received(let stream, let bytes):
+            let isActivity = !options.has(.ignorePongFrames)
             sessions.update(stream) { session in
-                session.heartbeat.heard(at: context.now)
+                if isActivity { session.heartbeat.heard(at: context.now) }
                 session.socket.append(bytes)
             }
             closing.update(stream) { $0.append(bytes) }
@@ -75,7 +113,8 @@ struct Server: Machine {
             case .text(let text): handle(text, from: stream, &context)
             case .binary: sendError("Messages must be text", on: stream, &context)
             case .closed: endSession(on: stream, &context)
-            case .ping(let payload): sessions[stream]?.socket.answer(ping: payload, &context)
+            case .ping where options.has(.ignorePingFrames): break
+            case .ping(let payload): answer(ping: payload, on: stream, &context)
             case .pong: context.didReceive(MessageSummary(MessageType.pong))
             }
             closeClogged(&context)
@@ -90,64 +129,78 @@ struct Server: Machine {
             return sendError("A message must be a JSON object with an event", on: stream, &context)
         }
         context.didReceive(message.summary)
+        if options.has(.ignorePongFrames) { sessions[stream]?.heartbeat.heard(at: context.now) }
         switch (message.type, message.dialect) {
         case (.subscribe, options.dialect): subscribe(stream, message.json, &context)
         case (.unsubscribe, options.dialect): unsubscribe(stream, message.json, &context)
+        case (.signin, .pusher) where options.dialect == .pusher: signIn(stream, message.json, &context)
+        case (.ping, _) where options.has(.ignorePingEvents): break
         case (.ping, options.dialect): send(Outgoing(.pong, in: options.dialect, quoted: true), to: [stream], &context)
         case (.pong, options.dialect): break
         case (.event, _) where EventName.isClientEvent(message.event): relay(message, from: stream, &context)
-        default: sendError("Unsupported event \(message.event)", on: stream, &context)
+        default: sendError("Unsupported event \(message.event.text.prefix(200))", on: stream, &context)
         }
+    }
+
+    /// A client that pings and never reads must not fill the server's memory with pongs.
+    private mutating func answer(ping payload: Bytes, on stream: StreamID, _ context: inout Context) {
+        sessions[stream]?.socket.answer(ping: payload, &context)
+        guard context.freeSpace(on: stream).bytes < -(options.sendBuffer.bytes + Self.spareRoom.bytes) else { return }
+        context.note(.overflowed)
+        clogged.append(stream)
     }
 
     // MARK: Sessions
 
     private mutating func admit(_ socket: WebSocket, _ request: HTTPRequest, _ context: inout Context) {
-        if let code = refusal(of: request) { return close(socket, with: code, &context) }
+        let stream = socket.stream
+        if let code = refusal(of: request, isSecure: context.port(of: stream) == Endpoint.securePort) {
+            return close(socket, code: code.rawValue, &context)
+        }
         greetings += 1
-        let socketID: Bytes = "\(context.random.integer(below: 1_000_000)).\(greetings)"
-        let heartbeat = Heartbeat(silence: options.activityTimeout, patience: options.pongTimeout, at: context.now)
-        sessions[socket.stream] = Session(socket: socket, heartbeat: heartbeat, socketID: socketID)
-        streamsBySocketID[socketID] = socket.stream
-        context.setTimer(on: socket.stream, after: heartbeat.silence)
+        let socketID: Bytes =
+            options.has(.reuseSocketID) ? "1.1" : "\(context.random.integer(below: 1_000_000)).\(greetings)"
+        sessions[stream] = Session(
+            socket: socket,
+            heartbeat: Heartbeat(silence: options.activityTimeout, patience: options.pongTimeout, at: context.now),
+            socketID: socketID, authDeadline: options.authDeadline.map { context.now + $0 } ?? .never)
+        streamsBySocketID[socketID] = stream
+        context.setTimer(on: stream, after: min(options.activityTimeout, options.authDeadline ?? .longest))
         context.note(.sessionsChanged(by: 1))
-        let greeting: JSON = [
-            "socket_id": .string(socketID), "activity_timeout": JSON(max(options.activityTimeout.wholeSeconds, 1)),
-        ]
+        let timeout = options.has(.bareGreeting) ? nil : JSON(max(options.activityTimeout.wholeSeconds, 1))
+        let greeting = JSON(members: ["socket_id": .string(socketID), "activity_timeout": timeout])
         send(
-            Outgoing(.connectionEstablished, in: options.dialect, data: greeting, quoted: true), to: [socket.stream],
-            &context)
+            Outgoing(.connectionEstablished, in: options.dialect, data: greeting, quoted: true), to: [stream], &context)
     }
 
-    private func refusal(of request: HTTPRequest) -> ErrorCode? {
-        let path = request.path
-        guard path.span.starts(with: "/app/") else { return .unknownPath }
-        guard path.slice(5..<path.count).percentDecoded() == options.credentials.key else { return .unknownApp }
-        guard let text = request.query["protocol"] else { return .missingProtocol }
-        guard let version = text.unsigned() else { return .malformedVersion }
-        guard (5...7).contains(version) else { return .unsupportedProtocol }
+    private func refusal(of request: HTTPRequest, isSecure: Bool) -> ErrorCode? {
+        if !options.has(.acceptAnyKey), let code = ErrorCode(pathOf: request, key: options.credentials.key) {
+            return code
+        }
+        if !options.has(.acceptAnyVersion), let code = ErrorCode(versionOf: request, supported: 5...7) { return code }
+        guard options.isEnabled else { return .appDisabled }
+        guard isSecure || !options.requiresTLS else { return .tlsRequired }
+        guard sessions.count < options.quota ?? .max else { return .overQuota }
         return sessions.count < options.maxConnections ?? .max ? nil : .overCapacity
     }
 
     private mutating func timerFired(on stream: StreamID, _ context: inout Context) {
         if closing.removeValue(forKey: stream) != nil { return context.close(stream) }
+        guard let deadline = sessions[stream]?.authDeadline else { return }
+        guard deadline > context.now else { return close(stream, with: .unauthorized, &context) }
         switch sessions[stream]?.heartbeat.check(at: context.now) {
         case .wait(let delay):
-            context.setTimer(on: stream, after: delay)
+            context.setTimer(on: stream, after: min(delay, deadline - context.now))
         case .probe(let delay):
             sessions[stream]?.socket.ping(&context)
-            context.setTimer(on: stream, after: delay)
-        case .giveUp:
-            if let socket = endSession(on: stream, &context) { close(socket, with: .pongMissing, &context) }
-        case nil:
-            break
+            context.setTimer(on: stream, after: min(delay, deadline - context.now))
+        case .giveUp, nil:
+            close(stream, with: .pongMissing, &context)
         }
     }
 
     private mutating func closeClogged(_ context: inout Context) {
-        while let stream = clogged.popFirst() {
-            if let socket = endSession(on: stream, &context) { close(socket, with: .overCapacity, &context) }
-        }
+        while let stream = clogged.popFirst() { close(stream, with: .overCapacity, &context) }
     }
 
     @discardableResult private mutating func endSession(on stream: StreamID, _ context: inout Context) -> WebSocket? {
@@ -155,25 +208,35 @@ struct Server: Machine {
         streamsBySocketID[session.socketID] = nil
         context.note(.sessionsChanged(by: -1))
         for channel in session.channels { remove(stream, from: channel, &context) }
+        signOut(stream, &context)
         return session.socket
     }
 
+    mutating func close(_ stream: StreamID, with code: ErrorCode, _ context: inout Context) {
+        if let socket = endSession(on: stream, &context) { close(socket, code: code.rawValue, &context) }
+    }
+
     /// SDKs differ in whether they heed the error or the close frame, so the code goes in both.
-    private mutating func close(_ socket: WebSocket, with code: ErrorCode, _ context: inout Context) {
+    private mutating func close(_ socket: WebSocket, code: Int, _ context: inout Context) {
         var socket = socket
-        socket.send(error(code.message, code: code), &context)
-        socket.close(code: code.rawValue, &context)
+        socket.send(error(ErrorCode(rawValue: code)?.message ?? "Closed by the server", code: code), &context)
+        socket.close(code: options.has(.closeWithoutCode) ? 1000 : code, &context)
         closing[socket.stream] = socket
     }
 
     // MARK: Sending
 
     /// Encodes the message once, and shares the frame among the streams whose buffers have room for it.
+    ///
+    /// A client that missed one of the protocol's own messages would be out of step, so those are never dropped.
+    /// Where events are, they have some room to spare.
     mutating func send(
-        _ message: Outgoing, to streams: [StreamID], except sender: StreamID? = nil, _ context: inout Context
+        _ message: Outgoing, to streams: [StreamID], except sender: StreamID? = nil, mayDrop: Bool = false,
+        _ context: inout Context
     ) {
         let frame = WebSocketFrame.encode(.text, message.text)
-        let needed = frame.count - options.sendBuffer.bytes
+        let drops = options.overflow == .drop
+        let needed = frame.count - options.sendBuffer.bytes - (drops && !mayDrop ? Self.spareRoom.bytes : 0)
         lazy var summary = message.summary
         for stream in streams where stream != sender {
             if context.freeSpace(on: stream).bytes >= needed {
@@ -181,18 +244,18 @@ struct Server: Machine {
                 context.send(frame, on: stream)
             } else {
                 context.note(.overflowed)
-                if options.overflow == .disconnect { clogged.append(stream) }
+                if !(drops && mayDrop) { clogged.append(stream) }
             }
         }
     }
 
     /// An error that leaves the socket open.
     mutating func sendError(_ message: String, code: ErrorCode? = nil, on stream: StreamID, _ context: inout Context) {
-        send(error(message, code: code), to: [stream], &context)
+        send(error(message, code: code?.rawValue), to: [stream], &context)
     }
 
-    private func error(_ message: String, code: ErrorCode?) -> Outgoing {
-        let data: JSON = ["code": code.map { JSON($0.rawValue) } ?? .null, "message": JSON(message)]
+    private func error(_ message: String, code: Int?) -> Outgoing {
+        let data: JSON = ["code": code.map { JSON($0) } ?? .null, "message": JSON(message)]
         return Outgoing(.error, in: options.dialect, data: data, quoted: false)
     }
 }

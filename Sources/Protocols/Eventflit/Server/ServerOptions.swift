@@ -1,61 +1,117 @@
 import SquallCore
 
-struct ServerOptions {
+/// A server's options. A class, so that reading one copies nothing.
+final class ServerOptions {
     /// What becomes of a subscriber whose send buffer is full.
     enum Overflow: String, CaseIterable, SettingValue {
         case disconnect, drop
     }
 
     private static let dialect: Key<Dialect> = Key(
-        "dialect", default: .eventflit, "The prefix of the protocol's events")
+        "dialect", default: .eventflit, "The prefix of the protocol's events; pusher has more features")
+    private static let isEnabled: Key<Bool> = Key(
+        "enabled", .flag, default: true, "If not, sockets get 4003 and requests 403")
+    private static let requiresTLS: Key<Bool> = Key(
+        "require_tls", .flag, default: false, "Whether sockets off the secure port get 4000")
+    private static let quota: Key<Int?> = Key(
+        "connection_quota", .count(atLeast: 0), "Sockets that the application may have; further ones get 4004")
+    private static let authDeadline: Key<Interval?> = Key(
+        "auth_deadline", .interval, "A socket that has shown no signature by then gets 4009")
     private static let activityTimeout: Key<Interval> = Key(
         "activity_timeout", .interval, default: .seconds(120), "A client's silence before it is pinged")
     private static let pongTimeout: Key<Interval> = Key(
         "pong_timeout", .interval, default: .seconds(30), "Silence after a ping before the client is closed with 4201")
+    private static let requestTimeout: Key<Interval> = Key(
+        "request_timeout", .interval, default: .seconds(75),
+        "How long an HTTP connection may go without a whole request")
     private static let sendBuffer: Key<ByteCount> = Key(
         "send_buffer", .size(), default: .mebibytes(1), "What is held for one client once TCP's buffer is full")
     private static let overflow: Key<Overflow> = Key(
-        "on_overflow", default: .disconnect, "Close a client whose buffer is full with 4100, or drop the message")
+        "on_overflow", default: .disconnect, "Close a client whose buffer is full with 4100, or drop the event")
+    private static let channelLimit: Key<Int> = Key(
+        "max_channels", .count(atLeast: 1), default: 10_000, "Subscriptions of one socket")
     private static let presenceLimit: Key<Int> = Key(
         "max_presence_members", .count(atLeast: 1), default: 100, "Users in one presence channel")
     private static let eventLimit: Key<ByteCount> = Key(
         "max_event_size", .size(limit: .mebibytes(64)), default: .kibibytes(10), "The largest data of one event")
     private static let clientEvents: Key<Bool> = Key(
         "client_events", .flag, default: true, "Whether clients may publish")
+    private static let clientEventRate: Key<Int> = Key(
+        "client_event_limit", .count(atLeast: 1), default: 10, "Client events of one socket in each second")
+    private static let counts: Key<Bool> = Key(
+        "subscription_counts", .flag, default: false, "Whether to tell a channel's number of sockets")
+    private static let webhooks: Key<Bool> = Key("webhooks", .flag, default: false, "Whether to send webhooks")
+    private static let backends: Key<[NodeID]?> = Key("backends", .nodes(role: "backend"), "Each gets every webhook")
+    private static let webhookPath: Key<Bytes> = Key("webhook_path", .text, default: "/webhooks", "Where it gets them")
+    private static let webhookBatch: Key<Interval?> = Key(
+        "webhook_batch", .interval, "Gather events for this long into one webhook")
 
     static let fields: [Field] =
         Credentials.fields + [
-            dialect.field, activityTimeout.field, pongTimeout.field, sendBuffer.field, overflow.field,
-            presenceLimit.field, eventLimit.field, clientEvents.field, CommonOptions.acceptQueue.field,
-            CommonOptions.maxConnections.field,
+            dialect.field, CommonOptions.extraPort.field, isEnabled.field, requiresTLS.field, quota.field,
+            authDeadline.field, activityTimeout.field, pongTimeout.field, requestTimeout.field, sendBuffer.field,
+            overflow.field, channelLimit.field, presenceLimit.field, eventLimit.field, clientEvents.field,
+            clientEventRate.field, counts.field, webhooks.field, backends.field, webhookPath.field, webhookBatch.field,
+            CommonOptions.acceptQueue.field, CommonOptions.maxConnections.field,
         ]
 
     let credentials: Credentials
     let dialect: Dialect
+    let extraPort: Int?
+    let isEnabled: Bool
+    let requiresTLS: Bool
+    let quota: Int?
+    let authDeadline: Interval?
     let activityTimeout: Interval
     let pongTimeout: Interval
+    let requestTimeout: Interval
     let sendBuffer: ByteCount
     let overflow: Overflow
+    let channelLimit: Int
     let presenceLimit: Int
     let eventLimit: ByteCount
     let allowsClientEvents: Bool
+    let clientEventRate: Int
+    let countsSubscriptions: Bool
+    /// Empty while webhooks are off.
+    let webhookTakers: [NodeID]
+    let webhookPath: Bytes
+    let webhookBatch: Interval?
     let acceptQueue: Int?
     let maxConnections: Int?
+    private let defects: [ServerDefect]
 
     init(_ settings: Settings) {
         credentials = Credentials(settings)
         dialect = settings[Self.dialect]
+        extraPort = settings[CommonOptions.extraPort]
+        isEnabled = settings[Self.isEnabled]
+        requiresTLS = settings[Self.requiresTLS]
+        quota = settings[Self.quota]
+        authDeadline = settings[Self.authDeadline]
         activityTimeout = settings[Self.activityTimeout]
         pongTimeout = settings[Self.pongTimeout]
+        requestTimeout = settings[Self.requestTimeout]
         sendBuffer = settings[Self.sendBuffer]
         overflow = settings[Self.overflow]
+        channelLimit = settings[Self.channelLimit]
         presenceLimit = settings[Self.presenceLimit]
         eventLimit = settings[Self.eventLimit]
         allowsClientEvents = settings[Self.clientEvents]
+        clientEventRate = settings[Self.clientEventRate]
+        countsSubscriptions = settings[Self.counts] && dialect == .pusher
+        webhookTakers = settings[Self.webhooks] ? settings[Self.backends] ?? [] : []
+        webhookPath = settings[Self.webhookPath].escapedAsTarget
+        webhookBatch = settings[Self.webhookBatch]
         acceptQueue = settings[CommonOptions.acceptQueue]
         maxConnections = settings[CommonOptions.maxConnections]
+        defects = ServerDefect.chosen(in: settings)
     }
 
     /// Room for the largest event with every byte escaped, and for what goes round it.
     var messageLimit: ByteCount { ByteCount(6 * eventLimit.bytes + 65_536) }
+    /// The same for a full batch.
+    var requestLimit: ByteCount { ByteCount(min(10 * messageLimit.bytes, 1 << 30)) }
+
+    func has(_ defect: ServerDefect) -> Bool { !defects.isEmpty && defects.contains(defect) }
 }

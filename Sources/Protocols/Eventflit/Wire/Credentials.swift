@@ -3,23 +3,33 @@ import SquallWire
 
 /// An application's identity, and the signatures made with it.
 struct Credentials {
-    static let appID: Key<String> = Key("app_id", .text, default: "1", "The application's id in the HTTP API")
-    static let key: Key<String> = Key("key", .text, default: "app-key", "The application's public key")
-    static let secret: Key<String> = Key("secret", .text, default: "app-secret", "What signatures are made with")
+    static let appID: Key<Bytes> = Key("app_id", .text, default: "1", "The application's id in the HTTP API")
+    static let key: Key<Bytes> = Key("key", .text, default: "app-key", "The application's public key")
+    static let secret: Key<Bytes> = Key("secret", .text, default: "app-secret", "What signatures are made with")
     static let fields: [Field] = [appID.field, key.field, secret.field]
 
     /// How far a request's timestamp may be from the server's clock, in seconds.
     private static var clockTolerance: Int { 600 }
 
-    let eventsPath: Bytes
+    /// Percent-encoded.
+    let appID: Bytes
     let key: Bytes
-    private let secret: Bytes
+    private var secret: Bytes
 
     init(_ options: Settings) {
-        eventsPath = "/apps/\(Bytes(options[Self.appID]).percentEncoded)/events"
-        key = Bytes(options[Self.key])
-        secret = Bytes(options[Self.secret])
+        appID = options[Self.appID].percentEncoded
+        key = options[Self.key]
+        secret = options[Self.secret]
     }
+
+    /// The same application with the wrong secret.
+    var forged: Credentials {
+        var forged = self
+        forged.secret.append("-forged")
+        return forged
+    }
+
+    // MARK: Sockets
 
     /// Lets one socket into one private or presence channel.
     func authorization(socketID: Bytes, channel: Bytes, channelData: Bytes?) -> Bytes {
@@ -27,21 +37,40 @@ struct Credentials {
         return "\(key):\(signature(of: text))"
     }
 
-    /// The target of a signed request to the HTTP API.
-    func signedTarget(method: Bytes, path: Bytes, body: Bytes, at time: Interval) -> Bytes {
-        var query = Form([
-            "auth_key": key, "auth_timestamp": "\(time.wholeSeconds)", "auth_version": "1.0",
-            "body_md5": Bytes(Crypto.md5(body).hex),
-        ])
-        query.fields.append(("auth_signature", signature(method: method, path: path, query: query)))
-        return "\(path)?\(query.encoded())"
+    /// Signs one socket in as a user.
+    func authorization(socketID: Bytes, userData: Bytes) -> Bytes {
+        "\(key):\(signature(of: "\(socketID)::user::\(userData)"))"
     }
 
-    /// What is wrong with the signature of a request to the HTTP API, if anything.
-    func objection(to request: HTTPRequest, at time: Interval) -> String? {
+    /// What the data of a `subscribe` or a `signin` must have as its `auth`. Texts count as they were sent.
+    func authorization(socketID: Bytes, request: JSON) -> Bytes {
+        guard let channel = request["channel"]?.string else {
+            return authorization(socketID: socketID, userData: request["user_data"]?.string ?? Bytes())
+        }
+        return authorization(socketID: socketID, channel: channel, channelData: request["channel_data"]?.string)
+    }
+
+    func authorizes(_ request: JSON, socketID: Bytes) -> Bool {
+        Crypto.matches(request["auth"]?.string ?? Bytes(), authorization(socketID: socketID, request: request))
+    }
+
+    // MARK: The HTTP API
+
+    /// The request's target with its signature added.
+    func signedTarget(of request: HTTPRequest, at time: Interval) -> Bytes {
+        var query = request.query
+        query.fields += [("auth_key", key), ("auth_timestamp", "\(time.wholeSeconds)"), ("auth_version", "1.0")]
+        if !request.body.isEmpty { query.fields.append(("body_md5", Bytes(Crypto.md5(request.body).hex))) }
+        query.fields.append(("auth_signature", signature(method: request.method, path: request.path, query: query)))
+        return "\(request.path)?\(query.encoded())"
+    }
+
+    /// What is wrong with the request's signature, if anything. Without a `time`, its age does not count.
+    func objection(to request: HTTPRequest, at time: Interval?) -> String? {
         let query = request.query
         guard query["auth_key"] == key else { return "Unknown auth_key" }
-        guard let stamp = query["auth_timestamp"]?.unsigned(), abs(stamp - time.wholeSeconds) <= Self.clockTolerance
+        guard let stamp = query["auth_timestamp"]?.unsigned(),
+            abs(stamp - (time?.wholeSeconds ?? stamp)) <= Self.clockTolerance
         else { return "auth_timestamp is not within \(Self.clockTolerance) seconds of the server's clock" }
         guard request.body.isEmpty || query["body_md5"] == Bytes(Crypto.md5(request.body).hex) else {
             return "body_md5 does not match the body"
@@ -58,5 +87,15 @@ struct Credentials {
         return signature(of: "\(method)\n\(path)\n\(signed.encoded(escaping: false))")
     }
 
-    private func signature(of text: Bytes) -> Bytes { Bytes(Crypto.hmacSHA256(text, key: secret).hex) }
+    // MARK: Webhooks
+
+    /// Nil for a request that is no webhook.
+    func verifies(webhook request: HTTPRequest) -> Bool? {
+        let headers = request.headers
+        guard let claimed = headers["x-eventflit-key"] ?? headers["x-pusher-key"] else { return nil }
+        let given = headers["x-eventflit-signature"] ?? headers["x-pusher-signature"] ?? Bytes()
+        return claimed == key && Crypto.matches(given, signature(of: request.body))
+    }
+
+    func signature(of text: Bytes) -> Bytes { Bytes(Crypto.hmacSHA256(text, key: secret).hex) }
 }

@@ -7,6 +7,8 @@ import SquallWire
 struct Envelope {
     private let text: Bytes
     private var members: (event: JSONToken?, channel: JSONToken?, data: JSONToken?, userID: JSONToken?)
+    /// True even for a channel of null, since some SDKs route on whether the key is there.
+    private(set) var hasChannel: Bool = false
     private(set) var type: MessageType = .event
     /// Nil for an application's event.
     private(set) var dialect: Dialect?
@@ -20,6 +22,7 @@ struct Envelope {
                 if key.equals("event", in: text) {
                     if value.kind == .string { members.event = value }
                 } else if key.equals("channel", in: text) {
+                    hasChannel = true
                     if value.kind == .string { members.channel = value }
                 } else if key.equals("data", in: text) {
                     members.data = value
@@ -38,6 +41,8 @@ struct Envelope {
     var channel: Bytes { members.channel?.text(in: text) ?? Bytes() }
     /// A string's content, or the text of any other value: peers differ in which of the two they send.
     var data: Bytes { members.data?.text(in: text) ?? Bytes() }
+    var hasStringData: Bool { members.data?.kind == .string }
+    var hasUserID: Bool { members.userID != nil }
     /// The data as JSON, or null if it is none.
     var json: JSON { (try? JSON(parsing: data)) ?? .null }
 
@@ -57,7 +62,26 @@ struct Envelope {
         Event(.message, channel, symbol(members.event, &context), symbol(members.userID, &context), data: data)
     }
 
+    /// What it is told of a member's coming or going.
+    func change(of member: Member, on channel: Symbol, _ context: inout Context) -> Event {
+        guard type == .memberAdded else {
+            return Event(EventType.memberRemoved.kind, channel, context.symbol(member.id))
+        }
+        return Event(EventType.memberAdded.kind, channel, context.symbol(member.id), data: member.info)
+    }
+
+    /// What it is told of an error.
+    func error(_ context: inout Context) -> Event {
+        let error = json
+        return context.error(code: error["code"]?.text.text ?? "null", error["message"]?.text.text ?? "")
+    }
+
     @inline(__always) private func symbol(_ member: JSONToken?, _ context: inout Context) -> Symbol {
         member?.withText(in: text) { context.symbol($0) } ?? .none
     }
+}
+
+extension Interval {
+    /// The `activity_timeout` of a greeting, which is at least a second.
+    static func advertised(_ seconds: Int?) -> Interval? { seconds.map { Interval(seconds: Double(max($0, 1))) } }
 }

@@ -8,6 +8,12 @@ struct Member {
     /// JSON text, or empty.
     private(set) var info: Bytes = Bytes()
 
+    /// `info` that is not JSON is taken as a string.
+    init(id: Bytes, info: Bytes?) {
+        self.id = id
+        self.info = info.map { ((try? JSON(parsing: $0)) ?? .string($0)).encoded() } ?? Bytes()
+    }
+
     init?(parsing text: Bytes) {
         do {
             try JSONMembers.forEach(in: text) { key, value in
@@ -21,5 +27,22 @@ struct Member {
             return nil
         }
         guard !id.isEmpty else { return nil }
+    }
+
+    /// From the `user_data` of a sign-in.
+    init?(user: JSON) {
+        guard let id = user["id"]?.string, !id.isEmpty else { return nil }
+        self.id = id
+        info = user["user_info"]?.encoded() ?? Bytes()
+    }
+
+    var json: JSON { JSON(members: ["user_id": .string(id), "user_info": try? JSON(parsing: info)]) }
+
+    /// As the `user_data` of a sign-in.
+    func userData(watchlist: [Bytes]) -> Bytes {
+        JSON(members: [
+            "id": .string(id), "user_info": try? JSON(parsing: info),
+            "watchlist": watchlist.isEmpty ? nil : .array(watchlist.map(JSON.string)),
+        ]).encoded()
     }
 }

@@ -1,0 +1,85 @@
+/// A node as rules see it.
+@usableFromInline package struct Party: Sendable {
+    @usableFromInline package let node: NodeID
+    @usableFromInline package let isReal: Bool
+    /// False for a node with a `cpu`, which is as late as its scenario makes it.
+    package let isPrompt: Bool
+    package let isScripted: Bool
+    /// Whether its connections all come from one application.
+    package let isOneApp: Bool
+}
+
+/// All that a referee may know of a run beyond its records, and where it leaves its findings.
+@usableFromInline package struct Court: ~Copyable {
+    /// A referee's note to itself.
+    package struct Reminder {
+        package let topic: UInt8
+        package let subject: Int
+
+        package init(topic: UInt8, subject: Int) {
+            self.topic = topic
+            self.subject = subject
+        }
+    }
+
+    package var now: Instant = .start
+    package var reminders: Agenda<Reminder> = Agenda()
+    /// Found since they were last collected.
+    package var violations: [Violation] = []
+    /// By the rule's number, doubled, plus one for a real peer.
+    @usableFromInline var exercises: Table<Int>
+
+    private let topology: Topology
+    private let entries: [(number: Int, rule: Rule)]
+    /// When each node that was ever frozen last thawed, or never.
+    private var thaws: [NodeID: Instant] = [:]
+
+    package init(_ judging: Judging, _ topology: Topology) {
+        self.topology = topology
+        entries = judging.entries
+        exercises = Table(repeating: 0, count: 2 * ((entries.map(\.number).max() ?? 0) + 1))
+    }
+
+    // MARK: The nodes
+
+    package func party(_ node: NodeID) -> Party {
+        let (group, peer) = (topology.directory.locate(node).group, topology.realPeer(at: node))
+        return Party(
+            node: node, isReal: peer != nil, isPrompt: peer != nil || topology.groups[group].cpu == nil,
+            isScripted: peer == nil && topology.groups[group].role.isScripted, isOneApp: peer != .anyCaller)
+    }
+
+    package func role(of node: NodeID) -> String { topology.groups[topology.directory.locate(node).group].role.name }
+
+    package func options(of node: NodeID) -> Settings { topology.options(of: node) }
+
+    /// Since when the node has not been frozen.
+    package func awakeSince(_ node: NodeID) -> Instant { thaws[node] ?? .start }
+
+    package mutating func add(_ fault: FaultKind, on node: NodeID) {
+        if fault == .freeze { thaws[node] = .never }
+        if fault == .thaw || fault == .restart { thaws[node] = now }
+    }
+
+    // MARK: Findings
+
+    /// The party had a chance to break the rule.
+    @inlinable @inline(__always) package mutating func exercise(_ rule: some RuleBook, by party: Party) {
+        exercise(number: rule.rawValue, by: party)
+    }
+
+    @inlinable @inline(__always) package mutating func exercise(number: Int, by party: Party) {
+        exercises[2 &* number &+ (party.isReal ? 1 : 0)] &+= 1
+    }
+
+    /// The party broke the rule, which counts as an exercise too.
+    package mutating func convict(_ party: Party, ofBreaking number: Int, _ message: String, wire: [WireMessage]) {
+        guard let rule = entries.first(where: { $0.number == number })?.rule else { return }
+        exercise(number: number, by: party)
+        violations.append(Violation(rule: rule, party: party, time: now, message: message, wire: wire))
+    }
+
+    package func number(ofRule id: String) -> Int? { entries.first { $0.rule.id == id }?.number }
+
+    package func exercised(_ number: Int, byRealPeers: Bool) -> Int { exercises[2 * number + (byRealPeers ? 1 : 0)] }
+}

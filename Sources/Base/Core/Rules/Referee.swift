@@ -1,0 +1,45 @@
+/// Judges one protocol's rules. It sees what an observer could, and never a machine's state.
+package protocol Referee {
+    mutating func watch(_ change: borrowing StreamChange, on flow: Flow, _ court: inout Court)
+    mutating func watch(
+        _ event: borrowing Event, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court)
+    mutating func watch(_ note: Note, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court)
+    mutating func watch(_ fault: FaultKind, on node: NodeID, _ court: inout Court)
+    mutating func remind(_ reminder: Court.Reminder, _ court: inout Court)
+    /// The run is over.
+    mutating func finish(_ court: inout Court)
+}
+
+/// Reads one connection of a real peer, and gives the events and notes that a simulated node would give for it.
+package protocol Interpreter {
+    mutating func peerSent(_ bytes: Bytes, _ context: inout Context)
+    mutating func peerReceived(_ bytes: Bytes, _ context: inout Context)
+    mutating func ended(byPeer: Bool, _ context: inout Context)
+}
+
+/// How a real peer takes part in a run.
+package enum RealPeer: Sendable {
+    /// A server that simulated nodes dial.
+    case target
+    /// The only application behind its node, which therefore lives on from one connection to the next.
+    case soleCaller
+    /// One of any number of applications, each known only for as long as its connection lasts.
+    case anyCaller
+}
+
+/// A protocol's rules, and the means to apply them to any peer.
+package struct Judging: Sendable {
+    package let entries: [(number: Int, rule: Rule)]
+    package let makeReferee: @Sendable (_ nodeCount: Int) -> any Referee
+    package let makeInterpreter: @Sendable (RealPeer) -> any Interpreter
+
+    package init(
+        _ entries: [(number: Int, rule: Rule)], referee: @escaping @Sendable (Int) -> any Referee,
+        interpreter: @escaping @Sendable (RealPeer) -> any Interpreter
+    ) {
+        precondition(Set(entries.map(\.number)).count == entries.count, "two rules share a number")
+        self.entries = entries
+        makeReferee = referee
+        makeInterpreter = interpreter
+    }
+}

@@ -1,0 +1,46 @@
+/// Something that a party to a protocol must or should do, judged from the wire or from an application's events.
+public struct Rule: Sendable {
+    public enum Level: String, Sendable {
+        /// Breaking it fails the run.
+        case must
+        /// Breaking it is only reported.
+        case should
+    }
+
+    /// Where the rule comes from.
+    public enum Source: String, Sendable {
+        case rfc = "RFC"
+        case guide = "SDK guide"
+        case specification = "protocol documentation"
+        case observed = "observed wire"
+        case choice = "Squall's choice"
+    }
+
+    /// Scenarios, reports and lists of known failures hold it, so it never changes.
+    public let id: String
+    /// The role that it binds.
+    public let party: String
+    public let level: Level
+    /// What the party is to do, as the rest of a sentence that starts "The server must".
+    public let demand: String
+    public let source: Source
+
+    public init(_ id: String, _ party: String, _ level: Level, _ demand: String, source: Source) {
+        self.id = id
+        self.party = party
+        self.level = level
+        self.demand = demand
+        self.source = source
+    }
+
+    package var sentence: String { "The \(party) \(level) \(demand)" }
+}
+
+/// Rules as the cases of an enum, whose raw values index the tallies. One protocol's books must not share a number.
+@usableFromInline package protocol RuleBook: CaseIterable, RawRepresentable<Int> {
+    var rule: Rule { get }
+}
+
+extension RuleBook {
+    package static var entries: [(number: Int, rule: Rule)] { allCases.map { ($0.rawValue, $0.rule) } }
+}

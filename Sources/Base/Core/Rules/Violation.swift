@@ -1,0 +1,82 @@
+/// One message of a connection, kept as evidence.
+package struct WireMessage: Sendable {
+    package enum Kind: String, Sendable {
+        case request, response, text, binary, ping, pong, close
+        /// Bytes that are no message.
+        case bytes
+    }
+
+    package let content: Bytes
+    package let time: Instant
+    package let sender: NodeID
+    /// The status of a response, or the code of a close frame, or zero.
+    package let code: UInt16
+    package let kind: Kind
+
+    package init(_ kind: Kind, code: Int = 0, _ content: consuming Bytes, from sender: NodeID, at time: Instant) {
+        self.content = content
+        self.time = time
+        self.sender = sender
+        self.code = UInt16(truncatingIfNeeded: code)
+        self.kind = kind
+    }
+
+    /// The start of the message, on one line.
+    package var text: String {
+        let isOpaque = kind == .binary || kind == .bytes
+        let shown = content.slice(0..<min(content.count, isOpaque ? 32 : 240))
+        let rest = shown.count < content.count ? "... (\(ByteCount(content.count)))" : ""
+        let words = [kind.rawValue, code == 0 ? "" : String(code), (isOpaque ? Array(shown).hex : shown.text) + rest]
+        return words.filter { !$0.isEmpty }.joined(separator: " ")
+    }
+}
+
+/// A party broke a rule.
+package struct Violation: Sendable {
+    package let rule: Rule
+    package let party: Party
+    package let time: Instant
+    package let message: String
+    /// What led to it, oldest first.
+    package let wire: [WireMessage]
+}
+
+/// How one rule fared in a run.
+package struct RuleResult: Sendable {
+    package enum Verdict: String, Sendable {
+        case held, broken
+        /// Broken only where the scenario says that it must be.
+        case expected = "broken as expected"
+        case idle = "not exercised"
+    }
+
+    package struct Tally: Sendable {
+        package var exercised: Int = 0
+        /// Violations that the scenario did not ask for, and those that it did.
+        package var violations: Int = 0
+        package var expected: Int = 0
+
+        package init() {}
+
+        package var verdict: Verdict {
+            violations > 0 ? .broken : expected > 0 ? .expected : exercised > 0 ? .held : .idle
+        }
+
+        package static func += (total: inout Tally, other: Tally) {
+            total.exercised += other.exercised
+            total.violations += other.violations
+            total.expected += other.expected
+        }
+    }
+
+    package let rule: Rule
+    package var all: Tally = Tally()
+    /// The part of that which fell to real peers.
+    package var real: Tally = Tally()
+    /// The first few violations that the scenario did not ask for.
+    package var examples: [Violation] = []
+
+    package init(_ rule: Rule) { self.rule = rule }
+
+    package var fails: Bool { rule.level == .must && all.violations > 0 }
+}

@@ -1,0 +1,123 @@
+import SquallCore
+
+/// Shows each record to the referee of its node's protocol, and sums up what the referees find.
+struct RuleLog: ~Copyable {
+    /// A `violates` expectation, and the violations that met it.
+    struct Demand {
+        let expectation: Expectation
+        let rule: String
+        var first: Violation?
+        var count: Int = 0
+
+        func isMet(by violation: Violation) -> Bool {
+            violation.rule.id == rule && expectation.who?.contains(violation.party.node) != false
+                && expectation.period.window.contains(violation.time)
+        }
+    }
+
+    /// Violations that are kept in full, of each rule.
+    private static var exampleLimit: Int { 3 }
+
+    private let directory: NodeDirectory
+    private var tribunals: [Box] = []
+    /// For each node, its protocol's tribunal or -1.
+    private var jurisdictions: Table<Int8>
+    private var results: [RuleResult] = []
+    private var demands: [Demand] = []
+
+    /// Lets an array hold what cannot be copied.
+    final class Box {
+        var tribunal: Tribunal
+
+        init(_ tribunal: consuming Tribunal) { self.tribunal = tribunal }
+    }
+
+    init(_ topology: Topology) {
+        directory = topology.directory
+        jurisdictions = Table(repeating: -1, count: directory.count)
+        var indices: [String: Int8] = [:]
+        for (entry, group) in zip(directory.entries, topology.groups) {
+            guard let judging = group.protocol.judging else { continue }
+            let index = indices[group.protocol.name] ?? Int8(tribunals.count)
+            if indices.updateValue(index, forKey: group.protocol.name) == nil {
+                tribunals.append(Box(Tribunal(judging, topology)))
+                let known = Set(results.map(\.rule.id))
+                results += judging.entries.filter { !known.contains($0.rule.id) }.map { RuleResult($0.rule) }
+            }
+            for node in entry.nodes { jurisdictions[node] = index }
+        }
+    }
+
+    /// Returns the index to ask for its verdict by.
+    mutating func expect(_ expectation: Expectation, rule: String) -> Int {
+        demands.append(Demand(expectation: expectation, rule: rule))
+        return demands.count - 1
+    }
+
+    mutating func advance(to time: Instant) {
+        for index in tribunals.indices { hear(index) { $0.advance(to: time) } }
+    }
+
+    /// Gives the tribunal of the node's protocol a record to look at.
+    @inline(__always) mutating func show(_ node: NodeID, _ show: (inout Tribunal) -> Void) {
+        if jurisdictions[node.index] >= 0 { hear(Int(jurisdictions[node.index]), show) }
+    }
+
+    mutating func finish() -> [RuleResult] {
+        for index in tribunals.indices {
+            hear(index) { $0.referee.finish(&$0.court) }
+            let box = tribunals[index]
+            for (number, rule) in box.tribunal.entries {
+                guard let result = results.firstIndex(where: { $0.rule.id == rule.id }) else { continue }
+                let real = box.tribunal.court.exercised(number, byRealPeers: true)
+                results[result].real.exercised += real
+                results[result].all.exercised += real + box.tribunal.court.exercised(number, byRealPeers: false)
+            }
+        }
+        return results
+    }
+
+    /// Call it after ``finish()``.
+    func verdict(_ index: Int) -> Verdict {
+        let demand = demands[index]
+        guard let first = demand.first else {
+            let tally = results.first { $0.rule.id == demand.rule }?.all ?? RuleResult.Tally()
+            let seen =
+                switch tally.verdict {
+                case .idle: "it was never exercised"
+                case .held: "it held in \(tally.exercised.of("exercise"))"
+                case .broken, .expected: "it was broken only by other nodes or at other times"
+                }
+            return Verdict(demand.expectation, seen: seen, passed: false)
+        }
+        let seen = "\(demand.count.of("violation")), the first by \(directory.name(of: first.party.node))"
+        return Verdict(demand.expectation, seen: "\(seen) at \(first.time): \(first.message)", passed: true)
+    }
+
+    @inline(__always) private mutating func hear(_ index: Int, _ body: (inout Tribunal) -> Void) {
+        func hasFindings(_ tribunal: inout Tribunal) -> Bool {
+            body(&tribunal)
+            return !tribunal.court.violations.isEmpty
+        }
+        if hasFindings(&tribunals[index].tribunal) { collect(from: tribunals[index]) }
+    }
+
+    private mutating func collect(from box: Box) {
+        for violation in box.tribunal.court.violations {
+            guard let result = results.firstIndex(where: { $0.rule.id == violation.rule.id }) else { continue }
+            let met = demands.indices.filter { demands[$0].isMet(by: violation) }
+            for index in met {
+                demands[index].count += 1
+                demands[index].first = demands[index].first ?? violation
+            }
+            var tally = RuleResult.Tally()
+            if met.isEmpty { tally.violations = 1 } else { tally.expected = 1 }
+            results[result].all += tally
+            if violation.party.isReal { results[result].real += tally }
+            if met.isEmpty, results[result].examples.count < Self.exampleLimit {
+                results[result].examples.append(violation)
+            }
+        }
+        box.tribunal.court.violations = []
+    }
+}

@@ -1,0 +1,24 @@
+import SquallCore
+
+/// One protocol's referee, with its court.
+struct Tribunal: ~Copyable {
+    let entries: [(number: Int, rule: Rule)]
+    var referee: any Referee
+    var court: Court
+
+    init(_ judging: Judging, _ topology: Topology) {
+        entries = judging.entries
+        referee = judging.makeReferee(topology.directory.count)
+        court = Court(judging, topology)
+    }
+
+    /// A deadline is looked at only once all of its instant has happened.
+    mutating func advance(to time: Instant) {
+        while court.reminders.nextDue < time {
+            let (place, reminder) = court.reminders.removeFirst()
+            court.now = place.time
+            referee.remind(reminder, &court)
+        }
+        court.now = time
+    }
+}

@@ -1,0 +1,147 @@
+import Glibc
+import SquallCore
+import SquallSimulator
+
+/// Paces a run by the wall clock, and joins real sockets to it. It dials nothing but its targets.
+package final class Bridge {
+    /// The longest that a run sleeps before it looks for Ctrl-C.
+    private static var longestWait: Interval { .milliseconds(100) }
+    /// Stands in the poller for any listener, where stations stand by their node.
+    private static var listening: Int32 { -1 }
+
+    /// Told once of each kind of trouble that does not end the run.
+    package var warn: (String) -> Void = { _ in }
+    /// Asked often. True ends the run as if its time were up.
+    package var isStopped: () -> Bool = { false }
+
+    private let exchange: Station.Exchange
+    private let directory: NodeDirectory
+    private var listeners: [Listener] = []
+    private var stations: [NodeID: Station] = [:]
+    private var callers: [Station] = []
+    private var pace: Pace = Pace()
+    /// Whether clients may be waiting at a listener.
+    private var hasCallers: Bool = false
+    private var hasRunOutOfSockets: Bool = false
+
+    /// Listens from now on. `topology` has been cast by the wiring.
+    package init(_ wiring: Wiring, _ topology: Topology) throws(BridgeError) {
+        Listener.allowManySockets()
+        exchange = Station.Exchange(try Poller())
+        directory = topology.directory
+        var (serving, dialling): (TLSContext?, TLSContext?)
+        if let certificate = wiring.certificate, let key = wiring.key {
+            serving = try TLSContext(certificate: certificate, key: key)
+        }
+        if !wiring.targets.isEmpty { dialling = try TLSContext(trusting: wiring.certificate) }
+
+        for node in topology.realNodes {
+            var destination: Station.Destination?
+            if let address = wiring.targets.first(where: { $0.node == node })?.address, let dialling {
+                destination = Station.Destination(
+                    address: address, candidates: try address.resolve(), tls: dialling,
+                    isAlwaysSecure: wiring.dialsSecurely,
+                    extraPort: topology.options(of: node)[CommonOptions.extraPort].map(UInt16.init))
+            }
+            let station = Station(
+                node, as: topology.realPeer(at: node) ?? .target, judging: topology.group(of: node).protocol.judging,
+                destination: destination, exchange: exchange)
+            stations[node] = station
+            if destination == nil { callers.append(station) }
+        }
+        for (node, address) in wiring.listeners {
+            listeners.append(try Listener(on: address, for: node, tls: serving))
+            exchange.poller.watch(listeners[listeners.count - 1].descriptor, for: Self.listening)
+        }
+    }
+
+    /// With the ports that were really given.
+    package var addresses: [(node: NodeID, address: RealAddress)] { listeners.map { ($0.node, $0.address) } }
+
+    package var lag: Interval { pace.lag }
+
+    /// Puts stand-ins in place of the real peers' machines, and starts the clock.
+    package func attach(to simulator: inout Simulator) {
+        let turn = Action<Void>("turn", "") { _ in }
+        for station in stations.values.sorted(by: { $0.node.index < $1.node.index }) {
+            simulator.replaceMachine(
+                of: station.node, with: MachineGroup(count: 1, actions: [turn]) { _ in StandIn(station) })
+        }
+        for listener in listeners { simulator.context.realHosts[listener.node] = Bytes(listener.address.description) }
+        for station in stations.values {
+            if let address = station.destination?.address {
+                simulator.context.realHosts[station.node] = Bytes(address.description)
+            }
+        }
+        var time = timespec()
+        clock_gettime(CLOCK_REALTIME, &time)
+        simulator.context.epoch = .seconds(time.tv_sec) + Interval(nanoseconds: time.tv_nsec)
+        // Real peers can make up names without end.
+        simulator.context.symbols.allowance = ByteCount.mebibytes(64).bytes + 256 * directory.count
+        pace = Pace()
+    }
+
+    /// Waits until work is `due` or a real socket stirs, and returns the time up to which the run may go.
+    package func wait(until due: Instant) -> Instant {
+        let isBusy = !exchange.busy.isEmpty || hasCallers && !hasRunOutOfSockets
+        let time = isBusy ? .zero : min(min(due, pace.now + Self.longestWait) - pace.now, Self.longestWait)
+        for stir in exchange.poller.wait(atMost: time) where !exchange.drain.attend(to: stir.descriptor) {
+            guard stir.owner != Self.listening else {
+                hasCallers = true
+                continue
+            }
+            let station = stations[NodeID(Int(stir.owner))]
+            station?.stir(stir.descriptor)
+            station?.compact()
+        }
+        let wasOnTime = pace.lag == .zero
+        let horizon = pace.horizon(whenDue: due)
+        if wasOnTime && pace.lag > .zero {
+            warn(
+                "the simulator fell behind the clock at \(due), so real peers see slower links and timers than the scenario's"
+            )
+        }
+        return horizon
+    }
+
+    /// Hands the run what has happened on the real side.
+    package func deliver(to simulator: inout Simulator) {
+        if hasCallers { acceptCallers(simulator) }
+        for node in exchange.busy { simulator.prompt(node) }
+        exchange.busy = []
+        exchange.drain.sweep(at: simulator.now)
+    }
+
+    /// Returns a target that was dialled and never answered.
+    package func finish() -> Outcome.Interruption? {
+        exchange.isOver = true
+        listeners = []
+        for station in stations.values.sorted(by: { $0.node.index < $1.node.index }) {
+            station.arrivals = []
+            guard !station.hasAnswered, let reason = station.failure, let address = station.destination?.address else {
+                continue
+            }
+            return .unreachable(node: directory.name(of: station.node), address: address.description, reason: reason)
+        }
+        return nil
+    }
+
+    /// Each goes to the real node's member with the fewest connections.
+    private func acceptCallers(_ simulator: borrowing Simulator) {
+        do {
+            for listener in listeners {
+                while let socket = try listener.accept(), let station = callers.min(by: { $0.load < $1.load }) {
+                    let line = Line(socket, at: station)
+                    guard !simulator.isCrashed(station.node) else { continue }
+                    let port = listener.tls == nil ? Endpoint.webPort : Endpoint.securePort
+                    station.arrivals.append((line, Endpoint(listener.node, port: port)))
+                    station.stir(socket.descriptor)
+                }
+            }
+            hasCallers = false
+        } catch {
+            if !hasRunOutOfSockets { warn("\(error); raise the limit with 'ulimit -n'") }
+            hasRunOutOfSockets = true
+        }
+    }
+}

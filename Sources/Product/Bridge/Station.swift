@@ -1,0 +1,94 @@
+import SquallCore
+
+/// What the bridge and the stand-in of one node share. It outlives a crash, which the stand-in does not.
+final class Station {
+    /// Where a target really is.
+    struct Destination {
+        let address: RealAddress
+        let candidates: [SocketAddress]
+        /// For connections to the secure port, or with `isAlwaysSecure` for all.
+        let tls: TLSContext
+        let isAlwaysSecure: Bool
+        let extraPort: UInt16?
+    }
+
+    /// What all stations share.
+    final class Exchange {
+        let poller: Poller
+        let drain: Drain = Drain()
+        /// The stations that have something to do.
+        var busy: [NodeID] = []
+        /// From then on, a socket that is dropped is closed and not reset.
+        var isOver: Bool = false
+
+        init(_ poller: Poller) { self.poller = poller }
+    }
+
+    let node: NodeID
+    let peer: RealPeer
+    let judging: Judging?
+    let destination: Destination?
+    let exchange: Exchange
+
+    /// Real clients that are yet to be joined to the node that they dialled.
+    var arrivals: [(line: Line, server: Endpoint)] = []
+    /// The descriptors of lines that may have something to do.
+    private var stirred: [Int32] = []
+    private var isListed: Bool = false
+    /// How many real connections it has.
+    var load: Int = 0
+    /// For a target that has been dialled and has never answered: why not.
+    var failure: String?
+    var hasAnswered: Bool = false
+
+    init(_ node: NodeID, as peer: RealPeer, judging: Judging?, destination: Destination?, exchange: Exchange) {
+        self.node = node
+        self.peer = peer
+        self.judging = judging
+        self.destination = destination
+        self.exchange = exchange
+    }
+
+    /// Asks for a turn, in which the line is looked at.
+    func stir(_ descriptor: Int32) {
+        if stirred.last != descriptor { stirred.append(descriptor) }
+        if !isListed { exchange.busy.append(node) }
+        isListed = true
+    }
+
+    /// A frozen stand-in takes nothing for a long time, so repeats are dropped as they pile up.
+    func compact() { if stirred.count > 1024 + 2 * load { stirred = Set(stirred).sorted() } }
+
+    func takeStirred() -> [Int32] {
+        defer { (stirred, isListed) = ([], false) }
+        return stirred
+    }
+}
+
+/// A real connection. Dropping it, as a crash of its node does, resets it.
+final class Line {
+    /// Nil once it has been handed on.
+    var socket: RealSocket?
+    /// Where a target's other addresses start, for a line that is still dialling.
+    var nextCandidate: Int = 1
+    /// Whether its simulated connection is open, and whether the real peer's end has been passed on.
+    var isOpen: Bool = false
+    var hasPassedEnd: Bool = false
+    var seat: Int = 0
+    var interpreter: (any Interpreter)?
+    private let station: Station
+
+    init(_ socket: RealSocket, at station: Station) {
+        self.socket = socket
+        self.station = station
+        interpreter = station.judging?.makeInterpreter(station.peer)
+        station.load += 1
+        station.exchange.poller.watch(socket.descriptor, for: Int32(station.node.index))
+    }
+
+    deinit {
+        station.load -= 1
+        _ = try? socket?.flush()
+        if !station.exchange.isOver { socket?.abandon() }
+    }
+}

@@ -1,0 +1,37 @@
+import SquallCore
+
+/// Where a run meets the real network.
+package struct Wiring: Sendable {
+    /// The nodes that real clients can reach, and the nodes whose place real servers take.
+    package var listeners: [(node: NodeID, address: RealAddress)] = []
+    package var targets: [(node: NodeID, address: RealAddress)] = []
+    /// A PEM file: the listeners' own certificate, and one to trust in targets.
+    package var certificate: String?
+    /// With it, listeners speak TLS.
+    package var key: String?
+    /// Whether every connection to a target has TLS, and not just those to the secure port.
+    package var dialsSecurely: Bool = false
+
+    package init() {}
+
+    package var isEmpty: Bool { listeners.isEmpty && targets.isEmpty }
+
+    /// Marks the nodes that real peers play. If real clients can join and no node is there for them, adds one.
+    package func cast(_ topology: inout Topology) {
+        topology.targets = targets.reduce(NodeSet()) { $0.union(NodeSet($1.node)) }
+        guard let server = listeners.first?.node else { return }
+        if !topology.groups.contains(where: \.isReal) { addCaller(of: server, to: &topology) }
+        topology.callers = zip(topology.directory.entries, topology.groups).filter { $1.isReal }
+            .reduce(NodeSet()) { $0.union(NodeSet($1.0.nodes)) }
+    }
+
+    private func addCaller(of server: NodeID, to topology: inout Topology) {
+        let description = topology.group(of: server).protocol
+        guard let role = description.roles.first(where: { $0.stance == .dials }) else { return }
+        var options = Settings()
+        for field in role.options where field.isRequired { options.values[field.name] = .nodes([server]) }
+        var name = "real"
+        while topology.directory.entries.contains(where: { $0.name == name }) { name += "_" }
+        topology.add(NodeGroup(description, role: role, options: Late(options), isReal: true), named: name)
+    }
+}

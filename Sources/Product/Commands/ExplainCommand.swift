@@ -1,0 +1,28 @@
+import SquallCore
+import SquallScenario
+
+/// `squall explain`: the reference, drawn from the protocols' descriptions.
+enum ExplainCommand {
+    static let command: Command = Command(
+        name: "explain", summary: "Describe roles, options, actions, events, rules and defects", operands: "[TOPIC]",
+        note: "A TOPIC is a protocol, a role, rules, defects, or the name of an option, action, event, rule or defect.",
+        options: []
+    ) { arguments, protocols in
+        guard arguments.paths.count <= 1 else {
+            throw UsageError("explain takes one topic, such as \(protocols[0].name).client")
+        }
+        let pages = protocols.flatMap(Reference.pages)
+        guard let topic = arguments.paths.first else {
+            Terminal.output.write(Reference.index(protocols))
+            return .passed
+        }
+        let found = pages.filter { $0.topics.contains(topic.lowercased()) }
+        guard !found.isEmpty else {
+            let nearest = Spelling.nearest(to: topic, among: pages.flatMap(\.topics))
+            throw UsageError(
+                "unknown topic '\(topic)'; " + (nearest.map { "did you mean '\($0)'?" } ?? "squall explain lists them"))
+        }
+        Terminal.output.write(Array(found.map(\.lines).joined(separator: [""])))
+        return .passed
+    }
+}

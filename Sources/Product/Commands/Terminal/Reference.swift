@@ -1,0 +1,109 @@
+import SquallCore
+
+/// The pages of `squall explain`.
+enum Reference {
+    struct Page {
+        /// The words that bring it up.
+        let topics: [String]
+        let lines: [String]
+    }
+
+    static func index(_ protocols: [ProtocolDescription]) -> [String] {
+        let rows = protocols.flatMap { description in
+            [[description.name, description.help]]
+                + description.roles.map { ["\(description.name).\($0.name)", $0.help] }
+        }
+        let others = [["rules", "What is judged in every run"], ["defects", "Known bugs that a node can be given"]]
+        return ["Topics for squall explain TOPIC:", ""] + indented(rows + others)
+            + ["", "The name of an option, action, event, rule or defect is a topic too."]
+    }
+
+    static func pages(of description: ProtocolDescription) -> [Page] {
+        let name = description.name
+        let rules = description.rules.map { [$0.id, $0.sentence] }
+        let defects = description.roles.flatMap { role in role.defects.map { [$0.name, role.name, $0.rule.id] } }
+        return description.roles.flatMap { pages(of: $0, in: name) }
+            + [
+                Page(topics: [name, "rules", "\(name).rules"], lines: [heading("Rules of \(name)")] + indented(rules)),
+                Page(
+                    topics: ["defects", "\(name).defects"],
+                    lines: [heading("Defects of \(name), and the rules that they break")] + indented(defects)),
+            ] + description.rules.map { page(of: $0, in: description) }
+    }
+
+    private static func pages(of role: Role, in protocolName: String) -> [Page] {
+        let title = "\(protocolName).\(role.name)"
+        let options = role.options.map { (name: $0.name, rows: [row($0)]) }
+        let actions = role.actions.map { action in
+            (
+                name: action.name,
+                rows: [[action.name, "", action.help]] + action.arguments.map { row($0, indent: "  ") }
+            )
+        }
+        let events = role.events.map {
+            (name: $0.name, rows: [[$0.name, $0.fields.map(\.name).joined(separator: ", "), $0.help]])
+        }
+        let defects = role.defects.map { (name: $0.name, rows: [[$0.name, "\($0.help). Breaks \($0.rule.id)"]]) }
+        let sections = [("Option", options), ("Action", actions), ("Event", events), ("Defect", defects)].filter {
+            !$1.isEmpty
+        }
+
+        let whole = sections.flatMap { kind, entries in ["", kind + "s"] + indented(entries.flatMap(\.rows)) }
+        return [Page(topics: [protocolName, role.name, title], lines: [heading(title) + ": " + role.help] + whole)]
+            + sections.flatMap { kind, entries in
+                entries.map { Page(topics: [$0.name], lines: [heading("\(kind) of \(title)")] + indented($0.rows)) }
+            }
+    }
+
+    private static func page(of rule: Rule, in description: ProtocolDescription) -> Page {
+        let defects = description.roles.flatMap(\.defects).filter { $0.rule.id == rule.id }.map(\.name)
+        let rows = [
+            [
+                "Level",
+                rule.level == .must ? "must: breaking it fails the run" : "should: breaking it is only reported",
+            ],
+            ["Source", rule.source.rawValue],
+            ["Broken by", defects.isEmpty ? "a scripted peer" : defects.joined(separator: ", ")],
+        ]
+        return Page(topics: [rule.id], lines: [heading(rule.id) + ": " + rule.sentence + "."] + indented(rows))
+    }
+
+    private static func row(_ field: Field, indent: String = "") -> [String] {
+        let kind: String =
+            switch field.kind {
+            case .text, .content: "text"
+            case .texts: "list"
+            case .table: "mapping"
+            case .hex: "hex"
+            case .choice: "choice"
+            case .flag: "switch"
+            case .count: "number"
+            case .range: "number or range"
+            case .interval: "time"
+            case .size: "size"
+            case .nodes: "nodes"
+            case .node: "node"
+            }
+        var (notes, help) = ([kind], field.help)
+        if case .choice(let names) = field.kind, names.count <= 12 { help += " (\(names.joined(separator: ", ")))" }
+        if let value = field.defaultValue.flatMap(text) { notes.append("default " + value) }
+        if field.isRequired, kind != "nodes" { notes.append("required") }
+        return [indent + field.name, notes.joined(separator: ", "), help]
+    }
+
+    private static func text(_ value: Value) -> String? {
+        switch value {
+        case .text(let text): text.isEmpty ? nil : text
+        case .bytes(let bytes): bytes.text
+        case .flag(let flag): String(flag)
+        case .count(let count): String(count)
+        case .interval(let interval): interval.description
+        case .size(let size): size.description
+        case .texts, .range, .nodes: nil
+        }
+    }
+
+    private static func heading(_ text: String) -> String { Terminal.output.styled(text, .strong) }
+
+    private static func indented(_ rows: [[String]]) -> [String] { rows.aligned.map { "  " + $0 } }
+}

@@ -1,0 +1,110 @@
+import SquallCore
+import SquallWire
+
+/// The server SDK's methods, as a scenario calls them.
+extension Backend {
+    enum Command {
+        /// The body of a request to `/events`, or with several events, to `/batch_events`.
+        case publish(JSON, isBatch: Bool)
+        /// A request to the HTTP API that publishes nothing.
+        case query(method: Bytes, path: Bytes, Form)
+        case authenticate(socketID: Bytes, channel: Bytes, Member)
+        case notify(JSON)
+    }
+
+    static let authenticated: EventType = EventType(
+        "authenticated", "An authenticate step made a signature",
+        fields: [
+            EventField("channel", .first), EventField("socket_id", .second), EventField("auth", .third),
+            EventField("channel_data", .data),
+        ])
+    static let webhook: EventType = EventType(
+        "webhook", "A server reported an event",
+        fields: [
+            EventField("name", .first, .choice(Webhooks.Name.allCases.map(\.rawValue))), EventField("channel", .second),
+            EventField("member", .third), EventField("data", .data),
+        ])
+
+    static let role: Role = Role(
+        "backend", "The application's own server: it signs for clients, uses the HTTP API and takes webhooks",
+        stance: .listens, options: BackendOptions.fields, actions: publishing + querying,
+        events: [.reply, authenticated, webhook] + EventType.messages(MessageType.self)
+    ) { Backend($0) }
+
+    private static let channels: Key<Texts> = Key("channel", .texts, "One channel, or a list")
+    private static let info: Key<Texts?> = Key("info", .texts, "Attributes to ask for, such as user_count")
+    private static let events: Key<Bytes> = Key("events", .content, "A list of {channel, name, data}")
+    private static let prefix: Key<Bytes?> = Key("prefix", .text, "Only channels whose names start so")
+    private static let user: Key<Bytes> = Key("user_id", .text, "A signed-in user")
+    private static let socketID: Key<Bytes> = Key("socket_id", .text, "The connection to sign for")
+    private static let memberID: Key<Bytes?> = Key("user_id", .text, "The user, on a presence channel")
+    private static let memberInfo: Key<Bytes?> = Key("user_info", .content, "What other members learn of the user")
+
+    private static let publishing: [Action<Command>] = [
+        Action(
+            "publish", "Send an event through the HTTP API, leaving out socket_id",
+            arguments: [channels.field, Argument.event.field, Argument.socketID.field, info.field] + Payload.fields
+        ) { publish(on: $0[channels].all, $0) },
+        Action("publish_batch", "Send several events in one request", arguments: [events.field]) { arguments in
+            // The API takes each event's data as a string.
+            let batch = ((try? JSON(parsing: arguments[events]))?.elements ?? []).map { event in
+                JSON.object((event.members ?? []).map { JSON.Member($0.key, .string($0.value.text)) })
+            }
+            return .publish(["batch": .array(batch)], isBatch: true)
+        },
+        Action(
+            "send_to_user", "Send an event to a signed-in user",
+            arguments: [user.field, Argument.event.field] + Payload.fields
+        ) { publish(on: [ChannelKind.userChannel(of: $0[user])], $0) },
+        Action(
+            "notify", "Send a push notification, whose APNs payload is the data",
+            arguments: [Argument.interests.field, Payload.data.field]
+        ) { arguments in
+            let payload = (try? JSON(parsing: arguments.payload)) ?? ["aps": ["alert": .string(arguments.payload)]]
+            return .notify(["interests": .array(arguments[Argument.interests].all.map(JSON.string)), "apns": payload])
+        },
+        Action(
+            "authenticate", "Sign for a client that provides its own auth",
+            arguments: [socketID.field, Argument.channel.field, memberID.field, memberInfo.field]
+        ) {
+            .authenticate(
+                socketID: $0[socketID], channel: $0[Argument.channel],
+                Member(id: $0[memberID] ?? $0[socketID], info: $0[memberInfo]))
+        },
+    ]
+
+    private static let querying: [Action<Command>] = [
+        Action("get_channels", "Ask which channels are occupied", arguments: [prefix.field, info.field]) {
+            get("/channels", $0)
+        },
+        Action("get_channel", "Ask about one channel", arguments: [Argument.channel.field, info.field]) {
+            get("/channels/\($0[Argument.channel].percentEncoded)", $0)
+        },
+        Action("get_users", "Ask who is on a presence channel", arguments: [Argument.channel.field]) {
+            get("/channels/\($0[Argument.channel].percentEncoded)/users", $0)
+        },
+        Action("terminate_connections", "Close a signed-in user's sockets", arguments: [user.field]) {
+            .query(method: "POST", path: "/users/\($0[user].percentEncoded)/terminate_connections", Form([:]))
+        },
+    ]
+
+    private static func attributes(_ arguments: Settings) -> Bytes? {
+        arguments[info].map { Bytes($0.all.map(\.text).joined(separator: ",")) }
+    }
+
+    private static func publish(on channels: [Bytes], _ arguments: Settings) -> Command {
+        let event = JSON(members: [
+            "name": .string(arguments[Argument.event]), "channels": .array(channels.map(JSON.string)),
+            "data": .string(arguments.payload), "socket_id": arguments[Argument.socketID].map(JSON.string),
+            "info": attributes(arguments).map(JSON.string),
+        ])
+        return .publish(event, isBatch: false)
+    }
+
+    private static func get(_ path: Bytes, _ arguments: Settings) -> Command {
+        var query = Form([:])
+        if let prefix = arguments[prefix] { query.fields.append(("filter_by_prefix", prefix)) }
+        if let info = attributes(arguments) { query.fields.append(("info", info)) }
+        return .query(method: "GET", path: path, query)
+    }
+}

@@ -1,0 +1,40 @@
+import SquallCore
+
+struct BackendOptions {
+    private static let servers: Key<[NodeID]> = Key(
+        "servers", .nodes(role: "server"), "Each request to the HTTP API goes to all of these")
+    private static let gateways: Key<[NodeID]?> = Key(
+        "gateways", .nodes(role: "gateway"), "The first of these takes push notifications")
+    private static let requestTimeout: Key<Interval> = Key(
+        "request_timeout", .interval, default: .seconds(30), "How long a server may take to answer")
+    private static let authPath: Key<Bytes?> = Key("auth_endpoint", .text, "A further path for channel signatures")
+    private static let authorization: Key<Bytes?> = Key(
+        "authorization", .text, "The Authorization header without which auth requests get 403")
+    private static let denied: Key<Texts?> = Key("deny", .texts, "Channels and users whose auth requests get 403")
+
+    static let fields: [Field] =
+        Credentials.fields + [
+            servers.field, gateways.field, requestTimeout.field, authPath.field, authorization.field, denied.field,
+            CommonOptions.acceptQueue.field,
+        ]
+
+    let credentials: Credentials
+    let servers: [NodeID]
+    let gateway: NodeID?
+    let requestTimeout: Interval
+    let authPaths: [Bytes]
+    let authorization: Bytes?
+    let denied: [Bytes]
+    let acceptQueue: Int?
+
+    init(_ settings: Settings) {
+        credentials = Credentials(settings)
+        servers = settings[Self.servers]
+        gateway = settings[Self.gateways]?.first
+        requestTimeout = settings[Self.requestTimeout]
+        authPaths = Dialect.allCases.map(\.authPath) + (settings[Self.authPath].map { [$0] } ?? [])
+        authorization = settings[Self.authorization]
+        denied = settings[Self.denied]?.all ?? []
+        acceptQueue = settings[CommonOptions.acceptQueue]
+    }
+}

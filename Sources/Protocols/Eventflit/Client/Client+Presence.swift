@@ -1,0 +1,54 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// Rosters, and looking members up in them.
+extension Client {
+    /// Each acknowledgement replaces the roster.
+    mutating func takeRoster(_ index: Int, from message: Envelope, _ context: inout Context) {
+        var roster = has(.appendRoster) ? subscriptions[index].roster ?? Roster() : Roster()
+        for member in message.json["presence"]?["hash"]?.members ?? [] {
+            roster.add(member.key, info: member.value.encoded(), allowingRepeat: has(.appendRoster), &context)
+        }
+        subscriptions[index].roster = roster
+        noteRoster(index, &context)
+    }
+
+    mutating func rosterChanged(_ index: Int, by message: Envelope, _ context: inout Context) {
+        guard subscriptions[index].roster != nil, let member = Member(parsing: message.data) else { return }
+        if message.type == .memberAdded {
+            subscriptions[index].roster?.add(member.id, info: member.info, &context)
+        } else {
+            subscriptions[index].roster?.remove(member.id, &context)
+        }
+        context.emit(message.change(of: member, on: subscriptions[index].symbol, &context))
+        noteRoster(index, &context)
+    }
+
+    mutating func dropRoster(_ index: Int, _ context: inout Context) {
+        if subscriptions[index].roster.take() != nil { noteRoster(index, &context) }
+    }
+
+    /// Until the subscription has succeeded, there are no members.
+    func lookUp(_ question: LookUp, in channel: Bytes, _ context: inout Context) {
+        guard let index = index(of: channel), subscriptions[index].kind == .presence else {
+            return context.emitError(code: "not_subscribed", channel: channel, "look-ups need a presence subscription")
+        }
+        let members = (subscriptions[index].roster?.members(context) ?? []).map {
+            Member(id: $0.id, info: $0.info.isEmpty ? nil : $0.info)
+        }
+        let answer: JSON? =
+            switch question {
+            case .members: .array(members.map(\.json))
+            case .member(let id): members.first { $0.id == id }?.json
+            case .me: members.first { context.symbol($0.id) == subscriptions[index].me }?.json
+            }
+        context.emit(Event(EventType.reply.kind, data: (answer ?? .null).encoded()))
+    }
+
+    private func noteRoster(_ index: Int, _ context: inout Context) {
+        guard let server = session?.server else { return }
+        let membership = subscriptions[index].roster?.membership
+        context.note(.roster(channel: subscriptions[index].symbol, server: server, membership))
+    }
+}

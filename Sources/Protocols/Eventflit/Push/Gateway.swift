@@ -1,0 +1,133 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// The push service: it keeps devices and their interests, and stands in for the platform that reaches them.
+///
+/// A device holds a request open, which is answered when there is a notification for it.
+struct Gateway: Machine {
+    typealias Command = Never
+
+    struct Device {
+        var interests: Set<Bytes> = []
+        /// Kept until the device has asked for what follows them.
+        var notifications: [JSON] = []
+        /// The number of the last of them, counting from 1.
+        var last: Int = 0
+    }
+
+    /// A little longer than an idle connection lasts, after which the device asks again.
+    static var longestPoll: Interval { .seconds(80) }
+    /// Notifications kept for a device that is away, beyond which the oldest go.
+    private static var backlogLimit: Int { 100 }
+    private static var deviceLimit: Int { 5_000_000 }
+    private static var interestLimit: Int { 5000 }
+
+    static let role: Role = Role(
+        "gateway", "The push notification service", stance: .listens,
+        options: Credentials.fields + [CommonOptions.acceptQueue.field], events: EventType.messages(MessageType.self)
+    ) { Gateway($0) }
+
+    /// By token. A device's client id is its position.
+    var durable: OrderedTable<Bytes, Device> = OrderedTable()
+    private let credentials: Credentials
+    private let acceptQueue: Int?
+    private var http: HTTPServer = HTTPServer(bodyLimit: .kibibytes(64))
+    private var polls: [Int: (stream: StreamID, request: HTTPRequest)] = [:]
+
+    init(_ settings: Settings) {
+        credentials = Credentials(settings)
+        acceptQueue = settings[CommonOptions.acceptQueue]
+    }
+
+    mutating func handle(_ input: Input, _ context: inout Context) {
+        if case .started = input { HTTPServer.listen(acceptQueue: acceptQueue, &context) }
+        http.handle(input, &context)
+        while let stream = input.stream, let request = http.nextRequest(on: stream, &context) {
+            context.didReceive(MessageSummary(MessageType.push))
+            guard let response = answer(request, on: stream, &context) else { continue }
+            respond(to: request, with: response, on: stream, &context)
+        }
+    }
+
+    private mutating func respond(
+        to request: HTTPRequest, with response: HTTPResponse, on stream: StreamID, _ context: inout Context
+    ) {
+        context.willSend(MessageSummary(MessageType.pushReply), on: stream)
+        http.respond(to: request, with: response, on: stream, &context)
+    }
+
+    /// Nil for a request that is held.
+    private mutating func answer(_ request: HTTPRequest, on stream: StreamID, _ context: inout Context) -> HTTPResponse?
+    {
+        let body = (try? JSON(parsing: request.body)) ?? .null
+        if let rest = request.path.removing(prefix: "/device/app/\(credentials.key.percentEncoded)/apns") {
+            guard body["appKey"]?.string == credentials.key else { return HTTPResponse(400, text: "appKey is wrong") }
+            return rest.isEmpty && request.method == "POST" ? register(body) : change(request.method, rest, body)
+        }
+        if request.method == "POST", request.path == "/publisher/app/\(credentials.appID)/publishes" {
+            return credentials.objection(to: request, at: context.unixTime).map { HTTPResponse(401, text: $0) }
+                ?? publish(body, &context)
+        }
+        guard let index = request.path.removing(prefix: "/notifications/").flatMap(durable.position) else {
+            return HTTPResponse(404, text: "Not found")
+        }
+        let missing = durable.values[index].last - (request.query["after"]?.unsigned() ?? 0)
+        durable.values[index].notifications = durable.values[index].notifications.suffix(max(missing, 0))
+        polls[index] = (stream, request)
+        deliver(to: index, &context)
+        return nil
+    }
+
+    private mutating func register(_ body: JSON) -> HTTPResponse {
+        guard let token = body["token"]?.string, (1...512).contains(token.count),
+            token.allSatisfy({ $0.hexDigitValue != nil })
+        else { return HTTPResponse(400, text: "token must be hexadecimal") }
+        let index = durable.position(of: token) ?? durable.keys.count
+        guard index < Self.deviceLimit else { return HTTPResponse(503, text: "Too many devices") }
+        if index == durable.keys.count { durable.set(Device(), for: token) }
+        return HTTPResponse(201, json: ["id": JSON("device-\(index)")])
+    }
+
+    private mutating func change(_ method: Bytes, _ path: Bytes, _ body: JSON) -> HTTPResponse {
+        let route = path.parts(separatedBy: "/")
+        guard route.count == 4, route[2] == "interests", let index = route[1].removing(prefix: "device-")?.unsigned(),
+            index < durable.keys.count
+        else { return HTTPResponse(404, text: "Not found") }
+        let name = route[3].percentDecoded()
+        var interests = durable.values[index].interests
+        switch (method, name.isEmpty) {
+        case ("POST", false): interests.insert(name)
+        case ("DELETE", false): interests.remove(name)
+        case ("PUT", true): interests = Set(body["interests"]?.elements?.compactMap(\.string) ?? [])
+        default: return HTTPResponse(405, text: "Method not allowed")
+        }
+        guard interests.count <= Self.interestLimit else { return HTTPResponse(400, text: "Too many interests") }
+        durable.values[index].interests = interests
+        return HTTPResponse(204, headers: HTTPHeaders())
+    }
+
+    /// A device gets one notification, however many of the interests it has.
+    private mutating func publish(_ body: JSON, _ context: inout Context) -> HTTPResponse {
+        guard let interests = body["interests"]?.elements?.compactMap(\.string), !interests.isEmpty else {
+            return HTTPResponse(400, text: "interests must be a list of names")
+        }
+        for index in durable.values.indices where interests.contains(where: durable.values[index].interests.contains) {
+            if durable.values[index].notifications.count == Self.backlogLimit {
+                durable.values[index].notifications.removeFirst()
+                context.note(.overflowed)
+            }
+            durable.values[index].notifications.append(body["apns"] ?? [:])
+            durable.values[index].last += 1
+            deliver(to: index, &context)
+        }
+        return HTTPResponse(202, json: [:])
+    }
+
+    private mutating func deliver(to index: Int, _ context: inout Context) {
+        let device = durable.values[index]
+        guard !device.notifications.isEmpty, let (stream, request) = polls.removeValue(forKey: index) else { return }
+        let reply: JSON = ["last": JSON(device.last), "notifications": .array(device.notifications)]
+        respond(to: request, with: HTTPResponse(200, json: reply), on: stream, &context)
+    }
+}

@@ -1,0 +1,140 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// What a client says on a socket.
+extension ChannelsReferee {
+    mutating func clientSpoke(on slot: Int, _ court: inout Court) {
+        guard self[slot].probed != .never, self[slot].answered == .never else { return }
+        self[slot].answered = court.now
+        court.exercise(ChannelsRule.keepsActive, by: wiretap.party(.server, on: slot))
+    }
+
+    mutating func clientPinged(on slot: Int, _ court: inout Court) {
+        self[slot].awaitsPong = true
+        court.exercise(ChannelsRule.pingsWhenIdle, by: wiretap.party(.client, on: slot))
+    }
+
+    mutating func clientSent(_ text: Bytes, on slot: Int, _ court: inout Court) {
+        let message = Envelope(parsing: text)
+        checkClient(message != nil, .envelope, "sent text that is no JSON object with an event", on: slot, &court)
+        guard let message else { return }
+        switch message.type {
+        case .ping:
+            clientPinged(on: slot, &court)
+            guard self[slot].dialect ?? message.dialect == message.dialect else { break }
+            wiretap.owe(ChannelsRule.pingAnswered, by: .server, "did not answer a ping event", on: slot, &court)
+        case .pong:
+            wiretap.pay(ChannelsRule.answersPing, by: .client, on: slot, &court)
+        case .subscribe:
+            judge(subscribe: message, on: slot, &court)
+        case .unsubscribe:
+            guard let channel = message.json["channel"]?.string, let index = self[slot].index(of: channel) else {
+                break
+            }
+            self[slot].interests[index].left = min(self[slot].interests[index].left, court.now)
+            unseat(index, on: slot, court)
+            wiretap.waive(ChannelsRule.cacheAnswered, of: .server, subject: channel, on: slot)
+            wiretap.waive(ChannelsRule.subscribeAnswered, of: .server, subject: channel, on: slot)
+        case .signin:
+            let request = message.json
+            guard server(on: slot, court).credentials.authorizes(request, socketID: self[slot].socketID) else {
+                return court.exercise(ChannelsRule.signIn, by: wiretap.party(.server, on: slot))
+            }
+            let user = request["user_data"]?.string.flatMap { try? JSON(parsing: $0) }.flatMap(Member.init(user:))
+            self[slot].user = self[slot].user ?? user?.id
+        case .event:
+            judge(clientEvent: message, on: slot, &court)
+        default:
+            break
+        }
+    }
+
+    @inline(__always) func checkClient(
+        _ holds: Bool, _ rule: ChannelsRule, _ complaint: @autoclosure () -> String, on slot: Int, _ court: inout Court
+    ) {
+        wiretap.check(holds, rule, by: .client, complaint(), on: slot, &court)
+    }
+
+    private mutating func judge(subscribe message: Envelope, on slot: Int, _ court: inout Court) {
+        let request = message.json
+        guard let channel = request["channel"]?.string, !self[slot].isTooBusy else { return }
+        checkClient(self[slot].hasSpoken, .waitsForGreeting, "subscribed before the greeting", on: slot, &court)
+        wiretap.pay(ChannelsRule.resubscribes, by: .client, subject: channel, on: slot, &court)
+
+        // After any error, a client cannot tell which of its requests was refused.
+        let known = self[slot].index(of: channel)
+        let isRepeat = known.map { self[slot].interests[$0].left == .never } ?? false
+        checkClient(!isRepeat || self[slot].hasErred, .subscribesOnce, "asked for '\(channel)' again", on: slot, &court)
+        guard let index = known ?? addInterest(in: channel, on: slot, court) else { return }
+
+        let kind = ChannelKind(of: channel, limit: 200) ?? ChannelKind(byPrefixOf: channel)
+        if isAuthorized(request, toJoin: channel, kind, on: slot, &court) {
+            self[slot].interests[index].isAuthorized = true
+            if kind == .presence { noteUser(of: request, in: index, on: slot) }
+        } else {
+            self[slot].interests[index].presence?.user = nil
+        }
+        self[slot].interests[index].left = .never
+        self[slot].interests[index].requests += 1
+        guard self[slot].dialect ?? message.dialect == message.dialect else { return }
+        wiretap.owe(
+            ChannelsRule.subscribeAnswered, by: .server, subject: channel, "did not answer a subscribe", on: slot,
+            &court)
+    }
+
+    private mutating func addInterest(in channel: Bytes, on slot: Int, _ court: borrowing Court) -> Int? {
+        guard self[slot].interests.count < SocketView.interestLimit, channel.count <= 1024 else {
+            for index in self[slot].interests.indices { unseat(index, on: slot, court) }
+            for rule in [ChannelsRule.subscribeAnswered, .cacheAnswered] { wiretap.waive(rule, of: .server, on: slot) }
+            wiretap.waive(ChannelsRule.resubscribes, of: .client, on: slot)
+            (self[slot].interests, self[slot].isTooBusy) = ([], true)
+            return nil
+        }
+        // A copy, so as not to keep the whole message.
+        self[slot].interests.append(SocketView.Interest(name: Bytes(Array(channel))))
+        return self[slot].interests.count - 1
+    }
+
+    private mutating func isAuthorized(
+        _ request: JSON, toJoin channel: Bytes, _ kind: ChannelKind, on slot: Int, _ court: inout Court
+    ) -> Bool {
+        guard kind.isSigned else { return kind == .public || self[slot].user.map(ChannelKind.userChannel) == channel }
+        let (credentials, client) = (server(on: slot, court).credentials, wiretap.party(.client, on: slot))
+        let isValid = credentials.authorizes(request, socketID: self[slot].socketID)
+        if !isValid { court.exercise(ChannelsRule.signature, by: wiretap.party(.server, on: slot)) }
+        let earlier = apps[client.node.index].earlierSocketID
+        if !earlier.isEmpty {
+            let isStale = !isValid && credentials.authorizes(request, socketID: earlier)
+            checkClient(
+                !isStale, .freshSignature, "asked for '\(channel)' with a signature for its earlier socket, \(earlier)",
+                on: slot, &court)
+        }
+        return isValid
+    }
+
+    private mutating func noteUser(of request: JSON, in index: Int, on slot: Int) {
+        let interest = self[slot].interests[index]
+        let user = request["channel_data"]?.string.map { Member(parsing: $0)?.id } ?? self[slot].user
+        let presence = interest.presence ?? SocketView.Presence()
+        let isAlone = interest.requests == 0 && (interest.left != .never || !interest.isAcknowledged)
+        presence.user = isAlone || presence.user == user ? user : nil
+        self[slot].interests[index].presence = presence
+    }
+
+    private mutating func judge(clientEvent message: Envelope, on slot: Int, _ court: inout Court) {
+        let (channel, name) = (message.channel, message.event)
+        let interest = self[slot].index(of: channel).map { self[slot].interests[$0] }
+        let isPossible = EventName.isClientEvent(name) && ChannelKind(byPrefixOf: channel).isSigned
+        let isAllowed =
+            isPossible && (self[slot].isTooBusy || interest?.isAuthorized == true || interest?.isAcknowledged == true)
+        origins.add(
+            Origins.Origin(excluded: self[slot].socketID, isFromSocket: true, isAllowed: isAllowed), channel: channel,
+            name: name, data: message.data)
+        if !isAllowed { court.exercise(ChannelsRule.clientEventAllowed, by: wiretap.party(.server, on: slot)) }
+        guard !self[slot].isTooBusy else { return }
+        let hasJoined = isPossible && interest?.isAcknowledged == true && interest?.left == .never
+        checkClient(
+            hasJoined, .clientEventsWait, "sent \(name.text.prefix(200)) where it may not yet", on: slot, &court)
+    }
+}

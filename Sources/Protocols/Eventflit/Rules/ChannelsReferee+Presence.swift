@@ -1,0 +1,73 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// What a server says of who is present.
+extension ChannelsReferee {
+    mutating func judge(roster: JSON, of index: Int, on slot: Int, _ court: inout Court) {
+        let interest = self[slot].interests[index]
+        guard let presence = interest.presence else { return }
+        let users = roster["hash"]?.members?.map(\.key) ?? []
+        presence.roster = Set(users.map { Fingerprint($0.span).value })
+        // One server leaves the ids out.
+        let ids = roster["ids"]?.elements?.map(\.text) ?? users
+        let flaw: String? =
+            if ids.count != presence.roster.count || Set(ids.map { Fingerprint($0.span).value }) != presence.roster {
+                "whose ids are not its users, each once"
+            } else if roster["count"]?.integer != presence.roster.count {
+                "that counts \(roster["count"]?.text ?? "no") users and has \(presence.roster.count)"
+            } else if let user = presence.user, !users.contains(user) {
+                "without the joiner, '\(user)'"
+            } else {
+                nil
+            }
+        check(flaw == nil, .roster, "sent a roster of '\(interest.name)' \(flaw ?? "")", on: slot, &court)
+
+        guard let user = presence.user, presence.present == nil, interest.requests == 0, interest.left == .never,
+            !wiretap.isWindingDown(slot)
+        else { return }
+        presence.present = user
+        server(on: slot, court).seats[ServerView.Seat(channel: interest.name, user: user), default: []].append(
+            (slot, court.now))
+    }
+
+    mutating func judge(change message: Envelope, in index: Int, on slot: Int, _ court: inout Court) {
+        let interest = self[slot].interests[index]
+        guard interest.isAcknowledged, let presence = interest.presence, let user = Member(parsing: message.data)?.id
+        else { return }
+        let (seat, id) = (ServerView.Seat(channel: interest.name, user: user), Fingerprint(user.span).value)
+        guard message.type == .memberRemoved else {
+            check(
+                presence.roster.insert(id).inserted, .oneJoinPerUser,
+                "announced '\(user)' in '\(interest.name)', who was present", on: slot, &court)
+            // A server that reports late may tell of a leave and then of the return.
+            guard suspicions.remove(seat) != nil else { return }
+            for (other, _) in server(on: slot, court).seats[seat] ?? [] {
+                wiretap.waive(ChannelsRule.leaveLast, of: .server, subject: interest.name, on: other)
+            }
+            return
+        }
+        presence.roster.remove(id)
+        let written = wiretap.writtenSince(.server, on: slot)
+        let stayer = server(on: slot, court).seats[seat]?.first { $0.since < written }
+        guard let stayer else { return court.exercise(ChannelsRule.leaveLast, by: wiretap.party(.server, on: slot)) }
+        // The server may be about to close that socket too, so it has until the deadline to show it.
+        guard suspicions.insert(seat).inserted else { return }
+        wiretap.owe(
+            ChannelsRule.leaveLast, by: .server, subject: interest.name,
+            "announced that '\(user)' had left, but did not end its other subscription",
+            after: wiretap.lastMessage(on: slot),
+            on: stayer.slot, &court)
+    }
+
+    /// The socket may no longer hold its user present in this channel.
+    mutating func unseat(_ index: Int, on slot: Int, _ court: borrowing Court) {
+        let interest = self[slot].interests[index]
+        guard let user = interest.presence?.present.take() else { return }
+        let (server, seat) = (server(on: slot, court), ServerView.Seat(channel: interest.name, user: user))
+        server.seats[seat]?.removeAll { $0.slot == slot }
+        if server.seats[seat]?.isEmpty == true { server.seats[seat] = nil }
+        suspicions.remove(seat)
+        wiretap.waive(ChannelsRule.leaveLast, of: .server, subject: interest.name, on: slot)
+    }
+}

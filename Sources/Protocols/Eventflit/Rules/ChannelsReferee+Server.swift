@@ -1,0 +1,202 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// What a server says on a socket.
+extension ChannelsReferee {
+    @inline(__always) mutating func serverSent(_ text: Bytes, on slot: Int, _ court: inout Court) {
+        if !text.isSameRange(as: reading.text) || text.isEmpty { read(text) }
+        // Nearly every message is a plain event on a channel that the socket has joined.
+        guard reading.isPlainEvent, let index = self[slot].index(of: reading.channel),
+            self[slot].interests[index].isAcknowledged, self[slot].interests[index].left == .never
+        else { return judgeReading(on: slot, &court) }
+        let server = wiretap.party(.server, on: slot)
+        court.exercise(ChannelsRule.envelope, by: server)
+        court.exercise(ChannelsRule.stringData, by: server)
+        court.exercise(ChannelsRule.subscribedOnly, by: server)
+    }
+
+    mutating func serverClosed(with code: Int?, on slot: Int, _ court: inout Court) {
+        if !self[slot].hasSpoken, let rule = self[slot].refusal {
+            court.exercise(rule, by: wiretap.party(.server, on: slot))
+        }
+        guard let fatal = self[slot].fatalCode else { return judge(fatal: code, on: slot, &court) }
+        let complaint = "followed error \(fatal) with close code \(code.map(String.init) ?? "none")"
+        check(code == Int(fatal), .closeCode, complaint, on: slot, &court)
+    }
+
+    @inline(__always) func check(
+        _ holds: Bool, _ rule: ChannelsRule, _ complaint: @autoclosure () -> String, on slot: Int, _ court: inout Court
+    ) {
+        wiretap.check(holds, rule, by: .server, complaint(), on: slot, &court)
+    }
+
+    private mutating func read(_ text: Bytes) {
+        reading = Reading(text: text, envelope: Envelope(parsing: text))
+        guard let message = reading.envelope else { return }
+        reading.channel = message.channel
+        guard message.type == .event else { return }
+        reading.origin = origins[message.channel, message.event, message.data]
+        reading.isPlainEvent =
+            message.hasStringData && !Dialect.pusher.caches(message.channel)
+            && reading.origin.map { $0.excluded == nil && !$0.isFromSocket } != false
+    }
+
+    private mutating func judgeReading(on slot: Int, _ court: inout Court) {
+        let message = reading.envelope
+        check(message != nil, .envelope, "sent text that is no JSON object with an event", on: slot, &court)
+        if !self[slot].hasSpoken { judge(first: message, on: slot, &court) }
+        guard let message else { return }
+        if message.type.isOfConnection {
+            check(!message.hasChannel, .noChannel, "sent \(message.event) with a channel", on: slot, &court)
+        }
+        switch message.type {
+        case .error, .subscriptionError:
+            judge(error: message, on: slot, &court)
+        case .pong:
+            self[slot].awaitsPong = false
+            wiretap.pay(ChannelsRule.pingAnswered, by: .server, on: slot, &court)
+        case .ping where message.dialect == self[slot].dialect:
+            (self[slot].probed, self[slot].answered) = (court.now, .never)
+            wiretap.owe(ChannelsRule.answersPing, by: .client, "did not answer a ping event", on: slot, &court)
+        case .signinSuccess:
+            check(self[slot].user != nil, .signIn, "signed a socket in without a valid signature", on: slot, &court)
+        case .event, .subscriptionSucceeded, .memberAdded, .memberRemoved, .subscriptionCount, .cacheMiss:
+            if !self[slot].isTooBusy { judge(onChannel: message, on: slot, &court) }
+        default:
+            break
+        }
+    }
+
+    // MARK: Connections
+
+    private mutating func judge(first message: Envelope?, on slot: Int, _ court: inout Court) {
+        self[slot].hasSpoken = true
+        wiretap.waive(ChannelsRule.greeting, of: .server, on: slot)
+        let isGreeting = message?.type == .connectionEstablished
+        if let rule = self[slot].refusal {
+            check(!isGreeting, rule, "greeted a socket that it was to refuse", on: slot, &court)
+        }
+        guard let message, isGreeting else {
+            return check(
+                message?.type == .error, .greeting, "began with neither a greeting nor an error", on: slot, &court)
+        }
+        let greeting = message.json
+        let (id, timeout) = (greeting["socket_id"]?.string, greeting["activity_timeout"]?.integer)
+        let flaw: String? =
+            if !message.hasStringData {
+                "its data is no string"
+            } else if id?.isSocketID != true {
+                "socket_id is not digits, a dot and digits"
+            } else if timeout ?? 0 <= 0 {
+                "activity_timeout is missing"
+            } else {
+                nil
+            }
+        check(flaw == nil, .greeting, "sent a greeting in which \(flaw ?? "")", on: slot, &court)
+        guard let id else { return }
+        (self[slot].socketID, self[slot].dialect) = (id, message.dialect)
+        self[slot].activityTimeout = .advertised(timeout) ?? ClientOptions.fallbackActivityTimeout
+        let isFresh = server(on: slot, court).socketIDs.updateValue(slot, forKey: Fingerprint(id.span).value) == nil
+        check(isFresh, .freshSocketID, "gave out the socket id \(id) while another socket has it", on: slot, &court)
+        clientGreeted(on: slot, &court)
+    }
+
+    /// Errors name no request, so one answers them all.
+    private mutating func judge(error message: Envelope, on slot: Int, _ court: inout Court) {
+        self[slot].hasErred = true
+        wiretap.pay(ChannelsRule.subscribeAnswered, by: .server, on: slot, &court)
+        wiretap.waive(ChannelsRule.pingAnswered, of: .server, on: slot)
+        guard let code = message.json["code"]?.integer, ErrorCode.Advice(code) != nil, self[slot].fatalCode == nil
+        else { return }
+        judge(fatal: code, on: slot, &court)
+        self[slot].fatalCode = UInt16(code)
+        wiretap.owe(ChannelsRule.closeCode, by: .server, "did not close after error \(code)", on: slot, &court)
+    }
+
+    private func judge(fatal code: Int?, on slot: Int, _ court: inout Court) {
+        let answered = self[slot].answered
+        guard code == ErrorCode.pongMissing.rawValue, answered != .never else { return }
+        let knew = wiretap.knew(.server, ofAllBy: answered, on: slot, court)
+        check(
+            !knew, .keepsActive, "closed with 4201, though the client answered its ping at \(answered)", on: slot,
+            &court)
+    }
+
+    // MARK: Channels
+
+    private mutating func judge(onChannel message: Envelope, on slot: Int, _ court: inout Court) {
+        let channel = reading.channel
+        if message.type != .cacheMiss {
+            check(
+                message.hasStringData, .stringData, "sent \(message.event) with data that is no string", on: slot,
+                &court)
+        }
+        let index = self[slot].index(of: channel)
+        guard message.type != .subscriptionSucceeded else {
+            return judge(acknowledgement: message, of: index, on: slot, &court)
+        }
+        guard let index, self[slot].interests[index].isAcknowledged || self[slot].interests[index].isAuthorized else {
+            return check(
+                false, .subscribedOnly, "sent \(message.event) on '\(channel)', which the socket has not joined",
+                on: slot, &court)
+        }
+        let left = self[slot].interests[index].left
+        check(
+            left == .never || !wiretap.knew(.server, ofAllBy: left, on: slot, court), .subscribedOnly,
+            "sent \(message.event) on '\(channel)', which the socket left at \(left)", on: slot, &court)
+
+        switch message.type {
+        case .memberAdded, .memberRemoved: judge(change: message, in: index, on: slot, &court)
+        case .event, .cacheMiss:
+            wiretap.pay(ChannelsRule.cacheAnswered, by: .server, subject: channel, on: slot, &court)
+        default: break
+        }
+        if let origin = reading.origin { judge(event: message, from: origin, on: slot, &court) }
+    }
+
+    private mutating func judge(acknowledgement message: Envelope, of index: Int?, on slot: Int, _ court: inout Court) {
+        let channel = reading.channel
+        wiretap.pay(ChannelsRule.subscribeAnswered, by: .server, subject: channel, on: slot, &court)
+        let isAskedFor = index.map { self[slot].interests[$0].requests > 0 } ?? false
+        check(isAskedFor, .requested, "acknowledged '\(channel)', which was not asked for", on: slot, &court)
+        guard let index, isAskedFor else { return }
+        self[slot].interests[index].requests -= 1
+        self[slot].interests[index].isAcknowledged = true
+
+        let kind = ChannelKind(of: channel, limit: 200)
+        check(
+            kind != nil, .channelName, "acknowledged the malformed name '\(channel.text.prefix(220))'", on: slot, &court
+        )
+        if kind != .public && kind != nil {
+            let isAuthorized = self[slot].interests[index].isAuthorized
+            check(isAuthorized, .signature, "acknowledged '\(channel)' without a valid signature", on: slot, &court)
+        }
+        if kind == .presence { judge(roster: message.json["presence"] ?? .null, of: index, on: slot, &court) }
+        if self[slot].dialect?.caches(channel) == true, self[slot].interests[index].left == .never {
+            wiretap.owe(
+                ChannelsRule.cacheAnswered, by: .server, subject: channel, "sent no event or miss on a cache channel",
+                on: slot, &court)
+        }
+    }
+
+    private func judge(event message: Envelope, from origin: Origins.Origin, on slot: Int, _ court: inout Court) {
+        let isExcluded = origin.excluded == self[slot].socketID
+        guard origin.isFromSocket else {
+            // A cache may give the event to any socket later.
+            guard origin.excluded != nil, !Dialect.pusher.caches(reading.channel) else { return }
+            return check(
+                !isExcluded, .exclusion, "delivered \(message.event) to the socket that it was to leave out", on: slot,
+                &court)
+        }
+        check(
+            origin.isAllowed, .clientEventAllowed, "passed on \(message.event) in '\(reading.channel)'", on: slot,
+            &court)
+        if origin.excluded != nil {
+            check(!isExcluded, .noEcho, "sent \(message.event) back to its sender", on: slot, &court)
+        }
+        if ChannelKind(byPrefixOf: reading.channel) == .presence {
+            check(message.hasUserID, .clientEventUser, "passed on \(message.event) with no user_id", on: slot, &court)
+        }
+    }
+}

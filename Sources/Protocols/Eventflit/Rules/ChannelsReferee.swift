@@ -1,0 +1,169 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// Judges the protocol. This file follows connections and HTTP; the extensions judge what each side says on a socket.
+struct ChannelsReferee: Referee {
+    /// What the wire has shown of one server.
+    final class ServerView {
+        struct Seat: Hashable {
+            let channel: Bytes
+            let user: Bytes
+        }
+
+        let credentials: Credentials
+        /// The fingerprints of the ids of its open sockets, each with the socket's slot.
+        var socketIDs: [UInt64: Int] = [:]
+        /// The sockets that surely hold a user present, with when each was acknowledged.
+        var seats: [Seat: [(slot: Int, since: Instant)]] = [:]
+
+        init(_ credentials: Credentials) { self.credentials = credentials }
+    }
+
+    /// The last message from a server, read once for all the copies of a broadcast.
+    struct Reading {
+        var text: Bytes = Bytes()
+        var envelope: Envelope?
+        var channel: Bytes = Bytes()
+        /// Whether it is an application's event that every subscriber may get.
+        var isPlainEvent: Bool = false
+        var origin: Origins.Origin?
+    }
+
+    enum Topic: UInt8 {
+        case idleClient = 1
+        case deadSocket
+    }
+
+    var wiretap: Wiretap
+    /// By the wiretap's slots.
+    var sockets: [SocketView?] = []
+    var origins: Origins = Origins()
+    var reading: Reading = Reading()
+    /// Users who were said to have left while a socket still held them present.
+    var suspicions: Set<ServerView.Seat> = []
+    /// By node.
+    var apps: [AppView]
+    var bans: [NodeID: Ban] = [:]
+    var orphans: [NodeID: Orphan] = [:]
+    private var servers: [NodeID: ServerView] = [:]
+
+    init(nodeCount: Int) {
+        wiretap = Wiretap(nodeCount: nodeCount)
+        apps = Array(repeating: AppView(), count: nodeCount)
+    }
+
+    subscript(slot: Int) -> SocketView {
+        @inline(__always) _read { yield sockets[slot]! }
+        @inline(__always) _modify { yield &sockets[slot]! }
+    }
+
+    mutating func watch(_ change: borrowing StreamChange, on flow: Flow, _ court: inout Court) {
+        guard let slot = wiretap.add(change, on: flow, &court) else { return }
+        while let sighting = wiretap.next(on: slot, &court) {
+            let isSocket = slot < sockets.count && sockets[slot] != nil
+            if isSocket, case .text(let text, .server) = sighting {
+                serverSent(text, on: slot, &court)
+            } else if isSocket {
+                judge(onSocket: sighting, on: slot, &court)
+            } else {
+                judge(onHTTP: sighting, on: slot, &court)
+            }
+        }
+    }
+
+    mutating func remind(_ reminder: Court.Reminder, _ court: inout Court) {
+        switch Topic(rawValue: reminder.topic) {
+        case .idleClient: checkForPing(on: reminder.subject, &court)
+        case .deadSocket: checkOrphan(NodeID(reminder.subject), &court)
+        case nil: wiretap.remind(reminder.subject, &court)
+        }
+    }
+
+    mutating func finish(_ court: inout Court) {
+        wiretap.finish(&court)
+        finishBans(&court)
+    }
+
+    mutating func server(on slot: Int, _ court: borrowing Court) -> ServerView {
+        view(of: wiretap.party(.server, on: slot).node, court)
+    }
+
+    private mutating func view(of node: NodeID, _ court: borrowing Court) -> ServerView {
+        if let known = servers[node] { return known }
+        let view = ServerView(Credentials(court.options(of: node)))
+        servers[node] = view
+        return view
+    }
+
+    private mutating func judge(onSocket sighting: Wiretap.Sighting, on slot: Int, _ court: inout Court) {
+        switch sighting {
+        case .text(let text, _):
+            clientSpoke(on: slot, &court)
+            clientSent(text, on: slot, &court)
+        case .binary(let side):
+            wiretap.convict(side, of: ChannelsRule.envelope, "sent a binary message", on: slot, &court)
+        case .ping(.client):
+            clientPinged(on: slot, &court)
+            clientSpoke(on: slot, &court)
+        case .pong(.client): clientSpoke(on: slot, &court)
+        case .ping(.server): (self[slot].probed, self[slot].answered) = (court.now, .never)
+        case .close(let code, let side):
+            if side == .server { serverClosed(with: code, on: slot, &court) }
+            noteBan(after: code, from: side, on: slot, court)
+            release(slot, court)
+        case .over(let lostBy):
+            release(slot, court)
+            socketEnded(on: slot, isOrphaned: lostBy == .server, &court)
+            sockets[slot] = nil
+        case .pong(.server): self[slot].awaitsPong = false
+        case .request, .response, .upgraded: break
+        }
+    }
+
+    /// The server may have let go of the socket, and so of its id and its users.
+    private mutating func release(_ slot: Int, _ court: borrowing Court) {
+        let (server, id) = (server(on: slot, court), Fingerprint(self[slot].socketID.span).value)
+        if server.socketIDs[id] == slot { server.socketIDs[id] = nil }
+        for index in self[slot].interests.indices { unseat(index, on: slot, court) }
+    }
+
+    // MARK: HTTP
+
+    private mutating func judge(onHTTP sighting: Wiretap.Sighting, on slot: Int, _ court: inout Court) {
+        switch sighting {
+        case .request(let request) where WebSocketHandshake.isRequested(by: request):
+            clientDialled(on: slot, &court)
+        case .request(let request):
+            for event in APIEvent.all(in: request) {
+                let origin = Origins.Origin(excluded: event.socketID, isFromSocket: false, isAllowed: true)
+                for channel in event.channels {
+                    origins.add(origin, channel: channel, name: event.name, data: event.data ?? Bytes())
+                }
+            }
+            judge(webhook: request, on: slot, &court)
+        case .response(let response, let request) where request.path.span.starts(with: "/apps/"):
+            guard let objection = server(on: slot, court).credentials.objection(to: request, at: nil) else { break }
+            let complaint = "took a request with a bad signature: \(objection)"
+            wiretap.check(!response.isSuccess, ChannelsRule.apiSignature, by: .server, complaint, on: slot, &court)
+        case .upgraded(let request):
+            let isStranger = ErrorCode(pathOf: request, key: server(on: slot, court).credentials.key) != nil
+            let isOutdated = ErrorCode(versionOf: request, supported: 4...Int.max) != nil
+            while sockets.count <= slot { sockets.append(nil) }
+            sockets[slot] = SocketView(refusal: isStranger ? .refusal : isOutdated ? .version : nil)
+            wiretap.owe(ChannelsRule.greeting, by: .server, "sent no greeting or error", on: slot, &court)
+        default:
+            break
+        }
+    }
+
+    /// A real server that calls in is known only by the secret of the backend that it calls.
+    private mutating func judge(webhook request: HTTPRequest, on slot: Int, _ court: inout Court) {
+        let caller = wiretap.party(.client, on: slot).node
+        let signer = court.role(of: caller) == Server.role.name ? view(of: caller, court) : server(on: slot, court)
+        guard let isGenuine = signer.credentials.verifies(webhook: request) else { return }
+        wiretap.check(
+            isGenuine, ChannelsRule.webhookSignature, by: .client, "sent a webhook with a bad signature", on: slot,
+            &court)
+    }
+}

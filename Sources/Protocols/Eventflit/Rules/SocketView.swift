@@ -1,0 +1,62 @@
+import SquallCore
+
+/// What the wire has shown of one WebSocket.
+struct SocketView {
+    /// What it has shown of one channel. Each side's part follows that side's own order of messages, which is the
+    /// only order that both are sure to agree on.
+    struct Interest {
+        let name: Bytes
+        /// When the client last asked to leave, or never if it has asked to join since.
+        var left: Instant = .never
+        /// Requests that no acknowledgement has answered.
+        var requests: Int32 = 0
+        /// Whether any request was one that the server may grant.
+        var isAuthorized: Bool = false
+        var isAcknowledged: Bool = false
+        var presence: Presence?
+    }
+
+    final class Presence {
+        /// Whom the requests were for. Nil if that is unknown, or if they differ.
+        var user: Bytes?
+        /// The user that the socket surely holds present.
+        var present: Bytes?
+        /// The fingerprints of the users that the server has told the client of.
+        var roster: Set<UInt64> = []
+    }
+
+    /// Channels that are followed on one socket. Beyond them, its channels are not judged.
+    static var interestLimit: Int { 1000 }
+
+    var interests: [Interest] = []
+    var isTooBusy: Bool = false
+    /// Whether the server has sent any text, and any error.
+    var hasSpoken: Bool = false
+    var hasErred: Bool = false
+    /// Whether the client has pinged, and has had no answer.
+    var awaitsPong: Bool = false
+    /// The rule that a greeting would break.
+    let refusal: ChannelsRule?
+    /// Nil until the greeting.
+    var dialect: Dialect?
+    /// The code of a fatal error that the server sent, and of its close frame.
+    var fatalCode: UInt16?
+    var closeCode: UInt16?
+    var socketID: Bytes = Bytes()
+    /// The user of the client's last sign-in with a valid signature.
+    var user: Bytes?
+    var activityTimeout: Interval = .zero
+    /// When the server last probed the client, and when the client first spoke after that.
+    var probed: Instant = .never
+    var answered: Instant = .never
+    var closed: Instant = .never
+    /// When the check for a client that never pings is due, which tells its reminder from stale ones.
+    var idleCheck: Instant = .never
+
+    init(refusal: ChannelsRule?) { self.refusal = refusal }
+
+    @inline(__always) func index(of channel: borrowing Bytes) -> Int? {
+        for index in interests.indices where interests[index].name == channel { return index }
+        return nil
+    }
+}

@@ -1,0 +1,52 @@
+import SquallCore
+import SquallWire
+
+/// One event of a request to `/events` or `/batch_events`, as it was given.
+struct APIEvent {
+    let name: Bytes
+    let channels: [Bytes]
+    /// Nil unless it is a string.
+    let data: Bytes?
+    /// The socket to leave out.
+    let socketID: Bytes?
+    /// The attributes that the reply is to give for each channel.
+    let info: [Bytes]
+
+    init(_ json: JSON) {
+        name = json["name"]?.string ?? Bytes()
+        channels = (json["channels"]?.elements ?? json["channel"].map { [$0] } ?? []).map { $0.string ?? Bytes() }
+        data = json["data"]?.string
+        socketID = json["socket_id"]?.string
+        info = json["info"]?.string?.parts(separatedBy: ",") ?? []
+    }
+
+    /// The events that a request publishes: none, if it does something else.
+    static func all(in request: HTTPRequest) -> [APIEvent] {
+        let route = request.path.parts(separatedBy: "/")
+        guard request.method == "POST", route.count == 4, route[1] == "apps" else { return [] }
+        let body = (try? JSON(parsing: request.body)) ?? .null
+        return route[3] == "events" ? [APIEvent(body)] : route[3] == "batch_events" ? batch(in: body) : []
+    }
+
+    static func batch(in body: JSON) -> [APIEvent] { (body["batch"]?.elements ?? []).map(APIEvent.init) }
+}
+
+extension [APIEvent] {
+    func summary(_ type: MessageType) -> MessageSummary {
+        MessageSummary(type, channel: first?.channels.first ?? Bytes(), name: first?.name ?? Bytes())
+    }
+
+    /// Notes a publish on each channel of each event, and returns their tickets.
+    func notePublishes(numberedFrom serial: inout UInt32, _ context: inout Context) -> [Ticket] {
+        var tickets: [Ticket] = []
+        for event in self {
+            for channel in event.channels {
+                serial &+= 1
+                tickets.append(Ticket(serial))
+                context.notePublish(
+                    channel: channel, name: event.name, data: event.data ?? Bytes(), ticket: tickets.last)
+            }
+        }
+        return tickets
+    }
+}

@@ -1,0 +1,99 @@
+import SquallCore
+
+/// What an observer knows of one connection.
+///
+/// It sees bytes when they are first sent, which may be long before they arrive and long after they were written.
+/// Acknowledgements bound both, so that a slow link or a message that crossed another is never taken for a violation.
+package struct Connection {
+    package typealias Side = Conversation.Side
+
+    /// One party and the direction in which it sends.
+    struct End {
+        let party: Party
+        /// Since when some of its bytes have been unacknowledged, or never. Whatever it sends was written no earlier.
+        var busySince: Instant
+        /// The last time that its peer was known to hold all it had sent, and such a time a little further back.
+        var settled: Instant = .never
+        var settledEarlier: Instant = .never
+        var hasSentClose: Bool = false
+        var hasFinished: Bool = false
+
+        var isSettled: Bool { busySince == .never }
+    }
+
+    /// An answer that is due.
+    struct Debt {
+        let rule: Int
+        let debtor: Side
+        /// Tells apart debts under one rule.
+        let subject: Bytes
+        let complaint: String
+        let cause: WireMessage?
+        /// When the debtor is known to have had the cause, or never.
+        var since: Instant
+    }
+
+    /// How long a party may take to answer what it has received.
+    package static var patience: Interval { .seconds(5) }
+    /// How long a party may go on as before, after it has received a reason not to.
+    package static var grace: Interval { .seconds(1) }
+
+    /// From the client to the server.
+    let flow: Flow
+    package let opened: Instant
+    var ends: InlineArray<2, End>
+    var conversation: Conversation = Conversation()
+    var transcript: Transcript = Transcript()
+    var debts: [Debt] = []
+    var hasReminder: Bool = false
+    /// True after a close frame, an error or the end of either direction, when nobody owes a new answer.
+    var isWindingDown: Bool = false
+
+    init(_ flow: Flow, _ court: borrowing Court) {
+        self.flow = flow
+        opened = court.now
+        ends = [
+            End(party: court.party(flow.source.node), busySince: court.now),
+            End(party: court.party(flow.destination.node), busySince: .never),
+        ]
+    }
+
+    @inline(__always) subscript(side: Side) -> End {
+        _read { yield ends[side.rawValue] }
+        _modify { yield &ends[side.rawValue] }
+    }
+
+    @inline(__always) mutating func unsettle(_ side: Side, at now: Instant) {
+        guard self[side].isSettled else { return }
+        self[side].busySince = now
+        // An acknowledgement of this very instant says nothing of what is sent after it.
+        if self[side].settled == now { self[side].settled = self[side].settledEarlier }
+    }
+
+    mutating func settle(_ side: Side, at now: Instant) {
+        if self[side].settled == .never || now - self[side].settled >= Self.grace {
+            self[side].settledEarlier = self[side].settled
+        }
+        (self[side].settled, self[side].busySince) = (now, .never)
+    }
+
+    /// Whether the side, when it wrote what it is sending now, had long had all that its peer sent up to `time`.
+    func knew(_ side: Side, ofAllBy time: Instant, _ court: borrowing Court) -> Bool {
+        let (end, peer, awake) = (self[side], self[side.other], court.awakeSince(self[side].party.node))
+        return end.party.isPrompt
+            && [peer.settled, peer.settledEarlier].contains {
+                $0 >= time && max($0, awake) + Self.grace <= min(end.busySince, court.now)
+            }
+    }
+
+    /// When the side's debt falls due, unless it is frozen or does not have the cause yet.
+    func deadline(of debt: Debt, _ court: borrowing Court) -> Instant {
+        max(debt.since, court.awakeSince(self[debt.debtor].party.node)) + Self.patience
+    }
+
+    /// Whether an answer that the debtor wrote by its deadline would have been seen by now.
+    func isOverdue(_ debt: Debt, _ court: borrowing Court) -> Bool {
+        let (deadline, end) = (deadline(of: debt, court), self[debt.debtor])
+        return deadline <= court.now && (end.isSettled || end.settled != .never && end.settled > deadline)
+    }
+}

@@ -1,0 +1,145 @@
+import SquallCore
+import SquallWire
+
+/// Reads both directions of one connection: HTTP, and WebSocket after an upgrade.
+package struct Conversation {
+    package enum Side: Int {
+        case client, server
+
+        @inline(__always) package var other: Side { self == .client ? .server : .client }
+    }
+
+    /// After anything but a request, a response or a frame, that side is read no further.
+    package enum Utterance {
+        indirect case request(HTTPRequest)
+        indirect case response(HTTPResponse, to: HTTPRequest?)
+        case frame(WebSocketMessage)
+        case badHTTP(HTTPError)
+        case badFrame(WebSocketError)
+        /// Not wrong, but beyond this reader: too large, or under an extension.
+        case unreadable
+    }
+
+    /// What HTTP needs. A class, to take no room after an upgrade.
+    private final class Exchange {
+        var requests: HTTPDecoder<HTTPRequest> = HTTPDecoder(bodyLimit: Conversation.limit)
+        var responses: HTTPDecoder<HTTPResponse> = HTTPDecoder(bodyLimit: Conversation.limit)
+        var unanswered: Fifo<HTTPRequest> = Fifo()
+        /// The bytes that the client has sent since it last had all its answers.
+        var backlog: Int = 0
+        /// What follows a request to upgrade means nothing until the server has answered.
+        var awaitsUpgrade: Bool = false
+    }
+
+    private static var limit: ByteCount { .mebibytes(16) }
+
+    private var http: Exchange? = Exchange()
+    /// By side. Nil once that side is read no further.
+    private var frames: InlineArray<2, WebSocketDecoder?> = [
+        WebSocketDecoder(expectsMask: true, limit: limit), WebSocketDecoder(expectsMask: false, limit: limit),
+    ]
+
+    package init() {}
+
+    package var isUpgraded: Bool { http == nil }
+
+    /// Whether the side's next byte starts a WebSocket message.
+    @inline(__always) func isBetweenMessages(_ side: Side) -> Bool {
+        http == nil && frames[side.rawValue]?.isBetweenMessages == true
+    }
+
+    package mutating func append(_ bytes: Bytes, from side: Side) {
+        guard frames[side.rawValue] != nil else { return }
+        guard let http else { return frames[side.rawValue]!.append(bytes) }
+        if side == .server { return http.responses.append(bytes) }
+        http.requests.append(bytes)
+        http.backlog += bytes.count
+    }
+
+    /// The client comes first, since the server may be answering what the client sent ahead of an upgrade.
+    package mutating func next() -> (side: Side, utterance: Utterance)? {
+        if let utterance = next(from: .client) { return (.client, utterance) }
+        return next(from: .server).map { (.server, $0) }
+    }
+
+    /// The server's bytes have ended, which completes a response of no stated length.
+    mutating func finish() -> HTTPResponse? { http?.responses.finish() }
+
+    private mutating func next(from side: Side) -> Utterance? {
+        guard frames[side.rawValue] != nil else { return nil }
+        let utterance =
+            switch (http, side) {
+            case (nil, _): nextFrame(from: side)
+            case (let http?, .client): nextRequest(http)
+            case (let http?, .server): nextResponse(http)
+            }
+        switch utterance {
+        case .badHTTP, .badFrame, .unreadable: frames[side.rawValue] = nil
+        case .request, .response, .frame, nil: break
+        }
+        return utterance
+    }
+
+    private mutating func nextFrame(from side: Side) -> Utterance? {
+        do {
+            return try frames[side.rawValue]?.next().map(Utterance.frame)
+        } catch {
+            return error == .tooLarge ? .unreadable : .badFrame(error)
+        }
+    }
+
+    private mutating func nextRequest(_ http: Exchange) -> Utterance? {
+        guard http.backlog <= Self.limit.bytes else { return .unreadable }
+        do {
+            guard !http.awaitsUpgrade, let request = try http.requests.next() else { return nil }
+            http.unanswered.append(request)
+            http.awaitsUpgrade = WebSocketHandshake.isRequested(by: request)
+            return .request(request)
+        } catch {
+            return Self.utterance(for: error)
+        }
+    }
+
+    private mutating func nextResponse(_ http: Exchange) -> Utterance? {
+        // The answer to HEAD states the length of a body that it lacks.
+        guard http.unanswered.first?.method != "HEAD" else { return .unreadable }
+        do {
+            guard let response = try http.responses.next() else { return nil }
+            guard response.status == 101 || response.status >= 200 else { return .response(response, to: nil) }
+            let request = http.unanswered.popFirst()
+            if http.unanswered.isEmpty { (http.backlog, http.awaitsUpgrade) = (0, false) }
+            if response.status == 101 {
+                self.http = nil
+                append(http.requests.takeRemainder(), from: .client)
+                append(http.responses.takeRemainder(), from: .server)
+                if response.headers["sec-websocket-extensions"] != nil { frames = [nil, nil] }
+            }
+            return .response(response, to: request)
+        } catch {
+            return Self.utterance(for: error)
+        }
+    }
+
+    private static func utterance(for error: HTTPError) -> Utterance {
+        error.status == 400 ? .badHTTP(error) : .unreadable
+    }
+}
+
+extension WireMessage {
+    /// `bytes` stand for an utterance that is no message.
+    @inline(__always)
+    package init(_ utterance: Conversation.Utterance, or bytes: Bytes, from sender: NodeID, at time: Instant) {
+        let (kind, code, content): (Kind, Int, Bytes) =
+            switch utterance {
+            case .frame(.text(let text)): (.text, 0, text)
+            case .frame(.binary(let payload)): (.binary, 0, payload)
+            case .frame(.ping(let payload)): (.ping, 0, payload)
+            case .frame(.pong(let payload)): (.pong, 0, payload)
+            case .frame(.close(let code, let reason)): (.close, code ?? 0, reason)
+            case .request(let request): (.request, 0, "\(request.method) \(request.target)")
+            case .response(let response, _): (.response, response.status, response.body)
+            case .badHTTP, .badFrame, .unreadable: (.bytes, 0, bytes)
+            }
+        self.init(kind, code: code, content, from: sender, at: time)
+    }
+}

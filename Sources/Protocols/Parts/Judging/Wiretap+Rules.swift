@@ -1,0 +1,165 @@
+import SquallCore
+import SquallWire
+
+/// The rules of HTTP and of RFC 6455.
+extension Wiretap {
+    @inline(__always)
+    mutating func judge(_ utterance: Conversation.Utterance, from side: Side, on slot: Int, _ court: inout Court)
+        -> Sighting?
+    {
+        let (sender, receiver) = (self[slot][side].party, self[slot][side.other].party)
+        let message = WireMessage(utterance, or: segment, from: sender.node, at: court.now)
+        if sender.isScripted { record(message, forScriptOf: sender, with: receiver) }
+        if receiver.isScripted { record(message, forScriptOf: receiver, with: sender) }
+        self[slot].transcript.append(message)
+
+        guard case .frame(let frame) = utterance else { return judgeOther(utterance, from: side, on: slot, &court) }
+        court.exercise(WebRule.masking, by: sender)
+        court.exercise(WebRule.reserved, by: sender)
+        court.exercise(WebRule.length, by: sender)
+        guard case .text(let text) = frame, !self[slot][side].hasSentClose else {
+            return judgeOther(frame, from: side, on: slot, &court)
+        }
+        court.exercise(WebRule.fragments, by: sender)
+        court.exercise(WebRule.utf8, by: sender)
+        return .text(text, from: side)
+    }
+
+    /// The side has ended its direction, which is one way to refuse.
+    mutating func hangUp(_ side: Side, on slot: Int, _ court: inout Court) {
+        pay(WebRule.failsOnError, by: side, on: slot, &court)
+        pay(WebRule.httpRefusal, by: side, on: slot, &court)
+        windDown(slot)
+    }
+
+    private mutating func judgeOther(_ frame: WebSocketMessage, from side: Side, on slot: Int, _ court: inout Court)
+        -> Sighting?
+    {
+        let sender = self[slot][side].party
+        switch frame {
+        case .text, .binary:
+            guard !self[slot][side].hasSentClose else {
+                convict(side, of: WebRule.closeLast, "sent a message after its close frame", on: slot, &court)
+                return nil
+            }
+            court.exercise(WebRule.fragments, by: sender)
+            return .binary(from: side)
+        case .ping(let payload):
+            court.exercise(WebRule.control, by: sender)
+            owe(WebRule.pingAnswered, by: side.other, subject: payload, "did not answer a ping frame", on: slot, &court)
+            return .ping(from: side)
+        case .pong(let payload):
+            court.exercise(WebRule.control, by: sender)
+            // A pong may skip the pings before its own.
+            pay(WebRule.pingAnswered, by: side, subject: payload, andEarlier: true, on: slot, &court)
+            return .pong(from: side)
+        case .close(let code, _):
+            for rule in [WebRule.control, .closeCode, .closeLast] { court.exercise(rule, by: sender) }
+            pay(WebRule.closeAnswered, by: side, on: slot, &court)
+            pay(WebRule.failsOnError, by: side, on: slot, &court)
+            self[slot][side].hasSentClose = true
+            windDown(slot, owing: WebRule.closeAnswered, by: side.other, "did not answer a close frame", &court)
+            return .close(code: code, from: side)
+        }
+    }
+
+    private mutating func judgeOther(
+        _ utterance: Conversation.Utterance, from side: Side, on slot: Int, _ court: inout Court
+    ) -> Sighting? {
+        let sender = self[slot][side].party
+        switch utterance {
+        case .request(let request):
+            court.exercise(WebRule.httpSyntax, by: sender)
+            guard WebSocketHandshake.isRequested(by: request) else { return .request(request) }
+            let isSound = WebSocketHandshake.refusal(of: request) == nil
+            check(isSound, WebRule.handshakeRequest, by: side, "sent a malformed handshake", on: slot, &court)
+            return .request(request)
+        case .response(let response, let request):
+            court.exercise(WebRule.httpSyntax, by: sender)
+            if request == nil, response.status >= 400 { pay(WebRule.httpRefusal, by: side, on: slot, &court) }
+            return request.flatMap { judge(response, to: $0, on: slot, &court) }
+        case .badHTTP(let error):
+            convict(side, of: WebRule.httpSyntax, error.complaint, on: slot, &court)
+            if side == .client {
+                windDown(slot, owing: WebRule.httpRefusal, by: .server, "did not refuse a malformed request", &court)
+            }
+        case .badFrame(let error):
+            convict(side, of: error.rule, error.complaint, on: slot, &court)
+            windDown(slot, owing: WebRule.failsOnError, by: side.other, "went on after a bad frame", &court)
+        case .unreadable, .frame:
+            windDown(slot)
+        }
+        return .over(lostBy: nil)
+    }
+
+    private mutating func judge(_ response: HTTPResponse, to request: HTTPRequest, on slot: Int, _ court: inout Court)
+        -> Sighting?
+    {
+        let isSound = WebSocketHandshake.refusal(of: request) == nil
+        guard response.status == 101 else {
+            if WebSocketHandshake.isRequested(by: request), !isSound {
+                court.exercise(WebRule.handshakeAccept, by: self[slot][.server].party)
+            }
+            return .response(response, to: request)
+        }
+        guard isSound, WebSocketHandshake.isAccepted(by: response, request: request) else {
+            let complaint = isSound ? "upgraded with the wrong proof or headers" : "upgraded a malformed handshake"
+            convict(.server, of: WebRule.handshakeAccept, complaint, on: slot, &court)
+            if isSound { windDown(slot, owing: WebRule.failsOnError, by: .client, "went on after a bad proof", &court) }
+            return nil
+        }
+        court.exercise(WebRule.handshakeAccept, by: self[slot][.server].party)
+        return response.headers["sec-websocket-extensions"] == nil ? .upgraded(request) : nil
+    }
+
+    private mutating func windDown(_ slot: Int) { (self[slot].debts, self[slot].isWindingDown) = ([], true) }
+
+    /// Every other debt lapses, and this is the last.
+    private mutating func windDown(
+        _ slot: Int, owing rule: WebRule, by side: Side, _ complaint: String, _ court: inout Court
+    ) {
+        guard !self[slot].isWindingDown else { return }
+        self[slot].debts = []
+        owe(rule, by: side, complaint, on: slot, &court)
+        self[slot].isWindingDown = true
+    }
+}
+
+extension HTTPError {
+    fileprivate var complaint: String {
+        switch self {
+        case .malformedStartLine, .unsupportedVersion: "sent a malformed start line"
+        case .malformedHeader, .headTooLarge: "sent a malformed header"
+        case .malformedLength, .unsupportedEncoding, .bodyTooLarge: "stated a malformed length"
+        case .malformedChunk: "sent a malformed chunk"
+        }
+    }
+}
+
+extension WebSocketError {
+    fileprivate var rule: WebRule {
+        switch self {
+        case .reservedBits, .unknownOpcode: .reserved
+        case .wrongMasking: .masking
+        case .malformedLength, .tooLarge: .length
+        case .malformedControlFrame: .control
+        case .unexpectedContinuation, .interruptedMessage: .fragments
+        case .invalidCloseCode: .closeCode
+        case .invalidText: .utf8
+        }
+    }
+
+    fileprivate var complaint: String {
+        switch self {
+        case .reservedBits: "set a reserved bit"
+        case .unknownOpcode: "used a reserved opcode"
+        case .wrongMasking: "masked a frame wrongly for its side"
+        case .malformedLength, .tooLarge: "wrote a length in more bytes than it needs"
+        case .malformedControlFrame: "sent a control frame that is fragmented, too long or cut short"
+        case .unexpectedContinuation: "continued a message that it had not begun"
+        case .interruptedMessage: "began a message inside another"
+        case .invalidCloseCode: "closed with a code that may not be sent"
+        case .invalidText: "sent text that is not UTF-8"
+        }
+    }
+}

@@ -1,0 +1,170 @@
+import SquallCore
+import SquallWire
+
+/// Follows every connection of a protocol, judges its HTTP and WebSocket, and hands the protocol's referee the rest.
+///
+/// The referee passes each stream record to ``add(_:on:_:)``, then takes sightings until there are no more.
+package struct Wiretap {
+    package typealias Side = Conversation.Side
+
+    package enum Sighting {
+        indirect case request(HTTPRequest)
+        indirect case response(HTTPResponse, to: HTTPRequest)
+        /// The connection is a WebSocket from now on.
+        indirect case upgraded(HTTPRequest)
+        case text(Bytes, from: Side)
+        case binary(from: Side)
+        case ping(from: Side)
+        case pong(from: Side)
+        case close(code: Int?, from: Side)
+        /// Nothing more can be told of the connection. `lostBy` is the side whose end went without a proper close.
+        case over(lostBy: Side?)
+    }
+
+    /// The topic of the reminders that are for ``remind(_:_:)``. The referee's own count from 1.
+    package static var topic: UInt8 { 0 }
+
+    /// By slot. Slots are reused.
+    var connections: [Connection?] = []
+    /// For each scripted peer: all its connections in one, and whom it last dealt with.
+    var scripts: [NodeID: (transcript: Transcript, partner: Party?, isExpecting: Bool)] = [:]
+    private var vacancies: [Int] = []
+    private var slots: [Flow: Int] = [:]
+    /// For each node, the slot that it last used as a client, which most often saves the dictionary.
+    private var hints: [Int32]
+
+    /// The segment being read.
+    var segment: Bytes = Bytes()
+    /// The last segment that was exactly one text message, since the copies of a broadcast are one buffer.
+    private var broadcast: (segment: Bytes, text: Bytes) = (Bytes(), Bytes())
+    private var reading: Reading = .done
+
+    private enum Reading {
+        case done
+        case repeatedBroadcast
+        /// `isFresh` if the segment started a server's message, and none has been read from it yet.
+        case segment(isFresh: Bool)
+        case ending(lostBy: Side?, isGone: Bool)
+        /// The slot stays the connection's until the referee has dealt with its end.
+        case freeing
+    }
+
+    package init(nodeCount: Int) { hints = Array(repeating: -1, count: nodeCount) }
+
+    /// Returns the connection's slot if there may be sightings.
+    @inline(__always)
+    package mutating func add(_ change: borrowing StreamChange, on flow: Flow, _ court: inout Court) -> Int? {
+        switch change {
+        case .opened: open(flow, court)
+        default: find(flow).flatMap { add(change, from: $0.side, on: $0.slot, &court) }
+        }
+    }
+
+    @inline(__always)
+    private mutating func add(_ change: borrowing StreamChange, from side: Side, on slot: Int, _ court: inout Court)
+        -> Int?
+    {
+        switch change {
+        case .data(let bytes):
+            add(bytes, from: side, on: slot, at: court.now)
+        case .settled:
+            self[slot].settle(side, at: court.now)
+            if !self[slot].debts.isEmpty { startClocks(of: side.other, on: slot, &court) }
+            return nil
+        case .finished:
+            self[slot][side].hasFinished = true
+            hangUp(side, on: slot, &court)
+            reading = .ending(lostBy: nil, isGone: self[slot][side.other].hasFinished)
+        case .reset, .forgotten:
+            hangUp(side, on: slot, &court)
+            reading = .ending(lostBy: side, isGone: true)
+        case .opened, .accepted:
+            return nil
+        }
+        return slot
+    }
+
+    @inline(__always) package mutating func next(on slot: Int, _ court: inout Court) -> Sighting? {
+        switch reading {
+        case .done:
+            return nil
+        case .repeatedBroadcast:
+            reading = .done
+            return judge(.frame(.text(broadcast.text)), from: .server, on: slot, &court)
+        case .segment(let isFresh):
+            return read(slot, isFresh: isFresh, &court)
+        case .ending(let lostBy, let isGone):
+            reading = isGone ? .freeing : .done
+            return .over(lostBy: lostBy)
+        case .freeing:
+            reading = .done
+            free(slot)
+            return nil
+        }
+    }
+
+    @inline(__always) package subscript(slot: Int) -> Connection {
+        _read { yield connections[slot]! }
+        _modify { yield &connections[slot]! }
+    }
+
+    // MARK: Reading
+
+    @inline(__always) private mutating func add(_ bytes: Bytes, from side: Side, on slot: Int, at now: Instant) {
+        self[slot].unsettle(side, at: now)
+        let isFresh = side == .server && self[slot].conversation.isBetweenMessages(side)
+        guard !isFresh || !bytes.isSameRange(as: broadcast.segment) else {
+            reading = .repeatedBroadcast
+            return
+        }
+        self[slot].conversation.append(bytes, from: side)
+        (segment, reading) = (bytes, .segment(isFresh: isFresh))
+    }
+
+    private mutating func read(_ slot: Int, isFresh: Bool, _ court: inout Court) -> Sighting? {
+        var isFresh = isFresh
+        while let (side, utterance) = self[slot].conversation.next() {
+            reading = .segment(isFresh: false)
+            if isFresh, case .frame(.text(let text)) = utterance, self[slot].conversation.isBetweenMessages(side) {
+                (broadcast, reading) = ((segment, text), .done)
+            }
+            isFresh = false
+            if let sighting = judge(utterance, from: side, on: slot, &court) { return sighting }
+        }
+        reading = .done
+        return nil
+    }
+
+    // MARK: Slots
+
+    @inline(__always) private func find(_ flow: Flow) -> (slot: Int, side: Side)? {
+        let (toClient, fromClient) = (Int(hints[flow.destination.node.index]), Int(hints[flow.source.node.index]))
+        if toClient >= 0, connections[toClient]?.flow == flow.reversed { return (toClient, .server) }
+        if fromClient >= 0, connections[fromClient]?.flow == flow { return (fromClient, .client) }
+        return slots[flow.reversed].map { ($0, .server) } ?? slots[flow].map { ($0, .client) }
+    }
+
+    /// A connection whose addresses are taken again is over, and its slot goes to the new one between the same nodes.
+    private mutating func open(_ flow: Flow, _ court: borrowing Court) -> Int? {
+        let earlier = slots[flow]
+        let slot = earlier ?? vacancies.popLast() ?? connections.count
+        if slot == connections.count { connections.append(nil) }
+        connections[slot] = Connection(flow, court)
+        slots[flow] = slot
+        // A live socket is busier than the requests beside it, so it keeps the hint.
+        let hint = Int(hints[flow.source.node.index])
+        if hint < 0 || !isLiveSocket(hint, of: flow.source.node) { hints[flow.source.node.index] = Int32(slot) }
+        reading = .ending(lostBy: nil, isGone: false)
+        return earlier
+    }
+
+    private func isLiveSocket(_ slot: Int, of client: NodeID) -> Bool {
+        connections[slot]?.flow.source.node == client && self[slot].conversation.isUpgraded && !self[slot].isWindingDown
+    }
+
+    private mutating func free(_ slot: Int) {
+        slots[self[slot].flow] = nil
+        connections[slot] = nil
+        vacancies.append(slot)
+    }
+}

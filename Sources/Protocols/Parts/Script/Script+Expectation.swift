@@ -1,0 +1,86 @@
+import SquallCore
+import SquallWire
+
+extension Script {
+    /// What an `expect` step waits for.
+    struct Expectation {
+        enum Form: String, CaseIterable, SettingValue {
+            case text, binary, ping, pong, close, request, response
+            /// A close frame, or the end of the connection.
+            case end
+        }
+
+        /// Something that came on a connection.
+        struct Arrival {
+            let form: Form
+            var code: Int?
+            var data: Bytes = Bytes()
+        }
+
+        private static let form: Key<Form> = Key(
+            "frame", default: .text, "What is to come; end is a close frame or the connection's end")
+        private static let code: Key<ClosedRange<Int>?> = Key("code", .range, "A close frame's code, or an HTTP status")
+        private static let match: Key<Bytes?> = Key("match", .content, "The exact text, or JSON that it must contain")
+        private static let keep: Key<Texts?> = Key(
+            "keep", .table, "Names for dotted paths into it; later steps write <NAME> for the value")
+
+        static let fields: [Field] = [form.field, code.field, match.field, keep.field]
+
+        private let form: Form
+        private let code: ClosedRange<Int>?
+        private let keep: Texts?
+        var match: Bytes?
+
+        init(_ arguments: Settings) {
+            (form, code) = (arguments[Self.form], arguments[Self.code])
+            (match, keep) = (arguments[Self.match], arguments[Self.keep])
+        }
+
+        /// Such as `close 1002` or `text {"event":"pong"}`.
+        var text: String {
+            let code = code.map {
+                $0.lowerBound == $0.upperBound ? "\($0.lowerBound)" : "\($0.lowerBound)-\($0.upperBound)"
+            }
+            return [form.rawValue, code, match.map { String($0.text.prefix(200)) }].compactMap { $0 }.joined(
+                separator: " ")
+        }
+
+        func isMet(by arrival: Arrival) -> Bool {
+            guard arrival.form == form || form == .end && arrival.form == .close else { return false }
+            if let code, arrival.code.map(code.contains) != true { return false }
+            guard let match, match != arrival.data else { return true }
+            guard let pattern = try? JSON(parsing: match), pattern.members != nil || pattern.elements != nil else {
+                return false
+            }
+            return JSON.string(arrival.data).contains(pattern)
+        }
+
+        func values(in arrival: Arrival) -> [(name: Bytes, value: Bytes)] {
+            (keep?.pairs ?? []).map { name, path in
+                let value = path.parts(separatedBy: ".").reduce(JSON.string(arrival.data)) { json, member in
+                    json.unwrapped[step: member] ?? .null
+                }
+                return (name, value.text)
+            }
+        }
+    }
+}
+
+extension JSON {
+    /// Protocols put JSON inside strings, and a script need not care.
+    fileprivate var unwrapped: JSON { string.flatMap { try? JSON(parsing: $0) } ?? self }
+
+    /// Whether this has the pattern's members, and for an array, as many elements with a match for each of the pattern's.
+    fileprivate func contains(_ pattern: JSON) -> Bool {
+        switch pattern {
+        case .object(let wanted):
+            let object = unwrapped
+            return object.members != nil && wanted.allSatisfy { object[named: $0.key]?.contains($0.value) == true }
+        case .array(let wanted):
+            guard let elements = unwrapped.elements, elements.count == wanted.count else { return false }
+            return wanted.allSatisfy { element in elements.contains { $0.contains(element) } }
+        case .null, .bool, .number, .string:
+            return text == pattern.text
+        }
+    }
+}

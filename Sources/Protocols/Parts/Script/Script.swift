@@ -1,0 +1,120 @@
+import SquallCore
+import SquallWire
+
+/// The steps and events of a scripted peer.
+package enum Script {
+    /// One step, about the connection of this name.
+    struct Step {
+        enum Kind {
+            case open(to: NodeID, path: Bytes?, Wait)
+            case accept(upgrades: Bool, Wait)
+            case send(Utterance)
+            case request(to: NodeID, method: Bytes, path: Bytes, body: Bytes, Signing)
+            case expect(Expectation, Wait)
+            case wait(Interval)
+            case hangUp(resets: Bool)
+        }
+
+        let socket: String
+        let kind: Kind
+        /// For a step that makes a connection: whether the peer answers its pings and close frame by itself.
+        var answers: Bool = true
+
+        var wait: Wait? {
+            switch kind {
+            case .open(_, _, let wait), .accept(_, let wait), .expect(_, let wait): wait
+            case .send, .request, .wait, .hangUp: nil
+            }
+        }
+    }
+
+    /// How long a step waits, and what it means if that is in vain.
+    struct Wait {
+        let within: Interval
+        let rule: String
+        /// Whether the step is met by nothing coming.
+        var isForAbsence: Bool = false
+        var goesOn: Bool = false
+    }
+
+    package enum Signing: String, CaseIterable, SettingValue {
+        case none, valid, forged
+    }
+
+    private enum Sequel: String, CaseIterable, SettingValue {
+        case stop, `continue`
+    }
+
+    package static let answered: EventType = EventType(
+        "answered", "A step got what it expected",
+        fields: [EventField("rule", .first), EventField("socket", .second), EventField("data", .data)])
+    package static let unanswered: EventType = EventType(
+        "unanswered", "A step did not get what it expected",
+        fields: [EventField("rule", .first), EventField("socket", .second), EventField("message", .data)])
+    static let done: EventType = EventType("done", "The script has no more steps, or has stopped at a failure")
+
+    static let socket: Key<String> = Key("socket", .text, default: "main", "Names one of the peer's connections")
+    static let sign: Key<Signing> = Key("sign", default: .none, "Adds the signature that the protocol wants")
+    private static let to: Key<NodeID?> = Key(
+        "to", .node(usually: "server"), "Whom to dial; the first server by default")
+    private static let upgradePath: Key<Bytes?> = Key("path", .text, "Upgrade to WebSocket here; without it, plain TCP")
+    private static let path: Key<Bytes> = Key("path", .text, "The path and query")
+    private static let method: Key<Bytes?> = Key("method", .text, "POST if there is data, and otherwise GET")
+    private static let upgrade: Key<Bool> = Key("upgrade", .flag, default: true, "Whether to agree to the handshake")
+    private static let answers: Key<Bool> = Key(
+        "answers", .flag, default: true, "Whether pings and a close frame are answered without a step")
+    private static let within: Key<Interval> = Key("within", .interval, default: .seconds(5), "How long to wait")
+    private static let absent: Key<Bool> = Key("absent", .flag, default: false, "Expect that it does not come")
+    private static let otherwise: Key<Sequel> = Key("otherwise", default: .stop, "What the script does on a failure")
+    private static let time: Key<Interval> = Key("time", .interval, "How long")
+    private static let abruptly: Key<Bool> = Key("abruptly", .flag, default: false, "With a reset in place of a FIN")
+
+    /// `rules` are those that a step may hold its partner to.
+    static func actions(rules: [String]) -> [Action<Step?>] {
+        let rule = Key<String>(
+            "rule", .choice(rules), default: WebRule.scriptAnswer.rule.id, "The rule that a failure breaks")
+        @Sendable func wait(_ arguments: Settings) -> Wait {
+            Wait(
+                within: arguments[within], rule: arguments[rule], isForAbsence: arguments[absent],
+                goesOn: arguments[otherwise] == .continue)
+        }
+        func action(
+            _ name: String, _ help: String, _ fields: [Field], _ kind: @escaping @Sendable (Settings) -> Step.Kind?
+        )
+            -> Action<Step?>
+        {
+            Action(name, help, arguments: fields) { arguments in
+                kind(arguments).map { Step(socket: arguments[socket], kind: $0, answers: arguments[answers]) }
+            }
+        }
+        let waiting = [within.field, absent.field, rule.field, otherwise.field]
+        return [
+            action(
+                "open", "Dial, and wait until the connection is open",
+                [socket.field, to.field, upgradePath.field, answers.field, within.field, rule.field]
+            ) { arguments in arguments[to].map { .open(to: $0, path: arguments[upgradePath], wait(arguments)) } },
+            action(
+                "accept", "Wait for the next connection and its request",
+                [socket.field, upgrade.field, answers.field] + waiting
+            ) { .accept(upgrades: $0[upgrade], wait($0)) },
+            action("send", "Send a frame or bytes, sound or not", [socket.field] + Utterance.fields) {
+                .send(Utterance($0))
+            },
+            action(
+                "request", "Send an HTTP request, dialling if need be",
+                [socket.field, to.field, method.field, path.field, sign.field] + Payload.fields
+            ) { arguments in
+                let body = Bytes(arguments[Payload.data])
+                let method = arguments[method] ?? (body.isEmpty ? "GET" : "POST")
+                return arguments[to].map {
+                    .request(to: $0, method: method, path: arguments[path], body: body, arguments[sign])
+                }
+            },
+            action("expect", "Wait for a message", [socket.field] + Expectation.fields + waiting) {
+                .expect(Expectation($0), wait($0))
+            },
+            action("wait", "Let time pass", [time.field]) { .wait($0[time]) },
+            action("hang_up", "End the connection", [socket.field, abruptly.field]) { .hangUp(resets: $0[abruptly]) },
+        ]
+    }
+}

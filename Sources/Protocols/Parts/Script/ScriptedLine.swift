@@ -1,0 +1,123 @@
+import SquallCore
+import SquallWire
+
+/// One connection of a scripted peer.
+struct ScriptedLine {
+    typealias Arrival = Script.Expectation.Arrival
+
+    /// Messages that wait for an `expect`, beyond which the oldest go.
+    private static var inboxLimit: Int { 1000 }
+
+    let stream: StreamID
+    let side: Conversation.Side
+    var answers: Bool = true
+    /// The request that the peer's partner opened with.
+    private(set) var request: HTTPRequest?
+    /// The first text that came, which in most protocols says what signatures must cover.
+    private(set) var greeting: Bytes?
+    private(set) var isOpen: Bool
+    private(set) var isOver: Bool = false
+    var inbox: [Arrival] = []
+    private let phrasebook: any Phrasebook
+    private var conversation: Conversation = Conversation()
+    private var hasSentClose: Bool = false
+    /// What is being written a piece at a time. An answer waits behind it, so as not to land inside a frame.
+    private var unsent: Bytes = Bytes()
+    private var pace: (size: Int, gap: Interval) = (.max, .zero)
+
+    init(_ stream: StreamID, as side: Conversation.Side, _ phrasebook: any Phrasebook) {
+        self.phrasebook = phrasebook
+        self.stream = stream
+        self.side = side
+        isOpen = side == .server
+    }
+
+    var isUpgraded: Bool { conversation.isUpgraded }
+    var isWriting: Bool { !unsent.isEmpty && !isOver }
+
+    mutating func handle(_ input: Input, _ context: inout Context) {
+        switch input {
+        case .opened:
+            isOpen = true
+        case .received(_, let bytes):
+            conversation.append(bytes, from: side.other)
+            read(&context)
+        case .expired:
+            writePiece(&context)
+        case .closed:
+            if let response = conversation.finish(), side == .client {
+                inbox.append(Arrival(form: .response, code: response.status, data: response.body))
+            }
+            end(&context)
+        case .started, .accepted, .writable, .reachability:
+            break
+        }
+    }
+
+    mutating func write(_ bytes: Bytes, pace: (size: Int, gap: Interval)? = nil, _ context: inout Context) {
+        let wasWriting = isWriting
+        unsent.append(bytes)
+        guard !wasWriting else { return }
+        self.pace = pace ?? (.max, .zero)
+        writePiece(&context)
+    }
+
+    mutating func end(abruptly: Bool = false, _ context: inout Context) {
+        if abruptly { context.abort(stream) } else { context.close(stream) }
+        if !isOver { inbox.append(Arrival(form: .end)) }
+        isOver = true
+    }
+
+    private mutating func writePiece(_ context: inout Context) {
+        guard isWriting else { return }
+        let piece = unsent.take(min(pace.size, unsent.count))
+        context.send(piece, on: stream)
+        if !unsent.isEmpty { context.setTimer(on: stream, after: pace.gap) }
+        conversation.append(piece, from: side)
+        read(&context)
+    }
+
+    private mutating func read(_ context: inout Context) {
+        while let (speaker, utterance) = conversation.next() {
+            guard speaker != side else {
+                if case .frame(.close) = utterance { hasSentClose = true }
+                continue
+            }
+            if inbox.count >= Self.inboxLimit { inbox.removeFirst() }
+            switch utterance {
+            case .request(let request):
+                self.request = self.request ?? request
+                inbox.append(Arrival(form: .request, data: request.body.isEmpty ? request.target : request.body))
+            case .response(let response, _):
+                inbox.append(Arrival(form: .response, code: response.status, data: response.body))
+            case .frame(let frame): take(frame, &context)
+            case .badFrame: if answers { end(&context) }
+            case .badHTTP, .unreadable: break
+            }
+        }
+    }
+
+    private mutating func take(_ frame: WebSocketMessage, _ context: inout Context) {
+        switch frame {
+        case .text(let text):
+            greeting = greeting ?? text
+            inbox.append(Arrival(form: .text, data: text))
+            if let pong = phrasebook.pong(for: text, from: side) { answer(.text, pong, &context) }
+        case .binary(let payload): inbox.append(Arrival(form: .binary, data: payload))
+        case .pong(let payload): inbox.append(Arrival(form: .pong, data: payload))
+        case .ping(let payload):
+            inbox.append(Arrival(form: .ping, data: payload))
+            answer(.pong, payload, &context)
+        case .close(let code, let reason):
+            inbox.append(Arrival(form: .close, code: code, data: reason))
+            answer(.close, WebSocketFrame.closePayload(code: code), &context)
+            if answers && side == .server && !isWriting { end(&context) }
+        }
+    }
+
+    private mutating func answer(_ opcode: WebSocketFrame.Opcode, _ payload: Bytes, _ context: inout Context) {
+        guard answers, !hasSentClose else { return }
+        let mask = side == .client ? UInt32(truncatingIfNeeded: context.random.next()) : nil
+        write(WebSocketFrame.encode(opcode, payload, mask: mask), &context)
+    }
+}
