@@ -19,7 +19,7 @@ define install
 	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing
 endef
 
-.PHONY: demo build test lint format bench sample clean
+.PHONY: demo build test interop lint format bench sample clean
 .NOTPARALLEL:
 
 demo: build
@@ -29,9 +29,14 @@ build:
 	$(call install,$(LIBRARIES))
 	swift build -c release --product squall $(LINKING) $(SWIFTFLAGS)
 
-test: build
-	$(call install,tshark libxml2-utils)
+test: build interop
+	$(call install,libxml2-utils)
 	SQUALL_RELEASE=$(abspath $(SQUALL)) swift test $(SWIFTFLAGS)
+
+# Real SDKs, sockets and TLS against the release binary, all on loopback.
+interop: build $(VENV)/sdks
+	$(call install,tshark openssl)
+	$(VENV)/bin/python -B -m unittest discover --start-directory Tests/Interop
 
 lint: $(VENV)/bin/ruff
 	swift format lint --strict --recursive --parallel Package.swift Sources Tests
@@ -54,7 +59,13 @@ clean:
 	$(call install,g++ python3 libns3-dev libgsl-dev libsqlite3-dev)
 	g++ -O2 -std=c++17 $< -o $@ -lns3-core -lns3-network -lns3-internet -lns3-point-to-point
 
-$(VENV)/bin/ruff:
+$(VENV)/pyvenv.cfg:
 	$(call install,python3-venv)
 	python3 -m venv $(VENV)
+
+$(VENV)/sdks: Tests/Interop/requirements.txt | $(VENV)/pyvenv.cfg
+	$(VENV)/bin/pip install --quiet --requirement $<
+	touch $@
+
+$(VENV)/bin/ruff: | $(VENV)/pyvenv.cfg
 	$(VENV)/bin/pip install --quiet 'ruff>=0.6,<1'

@@ -9,7 +9,7 @@ struct ArchitectureTests {
         ("Engine/Scenario", "SquallScenario", 3), ("Engine/Analysis", "SquallAnalysis", 3),
         ("Engine/Capture", "SquallCapture", 3),
         ("Engine/Report", "SquallReport", 3), ("Protocols/Parts", "SquallParts", 4),
-        ("Protocols/Eventflit", "SquallEventflit", 5),
+        ("Protocols/Eventflit", "SquallEventflit", 5), ("Product/Bridge", "SquallBridge", 4),
         ("Product/Kit", "SquallKit", 6), ("Product/Commands", "SquallCommands", 7), ("Product/squall", "squall", 8),
     ]
 

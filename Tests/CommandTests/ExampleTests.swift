@@ -9,11 +9,12 @@ struct ExampleTests {
         #expect(try space.report().runs.count >= 8)
     }
 
-    @Test func theScenarioInTheReadmePasses() throws {
-        let readme = try String(contentsOfFile: "README.md".inProject, encoding: .utf8)
-        let block = try #require(readme.components(separatedBy: "```").first { $0.hasPrefix("yaml\n") })
+    @Test(arguments: [("README.md", "run"), ("docs/scripts.md", "run"), ("docs/real-peers.md", "validate --serve")])
+    func theScenarioOnAPageWorks(page: String, command: String) throws {
+        let text = try String(contentsOfFile: page.inProject, encoding: .utf8)
+        let block = try #require(text.components(separatedBy: "```").first { $0.hasPrefix("yaml\n") })
         let space = try Workspace()
-        try space.write(String(block.dropFirst(5)), to: "readme.yaml")
-        #expect(try space.run([Workspace.fastest, "run", "readme.yaml"]).status == 0)
+        try space.write(String(block.dropFirst(5)), to: "page.yaml")
+        #expect(try space.run([Workspace.fastest] + command.components(separatedBy: " ") + ["page.yaml"]).status == 0)
     }
 }

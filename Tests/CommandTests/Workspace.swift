@@ -12,6 +12,7 @@ final class Workspace {
     struct Report: Decodable {
         struct Run: Decodable {
             struct Failure: Decodable {
+                let rule: String?
                 let message: String
             }
 

@@ -81,6 +81,41 @@ struct ConnectionTests {
                 && play["connects"] == 1)
     }
 
+    @Test func aLateAnswerDoesNotPutOffTheNextPing() throws {
+        let play = try play(
+            app: "link: {latency: 1500ms}, options: {activity_timeout: 2s, connect_timeout: 1m}", duration: "20s")
+        #expect(play.events("sent", of: "app", where: ["type": "ping"]).map(\.time) == [8, 13, 18])
+    }
+
+    @Test(arguments: [
+        ("enabled: false", "", "4003"), ("connection_quota: 0", "", "4004"), ("require_tls: true", "", "4000"),
+        ("auth_deadline: 5s", "", "4009"), ("require_tls: true", "encrypted: true", nil),
+        ("port: 6001", "port: 6001", nil),
+    ])
+    func theApplicationsSettingsEndTheRetries(hub: String, app: String, code: String?) throws {
+        let play = try play(hub: "options: {\(hub)}", app: "options: {\(app)}")
+        #expect(play.events("error").map { $0["code"] } == (code.map { [$0] } ?? []) && play.failures == [])
+        #expect(play["connect_attempts"] == 1 && play["connected"] == (code == nil ? 1 : 0))
+    }
+
+    @Test func aPortThatNobodyListensOnRefuses() throws {
+        #expect(try play(app: "options: {port: 6001}", duration: "10s")["connects"] == 0)
+    }
+
+    @Test(arguments: [("", "10.0.0.1"), ("cluster: eu", "ws-eu.eventflit.com"), ("host: \"a\\r\\nb\"", "a  b")])
+    func namesItsHost(option: String, host: String) throws {
+        let plan = try #require(
+            try load(
+                """
+                protocol: eventflit
+                duration: 1s
+                nodes: {hub: {role: server}, app: {role: client, options: {\(option)}}}
+                timeline: [{who: app, do: connect}]
+                """
+            ).plan)
+        #expect(plan.bytesSent.contains("\r\nHost: \(host)\r\nUpgrade"))
+    }
+
     @Test func pingFramesAreMessagesThatTriggersCanSee() throws {
         let play = try play(app: "options: {activity_timeout: 10s}", duration: "15s")
         #expect(play.events("received").suffix(2).map { "\($0.node) \($0["type"])" } == ["hub ping", "app pong"])

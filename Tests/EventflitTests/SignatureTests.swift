@@ -22,8 +22,24 @@ struct SignatureTests {
                 == "278d425bdf160c739803:afaed3695da2ffd16931f457e338e6c9f2921fa133ce7dac49f529792be6304c")
     }
 
+    /// The published page prints the presence digest beside this other name, which has its own.
+    @Test func signsTheUsersDataExactly() {
+        #expect(
+            credentials.authorization(
+                socketID: "1234.1234", channel: "presence-foobar",
+                channelData: #"{"user_id":10,"user_info":{"name":"Mr. Channels"}}"#)
+                == "278d425bdf160c739803:31935e7d86dba64c2a90aed31fdc61869f9b22ba9d8863bba239c03ca481bc80")
+    }
+
+    @Test func signsASignIn() {
+        #expect(
+            credentials.authorization(socketID: "1234.1234", userData: #"{"id":"12345"}"#)
+                == "278d425bdf160c739803:4708d583dada6a56435fb8bc611c77c359a31eebde13337c16ab43aa6de336ba")
+    }
+
     @Test func signsAndChecksRequests() {
-        let target = credentials.signedTarget(method: "POST", path: credentials.eventsPath, body: body, at: time)
+        let target = credentials.signedTarget(
+            of: HTTPRequest("POST", "/apps/3/events", headers: HTTPHeaders(), body: body), at: time)
         let request = HTTPRequest("POST", target, headers: HTTPHeaders(), body: body)
         #expect(request.query["body_md5"] == "ec365a775a4cd0599faeb73354201b6f")
         #expect(request.query["auth_signature"] == "da454824c97ba181a32ccc17a72625ba02771f50b50e1e7430e47a1f3f457e6c")

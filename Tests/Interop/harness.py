@@ -1,0 +1,101 @@
+"""Runs Squall beside real peers. Everything listens and dials on loopback, on ports that the kernel chooses."""
+
+import json
+import os
+import signal
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[2]
+SQUALL = os.environ.get("SQUALL_RELEASE", str(PROJECT / ".build/release/squall"))
+CONFORMANCE = PROJECT / "Scenarios/Conformance"
+HOST = "127.0.0.1"
+# Long enough for a loaded machine. No test passes by waiting this long.
+PATIENCE = 30
+
+os.environ["no_proxy"] = os.environ["NO_PROXY"] = "*"
+
+
+def until(condition, what):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError(f"no {what} within {PATIENCE} s")
+        time.sleep(0.01)
+    return result
+
+
+class Squall:
+    """One process, and what it leaves behind."""
+
+    def __init__(self, folder, arguments):
+        self.out = Path(tempfile.mkdtemp(dir=folder))
+        self.log = self.out / "log"
+        with self.log.open("w") as log:
+            command = [SQUALL, *map(str, arguments), "--out", str(self.out)]
+            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    @property
+    def port(self):
+        def listening():
+            first, newline, _ = self.output.partition("\n")
+            assert self.process.poll() is None or first.startswith("listening"), self.output
+            return newline and first
+
+        return int(until(listening, "'listening' line").rpartition(":")[2])
+
+    def wait(self):
+        return self.process.wait(timeout=4 * PATIENCE)
+
+    def interrupt(self):
+        self.process.send_signal(signal.SIGINT)
+        return self.wait()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    @property
+    def runs(self):
+        return json.loads((self.out / "report.json").read_text())["runs"]
+
+    @property
+    def broken(self):
+        """The rules that real peers broke."""
+        return {rule["id"] for run in self.runs for rule in run["rules"] if rule["real"]["verdict"] == "broken"}
+
+    @property
+    def peak_memory(self):
+        """In MiB."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text)
+        return self.folder / name
+
+    def squall(self, *arguments):
+        squall = Squall(self.folder, arguments)
+        self.addCleanup(squall.kill)
+        return squall
+
+    def serve(self, scenario, *arguments):
+        """`scenario` is a file, or the text of one without its protocol."""
+        if isinstance(scenario, str):
+            scenario = self.write("served.yaml", "protocol: eventflit\n" + scenario)
+        return self.squall("serve", scenario, "--listen", "hub=0", *arguments)
+
+    def assert_status(self, squall, status, expected=0):
+        self.assertEqual(status, expected, squall.output)

@@ -1,0 +1,55 @@
+"""A bare WebSocket client, for what no SDK would do and for more connections than threads allow."""
+
+import json
+import socket
+import struct
+
+from harness import HOST, PATIENCE
+
+UPGRADE = (
+    b"GET /app/app-key?protocol=7 HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+    b"Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\nSec-WebSocket-Version: 13\r\n\r\n"
+)
+
+
+def dial(case, port):
+    return case.enterContext(socket.create_connection((HOST, port), timeout=PATIENCE))
+
+
+def frame(opcode, payload):
+    """With a mask of zeros, which changes nothing."""
+    length = bytes([0x80 | len(payload)]) if len(payload) < 126 else struct.pack("!BH", 0xFE, len(payload))
+    return bytes([0x80 | opcode]) + length + bytes(4) + payload
+
+
+class Socket:
+    def __init__(self, case, port, wrap=None):
+        self.socket = dial(case, port)
+        if wrap:
+            self.socket = case.enterContext(wrap(self.socket))
+        self.input = case.enterContext(self.socket.makefile("rb", buffering=1024))
+        self.socket.sendall(UPGRADE)
+        while (line := self.input.readline()) != b"\r\n":
+            assert line, "the connection ended before the upgrade"
+        self.dialect = self.read_event()["event"].partition(":")[0]
+
+    def send_frame(self, opcode, payload):
+        self.socket.sendall(frame(opcode, payload))
+
+    def read_frame(self):
+        first, length = self.input.read(2)
+        if length >= 126:
+            length = int.from_bytes(self.input.read(2 if length == 126 else 8))
+        return first & 0x0F, self.input.read(length)
+
+    def read_event(self):
+        return json.loads(self.read_frame()[1])
+
+    def read_close_code(self):
+        while (received := self.read_frame())[0] != 0x8:
+            pass
+        return int.from_bytes(received[1][:2])
+
+    def join(self, channel):
+        self.send_frame(0x1, json.dumps({"event": self.dialect + ":subscribe", "data": {"channel": channel}}).encode())
+        assert self.read_event()["event"].endswith("subscription_succeeded")
