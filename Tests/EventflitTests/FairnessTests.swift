@@ -81,6 +81,21 @@ struct FairnessTests {
             ])
     }
 
+    @Test func oneValidSignatureExcusesNoLaterOne() throws {
+        let play = try play(
+            hub: "defects: accept_any_signature", "for: 2s, who: app, do: subscribe, channel: private-a",
+            "at: 5s, who: app, do: subscribe, channel: private-a, auth: forged")
+        #expect(play.outcome[rule: "eventflit.subscribe.signature"]?.examples.map(\.time.description) == ["5s"])
+    }
+
+    @Test func anApplicationsOwnLookUpsDoNotKeepADeadSocketAlive() throws {
+        let play = try play(
+            app: "defects: no_heartbeat", "who: app, do: subscribe, channel: presence-a",
+            "at: 1s, who: app, do: offline",
+            "at: 2s, who: hub, do: reset", "at: 3s, every: 10s, who: app, do: members, channel: presence-a")
+        #expect(play.outcome.broken == ["eventflit.client.notices-dead-socket"])
+    }
+
     @Test func aRuleThatNeverRanHasNotHeld() throws {
         let outcome = try play().outcome
         #expect(outcome[rule: "eventflit.presence.roster"]?.all.verdict == .idle)

@@ -117,10 +117,41 @@ struct FeatureTests {
 
     @Test(arguments: [
         "user_id: \(String(repeating: "u", count: 129))", "user_info: \(String(repeating: "i", count: 1024))",
+        "user_info: '\(String(repeating: "[", count: 126) + String(repeating: "]", count: 126))'",
     ])
     func aPresenceUserHasALimit(option: String) throws {
         let play = try play(app: option, "who: app, do: subscribe, channel: presence-a")
         #expect(play.events("error").count == 1 && play["members"] == 0)
+    }
+
+    @Test func anEventsNameIsCountedInCharacters() throws {
+        let play = try play("who: api, do: publish, channel: a, event: \(String(repeating: "é", count: 200))")
+        #expect(play["published.acked"] == 1)
+    }
+
+    /// What the client does with servers that behave in other ways than ours.
+    func against(_ steps: [String]) throws -> Play {
+        let start = ["who: app, do: connect", "who: x, do: accept"]
+        return try Play(
+            DefectTests.scenario("x: {role: peer}, app: {role: client, options: {servers: x}}", start + steps))
+    }
+
+    @Test func aFinalErrorInPlaceOfTheGreetingNeedsNoCloseFrame() throws {
+        let play = try against([
+            #"who: x, do: send, data: {event: "pusher:error", data: {code: 4001}}"#, "who: x, do: hang_up",
+        ])
+        #expect(play["connect_attempts"] == 1)
+    }
+
+    @Test(arguments: [
+        #"{event: "pusher:error", data: {code: 4009}}"#, #"{event: "pusher:subscription_error", channel: a}"#,
+    ])
+    func aChannelThatAnotherServerRefusedCanBeAskedForAgain(refusal: String) throws {
+        let play = try against([
+            "who: x, " + DefectTests.greeting, "at: 1s, every: 2s, times: 2, who: app, do: subscribe, channel: a",
+            "at: 2s, who: x, do: send, data: " + refusal,
+        ])
+        #expect(play.events("sent", where: ["type": "subscribe"]).map(\.time) == [1, 3])
     }
 
     @Test func aSocketJoinsOnlySoManyChannels() throws {

@@ -4,7 +4,9 @@ import Testing
 
 struct ScriptTests {
     /// A scripted client, 10 ms from the server, that has its greeting.
-    func play(_ steps: String...) throws -> Play {
+    func play(_ steps: String...) throws -> Play { try play(steps) }
+
+    func play(_ steps: [String]) throws -> Play {
         let start = ["do: open, path: '/app/app-key?protocol=7'", "do: expect, keep: {id: data.socket_id}"]
         return try Play(
             DefectTests.scenario(
@@ -52,6 +54,46 @@ struct ScriptTests {
         #expect(play.events("unanswered").map(\.time) == [0.06])
     }
 
+    @Test(arguments: [
+        ["do: expect, frame: pong, within: 1s, rule: eventflit.api.limits", "do: expect, frame: close"],
+        ["do: wait, time: 1h"],
+        ["do: expect, frame: pong, within: 10s", "at: 1s, do: restart", "at: 2s, do: wait, time: 1s"],
+        ["do: expect, absent: true, match: {event: '<dialct>:pong'}"], ["do: expect, absent: true, code: 1000"],
+        ["do: send, frame: ping, copies: 1100", "do: wait, time: 1s", "do: expect, absent: true, frame: close"],
+        ["do: send, frame: raw, masked: false"], ["do: send, gap: 1s"], ["do: send, sign: valid, data: text"],
+    ])
+    func aScriptThatIsCutShortOrCannotFailDoesNotPass(steps: [String]) throws {
+        #expect(try play(steps).outcome.rules.filter(\.fails).map(\.rule.id) == ["script.finished"])
+    }
+
+    @Test func whatIsToBeKeptMustBeThere() throws {
+        #expect(try !play("do: send, frame: ping", "do: expect, frame: pong, keep: {x: nothing}").outcome.passed)
+    }
+
+    @Test(arguments: [("[b, a]", true), ("[a, a]", false), ("[a]", false)])
+    func aListIsMatchedOneForOne(pattern: String, isMet: Bool) throws {
+        let play = try play("do: send, frame: ping, data: [a, b]", "do: expect, frame: pong, match: \(pattern)")
+        #expect(play.outcome.passed == isMet)
+    }
+
+    @Test func aFailureIsThatOfTheStepsOwnPartner() throws {
+        let steps = [
+            "who: b, do: crash", "who: x, do: request, to: a, path: /", "who: x, do: expect, frame: response",
+            "who: x, do: open, socket: two, to: b",
+        ]
+        let play = try Play(DefectTests.scenario("a: {role: server}, b: {role: server}, x: {role: peer}", steps))
+        #expect(play.outcome[rule: "script.answer"]?.examples.map(\.party.node) == [NodeID(1)])
+    }
+
+    @Test func aRequestThatAsksToGoOnIsToldTo() throws {
+        let play = try play(
+            "do: open, socket: api",
+            #"do: send, socket: api, frame: raw, data: "POST / HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 1\r\n\r\n""#,
+            "do: expect, socket: api, frame: response, code: 100", "do: send, socket: api, frame: raw, data: x",
+            "do: expect, socket: api, frame: response, code: 404")
+        #expect(play.failures == [])
+    }
+
     @Test func stopEndsTheRunAndFailsWhatWasDueLater() throws {
         let play = try Play(
             """
@@ -61,6 +103,7 @@ struct ScriptTests {
             expect: [connected == 1, {between: [5s, 30s], check: connected == 1}, {at: 20s, check: connected == 1}]
             """)
         #expect(play.outcome.end.description == "10s" && play.outcome.verdicts.map(\.passed) == [true, true, false])
+        #expect(play.outcome.warnings.map(\.message) == ["this step never ran: the run was stopped at 10s"])
     }
 
     @Test(arguments: [
@@ -68,6 +111,7 @@ struct ScriptTests {
         ("x: {role: peer}", "who: x, do: expect, code: 4xx", "'4xx' is not a number or a range"),
         ("x: {role: peer}", "who: x, do: expect, rule: script.anser", "did you mean 'script.answer'?"),
         ("x: {role: client, defects: [append_rooster]}", "who: x, do: connect", "did you mean 'append_roster'?"),
+        ("x: {role: client, options: {auth_endpoint: 'http://a/b'}}", "who: x, do: connect", "is not a path"),
         ("x: {role: backend, real: true}", "who: x, do: crash", "run with --target"),
         (
             "x: {role: client}", "who: x, do: publish, channel: a, event: e, socket_id: 1.1",

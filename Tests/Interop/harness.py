@@ -94,7 +94,8 @@ class Case(unittest.TestCase):
     def serve(self, scenario, *arguments):
         """`scenario` is a file, or the text of one without its protocol."""
         if isinstance(scenario, str):
-            scenario = self.write("served.yaml", "protocol: eventflit\n" + scenario)
+            folder = Path(tempfile.mkdtemp(dir=self.folder))
+            scenario = self.write(folder / "served.yaml", "protocol: eventflit\n" + scenario)
         return self.squall("serve", scenario, "--listen", "hub=0", *arguments)
 
     def assert_status(self, squall, status, expected=0):

@@ -6,15 +6,10 @@ import signal
 import socket
 import time
 
-import pusher
-from harness import HOST, Case, until
-from wire import Socket, dial, frame
+from harness import Case, until
+from wire import Socket, dial, frame, publisher
 
 HUB = "nodes: {hub: {role: server, options: {request_timeout: 2s}}}"
-
-
-def publisher(port):
-    return pusher.Pusher("1", "app-key", "app-secret", host=HOST, port=port, ssl=False, timeout=30)
 
 
 class ServeTests(Case):
@@ -89,6 +84,40 @@ class ServeTests(Case):
                 return Socket(self, squall.port)
 
         until(reconnect, "new connection").join("news")
+
+    def test_new_clients_pass_a_crashed_member_by(self):
+        squall = self.serve(
+            "nodes: {hub: {role: server}, phone: {role: client, real: true, count: 3}}\n"
+            "timeline: [{who: phone.0, do: crash}]\n"
+            "expect: [{who: phone.1, check: connected == 1}, {who: phone.2, check: connected == 1}]"
+        )
+        for _ in range(2):
+            Socket(self, squall.port).join("news")
+        self.assert_status(squall, squall.interrupt())
+
+    def test_one_application_keeps_its_channels_over_a_loss_and_over_an_overlap(self):
+        squall = self.serve(
+            "nodes: {hub: {role: server}, phone: {role: client, real: true, count: 1}}\n"
+            "expect: [connected == 1, missed == 1, delivered == 1, recovery.max < 1m]"
+        )
+        api = publisher(squall.port)
+
+        def drop(client):
+            client.socket.shutdown(socket.SHUT_WR)
+            client.input.read()
+
+        first = Socket(self, squall.port)
+        first.join("news")
+        drop(first)
+        api.trigger("news", "lost", "1")
+        second = Socket(self, squall.port)
+        second.join("news")
+        third = Socket(self, squall.port)
+        third.join("news")
+        drop(second)
+        api.trigger("news", "heard", "2")
+        third.read_event()
+        self.assert_status(squall, squall.interrupt())
 
     def test_it_listens_on_loopback_and_ends_with_its_duration(self):
         squall = self.serve("duration: 300ms\n" + HUB)

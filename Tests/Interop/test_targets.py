@@ -6,7 +6,7 @@ import ssl
 import subprocess
 
 from harness import CONFORMANCE, HOST, Case, until
-from wire import Socket
+from wire import Socket, publisher
 
 HUB = "nodes: {hub: {role: server, defects: %s, options: {dialect: pusher}}}"
 
@@ -65,27 +65,48 @@ class SuiteTests(Case):
         self.assert_status(suite, suite.wait(), 1)
         self.assertIn(f"cannot reach 'hub' at {target}: Connection refused", suite.output)
 
+    def test_so_does_one_that_accepts_and_says_nothing(self):
+        silent = self.enterContext(socket.create_server((HOST, 0)))
+        scenario = "protocol: eventflit\nduration: 300ms\nnodes: {hub: {role: server}, app: {role: client}}\n"
+        file = self.write("a.yaml", scenario + "timeline: [{who: app, do: connect}]")
+        run = self.squall("run", file, "--target", f"hub={HOST}:{silent.getsockname()[1]}")
+        self.assert_status(run, run.wait(), 1)
+        self.assertIn("it did not answer", run.output)
+
 
 class TLSTests(Case):
     def setUp(self):
         super().setUp()
-        self.certificate, key = self.folder / "cert.pem", self.folder / "key.pem"
+        self.certificate, self.key = self.folder / "cert.pem", self.folder / "key.pem"
         command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=squall".split()
-        names = ["-addext", "subjectAltName=DNS:localhost", "-out", self.certificate, "-keyout", key]
+        names = ["-addext", "subjectAltName=DNS:localhost", "-out", self.certificate, "-keyout", self.key]
         subprocess.run(command + names, capture_output=True, check=True)
         scenario = "nodes: {hub: {role: server, options: {require_tls: true}}}"
-        self.server = self.serve(scenario, "--tls-cert", self.certificate, "--tls-key", key)
+        self.server = self.serve(scenario, "--tls-cert", self.certificate, "--tls-key", self.key)
+
+    def wrap(self, plain):
+        return ssl.create_default_context(cafile=self.certificate).wrap_socket(plain, server_hostname="localhost")
 
     def dial(self, host, *arguments):
         scenario = CONFORMANCE / "Server/subscribe-public.yaml"
         return self.squall("run", scenario, "--target", f"hub={host}:{self.server.port}", *arguments)
 
     def test_pythons_tls_reaches_a_listener(self):
-        context = ssl.create_default_context(cafile=self.certificate)
-        client = Socket(self, self.server.port, wrap=lambda plain: context.wrap_socket(plain, server_hostname="localhost"))
+        client = Socket(self, self.server.port, wrap=self.wrap)
         client.join("news")
         client.send_frame(0x9, b"x" * 125)
         self.assertEqual(client.read_frame(), (0xA, b"x" * 125))
+
+    def test_a_listener_with_tls_can_front_a_plain_target_that_has_other_publishers(self):
+        plain = self.serve(HUB % "[]")
+        scenario = "protocol: eventflit\nnodes: {hub: {role: server}}\nexpect: [delivered == 1, duplicated == 0]"
+        arguments = ["--target", f"hub={HOST}:{plain.port}", "--tls-cert", self.certificate, "--tls-key", self.key]
+        proxy = self.serve(self.write("proxy.yaml", scenario), *arguments)
+        client = Socket(self, proxy.port, wrap=self.wrap)
+        client.join("news")
+        publisher(plain.port).trigger("news", "direct", "hello")
+        self.assertEqual(client.read_event()["data"], "hello")
+        self.assert_status(proxy, proxy.interrupt())
 
     def test_a_target_with_a_trusted_certificate_is_reached(self):
         run = self.dial("localhost", "--tls-cert", self.certificate)

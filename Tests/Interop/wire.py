@@ -4,12 +4,17 @@ import json
 import socket
 import struct
 
+import pusher
 from harness import HOST, PATIENCE
 
 UPGRADE = (
     b"GET /app/app-key?protocol=7 HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
     b"Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\nSec-WebSocket-Version: 13\r\n\r\n"
 )
+
+
+def publisher(port):
+    return pusher.Pusher("1", "app-key", "app-secret", host=HOST, port=port, ssl=False, timeout=PATIENCE)
 
 
 def dial(case, port):

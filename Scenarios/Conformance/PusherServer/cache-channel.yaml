@@ -12,7 +12,7 @@ timeline:
   - {who: probe, do: expect, match: {event: "pusher:cache_miss"}, rule: eventflit.cache.answered}
   - {who: probe, do: request, socket: api, path: /apps/$app_id/events, sign: valid,
      data: {name: score, channels: ["cache-squall-<main_id>"], data: "2:1"}}
-  - {who: probe, do: expect, socket: api, frame: response, code: 200, rule: eventflit.event.delivered}
+  - {who: probe, do: expect, socket: api, frame: response, code: 200, rule: eventflit.api.publishes}
   - {who: probe, do: send, socket: other,
      data: {event: "<dialect>:subscribe", data: {channel: "cache-squall-<main_id>"}}}
   - {who: probe, do: expect, socket: other,

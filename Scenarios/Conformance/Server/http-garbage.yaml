@@ -1,11 +1,11 @@
 name: A request that is not HTTP is refused
-include: [../Parts/probe.yaml]
+include: [../Parts/one-socket.yaml]
 duration: 60s
 
 timeline:
-  - {who: probe, do: open}
-  - {who: probe, do: send, frame: raw, data: "what is this\r\n\r\n"}
-  - {who: probe, do: expect, frame: end, rule: http.request.refusal}
+  - {who: probe, do: open, socket: raw}
+  - {who: probe, do: send, socket: raw, frame: raw, data: "what is this\r\n\r\n"}
+  - {who: probe, do: expect, socket: raw, frame: end, rule: http.request.refusal}
 
 expect:
   - {violates: http.message.syntax, who: probe}

@@ -8,7 +8,7 @@ timeline:
      rule: eventflit.subscribe.answered}
   - {who: probe, do: request, socket: api, path: /apps/$app_id/events, sign: valid,
      data: {name: first, channels: [squall-public], data: "é \"quoted\" 🍩"}}
-  - {who: probe, do: expect, socket: api, frame: response, code: 200, rule: eventflit.event.delivered}
+  - {who: probe, do: expect, socket: api, frame: response, code: 200, rule: eventflit.api.publishes}
   - {who: probe, do: expect, match: {event: first, channel: squall-public, data: "é \"quoted\" 🍩"},
      rule: eventflit.event.delivered}
   - {who: probe, do: send, data: {event: "<dialect>:unsubscribe", data: {channel: squall-public}}}
@@ -16,5 +16,5 @@ timeline:
   - {who: probe, do: wait, time: 500ms}
   - {who: probe, do: request, socket: api, path: /apps/$app_id/events, sign: valid,
      data: {name: second, channels: [squall-public], data: "{}"}}
-  - {who: probe, do: expect, socket: api, frame: response, code: 200, rule: eventflit.event.delivered}
+  - {who: probe, do: expect, socket: api, frame: response, code: 200, rule: eventflit.api.publishes}
   - {who: probe, do: expect, absent: true, within: 500ms, match: {event: second}, rule: eventflit.event.subscribed-only}

@@ -56,22 +56,14 @@ package struct Analysis: ~Copyable {
             meter.sent(size, isRetransmission: isRetransmission, by: record.node)
         case .event(let event):
             add(event, on: record.node, symbols)
-        case .note(let note):
-            meter.add(note, from: record.node)
-            rules.show(record.node) { $0.referee.watch(note, on: record.node, symbols, &$0.court) }
         case .queued(let size):
             meter.queued(size, at: record.node)
+        case .note(let note):
+            add(note, from: record.node, symbols)
         case .dropped(let cause):
-            meter.dropped(cause, at: record.node)
-            if case .fault(let step) = cause { faults.packetDropped(by: step) }
+            add(cause, at: record.node)
         case .fault(let fault):
-            digest.add(fault, on: record.node, at: now)
-            faults.add(fault, at: now)
-            if fault.kind == .crash { meter.crashed(record.node) }
-            rules.show(record.node) { tribunal in
-                tribunal.court.add(fault.kind, on: record.node)
-                tribunal.referee.watch(fault.kind, on: record.node, &tribunal.court)
-            }
+            add(fault, on: record.node)
         case .packet:
             break
         }
@@ -123,8 +115,30 @@ package struct Analysis: ~Copyable {
         }
     }
 
+    // The rarer records stay out of line, so that the frequent ones do not pay for their stack frames.
+
+    @inline(never) private mutating func add(_ note: Note, from node: NodeID, _ symbols: borrowing SymbolTable) {
+        meter.add(note, from: node)
+        rules.show(node) { $0.referee.watch(note, on: node, symbols, &$0.court) }
+    }
+
+    @inline(never) private mutating func add(_ cause: DropCause, at node: NodeID) {
+        meter.dropped(cause, at: node)
+        if case .fault(let step) = cause { faults.packetDropped(by: step) }
+    }
+
+    @inline(never) private mutating func add(_ fault: FaultRecord, on node: NodeID) {
+        digest.add(fault, on: node, at: now)
+        faults.add(fault, at: now)
+        if fault.kind == .crash { meter.crashed(node) }
+        rules.show(node) { tribunal in
+            tribunal.court.add(fault.kind, on: node)
+            tribunal.referee.watch(fault.kind, on: node, &tribunal.court)
+        }
+    }
+
     /// Checks look at an instant only once all of it has happened.
-    private mutating func advance(to time: Instant) {
+    @inline(never) private mutating func advance(to time: Instant) {
         if nextCheck < time {
             nextCheck = .never
             for index in checks.indices {

@@ -9,7 +9,7 @@ struct Digest {
 
     mutating func add(_ change: borrowing StreamChange, on flow: Flow, at time: Instant) {
         func number(_ endpoint: Endpoint) -> UInt64 { UInt64(endpoint.node.index) << 16 | UInt64(endpoint.port) }
-        func begin(_ kind: UInt64) {
+        @inline(__always) func begin(_ kind: UInt64) {
             fingerprint.add(number(flow.source), number(flow.destination))
             self.begin(kind, at: time)
         }

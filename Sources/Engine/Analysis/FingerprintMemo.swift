@@ -5,7 +5,7 @@ struct FingerprintMemo {
     private var bytes: Bytes = Bytes()
     private var fingerprint: Fingerprint = Fingerprint("")
 
-    mutating func fingerprint(of other: borrowing Bytes) -> Fingerprint {
+    @inline(__always) mutating func fingerprint(of other: borrowing Bytes) -> Fingerprint {
         if !bytes.isSameRange(as: other) { (bytes, fingerprint) = (copy other, Fingerprint(other.span)) }
         return fingerprint
     }

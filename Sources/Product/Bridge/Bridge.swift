@@ -126,15 +126,21 @@ package final class Bridge {
         return nil
     }
 
-    /// Each goes to the real node's member with the fewest connections.
+    /// Each goes to the running member of a real node with the fewest connections.
     private func acceptCallers(_ simulator: borrowing Simulator) {
+        var running: [Station] = []
+        for station in callers where !simulator.isCrashed(station.node) { running.append(station) }
         do {
             for listener in listeners {
-                while let socket = try listener.accept(), let station = callers.min(by: { $0.load < $1.load }) {
-                    let line = Line(socket, at: station)
-                    guard !simulator.isCrashed(station.node) else { continue }
-                    let port = listener.tls == nil ? Endpoint.webPort : Endpoint.securePort
-                    station.arrivals.append((line, Endpoint(listener.node, port: port)))
+                // To a target, the secure port would mean TLS on that side too.
+                let isSecure = listener.tls != nil && stations[listener.node] == nil
+                let server = Endpoint(listener.node, port: isSecure ? Endpoint.securePort : Endpoint.webPort)
+                while let socket = try listener.accept() {
+                    guard let station = running.min(by: { $0.load < $1.load }) else {
+                        socket.abandon()
+                        continue
+                    }
+                    station.arrivals.append((Line(socket, at: station), server))
                     station.stir(socket.descriptor)
                 }
             }

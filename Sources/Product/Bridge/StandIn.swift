@@ -44,12 +44,11 @@ struct StandIn: Machine {
             lines[stream]?.isOpen = true
             stir(stream)
         case .received(let stream, let bytes):
-            guard let line = lines[stream] else { break }
-            interpret(line, &context) { $0.peerReceived(bytes, &$1) }
-            line.socket?.outbox.append(bytes)
+            lines[stream]?.socket?.outbox.append(bytes)
             stir(stream)
         case .closed(let stream, let reason):
-            guard let line = remove(stream, byPeer: lines[stream]?.hasPassedEnd == true, &context) else { break }
+            if let line = lines[stream] { try? write(line, from: stream, &context) }
+            guard let line = remove(stream, inGoodOrder: reason == .finished, &context) else { break }
             if reason == .finished, let socket = line.socket.take() {
                 station.exchange.drain.add(socket, at: context.now)
             }
@@ -68,10 +67,10 @@ struct StandIn: Machine {
         line.seat = vacantSeats.popLast() ?? seats
     }
 
-    private mutating func remove(_ stream: StreamID, byPeer: Bool, _ context: inout Context) -> Line? {
+    private mutating func remove(_ stream: StreamID, inGoodOrder: Bool, _ context: inout Context) -> Line? {
         guard let line = lines.removeValue(forKey: stream) else { return nil }
         if let descriptor = line.socket?.descriptor { streams[descriptor] = nil }
-        interpret(line, &context) { $0.ended(byPeer: byPeer, &$1) }
+        interpret(line, &context) { $0.ended(inGoodOrder: inGoodOrder, &$1) }
         if line.seat > 0 { vacantSeats.append(line.seat) }
         return line
     }
@@ -118,7 +117,7 @@ struct StandIn: Machine {
         } else if case .tls = failure {
             context.emitError(code: "tls", failure.reason)
         }
-        _ = remove(stream, byPeer: true, &context)
+        _ = remove(stream, inGoodOrder: false, &context)
         context.abort(stream)
     }
 
@@ -126,13 +125,24 @@ struct StandIn: Machine {
 
     private mutating func attend(to stream: StreamID, _ context: inout Context) {
         guard let line = lines[stream], line.isOpen, let socket = line.socket else { return }
-        defer { if socket.hasWorked { station.hasAnswered = true } }
+        defer { if socket.hasReceived { station.hasAnswered = true } }
         do {
             try read(line, from: socket, into: stream, &context)
-            let written = try socket.flush()
-            if written > 0 { context.didRead(written, on: stream) }
+            try write(line, from: stream, &context)
         } catch {
             fail(stream, error, nextCandidate: socket.hasWorked ? nil : line.nextCandidate, &context)
+        }
+    }
+
+    /// Bytes count as received once the real socket has taken them.
+    private func write(_ line: Line, from stream: StreamID, _ context: inout Context) throws(RealSocket.Failure) {
+        guard let written = try line.socket?.flush(), !written.isEmpty else { return }
+        context.didRead(written.count, on: stream)
+        let hadSession = line.interpreter?.holdsSession == true
+        interpret(line, &context) { $0.peerReceived(written, &$1) }
+        guard station.peer == .soleCaller, !hadSession, line.interpreter?.holdsSession == true else { return }
+        for other in lines.values where other !== line && other.interpreter?.holdsSession == true {
+            other.interpreter?.supersede()
         }
     }
 
@@ -149,8 +159,9 @@ struct StandIn: Machine {
             context.send(bytes, on: stream)
         }
         guard socket.isFinished, !line.hasPassedEnd else { return }
-        guard socket.hasWorked || station.destination == nil else { throw .system("it closed the connection at once") }
+        if !socket.hasReceived { station.failure = "it closed the connection without a word" }
         line.hasPassedEnd = true
+        interpret(line, &context) { $0.peerFinished(&$1) }
         context.finishSending(on: stream)
     }
 }

@@ -43,7 +43,13 @@ package struct HTTPServer {
 
     package mutating func nextRequest(on stream: StreamID, _ context: inout Context) -> HTTPRequest? {
         do {
-            return try connections.update(stream) { decoder throws(HTTPError) in try decoder.next() }
+            if let request = try connections.update(stream, { decoder throws(HTTPError) in try decoder.next() }) {
+                return request
+            }
+            if connections[stream]?.waitingHead?.headers.field("expect", lists: "100-continue") == true {
+                context.send(HTTPResponse(100, headers: HTTPHeaders()).encoded(), on: stream)
+            }
+            return nil
         } catch {
             refuse(with: error.status, on: stream, &context)
             close(stream, &context)

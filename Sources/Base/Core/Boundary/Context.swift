@@ -45,7 +45,10 @@ public struct Context: ~Copyable {
     }
 
     /// The port that an accepted stream came in on.
-    public func port(of stream: StreamID) -> UInt16 { streams.port(of: stream) }
+    public func port(of stream: StreamID) -> UInt16 { streams.caller(on: stream).port }
+
+    /// The node that an accepted stream came from.
+    public func caller(on stream: StreamID) -> NodeID { streams.caller(on: stream).node }
 
     /// Accepts connections. `acceptQueue` bounds those that are open but not yet handed to the machine.
     public mutating func listen(on port: UInt16, acceptQueue: Int? = nil) {

@@ -31,8 +31,10 @@ public enum Note: Sendable {
 
     /// The application called its SDK, which may undo whatever the SDK was bound to do next.
     case commanded
-    /// Whether a scripted peer's steps still hold an expectation.
-    case script(isExpecting: Bool)
+    /// Whether a scripted peer has steps that it has not done.
+    case script(hasSteps: Bool)
+    /// Whom the step that a scripted peer is about to report on was waiting for.
+    case partner(NodeID?)
     /// What follows is about this one of the real applications that share the node, counting from 1.
     case seat(Int)
 }

@@ -16,7 +16,8 @@ public struct StreamID: Hashable, Sendable {
         var generation: UInt32 = 0
         var isOpen: Bool = false
         var wasFull: Bool = false
-        var port: UInt16 = 0
+        /// For an accepted stream: the node that dialled, and the port that it dialled.
+        var caller: Endpoint = Endpoint(NodeID(0))
         var freeSpace: Int = 0
     }
 
@@ -26,11 +27,11 @@ public struct StreamID: Hashable, Sendable {
     private var entries: Table<Entry> = Table()
     private var vacancies: [Int32] = []
 
-    package mutating func open(port: UInt16 = 0) -> StreamID {
+    package mutating func open(caller: Endpoint = Endpoint(NodeID(0))) -> StreamID {
         let number = vacancies.popLast() ?? Int32(entries.count)
         if number == entries.count { entries.append(Entry()) }
         let generation = entries[Int(number)].generation
-        entries[Int(number)] = Entry(generation: generation, isOpen: true, port: port, freeSpace: Self.bufferSize)
+        entries[Int(number)] = Entry(generation: generation, isOpen: true, caller: caller, freeSpace: Self.bufferSize)
         return StreamID(number: number, generation: generation)
     }
 
@@ -42,7 +43,7 @@ public struct StreamID: Hashable, Sendable {
 
     package func freeSpace(on stream: StreamID) -> Int { isOpen(stream) ? entries[stream.slot].freeSpace : 0 }
 
-    func port(of stream: StreamID) -> UInt16 { entries[stream.slot].port }
+    func caller(on stream: StreamID) -> Endpoint { entries[stream.slot].caller }
 
     mutating func close(_ stream: StreamID) { entries[stream.slot].isOpen = false }
 

@@ -1,5 +1,5 @@
 /// A growable array with one owner, so that a write pays for no uniqueness check.
-@usableFromInline package struct Table<Element>: ~Copyable {
+@usableFromInline package struct Table<Element: ~Copyable>: ~Copyable {
     @usableFromInline var base: UnsafeMutablePointer<Element>
     @usableFromInline var capacity: Int
     @usableFromInline var used: Int = 0
@@ -7,12 +7,6 @@
     @inlinable package init(capacity: Int = 8) {
         self.capacity = max(capacity, 1)
         base = .allocate(capacity: self.capacity)
-    }
-
-    @inlinable package init(repeating element: Element, count: Int) {
-        self.init(capacity: count)
-        base.initialize(repeating: element, count: count)
-        used = count
     }
 
     @inlinable deinit {
@@ -45,5 +39,13 @@
         larger.moveInitialize(from: base, count: used)
         base.deallocate()
         base = larger
+    }
+}
+
+extension Table where Element: Copyable {
+    @inlinable package init(repeating element: Element, count: Int) {
+        self.init(capacity: count)
+        base.initialize(repeating: element, count: count)
+        used = count
     }
 }

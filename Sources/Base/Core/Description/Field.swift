@@ -6,6 +6,8 @@ public struct Field: Sendable {
         case content
         /// One text, or a list of them.
         case texts
+        /// The path of a URL.
+        case path
         /// Names, each with a text.
         case table
         /// Bytes, as pairs of hexadecimal digits.

@@ -79,7 +79,7 @@
         violations.append(Violation(rule: rule, party: party, time: now, message: message, wire: wire))
     }
 
-    package func number(ofRule id: String) -> Int? { entries.first { $0.rule.id == id }?.number }
+    package func entry(forRule id: String) -> (number: Int, rule: Rule)? { entries.first { $0.rule.id == id } }
 
     package func exercised(_ number: Int, byRealPeers: Bool) -> Int { exercises[2 * number + (byRealPeers ? 1 : 0)] }
 }

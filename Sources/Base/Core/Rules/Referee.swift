@@ -1,5 +1,5 @@
 /// Judges one protocol's rules. It sees what an observer could, and never a machine's state.
-package protocol Referee {
+package protocol Referee: ~Copyable {
     mutating func watch(_ change: borrowing StreamChange, on flow: Flow, _ court: inout Court)
     mutating func watch(
         _ event: borrowing Event, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court)
@@ -12,9 +12,17 @@ package protocol Referee {
 
 /// Reads one connection of a real peer, and gives the events and notes that a simulated node would give for it.
 package protocol Interpreter {
+    /// Whether the peer counts as connected through it.
+    var holdsSession: Bool { get }
+
     mutating func peerSent(_ bytes: Bytes, _ context: inout Context)
     mutating func peerReceived(_ bytes: Bytes, _ context: inout Context)
-    mutating func ended(byPeer: Bool, _ context: inout Context)
+    /// The peer will send no more, though it may still read.
+    mutating func peerFinished(_ context: inout Context)
+    /// `inGoodOrder` if the other side finished, and did not reset.
+    mutating func ended(inGoodOrder: Bool, _ context: inout Context)
+    /// Its application has a newer session, and this one's end will change nothing.
+    mutating func supersede()
 }
 
 /// How a real peer takes part in a run.
@@ -30,11 +38,11 @@ package enum RealPeer: Sendable {
 /// A protocol's rules, and the means to apply them to any peer.
 package struct Judging: Sendable {
     package let entries: [(number: Int, rule: Rule)]
-    package let makeReferee: @Sendable (_ nodeCount: Int) -> any Referee
+    package let makeReferee: @Sendable (_ nodeCount: Int) -> any Referee & ~Copyable
     package let makeInterpreter: @Sendable (RealPeer) -> any Interpreter
 
     package init(
-        _ entries: [(number: Int, rule: Rule)], referee: @escaping @Sendable (Int) -> any Referee,
+        _ entries: [(number: Int, rule: Rule)], referee: @escaping @Sendable (Int) -> any Referee & ~Copyable,
         interpreter: @escaping @Sendable (RealPeer) -> any Interpreter
     ) {
         precondition(Set(entries.map(\.number)).count == entries.count, "two rules share a number")

@@ -25,8 +25,9 @@ package struct WireMessage: Sendable {
     package var text: String {
         let isOpaque = kind == .binary || kind == .bytes
         let shown = content.slice(0..<min(content.count, isOpaque ? 32 : 240))
+        let line = shown.text.split(whereSeparator: \.isNewline).joined(separator: " ")
         let rest = shown.count < content.count ? "... (\(ByteCount(content.count)))" : ""
-        let words = [kind.rawValue, code == 0 ? "" : String(code), (isOpaque ? Array(shown).hex : shown.text) + rest]
+        let words = [kind.rawValue, code == 0 ? "" : String(code), (isOpaque ? Array(shown).hex : line) + rest]
         return words.filter { !$0.isEmpty }.joined(separator: " ")
     }
 }

@@ -13,6 +13,22 @@ package struct Form: Sendable {
         }
     }
 
+    /// One field of a query, without parsing the others. Its name must not be escaped.
+    static func value(of name: StaticString, in text: Bytes) -> Bytes? {
+        let span = text.span
+        var start = 0
+        while start < span.count {
+            let (end, equals) = (
+                span.firstIndex(from: start) { $0.equal(UInt8(ascii: "&")) }, start + name.utf8CodeUnitCount
+            )
+            if equals < end, span[equals] == "=", span.extracting(start..<equals).equals(name) {
+                return text.slice(equals + 1..<end).percentDecoded(plusIsSpace: true)
+            }
+            start = end + 1
+        }
+        return nil
+    }
+
     package subscript(name: StaticString) -> Bytes? { fields.first { $0.name.span.equals(name) }?.value }
 
     /// Signatures are made over the fields without `escaping`.

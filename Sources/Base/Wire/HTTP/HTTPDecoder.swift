@@ -31,6 +31,14 @@ package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
     /// Whether part of a message has come.
     package var isMidMessage: Bool { message != nil || !input.isEmpty }
 
+    /// The start line and headers of a message whose body is yet to begin.
+    package var waitingHead: Message? {
+        switch state {
+        case .body, .chunkSize: input.isEmpty && message?.body.isEmpty == true ? message : nil
+        default: nil
+        }
+    }
+
     /// What came after the last message: after an upgrade, the start of the next protocol.
     package mutating func takeRemainder() -> Bytes { input.take(input.count) }
 

@@ -72,10 +72,12 @@ extension Span<UInt8> {
 extension Bytes {
     /// Without spaces, tabs and line ends at either end.
     var trimmed: Bytes {
-        var range = 0..<count
-        while let first = range.first, self[first].isOne(of: " \t\r\n") { range.removeFirst() }
-        while let last = range.last, self[last].isOne(of: " \t\r\n") { range.removeLast() }
-        return slice(range)
+        func isBlank(_ byte: UInt8) -> Bool { byte <= 0x20 && byte.isOne(of: " \t\r\n") }
+        let span = span
+        var (start, end) = (0, count)
+        while start < end, isBlank(span[start]) { start += 1 }
+        while start < end, isBlank(span[end - 1]) { end -= 1 }
+        return slice(start..<end)
     }
 
     /// What stands before and after the first separator.

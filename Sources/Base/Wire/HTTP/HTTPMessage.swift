@@ -89,6 +89,10 @@ package struct HTTPRequest: HTTPMessage, Equatable, Sendable {
     package var path: Bytes { target.split(at: "?")?.before ?? target }
     package var query: Form { Form(parsing: target.split(at: "?")?.after ?? Bytes()) }
 
+    package func queryValue(_ name: StaticString) -> Bytes? {
+        target.split(at: "?").flatMap { Form.value(of: name, in: $0.after) }
+    }
+
     package func encoded() -> Bytes {
         encoded(statingLength: !body.isEmpty || method.span.equals("POST")) { output in
             output.append(method)
@@ -101,7 +105,7 @@ package struct HTTPRequest: HTTPMessage, Equatable, Sendable {
 
 package struct HTTPResponse: HTTPMessage, Equatable, Sendable {
     private static let reasons: [Int: String] = [
-        101: "Switching Protocols", 200: "OK", 201: "Created", 202: "Accepted", 204: "No Content",
+        100: "Continue", 101: "Switching Protocols", 200: "OK", 201: "Created", 202: "Accepted", 204: "No Content",
         400: "Bad Request", 401: "Unauthorized", 403: "Forbidden",
         404: "Not Found", 405: "Method Not Allowed", 408: "Request Timeout", 413: "Content Too Large",
         426: "Upgrade Required",

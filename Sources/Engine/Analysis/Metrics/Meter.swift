@@ -63,6 +63,9 @@ struct Meter: ~Copyable {
             count(.delivered, on: node, since: due)
             update(node, since: due) { $0.latency.add(latency) }
             if isReordered { count(.reordered, on: node, since: due) }
+        case .duplicate(due: nil) where !targets.isEmpty:
+            // A real server may have publishers that the run knows nothing of.
+            count(.delivered, on: node)
         case .duplicate(let due):
             count(.duplicated, on: node, since: due)
         }
@@ -108,7 +111,7 @@ struct Meter: ~Copyable {
             if succeeded { update(node, since: started) { $0.callLatency.add(latency) } }
         case .overflowed: count(.overflows, on: node)
         case .seat(let seat): services[node.index].seat = Int32(seat)
-        case .commanded, .script: break
+        case .commanded, .script, .partner: break
         }
     }
 

@@ -19,18 +19,11 @@ struct RuleLog: ~Copyable {
     private static var exampleLimit: Int { 3 }
 
     private let directory: NodeDirectory
-    private var tribunals: [Box] = []
+    private var tribunals: Table<Tribunal> = Table()
     /// For each node, its protocol's tribunal or -1.
     private var jurisdictions: Table<Int8>
     private var results: [RuleResult] = []
     private var demands: [Demand] = []
-
-    /// Lets an array hold what cannot be copied.
-    final class Box {
-        var tribunal: Tribunal
-
-        init(_ tribunal: consuming Tribunal) { self.tribunal = tribunal }
-    }
 
     init(_ topology: Topology) {
         directory = topology.directory
@@ -40,7 +33,7 @@ struct RuleLog: ~Copyable {
             guard let judging = group.protocol.judging else { continue }
             let index = indices[group.protocol.name] ?? Int8(tribunals.count)
             if indices.updateValue(index, forKey: group.protocol.name) == nil {
-                tribunals.append(Box(Tribunal(judging, topology)))
+                tribunals.append(Tribunal(judging, topology))
                 let known = Set(results.map(\.rule.id))
                 results += judging.entries.filter { !known.contains($0.rule.id) }.map { RuleResult($0.rule) }
             }
@@ -66,12 +59,11 @@ struct RuleLog: ~Copyable {
     mutating func finish() -> [RuleResult] {
         for index in tribunals.indices {
             hear(index) { $0.referee.finish(&$0.court) }
-            let box = tribunals[index]
-            for (number, rule) in box.tribunal.entries {
+            for (number, rule) in tribunals[index].entries {
                 guard let result = results.firstIndex(where: { $0.rule.id == rule.id }) else { continue }
-                let real = box.tribunal.court.exercised(number, byRealPeers: true)
+                let real = tribunals[index].court.exercised(number, byRealPeers: true)
                 results[result].real.exercised += real
-                results[result].all.exercised += real + box.tribunal.court.exercised(number, byRealPeers: false)
+                results[result].all.exercised += real + tribunals[index].court.exercised(number, byRealPeers: false)
             }
         }
         return results
@@ -95,15 +87,12 @@ struct RuleLog: ~Copyable {
     }
 
     @inline(__always) private mutating func hear(_ index: Int, _ body: (inout Tribunal) -> Void) {
-        func hasFindings(_ tribunal: inout Tribunal) -> Bool {
-            body(&tribunal)
-            return !tribunal.court.violations.isEmpty
-        }
-        if hasFindings(&tribunals[index].tribunal) { collect(from: tribunals[index]) }
+        body(&tribunals[index])
+        if !tribunals[index].court.violations.isEmpty { collect(from: index) }
     }
 
-    private mutating func collect(from box: Box) {
-        for violation in box.tribunal.court.violations {
+    @inline(never) private mutating func collect(from tribunal: Int) {
+        for violation in tribunals[tribunal].court.violations {
             guard let result = results.firstIndex(where: { $0.rule.id == violation.rule.id }) else { continue }
             let met = demands.indices.filter { demands[$0].isMet(by: violation) }
             for index in met {
@@ -118,6 +107,6 @@ struct RuleLog: ~Copyable {
                 results[result].examples.append(violation)
             }
         }
-        box.tribunal.court.violations = []
+        tribunals[tribunal].court.violations = []
     }
 }

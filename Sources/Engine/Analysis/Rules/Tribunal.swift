@@ -3,7 +3,7 @@ import SquallCore
 /// One protocol's referee, with its court.
 struct Tribunal: ~Copyable {
     let entries: [(number: Int, rule: Rule)]
-    var referee: any Referee
+    var referee: any Referee & ~Copyable
     var court: Court
 
     init(_ judging: Judging, _ topology: Topology) {
@@ -13,7 +13,7 @@ struct Tribunal: ~Copyable {
     }
 
     /// A deadline is looked at only once all of its instant has happened.
-    mutating func advance(to time: Instant) {
+    @inline(__always) mutating func advance(to time: Instant) {
         while court.reminders.nextDue < time {
             let (place, reminder) = court.reminders.removeFirst()
             court.now = place.time

@@ -34,6 +34,7 @@ extension Reader {
         switch kind {
         case .text: text(node).map(Value.text)
         case .content: content(node).map(Value.text)
+        case .path: scalar(node, Self.path).map(Value.text)
         case .texts: all(node.items, text).map(Value.texts)
         case .table:
             all(namedEntries(node, "NAME: TEXT")) { entry in text(entry.value).map { [entry.key, $0] } }
@@ -51,6 +52,13 @@ extension Reader {
                 nodes.count == 1 ? .nodes(Array(nodes)) : fail("this names several nodes; name one", at: node.position)
             }
         }
+    }
+
+    private static func path(_ text: String) throws(Misreading) -> String {
+        guard text.hasPrefix("/") else {
+            throw Misreading("'\(text)' is not a path; start it with '/', and leave out the host")
+        }
+        return text
     }
 
     private static func hex(_ text: String) throws(Misreading) -> Bytes {

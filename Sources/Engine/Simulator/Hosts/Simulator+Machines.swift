@@ -119,7 +119,7 @@ extension Simulator {
     }
 
     /// Counts work that takes no time against the node, to notice a run that is stuck.
-    package mutating func countTurn(of node: NodeID) throws(Outcome.Interruption) {
+    @inline(__always) package mutating func countTurn(of node: NodeID) throws(Outcome.Interruption) {
         hosts[node.index].turns = hosts[node.index].lastTurn == now ? hosts[node.index].turns + 1 : 1
         hosts[node.index].lastTurn = now
         // A real peer's host may have any number of connections, and does nothing without real time passing.

@@ -48,7 +48,7 @@ extension Simulator {
         let (segment, flow) = (transit.packet.segment, transit.packet.flow.reversed)
         if segment.flags == .syn, let listener = listeners[flow.source] {
             guard !listener.isFull else { return record(.dropped(.acceptQueue), on: flow.source.node) }
-            let stream = context.streams.open(port: flow.source.port)
+            let stream = context.streams.open(caller: Endpoint(flow.destination.node, port: flow.source.port))
             open(stream, on: flow, owner: .listener)
             sockets[stream.slot].peerSlot = transit.senderSlot
             sockets[stream.slot].tcp.accept(segment, at: now, &tcp)

@@ -19,8 +19,9 @@ final class RealSocket {
     let descriptor: Int32
     /// What is yet to be written.
     var outbox: Bytes = Bytes()
-    /// Whether any byte has got through.
+    /// Whether any byte has got through in either direction, and whether any has come.
     private(set) var hasWorked: Bool = false
+    private(set) var hasReceived: Bool = false
     private(set) var isFinished: Bool = false
     private var session: OpaquePointer?
 
@@ -55,15 +56,15 @@ final class RealSocket {
                     session.map { Int(SSL_read($0, buffer.baseAddress, Int32(limit))) }
                         ?? recv(descriptor, buffer.baseAddress, limit, 0)
                 }
-                if count == 0 { isFinished = true }
+                if count == 0 { isFinished = true } else if count != nil { hasReceived = true }
                 return Bytes(Array(buffer.prefix(count ?? 0)))
             }
         }.get()
     }
 
-    /// Writes as much of the outbox as the kernel takes, and returns how much that was.
-    @discardableResult func flush() throws(Failure) -> Int {
-        var total = 0
+    /// Writes as much of the outbox as the kernel takes, and returns that part.
+    @discardableResult func flush() throws(Failure) -> Bytes {
+        let before = outbox
         while !outbox.isEmpty {
             let pending = outbox
             let count = try transfer {
@@ -75,9 +76,9 @@ final class RealSocket {
             guard let count else { break }
             guard count > 0 else { throw .system("the peer has closed the connection") }
             outbox.skip(count)
-            total += count
+
         }
-        return total
+        return before.slice(0..<before.count - outbox.count)
     }
 
     /// Tells the peer that nothing more will come.

@@ -72,6 +72,7 @@ enum Reference {
         let kind: String =
             switch field.kind {
             case .text, .content: "text"
+            case .path: "path"
             case .texts: "list"
             case .table: "mapping"
             case .hex: "hex"

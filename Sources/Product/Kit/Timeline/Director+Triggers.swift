@@ -14,8 +14,11 @@ struct TriggerState {
 extension Director {
     /// Steps that never ran. Faults are left to the report of what each hit.
     var warnings: [Diagnostic] {
-        triggers.filter { $0.firings == 0 && plan.steps[$0.step].fault == nil }.map {
-            Diagnostic(.warning, "this step never ran: no event matched its 'when'", at: plan.steps[$0.step].position)
+        let unmatched = triggers.filter { $0.firings == 0 }.map { (plan.steps[$0.step], "no event matched its 'when'") }
+        let unreached = plan.steps.filter { if case .at(let time) = $0.timing.start { time > end } else { false } }
+        return (unmatched + unreached.map { ($0, "the run was stopped at \(end)") }).filter { $0.0.fault == nil }.map {
+            step, reason in
+            Diagnostic(.warning, "this step never ran: \(reason)", at: step.position)
         }
     }
 

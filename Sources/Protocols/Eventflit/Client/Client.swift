@@ -35,6 +35,8 @@ struct Client: Machine {
     private var retries: Int = 0
     /// Attempts that failed, each of which moves on to the next server.
     private var failures: Int = 0
+    /// The code of an error that came in place of the greeting, which counts if no close frame gives one.
+    private var refusal: UInt16?
     var bindings: [Binding] = []
     var signIn: SignIn = .unwanted
     var authEndpoint: HTTPClient<Bytes>?
@@ -125,7 +127,7 @@ struct Client: Machine {
         let server = Endpoint(server(context), port: options.port)
         let socket = WebSocket(dialling: server, host: options.host, target: options.target, &context)
         context.setTimer(on: socket.stream, after: options.connectTimeout)
-        self.socket = socket
+        (self.socket, refusal) = (socket, nil)
     }
 
     private func server(_ context: borrowing Context) -> NodeID {
@@ -141,7 +143,7 @@ struct Client: Machine {
             silence: silence ?? ClientOptions.fallbackActivityTimeout, patience: options.pongTimeout,
             at: context.now)
         session = Session(heartbeat: heartbeat, socketID: socketID, dialect: dialect, server: server(context))
-        retries = 0
+        (retries, refusal) = (0, nil)
         context.setTimer(on: stream, after: heartbeat.silence)
         context.note(.connected)
         move(to: .connected, &context)
@@ -175,7 +177,10 @@ struct Client: Machine {
         case (.connectionEstablished, .connecting):
             greeted(by: message, &context)
         case (.error, _):
-            if message.json["code"]?.integer == nil { doubtRequests() }
+            let code = message.json["code"]?.integer
+            // One server refuses a subscription with 4009, and leaves the socket open.
+            if code == nil || code == ErrorCode.unauthorized.rawValue { doubtRequests() }
+            if state == .connecting, ErrorCode.Advice(code) != nil { refusal = code.map(UInt16.init) }
             context.emit(message.error(&context))
             if !bindings.isEmpty { callBindings(for: message, &context) }
         case (.ping, .connected):
@@ -237,7 +242,8 @@ struct Client: Machine {
     }
 
     private mutating func connectionLost(closeCode: Int?, _ context: inout Context) {
-        socket = nil
+        let closeCode = ErrorCode.Advice(closeCode) == nil ? refusal.map(Int.init) : closeCode
+        (socket, refusal) = (nil, nil)
         if state == .connected { endSession(deliberately: false, &context) }
         if state == .connecting { failures += 1 }
         guard state != .disconnecting,

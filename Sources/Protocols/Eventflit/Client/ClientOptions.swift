@@ -21,7 +21,7 @@ final class ClientOptions {
         "encrypted", .flag, default: false, "Dial the secure port, which to a real server means TLS")
     private static let authMethod: Key<AuthMethod> = Key(
         "auth_method", default: .endpoint, "Where signatures come from")
-    private static let authPath: Key<Bytes?> = Key("auth_endpoint", .text, "The auth endpoint's path")
+    private static let authPath: Key<Bytes?> = Key("auth_endpoint", .path, "The auth endpoint's path")
     private static let authHeaders: Key<Texts?> = Key("auth_headers", .table, "Headers to add to auth requests")
     private static let authParams: Key<Texts?> = Key("auth_params", .table, "Fields to add to auth requests")
     private static let authTimeout: Key<Interval> = Key(
@@ -89,7 +89,10 @@ final class ClientOptions {
         target = "/app/\(credentials.key.percentEncoded)?client=eventflit-websocket-swift&version=0.1.0&protocol=7"
         authMethod = settings[Self.authMethod]
         authPath = settings[Self.authPath]
-        authHeaders = settings[Self.authHeaders]?.pairs ?? []
+        // As in any HTTP library, the headers that frame a request are not the application's to set.
+        authHeaders = (settings[Self.authHeaders]?.pairs ?? []).filter {
+            !["content-length", "transfer-encoding", "upgrade"].contains($0.name.text.lowercased())
+        }
         authParams = settings[Self.authParams]?.pairs ?? []
         authTimeout = settings[Self.authTimeout]
         userID = settings[Self.userID]

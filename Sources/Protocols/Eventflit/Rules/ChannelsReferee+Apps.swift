@@ -57,8 +57,8 @@ extension ChannelsReferee {
             if orphans.removeValue(forKey: node) != nil {
                 court.exercise(ChannelsRule.noticesDeadSocket, by: court.party(node))
             }
-        case .script(let isExpecting):
-            wiretap.script(of: node, isExpecting: isExpecting)
+        case .script, .partner:
+            wiretap.watch(note, on: node)
         default:
             break
         }
@@ -67,11 +67,12 @@ extension ChannelsReferee {
     mutating func watch(
         _ event: borrowing Event, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court
     ) {
-        if !orphans.isEmpty { orphans[node]?.since = court.now }
-        guard event.kind != .message else { return }
-        if event.kind == Script.answered.kind || event.kind == Script.unanswered.kind {
-            return wiretap.watch(event, on: node, symbols, &court)
+        // What was on its way when the server let go may still come.
+        if !orphans.isEmpty, [.message, EventType.memberAdded.kind, EventType.memberRemoved.kind].contains(event.kind) {
+            orphans[node]?.since = court.now
         }
+        guard event.kind != .message else { return }
+        wiretap.watch(event, on: node, symbols, &court)
         guard event.kind == ClientEvent.subscribed.kind, let shown = symbols[event.labels.1].unsigned(),
             let slot = slot(of: node)
         else { return }
@@ -81,13 +82,16 @@ extension ChannelsReferee {
     }
 
     mutating func watch(_ fault: FaultKind, on node: NodeID, _ court: inout Court) {
-        if fault == .crash { (apps[node.index], orphans[node]) = (AppView(), nil) }
+        if fault == .crash {
+            (apps[node.index], orphans[node]) = (AppView(), nil)
+            wiretap.endScript(of: node, &court)
+        }
         disturb(node, court)
     }
 
     private func slot(of node: NodeID) -> Int? {
         let slot = Int(apps[node.index].slot)
-        return slot >= 0 && slot < sockets.count && sockets[slot] != nil ? slot : nil
+        return slot >= 0 && isSocket(slot) ? slot : nil
     }
 
     private mutating func disturb(_ node: NodeID, _ court: borrowing Court) {
@@ -163,7 +167,7 @@ extension ChannelsReferee {
     // MARK: Silence
 
     mutating func checkForPing(on slot: Int, _ court: inout Court) {
-        guard sockets[slot]?.idleCheck == court.now, !wiretap.isWindingDown(slot) else { return }
+        guard sockets[slot].idleCheck == court.now, !wiretap.isWindingDown(slot) else { return }
         guard !self[slot].awaitsPong else {
             return remindOfPing(on: slot, at: court.now + self[slot].activityTimeout, &court)
         }

@@ -43,6 +43,7 @@ extension ChannelsReferee {
             }
             let user = request["user_data"]?.string.flatMap { try? JSON(parsing: $0) }.flatMap(Member.init(user:))
             self[slot].user = self[slot].user ?? user?.id
+            self[slot].signIns &+= 1
         case .event:
             judge(clientEvent: message, on: slot, &court)
         default:
@@ -70,13 +71,13 @@ extension ChannelsReferee {
 
         let kind = ChannelKind(of: channel, limit: 200) ?? ChannelKind(byPrefixOf: channel)
         if isAuthorized(request, toJoin: channel, kind, on: slot, &court) {
-            self[slot].interests[index].isAuthorized = true
+            self[slot].interests[index].grants &+= 1
             if kind == .presence { noteUser(of: request, in: index, on: slot) }
         } else {
             self[slot].interests[index].presence?.user = nil
         }
         self[slot].interests[index].left = .never
-        self[slot].interests[index].requests += 1
+        self[slot].interests[index].requests &+= 1
         guard self[slot].dialect ?? message.dialect == message.dialect else { return }
         wiretap.owe(
             ChannelsRule.subscribeAnswered, by: .server, subject: channel, "did not answer a subscribe", on: slot,
@@ -127,7 +128,7 @@ extension ChannelsReferee {
         let interest = self[slot].index(of: channel).map { self[slot].interests[$0] }
         let isPossible = EventName.isClientEvent(name) && ChannelKind(byPrefixOf: channel).isSigned
         let isAllowed =
-            isPossible && (self[slot].isTooBusy || interest?.isAuthorized == true || interest?.isAcknowledged == true)
+            isPossible && (self[slot].isTooBusy || interest?.mayHaveJoined == true && interest?.left == .never)
         origins.add(
             Origins.Origin(excluded: self[slot].socketID, isFromSocket: true, isAllowed: isAllowed), channel: channel,
             name: name, data: message.data)

@@ -47,7 +47,7 @@ extension ChannelsReferee {
             }
             return
         }
-        presence.roster.remove(id)
+        guard presence.roster.remove(id) != nil else { return }
         let written = wiretap.writtenSince(.server, on: slot)
         let stayer = server(on: slot, court).seats[seat]?.first { $0.since < written }
         guard let stayer else { return court.exercise(ChannelsRule.leaveLast, by: wiretap.party(.server, on: slot)) }

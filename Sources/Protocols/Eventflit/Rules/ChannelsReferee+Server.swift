@@ -31,7 +31,7 @@ extension ChannelsReferee {
         wiretap.check(holds, rule, by: .server, complaint(), on: slot, &court)
     }
 
-    private mutating func read(_ text: Bytes) {
+    @inline(never) private mutating func read(_ text: Bytes) {
         reading = Reading(text: text, envelope: Envelope(parsing: text))
         guard let message = reading.envelope else { return }
         reading.channel = message.channel
@@ -42,11 +42,16 @@ extension ChannelsReferee {
             && reading.origin.map { $0.excluded == nil && !$0.isFromSocket } != false
     }
 
-    private mutating func judgeReading(on slot: Int, _ court: inout Court) {
+    @inline(never) private mutating func judgeReading(on slot: Int, _ court: inout Court) {
         let message = reading.envelope
         check(message != nil, .envelope, "sent text that is no JSON object with an event", on: slot, &court)
-        if !self[slot].hasSpoken { judge(first: message, on: slot, &court) }
-        guard let message else { return }
+        if !self[slot].hasSpoken || message?.type == .connectionEstablished && self[slot].dialect == nil {
+            judge(first: message, on: slot, &court)
+        }
+        // To its client, a message in the other dialect is no answer.
+        guard let message, message.dialect == nil || message.dialect == self[slot].dialect ?? message.dialect else {
+            return
+        }
         if message.type.isOfConnection {
             check(!message.hasChannel, .noChannel, "sent \(message.event) with a channel", on: slot, &court)
         }
@@ -60,7 +65,8 @@ extension ChannelsReferee {
             (self[slot].probed, self[slot].answered) = (court.now, .never)
             wiretap.owe(ChannelsRule.answersPing, by: .client, "did not answer a ping event", on: slot, &court)
         case .signinSuccess:
-            check(self[slot].user != nil, .signIn, "signed a socket in without a valid signature", on: slot, &court)
+            check(self[slot].signIns > 0, .signIn, "signed a socket in without a valid signature", on: slot, &court)
+            self[slot].signIns = max(self[slot].signIns - 1, 0)
         case .event, .subscriptionSucceeded, .memberAdded, .memberRemoved, .subscriptionCount, .cacheMiss:
             if !self[slot].isTooBusy { judge(onChannel: message, on: slot, &court) }
         default:
@@ -98,13 +104,17 @@ extension ChannelsReferee {
         (self[slot].socketID, self[slot].dialect) = (id, message.dialect)
         self[slot].activityTimeout = .advertised(timeout) ?? ClientOptions.fallbackActivityTimeout
         let isFresh = server(on: slot, court).socketIDs.updateValue(slot, forKey: Fingerprint(id.span).value) == nil
-        check(isFresh, .freshSocketID, "gave out the socket id \(id) while another socket has it", on: slot, &court)
+        let isRepeat = apps[wiretap.party(.client, on: slot).node.index].socketID == id
+        check(isFresh && !isRepeat, .freshSocketID, "gave out the socket id \(id) again", on: slot, &court)
         clientGreeted(on: slot, &court)
     }
 
-    /// Errors name no request, so one answers them all.
+    /// Most errors name no request, and then one answers them all.
     private mutating func judge(error message: Envelope, on slot: Int, _ court: inout Court) {
         self[slot].hasErred = true
+        guard message.type == .error || reading.channel.isEmpty else {
+            return judge(refusalOf: reading.channel, on: slot, &court)
+        }
         wiretap.pay(ChannelsRule.subscribeAnswered, by: .server, on: slot, &court)
         wiretap.waive(ChannelsRule.pingAnswered, of: .server, on: slot)
         guard let code = message.json["code"]?.integer, ErrorCode.Advice(code) != nil, self[slot].fatalCode == nil
@@ -125,6 +135,15 @@ extension ChannelsReferee {
 
     // MARK: Channels
 
+    private mutating func judge(refusalOf channel: Bytes, on slot: Int, _ court: inout Court) {
+        wiretap.pay(ChannelsRule.subscribeAnswered, by: .server, subject: channel, on: slot, &court)
+        guard let index = self[slot].index(of: channel), case let left = self[slot].interests[index].requests - 1,
+            left >= 0
+        else { return }
+        self[slot].interests[index].requests = left
+        self[slot].interests[index].grants = min(self[slot].interests[index].grants, left)
+    }
+
     private mutating func judge(onChannel message: Envelope, on slot: Int, _ court: inout Court) {
         let channel = reading.channel
         if message.type != .cacheMiss {
@@ -136,7 +155,7 @@ extension ChannelsReferee {
         guard message.type != .subscriptionSucceeded else {
             return judge(acknowledgement: message, of: index, on: slot, &court)
         }
-        guard let index, self[slot].interests[index].isAcknowledged || self[slot].interests[index].isAuthorized else {
+        guard let index, self[slot].interests[index].mayHaveJoined else {
             return check(
                 false, .subscribedOnly, "sent \(message.event) on '\(channel)', which the socket has not joined",
                 on: slot, &court)
@@ -161,6 +180,8 @@ extension ChannelsReferee {
         let isAskedFor = index.map { self[slot].interests[$0].requests > 0 } ?? false
         check(isAskedFor, .requested, "acknowledged '\(channel)', which was not asked for", on: slot, &court)
         guard let index, isAskedFor else { return }
+        let isAuthorized = self[slot].interests[index].grants > 0
+        if isAuthorized { self[slot].interests[index].grants -= 1 }
         self[slot].interests[index].requests -= 1
         self[slot].interests[index].isAcknowledged = true
 
@@ -169,7 +190,7 @@ extension ChannelsReferee {
             kind != nil, .channelName, "acknowledged the malformed name '\(channel.text.prefix(220))'", on: slot, &court
         )
         if kind != .public && kind != nil {
-            let isAuthorized = self[slot].interests[index].isAuthorized
+
             check(isAuthorized, .signature, "acknowledged '\(channel)' without a valid signature", on: slot, &court)
         }
         if kind == .presence { judge(roster: message.json["presence"] ?? .null, of: index, on: slot, &court) }

@@ -3,7 +3,7 @@ import SquallParts
 import SquallWire
 
 /// Judges the protocol. This file follows connections and HTTP; the extensions judge what each side says on a socket.
-struct ChannelsReferee: Referee {
+struct ChannelsReferee: Referee, ~Copyable {
     /// What the wire has shown of one server.
     final class ServerView {
         struct Seat: Hashable {
@@ -37,31 +37,33 @@ struct ChannelsReferee: Referee {
 
     var wiretap: Wiretap
     /// By the wiretap's slots.
-    var sockets: [SocketView?] = []
+    var sockets: Table<SocketView> = Table()
     var origins: Origins = Origins()
     var reading: Reading = Reading()
     /// Users who were said to have left while a socket still held them present.
     var suspicions: Set<ServerView.Seat> = []
     /// By node.
-    var apps: [AppView]
+    var apps: Table<AppView>
     var bans: [NodeID: Ban] = [:]
     var orphans: [NodeID: Orphan] = [:]
     private var servers: [NodeID: ServerView] = [:]
 
     init(nodeCount: Int) {
         wiretap = Wiretap(nodeCount: nodeCount)
-        apps = Array(repeating: AppView(), count: nodeCount)
+        apps = Table(repeating: AppView(), count: nodeCount)
     }
 
     subscript(slot: Int) -> SocketView {
-        @inline(__always) _read { yield sockets[slot]! }
-        @inline(__always) _modify { yield &sockets[slot]! }
+        @inline(__always) _read { yield sockets[slot] }
+        @inline(__always) _modify { yield &sockets[slot] }
     }
+
+    @inline(__always) func isSocket(_ slot: Int) -> Bool { slot < sockets.count && sockets[slot].isOpen }
 
     mutating func watch(_ change: borrowing StreamChange, on flow: Flow, _ court: inout Court) {
         guard let slot = wiretap.add(change, on: flow, &court) else { return }
         while let sighting = wiretap.next(on: slot, &court) {
-            let isSocket = slot < sockets.count && sockets[slot] != nil
+            let isSocket = isSocket(slot)
             if isSocket, case .text(let text, .server) = sighting {
                 serverSent(text, on: slot, &court)
             } else if isSocket {
@@ -96,7 +98,8 @@ struct ChannelsReferee: Referee {
         return view
     }
 
-    private mutating func judge(onSocket sighting: Wiretap.Sighting, on slot: Int, _ court: inout Court) {
+    @inline(never) private mutating func judge(onSocket sighting: Wiretap.Sighting, on slot: Int, _ court: inout Court)
+    {
         switch sighting {
         case .text(let text, _):
             clientSpoke(on: slot, &court)
@@ -115,9 +118,9 @@ struct ChannelsReferee: Referee {
         case .over(let lostBy):
             release(slot, court)
             socketEnded(on: slot, isOrphaned: lostBy == .server, &court)
-            sockets[slot] = nil
+            sockets[slot] = SocketView()
         case .pong(.server): self[slot].awaitsPong = false
-        case .request, .response, .upgraded: break
+        case .request, .response, .handshake, .upgraded: break
         }
     }
 
@@ -130,9 +133,9 @@ struct ChannelsReferee: Referee {
 
     // MARK: HTTP
 
-    private mutating func judge(onHTTP sighting: Wiretap.Sighting, on slot: Int, _ court: inout Court) {
+    @inline(never) private mutating func judge(onHTTP sighting: Wiretap.Sighting, on slot: Int, _ court: inout Court) {
         switch sighting {
-        case .request(let request) where WebSocketHandshake.isRequested(by: request):
+        case .handshake:
             clientDialled(on: slot, &court)
         case .request(let request):
             for event in APIEvent.all(in: request) {
@@ -149,8 +152,8 @@ struct ChannelsReferee: Referee {
         case .upgraded(let request):
             let isStranger = ErrorCode(pathOf: request, key: server(on: slot, court).credentials.key) != nil
             let isOutdated = ErrorCode(versionOf: request, supported: 4...Int.max) != nil
-            while sockets.count <= slot { sockets.append(nil) }
-            sockets[slot] = SocketView(refusal: isStranger ? .refusal : isOutdated ? .version : nil)
+            while sockets.count <= slot { sockets.append(SocketView()) }
+            sockets[slot] = SocketView(isOpen: true, refusal: isStranger ? .refusal : isOutdated ? .version : nil)
             wiretap.owe(ChannelsRule.greeting, by: .server, "sent no greeting or error", on: slot, &court)
         default:
             break

@@ -9,7 +9,7 @@ enum ChannelsRule: Int, RuleBook {
     case subscribedOnly, delivered
     case roster, oneJoinPerUser, leaveLast, announced
     case clientEventAllowed, noEcho, clientEventUser, rateLimit
-    case apiSignature, exclusion, queries, apiLimits, webhookSignature
+    case apiSignature, publishes, exclusion, queries, apiLimits, webhookSignature
     case waitsForGreeting, subscribes, subscribesOnce, freshSignature, clientEventsWait, rosterReplaced
     case answersPing, pingsWhenIdle, noticesDeadSocket, reconnects, obeysCloseCodes, resubscribes
 
@@ -33,7 +33,7 @@ enum ChannelsRule: Int, RuleBook {
             server(
                 "connect.greeting", .must, "first send an error, or a string with socket_id and activity_timeout",
                 .observed)
-        case .freshSocketID: server("connect.fresh-socket-id", .must, "give no two open sockets one id")
+        case .freshSocketID: server("connect.fresh-socket-id", .must, "give each socket a new id")
         case .refusal: server("connect.refusal", .must, "not greet a socket with an unknown key or path")
         case .version: server("connect.version", .should, "not greet a socket with a missing or retired version")
         case .closeCode:
@@ -64,7 +64,8 @@ enum ChannelsRule: Int, RuleBook {
         case .clientEventUser:
             server("client-event.user-id", .should, "name the sender of a client event on a presence channel")
         case .rateLimit: server("client-event.rate-limit", .should, "answer a flood of client events with error 4301")
-        case .apiSignature: server("api.signature", .must, "refuse a request whose signature is wrong")
+        case .apiSignature: server("api.signature", .must, "refuse a request whose signature is wrong or old")
+        case .publishes: server("api.publishes", .must, "take a sound publish, whether of one event or a batch")
         case .exclusion: server("api.exclusion", .must, "not deliver to the socket that a publish leaves out")
         case .queries: server("api.queries", .must, "answer queries about channels and users as they stand")
         case .apiLimits: server("api.limits", .should, "refuse a request that is malformed or over a limit")

@@ -10,10 +10,15 @@ struct SocketView {
         var left: Instant = .never
         /// Requests that no acknowledgement has answered.
         var requests: Int32 = 0
-        /// Whether any request was one that the server may grant.
-        var isAuthorized: Bool = false
+        /// Those of them that the server may grant.
+        var grants: Int32 = 0
         var isAcknowledged: Bool = false
         var presence: Presence?
+
+        /// Whether the server may count the socket among the subscribers.
+        var mayHaveJoined: Bool { isAcknowledged || grants > 0 }
+
+        @inline(__always) func isIn(_ channel: borrowing Bytes) -> Bool { name.span.equals(channel.span) }
     }
 
     final class Presence {
@@ -28,6 +33,8 @@ struct SocketView {
     /// Channels that are followed on one socket. Beyond them, its channels are not judged.
     static var interestLimit: Int { 1000 }
 
+    /// False while the slot holds no WebSocket.
+    var isOpen: Bool = false
     var interests: [Interest] = []
     var isTooBusy: Bool = false
     /// Whether the server has sent any text, and any error.
@@ -36,15 +43,16 @@ struct SocketView {
     /// Whether the client has pinged, and has had no answer.
     var awaitsPong: Bool = false
     /// The rule that a greeting would break.
-    let refusal: ChannelsRule?
+    var refusal: ChannelsRule?
     /// Nil until the greeting.
     var dialect: Dialect?
     /// The code of a fatal error that the server sent, and of its close frame.
     var fatalCode: UInt16?
     var closeCode: UInt16?
     var socketID: Bytes = Bytes()
-    /// The user of the client's last sign-in with a valid signature.
+    /// The user of the client's first sign-in with a valid signature, and how many such are unanswered.
     var user: Bytes?
+    var signIns: Int32 = 0
     var activityTimeout: Interval = .zero
     /// When the server last probed the client, and when the client first spoke after that.
     var probed: Instant = .never
@@ -53,10 +61,8 @@ struct SocketView {
     /// When the check for a client that never pings is due, which tells its reminder from stale ones.
     var idleCheck: Instant = .never
 
-    init(refusal: ChannelsRule?) { self.refusal = refusal }
-
     @inline(__always) func index(of channel: borrowing Bytes) -> Int? {
-        for index in interests.indices where interests[index].name == channel { return index }
+        for index in interests.indices where interests[index].isIn(channel) { return index }
         return nil
     }
 }

@@ -70,13 +70,16 @@ extension Server {
         let info = query["info"]?.parts(separatedBy: ",").filter { !$0.isEmpty } ?? []
         switch route {
         case .events:
-            try publish(events, channelLimit: 100, &context)
+            try publish(events, channelLimit: APIEvent.channelLimit, &context)
             guard let event = events.first, !event.info.isEmpty else { return [:] }
             return [
                 "channels": .object(event.channels.map { JSON.Member($0, attributes(event.info, of: $0, context)) })
             ]
         case .batch:
-            guard (1...10).contains(events.count) else { throw Refusal(reason: "a batch has 1 to 10 events") }
+            guard !options.has(.noBatches) else { throw Refusal(status: 404, reason: "Not found") }
+            guard (1...APIEvent.batchLimit).contains(events.count) else {
+                throw Refusal(reason: "a batch has 1 to \(APIEvent.batchLimit) events")
+            }
             try publish(events, channelLimit: 1, &context)
             guard events.contains(where: { !$0.info.isEmpty }) else { return [:] }
             return ["batch": .array(events.map { attributes($0.info, of: $0.channels[0], context) })]

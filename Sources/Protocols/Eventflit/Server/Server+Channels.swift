@@ -62,6 +62,10 @@ extension Server {
         guard member.id.count <= 128, data?.count ?? member.info.count <= 1024 else {
             throw Denial(message: "A user on \(name) may have an id of 128 bytes and data of 1 KiB")
         }
+        // In a roster it lies three levels deeper, and subscribers must still be able to read that.
+        guard (try? JSON(parsing: "[[[\(member.info)]]]")) != nil else {
+            throw Denial(message: "user_info for \(name) is nested too deeply")
+        }
         guard channels[name]?.hasRoom(for: member, limit: options.presenceLimit) ?? true else {
             throw Denial(message: "Channel \(name) is full: it allows \(options.presenceLimit) members")
         }

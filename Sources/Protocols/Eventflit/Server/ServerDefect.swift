@@ -28,6 +28,7 @@ enum ServerDefect: String, Defect {
     case unsignedAPI = "unsigned_api"
     case ignoreSocketID = "ignore_socket_id"
     case firstEventOnly = "first_event_only"
+    case noBatches = "no_batches"
     case countSockets = "count_sockets"
     case noSizeLimit = "no_size_limit"
     case unsignedWebhooks = "unsigned_webhooks"
@@ -62,6 +63,7 @@ enum ServerDefect: String, Defect {
             case .unsignedAPI: ("Does not check signatures in the HTTP API", ChannelsRule.apiSignature)
             case .ignoreSocketID: ("Delivers to the socket that a publish leaves out", ChannelsRule.exclusion)
             case .firstEventOnly: ("Delivers only the first event of a batch", ChannelsRule.delivered)
+            case .noBatches: ("Does not know /batch_events", ChannelsRule.publishes)
             case .countSockets: ("Gives the number of sockets as user_count", ChannelsRule.queries)
             case .noSizeLimit: ("Takes events over max_event_size", ChannelsRule.apiLimits)
             case .unsignedWebhooks: ("Signs webhooks over the wrong text", ChannelsRule.webhookSignature)

@@ -42,7 +42,7 @@ final class ServerOptions {
         "subscription_counts", .flag, default: false, "Whether to tell a channel's number of sockets")
     private static let webhooks: Key<Bool> = Key("webhooks", .flag, default: false, "Whether to send webhooks")
     private static let backends: Key<[NodeID]?> = Key("backends", .nodes(role: "backend"), "Each gets every webhook")
-    private static let webhookPath: Key<Bytes> = Key("webhook_path", .text, default: "/webhooks", "Where it gets them")
+    private static let webhookPath: Key<Bytes> = Key("webhook_path", .path, default: "/webhooks", "Where it gets them")
     private static let webhookBatch: Key<Interval?> = Key(
         "webhook_batch", .interval, "Gather events for this long into one webhook")
 

@@ -3,6 +3,10 @@ import SquallWire
 
 /// One event of a request to `/events` or `/batch_events`, as it was given.
 struct APIEvent {
+    /// The most events in a request, and the most channels of one.
+    static var batchLimit: Int { 10 }
+    static var channelLimit: Int { 100 }
+
     let name: Bytes
     let channels: [Bytes]
     /// Nil unless it is a string.
@@ -36,11 +40,12 @@ extension [APIEvent] {
         MessageSummary(type, channel: first?.channels.first ?? Bytes(), name: first?.name ?? Bytes())
     }
 
-    /// Notes a publish on each channel of each event, and returns their tickets.
+    /// Notes a publish on each channel of each event, and returns their tickets. A request over the limits is
+    /// sure to fail, and what is beyond them is not noted.
     func notePublishes(numberedFrom serial: inout UInt32, _ context: inout Context) -> [Ticket] {
         var tickets: [Ticket] = []
-        for event in self {
-            for channel in event.channels {
+        for event in prefix(APIEvent.batchLimit + 1) {
+            for channel in event.channels.prefix(APIEvent.channelLimit + 1) {
                 serial &+= 1
                 tickets.append(Ticket(serial))
                 context.notePublish(

@@ -19,8 +19,8 @@ struct ChannelsPhrasebook: Phrasebook {
     }
 
     /// Adds `auth` to the data of a `subscribe` or a `signin`.
-    func signed(_ text: Bytes, greeting: Bytes, isForged: Bool) -> Bytes {
-        guard let message = Envelope(parsing: text), let members = message.json.members else { return text }
+    func signed(_ text: Bytes, greeting: Bytes, isForged: Bool) -> Bytes? {
+        guard let message = Envelope(parsing: text), let members = message.json.members else { return nil }
         let socketID = Envelope(parsing: greeting)?.json["socket_id"]?.string ?? Bytes()
         let auth = (isForged ? credentials.forged : credentials).authorization(
             socketID: socketID, request: message.json)

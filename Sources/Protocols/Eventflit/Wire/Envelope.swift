@@ -58,7 +58,7 @@ struct Envelope {
     }
 
     /// What the application is told of an event on this channel.
-    func delivery(on channel: Symbol, _ context: inout Context) -> Event {
+    @inline(__always) func delivery(on channel: Symbol, _ context: inout Context) -> Event {
         Event(.message, channel, symbol(members.event, &context), symbol(members.userID, &context), data: data)
     }
 

@@ -15,6 +15,7 @@ enum ErrorCode: Int {
     case overCapacity = 4100
     case reconnect = 4200
     case pongMissing = 4201
+    case inactive = 4202
     case rateLimited = 4301
     case watchlistTooLong = 4302
 
@@ -44,7 +45,7 @@ enum ErrorCode: Int {
 
     /// What is wrong with the version of the protocol that it asks for, if anything.
     init?(versionOf request: HTTPRequest, supported: ClosedRange<Int>) {
-        switch request.query["protocol"].map({ $0.unsigned() }) {
+        switch request.queryValue("protocol").map({ $0.unsigned() }) {
         case nil: self = .missingProtocol
         case .some(nil): self = .malformedVersion
         case let version?? where !supported.contains(version): self = .unsupportedProtocol
@@ -66,6 +67,7 @@ enum ErrorCode: Int {
         case .overCapacity: "Over capacity"
         case .reconnect: "Reconnect at once"
         case .pongMissing: "Pong reply not received"
+        case .inactive: "Closed after inactivity"
         case .rateLimited: "Client event rate limit exceeded"
         case .watchlistTooLong: "The watchlist is cut to 100 users"
         }

@@ -40,10 +40,11 @@ extension Dialect {
 }
 
 enum EventName {
-    static let rule: String = "an event's name is 1 to 200 bytes, without the protocol's own prefixes"
+    static let rule: String = "an event's name is 1 to 200 characters, without the protocol's own prefixes"
 
     static func isValid(_ name: Bytes) -> Bool {
-        (1...200).contains(name.count) && MessageType.of(event: name.span).type == .event
+        // Each character has one byte that does not continue another.
+        (1...200).contains(name.count { $0 & 0xc0 != 0x80 }) && MessageType.of(event: name.span).type == .event
     }
 
     static func isClientEvent(_ name: Bytes) -> Bool { isValid(name) && name.span.starts(with: "client-") }

@@ -41,7 +41,12 @@ package struct Connection {
     /// From the client to the server.
     let flow: Flow
     package let opened: Instant
-    var ends: InlineArray<2, End>
+    private var client: End
+    private var server: End
+    /// False once its slot is free.
+    private var isLive: Bool = true
+    /// Nil unless a request to upgrade waits for its answer.
+    var isHandshakeSound: Bool?
     var conversation: Conversation = Conversation()
     var transcript: Transcript = Transcript()
     var debts: [Debt] = []
@@ -52,15 +57,21 @@ package struct Connection {
     init(_ flow: Flow, _ court: borrowing Court) {
         self.flow = flow
         opened = court.now
-        ends = [
-            End(party: court.party(flow.source.node), busySince: court.now),
-            End(party: court.party(flow.destination.node), busySince: .never),
-        ]
+        client = End(party: court.party(flow.source.node), busySince: court.now)
+        server = End(party: court.party(flow.destination.node), busySince: .never)
+    }
+
+    @inline(__always) func carries(_ flow: Flow) -> Bool { isLive && self.flow == flow }
+
+    /// Lets go of all that it holds.
+    mutating func vacate() {
+        (isLive, isWindingDown, debts, transcript) = (false, true, [], Transcript())
+        conversation.stopReading()
     }
 
     @inline(__always) subscript(side: Side) -> End {
-        _read { yield ends[side.rawValue] }
-        _modify { yield &ends[side.rawValue] }
+        get { side == .client ? client : server }
+        _modify { if side == .client { yield &client } else { yield &server } }
     }
 
     @inline(__always) mutating func unsettle(_ side: Side, at now: Instant) {

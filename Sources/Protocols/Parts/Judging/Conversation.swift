@@ -31,26 +31,42 @@ package struct Conversation {
         var awaitsUpgrade: Bool = false
     }
 
+    /// One side's frames.
+    struct Reader {
+        var frames: WebSocketDecoder
+        /// Whether the side is read no further, as HTTP or as frames.
+        var isSpent: Bool = false
+
+        static var spent: Reader { Reader(frames: WebSocketDecoder(expectsMask: false), isSpent: true) }
+    }
+
     private static var limit: ByteCount { .mebibytes(16) }
 
     private var http: Exchange? = Exchange()
-    /// By side. Nil once that side is read no further.
-    private var frames: InlineArray<2, WebSocketDecoder?> = [
-        WebSocketDecoder(expectsMask: true, limit: limit), WebSocketDecoder(expectsMask: false, limit: limit),
-    ]
+    private var client: Reader = Reader(frames: WebSocketDecoder(expectsMask: true, limit: limit))
+    private var server: Reader = Reader(frames: WebSocketDecoder(expectsMask: false, limit: limit))
+
+    /// Whether the server's next byte starts a WebSocket message. Stored, since every copy of a broadcast asks.
+    private(set) var isBetweenMessages: Bool = false
 
     package init() {}
 
     package var isUpgraded: Bool { http == nil }
+    var isAwaitingUpgrade: Bool { http?.awaitsUpgrade ?? false }
 
-    /// Whether the side's next byte starts a WebSocket message.
-    @inline(__always) func isBetweenMessages(_ side: Side) -> Bool {
-        http == nil && frames[side.rawValue]?.isBetweenMessages == true
+    private subscript(side: Side) -> Reader {
+        _read { if side == .client { yield client } else { yield server } }
+        _modify { if side == .client { yield &client } else { yield &server } }
+    }
+
+    package mutating func stopReading() {
+        (http, client, server, isBetweenMessages) = (nil, .spent, .spent, false)
     }
 
     package mutating func append(_ bytes: Bytes, from side: Side) {
-        guard frames[side.rawValue] != nil else { return }
-        guard let http else { return frames[side.rawValue]!.append(bytes) }
+        guard !self[side].isSpent else { return }
+        if side == .server { isBetweenMessages = false }
+        guard let http else { return self[side].frames.append(bytes) }
         if side == .server { return http.responses.append(bytes) }
         http.requests.append(bytes)
         http.backlog += bytes.count
@@ -58,15 +74,16 @@ package struct Conversation {
 
     /// The client comes first, since the server may be answering what the client sent ahead of an upgrade.
     package mutating func next() -> (side: Side, utterance: Utterance)? {
+        defer { isBetweenMessages = isUpgraded && !server.isSpent && server.frames.isBetweenMessages }
         if let utterance = next(from: .client) { return (.client, utterance) }
         return next(from: .server).map { (.server, $0) }
     }
 
     /// The server's bytes have ended, which completes a response of no stated length.
-    mutating func finish() -> HTTPResponse? { http?.responses.finish() }
+    package mutating func finish() -> HTTPResponse? { http?.responses.finish() }
 
     private mutating func next(from side: Side) -> Utterance? {
-        guard frames[side.rawValue] != nil else { return nil }
+        guard !self[side].isSpent else { return nil }
         let utterance =
             switch (http, side) {
             case (nil, _): nextFrame(from: side)
@@ -74,7 +91,7 @@ package struct Conversation {
             case (let http?, .server): nextResponse(http)
             }
         switch utterance {
-        case .badHTTP, .badFrame, .unreadable: frames[side.rawValue] = nil
+        case .badHTTP, .badFrame, .unreadable: self[side] = .spent
         case .request, .response, .frame, nil: break
         }
         return utterance
@@ -82,7 +99,7 @@ package struct Conversation {
 
     private mutating func nextFrame(from side: Side) -> Utterance? {
         do {
-            return try frames[side.rawValue]?.next().map(Utterance.frame)
+            return try self[side].frames.next().map(Utterance.frame)
         } catch {
             return error == .tooLarge ? .unreadable : .badFrame(error)
         }
@@ -112,7 +129,7 @@ package struct Conversation {
                 self.http = nil
                 append(http.requests.takeRemainder(), from: .client)
                 append(http.responses.takeRemainder(), from: .server)
-                if response.headers["sec-websocket-extensions"] != nil { frames = [nil, nil] }
+                if response.headers["sec-websocket-extensions"] != nil { stopReading() }
             }
             return .response(response, to: request)
         } catch {
@@ -127,8 +144,7 @@ package struct Conversation {
 
 extension WireMessage {
     /// `bytes` stand for an utterance that is no message.
-    @inline(__always)
-    package init(_ utterance: Conversation.Utterance, or bytes: Bytes, from sender: NodeID, at time: Instant) {
+    init(_ utterance: Conversation.Utterance, or bytes: Bytes, from sender: NodeID, at time: Instant) {
         let (kind, code, content): (Kind, Int, Bytes) =
             switch utterance {
             case .frame(.text(let text)): (.text, 0, text)

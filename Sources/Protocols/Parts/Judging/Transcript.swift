@@ -2,17 +2,18 @@ import SquallCore
 
 /// The last few messages, to show with a violation.
 struct Transcript {
-    private var ring: InlineArray<4, WireMessage?> = InlineArray(repeating: nil)
-    private var next: UInt8 = 0
+    private var ring: InlineArray<4, WireMessage> = InlineArray(
+        repeating: WireMessage(.bytes, Bytes(), from: NodeID(0), at: .never))
+    private var count: Int = 0
 
-    var last: WireMessage? { ring[Int(next &- 1) & 3] }
+    var last: WireMessage? { count == 0 ? nil : ring[(count - 1) % ring.count] }
 
     /// Oldest first.
-    var messages: [WireMessage] { ring.indices.compactMap { ring[(Int(next) + $0) & 3] } }
+    var messages: [WireMessage] { (max(count - ring.count, 0)..<count).map { ring[$0 % ring.count] } }
 
     @inline(__always) mutating func append(_ message: consuming WireMessage) {
-        ring[Int(next) & 3] = message
-        next &+= 1
+        ring[count % ring.count] = message
+        count &+= 1
     }
 
     /// With what gave rise to them in front, unless they still hold it.

@@ -42,7 +42,7 @@ package enum WebRule: Int, RuleBook {
         case .scriptAnswer:
             Rule("script.answer", "partner of a script", .must, "do what the script expects, in time", source: .choice)
         case .scriptFinished:
-            Rule("script.finished", "peer", .must, "get through its script before the run ends", source: .choice)
+            Rule("script.finished", "peer", .must, "get through its script", source: .choice)
         }
     }
 }

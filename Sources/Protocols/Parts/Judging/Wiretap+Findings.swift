@@ -70,7 +70,6 @@ extension Wiretap {
     }
 
     package mutating func remind(_ slot: Int, _ court: inout Court) {
-        guard connections[slot] != nil else { return }
         self[slot].hasReminder = false
         let connection = self[slot]
         for debt in connection.debts where connection.isOverdue(debt, court) {

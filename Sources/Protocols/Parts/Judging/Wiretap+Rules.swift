@@ -3,26 +3,39 @@ import SquallWire
 
 /// The rules of HTTP and of RFC 6455.
 extension Wiretap {
-    @inline(__always)
     mutating func judge(_ utterance: Conversation.Utterance, from side: Side, on slot: Int, _ court: inout Court)
         -> Sighting?
     {
-        let (sender, receiver) = (self[slot][side].party, self[slot][side.other].party)
-        let message = WireMessage(utterance, or: segment, from: sender.node, at: court.now)
-        if sender.isScripted { record(message, forScriptOf: sender, with: receiver) }
-        if receiver.isScripted { record(message, forScriptOf: receiver, with: sender) }
-        self[slot].transcript.append(message)
-
+        if case .frame(.text(let text)) = utterance { return judge(text: text, from: side, on: slot, &court) }
+        record(
+            WireMessage(utterance, or: segment, from: party(side, on: slot).node, at: court.now), from: side, on: slot)
         guard case .frame(let frame) = utterance else { return judgeOther(utterance, from: side, on: slot, &court) }
-        court.exercise(WebRule.masking, by: sender)
-        court.exercise(WebRule.reserved, by: sender)
-        court.exercise(WebRule.length, by: sender)
-        guard case .text(let text) = frame, !self[slot][side].hasSentClose else {
-            return judgeOther(frame, from: side, on: slot, &court)
-        }
+        exerciseFraming(by: party(side, on: slot), &court)
+        return judgeOther(frame, from: side, on: slot, &court)
+    }
+
+    @inline(__always) mutating func judge(text: Bytes, from side: Side, on slot: Int, _ court: inout Court) -> Sighting?
+    {
+        let sender = party(side, on: slot)
+        record(WireMessage(.text, text, from: sender.node, at: court.now), from: side, on: slot)
+        exerciseFraming(by: sender, &court)
+        guard !self[slot][side].hasSentClose else { return judgeOther(.text(text), from: side, on: slot, &court) }
         court.exercise(WebRule.fragments, by: sender)
         court.exercise(WebRule.utf8, by: sender)
         return .text(text, from: side)
+    }
+
+    @inline(__always) private func exerciseFraming(by sender: Party, _ court: inout Court) {
+        court.exercise(WebRule.masking, by: sender)
+        court.exercise(WebRule.reserved, by: sender)
+        court.exercise(WebRule.length, by: sender)
+    }
+
+    @inline(__always) private mutating func record(_ message: consuming WireMessage, from side: Side, on slot: Int) {
+        let (sender, receiver) = (party(side, on: slot), party(side.other, on: slot))
+        if sender.isScripted { record(message, forScriptOf: sender, with: receiver) }
+        if receiver.isScripted { record(message, forScriptOf: receiver, with: sender) }
+        self[slot].transcript.append(message)
     }
 
     /// The side has ended its direction, which is one way to refuse.
@@ -32,7 +45,9 @@ extension Wiretap {
         windDown(slot)
     }
 
-    private mutating func judgeOther(_ frame: WebSocketMessage, from side: Side, on slot: Int, _ court: inout Court)
+    @inline(never) private mutating func judgeOther(
+        _ frame: WebSocketMessage, from side: Side, on slot: Int, _ court: inout Court
+    )
         -> Sighting?
     {
         let sender = self[slot][side].party
@@ -72,8 +87,9 @@ extension Wiretap {
             court.exercise(WebRule.httpSyntax, by: sender)
             guard WebSocketHandshake.isRequested(by: request) else { return .request(request) }
             let isSound = WebSocketHandshake.refusal(of: request) == nil
+            self[slot].isHandshakeSound = isSound
             check(isSound, WebRule.handshakeRequest, by: side, "sent a malformed handshake", on: slot, &court)
-            return .request(request)
+            return .handshake
         case .response(let response, let request):
             court.exercise(WebRule.httpSyntax, by: sender)
             if request == nil, response.status >= 400 { pay(WebRule.httpRefusal, by: side, on: slot, &court) }
@@ -95,9 +111,10 @@ extension Wiretap {
     private mutating func judge(_ response: HTTPResponse, to request: HTTPRequest, on slot: Int, _ court: inout Court)
         -> Sighting?
     {
-        let isSound = WebSocketHandshake.refusal(of: request) == nil
+        let handshake = self[slot].conversation.isAwaitingUpgrade ? nil : self[slot].isHandshakeSound.take()
+        let isSound = handshake == true
         guard response.status == 101 else {
-            if WebSocketHandshake.isRequested(by: request), !isSound {
+            if handshake == false {
                 court.exercise(WebRule.handshakeAccept, by: self[slot][.server].party)
             }
             return .response(response, to: request)

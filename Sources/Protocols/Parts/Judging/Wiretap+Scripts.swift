@@ -1,35 +1,50 @@
 import SquallCore
 
+/// What is known of one scripted peer.
+struct ScriptView {
+    /// For each node that it deals with, all their connections in one.
+    var transcripts: [NodeID: Transcript] = [:]
+    /// Whom its last step that waited was waiting for.
+    var partner: NodeID?
+    var hasSteps: Bool = false
+    /// Whether a step broke a must-rule, which says enough of why the script went no further.
+    var hasFailed: Bool = false
+
+    var wire: [WireMessage] { partner.flatMap { transcripts[$0] }?.messages ?? [] }
+}
+
 /// Turns what scripted peers expected into findings on the nodes that they talk to.
 extension Wiretap {
-    package func watch(
+    package mutating func watch(
         _ event: borrowing Event, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court
     ) {
-        guard let rule = court.number(ofRule: symbols[event.labels.0].text) else { return }
-        let party = scripts[node]?.partner ?? court.party(node)
-        if event.kind == Script.answered.kind { return court.exercise(number: rule, by: party) }
-        guard event.kind == Script.unanswered.kind else { return }
-        court.convict(party, ofBreaking: rule, event.data.text, wire: scripts[node]?.transcript.messages ?? [])
+        guard event.kind == Script.answered.kind || event.kind == Script.unanswered.kind, let script = scripts[node],
+            let (number, rule) = court.entry(forRule: symbols[event.labels.0].text)
+        else { return }
+        let party = court.party(script.partner ?? node)
+        guard event.kind == Script.unanswered.kind else { return court.exercise(number: number, by: party) }
+        court.convict(party, ofBreaking: number, event.data.text, wire: script.wire)
+        if rule.level == .must { scripts[node]?.hasFailed = true }
     }
 
-    package mutating func script(of node: NodeID, isExpecting: Bool) {
-        scripts[node, default: (Transcript(), nil, false)].isExpecting = isExpecting
+    package mutating func watch(_ note: Note, on node: NodeID) {
+        if case .script(let hasSteps) = note { scripts[node, default: ScriptView()].hasSteps = hasSteps }
+        if case .partner(let partner) = note { scripts[node, default: ScriptView()].partner = partner }
     }
 
-    package func finish(_ court: inout Court) {
-        for (node, script) in scripts.sorted(by: { $0.key.index < $1.key.index }) {
-            guard script.isExpecting else {
-                court.exercise(WebRule.scriptFinished, by: court.party(node))
-                continue
-            }
-            court.convict(
-                court.party(node), ofBreaking: WebRule.scriptFinished.rawValue,
-                "still expected something when the run ended", wire: script.transcript.messages)
-        }
+    /// Judges whether the node's script is done, as it must be when the node crashes.
+    package mutating func endScript(of node: NodeID, _ court: inout Court) {
+        guard let script = scripts.removeValue(forKey: node), !script.hasFailed else { return }
+        guard script.hasSteps else { return court.exercise(WebRule.scriptFinished, by: court.party(node)) }
+        court.convict(
+            court.party(node), ofBreaking: WebRule.scriptFinished.rawValue, "left steps undone", wire: script.wire)
     }
 
-    mutating func record(_ message: WireMessage, forScriptOf script: Party, with partner: Party) {
-        scripts[script.node, default: (Transcript(), nil, false)].transcript.append(message)
-        scripts[script.node]?.partner = partner
+    package mutating func finish(_ court: inout Court) {
+        for node in scripts.keys.sorted(by: { $0.index < $1.index }) { endScript(of: node, &court) }
+    }
+
+    @inline(never) mutating func record(_ message: WireMessage, forScriptOf script: Party, with partner: Party) {
+        scripts[script.node, default: ScriptView()].transcripts[partner.node, default: Transcript()].append(message)
     }
 }

@@ -4,12 +4,14 @@ import SquallWire
 /// Follows every connection of a protocol, judges its HTTP and WebSocket, and hands the protocol's referee the rest.
 ///
 /// The referee passes each stream record to ``add(_:on:_:)``, then takes sightings until there are no more.
-package struct Wiretap {
+package struct Wiretap: ~Copyable {
     package typealias Side = Conversation.Side
 
     package enum Sighting {
         indirect case request(HTTPRequest)
         indirect case response(HTTPResponse, to: HTTPRequest)
+        /// The client asks to upgrade.
+        case handshake
         /// The connection is a WebSocket from now on.
         indirect case upgraded(HTTPRequest)
         case text(Bytes, from: Side)
@@ -25,13 +27,12 @@ package struct Wiretap {
     package static var topic: UInt8 { 0 }
 
     /// By slot. Slots are reused.
-    var connections: [Connection?] = []
-    /// For each scripted peer: all its connections in one, and whom it last dealt with.
-    var scripts: [NodeID: (transcript: Transcript, partner: Party?, isExpecting: Bool)] = [:]
+    var connections: Table<Connection> = Table()
+    var scripts: [NodeID: ScriptView] = [:]
     private var vacancies: [Int] = []
     private var slots: [Flow: Int] = [:]
     /// For each node, the slot that it last used as a client, which most often saves the dictionary.
-    private var hints: [Int32]
+    private var hints: Table<Int32>
 
     /// The segment being read.
     var segment: Bytes = Bytes()
@@ -39,7 +40,7 @@ package struct Wiretap {
     private var broadcast: (segment: Bytes, text: Bytes) = (Bytes(), Bytes())
     private var reading: Reading = .done
 
-    private enum Reading {
+    enum Reading {
         case done
         case repeatedBroadcast
         /// `isFresh` if the segment started a server's message, and none has been read from it yet.
@@ -49,21 +50,16 @@ package struct Wiretap {
         case freeing
     }
 
-    package init(nodeCount: Int) { hints = Array(repeating: -1, count: nodeCount) }
+    package init(nodeCount: Int) { hints = Table(repeating: -1, count: nodeCount) }
 
     /// Returns the connection's slot if there may be sightings.
     @inline(__always)
     package mutating func add(_ change: borrowing StreamChange, on flow: Flow, _ court: inout Court) -> Int? {
         switch change {
-        case .opened: open(flow, court)
-        default: find(flow).flatMap { add(change, from: $0.side, on: $0.slot, &court) }
+        case .opened: return open(flow, court)
+        default: break
         }
-    }
-
-    @inline(__always)
-    private mutating func add(_ change: borrowing StreamChange, from side: Side, on slot: Int, _ court: inout Court)
-        -> Int?
-    {
+        guard let (slot, side) = find(flow) else { return nil }
         switch change {
         case .data(let bytes):
             add(bytes, from: side, on: slot, at: court.now)
@@ -90,7 +86,7 @@ package struct Wiretap {
             return nil
         case .repeatedBroadcast:
             reading = .done
-            return judge(.frame(.text(broadcast.text)), from: .server, on: slot, &court)
+            return judge(text: broadcast.text, from: .server, on: slot, &court)
         case .segment(let isFresh):
             return read(slot, isFresh: isFresh, &court)
         case .ending(let lostBy, let isGone):
@@ -104,15 +100,15 @@ package struct Wiretap {
     }
 
     @inline(__always) package subscript(slot: Int) -> Connection {
-        _read { yield connections[slot]! }
-        _modify { yield &connections[slot]! }
+        _read { yield connections[slot] }
+        _modify { yield &connections[slot] }
     }
 
     // MARK: Reading
 
     @inline(__always) private mutating func add(_ bytes: Bytes, from side: Side, on slot: Int, at now: Instant) {
         self[slot].unsettle(side, at: now)
-        let isFresh = side == .server && self[slot].conversation.isBetweenMessages(side)
+        let isFresh = side == .server && self[slot].conversation.isBetweenMessages
         guard !isFresh || !bytes.isSameRange(as: broadcast.segment) else {
             reading = .repeatedBroadcast
             return
@@ -121,11 +117,11 @@ package struct Wiretap {
         (segment, reading) = (bytes, .segment(isFresh: isFresh))
     }
 
-    private mutating func read(_ slot: Int, isFresh: Bool, _ court: inout Court) -> Sighting? {
+    @inline(never) private mutating func read(_ slot: Int, isFresh: Bool, _ court: inout Court) -> Sighting? {
         var isFresh = isFresh
         while let (side, utterance) = self[slot].conversation.next() {
             reading = .segment(isFresh: false)
-            if isFresh, case .frame(.text(let text)) = utterance, self[slot].conversation.isBetweenMessages(side) {
+            if isFresh, case .frame(.text(let text)) = utterance, self[slot].conversation.isBetweenMessages {
                 (broadcast, reading) = ((segment, text), .done)
             }
             isFresh = false
@@ -139,17 +135,21 @@ package struct Wiretap {
 
     @inline(__always) private func find(_ flow: Flow) -> (slot: Int, side: Side)? {
         let (toClient, fromClient) = (Int(hints[flow.destination.node.index]), Int(hints[flow.source.node.index]))
-        if toClient >= 0, connections[toClient]?.flow == flow.reversed { return (toClient, .server) }
-        if fromClient >= 0, connections[fromClient]?.flow == flow { return (fromClient, .client) }
-        return slots[flow.reversed].map { ($0, .server) } ?? slots[flow].map { ($0, .client) }
+        if toClient >= 0, connections[toClient].carries(flow.reversed) { return (toClient, .server) }
+        if fromClient >= 0, connections[fromClient].carries(flow) { return (fromClient, .client) }
+        return search(flow)
+    }
+
+    @inline(never) private func search(_ flow: Flow) -> (slot: Int, side: Side)? {
+        slots[flow.reversed].map { ($0, .server) } ?? slots[flow].map { ($0, .client) }
     }
 
     /// A connection whose addresses are taken again is over, and its slot goes to the new one between the same nodes.
-    private mutating func open(_ flow: Flow, _ court: borrowing Court) -> Int? {
+    @inline(never) private mutating func open(_ flow: Flow, _ court: borrowing Court) -> Int? {
         let earlier = slots[flow]
         let slot = earlier ?? vacancies.popLast() ?? connections.count
-        if slot == connections.count { connections.append(nil) }
-        connections[slot] = Connection(flow, court)
+        let connection = Connection(flow, court)
+        if slot == connections.count { connections.append(connection) } else { connections[slot] = connection }
         slots[flow] = slot
         // A live socket is busier than the requests beside it, so it keeps the hint.
         let hint = Int(hints[flow.source.node.index])
@@ -159,12 +159,12 @@ package struct Wiretap {
     }
 
     private func isLiveSocket(_ slot: Int, of client: NodeID) -> Bool {
-        connections[slot]?.flow.source.node == client && self[slot].conversation.isUpgraded && !self[slot].isWindingDown
+        self[slot].flow.source.node == client && self[slot].conversation.isUpgraded && !self[slot].isWindingDown
     }
 
-    private mutating func free(_ slot: Int) {
+    @inline(never) private mutating func free(_ slot: Int) {
         slots[self[slot].flow] = nil
-        connections[slot] = nil
+        connections[slot].vacate()
         vacancies.append(slot)
     }
 }

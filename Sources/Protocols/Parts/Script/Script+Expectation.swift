@@ -29,11 +29,20 @@ extension Script {
         private let form: Form
         private let code: ClosedRange<Int>?
         private let keep: Texts?
-        var match: Bytes?
+        private(set) var match: Bytes?
 
-        init(_ arguments: Settings) {
+        init(_ arguments: Settings) throws(Slip) {
             (form, code) = (arguments[Self.form], arguments[Self.code])
             (match, keep) = (arguments[Self.match], arguments[Self.keep])
+            guard code == nil || [.close, .end, .response].contains(form) else {
+                throw Slip("only a close frame and a response have a 'code'; add frame: close or frame: response")
+            }
+        }
+
+        func filled(from kept: KeptValues) -> Expectation {
+            var expectation = self
+            expectation.match = match.map { kept.fill($0).text }
+            return expectation
         }
 
         /// Such as `close 1002` or `text {"event":"pong"}`.
@@ -48,6 +57,7 @@ extension Script {
         func isMet(by arrival: Arrival) -> Bool {
             guard arrival.form == form || form == .end && arrival.form == .close else { return false }
             if let code, arrival.code.map(code.contains) != true { return false }
+            guard values(in: arrival) != nil else { return false }
             guard let match, match != arrival.data else { return true }
             guard let pattern = try? JSON(parsing: match), pattern.members != nil || pattern.elements != nil else {
                 return false
@@ -55,13 +65,15 @@ extension Script {
             return JSON.string(arrival.data).contains(pattern)
         }
 
-        func values(in arrival: Arrival) -> [(name: Bytes, value: Bytes)] {
-            (keep?.pairs ?? []).map { name, path in
-                let value = path.parts(separatedBy: ".").reduce(JSON.string(arrival.data)) { json, member in
-                    json.unwrapped[step: member] ?? .null
+        /// Nil if it lacks any of what is to be kept.
+        func values(in arrival: Arrival) -> [(name: Bytes, value: Bytes)]? {
+            let wanted = keep?.pairs ?? []
+            let found = wanted.compactMap { name, path in
+                path.parts(separatedBy: ".").reduce(JSON.string(arrival.data)) { $0?.unwrapped[step: $1] }.map {
+                    (name, $0.text)
                 }
-                return (name, value.text)
             }
+            return found.count == wanted.count ? found : nil
         }
     }
 }
@@ -70,15 +82,17 @@ extension JSON {
     /// Protocols put JSON inside strings, and a script need not care.
     fileprivate var unwrapped: JSON { string.flatMap { try? JSON(parsing: $0) } ?? self }
 
-    /// Whether this has the pattern's members, and for an array, as many elements with a match for each of the pattern's.
+    /// Whether this has the pattern's members, and for an array, its elements one for one.
     fileprivate func contains(_ pattern: JSON) -> Bool {
         switch pattern {
         case .object(let wanted):
             let object = unwrapped
             return object.members != nil && wanted.allSatisfy { object[named: $0.key]?.contains($0.value) == true }
         case .array(let wanted):
-            guard let elements = unwrapped.elements, elements.count == wanted.count else { return false }
-            return wanted.allSatisfy { element in elements.contains { $0.contains(element) } }
+            guard var elements = unwrapped.elements, elements.count == wanted.count else { return false }
+            return wanted.allSatisfy { element in
+                elements.firstIndex { $0.contains(element) }.map { elements.remove(at: $0) } != nil
+            }
         case .null, .bool, .number, .string:
             return text == pattern.text
         }

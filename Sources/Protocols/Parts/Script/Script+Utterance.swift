@@ -44,7 +44,16 @@ extension Script {
 
         private let arguments: Settings
 
-        init(_ arguments: Settings) { self.arguments = arguments }
+        init(_ arguments: Settings) throws(Slip) {
+            self.arguments = arguments
+            let ofFrames = [
+                Self.isFinal.field, Self.isMasked.field, Self.reserved.field, Self.opcode.field, Self.fragments.field,
+            ]
+            let idle =
+                (arguments[Self.form] == .raw ? ofFrames : []) + (arguments[Self.chop] == nil ? [Self.gap.field] : [])
+            guard let field = idle.first(where: { arguments.values[$0.name] != nil }) else { return }
+            throw Slip("'\(field.name)' does nothing in this step; remove it")
+        }
 
         var data: Bytes { Bytes(arguments[Payload.data]) }
         var copies: Int { arguments[Self.copies] }

@@ -26,6 +26,16 @@ package enum Script {
             case .send, .request, .wait, .hangUp: nil
             }
         }
+
+        /// The longest that it takes, apart from writing.
+        var duration: Interval? { if case .wait(let time) = kind { time } else { wait?.within } }
+    }
+
+    /// A mistake in a script.
+    struct Slip: Error {
+        let reason: String
+
+        init(_ reason: String) { self.reason = reason }
     }
 
     /// How long a step waits, and what it means if that is in vain.
@@ -39,6 +49,8 @@ package enum Script {
 
     package enum Signing: String, CaseIterable, SettingValue {
         case none, valid, forged
+        /// Sound, but a day old.
+        case stale
     }
 
     private enum Sequel: String, CaseIterable, SettingValue {
@@ -69,8 +81,13 @@ package enum Script {
     private static let time: Key<Interval> = Key("time", .interval, "How long")
     private static let abruptly: Key<Bool> = Key("abruptly", .flag, default: false, "With a reset in place of a FIN")
 
+    private static func callee(_ arguments: Settings) throws(Slip) -> NodeID {
+        guard let node = arguments[to] else { throw Slip("there is no server to dial; add 'to'") }
+        return node
+    }
+
     /// `rules` are those that a step may hold its partner to.
-    static func actions(rules: [String]) -> [Action<Step?>] {
+    static func actions(rules: [String]) -> [Action<Result<Step, Slip>>] {
         let rule = Key<String>(
             "rule", .choice(rules), default: WebRule.scriptAnswer.rule.id, "The rule that a failure breaks")
         @Sendable func wait(_ arguments: Settings) -> Wait {
@@ -79,12 +96,13 @@ package enum Script {
                 goesOn: arguments[otherwise] == .continue)
         }
         func action(
-            _ name: String, _ help: String, _ fields: [Field], _ kind: @escaping @Sendable (Settings) -> Step.Kind?
-        )
-            -> Action<Step?>
-        {
+            _ name: String, _ help: String, _ fields: [Field],
+            _ kind: @escaping @Sendable (Settings) throws(Slip) -> Step.Kind
+        ) -> Action<Result<Step, Slip>> {
             Action(name, help, arguments: fields) { arguments in
-                kind(arguments).map { Step(socket: arguments[socket], kind: $0, answers: arguments[answers]) }
+                Result { () throws(Slip) in
+                    Step(socket: arguments[socket], kind: try kind(arguments), answers: arguments[answers])
+                }
             }
         }
         let waiting = [within.field, absent.field, rule.field, otherwise.field]
@@ -92,26 +110,27 @@ package enum Script {
             action(
                 "open", "Dial, and wait until the connection is open",
                 [socket.field, to.field, upgradePath.field, answers.field, within.field, rule.field]
-            ) { arguments in arguments[to].map { .open(to: $0, path: arguments[upgradePath], wait(arguments)) } },
+            ) { arguments throws(Slip) in
+                .open(to: try callee(arguments), path: arguments[upgradePath], wait(arguments))
+            },
             action(
                 "accept", "Wait for the next connection and its request",
                 [socket.field, upgrade.field, answers.field] + waiting
             ) { .accept(upgrades: $0[upgrade], wait($0)) },
             action("send", "Send a frame or bytes, sound or not", [socket.field] + Utterance.fields) {
-                .send(Utterance($0))
+                arguments throws(Slip) in .send(try Utterance(arguments))
             },
             action(
                 "request", "Send an HTTP request, dialling if need be",
                 [socket.field, to.field, method.field, path.field, sign.field] + Payload.fields
-            ) { arguments in
+            ) { arguments throws(Slip) in
                 let body = Bytes(arguments[Payload.data])
                 let method = arguments[method] ?? (body.isEmpty ? "GET" : "POST")
-                return arguments[to].map {
-                    .request(to: $0, method: method, path: arguments[path], body: body, arguments[sign])
-                }
+                return .request(
+                    to: try callee(arguments), method: method, path: arguments[path], body: body, arguments[sign])
             },
             action("expect", "Wait for a message", [socket.field] + Expectation.fields + waiting) {
-                .expect(Expectation($0), wait($0))
+                arguments throws(Slip) in .expect(try Expectation(arguments), wait(arguments))
             },
             action("wait", "Let time pass", [time.field]) { .wait($0[time]) },
             action("hang_up", "End the connection", [socket.field, abruptly.field]) { .hangUp(resets: $0[abruptly]) },

@@ -10,6 +10,7 @@ struct ScriptedLine {
 
     let stream: StreamID
     let side: Conversation.Side
+    let partner: NodeID
     var answers: Bool = true
     /// The request that the peer's partner opened with.
     private(set) var request: HTTPRequest?
@@ -18,6 +19,7 @@ struct ScriptedLine {
     private(set) var isOpen: Bool
     private(set) var isOver: Bool = false
     var inbox: [Arrival] = []
+    private(set) var hasOverflowed: Bool = false
     private let phrasebook: any Phrasebook
     private var conversation: Conversation = Conversation()
     private var hasSentClose: Bool = false
@@ -25,7 +27,8 @@ struct ScriptedLine {
     private var unsent: Bytes = Bytes()
     private var pace: (size: Int, gap: Interval) = (.max, .zero)
 
-    init(_ stream: StreamID, as side: Conversation.Side, _ phrasebook: any Phrasebook) {
+    init(_ stream: StreamID, as side: Conversation.Side, with partner: NodeID, _ phrasebook: any Phrasebook) {
+        self.partner = partner
         self.phrasebook = phrasebook
         self.stream = stream
         self.side = side
@@ -83,7 +86,10 @@ struct ScriptedLine {
                 if case .frame(.close) = utterance { hasSentClose = true }
                 continue
             }
-            if inbox.count >= Self.inboxLimit { inbox.removeFirst() }
+            if inbox.count >= Self.inboxLimit {
+                inbox.removeFirst()
+                hasOverflowed = true
+            }
             switch utterance {
             case .request(let request):
                 self.request = self.request ?? request

@@ -1,0 +1,86 @@
+import SquallCore
+
+/// A scripted peer's machine: it keeps the steps in order and to their deadlines, and says how each ended.
+struct ScriptRunner: Machine {
+    enum Timer: UInt8, TimerName {
+        case deadline, done
+    }
+
+    private var stage: Stage
+    private var steps: Fifo<Script.Step> = Fifo()
+    private var current: Script.Step?
+    private var hasStopped: Bool = false
+
+    init(stage: Stage) { self.stage = stage }
+
+    mutating func perform(_ step: Result<Script.Step, Script.Slip>, _ context: inout Context) {
+        context.note(.script(hasSteps: true))
+        guard !hasStopped else { return }
+        switch step {
+        case .failure(let slip): stop(for: slip, &context)
+        case .success(let step): steps.append(step)
+        }
+        proceed(&context)
+    }
+
+    mutating func handle(_ input: Input, _ context: inout Context) {
+        stage.handle(input, &context)
+        if current != nil { proceed(&context) }
+    }
+
+    mutating func timerFired(_ timer: Timer, _ context: inout Context) {
+        guard timer == .deadline else { return context.emit(Event(Script.done.kind)) }
+        conclude(.waiting, &context)
+        proceed(&context)
+    }
+
+    private mutating func proceed(_ context: inout Context) {
+        do throws(Script.Slip) {
+            while let step = current == nil ? try begin(&context) : current {
+                let progress = try stage.progress(of: step, &context)
+                if case .waiting = progress { return context.cancelTimer(Timer.done) }
+                conclude(progress, &context)
+            }
+        } catch {
+            stop(for: error, &context)
+        }
+        if !hasStopped { context.note(.script(hasSteps: false)) }
+        // Through a timer, since further steps of this instant may be on their way.
+        context.setTimer(Timer.done, after: .zero)
+    }
+
+    private mutating func begin(_ context: inout Context) throws(Script.Slip) -> Script.Step? {
+        guard let step = steps.popFirst() else { return nil }
+        current = step
+        if let time = step.duration { context.setTimer(Timer.deadline, after: time) }
+        try stage.begin(step, &context)
+        return step
+    }
+
+    /// A step that is still `waiting` has run out of time.
+    private mutating func conclude(_ progress: Stage.Progress, _ context: inout Context) {
+        context.cancelTimer(Timer.deadline)
+        guard let step = current.take(), let wait = step.wait else { return }
+        let (rule, socket) = (context.symbol(text: wait.rule), context.symbol(text: step.socket))
+        context.note(.partner(stage.partner(in: step)))
+        let failure: String
+        switch (progress, wait.isForAbsence) {
+        case (.met(let data), false): return context.emit(Event(Script.answered.kind, rule, socket, data: data))
+        case (.waiting, true), (.hopeless, true): return context.emit(Event(Script.answered.kind, rule, socket))
+        case (.met, true): failure = "gave what was not to come on '\(step.socket)'"
+        case (.waiting, false): failure = "did not give what was due on '\(step.socket)' within \(wait.within)"
+        case (.hopeless, false): failure = "refused or ended '\(step.socket)' without giving what was due"
+        }
+        context.emit(Event(Script.unanswered.kind, rule, socket, data: "\(failure): \(stage.awaited(by: step))"))
+        guard !wait.goesOn else { return }
+        context.note(.script(hasSteps: !steps.isEmpty))
+        (steps, hasStopped) = (Fifo(), true)
+    }
+
+    /// The script is left unfinished, which fails the run.
+    private mutating func stop(for slip: Script.Slip, _ context: inout Context) {
+        context.cancelTimer(Timer.deadline)
+        context.emitError(code: "bad_script", slip.reason)
+        (steps, current, hasStopped) = (Fifo(), nil, true)
+    }
+}
