@@ -24,7 +24,9 @@ class App:
 
     def __init__(self, case, port, channel):
         self.events = []
-        self.sdk = pysher.Pusher(APP[1], secure=False, custom_host=HOST, port=port, secret=APP[2], reconnect_interval=1.2)
+        self.sdk = pysher.Pusher(
+            APP[1], secure=False, custom_host=HOST, port=port, secret=APP[2], reconnect_interval=1.2
+        )
         link = self.sdk.connection
         link.logger.disabled = True
         link.event_handler = lambda event, data, _: self.events.append((event, data, time.monotonic()))

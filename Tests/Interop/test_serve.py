@@ -126,7 +126,9 @@ class ServeTests(Case):
         self.assertEqual(squall.runs[0]["duration"], 0.3)
 
     def test_it_says_when_it_falls_behind(self):
-        squall = self.serve("nodes: {hub: {role: server}, app: {role: client}}\ntimeline: [{every: 10ms, who: app, do: connect}]")
+        squall = self.serve(
+            "nodes: {hub: {role: server}, app: {role: client}}\ntimeline: [{every: 10ms, who: app, do: connect}]"
+        )
         Socket(self, squall.port)
         squall.process.send_signal(signal.SIGSTOP)
         time.sleep(1)

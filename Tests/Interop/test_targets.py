@@ -27,7 +27,9 @@ class SuiteTests(Case):
         target = f"hub={HOST}:{server.port}"
         suite = self.squall("run", CONFORMANCE / "Server/ws-ping.yaml", "--target", target, "--known-failures", known)
         self.assert_status(suite, suite.wait(), 1)
-        self.assertEqual(json.loads((suite.out / "report.json").read_text())["stale_known_failures"], known.read_text().split())
+        self.assertEqual(
+            json.loads((suite.out / "report.json").read_text())["stale_known_failures"], known.read_text().split()
+        )
 
     def test_defects_break_just_their_rules_and_can_be_listed_as_known(self):
         rules = {
@@ -78,7 +80,7 @@ class TLSTests(Case):
     def setUp(self):
         super().setUp()
         self.certificate, self.key = self.folder / "cert.pem", self.folder / "key.pem"
-        command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=squall".split()
+        command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "1", "-subj", "/CN=squall"]
         names = ["-addext", "subjectAltName=DNS:localhost", "-out", self.certificate, "-keyout", self.key]
         subprocess.run(command + names, capture_output=True, check=True)
         scenario = "nodes: {hub: {role: server, options: {require_tls: true}}}"
