@@ -3,7 +3,7 @@
   <testsuite name="200 viewers survive a server restart" tests="33" failures="0" errors="0" skipped="0">
     <properties>
       <property name="seed" value="1"/>
-      <property name="digest" value="457664654ae16b2d"/>
+      <property name="digest" value="abf208f12d694061"/>
     </properties>
     <testcase classname="server-restart" name="runs to its end" file="Scenarios/server-restart.yaml"/>
     <testcase classname="server-restart" name="connected == 200 at 60s" file="Scenarios/server-restart.yaml"/>

@@ -113,7 +113,7 @@ struct ConnectionTests {
                 timeline: [{who: app, do: connect}]
                 """
             ).plan)
-        #expect(plan.bytesSent.contains("\r\nHost: \(host)\r\nUpgrade"))
+        #expect(plan.bytesSent.contains("\r\nHost: \(host)\r\nSec-WebSocket-Key"))
     }
 
     @Test func pingFramesAreMessagesThatTriggersCanSee() throws {

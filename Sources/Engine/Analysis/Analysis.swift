@@ -105,7 +105,9 @@ package struct Analysis: ~Copyable {
         }
         let isDelivery = event.kind == .message
         guard isDelivery || !event.kind.describesMessage else { return }
-        rules.show(node) { $0.referee.watch(event, on: node, symbols, &$0.court) }
+        rules.show(node) {
+            if !isDelivery || $0.court.showsDeliveries { $0.referee.watch(event, on: node, symbols, &$0.court) }
+        }
         let content = Fingerprint(message: event.labels.1, data: payloads.fingerprint(of: event.data), symbols)
         digest.add(event, content: content, on: node, at: now, symbols)
         if isDelivery {

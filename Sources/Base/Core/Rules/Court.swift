@@ -24,6 +24,8 @@
 
     package var now: Instant = .start
     package var reminders: Agenda<Reminder> = Agenda()
+    /// Whether the referee is shown `message` events, which are most of all events and seldom matter to it.
+    package var showsDeliveries: Bool = false
     /// Found since they were last collected.
     package var violations: [Violation] = []
     /// By the rule's number, doubled, plus one for a real peer.

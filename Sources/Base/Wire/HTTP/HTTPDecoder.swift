@@ -21,6 +21,7 @@ package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
     /// Where the line being read starts. Header lines stay in the input until the last one is there.
     private var lineStart: Int = 0
     private var scanned: Int = 0
+    private var nameLengths: UInt64 = 0
     private var state: State = .startLine
     private var message: Message?
 
@@ -97,10 +98,11 @@ package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
             guard let (name, value) = line.split(at: ":"), !name.isEmpty, name.allSatisfy(\.isAllowedInToken),
                 value.span.isAllowedInField
             else { throw .malformedHeader }
+            nameLengths |= HTTPHeaders.bit(forLength: name.count)
             lineStart = scanned
             return
         case .headers:
-            let headers = HTTPHeaders(checkedLines: input.slice(0..<lineStart))
+            let headers = HTTPHeaders(checkedLines: input.slice(0..<lineStart), nameLengths: nameLengths)
             message?.headers = headers
             state = message?.mayHaveBody == true ? try framing(by: headers) : .body(length: 0)
         case .chunkSize:
@@ -118,7 +120,7 @@ package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
             break
         }
         input.skip(scanned)
-        (lineStart, scanned) = (0, 0)
+        (lineStart, scanned, nameLengths) = (0, 0, 0)
     }
 
     /// RFC 9112, section 6.3. A message that states its length in two ways is refused.

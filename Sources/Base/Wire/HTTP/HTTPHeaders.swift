@@ -4,13 +4,16 @@ import SquallCore
 package struct HTTPHeaders: Equatable, Sendable {
     /// Each line has a colon and ends in a line feed.
     private(set) var lines: Bytes
+    /// A bit for each length that a name may have, which rules out most absent fields without a search.
+    private var nameLengths: UInt64 = .max
 
-    package init(_ fields: KeyValuePairs<String, Bytes> = [:]) {
-        var lines = [UInt8](capacity: fields.count * 40)
+    package init(_ fields: KeyValuePairs<String, Bytes> = [:], followedBy rest: HTTPHeaders...) {
+        var lines = [UInt8](capacity: (fields.count + rest.count) * 48)
         for (name, value) in fields {
             lines.append(text: name)
             Self.finishLine(with: value, in: &lines)
         }
+        for headers in rest { lines.append(headers.lines) }
         self.lines = Bytes(lines)
     }
 
@@ -28,10 +31,16 @@ package struct HTTPHeaders: Equatable, Sendable {
         lines.append(text: "\r\n")
     }
 
-    init(checkedLines: Bytes) { lines = checkedLines }
+    init(checkedLines: Bytes, nameLengths: UInt64) { (lines, self.nameLengths) = (checkedLines, nameLengths) }
+
+    package static func == (a: HTTPHeaders, b: HTTPHeaders) -> Bool { a.lines == b.lines }
+
+    /// The bit of ``nameLengths`` for a name of this length.
+    static func bit(forLength length: Int) -> UInt64 { 1 &<< UInt64(truncatingIfNeeded: length) }
 
     /// The value of the field with this lower-case name. Repeated fields are joined by commas.
     package subscript(name: StaticString) -> Bytes? {
+        guard nameLengths & Self.bit(forLength: name.utf8CodeUnitCount) != 0 else { return nil }
         let span = lines.span
         var result: Bytes?
         var start = 0

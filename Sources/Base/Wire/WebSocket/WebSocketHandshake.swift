@@ -2,15 +2,16 @@ import SquallCore
 
 /// The opening handshake of RFC 6455, section 4.
 package enum WebSocketHandshake {
+    /// What every handshake says, written once.
+    private static let upgrade: HTTPHeaders = HTTPHeaders(["Upgrade": "websocket", "Connection": "Upgrade"])
+    private static let version: HTTPHeaders = HTTPHeaders(["Sec-WebSocket-Version": "13"])
+
     package static func makeKey(using random: inout RandomStream) -> Bytes { Crypto.base64(random.bytes(16)) }
 
     package static func request(host: Bytes, target: Bytes, key: Bytes) -> HTTPRequest {
         HTTPRequest(
             "GET", target,
-            headers: HTTPHeaders([
-                "Host": host, "Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Key": key,
-                "Sec-WebSocket-Version": "13",
-            ]))
+            headers: HTTPHeaders(["Host": host, "Sec-WebSocket-Key": key], followedBy: upgrade, version))
     }
 
     package static func isRequested(by request: HTTPRequest) -> Bool {
@@ -23,7 +24,7 @@ package enum WebSocketHandshake {
             request.headers["host"] != nil, let key = request.headers["sec-websocket-key"], isKey(key)
         else { return HTTPResponse(400, text: "Malformed WebSocket handshake") }
         guard request.headers.field("sec-websocket-version", lists: "13") else {
-            return HTTPResponse(426, headers: HTTPHeaders(["Sec-WebSocket-Version": "13"]))
+            return HTTPResponse(426, headers: version)
         }
         return nil
     }
@@ -33,7 +34,7 @@ package enum WebSocketHandshake {
         if let refusal = refusal(of: request) { return refusal }
         let proof = proof(for: request.headers["sec-websocket-key"] ?? Bytes())
         return HTTPResponse(
-            101, headers: HTTPHeaders(["Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": proof]))
+            101, headers: HTTPHeaders(["Sec-WebSocket-Accept": proof], followedBy: upgrade))
     }
 
     /// Whether the response accepts the request, with no extension or subprotocol unless the request offered some.

@@ -40,8 +40,11 @@ struct Meter: ~Copyable {
     // MARK: The network
 
     @inline(__always) mutating func sent(_ size: ByteCount, isRetransmission: Bool, by node: NodeID) {
-        count(.packets, on: node)
-        count(.bytes, on: node, amount: size.bytes)
+        let now = now
+        update(node, since: now) { tally in
+            tally.counts[Metric.Counter.packets.rawValue].add(1, at: now)
+            tally.counts[Metric.Counter.bytes.rawValue].add(size.bytes, at: now)
+        }
         if isRetransmission { count(.retransmits, on: node) }
     }
 
@@ -145,9 +148,9 @@ struct Meter: ~Copyable {
 
     /// `since` is the time that the thing belongs to, if that is not now.
     @inline(__always)
-    private mutating func count(_ counter: Metric.Counter, on node: NodeID, since: Instant? = nil, amount: Int = 1) {
+    private mutating func count(_ counter: Metric.Counter, on node: NodeID, since: Instant? = nil) {
         let now = now
-        update(node, since: since ?? now) { $0.counts[counter.rawValue].add(amount, at: now) }
+        update(node, since: since ?? now) { $0.counts[counter.rawValue].add(1, at: now) }
     }
 
     @inline(__always) private mutating func update(_ node: NodeID, since time: Instant, _ change: (inout Tally) -> Void)

@@ -71,6 +71,7 @@ extension ChannelsReferee {
         if !orphans.isEmpty, [.message, EventType.memberAdded.kind, EventType.memberRemoved.kind].contains(event.kind) {
             orphans[node]?.since = court.now
         }
+        court.showsDeliveries = !orphans.isEmpty
         guard event.kind != .message else { return }
         wiretap.watch(event, on: node, symbols, &court)
         guard event.kind == ClientEvent.subscribed.kind, let shown = symbols[event.labels.1].unsigned(),
@@ -135,6 +136,7 @@ extension ChannelsReferee {
         apps[client.node.index].slot = -1
         guard isOrphaned, !client.isReal, client.isPrompt, apps[client.node.index].isConnected else { return }
         let nextCheck = court.now + Connection.patience
+        court.showsDeliveries = true
         orphans[client.node] = Orphan(
             since: court.now, activityTimeout: self[slot].activityTimeout, nextCheck: nextCheck,
             cause: wiretap.lastMessage(on: slot))
