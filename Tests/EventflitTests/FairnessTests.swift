@@ -51,7 +51,8 @@ struct FairnessTests {
         let play = try play(
             hub: "options: {activity_timeout: 5s}", app: "link: {latency: 10ms}, options: {activity_timeout: 1h}",
             "at: 5045ms, for: 5s, who: hub, do: partition, one_way: true",
-            "when: {event: sent, where: {type: pong}, nth: 2}, for: 40s, who: app, do: partition, one_way: true")
+            "at: 10055ms, for: 10ms, who: app, do: degrade, up: {bandwidth: 1Mbit, queue: 1B}",
+            "at: 10100ms, for: 40s, who: app, do: partition, one_way: true")
         #expect(play.failures == [] && play.events("error", of: "app").map { $0["code"] } == ["4201"])
     }
 
