@@ -22,13 +22,14 @@ APP = ("1", "app-key", "app-secret")
 class App:
     """An application on Pysher that subscribes whenever it is connected."""
 
-    def __init__(self, case, port, channel):
+    def __init__(self, case, port, channel, ping_interval=120):
         self.events = []
         self.sdk = pysher.Pusher(
             APP[1], secure=False, custom_host=HOST, port=port, secret=APP[2], reconnect_interval=1.2
         )
         link = self.sdk.connection
         link.logger.disabled = True
+        link.ping_interval = ping_interval
         link.event_handler = lambda event, data, _: self.events.append((event, data, time.monotonic()))
         link.bind("pusher:connection_established", lambda _: self.subscribe(channel))
         self.sdk.connect()
@@ -76,7 +77,8 @@ expect:
 """,
             "--pcap",
         )
-        app = App(self, squall.port, "news")
+        # The link may lose the reset, and then only a ping finds out.
+        app = App(self, squall.port, "news", ping_interval=3)
         self.assertEqual(app.wait("tick", count=2)[0], "1")
         # Each way takes 100 ms, give or take 30.
         self.assertGreaterEqual(app.wait("subscription_succeeded")[1] - app.wait("asked")[1], 0.14)

@@ -21,9 +21,6 @@ package struct Plan: Sendable {
         self.expectations = expectations
     }
 
-    /// Whether it goes on until something stops it.
-    package var isOpenEnded: Bool { duration == .longest }
-
     /// The last moment of the run. What is due then still happens.
     package var end: Instant { Instant(duration) }
 }
