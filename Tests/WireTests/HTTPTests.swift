@@ -38,6 +38,14 @@ struct HTTPTests {
         #expect(response?.body == "all of it" && response?.keepsAlive == false)
     }
 
+    @Test func aFieldAddedToDecodedHeadersIsFound() throws {
+        var decoder = requests
+        decoder.append("GET / HTTP/1.1\r\nHost: h\r\n\r\n")
+        var headers = try #require(try decoder.next()).headers
+        headers.add("X-Added", "yes")
+        #expect(headers["x-added"] == "yes" && headers["host"] == "h")
+    }
+
     @Test func leavesWhatFollowsAnUpgrade() throws {
         var decoder = HTTPDecoder<HTTPResponse>()
         decoder.append("HTTP/1.1 101 Switching Protocols\r\n\r\nframes")

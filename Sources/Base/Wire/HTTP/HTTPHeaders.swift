@@ -20,6 +20,7 @@ package struct HTTPHeaders: Equatable, Sendable {
     /// A character that may not stand in a name is written as a dash.
     package mutating func add(_ name: Bytes, _ value: Bytes) {
         var line = name.isEmpty ? [UInt8(ascii: "-")] : name.map { $0.isAllowedInToken ? $0 : UInt8(ascii: "-") }
+        nameLengths |= Self.bit(forLength: line.count)
         Self.finishLine(with: value, in: &line)
         lines.append(Bytes(line))
     }
