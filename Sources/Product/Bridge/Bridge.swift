@@ -41,7 +41,7 @@ package final class Bridge {
                 destination = Station.Destination(
                     address: address, candidates: try address.resolve(), tls: dialling,
                     isAlwaysSecure: wiring.dialsSecurely,
-                    extraPort: topology.options(of: node)[CommonOptions.extraPort].map(UInt16.init))
+                    extraPort: topology.options(of: node)[CommonOptions.extraPort])
             }
             let station = Station(
                 node, as: topology.realPeer(at: node) ?? .target, judging: topology.group(of: node).protocol.judging,

@@ -35,9 +35,7 @@ struct StandIn: Machine {
             _ = station.takeStirred()
             station.arrivals = []
             guard let destination = station.destination else { break }
-            for port in [Endpoint.webPort, Endpoint.securePort] + (destination.extraPort.map { [$0] } ?? []) {
-                context.listen(on: port)
-            }
+            for port in Endpoint.serverPorts(and: destination.extraPort) { context.listen(on: port) }
         case .accepted(let stream):
             dial(for: stream, &context)
         case .opened(let stream), .writable(let stream):

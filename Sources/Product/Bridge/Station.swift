@@ -9,7 +9,7 @@ final class Station {
         /// For connections to the secure port, or with `isAlwaysSecure` for all.
         let tls: TLSContext
         let isAlwaysSecure: Bool
-        let extraPort: UInt16?
+        let extraPort: Int?
     }
 
     /// What all stations share.

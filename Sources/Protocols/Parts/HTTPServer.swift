@@ -18,9 +18,7 @@ package struct HTTPServer {
 
     /// Accepts connections on the ports that all servers have.
     package static func listen(acceptQueue: Int?, extraPort: Int? = nil, _ context: inout Context) {
-        for port in [Endpoint.webPort, Endpoint.securePort] + (extraPort.map { [UInt16($0)] } ?? []) {
-            context.listen(on: port, acceptQueue: acceptQueue)
-        }
+        for port in Endpoint.serverPorts(and: extraPort) { context.listen(on: port, acceptQueue: acceptQueue) }
     }
 
     /// Takes any input, and ignores those for streams that are not its own.

@@ -21,6 +21,11 @@ public struct Endpoint: Hashable, Sendable {
     /// Stands for 443. Only a real peer's leg of it has TLS, and Wireshark would expect that on 443 itself.
     @inlinable public static var securePort: UInt16 { 8080 }
 
+    /// The ports that a server accepts connections on, whether it is simulated or real.
+    package static func serverPorts(and extra: Int?) -> [UInt16] {
+        [webPort, securePort] + (extra.map { [UInt16($0)] } ?? [])
+    }
+
     public var node: NodeID
     public var port: UInt16
 

@@ -51,7 +51,7 @@
             isScripted: peer == nil && topology.groups[group].role.isScripted, isOneApp: peer != .anyCaller)
     }
 
-    package func role(of node: NodeID) -> String { topology.groups[topology.directory.locate(node).group].role.name }
+    package func role(of node: NodeID) -> String { topology.role(of: node).name }
 
     package func options(of node: NodeID) -> Settings { topology.options(of: node) }
 

@@ -76,7 +76,6 @@ final class RealSocket {
             guard let count else { break }
             guard count > 0 else { throw .system("the peer has closed the connection") }
             outbox.skip(count)
-
         }
         return before.slice(0..<before.count - outbox.count)
     }

@@ -55,10 +55,10 @@ enum WiringOptions {
                 address.port != 0 || option == listen
             else { throw UsageError("\(option.name) takes \(option.value ?? ""), not '\(text)'") }
             let node = try plan.node(named: parts[0], for: option, file: file)
-            guard case let role = plan.topology.role(of: node), role.stance != .dials else {
+            let role = plan.topology.role(of: node)
+            guard role.stance != .dials else {
                 throw UsageError(
-                    "\(option.name) takes a node that accepts connections, and '\(parts[0])' is a \(plan.topology.role(of: node).name)"
-                )
+                    "\(option.name) takes a node that accepts connections, and '\(parts[0])' is a \(role.name)")
             }
             return (node, address)
         }

@@ -60,9 +60,7 @@ struct Backend: Machine {
                 method, "\(api)\(path)?\(query.encoded())", method == "GET" ? nil : [:],
                 as: MessageSummary(MessageType.query), flight, to: options.servers.indices, &context)
         case .notify(let body):
-            guard options.gateway != nil else {
-                return context.emitError(code: "no_gateway", "the scenario has no gateway to take it")
-            }
+            guard options.gateway != nil else { return Gateway.reportMissing(&context) }
             let flight = Flight(
                 reply: MessageSummary(MessageType.pushReply), channel: Bytes(), tickets: [], unanswered: 0)
             send(

@@ -60,9 +60,7 @@ struct Client: Machine {
             if signIn == .unwanted { signIn = .wanted }
             requestSignIn(&context)
         case .push(let command):
-            guard let gateway = options.gateway else {
-                return context.emitError(code: "no_gateway", "the scenario has no gateway to take it")
-            }
+            guard let gateway = options.gateway else { return Gateway.reportMissing(&context) }
             push = push ?? PushClient(gateway: gateway, key: options.credentials.key, timeout: options.authTimeout)
             push?.perform(command, &context)
         }

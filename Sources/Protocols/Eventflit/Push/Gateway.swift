@@ -40,6 +40,11 @@ struct Gateway: Machine {
         acceptQueue = settings[CommonOptions.acceptQueue]
     }
 
+    /// For a node that was told to use a gateway, and has none.
+    static func reportMissing(_ context: inout Context) {
+        context.emitError(code: "no_gateway", "the scenario has no gateway to take it")
+    }
+
     mutating func handle(_ input: Input, _ context: inout Context) {
         if case .started = input { HTTPServer.listen(acceptQueue: acceptQueue, &context) }
         http.handle(input, &context)

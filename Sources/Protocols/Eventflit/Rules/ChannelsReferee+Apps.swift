@@ -29,8 +29,8 @@ extension ChannelsReferee {
         /// When it can last have heard from the server.
         var since: Instant
         let activityTimeout: Interval
-        var nextCheck: Instant
         let cause: WireMessage?
+        var nextCheck: Instant = .never
     }
 
     // MARK: What the application does and sees
@@ -135,12 +135,10 @@ extension ChannelsReferee {
         guard apps[client.node.index].slot == slot else { return }
         apps[client.node.index].slot = -1
         guard isOrphaned, !client.isReal, client.isPrompt, apps[client.node.index].isConnected else { return }
-        let nextCheck = court.now + Connection.patience
         court.showsDeliveries = true
         orphans[client.node] = Orphan(
-            since: court.now, activityTimeout: self[slot].activityTimeout, nextCheck: nextCheck,
-            cause: wiretap.lastMessage(on: slot))
-        court.reminders.add(Court.Reminder(topic: Topic.deadSocket.rawValue, subject: client.node.index), at: nextCheck)
+            since: court.now, activityTimeout: self[slot].activityTimeout, cause: wiretap.lastMessage(on: slot))
+        remindOfOrphan(client.node, at: court.now + Connection.patience, &court)
     }
 
     // MARK: Close codes
@@ -187,11 +185,7 @@ extension ChannelsReferee {
         let silence = options[ClientOptions.activityTimeout] ?? orphan.activityTimeout
         let limit = silence + options[ClientOptions.pongTimeout] + Connection.patience
         let due = max(orphan.since, court.awakeSince(node)) + limit
-        guard due <= court.now else {
-            orphans[node]?.nextCheck = min(due, court.now + limit)
-            let reminder = Court.Reminder(topic: Topic.deadSocket.rawValue, subject: node.index)
-            return court.reminders.add(reminder, at: min(due, court.now + limit))
-        }
+        guard due <= court.now else { return remindOfOrphan(node, at: min(due, court.now + limit), &court) }
         orphans[node] = nil
         court.convict(
             court.party(node), ofBreaking: ChannelsRule.noticesDeadSocket.rawValue,
@@ -202,5 +196,10 @@ extension ChannelsReferee {
     private mutating func remindOfPing(on slot: Int, at time: Instant, _ court: inout Court) {
         self[slot].idleCheck = time
         court.reminders.add(Court.Reminder(topic: Topic.idleClient.rawValue, subject: slot), at: time)
+    }
+
+    private mutating func remindOfOrphan(_ node: NodeID, at time: Instant, _ court: inout Court) {
+        orphans[node]?.nextCheck = time
+        court.reminders.add(Court.Reminder(topic: Topic.deadSocket.rawValue, subject: node.index), at: time)
     }
 }

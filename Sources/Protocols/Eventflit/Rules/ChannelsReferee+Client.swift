@@ -22,7 +22,7 @@ extension ChannelsReferee {
         switch message.type {
         case .ping:
             clientPinged(on: slot, &court)
-            guard self[slot].dialect ?? message.dialect == message.dialect else { break }
+            guard self[slot].speaks(message) else { break }
             wiretap.owe(ChannelsRule.pingAnswered, by: .server, "did not answer a ping event", on: slot, &court)
         case .pong:
             wiretap.pay(ChannelsRule.answersPing, by: .client, on: slot, &court)
@@ -69,7 +69,7 @@ extension ChannelsReferee {
         checkClient(!isRepeat || self[slot].hasErred, .subscribesOnce, "asked for '\(channel)' again", on: slot, &court)
         guard let index = known ?? addInterest(in: channel, on: slot, court) else { return }
 
-        let kind = ChannelKind(of: channel, limit: 200) ?? ChannelKind(byPrefixOf: channel)
+        let kind = ChannelKind(of: channel, limit: SocketView.nameLimit) ?? ChannelKind(byPrefixOf: channel)
         if isAuthorized(request, toJoin: channel, kind, on: slot, &court) {
             self[slot].interests[index].grants &+= 1
             if kind == .presence { noteUser(of: request, in: index, on: slot) }
@@ -78,7 +78,7 @@ extension ChannelsReferee {
         }
         self[slot].interests[index].left = .never
         self[slot].interests[index].requests &+= 1
-        guard self[slot].dialect ?? message.dialect == message.dialect else { return }
+        guard self[slot].speaks(message) else { return }
         wiretap.owe(
             ChannelsRule.subscribeAnswered, by: .server, subject: channel, "did not answer a subscribe", on: slot,
             &court)

@@ -49,9 +49,7 @@ extension ChannelsReferee {
             judge(first: message, on: slot, &court)
         }
         // To its client, a message in the other dialect is no answer.
-        guard let message, message.dialect == nil || message.dialect == self[slot].dialect ?? message.dialect else {
-            return
-        }
+        guard let message, self[slot].speaks(message) else { return }
         if message.type.isOfConnection {
             check(!message.hasChannel, .noChannel, "sent \(message.event) with a channel", on: slot, &court)
         }
@@ -62,7 +60,7 @@ extension ChannelsReferee {
             self[slot].awaitsPong = false
             wiretap.pay(ChannelsRule.pingAnswered, by: .server, on: slot, &court)
         case .ping where message.dialect == self[slot].dialect:
-            (self[slot].probed, self[slot].answered) = (court.now, .never)
+            self[slot].probe(at: court.now)
             wiretap.owe(ChannelsRule.answersPing, by: .client, "did not answer a ping event", on: slot, &court)
         case .signinSuccess:
             check(self[slot].signIns > 0, .signIn, "signed a socket in without a valid signature", on: slot, &court)
@@ -185,12 +183,11 @@ extension ChannelsReferee {
         self[slot].interests[index].requests -= 1
         self[slot].interests[index].isAcknowledged = true
 
-        let kind = ChannelKind(of: channel, limit: 200)
+        let kind = ChannelKind(of: channel, limit: SocketView.nameLimit)
         check(
             kind != nil, .channelName, "acknowledged the malformed name '\(channel.text.prefix(220))'", on: slot, &court
         )
         if kind != .public && kind != nil {
-
             check(isAuthorized, .signature, "acknowledged '\(channel)' without a valid signature", on: slot, &court)
         }
         if kind == .presence { judge(roster: message.json["presence"] ?? .null, of: index, on: slot, &court) }

@@ -110,7 +110,7 @@ struct ChannelsReferee: Referee, ~Copyable {
             clientPinged(on: slot, &court)
             clientSpoke(on: slot, &court)
         case .pong(.client): clientSpoke(on: slot, &court)
-        case .ping(.server): (self[slot].probed, self[slot].answered) = (court.now, .never)
+        case .ping(.server): self[slot].probe(at: court.now)
         case .close(let code, let side):
             if side == .server { serverClosed(with: code, on: slot, &court) }
             noteBan(after: code, from: side, on: slot, court)

@@ -33,6 +33,9 @@ struct SocketView {
     /// Channels that are followed on one socket. Beyond them, its channels are not judged.
     static var interestLimit: Int { 1000 }
 
+    /// The longest channel name that any known server allows.
+    static var nameLimit: Int { 200 }
+
     /// False while the slot holds no WebSocket.
     var isOpen: Bool = false
     var interests: [Interest] = []
@@ -60,6 +63,11 @@ struct SocketView {
     var closed: Instant = .never
     /// When the check for a client that never pings is due, which tells its reminder from stale ones.
     var idleCheck: Instant = .never
+
+    /// False for one of the protocol's own messages in another dialect than the greeting's.
+    func speaks(_ message: Envelope) -> Bool { dialect == nil || message.dialect == nil || dialect == message.dialect }
+
+    mutating func probe(at time: Instant) { (probed, answered) = (time, .never) }
 
     @inline(__always) func index(of channel: borrowing Bytes) -> Int? {
         for index in interests.indices where interests[index].isIn(channel) { return index }

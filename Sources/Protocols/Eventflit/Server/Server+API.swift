@@ -115,10 +115,9 @@ extension Server {
         for event in events { try vet(event, channelLimit: channelLimit) }
         for event in events.prefix(options.has(.firstEventOnly) ? 1 : .max) {
             let excluded = options.has(.ignoreSocketID) ? nil : event.socketID.flatMap { streamsBySocketID[$0] }
+            let data = event.data ?? Bytes()
             for channel in event.channels {
-                let (data, message) = (
-                    event.data ?? Bytes(), Outgoing(event: event.name, channel: channel, data: event.data ?? Bytes())
-                )
+                let message = Outgoing(event: event.name, channel: channel, data: data)
                 broadcast(message, in: channel, except: excluded, mayDrop: true, &context)
                 if options.dialect.caches(channel) { remember(message, data: data, in: channel, &context) }
             }
