@@ -34,6 +34,15 @@ package enum Crypto {
         return Bytes(text)
     }
 
+    /// Nil unless the text is just what ``base64(_:)`` would give.
+    package static func bytes(fromBase64 text: Bytes) -> Bytes? {
+        guard text.count.isMultiple(of: 4) else { return nil }
+        var bytes = [UInt8](repeating: 0, count: text.count / 4 * 3)
+        guard EVP_DecodeBlock(&bytes, Array(text), Int32(text.count)) == bytes.count else { return nil }
+        bytes.removeLast(text.suffix(2).count { $0 == "=" })
+        return base64(bytes) == text ? Bytes(bytes) : nil
+    }
+
     private static func digest(_ message: Bytes, _ algorithm: OpaquePointer?) -> [UInt8] {
         output { result, length in
             message.span.withUnsafeBytes { EVP_Digest($0.baseAddress, $0.count, result, &length, algorithm, nil) == 1 }

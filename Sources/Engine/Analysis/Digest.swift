@@ -32,6 +32,7 @@ struct Digest {
         begin(event.kind.id, at: time)
         fingerprint.add(UInt64(node.index), symbols.fingerprint(of: event.labels.0))
         fingerprint.add(symbols.fingerprint(of: event.labels.2), content.value)
+        if event.labels.3 != .none { fingerprint.add(symbols.fingerprint(of: event.labels.3), 0) }
     }
 
     mutating func add(_ fault: FaultRecord, on node: NodeID, at time: Instant) {

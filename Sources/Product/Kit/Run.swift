@@ -66,7 +66,10 @@ package struct Run: ~Copyable {
             let (end, step) = (director.end, director.nextDue)
             let limit = min(step, end.next, horizon)
             let hasArrived = try simulator.advance(before: limit)
-            if hasArrived && limit == step && limit <= end { try director.performNext(on: &simulator) }
+            if hasArrived && limit == step && limit <= end {
+                if director.needsAddresses { try readRecords() }
+                try director.performNext(on: &simulator)
+            }
             try readRecords()
             guard hasArrived, limit != step || limit > end else { continue }
             guard limit <= end, let bridge else { return false }
@@ -82,6 +85,9 @@ package struct Run: ~Copyable {
             let record = simulator.records.removeFirst()
             analysis.add(record, simulator.context.symbols)
             for listener in listeners { listener.add(record, simulator.context.symbols) }
+            if director.needsAddresses, case .note(.addressable(let address)) = record.body {
+                director.applications.addresses[record.node] = address
+            }
             if director.hasTriggers, case .event(let event) = record.body {
                 try director.notice(event, from: record.node, on: &simulator)
             }

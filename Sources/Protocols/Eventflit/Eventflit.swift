@@ -10,19 +10,16 @@ public enum Eventflit {
 
     private static let rules: [(number: Int, rule: Rule)] = WebRule.entries + ChannelsRule.entries
 
-    private static let peer: Role = ScriptedPeer.role(options: Credentials.fields, rules: rules.map(\.rule)) {
+    private static let peer: Role = ScriptedPeer.role(
+        server: Server.role.name, options: Credentials.fields, rules: rules.map(\.rule)
+    ) {
         ChannelsPhrasebook(credentials: Credentials($0))
     }
 }
 
 /// The arguments that actions share.
 enum Argument {
-    static let channel: Key<Bytes> = Key("channel", .text, "The channel's name")
-    static let event: Key<Bytes> = Key("event", .text, "The event's name")
+
     static let socketID: Key<Bytes?> = Key("socket_id", .text, "A connection's id, from its greeting")
     static let interests: Key<Texts> = Key("interests", .texts, "The names of interests")
-}
-
-extension Settings {
-    var payload: Bytes { Bytes(self[Payload.data]) }
 }

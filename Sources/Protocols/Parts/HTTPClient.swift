@@ -68,7 +68,7 @@ package struct HTTPClient<Token> {
         self.stream = stream
         if pending.isEmpty { context.setTimer(on: stream, after: timeout) }
         pending.append((token, context.now))
-        if isMetered { context.note(.callStarted) }
+        if isMetered { context.note(.callStarted()) }
         context.willSend(summary(), on: stream)
         context.send(request.encoded(), on: stream)
     }

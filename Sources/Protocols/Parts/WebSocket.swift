@@ -72,8 +72,12 @@ package struct WebSocket {
 
     package func send(_ opcode: WebSocketFrame.Opcode, _ payload: Bytes, _ context: inout Context) {
         guard !hasSentClose else { return }
-        let mask = isClient ? UInt32(truncatingIfNeeded: context.random.next()) : nil
-        context.send(WebSocketFrame.encode(opcode, payload, mask: mask), on: stream)
+        context.send(WebSocketFrame.encode(opcode, payload, mask: mask(&context)), on: stream)
+    }
+
+    /// The mask for this end's next frame.
+    package func mask(_ context: inout Context) -> UInt32? {
+        isClient ? UInt32(truncatingIfNeeded: context.random.next()) : nil
     }
 
     /// Starts to close. If the stream's timer expires before the peer answers, the owner closes the stream.

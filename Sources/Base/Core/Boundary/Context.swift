@@ -44,6 +44,9 @@ public struct Context: ~Copyable {
         return Bytes(endpoint.port == Endpoint.webPort ? address : "\(address):\(endpoint.port)")
     }
 
+    /// The node's IPv4 address, as it may be told to others. Real peers never hear of a simulated one.
+    public func address(of node: NodeID) -> String { realHosts.isEmpty ? node.address : "127.0.0.1" }
+
     /// The port that an accepted stream came in on.
     public func port(of stream: StreamID) -> UInt16 { streams.caller(on: stream).port }
 

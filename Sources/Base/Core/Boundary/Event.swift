@@ -10,15 +10,16 @@ public struct EventKind: Hashable, Sendable {
 /// One of an SDK's callbacks, as a small value. Its ``EventType`` names the fields.
 public struct Event: Sendable {
     public let kind: EventKind
-    public let labels: (Symbol, Symbol, Symbol)
+    public let labels: (Symbol, Symbol, Symbol, Symbol)
     public let data: Bytes
 
     @inlinable public init(
         _ kind: EventKind, _ first: Symbol = .none, _ second: Symbol = .none, _ third: Symbol = .none,
+        _ fourth: Symbol = .none,
         data: consuming Bytes = Bytes()
     ) {
         self.kind = kind
-        labels = (first, second, third)
+        labels = (first, second, third, fourth)
         self.data = data
     }
 
@@ -29,6 +30,7 @@ public struct Event: Sendable {
         case .first: label = labels.0
         case .second: label = labels.1
         case .third: label = labels.2
+        case .fourth: label = labels.3
         case .data: return data
         }
         return label == .none ? nil : symbols[label]

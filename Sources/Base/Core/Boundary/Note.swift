@@ -5,8 +5,14 @@ public enum Note: Sendable {
     case subscribed(channel: Symbol)
     case unsubscribed(channel: Symbol)
 
-    /// The SDK accepted a message. It is owed to every subscriber but its sender.
-    case published(channel: Symbol, content: Fingerprint, due: Instant, ticket: Ticket?)
+    /// Others can reach the application by this name from now on.
+    case addressable(Symbol)
+    /// The SDK accepted a message.
+    case published(channel: Symbol, content: Fingerprint, due: Instant, ticket: Ticket?, Audience)
+    /// That message is also owed to the application with this address, or to the subscribers of this other name.
+    case addressed(to: Symbol)
+    /// That message is not owed to the application with this address.
+    case withheld(from: Symbol)
     /// The sender learnt the fate of the publish with this ticket.
     case settled(Ticket, accepted: Bool)
 
@@ -24,8 +30,12 @@ public enum Note: Sendable {
     /// The users that a subscriber believes present, or nil once it keeps no such list.
     case roster(channel: Symbol, server: NodeID, Membership?)
 
-    case callStarted
-    case callEnded(started: Instant, succeeded: Bool)
+    /// The server does not tell this subscriber of those who are present now, so its roster holds only the changes.
+    case rosterWithheld(channel: Symbol, subscriber: NodeID)
+
+    /// A call with a ticket is bound to end once, by its deadline.
+    case callStarted(Ticket? = nil, deadline: Instant = .never)
+    case callEnded(Ticket? = nil, started: Instant, succeeded: Bool)
     /// A bounded queue refused something.
     case overflowed
 
@@ -39,7 +49,12 @@ public enum Note: Sendable {
     case seat(Int)
 }
 
-/// Tells apart one node's publishes whose fate is still open.
+/// Which of a channel's subscribers a message is owed to.
+public enum Audience: Sendable {
+    case others, everyone, nobody
+}
+
+/// Tells apart one node's publishes, or its calls, whose fate is still open.
 public struct Ticket: Hashable, Sendable {
     package let number: UInt32
 
@@ -62,6 +77,13 @@ public struct Membership: Hashable, Sendable {
         count -= 1
         sum &-= Fingerprint(user.span).value
     }
+
+    /// With the joins and leaves that `changes` has had.
+    package func applying(_ changes: Membership) -> Membership {
+        var result = self
+        (result.count, result.sum) = (count + changes.count, sum &+ changes.sum)
+        return result
+    }
 }
 
 extension Fingerprint {
@@ -74,9 +96,11 @@ extension Fingerprint {
 
 extension Context {
     /// Notes that the SDK accepted a message for publishing.
-    public mutating func notePublish(channel: Bytes, name: Bytes, data: Bytes, ticket: Ticket? = nil) {
+    public mutating func notePublish(
+        channel: Bytes, name: Bytes, data: Bytes, ticket: Ticket? = nil, to audience: Audience = .others
+    ) {
         let name = symbol(name)
         let content = Fingerprint(message: name, data: Fingerprint(data.span), symbols)
-        note(.published(channel: symbol(channel), content: content, due: due, ticket: ticket))
+        note(.published(channel: symbol(channel), content: content, due: due, ticket: ticket, audience))
     }
 }

@@ -7,6 +7,8 @@ public struct ActionDescription: Sendable {
     public let undo: String?
     /// Whether an application does this again after a restart, unless it was undone.
     public let isStanding: Bool
+    /// Whether its data is the argument of a call, and not a message that deliveries are matched to.
+    public let awaitsReply: Bool
 }
 
 /// An action, and how its arguments become a machine's typed command.
@@ -16,10 +18,11 @@ public struct Action<Command>: Sendable {
 
     public init(
         _ name: String, _ help: String, arguments: [Field] = [], undo: String? = nil, isStanding: Bool = false,
+        awaitsReply: Bool = false,
         command: @escaping @Sendable (Settings) -> Command
     ) {
         description = ActionDescription(
-            name: name, help: help, arguments: arguments, undo: undo, isStanding: isStanding)
+            name: name, help: help, arguments: arguments, undo: undo, isStanding: isStanding, awaitsReply: awaitsReply)
         self.command = command
     }
 }
@@ -32,4 +35,9 @@ public enum Payload {
     public static let size: Key<ByteCount?> = Key(
         "size", .size(limit: .mebibytes(64)), "Send this many bytes, starting with a serial number")
     public static let fields: [Field] = [data.field, size.field]
+}
+
+extension Settings {
+    /// The content that a step gave as ``Payload``.
+    public var payload: Bytes { Bytes(self[Payload.data]) }
 }

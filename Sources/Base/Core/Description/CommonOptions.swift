@@ -1,5 +1,9 @@
 /// The options that every protocol's servers and clients take.
 public enum CommonOptions {
+    public static let key: Key<Bytes> = Key("key", .text, default: "app-key", "The application's public key")
+    public static let secret: Key<Bytes> = Key("secret", .text, default: "app-secret", "What signatures are made with")
+    public static let autoReconnect: Key<Bool> = Key(
+        "auto_reconnect", .flag, default: true, "Whether to reconnect after losing the connection")
     public static let acceptQueue: Key<Int?> = Key(
         "accept_queue", .count(atLeast: 1), "Connections that may wait to be accepted before SYNs are dropped")
     public static let maxConnections: Key<Int?> = Key(

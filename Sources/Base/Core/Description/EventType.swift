@@ -11,12 +11,15 @@ public struct EventType: Sendable {
         self.help = help
         self.fields = fields
     }
+
+    /// The same event, for a protocol that has more to say in it.
+    public func adding(_ more: EventField...) -> EventType { EventType(name, help, fields: fields + more) }
 }
 
 public struct EventField: Sendable {
     /// Where an ``Event`` keeps the field.
     public enum Slot: Sendable {
-        case first, second, third, data
+        case first, second, third, fourth, data
     }
 
     public enum Form: Equatable, Sendable {

@@ -1,6 +1,6 @@
 /// An option of a role, or an argument of an action.
 public struct Field: Sendable {
-    public enum Kind: Sendable {
+    public indirect enum Kind: Sendable {
         case text
         /// Text, or a structure that becomes JSON text.
         case content
@@ -15,8 +15,11 @@ public struct Field: Sendable {
         case choice([String])
         case flag
         case count(atLeast: Int, atMost: Int = .max)
+        case number(atLeast: Double)
         /// A time longer than zero.
         case interval
+        /// A time that may be zero.
+        case delay
         case size(limit: ByteCount? = nil)
         /// Nodes of this role in the same protocol: all of them, unless the scenario says which.
         /// A scripted peer may be named in place of one.
@@ -25,6 +28,13 @@ public struct Field: Sendable {
         case node(usually: String)
         /// A whole number, or a range of them such as `400-499`.
         case range
+        /// In a step: a selector, drawn afresh each time and never for the sender. It is read as ``Texts``, which hold
+        /// each node's latest ``Note/addressable(_:)``, or nothing for a node that has given none.
+        case recipients
+        /// A mapping with these keys, read as ``Settings``.
+        case record([Field])
+        /// Names of the author's own, each with a value of this kind, read as ``Named``.
+        case named(Kind)
     }
 
     public let name: String

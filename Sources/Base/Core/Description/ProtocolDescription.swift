@@ -52,7 +52,8 @@ public struct Role: Sendable {
         self.stance = stance
         self.options = options
         self.actions = actions.map(\.description)
-        self.events = events + [.started, .error]
+        // A role may have more fields in its errors.
+        self.events = events + [.started] + (events.contains { $0.kind == .error } ? [] : [.error])
         self.defects = defects
         makeGroup = { count, uniform, options in
             let prototype = uniform ? make(options(0)) : nil

@@ -9,6 +9,9 @@ public enum Value: Hashable, Sendable {
     case interval(Interval)
     case size(ByteCount)
     case nodes([NodeID])
+    case number(Double)
+    case record(Settings)
+    case named([String], [Value])
 }
 
 /// A node's options or a step's arguments, already checked against their fields.
@@ -59,6 +62,16 @@ extension Bool: SettingValue {
 extension Int: SettingValue {
     public static func reading(_ value: Value?) -> Self? { if case .count(let count) = value { count } else { nil } }
     public var value: Value? { .count(self) }
+}
+
+extension Double: SettingValue {
+    public static func reading(_ value: Value?) -> Self? { if case .number(let number) = value { number } else { nil } }
+    public var value: Value? { .number(self) }
+}
+
+extension Settings: SettingValue {
+    public static func reading(_ value: Value?) -> Self? { if case .record(let record) = value { record } else { nil } }
+    public var value: Value? { .record(self) }
 }
 
 extension Interval: SettingValue {
@@ -112,4 +125,17 @@ public struct Texts: SettingValue {
     public var pairs: [(name: Bytes, text: Bytes)] {
         stride(from: 1, to: all.count, by: 2).map { (all[$0 - 1], all[$0]) }
     }
+}
+
+/// What a field of the kind `named` holds, in the order written.
+public struct Named<Element: SettingValue>: SettingValue {
+    public let entries: [(name: Bytes, value: Element)]
+
+    public static func reading(_ value: Value?) -> Self? {
+        guard case .named(let names, let values) = value else { return nil }
+        let entries = zip(names, values).compactMap { name, value in Element.reading(value).map { (Bytes(name), $0) } }
+        return entries.count == names.count ? Named(entries: entries) : nil
+    }
+
+    public var value: Value? { .named(entries.map(\.name.text), entries.compactMap(\.value.value)) }
 }

@@ -32,6 +32,16 @@ package indirect enum Selector: Sendable {
         }
     }
 
+    /// The same, with the node left out of every pool that is drawn from.
+    package func without(_ node: NodeID) -> Selector {
+        switch self {
+        case .nodes(let nodes): .nodes(nodes.subtracting(NodeSet(node)))
+        case .sample(let amount, let pool): .sample(amount, of: pool.without(node))
+        case .except(let kept, let removed): .except(kept.without(node), removed)
+        case .union(let parts): .union(parts.map { $0.without(node) })
+        }
+    }
+
     /// Every node that a draw could give.
     package var candidates: NodeSet {
         switch self {

@@ -17,8 +17,11 @@ package final class Step: Sendable {
         /// The action's index in the role.
         package let action: Int
         package let arguments: Late<Settings>
+        /// The arguments that name other nodes, which are drawn each time.
+        package let recipients: [(key: String, nodes: Late<Selector>)]
 
-        package init(action: Int, arguments: Late<Settings>) {
+        package init(action: Int, arguments: Late<Settings>, recipients: [(String, Late<Selector>)] = []) {
+            self.recipients = recipients
             self.action = action
             self.arguments = arguments
         }
@@ -37,6 +40,10 @@ package final class Step: Sendable {
         self.who = who
         self.deed = deed
         self.timing = timing
+    }
+
+    package var hasRecipients: Bool {
+        if case .call(_, let calls) = deed { calls.values.contains { !$0.recipients.isEmpty } } else { false }
     }
 
     /// As it was checked, if its arguments vary.

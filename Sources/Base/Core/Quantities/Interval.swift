@@ -19,6 +19,7 @@ public struct Interval: Hashable, Comparable, AdditiveArithmetic, Sendable {
     @inlinable public static func seconds(_ count: Int) -> Interval { .milliseconds(count * 1_000) }
 
     @inlinable public var seconds: Double { Double(nanoseconds) / 1e9 }
+    @inlinable public var wholeMilliseconds: Int { nanoseconds / 1_000_000 }
     @inlinable public var wholeSeconds: Int { nanoseconds / 1_000_000_000 }
 
     @inlinable public static func < (a: Interval, b: Interval) -> Bool { a.nanoseconds < b.nanoseconds }

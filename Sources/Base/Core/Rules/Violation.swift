@@ -23,7 +23,10 @@ package struct WireMessage: Sendable {
 
     /// The start of the message, on one line.
     package var text: String {
-        let isOpaque = kind == .binary || kind == .bytes
+        // Some protocols send text as binary messages, behind a byte that says so.
+        let body = kind == .binary && content.first ?? .max < 0x20 ? content.slice(1..<content.count) : content
+        let isOpaque = kind == .bytes || kind == .binary && !body.prefix(240).allSatisfy { (0x20..<0x7f).contains($0) }
+        let content = isOpaque ? content : body
         let shown = content.slice(0..<min(content.count, isOpaque ? 32 : 240))
         let line = shown.text.split(whereSeparator: \.isNewline).joined(separator: " ")
         let rest = shown.count < content.count ? "... (\(ByteCount(content.count)))" : ""

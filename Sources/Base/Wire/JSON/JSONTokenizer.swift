@@ -102,6 +102,15 @@ struct JSONTokenizer {
         return (key, value)
     }
 
+    /// In an array, takes `,null` in one step if a comma follows it.
+    @inline(__always) mutating func nextPlainNull(in input: Span<UInt8>) -> JSONToken? {
+        guard expecting == .commaOrEnd, input.extracting(droppingFirst: position).starts(with: ",null,") else {
+            return nil
+        }
+        position &+= 5
+        return JSONToken(.null, from: position &- 4, to: position)
+    }
+
     private var isInObject: Bool { objects & 1 == 1 }
     private var afterValue: Expecting { depth == 0 ? .nothing : .commaOrEnd }
 

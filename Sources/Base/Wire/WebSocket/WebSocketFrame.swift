@@ -16,23 +16,33 @@ package enum WebSocketFrame {
     /// A client gives a `mask`, and a server none.
     package static func encode(_ opcode: Opcode, _ payload: Bytes, mask: UInt32? = nil, isFinal: Bool = true) -> Bytes {
         var frame = [UInt8](capacity: payload.count + 14)
-        frame.append((isFinal ? 0x80 : 0) | opcode.rawValue)
-        let maskBit: UInt8 = mask == nil ? 0 : 0x80
-        switch payload.count {
-        case ..<126:
-            frame.append(maskBit | UInt8(payload.count))
-        case ..<65_536:
-            frame.append(maskBit | 126)
-            frame.append(bigEndian: UInt16(payload.count))
-        default:
-            frame.append(maskBit | 127)
-            frame.append(bigEndian: UInt64(payload.count))
-        }
-        if let mask { frame.append(bigEndian: mask) }
-        let start = frame.count
-        frame.append(payload)
-        if let mask { apply(mask, to: &frame, from: start) }
+        append(opcode, payload.span, mask: mask, isFinal: isFinal, to: &frame)
         return Bytes(frame)
+    }
+
+    /// A `marker` is a byte that goes ahead of the payload.
+    package static func append(
+        _ opcode: Opcode, marker: UInt8? = nil, _ payload: Span<UInt8>, mask: UInt32?, isFinal: Bool = true,
+        to output: inout [UInt8]
+    ) {
+        output.append((isFinal ? 0x80 : 0) | opcode.rawValue)
+        let maskBit: UInt8 = mask == nil ? 0 : 0x80
+        let length = payload.count + (marker == nil ? 0 : 1)
+        switch length {
+        case ..<126:
+            output.append(maskBit | UInt8(length))
+        case ..<65_536:
+            output.append(maskBit | 126)
+            output.append(bigEndian: UInt16(length))
+        default:
+            output.append(maskBit | 127)
+            output.append(bigEndian: UInt64(length))
+        }
+        if let mask { output.append(bigEndian: mask) }
+        let start = output.count
+        if let marker { output.append(marker) }
+        output.append(payload)
+        if let mask { apply(mask, to: &output, from: start) }
     }
 
     /// The payload of a close frame.

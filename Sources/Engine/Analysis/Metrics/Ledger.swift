@@ -27,6 +27,8 @@ struct Ledger: ~Copyable {
     struct Publish {
         let due: Instant
         let sender: App
+        /// If not, it is owed only to those that it was addressed to.
+        let isForSubscribers: Bool
         var hasFailed: Bool = false
         /// The sender's next publish in the channel.
         var next: Int = .max
@@ -76,6 +78,12 @@ struct Ledger: ~Copyable {
     /// and the highest of them that was delivered.
     private var searches: [Pair<Int, App>: (reached: Int, highest: Int)] = [:]
 
+    private var addresses: [Symbol: App] = [:]
+    /// For a subscription: the numbers that are owed to it by address.
+    private var addressed: [Int: Runs] = [:]
+    /// The channel of the latest publish.
+    private var latest: Symbol = .none
+
     init(nodeCount: Int) { newest = Table(repeating: -1, count: nodeCount) }
 
     // MARK: Subscribers
@@ -88,6 +96,8 @@ struct Ledger: ~Copyable {
     }
 
     mutating func unsubscribe(_ app: App, from symbol: Symbol) { end(subscription(of: app, to: symbol)) }
+
+    mutating func know(_ app: App, as address: Symbol) { addresses[address] = app }
 
     mutating func unsubscribeFromAll(_ node: NodeID) {
         var index = newest[node.index]
@@ -105,10 +115,13 @@ struct Ledger: ~Copyable {
 
     // MARK: Publishers
 
-    mutating func publish(_ content: Fingerprint, in symbol: Symbol, by sender: App, due: Instant, ticket: Ticket?) {
+    mutating func publish(
+        _ content: Fingerprint, in symbol: Symbol, by sender: App, due: Instant, ticket: Ticket?,
+        to audience: Audience = .others
+    ) {
         let channel = channel(symbol)
         let number = channels[channel].publishes.count
-        channels[channel].publishes.append(Publish(due: due, sender: sender))
+        channels[channel].publishes.append(Publish(due: due, sender: sender, isForSubscribers: audience != .nobody))
         channels[channel].numbersByContent[content, default: Runs()].insert(number)
         let isUnique = channels[channel].numbersByContent[content]?.isSingle == true
         channels[channel].latest = isUnique ? (content.value, number, due) : nil
@@ -116,11 +129,33 @@ struct Ledger: ~Copyable {
             channels[channel].publishes[previous].next = number
         }
         if let ticket { unsettled[Pair(sender, ticket)] = (channel, number) }
-        // A sender is not owed its own message.
-        if let own = subscriptionIndices[Pair(sender, symbol)], let since = subscriptions[own].since {
-            subscriptions[own].owedEarlier.insert(since..<number)
-            subscriptions[own].since = number + 1
+        latest = symbol
+        if audience == .others { withholdLatest(from: sender) }
+    }
+
+    /// `name` is an application's address, or else a channel whose subscribers are meant.
+    mutating func addressLatest(to name: Symbol) {
+        let listeners = channelIndices[name].map { channels[$0].subscriptions } ?? []
+        let apps =
+            addresses[name].map { [$0] }
+            ?? listeners.filter { subscriptions[$0].since != nil }.map { subscriptions[$0].app }
+        for app in apps {
+            let index = subscription(of: app, to: latest)
+            addressed[index, default: Runs()].insert(channels[subscriptions[index].channel].publishes.count - 1)
         }
+    }
+
+    mutating func withholdLatest(from address: Symbol) {
+        if let app = addresses[address] { withholdLatest(from: app) }
+    }
+
+    private mutating func withholdLatest(from app: App) {
+        guard let index = subscriptionIndices[Pair(app, latest)] else { return }
+        let number = channels[subscriptions[index].channel].publishes.count - 1
+        if let runs = addressed[index] { addressed[index] = runs.subtracting(Runs(number..<number + 1)) }
+        guard let since = subscriptions[index].since, since <= number else { return }
+        subscriptions[index].owedEarlier.insert(since..<number)
+        subscriptions[index].since = number + 1
     }
 
     /// Returns when the publish was due.
@@ -151,7 +186,12 @@ struct Ledger: ~Copyable {
         guard let numbers = channels[channel].numbersByContent[content] else { return nil }
         var number = numbers.upperBound - 1
         if !numbers.isSingle {
-            number = oldestOwed(among: numbers, to: index, from: cursors[Pair(index, content)] ?? 0) ?? number
+            let start = cursors[Pair(index, content)] ?? 0
+            let candidates = [
+                oldestOwed(among: numbers, to: index, from: start),
+                oldestAddressed(among: numbers, to: index, from: start),
+            ]
+            number = candidates.compactMap { $0 }.min() ?? number
             cursors[Pair(index, content)] = number + 1
         }
         return (number, channels[channel].publishes[number].due)
@@ -183,11 +223,23 @@ struct Ledger: ~Copyable {
                 number = owed
             } else if let delivered = subscription.delivered.run(endingAfter: number), delivered.contains(number) {
                 number = delivered.upperBound
-            } else if channels[subscription.channel].publishes[number].hasFailed {
+            } else if case let publish = channels[subscription.channel].publishes[number],
+                publish.hasFailed || !publish.isForSubscribers
+            {
                 number += 1
             } else {
                 return number
             }
+        }
+        return nil
+    }
+
+    private func oldestAddressed(among numbers: Runs, to index: Int, from start: Int) -> Int? {
+        var number = start
+        while let run = addressed[index]?.run(endingAfter: number) {
+            number = max(number, run.lowerBound)
+            if numbers.contains(number), !subscriptions[index].delivered.contains(number) { return number }
+            number += 1
         }
         return nil
     }
@@ -198,24 +250,24 @@ struct Ledger: ~Copyable {
     func forEachAccount(of receivers: NodeSet?, _ body: (Account) -> Void) {
         for index in channels.indices {
             let channel = channels[index]
-            // Each run adds one at its start and takes it away at its end.
-            var changes = Array(repeating: (owed: 0, missed: 0), count: channel.publishes.count + 1)
+            var (bySubscription, byAddress) = (
+                Sums(count: channel.publishes.count), Sums(count: channel.publishes.count)
+            )
             for index in channel.subscriptions where receivers?.contains(subscriptions[index].app.node) ?? true {
                 var owed = subscriptions[index].owedEarlier
                 if let since = subscriptions[index].since { owed.insert(since..<channel.publishes.count) }
-                for run in owed.ranges {
-                    changes[run.lowerBound].owed += 1
-                    changes[run.upperBound].owed -= 1
+                if let named = addressed[index] {
+                    byAddress.add(owed: named, delivered: subscriptions[index].delivered)
+                    owed = owed.subtracting(named)
                 }
-                for run in owed.subtracting(subscriptions[index].delivered).ranges {
-                    changes[run.lowerBound].missed += 1
-                    changes[run.upperBound].missed -= 1
-                }
+                bySubscription.add(owed: owed, delivered: subscriptions[index].delivered)
             }
-            var (owed, missed) = (0, 0)
-            for (publish, change) in zip(channel.publishes, changes) {
-                (owed, missed) = (owed + change.owed, missed + change.missed)
-                if !publish.hasFailed { body(Account(due: publish.due, owed: owed, missed: missed)) }
+            for publish in channel.publishes {
+                let (general, named) = (bySubscription.next(), byAddress.next())
+                let (owed, missed) = publish.isForSubscribers ? general : (0, 0)
+                if !publish.hasFailed {
+                    body(Account(due: publish.due, owed: owed + named.owed, missed: missed + named.missed))
+                }
             }
         }
     }
@@ -240,5 +292,32 @@ struct Ledger: ~Copyable {
         channels[channel].subscriptions.append(index)
         newest[app.node.index] = index
         return index
+    }
+}
+
+/// For each of a channel's publishes in turn, how many were owed it and how many of those missed it.
+private struct Sums {
+    /// Each run adds one at its start and takes it away at its end.
+    private var changes: [(owed: Int, missed: Int)]
+    private var total: (owed: Int, missed: Int) = (0, 0)
+    private var position: Int = 0
+
+    init(count: Int) { changes = Array(repeating: (0, 0), count: count + 1) }
+
+    mutating func add(owed: Runs, delivered: Runs) {
+        for run in owed.ranges {
+            changes[run.lowerBound].owed += 1
+            changes[run.upperBound].owed -= 1
+        }
+        for run in owed.subtracting(delivered).ranges {
+            changes[run.lowerBound].missed += 1
+            changes[run.upperBound].missed -= 1
+        }
+    }
+
+    mutating func next() -> (owed: Int, missed: Int) {
+        total = (total.owed + changes[position].owed, total.missed + changes[position].missed)
+        position += 1
+        return total
     }
 }

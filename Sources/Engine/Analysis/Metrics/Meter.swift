@@ -79,9 +79,12 @@ struct Meter: ~Copyable {
         switch note {
         case .subscribed(let channel): ledger.subscribe(app, to: channel)
         case .unsubscribed(let channel): ledger.unsubscribe(app, from: channel)
-        case .published(let channel, let content, let due, let ticket):
-            ledger.publish(content, in: channel, by: app, due: due, ticket: ticket)
+        case .published(let channel, let content, let due, let ticket, let audience):
+            ledger.publish(content, in: channel, by: app, due: due, ticket: ticket, to: audience)
             count(.published, on: node, since: due)
+        case .addressable(let address): ledger.know(app, as: address)
+        case .addressed(let name): ledger.addressLatest(to: name)
+        case .withheld(let address): ledger.withholdLatest(from: address)
         case .settled(let ticket, let accepted):
             guard let due = ledger.settle(ticket, of: app, accepted: accepted) else { break }
             count(accepted ? .publishedAcked : .publishedFailed, on: node, since: due)
@@ -107,8 +110,10 @@ struct Meter: ~Copyable {
             for index in tallies.indices where tallies[index].scope.includes(node) && !targets.contains(server) {
                 tallies[index].presence?.subscriber(node, believes: membership.map { (server, $0) }, of: channel)
             }
+        case .rosterWithheld(let channel, let subscriber):
+            for index in tallies.indices { tallies[index].presence?.server(node, withholds: channel, from: subscriber) }
         case .callStarted: count(.calls, on: node)
-        case .callEnded(let started, let succeeded):
+        case .callEnded(_, let started, let succeeded):
             let latency = now - started
             count(succeeded ? .callsOK : .callsFailed, on: node, since: started)
             if succeeded { update(node, since: started) { $0.callLatency.add(latency) } }

@@ -20,14 +20,23 @@ struct Presence {
     private(set) var hasSeenRoster: Bool = false
     private var rooms: [NodeID: [Symbol: Room]] = [:]
     private var beliefs: [NodeID: [Symbol: (server: NodeID, membership: Membership)]] = [:]
+    /// Those who were present before a subscriber came, where it has no way to know them.
+    private var untold: [NodeID: [Symbol: Membership]] = [:]
 
     mutating func server(_ server: NodeID, holds present: Membership, in channel: Symbol, isSelected: Bool) {
         update(channel, on: server) { ($0.present, $0.isSelected) = (present, isSelected) }
     }
 
+    mutating func server(_ server: NodeID, withholds channel: Symbol, from subscriber: NodeID) {
+        untold[subscriber, default: [:]][channel] = rooms[server]?[channel]?.present
+    }
+
     mutating func subscriber(
         _ node: NodeID, believes belief: (server: NodeID, membership: Membership)?, of channel: Symbol
     ) {
+        let belief = belief.map {
+            (server: $0.server, membership: untold[node]?[channel]?.applying($0.membership) ?? $0.membership)
+        }
         if let old = beliefs[node]?[channel] { count(-1, believing: old.membership, of: channel, on: old.server) }
         if let belief { count(1, believing: belief.membership, of: channel, on: belief.server) }
         beliefs[node, default: [:]][channel] = belief

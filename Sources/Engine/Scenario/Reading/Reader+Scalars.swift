@@ -47,6 +47,18 @@ extension Reader {
         }
     }
 
+    func number(_ node: YAMLNode?, atLeast least: Double) -> Double? {
+        scalar(node) { text throws(Misreading) in
+            guard let number = Double(decimal: text) else {
+                throw Misreading("'\(text)' is not a number; write one such as 1.5")
+            }
+            guard number >= least else {
+                throw Misreading("\(text) is too little; the least is \(least.text(decimals: 3))")
+            }
+            return number
+        }
+    }
+
     enum Sign {
         case any, notNegative, positive
     }

@@ -6,7 +6,7 @@ extension Reader {
     func settings(_ mapping: Mapping, fields: [Field], protocolName: String) -> Settings? {
         var settings = Settings()
         var isComplete = true
-        for field in fields {
+        for field in fields where !field.isOfRecipients {
             let value: Value?
             if let node = mapping[field.name] {
                 value = self.value(node, field.kind, protocolName: protocolName)
@@ -44,7 +44,19 @@ extension Reader {
         case .choice(let names): choice(node, "value", among: names.map { ($0, $0) }).map(Value.text)
         case .flag: flag(node).map(Value.flag)
         case .count(let least, let most): count(node, in: least...most).map(Value.count)
+        case .number(let least): number(node, atLeast: least).map(Value.number)
         case .interval: interval(node, .positive).map(Value.interval)
+        case .delay: interval(node).map(Value.interval)
+        case .recipients: nil
+        case .record(let fields):
+            mapping(node, "this entry", keys: fields.map(\.name)).flatMap {
+                settings($0, fields: fields, protocolName: protocolName)
+            }.map(Value.record)
+        case .named(let kind):
+            all(namedEntries(node, "NAME: {...}")) { entry in
+                value(entry.value, kind, protocolName: protocolName).map { (entry.key, $0) }
+            }
+            .map { .named($0.map(\.0), $0.map(\.1)) }
         case .size(let limit): size(node, limit: limit).map(Value.size)
         case .nodes(let role): peers(node, role: role, protocolName: protocolName).map(Value.nodes)
         case .node:
@@ -99,6 +111,11 @@ extension Reader {
         zip(environment.directory.entries, environment.casting).filter { isIncluded($1) }
             .reduce(NodeSet()) { $0.union(NodeSet($1.0.nodes)) }
     }
+}
+
+extension Field {
+    /// Those are drawn during the run, and so are no part of a step's settings.
+    var isOfRecipients: Bool { if case .recipients = kind { true } else { false } }
 }
 
 extension Field.Kind {

@@ -33,11 +33,11 @@ enum Reference {
 
     private static func pages(of role: Role, in protocolName: String) -> [Page] {
         let title = "\(protocolName).\(role.name)"
-        let options = role.options.map { (name: $0.name, rows: [row($0)]) }
+        let options = role.options.map { (name: $0.name, rows: rows($0)) }
         let actions = role.actions.map { action in
             (
                 name: action.name,
-                rows: [[action.name, "", action.help]] + action.arguments.map { row($0, indent: "  ") }
+                rows: [[action.name, "", action.help]] + action.arguments.flatMap { rows($0, indent: "  ") }
             )
         }
         let events = role.events.map {
@@ -68,21 +68,29 @@ enum Reference {
         return Page(topics: [rule.id], lines: [heading(rule.id) + ": " + rule.sentence + "."] + indented(rows))
     }
 
-    private static func row(_ field: Field, indent: String = "") -> [String] {
+    /// A field, and under it the keys of its entries.
+    private static func rows(_ field: Field, indent: String = "") -> [[String]] {
+        var kind = field.kind
+        while case .named(let inner) = kind { kind = inner }
+        guard case .record(let fields) = kind else { return [row(field, indent: indent)] }
+        return [row(field, indent: indent)] + fields.flatMap { rows($0, indent: indent + "  ") }
+    }
+
+    private static func row(_ field: Field, indent: String) -> [String] {
         let kind: String =
             switch field.kind {
             case .text, .content: "text"
             case .path: "path"
             case .texts: "list"
-            case .table: "mapping"
+            case .table, .record, .named: "mapping"
             case .hex: "hex"
             case .choice: "choice"
             case .flag: "switch"
-            case .count: "number"
+            case .count, .number: "number"
             case .range: "number or range"
-            case .interval: "time"
+            case .interval, .delay: "time"
             case .size: "size"
-            case .nodes: "nodes"
+            case .nodes, .recipients: "nodes"
             case .node: "node"
             }
         var (notes, help) = ([kind], field.help)
@@ -100,7 +108,8 @@ enum Reference {
         case .count(let count): String(count)
         case .interval(let interval): interval.description
         case .size(let size): size.description
-        case .texts, .range, .nodes: nil
+        case .number(let number): number.text(decimals: 3)
+        case .texts, .range, .nodes, .record, .named: nil
         }
     }
 

@@ -15,6 +15,8 @@ struct Applications {
     private let remembers: Bool
     private var standing: [NodeID: [Call]] = [:]
     private var payloads: Int = 0
+    /// Where each node was last to be reached, as an application's own directory would have it.
+    var addresses: [NodeID: Symbol] = [:]
 
     init(_ plan: Plan) {
         topology = plan.topology
@@ -62,7 +64,7 @@ struct Applications {
             return false
         }
         // An action is undone by fewer arguments than it may have been given.
-        let keys = actions[call.action].arguments.map(\.name)
+        let keys = actions[call.action].arguments.map(\.name).filter { call.arguments.values[$0] != nil }
         standing[node]?.removeAll { standing in
             standing.action == ended && keys.allSatisfy { standing.arguments.values[$0] == call.arguments.values[$0] }
         }

@@ -37,7 +37,13 @@ extension Director {
                     .error, "'who' came to '\(name)', which cannot '\(verb)'; select only nodes that can",
                     at: step.position)
             }
-            let made = Applications.Call(action: call.action, arguments: try call.arguments.value(bindings))
+            var made = Applications.Call(action: call.action, arguments: try call.arguments.value(bindings))
+            for (key, selector) in call.recipients {
+                var random = random(of: node, in: occasion).named(key).numbered(occasion.repetition)
+                let recipients = try selector.value(bindings).without(node).draw(using: &random)
+                made.arguments.values[key] = .texts(
+                    recipients.map { simulator.context.symbols[applications.addresses[$0] ?? .none].text })
+            }
             applications.perform(made, on: node, &simulator)
             undo = end == nil ? nil : applications.opposite(of: made, on: node).map { .call($0, node) }
         case .fault(let fault):

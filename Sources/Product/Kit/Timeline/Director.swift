@@ -28,6 +28,7 @@ struct Director {
 
     let plan: Plan
     let hasTriggers: Bool
+    let needsAddresses: Bool
     /// The last moment of the run.
     private(set) var end: Instant
     var agenda: Agenda<Cue> = Agenda()
@@ -42,6 +43,7 @@ struct Director {
             plan.steps[index].trigger.map { TriggerState(step: index, trigger: $0) }
         }
         hasTriggers = !triggers.isEmpty
+        needsAddresses = plan.steps.contains(where: \.hasRecipients)
         applications = Applications(plan)
         for (index, step) in plan.steps.enumerated() {
             if case .at(let time) = step.timing.start {

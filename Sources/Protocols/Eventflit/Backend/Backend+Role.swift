@@ -1,4 +1,5 @@
 import SquallCore
+import SquallParts
 import SquallWire
 
 /// The server SDK's methods, as a scenario calls them.
@@ -43,7 +44,8 @@ extension Backend {
     private static let publishing: [Action<Command>] = [
         Action(
             "publish", "Send an event through the HTTP API, leaving out socket_id",
-            arguments: [channels.field, Argument.event.field, Argument.socketID.field, info.field] + Payload.fields
+            arguments: [channels.field, ChannelArgument.event.field, Argument.socketID.field, info.field]
+                + Payload.fields
         ) { publish(on: $0[channels].all, $0) },
         Action("publish_batch", "Send several events in one request", arguments: [events.field]) { arguments in
             // The API takes each event's data as a string.
@@ -54,7 +56,7 @@ extension Backend {
         },
         Action(
             "send_to_user", "Send an event to a signed-in user",
-            arguments: [user.field, Argument.event.field] + Payload.fields
+            arguments: [user.field, ChannelArgument.event.field] + Payload.fields
         ) { publish(on: [ChannelKind.userChannel(of: $0[user])], $0) },
         Action(
             "notify", "Send a push notification, whose APNs payload is the data",
@@ -65,10 +67,10 @@ extension Backend {
         },
         Action(
             "authenticate", "Sign for a client that provides its own auth",
-            arguments: [socketID.field, Argument.channel.field, memberID.field, memberInfo.field]
+            arguments: [socketID.field, ChannelArgument.channel.field, memberID.field, memberInfo.field]
         ) {
             .authenticate(
-                socketID: $0[socketID], channel: $0[Argument.channel],
+                socketID: $0[socketID], channel: $0[ChannelArgument.channel],
                 Member(id: $0[memberID] ?? $0[socketID], info: $0[memberInfo]))
         },
     ]
@@ -77,11 +79,11 @@ extension Backend {
         Action("get_channels", "Ask which channels are occupied", arguments: [prefix.field, info.field]) {
             get("/channels", $0)
         },
-        Action("get_channel", "Ask about one channel", arguments: [Argument.channel.field, info.field]) {
-            get("/channels/\($0[Argument.channel].percentEncoded)", $0)
+        Action("get_channel", "Ask about one channel", arguments: [ChannelArgument.channel.field, info.field]) {
+            get("/channels/\($0[ChannelArgument.channel].percentEncoded)", $0)
         },
-        Action("get_users", "Ask who is on a presence channel", arguments: [Argument.channel.field]) {
-            get("/channels/\($0[Argument.channel].percentEncoded)/users", $0)
+        Action("get_users", "Ask who is on a presence channel", arguments: [ChannelArgument.channel.field]) {
+            get("/channels/\($0[ChannelArgument.channel].percentEncoded)/users", $0)
         },
         Action("terminate_connections", "Close a signed-in user's sockets", arguments: [user.field]) {
             .query(method: "POST", path: "/users/\($0[user].percentEncoded)/terminate_connections", Form([:]))
@@ -94,7 +96,7 @@ extension Backend {
 
     private static func publish(on channels: [Bytes], _ arguments: Settings) -> Command {
         let event = JSON(members: [
-            "name": .string(arguments[Argument.event]), "channels": .array(channels.map(JSON.string)),
+            "name": .string(arguments[ChannelArgument.event]), "channels": .array(channels.map(JSON.string)),
             "data": .string(arguments.payload), "socket_id": arguments[Argument.socketID].map(JSON.string),
             "info": attributes(arguments).map(JSON.string),
         ])

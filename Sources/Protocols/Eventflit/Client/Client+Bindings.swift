@@ -1,30 +1,20 @@
 import SquallCore
+import SquallParts
 import SquallWire
 
-/// A callback that the application has bound. `message` events come whether or not there is one.
-struct Binding {
-    let id: Bytes
-    /// Nil for a global binding.
-    let channel: Bytes?
-    /// Nil for every event.
-    let event: Bytes?
-}
-
+/// Callbacks that the application has bound. `message` events come whether or not there is one.
 extension Client {
-    mutating func bind(_ binding: Binding) {
-        bindings.removeAll { $0.id == binding.id }
-        bindings.append(binding)
-    }
+    /// Its scope is a channel, or nil for a global binding.
+    typealias Binding = Callbacks<Bytes?>.Binding
 
     /// A channel's bindings get an event's data. Global ones get the whole message, errors included.
     func callBindings(for message: Envelope, _ context: inout Context) {
         // The application knows an internal event by its public name.
         let name = message.dialect.map { "\($0.rawValue):\(message.type.rawValue)" } ?? message.event
         let parsed = options.parsesJSON ? try? JSON(parsing: message.data) : nil
-        for binding in bindings
-        where binding.event ?? name == name && binding.channel ?? message.channel == message.channel {
+        for binding in bindings.bound(to: name, where: { $0 ?? message.channel == message.channel }) {
             var (data, isJSON) = (message.data, parsed != nil)
-            if binding.channel == nil {
+            if binding.scope == nil {
                 let channel = message.channel.isEmpty ? nil : JSON.string(message.channel)
                 data = JSON(members: ["event": .string(name), "channel": channel, "data": parsed ?? .string(data)])
                     .encoded()

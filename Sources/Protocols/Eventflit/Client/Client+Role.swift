@@ -1,4 +1,5 @@
 import SquallCore
+import SquallParts
 
 /// The SDK's methods, as a scenario calls them.
 extension Client {
@@ -30,7 +31,6 @@ extension Client {
     private static let auth: Key<Bytes?> = Key("auth", .text, "A signature that the application got by itself")
     private static let channelData: Key<Bytes?> = Key("channel_data", .content, "The user that it was made for")
     private static let member: Key<Bytes> = Key("member", .text, "A user's id")
-    private static let bindingID: Key<Bytes> = Key("id", .text, "Names the binding")
     private static let boundChannel: Key<Bytes?> = Key("channel", .text, "Without it, the client's global bindings")
     private static let boundEvent: Key<Bytes?> = Key("event", .text, "Without it, every event")
     private static let token: Key<Bytes?> = Key("token", .hex, "The device token; one from the node's name by default")
@@ -47,40 +47,46 @@ extension Client {
         Action("disconnect", "Close the connection, or stop reconnecting", undo: "connect") { _ in .disconnect },
         Action(
             "subscribe", "Join a channel, now and after each reconnect",
-            arguments: [Argument.channel.field, auth.field, channelData.field], undo: "unsubscribe", isStanding: true
-        ) { .subscribe($0[Argument.channel], grant(in: $0)) },
-        Action("unsubscribe", "Leave a channel", arguments: [Argument.channel.field], undo: "subscribe") {
-            .unsubscribe($0[Argument.channel])
+            arguments: [ChannelArgument.channel.field, auth.field, channelData.field], undo: "unsubscribe",
+            isStanding: true
+        ) { .subscribe($0[ChannelArgument.channel], grant(in: $0)) },
+        Action("unsubscribe", "Leave a channel", arguments: [ChannelArgument.channel.field], undo: "subscribe") {
+            .unsubscribe($0[ChannelArgument.channel])
         },
         Action(
             "publish", "Send a client event to a channel's other subscribers",
-            arguments: [Argument.channel.field, Argument.event.field] + Payload.fields
-        ) { .publish(channel: $0[Argument.channel], name: $0[Argument.event], data: $0.payload) },
+            arguments: [ChannelArgument.channel.field, ChannelArgument.event.field] + Payload.fields
+        ) { .publish(channel: $0[ChannelArgument.channel], name: $0[ChannelArgument.event], data: $0.payload) },
         Action(
             "authorize", "Answer an authorize event; without auth, refuse",
-            arguments: [Argument.channel.field, Argument.socketID.field, auth.field, channelData.field]
-        ) { .authorize(channel: $0[Argument.channel], socketID: $0[Argument.socketID], grant(in: $0)) },
+            arguments: [ChannelArgument.channel.field, Argument.socketID.field, auth.field, channelData.field]
+        ) { .authorize(channel: $0[ChannelArgument.channel], socketID: $0[Argument.socketID], grant(in: $0)) },
         Action("sign_in", "Sign in as the user, now and after each reconnect", isStanding: true) { _ in .signIn },
     ]
 
     private static let presenceActions: [Action<Command>] = [
-        Action("members", "Reply with a presence channel's members", arguments: [Argument.channel.field]) {
-            .lookUp(channel: $0[Argument.channel], .members)
+        Action("members", "Reply with a presence channel's members", arguments: [ChannelArgument.channel.field]) {
+            .lookUp(channel: $0[ChannelArgument.channel], .members)
         },
-        Action("me", "Reply with the client's own member, or null", arguments: [Argument.channel.field]) {
-            .lookUp(channel: $0[Argument.channel], .me)
+        Action("me", "Reply with the client's own member, or null", arguments: [ChannelArgument.channel.field]) {
+            .lookUp(channel: $0[ChannelArgument.channel], .me)
         },
-        Action("find_member", "Reply with one member, or null", arguments: [Argument.channel.field, member.field]) {
-            .lookUp(channel: $0[Argument.channel], .member($0[member]))
+        Action(
+            "find_member", "Reply with one member, or null", arguments: [ChannelArgument.channel.field, member.field]
+        ) {
+            .lookUp(channel: $0[ChannelArgument.channel], .member($0[member]))
         },
     ]
 
     private static let bindingActions: [Action<Command>] = [
         Action(
-            "bind", "Have events give callbacks", arguments: [bindingID.field, boundChannel.field, boundEvent.field],
+            "bind", "Have events give callbacks",
+            arguments: [ChannelArgument.bindingID.field, boundChannel.field, boundEvent.field],
             undo: "unbind", isStanding: true
-        ) { .bind(Binding(id: $0[bindingID], channel: $0[boundChannel], event: $0[boundEvent])) },
-        Action("unbind", "Remove a binding", arguments: [bindingID.field]) { .unbind(id: $0[bindingID]) },
+        ) { .bind(Binding(id: $0[ChannelArgument.bindingID], scope: $0[boundChannel], event: $0[boundEvent])) },
+        Action("unbind", "Remove a binding", arguments: [ChannelArgument.bindingID.field]) {
+            .unbind(id: $0[ChannelArgument.bindingID])
+        },
         Action("unbind_all", "Remove a channel's bindings, or the global ones", arguments: [boundChannel.field]) {
             .unbindAll(channel: $0[boundChannel])
         },

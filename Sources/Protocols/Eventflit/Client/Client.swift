@@ -37,7 +37,7 @@ struct Client: Machine {
     private var failures: Int = 0
     /// The code of an error that came in place of the greeting, which counts if no close frame gives one.
     private var refusal: UInt16?
-    var bindings: [Binding] = []
+    var bindings: Callbacks<Bytes?> = Callbacks()
     var signIn: SignIn = .unwanted
     var authEndpoint: HTTPClient<Bytes>?
     private var push: PushClient?
@@ -53,9 +53,9 @@ struct Client: Machine {
         case .publish(let channel, let name, let data): publish(data, as: name, on: channel, &context)
         case .authorize(let channel, let id, let grant): authorizerAnswered(channel, socketID: id, grant, &context)
         case .lookUp(let channel, let question): lookUp(question, in: channel, &context)
-        case .bind(let binding): bind(binding)
-        case .unbind(let id): bindings.removeAll { $0.id == id }
-        case .unbindAll(let channel): bindings.removeAll { $0.channel == channel }
+        case .bind(let binding): bindings.bind(binding)
+        case .unbind(let id): bindings.unbind { $0.id == id }
+        case .unbindAll(let channel): bindings.unbind { $0.scope == channel }
         case .signIn:
             if signIn == .unwanted { signIn = .wanted }
             requestSignIn(&context)

@@ -33,8 +33,7 @@ final class ClientOptions {
         "activity_timeout", .interval, "Silence before a ping; the server's by default")
     static let pongTimeout: Key<Interval> = Key(
         "pong_timeout", .interval, default: .seconds(30), "Silence after a ping before the socket is given up")
-    private static let autoReconnect: Key<Bool> = Key(
-        "auto_reconnect", .flag, default: true, "Whether to reconnect after losing the connection")
+
     private static let attemptsMax: Key<Int?> = Key(
         "reconnect_attempts_max", .count(atLeast: 0), "Attempts in a row before giving up; no limit by default")
     private static let longestGap: Key<Interval> = Key(
@@ -44,10 +43,11 @@ final class ClientOptions {
     private static let logs: Key<Bool> = Key("debug_log", .flag, default: false, "Whether to emit debug_log events")
 
     static let fields: [Field] = [
-        servers.field, backends.field, gateways.field, Credentials.key.field, host.field, cluster.field, port.field,
+        servers.field, backends.field, gateways.field, CommonOptions.key.field, host.field, cluster.field, port.field,
         encrypted.field, authMethod.field, authPath.field, authHeaders.field, authParams.field, authTimeout.field,
-        Credentials.secret.field, userID.field, userInfo.field, watchlist.field, CommonOptions.connectTimeout.field,
-        activityTimeout.field, pongTimeout.field, autoReconnect.field, attemptsMax.field, longestGap.field,
+        CommonOptions.secret.field, userID.field, userInfo.field, watchlist.field, CommonOptions.connectTimeout.field,
+        activityTimeout.field, pongTimeout.field, CommonOptions.autoReconnect.field, attemptsMax.field,
+        longestGap.field,
         parsesJSON.field, logs.field,
     ]
 
@@ -102,7 +102,7 @@ final class ClientOptions {
         activityTimeout = settings[Self.activityTimeout]
         pongTimeout = settings[Self.pongTimeout]
         backoff = Backoff(
-            attemptsMax: settings[Self.autoReconnect] ? settings[Self.attemptsMax] : 0,
+            attemptsMax: settings[CommonOptions.autoReconnect] ? settings[Self.attemptsMax] : 0,
             longestGap: settings[Self.longestGap])
         parsesJSON = settings[Self.parsesJSON]
         logs = settings[Self.logs]

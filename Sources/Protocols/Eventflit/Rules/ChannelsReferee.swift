@@ -104,7 +104,7 @@ struct ChannelsReferee: Referee, ~Copyable {
         case .text(let text, _):
             clientSpoke(on: slot, &court)
             clientSent(text, on: slot, &court)
-        case .binary(let side):
+        case .binary(_, let side):
             wiretap.convict(side, of: ChannelsRule.envelope, "sent a binary message", on: slot, &court)
         case .ping(.client):
             clientPinged(on: slot, &court)

@@ -129,12 +129,10 @@ extension Server {
         guard message.data.count <= options.eventLimit.bytes else {
             return sendError("The event's data is larger than \(options.eventLimit)", on: stream, &context)
         }
-        let second = context.now.sinceStart.wholeSeconds
-        let count = sessions[stream].map { $0.clientEvents.second == second ? $0.clientEvents.count : 0 } ?? 0
-        guard count < options.clientEventRate || options.has(.noRateLimit) else {
+        let count = sessions[stream]?.clientEvents.add(at: context.now) ?? 0
+        guard count <= options.clientEventRate || options.has(.noRateLimit) else {
             return sendError(ErrorCode.rateLimited.message, code: .rateLimited, on: stream, &context)
         }
-        sessions[stream]?.clientEvents = (second, count + 1)
         let sender = options.has(.anonymousClientEvents) ? Bytes() : user
         broadcast(
             Outgoing(event: message.event, channel: name, data: message.data, userID: sender), in: name,

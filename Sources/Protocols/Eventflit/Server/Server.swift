@@ -19,12 +19,8 @@ struct Server: Machine {
         /// When it is closed unless it has shown a signature.
         var authDeadline: Instant
         var channels: [Bytes] = []
-        /// The second of its last client event, and how many it sent in that second.
-        var clientEvents: (second: Int, count: Int) = (0, 0)
+        var clientEvents: RateWindow = RateWindow()
     }
-
-    /// What the protocol's own messages may take beyond the send buffer, where those would otherwise not fit.
-    private static var spareRoom: ByteCount { .mebibytes(1) }
 
     private static let code: Key<Int> = Key(
         "code", .count(atLeast: 4000, atMost: 4299), default: ErrorCode.reconnect.rawValue, "The error and close code")
@@ -49,16 +45,15 @@ struct Server: Machine {
     var webhooks: Webhooks
     private(set) var streamsBySocketID: [Bytes: StreamID] = [:]
     private var http: HTTPServer
-    /// Sockets that wait for the answer to their close frame.
-    private var closing: [StreamID: WebSocket] = [:]
-    /// Subscribers whose buffer overflowed, to be closed once the message in hand is dealt with.
-    private var clogged: Fifo<StreamID> = Fifo()
+    private var closing: ClosingSockets = ClosingSockets()
+    private var buffers: SendBuffers
     private var greetings: Int = 0
 
     init(_ settings: Settings) {
         options = ServerOptions(settings)
         http = HTTPServer(bodyLimit: options.requestLimit, idleTimeout: options.requestTimeout)
         webhooks = Webhooks(options)
+        buffers = SendBuffers(settings)
     }
 
     mutating func perform(_ code: Int, _ context: inout Context) {
@@ -74,6 +69,7 @@ struct Server: Machine {
 
     mutating func handle(_ input: Input, _ context: inout Context) {
         http.handle(input, &context)
+        closing.handle(input, &context)
         webhooks.handle(input, &context)
         switch input {
         case .started:
@@ -84,20 +80,18 @@ struct Server: Machine {
                 if isActivity { session.heartbeat.heard(at: context.now) }
                 session.socket.append(bytes)
             }
-            closing.update(stream) { $0.append(bytes) }
             read(stream, &context)
         case .expired(let stream):
             timerFired(on: stream, &context)
         case .closed(let stream, _):
             endSession(on: stream, &context)
-            closing[stream] = nil
         case .accepted, .opened, .writable, .reachability:
             break
         }
         closeClogged(&context)
     }
 
-    /// A stream moves from HTTP to a session to closing, and may do all three on one segment.
+    /// A stream moves from HTTP to a session, and may do both on one segment.
     private mutating func read(_ stream: StreamID, _ context: inout Context) {
         while let request = http.nextRequest(on: stream, &context) {
             if !WebSocketHandshake.isRequested(by: request) {
@@ -114,13 +108,12 @@ struct Server: Machine {
             case .binary: sendError("Messages must be text", on: stream, &context)
             case .closed: endSession(on: stream, &context)
             case .ping where options.has(.ignorePingFrames): break
-            case .ping(let payload): answer(ping: payload, on: stream, &context)
+            case .ping(let payload):
+                sessions[stream]?.socket.answer(ping: payload, &context)
+                buffers.checkBacklog(on: stream, &context)
             case .pong: context.didReceive(MessageSummary(MessageType.pong))
             }
             closeClogged(&context)
-        }
-        while let arrival = closing.update(stream, { $0.next(&context) }) {
-            if case .closed = arrival { closing[stream] = nil }
         }
     }
 
@@ -140,14 +133,6 @@ struct Server: Machine {
         case (.event, _) where EventName.isClientEvent(message.event): relay(message, from: stream, &context)
         default: sendError("Unsupported event \(message.event.text.prefix(200))", on: stream, &context)
         }
-    }
-
-    /// A client that pings and never reads must not fill the server's memory with pongs.
-    private mutating func answer(ping payload: Bytes, on stream: StreamID, _ context: inout Context) {
-        sessions[stream]?.socket.answer(ping: payload, &context)
-        guard context.freeSpace(on: stream).bytes < -(options.sendBuffer.bytes + Self.spareRoom.bytes) else { return }
-        context.note(.overflowed)
-        clogged.append(stream)
     }
 
     // MARK: Sessions
@@ -185,7 +170,6 @@ struct Server: Machine {
     }
 
     private mutating func timerFired(on stream: StreamID, _ context: inout Context) {
-        if closing.removeValue(forKey: stream) != nil { return context.close(stream) }
         guard let deadline = sessions[stream]?.authDeadline else { return }
         guard deadline > context.now else { return close(stream, with: .unauthorized, &context) }
         switch sessions[stream]?.heartbeat.check(at: context.now) {
@@ -200,7 +184,7 @@ struct Server: Machine {
     }
 
     private mutating func closeClogged(_ context: inout Context) {
-        while let stream = clogged.popFirst() { close(stream, with: .overCapacity, &context) }
+        while let stream = buffers.nextClogged() { close(stream, with: .overCapacity, &context) }
     }
 
     @discardableResult private mutating func endSession(on stream: StreamID, _ context: inout Context) -> WebSocket? {
@@ -218,34 +202,23 @@ struct Server: Machine {
 
     /// SDKs differ in whether they heed the error or the close frame, so the code goes in both.
     private mutating func close(_ socket: WebSocket, code: Int, _ context: inout Context) {
-        var socket = socket
         socket.send(error(ErrorCode(rawValue: code)?.message ?? "Closed by the server", code: code), &context)
-        socket.close(code: options.has(.closeWithoutCode) ? 1000 : code, &context)
-        closing[socket.stream] = socket
+        closing.close(socket, code: options.has(.closeWithoutCode) ? 1000 : code, &context)
     }
 
     // MARK: Sending
 
     /// Encodes the message once, and shares the frame among the streams whose buffers have room for it.
-    ///
-    /// A client that missed one of the protocol's own messages would be out of step, so those are never dropped.
-    /// Where events are, they have some room to spare.
     mutating func send(
         _ message: Outgoing, to streams: [StreamID], except sender: StreamID? = nil, mayDrop: Bool = false,
         _ context: inout Context
     ) {
         let frame = WebSocketFrame.encode(.text, message.text)
-        let drops = options.overflow == .drop
-        let needed = frame.count - options.sendBuffer.bytes - (drops && !mayDrop ? Self.spareRoom.bytes : 0)
         lazy var summary = message.summary
-        for stream in streams where stream != sender {
-            if context.freeSpace(on: stream).bytes >= needed {
-                context.willSend(summary, on: stream)
-                context.send(frame, on: stream)
-            } else {
-                context.note(.overflowed)
-                if !(drops && mayDrop) { clogged.append(stream) }
-            }
+        for stream in streams
+        where stream != sender && buffers.admit(frame.count, on: stream, mayDrop: mayDrop, &context) {
+            context.willSend(summary, on: stream)
+            context.send(frame, on: stream)
         }
     }
 

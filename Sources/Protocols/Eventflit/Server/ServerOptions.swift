@@ -1,12 +1,8 @@
 import SquallCore
+import SquallParts
 
 /// A server's options. A class, so that reading one copies nothing.
 final class ServerOptions {
-    /// What becomes of a subscriber whose send buffer is full.
-    enum Overflow: String, CaseIterable, SettingValue {
-        case disconnect, drop
-    }
-
     private static let dialect: Key<Dialect> = Key(
         "dialect", default: .eventflit, "The prefix of the protocol's events; pusher has more features")
     private static let isEnabled: Key<Bool> = Key(
@@ -24,10 +20,6 @@ final class ServerOptions {
     private static let requestTimeout: Key<Interval> = Key(
         "request_timeout", .interval, default: .seconds(75),
         "How long an HTTP connection may go without a whole request")
-    private static let sendBuffer: Key<ByteCount> = Key(
-        "send_buffer", .size(), default: .mebibytes(1), "What is held for one client once TCP's buffer is full")
-    private static let overflow: Key<Overflow> = Key(
-        "on_overflow", default: .disconnect, "Close a client whose buffer is full with 4100, or drop the event")
     private static let channelLimit: Key<Int> = Key(
         "max_channels", .count(atLeast: 1), default: 10_000, "Subscriptions of one socket")
     private static let presenceLimit: Key<Int> = Key(
@@ -49,11 +41,11 @@ final class ServerOptions {
     static let fields: [Field] =
         Credentials.fields + [
             dialect.field, CommonOptions.extraPort.field, isEnabled.field, requiresTLS.field, quota.field,
-            authDeadline.field, activityTimeout.field, pongTimeout.field, requestTimeout.field, sendBuffer.field,
-            overflow.field, channelLimit.field, presenceLimit.field, eventLimit.field, clientEvents.field,
+            authDeadline.field, activityTimeout.field, pongTimeout.field, requestTimeout.field, channelLimit.field,
+            presenceLimit.field, eventLimit.field, clientEvents.field,
             clientEventRate.field, counts.field, webhooks.field, backends.field, webhookPath.field, webhookBatch.field,
             CommonOptions.acceptQueue.field, CommonOptions.maxConnections.field,
-        ]
+        ] + SendBuffers.fields
 
     let credentials: Credentials
     let dialect: Dialect
@@ -65,8 +57,6 @@ final class ServerOptions {
     let activityTimeout: Interval
     let pongTimeout: Interval
     let requestTimeout: Interval
-    let sendBuffer: ByteCount
-    let overflow: Overflow
     let channelLimit: Int
     let presenceLimit: Int
     let eventLimit: ByteCount
@@ -92,8 +82,6 @@ final class ServerOptions {
         activityTimeout = settings[Self.activityTimeout]
         pongTimeout = settings[Self.pongTimeout]
         requestTimeout = settings[Self.requestTimeout]
-        sendBuffer = settings[Self.sendBuffer]
-        overflow = settings[Self.overflow]
         channelLimit = settings[Self.channelLimit]
         presenceLimit = settings[Self.presenceLimit]
         eventLimit = settings[Self.eventLimit]

@@ -4,31 +4,39 @@ import SquallWire
 
 /// What a scripted peer knows of the protocol.
 struct ChannelsPhrasebook: Phrasebook {
-    let credentials: Credentials
+    private let credentials: Credentials
+    /// From the server's first text.
+    private var socketID: Bytes?
 
-    func values(in greeting: Bytes) -> [(name: Bytes, value: Bytes)] {
-        guard let dialect = Envelope(parsing: greeting)?.dialect else { return [] }
-        return [(name: Bytes("dialect"), value: Bytes(dialect.rawValue))]
-    }
+    init(credentials: Credentials) { self.credentials = credentials }
 
-    func pong(for text: Bytes, from side: Conversation.Side) -> Bytes? {
-        guard let message = Envelope(parsing: text), message.type == .ping, let dialect = message.dialect else {
-            return nil
+    mutating func hear(_ utterance: Conversation.Utterance, from speaker: Conversation.Side) -> Hearing {
+        var hearing = Hearing()
+        guard case .frame(.text(let text)) = utterance, let message = Envelope(parsing: text) else { return hearing }
+        hearing.message = text
+        guard let dialect = message.dialect else { return hearing }
+        if socketID == nil, speaker == .server {
+            socketID = message.json["socket_id"]?.string ?? Bytes()
+            hearing.values = [("dialect", Bytes(dialect.rawValue))]
         }
-        return Outgoing(.pong, in: dialect, quoted: side == .server).text
+        if message.type == .ping { hearing.pong = Outgoing(.pong, in: dialect, quoted: speaker == .client).text }
+        return hearing
     }
 
     /// Adds `auth` to the data of a `subscribe` or a `signin`.
-    func signed(_ text: Bytes, greeting: Bytes, isForged: Bool) -> Bytes? {
+    func signed(_ text: Bytes, isForged: Bool) -> Bytes? {
         guard let message = Envelope(parsing: text), let members = message.json.members else { return nil }
-        let socketID = Envelope(parsing: greeting)?.json["socket_id"]?.string ?? Bytes()
         let auth = (isForged ? credentials.forged : credentials).authorization(
-            socketID: socketID, request: message.json)
+            socketID: socketID ?? Bytes(), request: message.json)
         let data = JSON.object(members + [JSON.Member("auth", .string(auth))])
         return Outgoing(event: message.event, channel: message.channel, data: data.encoded(), quoted: false).text
     }
 
-    func signedTarget(of request: HTTPRequest, at time: Interval, isForged: Bool) -> Bytes {
-        (isForged ? credentials.forged : credentials).signedTarget(of: request, at: time)
+    func signed(_ request: HTTPRequest, at time: Interval, isForged: Bool) -> HTTPRequest {
+        var request = request
+        request.target = (isForged ? credentials.forged : credentials).signedTarget(of: request, at: time)
+        return request
     }
+
+    func frames(of message: Bytes) -> [(opcode: WebSocketFrame.Opcode, payload: Bytes)] { [(.text, message)] }
 }

@@ -4,9 +4,7 @@ import SquallWire
 /// An application's identity, and the signatures made with it.
 struct Credentials {
     static let appID: Key<Bytes> = Key("app_id", .text, default: "1", "The application's id in the HTTP API")
-    static let key: Key<Bytes> = Key("key", .text, default: "app-key", "The application's public key")
-    static let secret: Key<Bytes> = Key("secret", .text, default: "app-secret", "What signatures are made with")
-    static let fields: [Field] = [appID.field, key.field, secret.field]
+    static let fields: [Field] = [appID.field, CommonOptions.key.field, CommonOptions.secret.field]
 
     /// How far a request's timestamp may be from the server's clock, in seconds.
     private static var clockTolerance: Int { 600 }
@@ -18,8 +16,8 @@ struct Credentials {
 
     init(_ options: Settings) {
         appID = options[Self.appID].percentEncoded
-        key = options[Self.key]
-        secret = options[Self.secret]
+        key = options[CommonOptions.key]
+        secret = options[CommonOptions.secret]
     }
 
     /// The same application with the wrong secret.

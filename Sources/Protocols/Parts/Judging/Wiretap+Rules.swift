@@ -52,13 +52,13 @@ extension Wiretap {
     {
         let sender = self[slot][side].party
         switch frame {
-        case .text, .binary:
+        case .text(let payload), .binary(let payload):
             guard !self[slot][side].hasSentClose else {
                 convict(side, of: WebRule.closeLast, "sent a message after its close frame", on: slot, &court)
                 return nil
             }
             court.exercise(WebRule.fragments, by: sender)
-            return .binary(from: side)
+            return .binary(payload, from: side)
         case .ping(let payload):
             court.exercise(WebRule.control, by: sender)
             owe(WebRule.pingAnswered, by: side.other, subject: payload, "did not answer a ping frame", on: slot, &court)

@@ -15,7 +15,7 @@ package struct Wiretap: ~Copyable {
         /// The connection is a WebSocket from now on.
         indirect case upgraded(HTTPRequest)
         case text(Bytes, from: Side)
-        case binary(from: Side)
+        case binary(Bytes, from: Side)
         case ping(from: Side)
         case pong(from: Side)
         case close(code: Int?, from: Side)

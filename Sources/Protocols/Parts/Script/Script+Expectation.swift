@@ -15,29 +15,39 @@ extension Script {
             let form: Form
             var code: Int?
             var data: Bytes = Bytes()
+            /// The protocol's message that it completes.
+            var message: Bytes?
         }
 
         private static let form: Key<Form> = Key(
             "frame", default: .text, "What is to come; end is a close frame or the connection's end")
         private static let code: Key<ClosedRange<Int>?> = Key("code", .range, "A close frame's code, or an HTTP status")
         private static let match: Key<Bytes?> = Key("match", .content, "The exact text, or JSON that it must contain")
+        private static let message: Key<Bytes?> = Key(
+            "message", .content, "In place of frame and match: what one of the protocol's messages must contain")
         private static let keep: Key<Texts?> = Key(
             "keep", .table, "Names for dotted paths into it; later steps write <NAME> for the value")
 
-        static let fields: [Field] = [form.field, code.field, match.field, keep.field]
+        static let fields: [Field] = [form.field, code.field, match.field, message.field, keep.field]
 
         private let form: Form
         private let code: ClosedRange<Int>?
         private let keep: Texts?
-        private(set) var match: Bytes?
+        private let isOfMessage: Bool
+        private var match: Bytes?
 
         init(_ arguments: Settings) throws(Slip) {
             (form, code) = (arguments[Self.form], arguments[Self.code])
-            (match, keep) = (arguments[Self.match], arguments[Self.keep])
+            (match, keep) = (arguments[Self.message] ?? arguments[Self.match], arguments[Self.keep])
+            isOfMessage = arguments[Self.message] != nil
+            if isOfMessage { try arguments.forbid([Self.form.field, Self.match.field]) }
             guard code == nil || [.close, .end, .response].contains(form) else {
                 throw Slip("only a close frame and a response have a 'code'; add frame: close or frame: response")
             }
         }
+
+        /// A name in what is to come that has no value.
+        func unknownName(in kept: KeptValues) -> Bytes? { match.flatMap { kept.fill($0).unknown } }
 
         func filled(from kept: KeptValues) -> Expectation {
             var expectation = self
@@ -50,26 +60,29 @@ extension Script {
             let code = code.map {
                 $0.lowerBound == $0.upperBound ? "\($0.lowerBound)" : "\($0.lowerBound)-\($0.upperBound)"
             }
-            return [form.rawValue, code, match.map { String($0.text.prefix(200)) }].compactMap { $0 }.joined(
+            return [isOfMessage ? "message" : form.rawValue, code, match.map { String($0.text.prefix(200)) }].compactMap
+            { $0 }.joined(
                 separator: " ")
         }
 
-        func isMet(by arrival: Arrival) -> Bool {
-            guard arrival.form == form || form == .end && arrival.form == .close else { return false }
-            if let code, arrival.code.map(code.contains) != true { return false }
-            guard values(in: arrival) != nil else { return false }
-            guard let match, match != arrival.data else { return true }
+        /// What the step gets of the arrival, if that is what it waits for.
+        func content(of arrival: Arrival) -> Bytes? {
+            guard isOfMessage || arrival.form == form || form == .end && arrival.form == .close,
+                code.map({ arrival.code.map($0.contains) == true }) ?? true,
+                let content = isOfMessage ? arrival.message : arrival.data, values(in: content) != nil
+            else { return nil }
+            guard let match, match != content else { return content }
             guard let pattern = try? JSON(parsing: match), pattern.members != nil || pattern.elements != nil else {
-                return false
+                return nil
             }
-            return JSON.string(arrival.data).contains(pattern)
+            return JSON.string(content).contains(pattern) ? content : nil
         }
 
         /// Nil if it lacks any of what is to be kept.
-        func values(in arrival: Arrival) -> [(name: Bytes, value: Bytes)]? {
+        func values(in content: Bytes) -> [(name: Bytes, value: Bytes)]? {
             let wanted = keep?.pairs ?? []
             let found = wanted.compactMap { name, path in
-                path.parts(separatedBy: ".").reduce(JSON.string(arrival.data)) { $0?.unwrapped[step: $1] }.map {
+                path.parts(separatedBy: ".").reduce(JSON.string(content)) { $0?.unwrapped[step: $1] }.map {
                     (name, $0.text)
                 }
             }

@@ -22,6 +22,8 @@ extension Script {
 
         private static let form: Key<Form> = Key(
             "frame", default: .text, "The frame's type; raw is bytes with no frame")
+        private static let message: Key<Bytes?> = Key(
+            "message", .content, "In place of frame and data: one of the protocol's messages")
         private static let hex: Key<Bytes?> = Key("hex", .hex, "Bytes that follow the data")
         private static let code: Key<Int?> = Key("code", .count(atLeast: 0, atMost: 65_535), "A close frame's code")
         private static let isFinal: Key<Bool> = Key("fin", .flag, default: true, "Whether it ends its message")
@@ -38,7 +40,8 @@ extension Script {
 
         static let fields: [Field] =
             [form.field] + Payload.fields + [
-                hex.field, code.field, sign.field, isFinal.field, isMasked.field, reserved.field, opcode.field,
+                message.field, hex.field, code.field, sign.field, isFinal.field, isMasked.field, reserved.field,
+                opcode.field,
                 fragments.field, copies.field, chop.field, gap.field,
             ]
 
@@ -51,11 +54,12 @@ extension Script {
             ]
             let idle =
                 (arguments[Self.form] == .raw ? ofFrames : []) + (arguments[Self.chop] == nil ? [Self.gap.field] : [])
-            guard let field = idle.first(where: { arguments.values[$0.name] != nil }) else { return }
-            throw Slip("'\(field.name)' does nothing in this step; remove it")
+            try arguments.forbid(idle)
+            if isMessage { try arguments.forbid([Self.form.field, Self.hex.field, Self.code.field] + Payload.fields) }
         }
 
-        var data: Bytes { Bytes(arguments[Payload.data]) }
+        var isMessage: Bool { arguments[Self.message] != nil }
+        var data: Bytes { arguments[Self.message] ?? arguments.payload }
         var copies: Int { arguments[Self.copies] }
         var signing: Signing { arguments[sign] }
         var pace: (size: Int, gap: Interval) { (max(arguments[Self.chop]?.bytes ?? .max, 1), arguments[Self.gap]) }
@@ -65,7 +69,13 @@ extension Script {
             var payload = WebSocketFrame.closePayload(code: arguments[Self.code])
             payload.append(data)
             payload.append(arguments[Self.hex] ?? Bytes())
-            guard let opcode = arguments[Self.form].opcode else { return payload }
+            return arguments[Self.form].opcode.map { frame($0, payload, from: side, using: &random) } ?? payload
+        }
+
+        func frame(
+            _ opcode: WebSocketFrame.Opcode, _ payload: Bytes, from side: Conversation.Side,
+            using random: inout RandomStream
+        ) -> Bytes {
 
             let (count, length) = (arguments[Self.fragments], payload.count)
             var output: [UInt8] = []

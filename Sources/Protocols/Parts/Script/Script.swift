@@ -9,7 +9,8 @@ package enum Script {
             case open(to: NodeID, path: Bytes?, Wait)
             case accept(upgrades: Bool, Wait)
             case send(Utterance)
-            case request(to: NodeID, method: Bytes, path: Bytes, body: Bytes, Signing)
+            case request(to: NodeID, method: Bytes, path: Bytes, body: Bytes, headers: Texts?, Signing)
+            case respond(status: Int, body: Bytes)
             case expect(Expectation, Wait)
             case wait(Interval)
             case hangUp(resets: Bool)
@@ -23,7 +24,7 @@ package enum Script {
         var wait: Wait? {
             switch kind {
             case .open(_, _, let wait), .accept(_, let wait), .expect(_, let wait): wait
-            case .send, .request, .wait, .hangUp: nil
+            case .send, .request, .respond, .wait, .hangUp: nil
             }
         }
 
@@ -32,10 +33,10 @@ package enum Script {
     }
 
     /// A mistake in a script.
-    struct Slip: Error {
+    package struct Slip: Error {
         let reason: String
 
-        init(_ reason: String) { self.reason = reason }
+        package init(_ reason: String) { self.reason = reason }
     }
 
     /// How long a step waits, and what it means if that is in vain.
@@ -67,8 +68,9 @@ package enum Script {
 
     static let socket: Key<String> = Key("socket", .text, default: "main", "Names one of the peer's connections")
     static let sign: Key<Signing> = Key("sign", default: .none, "Adds the signature that the protocol wants")
-    private static let to: Key<NodeID?> = Key(
-        "to", .node(usually: "server"), "Whom to dial; the first server by default")
+    private static let headers: Key<Texts?> = Key("headers", .table, "Headers to add")
+    private static let status: Key<Int> = Key(
+        "status", .count(atLeast: 200, atMost: 599), default: 200, "The HTTP status")
     private static let upgradePath: Key<Bytes?> = Key("path", .text, "Upgrade to WebSocket here; without it, plain TCP")
     private static let path: Key<Bytes> = Key("path", .text, "The path and query")
     private static let method: Key<Bytes?> = Key("method", .text, "POST if there is data, and otherwise GET")
@@ -81,13 +83,13 @@ package enum Script {
     private static let time: Key<Interval> = Key("time", .interval, "How long")
     private static let abruptly: Key<Bool> = Key("abruptly", .flag, default: false, "With a reset in place of a FIN")
 
-    private static func callee(_ arguments: Settings) throws(Slip) -> NodeID {
-        guard let node = arguments[to] else { throw Slip("there is no server to dial; add 'to'") }
-        return node
-    }
-
     /// `rules` are those that a step may hold its partner to.
-    static func actions(rules: [String]) -> [Action<Result<Step, Slip>>] {
+    static func actions(server: String, rules: [String]) -> [Action<Result<Step, Slip>>] {
+        let to = Key<NodeID?>("to", .node(usually: server), "Whom to dial; the first \(server) by default")
+        @Sendable func callee(_ arguments: Settings) throws(Slip) -> NodeID {
+            guard let node = arguments[to] else { throw Slip("there is no \(server) to dial; add 'to'") }
+            return node
+        }
         let rule = Key<String>(
             "rule", .choice(rules), default: WebRule.scriptAnswer.rule.id, "The rule that a failure breaks")
         @Sendable func wait(_ arguments: Settings) -> Wait {
@@ -122,12 +124,16 @@ package enum Script {
             },
             action(
                 "request", "Send an HTTP request, dialling if need be",
-                [socket.field, to.field, method.field, path.field, sign.field] + Payload.fields
+                [socket.field, to.field, method.field, path.field, headers.field, sign.field] + Payload.fields
             ) { arguments throws(Slip) in
-                let body = Bytes(arguments[Payload.data])
+                let body = arguments.payload
                 let method = arguments[method] ?? (body.isEmpty ? "GET" : "POST")
                 return .request(
-                    to: try callee(arguments), method: method, path: arguments[path], body: body, arguments[sign])
+                    to: try callee(arguments), method: method, path: arguments[path], body: body,
+                    headers: arguments[headers], arguments[sign])
+            },
+            action("respond", "Answer an HTTP request", [socket.field, status.field] + Payload.fields) {
+                .respond(status: $0[status], body: $0.payload)
             },
             action("expect", "Wait for a message", [socket.field] + Expectation.fields + waiting) {
                 arguments throws(Slip) in .expect(try Expectation(arguments), wait(arguments))
@@ -135,5 +141,12 @@ package enum Script {
             action("wait", "Let time pass", [time.field]) { .wait($0[time]) },
             action("hang_up", "End the connection", [socket.field, abruptly.field]) { .hangUp(resets: $0[abruptly]) },
         ]
+    }
+}
+
+extension Settings {
+    func forbid(_ idle: [Field]) throws(Script.Slip) {
+        guard let field = idle.first(where: { values[$0.name] != nil }) else { return }
+        throw Script.Slip("'\(field.name)' does nothing in this step; remove it")
     }
 }

@@ -14,13 +14,13 @@ struct ScriptedLine {
     var answers: Bool = true
     /// The request that the peer's partner opened with.
     private(set) var request: HTTPRequest?
-    /// The first text that came, which in most protocols says what signatures must cover.
-    private(set) var greeting: Bytes?
     private(set) var isOpen: Bool
     private(set) var isOver: Bool = false
     var inbox: [Arrival] = []
     private(set) var hasOverflowed: Bool = false
-    private let phrasebook: any Phrasebook
+    /// Values that have come, and that the stage has yet to keep.
+    var values: [(name: Bytes, value: Bytes)] = []
+    private(set) var phrasebook: any Phrasebook
     private var conversation: Conversation = Conversation()
     private var hasSentClose: Bool = false
     /// What is being written a piece at a time. An answer waits behind it, so as not to land inside a frame.
@@ -82,6 +82,7 @@ struct ScriptedLine {
 
     private mutating func read(_ context: inout Context) {
         while let (speaker, utterance) = conversation.next() {
+            let hearing = phrasebook.hear(utterance, from: speaker)
             guard speaker != side else {
                 if case .frame(.close) = utterance { hasSentClose = true }
                 continue
@@ -90,26 +91,26 @@ struct ScriptedLine {
                 inbox.removeFirst()
                 hasOverflowed = true
             }
+            values += hearing.values
             switch utterance {
             case .request(let request):
                 self.request = self.request ?? request
                 inbox.append(Arrival(form: .request, data: request.body.isEmpty ? request.target : request.body))
             case .response(let response, _):
                 inbox.append(Arrival(form: .response, code: response.status, data: response.body))
-            case .frame(let frame): take(frame, &context)
+            case .frame(let frame):
+                take(frame, as: hearing.message, &context)
+                if let pong = hearing.pong { answer(.text, pong, &context) }
             case .badFrame: if answers { end(&context) }
             case .badHTTP, .unreadable: break
             }
         }
     }
 
-    private mutating func take(_ frame: WebSocketMessage, _ context: inout Context) {
+    private mutating func take(_ frame: WebSocketMessage, as message: Bytes?, _ context: inout Context) {
         switch frame {
-        case .text(let text):
-            greeting = greeting ?? text
-            inbox.append(Arrival(form: .text, data: text))
-            if let pong = phrasebook.pong(for: text, from: side) { answer(.text, pong, &context) }
-        case .binary(let payload): inbox.append(Arrival(form: .binary, data: payload))
+        case .text(let text): inbox.append(Arrival(form: .text, data: text, message: message))
+        case .binary(let payload): inbox.append(Arrival(form: .binary, data: payload, message: message))
         case .pong(let payload): inbox.append(Arrival(form: .pong, data: payload))
         case .ping(let payload):
             inbox.append(Arrival(form: .ping, data: payload))

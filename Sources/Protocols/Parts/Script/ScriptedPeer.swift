@@ -1,26 +1,40 @@
 import SquallCore
 import SquallWire
 
-/// What a scripted peer must know of a protocol, so that scripts can leave out what never varies.
+/// What a scripted peer must know of a protocol, so that scripts can leave out what never varies. Each connection
+/// has a copy of its own.
 package protocol Phrasebook {
-    /// Values that steps can use as `<NAME>`, from the first text that came on a connection.
-    func values(in greeting: Bytes) -> [(name: Bytes, value: Bytes)]
-    /// The answer to the protocol's own ping, or nil for any other message.
-    func pong(for text: Bytes, from side: Conversation.Side) -> Bytes?
-    /// Nil for a message that takes no signature. `greeting` is the first text that came on the connection.
-    func signed(_ text: Bytes, greeting: Bytes, isForged: Bool) -> Bytes?
-    /// The target of the request, signed at this time since 1970.
-    func signedTarget(of request: HTTPRequest, at time: Interval, isForged: Bool) -> Bytes
+    /// Takes all that either side says on the connection.
+    mutating func hear(_ utterance: Conversation.Utterance, from speaker: Conversation.Side) -> Hearing
+    /// Nil for a message that takes no signature.
+    func signed(_ text: Bytes, isForged: Bool) -> Bytes?
+    /// Signed at this time since 1970.
+    func signed(_ request: HTTPRequest, at time: Interval, isForged: Bool) -> HTTPRequest
+    /// The frames for a step's `message`.
+    func frames(of message: Bytes) throws(Script.Slip) -> [(opcode: WebSocketFrame.Opcode, payload: Bytes)]
+}
+
+/// What a phrasebook makes of something that came.
+package struct Hearing {
+    /// Values that steps can use as `<NAME>`.
+    package var values: [(name: Bytes, value: Bytes)] = []
+    /// The protocol's message that it completes, as a step's `message` would spell it.
+    package var message: Bytes?
+    /// The answer, if it is the protocol's own ping.
+    package var pong: Bytes?
+
+    package init() {}
 }
 
 /// A client or server that does just what its steps say, one after another, each waiting for those before it.
 package enum ScriptedPeer {
+    /// `server` is the role that it dials by default.
     package static func role(
-        options: [Field], rules: [Rule], phrasebook: @escaping @Sendable (Settings) -> any Phrasebook
+        server: String, options: [Field], rules: [Rule], phrasebook: @escaping @Sendable (Settings) -> any Phrasebook
     ) -> Role {
         Role(
             "peer", "Sends chosen frames or bytes and expects answers, as a client or as a server", stance: .scripted,
-            options: options, actions: Script.actions(rules: rules.map(\.id)),
+            options: options, actions: Script.actions(server: server, rules: rules.map(\.id)),
             events: [Script.answered, Script.unanswered, Script.done]
         ) { ScriptRunner(stage: Stage(phrasebook($0))) }
     }

@@ -32,9 +32,9 @@ struct Stage {
             lobby.append(stream)
         default:
             guard let stream = input.stream else { return }
-            let wasGreeted = lines[stream]?.greeting != nil
             lines[stream]?.handle(input, &context)
-            if !wasGreeted, let greeting = lines[stream]?.greeting { kept.keep(phrasebook.values(in: greeting)) }
+            kept.keep(lines[stream]?.values ?? [])
+            lines[stream]?.values = []
             if lines[stream]?.isOver == true, let index = lobby.firstIndex(of: stream) {
                 lines[lobby.remove(at: index)] = nil
             }
@@ -60,17 +60,22 @@ struct Stage {
             let key = WebSocketHandshake.makeKey(using: &context.random)
             let request = WebSocketHandshake.request(host: context.host(of: Endpoint(node)), target: target, key: key)
             lines[stream]?.write(request.encoded(), &context)
-        case .request(let node, let method, let path, let body, let signing):
+        case .request(let node, let method, let path, let body, let further, let signing):
             let stream = line(of: step).flatMap { $0.isOver ? nil : $0.stream } ?? dial(node, for: step, &context)
-            let headers = HTTPHeaders(["Host": context.host(of: Endpoint(node)), "Content-Type": "application/json"])
+            var headers = HTTPHeaders(["Host": context.host(of: Endpoint(node)), "Content-Type": "application/json"])
+            for (name, text) in further?.pairs ?? [] { headers.add(name, kept.fill(text).text) }
             var request = HTTPRequest(
                 method.escapedAsTarget, kept.fill(path).text.escapedAsTarget, headers: headers,
                 body: kept.fill(body).text)
             if signing != .none {
                 let time = context.unixTime - .seconds(signing == .stale ? 86_400 : 0)
-                request.target = phrasebook.signedTarget(of: request, at: time, isForged: signing == .forged)
+                request = phrasebook.signed(request, at: time, isForged: signing == .forged)
             }
             lines[stream]?.write(request.encoded(), &context)
+        case .respond(let status, let body):
+            let headers = HTTPHeaders(["Content-Type": "application/json"])
+            let response = HTTPResponse(status, headers: headers, body: kept.fill(body).text)
+            lines[try openedLine(of: step).stream]?.write(response.encoded(), &context)
         case .send(let utterance):
             try send(utterance, on: openedLine(of: step), &context)
         case .hangUp(let resets):
@@ -78,7 +83,7 @@ struct Stage {
         case .expect(let expectation, let wait):
             _ = try openedLine(of: step)
             // A misspelt name would make sure that nothing like it comes.
-            guard wait.isForAbsence, let name = expectation.match.flatMap({ kept.fill($0).unknown }) else { break }
+            guard wait.isForAbsence, let name = expectation.unknownName(in: kept) else { break }
             throw Script.Slip("nothing is kept as <\(name)>, so 'absent' could not fail")
         case .accept, .wait:
             break
@@ -102,15 +107,17 @@ struct Stage {
             return line.inbox.isEmpty ? .waiting : .hopeless
         case (.expect(let expectation, let wait), let line?):
             let expectation = expectation.filled(from: kept)
-            guard let index = line.inbox.firstIndex(where: expectation.isMet) else {
+            guard let index = line.inbox.firstIndex(where: { expectation.content(of: $0) != nil }),
+                let content = expectation.content(of: line.inbox[index])
+            else {
                 guard !wait.isForAbsence || !line.hasOverflowed else {
                     throw Script.Slip("more came on '\(step.socket)' than is kept, so 'absent' cannot tell")
                 }
                 return line.isOver ? .hopeless : .waiting
             }
-            kept.keep(expectation.values(in: line.inbox[index]) ?? [])
+            kept.keep(expectation.values(in: content) ?? [])
             lines[line.stream]?.inbox.remove(at: index)
-            return .met(line.inbox[index].data)
+            return .met(content)
         case (_, let line):
             return line?.isWriting == true ? .waiting : .met()
         }
@@ -122,12 +129,18 @@ struct Stage {
         var data = kept.fill(utterance.data).text
         if utterance.signing != .none {
             guard utterance.signing != .stale,
-                let signed = phrasebook.signed(
-                    data, greeting: line.greeting ?? Bytes(), isForged: utterance.signing == .forged)
+                let signed = line.phrasebook.signed(data, isForged: utterance.signing == .forged)
             else { throw Script.Slip("this message cannot take a \(utterance.signing) signature") }
             data = signed
         }
-        let bytes = Array(utterance.encoded(with: data, from: line.side, using: &context.random))
+        var bytes: [UInt8] = []
+        if utterance.isMessage {
+            for (opcode, payload) in try line.phrasebook.frames(of: data) {
+                bytes.append(utterance.frame(opcode, payload, from: line.side, using: &context.random))
+            }
+        } else {
+            bytes.append(utterance.encoded(with: data, from: line.side, using: &context.random))
+        }
         guard bytes.count * utterance.copies <= Self.sendLimit.bytes else {
             throw Script.Slip("one step may send \(Self.sendLimit); ask for fewer copies")
         }

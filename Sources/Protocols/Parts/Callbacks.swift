@@ -1,0 +1,35 @@
+import SquallCore
+
+/// The callbacks that an application has bound, in the order of binding. `Scope` is what an SDK binds them to.
+package struct Callbacks<Scope> {
+    package struct Binding {
+        package let id: Bytes
+        package let scope: Scope
+        /// Nil for every event.
+        package let event: Bytes?
+
+        package init(id: Bytes, scope: Scope, event: Bytes?) {
+            self.id = id
+            self.scope = scope
+            self.event = event
+        }
+    }
+
+    private var bindings: [Binding] = []
+
+    package init() {}
+
+    @inline(__always) package var isEmpty: Bool { bindings.isEmpty }
+
+    /// It takes the place of any with the same id.
+    package mutating func bind(_ binding: Binding) {
+        unbind { $0.id == binding.id }
+        bindings.append(binding)
+    }
+
+    package mutating func unbind(where isMeant: (Binding) -> Bool) { bindings.removeAll(where: isMeant) }
+
+    package func bound(to event: Bytes, where covers: (Scope) -> Bool) -> [Binding] {
+        bindings.filter { $0.event ?? event == event && covers($0.scope) }
+    }
+}

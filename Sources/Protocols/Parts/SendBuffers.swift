@@ -1,0 +1,50 @@
+import SquallCore
+
+/// Bounds what a server holds for each of its clients, and lists those that have fallen too far behind.
+package struct SendBuffers {
+    /// What becomes of a client whose buffer is full.
+    private enum Overflow: String, CaseIterable, SettingValue {
+        case disconnect, drop
+    }
+
+    private static let size: Key<ByteCount> = Key(
+        "send_buffer", .size(), default: .mebibytes(1), "What is held for one client once TCP's buffer is full")
+    private static let overflow: Key<Overflow> = Key(
+        "on_overflow", default: .disconnect, "Close a client whose buffer is full, or drop the event")
+    package static let fields: [Field] = [size.field, overflow.field]
+
+    /// What the protocol's own messages may take beyond the buffer, where those would otherwise not fit.
+    private static var spareRoom: Int { ByteCount.mebibytes(1).bytes }
+
+    private let size: Int
+    private let drops: Bool
+    private var clogged: Fifo<StreamID> = Fifo()
+
+    package init(_ options: Settings) { (size, drops) = (options[Self.size].bytes, options[Self.overflow] == .drop) }
+
+    /// Whether there is room for so many bytes.
+    ///
+    /// A client that missed one of the protocol's own messages would be out of step, so those are never dropped.
+    /// Where events are, they have some room to spare.
+    @inline(__always)
+    package mutating func admit(_ count: Int, on stream: StreamID, mayDrop: Bool, _ context: inout Context) -> Bool {
+        if context.freeSpace(on: stream).bytes >= count - size - (drops && !mayDrop ? Self.spareRoom : 0) {
+            return true
+        }
+        overflow(stream, closing: !(drops && mayDrop), &context)
+        return false
+    }
+
+    /// For after a pong: a client that pings and never reads must not fill the server's memory.
+    package mutating func checkBacklog(on stream: StreamID, _ context: inout Context) {
+        if context.freeSpace(on: stream).bytes < -(size + Self.spareRoom) { overflow(stream, closing: true, &context) }
+    }
+
+    /// The owner closes each, once the message in hand is dealt with.
+    package mutating func nextClogged() -> StreamID? { clogged.popFirst() }
+
+    private mutating func overflow(_ stream: StreamID, closing: Bool, _ context: inout Context) {
+        context.note(.overflowed)
+        if closing { clogged.append(stream) }
+    }
+}
