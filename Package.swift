@@ -16,7 +16,10 @@ func system(_ name: String, pkgConfig: String, apt: String, brew: String) -> Tar
 
 let package = Package(
     name: "Squall",
-    products: [.executable(name: "squall", targets: ["squall"])],
+    products: [
+        .executable(name: "squall", targets: ["squall"]),
+        .library(name: "SquallKit", targets: ["SquallKit", "SquallCommands"]),
+    ],
     targets: [
         system("COpenSSL", pkgConfig: "openssl", apt: "libssl-dev", brew: "openssl@3"),
         .systemLibrary(name: "CEpoll", path: "Sources/System/CEpoll"),
@@ -34,13 +37,14 @@ let package = Package(
 
         module("SquallParts", at: "Protocols/Parts", imports: ["SquallCore", "SquallWire"]),
         module("SquallEventflit", at: "Protocols/Eventflit", imports: ["SquallCore", "SquallWire", "SquallParts"]),
+        module("SquallDataBridges", at: "Protocols/DataBridges", imports: ["SquallCore", "SquallWire", "SquallParts"]),
 
         module("SquallBridge", at: "Product/Bridge", imports: ["SquallCore", "SquallSimulator", "CEpoll", "COpenSSL"]),
         module(
             "SquallKit", at: "Product/Kit",
             imports: [
                 "SquallCore", "SquallSimulator", "SquallScenario", "SquallAnalysis", "SquallCapture", "SquallReport",
-                "SquallBridge", "SquallEventflit",
+                "SquallBridge", "SquallEventflit", "SquallDataBridges",
             ]),
         module(
             "SquallCommands", at: "Product/Commands",

@@ -59,3 +59,8 @@ package enum Crypto {
         return result
     }
 }
+
+extension Bytes {
+    /// A secret that is surely not this one.
+    package var forged: Bytes { "\(self)-forged" }
+}

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallDataBridges
 import SquallEventflit
 
 /// The testbed as a whole.
@@ -6,5 +7,5 @@ public enum Squall {
     public static let version: String = "0.1.0"
 
     /// The protocols that come with Squall. This is the only place outside a protocol's module that names it.
-    public static let protocols: [ProtocolDescription] = [Eventflit.description]
+    public static let protocols: [ProtocolDescription] = [Eventflit.description, DataBridges.description]
 }

@@ -91,6 +91,9 @@ package struct HTTPClient<Token> {
         }
     }
 
+    /// Ends the connection in good order, once nothing more is to be asked.
+    package mutating func close(_ context: inout Context) { _ = close(.closed(.finished), &context) }
+
     /// Gives up on every open request.
     package mutating func cancel(_ context: inout Context) {
         if let stream { context.abort(stream) }

@@ -43,6 +43,8 @@
         }
     }
 
+    @inlinable package mutating func removeAll() { heap.removeAll(keepingCapacity: true) }
+
     @inlinable package mutating func removeFirst() -> (place: AgendaPlace, task: Task) {
         heap.swapAt(0, heap.count - 1)
         let first = heap.removeLast()

@@ -43,6 +43,19 @@ extension JSONToken {
         return hasEscapes ? Self.unescaped(content.span) : content
     }
 
+    /// Nil for a fraction, an exponent or over eighteen digits, which keeps sums of two from overflowing.
+    package func integer(in input: borrowing Bytes) -> Int? {
+        let span = input.span
+        let start = range.lowerBound + (span[range.lowerBound] == "-" ? 1 : 0)
+        guard kind == .number, range.upperBound - start <= 18 else { return nil }
+        var value = 0
+        for index in start..<range.upperBound {
+            guard span[index].isDigit else { return nil }
+            value = value &* 10 &+ Int(span[index] &- 0x30)
+        }
+        return start == range.lowerBound ? value : -value
+    }
+
     /// Lends the same text, without touching the buffer's reference count.
     @inlinable @inline(__always)
     package func withText<Result>(in input: borrowing Bytes, _ body: (Span<UInt8>) -> Result) -> Result {

@@ -92,8 +92,7 @@ extension ChannelsReferee {
             (self[slot].interests, self[slot].isTooBusy) = ([], true)
             return nil
         }
-        // A copy, so as not to keep the whole message.
-        self[slot].interests.append(SocketView.Interest(name: Bytes(Array(channel))))
+        self[slot].interests.append(SocketView.Interest(name: channel.compacted))
         return self[slot].interests.count - 1
     }
 

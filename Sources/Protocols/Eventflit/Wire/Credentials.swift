@@ -23,7 +23,7 @@ struct Credentials {
     /// The same application with the wrong secret.
     var forged: Credentials {
         var forged = self
-        forged.secret.append("-forged")
+        forged.secret = secret.forged
         return forged
     }
 

@@ -1,0 +1,24 @@
+import SquallCore
+import SquallParts
+
+/// dataBridges: channels, RPC and client functions, through a router that every library dials.
+public enum DataBridges {
+    public static let description: ProtocolDescription = description(functions: [:])
+
+    /// The protocol, with functions written in Swift. A scenario serves one by its name here, as in `{swift: add}`.
+    public static func description(functions: [String: Function]) -> ProtocolDescription {
+        let functions = FunctionShelf(functions)
+        return ProtocolDescription(
+            "databridges", "Channels, RPC and client functions over Socket.IO",
+            roles: [Router.role, Library.clientRole(functions), Library.backendRole(functions), peer]
+        ).judged(
+            by: Judging(rules, referee: { EnvelopeReferee(nodeCount: $0) }, interpreter: { LibraryInterpreter($0) }))
+    }
+
+    private static let rules: [(number: Int, rule: Rule)] = WebRule.entries + EnvelopeRule.entries
+
+    private static let peer: Role = ScriptedPeer.role(
+        server: Router.role.name, options: [CommonOptions.key.field, CommonOptions.secret.field],
+        rules: rules.map(\.rule)
+    ) { EnvelopePhrasebook($0) }
+}

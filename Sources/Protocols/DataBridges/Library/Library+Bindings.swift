@@ -1,0 +1,88 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// What a callback is bound to: one of the library's objects, or one channel or RPC server of it.
+struct BindingScope {
+    let object: LibraryObject
+    let name: Bytes?
+}
+
+/// Callbacks that the application has bound. Events come whether or not there is one.
+extension Library {
+    typealias Binding = Callbacks<BindingScope>.Binding
+
+    /// Picks bindings out by whatever a step gave.
+    struct BindingFilter {
+        let id: Bytes?
+        let object: LibraryObject?
+        let name: Bytes?
+        let event: Bytes?
+        /// Whether it is for those of `bind_all`, or those of `bind`.
+        let isOfAll: Bool
+
+        func admits(_ binding: Binding) -> Bool {
+            (binding.event == nil) == isOfAll && id ?? binding.id == binding.id
+                && object ?? binding.scope.object == binding.scope.object
+                && name ?? binding.scope.name == binding.scope.name && event ?? binding.event == binding.event
+        }
+    }
+
+    mutating func bind(_ binding: Binding, _ context: inout Context) throws(LibraryError) {
+        guard !binding.id.isEmpty else { throw LibraryError(.invalidCallback, in: .bind, "a binding needs an id") }
+        let system = binding.event.flatMap { SystemEvent(rawValue: $0.text) }
+        let isKnown =
+            switch binding.scope.object {
+            case .connection:
+                binding.event.map { State(rawValue: $0.text) != nil || $0 == "state_change" || $0 == "rttpong" }
+                    ?? false
+            case .cf: system?.object == .cf
+            case .channel, .rpc: binding.event?.isEmpty != true
+            }
+        guard isKnown else {
+            throw LibraryError(.invalidEventName, in: .bind, "\(binding.scope.object) has no such event")
+        }
+        if binding.scope.object == .channel, let name = binding.scope.name,
+            let index = index(of: context.symbol(name), as: .connection),
+            holdings[index].kind == .connection, system == nil
+        {
+            throw LibraryError(
+                .wrongBinding, in: .channelConnect,
+                "a channel that is only connected to has only the library's own events")
+        }
+        bindings.bind(binding)
+    }
+
+    /// `name` is a channel or an RPC server.
+    func raise(_ event: SystemEvent, about name: Symbol, error: LibraryError? = nil, _ context: inout Context) {
+        let kind = event.type.kind
+        context.emit(error?.event(of: kind, about: name, &context) ?? Event(kind, .none, name))
+        guard !bindings.isEmpty else { return }
+        let (name, isTracker) = (context.symbols[name], event == .rpcTracker || event == .cfTracker)
+        let metadata = JSON(members: [
+            event.object == .rpc ? "servername" : "channelname": name.isEmpty ? nil : .string(name),
+            "code": isTracker ? error.map { JSON($0.code) } : nil,
+        ])
+        callBindings(
+            of: event.object, name, event: Bytes(event.rawValue),
+            payload: error.map { isTracker ? .string($0.message) : $0.json } ?? .null,
+            metadata: metadata, &context)
+    }
+
+    @inline(__always) func callBindings(
+        of object: LibraryObject, _ name: @autoclosure () -> Bytes = Bytes(), event: @autoclosure () -> Bytes,
+        payload: @autoclosure () -> JSON,
+        metadata: @autoclosure () -> JSON = [:], _ context: inout Context
+    ) {
+        guard !bindings.isEmpty else { return }
+        let (name, event) = (name(), event())
+        for binding in bindings.bound(to: event, where: { $0.object == object && $0.name ?? name == name }) {
+            let metadata = JSON.object([JSON.Member("eventname", .string(event))] + (metadata().members ?? []))
+            let data: JSON = ["payload": payload(), "metadata": metadata]
+            context.emit(
+                Event(
+                    LibraryEvent.callback.kind, context.symbol(binding.id), context.symbol(event), data: data.encoded())
+            )
+        }
+    }
+}

@@ -1,0 +1,82 @@
+import SquallCore
+import SquallWire
+
+/// Publishing and receiving.
+extension Library {
+    func sysid(_ context: borrowing Context) -> Bytes { options.sysid ?? Bytes(context.nodeName) }
+
+    /// A client publishes through a channel that it holds, and a backend to any.
+    func publish(_ message: Envelope, _ context: inout Context) throws(LibraryError) {
+        let operation: LibraryError.Operation = message.type == .sendmsg ? .sendmsg : .publish
+        guard !message.subject.isEmpty,
+            !message.subject.span.starts(with: SystemEvent.reservedPrefix) || options.has(.reservedEvents)
+        else {
+            throw LibraryError(
+                .invalidSubject, in: operation, "an event needs a name, which may not start with dbridges:")
+        }
+        guard let kind = NameKind(of: message.target), kind != .wildcard else {
+            throw LibraryError(.invalidChannelName, in: operation, NameKind.rule)
+        }
+        guard session != nil else { throw .disconnected(in: operation) }
+        var message = message
+        if !options.isBackend {
+            guard let index = index(of: context.symbol(message.target), as: .subscription) else {
+                throw LibraryError(.notSubscribed, in: operation, "subscribe or connect to the channel first")
+            }
+            guard holdings[index].progress == .online else {
+                throw LibraryError(.disconnected, in: operation, "the channel is not online")
+            }
+        } else if message.source.isEmpty, kind.hasMembers {
+            message.source = sysid(context)
+        }
+        guard message.type != .sendmsg || !message.handle.isEmpty else { throw .noSession(in: operation) }
+        message.notePublish(&context)
+        send(message, &context)
+    }
+
+    func deliver(_ message: Envelope, _ context: inout Context) {
+        guard let index = subscription(for: message) else { return }
+        context.emit(message.delivery(on: channel(of: message, heldAt: index, &context), &context))
+        callBindings(
+            of: .channel, holdings[index].name, event: message.subject, payload: .string(message.payload),
+            metadata: [
+                "sourcesysid": .string(message.source), "sessionid": .string(message.sourceInfo),
+                "sqnum": .string(message.sequence),
+                "intime": JSON(message.time), "channelname": .string(message.target),
+            ], &context)
+    }
+
+    mutating func membersChanged(by message: Envelope, _ context: inout Context) {
+        guard let index = subscription(for: message), let member = Identity(member: message.source) else { return }
+        context.emit(message.change(of: member, on: channel(of: message, heldAt: index, &context), &context))
+        callBindings(
+            of: .channel, holdings[index].name, event: "dbridges:participant.\(message.type.rawValue)",
+            payload: member.json(info: message.sourceInfo),
+            metadata: [
+                "sourcesysid": .string(member.sysid ?? Bytes()), "sessionid": .string(member.session),
+                "channelname": .string(message.target),
+            ],
+            &context)
+        guard var changes = holdings[index].changes else { return }
+        if message.type == .joined { changes.add(member.session) } else { changes.remove(member.session) }
+        setChanges(changes, of: index, &context)
+    }
+
+    mutating func setChanges(_ changes: Membership?, of index: Int, _ context: inout Context) {
+        guard changes != nil || holdings[index].changes != nil else { return }
+        holdings[index].changes = changes
+        context.note(.roster(channel: holdings[index].symbol, server: router(context).node, changes))
+    }
+
+    /// Messages still come while a leave is on its way.
+    private func subscription(for message: Envelope) -> Int? {
+        index(ofHandle: message.handle).flatMap {
+            holdings[$0].kind == .subscription
+                && (holdings[$0].progress == .online || holdings[$0].progress == .leaving) ? $0 : nil
+        }
+    }
+
+    private func channel(of message: Envelope, heldAt index: Int, _ context: inout Context) -> Symbol {
+        holdings[index].nameKind == .wildcard ? context.symbol(message.target) : holdings[index].symbol
+    }
+}

@@ -1,0 +1,39 @@
+import SquallCore
+import SquallWire
+
+/// What the application can ask its library without a word to the router. Each answer is a `reply`.
+extension Library {
+    enum LookUp: String {
+        case connectionState = "connection_state"
+        case list
+        case isOnline = "is_online"
+        case name = "get_name"
+    }
+
+    func lookUp(_ question: LookUp, channel: Bytes?, server: Bytes?, _ context: inout Context) throws(LibraryError) {
+        guard question == .connectionState || question == .list || (channel == nil) != (server == nil) else {
+            throw LibraryError(.invalidTarget, in: .connect, "give either a channel or a server")
+        }
+        let held = holdings.filter { $0.name == ($0.kind.isChannel ? channel : server) }
+        let answer: Bytes =
+            switch question {
+            case .isOnline: JSON.bool(held.contains { $0.progress == .online }).encoded()
+            case .name: held.first?.name ?? Bytes()
+            case .list: JSON.array(holdings.filter(\.kind.isChannel).map(Self.entry)).encoded()
+            case .connectionState:
+                JSON(members: [
+                    "state": JSON(state.rawValue), "isconnected": .bool(state.isConnected),
+                    "sessionid": session.map(JSON.string) ?? .null,
+                    "rttms": roundTrip.map { JSON($0.wholeMilliseconds) } ?? .null, "reconnect_attempt": JSON(attempts),
+                ]).encoded()
+            }
+        context.emit(Event(LibraryEvent.reply.kind, context.symbol(text: question.rawValue), data: answer))
+    }
+
+    private static func entry(of channel: Holding) -> JSON {
+        [
+            "name": .string(channel.name), "type": channel.kind == .subscription ? "subscribed" : "connected",
+            "isonline": .bool(channel.progress == .online),
+        ]
+    }
+}

@@ -1,0 +1,223 @@
+import SquallCore
+import SquallParts
+
+/// The two libraries, as a scenario calls them.
+extension Library {
+    static func clientRole(_ shelf: FunctionShelf) -> Role {
+        role("client", "The client library, and the application above it", isBackend: false, own: clientActions, shelf)
+    }
+
+    static func backendRole(_ shelf: FunctionShelf) -> Role {
+        role(
+            "backend", "The server library: it has the secret, serves RPC and calls clients", isBackend: true,
+            own: backendActions, shelf)
+    }
+
+    private static func role(
+        _ name: String, _ help: String, isBackend: Bool, own: [Action<Command>], _ shelf: FunctionShelf
+    ) -> Role {
+        Role(
+            name, help, options: LibraryOptions.fields(isBackend: isBackend, shelf),
+            actions: connectionActions + own + functionActions(isBackend: isBackend, shelf) + lookUps + bindingActions,
+            events: LibraryEvent.all + SystemEvent.allCases.filter { $0.isRaised(byBackend: isBackend) }.map(\.type),
+            defects: LibraryDefect.descriptions
+        ) { Library(LibraryOptions($0, isBackend: isBackend, shelf)) }
+    }
+
+    // MARK: Arguments
+
+    private static let channel: Key<Bytes> = ChannelArgument.channel
+    private static let server: Key<Bytes> = Key("server", .text, "An RPC server's name")
+    private static let anyChannel: Key<Bytes?> = Key("channel", .text, "A channel's name")
+    private static let anyServer: Key<Bytes?> = Key("server", .text, "An RPC server's name")
+    private static let function: Key<Bytes> = Key("function", .text, "The function's name")
+    private static let ttl: Key<Interval> = Key(
+        "ttl", .interval, default: .seconds(10), "How long the whole response may take")
+    private static let sequence: Key<Bytes> = Key(
+        "sequence", .text, default: "", "The application's own number for the message")
+    private static let source: Key<Bytes> = Key(
+        "source", .text, default: "", "The sender that it names; its sysid by default")
+    private static let to: Key<Texts?> = Key("to", .recipients, "Nodes, each by its latest session")
+    private static let session: Key<Bytes?> = Key("session", .text, "A session's id")
+    private static let exclude: Key<Texts?> = Key(
+        "exclude", .recipients, "One node to leave out, by its latest session")
+    private static let excludeSession: Key<Bytes?> = Key("exclude_session", .text, "A session to leave out")
+    private static let tokenName: Key<Bytes> = Key("target", .text, "The channel or RPC server that was asked about")
+    private static let tokenSource: Key<LibraryOptions.TokenSource> = Key(
+        "with", .choice(["valid", "forged", "refused", "empty"]), default: .valid, "What kind of token to give")
+    private static let token: Key<Bytes?> = Key("token", .text, "Give this token, and sign none")
+    private static let object: Key<LibraryObject> = Key(
+        "object", .choice(LibraryObject.allCases.map(\.rawValue)), "What to bind to")
+    private static let anyObject: Key<LibraryObject?> = Key("object", object.field.kind, "Only those bound to this")
+    private static let anyID: Key<Bytes?> = Key("id", .text, "Only this binding")
+    private static let anyEvent: Key<Bytes?> = Key("event", .text, "Only those of this event")
+
+    private static let messageFields: [Field] =
+        [channel.field, ChannelArgument.event.field, sequence.field] + Payload.fields
+    private static let callFields: [Field] =
+        [anyServer.field, anyChannel.field, function.field, ttl.field] + Payload.fields
+
+    private static func message(_ type: MessageType, session: Bytes = Bytes(), _ keys: Settings) -> Command {
+        .publish(
+            Envelope(
+                type: type, subject: keys[ChannelArgument.event], handle: session, target: keys[channel],
+                payload: keys.payload,
+                source: keys[source], sequence: keys[sequence]))
+    }
+
+    /// Nil if the step names none, in either way.
+    private static func sessions(_ nodes: Key<Texts?>, _ id: Key<Bytes?>, in keys: Settings) -> [Bytes]? {
+        let (drawn, given) = (keys[nodes]?.all, keys[id].map { [$0] })
+        return drawn == nil && given == nil ? nil : (drawn ?? []) + (given ?? [])
+    }
+
+    private static func call(_ keys: Settings, sessions: [Bytes]?) -> Command {
+        func call(_ kind: CallKind, _ target: Bytes) -> Command {
+            .call(
+                Envelope(type: kind.call, subject: keys[function], target: target, payload: keys.payload),
+                ttl: keys[ttl])
+        }
+        return switch (keys[anyServer], keys[anyChannel], sessions) {
+        case (let server?, nil, nil): call(.rpc, server)
+        case (nil, let channel?, nil): call(.query, channel)
+        case (nil, nil, let sessions?): .several(sessions.map { call(.clientFunction, $0) })
+        default:
+            .refused(
+                LibraryError(
+                    .invalidTarget, in: .rpcCall, "a call needs just one of server, channel and, for a backend, to"))
+        }
+    }
+
+    // MARK: Actions
+
+    private static func pair(
+        _ kind: Holding.Kind, _ name: Key<Bytes>, _ hold: (String, String), _ release: (String, String)
+    ) -> [Action<Command>] {
+        [
+            Action(hold.0, hold.1, arguments: [name.field], undo: release.0, isStanding: true) {
+                .hold(kind, $0[name])
+            },
+            Action(release.0, release.1, arguments: [name.field], undo: hold.0) { .release(kind, $0[name]) },
+        ]
+    }
+
+    private static let connectionActions: [Action<Command>] =
+        [
+            Action("connect", "Log in, open the socket and keep it open", undo: "disconnect", isStanding: true) { _ in
+                .connect
+            },
+            Action("disconnect", "Close the socket or stop reconnecting, and drop all channels", undo: "connect") { _ in
+                .disconnect
+            },
+            Action("rttping", "Measure the round trip to the router") { _ in .ping },
+            Action(
+                "rpc_connect", "Connect to an RPC server ahead of any call", arguments: [server.field], isStanding: true
+            ) { .hold(.link, $0[server]) },
+        ]
+        + pair(
+            .subscription, channel, ("subscribe", "Join a channel, now and after each reconnect"),
+            ("unsubscribe", "Leave a channel"))
+
+    private static let clientActions: [Action<Command>] =
+        pair(
+            .connection, channel, ("connect_channel", "Join a channel only to send"),
+            ("disconnect_channel", "Leave such a channel"))
+        + [
+            Action("publish", "Send an event to a channel that is online", arguments: messageFields) {
+                message(.publish, $0)
+            },
+            Action(
+                "call", "Call an RPC server, or ask the router about a channel", arguments: callFields,
+                awaitsReply: true
+            ) { call($0, sessions: nil) },
+            Action(
+                "give_token", "Answer an access_token event",
+                arguments: [tokenName.field, session.field, tokenSource.field, token.field]
+            ) {
+                .authorize(name: $0[tokenName], session: $0[session], $0[tokenSource], token: $0[token])
+            },
+        ]
+
+    private static let backendActions: [Action<Command>] =
+        pair(
+            .registration, server, ("register", "Take a share of an RPC server's calls"),
+            ("unregister", "Take no more of them"))
+        + [
+            Action(
+                "publish", "Send an event to any channel",
+                arguments: messageFields + [source.field, exclude.field, excludeSession.field]
+            ) {
+                let excluded = sessions(exclude, excludeSession, in: $0) ?? []
+                guard excluded.count <= 1 else {
+                    return .refused(
+                        LibraryError(.invalidTarget, in: .publish, "a publish can leave out only one session"))
+                }
+                return message(.serverPublish, session: excluded.first ?? Bytes(), $0)
+            },
+            Action(
+                "sendmsg", "Send an event to single subscribers of a channel",
+                arguments: messageFields + [source.field, to.field, session.field]
+            ) { keys in
+                sessions(to, session, in: keys).map { .several($0.map { message(.sendmsg, session: $0, keys) }) }
+                    ?? .refused(LibraryError(.invalidTarget, in: .sendmsg, "say whom it is for, with to or session"))
+            },
+            Action(
+                "call", "Call an RPC server or clients' functions, or ask the router about a channel",
+                arguments: callFields + [to.field, session.field], awaitsReply: true
+            ) { call($0, sessions: sessions(to, session, in: $0)) },
+        ]
+
+    private static func functionActions(isBackend: Bool, _ shelf: FunctionShelf) -> [Action<Command>] {
+        let naming = (isBackend ? [server.field] : []) + [function.field]
+        @Sendable func name(_ keys: Settings) -> FunctionName {
+            FunctionName(server: isBackend ? keys[server] : Bytes(), name: keys[function])
+        }
+        return [
+            Action("regfn", "Add a function", arguments: naming + shelf.fields, undo: "unregfn", isStanding: true) {
+                .registerFunction(name($0), shelf.isDeclared(by: $0) ? shelf.function($0) : nil)
+            },
+            Action("unregfn", "Remove a function", arguments: naming) { .unregisterFunction(name($0)) },
+            Action("resetqueue", "Drop the calls that are being served, and have the router fail them") { _ in
+                .resetQueue
+            },
+        ]
+    }
+
+    private static let lookUps: [Action<Command>] = [
+        (LookUp.connectionState, "Reply with state, isconnected, sessionid, rttms and reconnect_attempt", []),
+        (.list, "Reply with the channels, each with its name, type and isonline", []),
+        (.isOnline, "Reply whether a channel or RPC server is online", [anyChannel.field, anyServer.field]),
+        (
+            .name, "Reply with the name of a channel or RPC server, or with nothing if it is not held",
+            [anyChannel.field, anyServer.field]
+        ),
+    ].map { question, help, fields in
+        Action(question.rawValue, help, arguments: fields) {
+            .lookUp(question, channel: $0[anyChannel], server: $0[anyServer])
+        }
+    }
+
+    private static let bindingActions: [Action<Command>] = [false, true].flatMap { isOfAll -> [Action<Command>] in
+        let (suffix, names) = (isOfAll ? "_all" : "", [anyChannel.field, anyServer.field])
+        return [
+            Action(
+                "bind" + suffix, isOfAll ? "Have every event give a callback" : "Have an event give callbacks",
+                arguments: [ChannelArgument.bindingID.field, object.field] + names
+                    + (isOfAll ? [] : [ChannelArgument.event.field]),
+                undo: "unbind" + suffix, isStanding: true
+            ) {
+                let scope = BindingScope(object: $0[object], name: $0[anyChannel] ?? $0[anyServer])
+                return .bind(Binding(id: $0[ChannelArgument.bindingID], scope: scope, event: $0[anyEvent]))
+            },
+            Action(
+                "unbind" + suffix, "Remove the bindings of bind\(suffix) that fit all the keys given",
+                arguments: [anyID.field, anyObject.field] + names + (isOfAll ? [] : [anyEvent.field])
+            ) {
+                .unbind(
+                    BindingFilter(
+                        id: $0[anyID], object: $0[anyObject], name: $0[anyChannel] ?? $0[anyServer],
+                        event: $0[anyEvent], isOfAll: isOfAll))
+            },
+        ]
+    }
+}

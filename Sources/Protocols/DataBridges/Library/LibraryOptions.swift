@@ -1,0 +1,97 @@
+import SquallCore
+import SquallWire
+
+/// The options of a client or a backend. A class, so that a whole group shares one copy.
+final class LibraryOptions {
+    /// What the application's `access_token` function does.
+    enum TokenSource: String, CaseIterable, SettingValue {
+        case valid, forged, refused, empty, ask, none
+    }
+
+    private static let routers: Key<[NodeID]> = Key(
+        "routers", .nodes(role: "router"), "Libraries spread over these, and move on after a failed attempt")
+    private static let authURL: Key<Bytes> = Key("auth_url", .text, default: Login.path, "The path to log in at")
+    private static let encrypted: Key<Bool> = Key(
+        "encrypted", .flag, default: false, "Dial the secure port, which to a real router means TLS")
+    private static let revision: Key<SocketIO.Revision> = Key("engine_io", default: .three, "The revision of Engine.IO")
+    private static let retriesLogin: Key<Bool?> = Key(
+        "retry_first_login", .flag, "Whether a first login that fails is tried again; by default only a backend's is")
+    private static let prefixesCodes: Key<Bool> = Key(
+        "prefix_router_codes", .flag, default: false, "Put ERR_ before the router's codes, as the real libraries do")
+    private static let tokens: Key<TokenSource> = Key(
+        "access_token", default: .valid, "What the application gives when it is asked for a trust token")
+    private static let sysid: Key<Bytes?> = Key("sysid", .text, "Who it is to others; the node's name by default")
+    private static let mayPublish: Key<Bool> = Key(
+        "token_publish", .flag, default: true, "Whether its tokens let it publish")
+    private static let offersFunctions: Key<Bool?> = Key(
+        "cf_enable", .flag, "Whether backends may call its functions; by default, if it has cf")
+
+    private static func clientFunctions(_ shelf: FunctionShelf) -> Key<Named<Settings>?> {
+        Key("cf", .named(.record(shelf.fields)), "Its client functions, by name")
+    }
+
+    private static func servers(_ shelf: FunctionShelf) -> Key<Named<Named<Settings>>?> {
+        Key("rpc", .named(.named(.record(shelf.fields))), "The RPC servers that it registers, each with its functions")
+    }
+
+    static func fields(isBackend: Bool, _ shelf: FunctionShelf) -> [Field] {
+        let own =
+            isBackend
+            ? [servers(shelf).field]
+            : [tokens.field, mayPublish.field, offersFunctions.field, clientFunctions(shelf).field]
+        return [
+            routers.field, CommonOptions.key.field, CommonOptions.secret.field, authURL.field, encrypted.field,
+            revision.field,
+            retriesLogin.field, prefixesCodes.field, sysid.field,
+        ] + ReconnectSchedule.fields + own
+    }
+
+    let isBackend: Bool
+    let routers: [NodeID]
+    let port: UInt16
+    let key: Bytes
+    let secret: Bytes
+    let authURL: Bytes
+    let revision: SocketIO.Revision
+    let schedule: ReconnectSchedule
+    let retriesLogin: Bool
+    let prefixesCodes: Bool
+    let tokens: TokenSource
+    let sysid: Bytes?
+    let mayPublish: Bool
+    let offersFunctions: Bool
+    let hasClientFunctions: Bool
+    let servers: [Bytes]
+    let functions: [FunctionName: DataBridges.Function]
+    private let defects: [LibraryDefect]
+
+    init(_ settings: Settings, isBackend: Bool, _ shelf: FunctionShelf) {
+        self.isBackend = isBackend
+        routers = settings[Self.routers]
+        port = settings[Self.encrypted] ? Endpoint.securePort : Endpoint.webPort
+        (key, secret) = (settings[CommonOptions.key], settings[CommonOptions.secret])
+        authURL = settings[Self.authURL].escapedAsTarget
+        revision = settings[Self.revision]
+        schedule = ReconnectSchedule(settings)
+        retriesLogin = settings[Self.retriesLogin] ?? isBackend
+        prefixesCodes = settings[Self.prefixesCodes]
+        (tokens, sysid, mayPublish) = (settings[Self.tokens], settings[Self.sysid], settings[Self.mayPublish])
+        defects = LibraryDefect.chosen(in: settings)
+
+        let (own, served) = (settings[Self.clientFunctions(shelf)], settings[Self.servers(shelf)]?.entries ?? [])
+        hasClientFunctions = own != nil
+        offersFunctions = settings[Self.offersFunctions] ?? hasClientFunctions
+        servers = served.map(\.name)
+        var functions: [FunctionName: DataBridges.Function] = [:]
+        for (server, declared) in served + (own.map { [(Bytes(), $0)] } ?? []) {
+            for (name, keys) in declared.entries {
+                functions[FunctionName(server: server, name: name)] = shelf.function(keys)
+            }
+        }
+        self.functions = functions
+    }
+
+    func has(_ defect: LibraryDefect) -> Bool { !defects.isEmpty && defects.contains(defect) }
+}
+
+extension SocketIO.Revision: SettingValue {}

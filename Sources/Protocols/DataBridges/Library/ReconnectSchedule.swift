@@ -1,0 +1,51 @@
+import SquallCore
+
+/// When a library tries to connect again, and how long it gives each attempt.
+struct ReconnectSchedule {
+    private static let retries: Key<Int> = Key(
+        "max_reconnection_retries", .count(atLeast: 0), default: 10, "Attempts in a row before giving up")
+    private static let shortest: Key<Interval?> = Key(
+        "min_reconnection_delay", .interval, "The first wait; by default each process draws it from 1s to 5s")
+    private static let longest: Key<Interval> = Key(
+        "max_reconnection_delay", .interval, default: .seconds(120), "The longest wait")
+    private static let growth: Key<Double> = Key(
+        "reconnection_delay_grow_factor", .number(atLeast: 0), default: 1.3, "Each wait is this many times the last")
+    private static let uptime: Key<Interval> = Key(
+        "min_uptime", .delay, default: .milliseconds(500), "How long a session must last to count as connected")
+    static let fields: [Field] = [
+        CommonOptions.autoReconnect.field, retries.field, shortest.field, longest.field, growth.field, uptime.field,
+        CommonOptions.connectTimeout.field,
+    ]
+
+    let isOn: Bool
+    let retries: Int
+    /// What the first wait is drawn from.
+    let firstWaits: ClosedRange<Interval>
+    let uptime: Interval
+    let timeout: Interval
+    private let longest: Interval
+    private let growth: Double
+
+    init(_ options: Settings) {
+        (isOn, retries) = (options[CommonOptions.autoReconnect], options[Self.retries])
+        firstWaits = options[Self.shortest].map { $0...$0 } ?? .seconds(1) ... .seconds(5)
+        (longest, growth) = (options[Self.longest], options[Self.growth])
+        (uptime, timeout) = (options[Self.uptime], options[CommonOptions.connectTimeout])
+    }
+
+    func drawFirstWait(using random: inout RandomStream) -> Interval {
+        let spread = (firstWaits.upperBound - firstWaits.lowerBound).wholeMilliseconds
+        return firstWaits.lowerBound + .milliseconds(random.integer(below: spread))
+    }
+
+    /// Attempts count from 1. There is no jitter beyond that of the first wait.
+    func wait(beforeAttempt attempt: Int, first: Interval) -> Interval {
+        // By squaring, since C libraries' powers disagree in the last bit.
+        var (factor, square, exponent) = (1.0, growth, attempt - 1)
+        while exponent > 0 {
+            if !exponent.isMultiple(of: 2) { factor *= square }
+            (square, exponent) = (square * square, exponent / 2)
+        }
+        return max(min(Interval(seconds: first.seconds * factor), longest), first)
+    }
+}

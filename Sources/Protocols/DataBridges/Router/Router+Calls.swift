@@ -1,0 +1,125 @@
+import SquallCore
+import SquallParts
+
+/// The backends that share one RPC server's calls, in turn.
+final class Pool {
+    typealias Callee = (session: Session, handle: Bytes)
+
+    var members: OrderedTable<StreamID, Callee> = OrderedTable()
+    private var turn: Int = 0
+
+    /// The next that has room, or else just the next.
+    func next(limit: Int) -> Callee {
+        let count = members.values.count
+        let offset = (0..<count).first { members.values[(turn + $0) % count].session.load(of: .rpc) < limit } ?? 0
+        let index = (turn + offset) % count
+        turn = index + 1
+        return members.values[index]
+    }
+}
+
+/// Passing calls on, and their responses back.
+extension Router {
+    mutating func register(_ session: Session, as name: Bytes, handle: Bytes) {
+        let pool = pools[name] ?? Pool()
+        if pool.members[session.stream] == nil { session.servers.append(name) }
+        pool.members.set((session, handle), for: session.stream)
+        pools[name] = pool
+    }
+
+    /// The calls that it has are still its to answer.
+    mutating func unregister(_ session: Session, from name: Bytes) {
+        pools[name]?.members.remove(session.stream)
+        if pools[name]?.members.keys.isEmpty == true { pools[name] = nil }
+    }
+
+    mutating func route(_ call: Envelope, from caller: Session, _ context: inout Context) {
+        let kind = CallKind(of: call.type) ?? .rpc
+        guard kind != .query else { return answer(query: call, from: caller, &context) }
+        var forwarded = Envelope(
+            type: call.type, subject: call.subject, target: call.target, payload: call.payload, source: caller.source)
+        let limit = kind == .rpc ? options.calleeQueue : options.functionQueue
+        let callee: Pool.Callee?
+        if kind == .rpc {
+            guard rights(of: caller).mayCall else { return fail(call, of: caller, .notAllowed, &context) }
+            guard call.target != Self.ownServer else { return serve(call, from: caller, &context) }
+            if !caller.pass.isBackend, call.target.span.firstIndex(of: UInt8(ascii: ":")) != nil {
+                guard let info = caller.grants[call.target] else { return fail(call, of: caller, .noToken, &context) }
+                forwarded.sourceInfo = info
+            }
+            callee =
+                options.has(.firstCalleeOnly)
+                ? pools[call.target]?.members.values.first : pools[call.target]?.next(limit: limit)
+        } else {
+            // Some libraries drop a client function's call unless its handle is 0.
+            callee = sessionsByID[call.target].flatMap { $0.offersFunctions ? ($0, "0") : nil }
+        }
+        guard let (session, handle) = callee else { return fail(call, of: caller, .calleeAbsent, &context) }
+        // A caller that uses a handle again has given its earlier call up.
+        forgetCall(call.handle, of: caller)
+        guard caller.waiting.count < options.callerQueue, session.load(of: kind) < limit else {
+            let isCallers = caller.waiting.count >= options.callerQueue
+            context.note(.overflowed)
+            if !isCallers { send(Envelope(type: kind.queue, handle: handle), to: session, &context) }
+            return fail(call, of: caller, isCallers ? .callerQueueFull : .calleeQueueFull, &context)
+        }
+        lastReplyID += 1
+        let own = call.handle.compacted
+        session.serve(Session.Call(kind: kind, caller: caller.stream, handle: own), as: lastReplyID)
+        caller.waiting[own] = (session.stream, lastReplyID)
+        (forwarded.handle, forwarded.rsub) = (handle, Bytes(decimal: lastReplyID))
+        send(forwarded, to: session, &context)
+    }
+
+    /// Only the session that was given a call can answer it.
+    mutating func relay(_ response: Envelope, from callee: Session, _ context: inout Context) {
+        let ends = response.isLast || options.has(.firstPartOnly)
+        guard let id = response.subject.unsigned(), let call = ends ? callee.drop(id) : callee.serving[id],
+            let caller = sessions[call.caller]
+        else {
+            guard response.isTracked, !options.has(.noTracker), let kind = CallKind(of: response.type) else { return }
+            let code = Bytes(CallFailure.callerGone.codes(for: kind)[0])
+            return send(
+                Envelope(type: kind.tracker, subject: response.subject, rsub: code, handle: response.handle),
+                to: callee, &context)
+        }
+        if ends { caller.waiting[call.handle] = nil }
+        let part = Envelope(
+            type: call.kind.response, rsub: response.rsub, handle: call.handle, payload: response.payload,
+            isLast: response.isLast)
+        send(part, to: caller, &context)
+        if response.isLast, options.has(.endTwice) { send(part, to: caller, &context) }
+    }
+
+    /// The caller waits no longer, which frees its place in the callee's queue.
+    func forgetCall(_ handle: Bytes, of caller: Session) {
+        guard !caller.waiting.isEmpty, let (callee, id) = caller.waiting.removeValue(forKey: handle) else { return }
+        sessions[callee]?.drop(id)
+    }
+
+    /// The callee will answer none of its calls, or none of one kind.
+    mutating func failCalls(of callee: Session, kind: CallKind?, _ context: inout Context) {
+        for (id, call) in callee.serving.sorted(by: { $0.key < $1.key }) where call.kind == kind ?? call.kind {
+            callee.drop(id)
+            guard let caller = sessions[call.caller] else { continue }
+            caller.waiting[call.handle] = nil
+            fail(Envelope(type: call.kind.call, handle: call.handle), of: caller, .calleeGone, &context)
+        }
+    }
+
+    mutating func fail(_ call: Envelope, of caller: Session, _ failure: CallFailure, _ context: inout Context) {
+        end(
+            call, of: caller, code: Bytes(failure.codes(for: CallKind(of: call.type) ?? .rpc)[0]),
+            Bytes(failure.message), &context)
+    }
+
+    /// The router's own last word on a call.
+    mutating func end(
+        _ call: Envelope, of caller: Session, code: Bytes = Bytes(), _ payload: Bytes, _ context: inout Context
+    ) {
+        let kind = CallKind(of: call.type) ?? .rpc
+        send(
+            Envelope(type: kind.response, rsub: code, handle: call.handle, payload: payload, isLast: true), to: caller,
+            &context)
+    }
+}

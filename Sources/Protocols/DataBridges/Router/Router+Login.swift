@@ -1,0 +1,60 @@
+import SquallCore
+import SquallWire
+
+/// The keys that logins gave out. Each opens one socket, and that soon.
+struct SessionKeys {
+    private static var lifetime: Interval { .seconds(300) }
+    /// Beyond this many, the oldest lapse early.
+    private static var limit: Int { 1 << 21 }
+
+    private var passes: [Int: Keyring.Pass] = [:]
+    private var issued: Fifo<(key: Int, expiry: Instant)> = Fifo()
+    private var count: Int = 0
+
+    mutating func issue(_ pass: Keyring.Pass, _ context: inout Context) -> Bytes {
+        expire(at: context.now)
+        let key = context.random.integer(below: 1 << 60)
+        passes[key] = pass
+        issued.append((key, context.now + Self.lifetime))
+        count += 1
+        return Bytes(String(key, radix: 16))
+    }
+
+    mutating func redeem(_ text: Bytes, keeping: Bool, at now: Instant) -> Keyring.Pass? {
+        expire(at: now)
+        guard let key = text.unsigned(radix: 16), String(key, radix: 16) == text.text else { return nil }
+        return keeping ? passes[key] : passes.removeValue(forKey: key)
+    }
+
+    private mutating func expire(at now: Instant) {
+        while let oldest = issued.first, oldest.expiry <= now || count > Self.limit {
+            passes[oldest.key] = nil
+            _ = issued.popFirst()
+            count -= 1
+        }
+    }
+}
+
+extension Router {
+    mutating func logIn(_ request: HTTPRequest, on stream: StreamID, _ context: inout Context) -> HTTPResponse {
+        guard request.method == "POST", request.path == Login.path else {
+            return HTTPResponse(404, text: "Log in with POST \(Login.path). Sockets are WebSocket only")
+        }
+        context.didReceive(MessageSummary(MessageType.login))
+        context.willSend(MessageSummary(MessageType.loginReply), on: stream)
+        let stranger = options.has(.acceptAnyLogin) ? Keyring.Pass(key: 0, isBackend: false) : nil
+        guard let pass = durable.pass(for: request.credential ?? Bytes(), at: context.unixTime) ?? stranger else {
+            return HTTPResponse(401, text: "The key is unknown, or its signature is wrong or too old")
+        }
+        let isSecure = context.port(of: stream) == Endpoint.securePort
+        guard let (address, port) = request.origin(isSecure: isSecure) else {
+            return HTTPResponse(400, text: "The Host header is missing")
+        }
+        let reply: JSON = [
+            "secured": .bool(isSecure), "wsip": .string(address),
+            "wsport": options.has(.numericPort) ? JSON(port.unsigned() ?? 0) : .string(port),
+            "sessionkey": .string(passes.issue(pass, &context)),
+        ]
+        return HTTPResponse(200, json: reply)
+    }
+}

@@ -1,0 +1,274 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// The router. This file keeps the sessions; the extensions keep logins, channels and calls.
+struct Router: Machine {
+    enum Command {
+        case reconnectSessions, disconnectSessions
+        case editKey(Bytes, publish: Bool?, rpc: Bool?)
+    }
+
+    enum Timer: UInt8, TimerName {
+        case rateRestored
+    }
+
+    static let role: Role = Role(
+        "router", "What every library dials: logins and sockets on one port", stance: .listens,
+        options: RouterOptions.fields,
+        actions: [
+            Action("reconnect_sessions", "Ask every library to reconnect, as before a deployment") { _ in
+                .reconnectSessions
+            },
+            Action("disconnect_sessions", "End every session") { _ in .disconnectSessions },
+            Action(
+                "edit_key", "Change what a key may do",
+                arguments: [CommonOptions.key.field, Keyring.publish.field, Keyring.rpc.field]
+            ) {
+                .editKey($0[CommonOptions.key], publish: $0[Keyring.publish], rpc: $0[Keyring.rpc])
+            },
+        ], events: EventType.messages(MessageType.self), defects: RouterDefect.descriptions
+    ) { Router($0) }
+
+    /// The longest handle, which is all of a request that is kept beside its name.
+    private static var handleLimit: Int { 64 }
+
+    let options: RouterOptions
+    var durable: Keyring
+    var passes: SessionKeys = SessionKeys()
+    var rooms: [Bytes: Room] = [:]
+    var pools: [Bytes: Pool] = [:]
+    var lastReplyID: Int = 0
+    private(set) var sessions: [StreamID: Session] = [:]
+    private(set) var sessionsByID: [Bytes: Session] = [:]
+
+    private var http: HTTPServer = HTTPServer(bodyLimit: .kibibytes(64))
+    private var closing: ClosingSockets = ClosingSockets()
+    private var buffers: SendBuffers
+    private var clients: Int = 0
+    private var greetings: UInt32 = 0
+    private var rate: RateWindow = RateWindow()
+    private var throttled: [StreamID] = []
+
+    init(_ settings: Settings) {
+        (options, durable, buffers) = (RouterOptions(settings), Keyring(settings), SendBuffers(settings))
+    }
+
+    mutating func perform(_ command: Command, _ context: inout Context) {
+        if case .editKey(let key, let publish, let rpc) = command {
+            return durable.edit(key, publish: publish, rpc: rpc)
+                ? () : context.emitError(code: "unknown_key", "there is no key '\(key)'")
+        }
+        for session in sessions.values.sorted(by: { $0.stream.slot < $1.stream.slot }) where session.identity != nil {
+            if case .reconnectSessions = command {
+                send(Envelope(.reconnect), to: session, &context)
+            } else {
+                expel(session, &context)
+            }
+        }
+        closeClogged(&context)
+    }
+
+    mutating func timerFired(_ timer: Timer, _ context: inout Context) {
+        for session in throttled.compactMap({ sessions[$0] }) {
+            session.isThrottled = false
+            send(Envelope(.rateRestored, payload: "the application may send again"), to: session, &context)
+        }
+        throttled = []
+        closeClogged(&context)
+    }
+
+    mutating func handle(_ input: Input, _ context: inout Context) {
+        switch (input, input.stream.flatMap { sessions[$0] }) {
+        case (.received(_, let bytes), let session?):
+            session.socket.append(bytes, at: context.now)
+            read(session, &context)
+        case (.expired, let session?):
+            if session.identity == nil || !session.socket.beat(&context) { close(session, code: 1001, &context) }
+        case (.closed, let session?):
+            end(session, &context)
+        case (.started, _):
+            HTTPServer.listen(acceptQueue: options.acceptQueue, extraPort: options.extraPort, &context)
+        default:
+            closing.handle(input, &context)
+            http.handle(input, &context)
+            while let stream = input.stream, let request = http.nextRequest(on: stream, &context) {
+                take(request, on: stream, &context)
+            }
+        }
+        closeClogged(&context)
+    }
+
+    // MARK: Opening
+
+    private mutating func take(_ request: HTTPRequest, on stream: StreamID, _ context: inout Context) {
+        guard WebSocketHandshake.isRequested(by: request) else {
+            let response = logIn(request, on: stream, &context)
+            return http.respond(to: request, with: response, on: stream, &context)
+        }
+        guard request.path == "/socket.io/", let revision = request.revision else {
+            return http.respond(
+                to: request, with: HTTPResponse(400, text: "Sockets are at /socket.io/, with EIO=3 or EIO=4"),
+                on: stream, &context)
+        }
+        guard
+            let pass = passes.redeem(
+                request.sessionKey ?? Bytes(), keeping: options.has(.reuseSessionKey), at: context.now)
+        else {
+            return http.respond(
+                to: request, with: HTTPResponse(401, text: "The session key is unknown, used or too old"), on: stream,
+                &context)
+        }
+        guard let socket = http.upgrade(request, on: stream, limit: options.messageLimit, &context) else { return }
+        let session = Session(
+            EngineSocket(socket, revision, as: .server, answersPings: !options.has(.ignorePings)), pass: pass,
+            library: Bytes(Array((request.queryValue("libtype") ?? Bytes()).prefix(32))),
+            offersFunctions: request.offersFunctions)
+        sessions[stream] = session
+        session.socket.send(options.pulse.opening(id: Bytes(context.random.bytes(8).hex)), &context)
+        session.socket.start(options.pulse, &context)
+        if revision == .three { greet(session, &context) }
+        read(session, &context)
+    }
+
+    private mutating func greet(_ session: Session, _ context: inout Context) {
+        guard session.identity == nil, !options.has(.noGreeting) else { return }
+        greetings &+= 1
+        var number = context.random.bytes(4)
+        number.append(bigEndian: greetings)
+        let id = options.has(.reuseSessionID) ? "1" : Bytes(number.hex)
+        session.socket.send(.connect(session.socket.revision == .three ? Bytes() : #"{"sid":"\#(id)"}"#), &context)
+        guard session.pass.isBackend || clients < options.maxConnections else {
+            send(
+                Envelope(.connectionLimit, payload: "the router serves \(options.maxConnections.of("client"))"),
+                to: session, &context)
+            return close(session, code: 1013, &context)
+        }
+        session.greet(
+            as: Identity(
+                session: id, library: session.library,
+                address: Bytes(context.address(of: context.caller(on: session.stream)))))
+        sessionsByID[id] = session
+        count(session, by: 1, &context)
+        send(Envelope(.greeting, payload: id, time: context.unixTime.wholeMilliseconds), to: session, &context)
+    }
+
+    private mutating func count(_ session: Session, by change: Int, _ context: inout Context) {
+        guard !session.pass.isBackend else { return }
+        clients += change
+        context.note(.sessionsChanged(by: change))
+    }
+
+    // MARK: Reading
+
+    private mutating func read(_ session: Session, _ context: inout Context) {
+        while session.isOpen, let arrival = session.socket.next(&context) {
+            switch arrival {
+            case .envelope(let envelope):
+                if session.identity != nil, envelope.handle.count <= Self.handleLimit {
+                    handle(envelope, from: session, &context)
+                }
+            case .packet(.connect): greet(session, &context)
+            case .packet(.disconnect), .packet(.close): close(session, code: 1000, &context)
+            case .ping: buffers.checkBacklog(on: session.stream, &context)
+            case .closed: end(session, &context)
+            // What follows a broken packet cannot be trusted, whereas a bad envelope is just one message.
+            case .flaw(.packet): close(session, code: 1002, &context)
+            case .flaw, .packet: break
+            }
+            closeClogged(&context)
+        }
+    }
+
+    private mutating func handle(_ message: Envelope, from session: Session, _ context: inout Context) {
+        let isAllowed = !message.type.needsSecret || session.pass.isBackend || options.has(.trustClients)
+        switch message.type {
+        case _ where message.type.isRequest:
+            guard isAllowed else {
+                return answer(message, .accessDenied, "this takes the secret", to: session, &context)
+            }
+            take(request: message, from: session, &context)
+        case .publish, .serverPublish, .sendmsg:
+            if isAllowed, isWithinRates(session, &context) { publish(message, from: session, &context) }
+        case .rpcCall, .cfCall, .query:
+            guard isAllowed else { return fail(message, of: session, .notAllowed, &context) }
+            if isWithinRates(session, &context) { route(message, from: session, &context) }
+        case .rpcResponse, .cfResponse: relay(message, from: session, &context)
+        case .rpcTimeout, .cfTimeout: forgetCall(message.subject, of: session)
+        case .rpcQueue, .cfQueue: failCalls(of: session, kind: CallKind(of: message.type), &context)
+        case .system where message.systemSubject == .rttping:
+            guard var pong = message.pong else { break }
+            if options.has(.restampPong) { pong.time = context.unixTime.wholeMilliseconds + 1 }
+            send(pong, to: session, &context)
+        default: break
+        }
+    }
+
+    /// What is over a limit is dropped. Its sender is told once in each second.
+    private mutating func isWithinRates(_ session: Session, _ context: inout Context) -> Bool {
+        let excess = session.rate.add(at: context.now) - options.socketRate
+        if excess == 1 {
+            send(
+                Envelope(.socketRateExceeded, payload: "a socket may send \(options.socketRate) a second"), to: session,
+                &context)
+        }
+        guard excess <= 0 else { return false }
+        guard rate.add(at: context.now) > options.rate else { return true }
+        guard !session.isThrottled else { return false }
+        session.isThrottled = true
+        throttled.append(session.stream)
+        context.setTimer(Timer.rateRestored, at: Instant(.seconds(context.now.sinceStart.wholeSeconds + 1)))
+        send(
+            Envelope(.rateExceeded, payload: "the application may send \(options.rate) a second"), to: session, &context
+        )
+        return false
+    }
+
+    // MARK: Sending
+
+    mutating func send(_ envelope: Envelope, to session: Session, _ context: inout Context) {
+        guard session.isOpen else { return }
+        guard !envelope.hasPayload || !envelope.payload.isEmpty || !options.has(.nullPayloads) else {
+            var bare = envelope
+            bare.hasPayload = false
+            return send(bare, to: session, &context)
+        }
+        let frames = session.socket.frames(of: envelope, withNumericHandle: options.has(.numericHandles), &context)
+        guard buffers.admit(frames.count, on: session.stream, mayDrop: envelope.type == .publish, &context) else {
+            return
+        }
+        context.willSend(envelope.summary, on: session.stream)
+        context.send(frames, on: session.stream)
+    }
+
+    // MARK: Closing
+
+    /// Tells the library that its session is over.
+    mutating func expel(_ session: Session, _ context: inout Context) {
+        if session.isOpen { session.socket.send(.disconnect, &context) }
+        close(session, code: 1000, &context)
+    }
+
+    private mutating func closeClogged(_ context: inout Context) {
+        while let stream = buffers.nextClogged() {
+            if let session = sessions[stream] { close(session, code: 1013, &context) }
+        }
+    }
+
+    private mutating func close(_ session: Session, code: Int, _ context: inout Context) {
+        guard session.isOpen else { return }
+        closing.close(session.socket.socket, code: code, &context)
+        end(session, &context)
+    }
+
+    private mutating func end(_ session: Session, _ context: inout Context) {
+        (session.isOpen, sessions[session.stream]) = (false, nil)
+        guard session.identity != nil else { return }
+        sessionsByID[session.id] = nil
+        count(session, by: -1, &context)
+        for name in session.channels { remove(session, from: name, isAnnounced: !options.has(.ghostMembers), &context) }
+        for name in session.servers { unregister(session, from: name) }
+        for handle in session.waiting.keys { forgetCall(handle, of: session) }
+        if !options.has(.forgetOrphans) { failCalls(of: session, kind: nil, &context) }
+    }
+}

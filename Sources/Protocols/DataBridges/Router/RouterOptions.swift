@@ -1,0 +1,60 @@
+import SquallCore
+import SquallParts
+
+/// A router's options. A class, so that reading one copies nothing.
+final class RouterOptions {
+    private static let calleeQueue: Key<Int?> = Key(
+        "callee_queue", .count(atLeast: 0), "RPC calls that one backend may have open")
+    private static let functionQueue: Key<Int?> = Key(
+        "cf_queue", .count(atLeast: 0), "Calls that one client may have open to its functions")
+    private static let callerQueue: Key<Int> = Key(
+        "caller_queue", .count(atLeast: 0), default: 100_000, "Calls that one caller may have open")
+    private static let socketRate: Key<Int?> = Key(
+        "socket_rate_limit", .count(atLeast: 1), "Publishes and calls of one socket in each second")
+    private static let rate: Key<Int?> = Key(
+        "rate_limit", .count(atLeast: 1), "Publishes and calls of all sockets in each second")
+    private static let pingInterval: Key<Interval> = Key(
+        "ping_interval", .interval, default: .seconds(25), "Between Engine.IO's pings")
+    private static let pingTimeout: Key<Interval> = Key(
+        "ping_timeout", .interval, default: .seconds(20), "How long a pong may take")
+    private static let nameLimit: Key<Int> = Key(
+        "max_channels", .count(atLeast: 1), default: 10_000,
+        "Channels and private or registered RPC servers of one socket")
+    private static let messageLimit: Key<ByteCount> = Key(
+        "max_message_size", .size(limit: .mebibytes(128)), default: .mebibytes(1), "The largest WebSocket message")
+
+    static let fields: [Field] =
+        Keyring.fields + [
+            calleeQueue.field, functionQueue.field, callerQueue.field, socketRate.field, rate.field, pingInterval.field,
+            pingTimeout.field,
+            nameLimit.field, messageLimit.field, CommonOptions.extraPort.field, CommonOptions.acceptQueue.field,
+            CommonOptions.maxConnections.field,
+        ] + SendBuffers.fields
+
+    let calleeQueue: Int
+    let functionQueue: Int
+    let callerQueue: Int
+    let socketRate: Int
+    let rate: Int
+    let pulse: Pulse
+    let nameLimit: Int
+    let messageLimit: ByteCount
+    let extraPort: Int?
+    let acceptQueue: Int?
+    let maxConnections: Int
+    private let defects: [RouterDefect]
+
+    init(_ settings: Settings) {
+        calleeQueue = settings[Self.calleeQueue] ?? .max
+        functionQueue = settings[Self.functionQueue] ?? .max
+        callerQueue = settings[Self.callerQueue]
+        (socketRate, rate) = (settings[Self.socketRate] ?? .max, settings[Self.rate] ?? .max)
+        pulse = Pulse(interval: settings[Self.pingInterval], timeout: settings[Self.pingTimeout])
+        (nameLimit, messageLimit) = (settings[Self.nameLimit], settings[Self.messageLimit])
+        (extraPort, acceptQueue) = (settings[CommonOptions.extraPort], settings[CommonOptions.acceptQueue])
+        maxConnections = settings[CommonOptions.maxConnections] ?? .max
+        defects = RouterDefect.chosen(in: settings)
+    }
+
+    func has(_ defect: RouterDefect) -> Bool { !defects.isEmpty && defects.contains(defect) }
+}

@@ -1,0 +1,65 @@
+import SquallCore
+import SquallParts
+
+/// One library's socket, and all that the router holds for it. A class, since channels and RPC servers point at it.
+final class Session {
+    /// A call that has been passed to this session.
+    struct Call {
+        let kind: CallKind
+        let caller: StreamID
+        let handle: Bytes
+    }
+
+    var socket: EngineSocket
+    var isOpen: Bool = true
+    let stream: StreamID
+    let pass: Keyring.Pass
+    let library: Bytes
+    let offersFunctions: Bool
+    /// Nil until it is greeted.
+    private(set) var identity: Identity?
+    /// The same, as callees are told.
+    private(set) var source: Bytes = Bytes()
+    var rate: RateWindow = RateWindow()
+    /// Whether it has been told that the application is over its rate.
+    var isThrottled: Bool = false
+
+    var channels: [Bytes] = []
+    var servers: [Bytes] = []
+    /// The private RPC servers that it has shown a token for, each with that token's `conn_info`.
+    var grants: [Bytes: Bytes] = [:]
+
+    /// By reply id.
+    private(set) var serving: [Int: Call] = [:]
+    private var servingFunctions: Int = 0
+    /// Its own open calls, by handle. They name streams, so that sessions never hold each other.
+    var waiting: [Bytes: (callee: StreamID, id: Int)] = [:]
+
+    init(_ socket: EngineSocket, pass: Keyring.Pass, library: Bytes, offersFunctions: Bool) {
+        self.socket = socket
+        self.pass = pass
+        self.library = library
+        self.offersFunctions = offersFunctions
+        stream = socket.stream
+    }
+
+    var id: Bytes { identity?.session ?? Bytes() }
+    var nameCount: Int { channels.count + servers.count + grants.count }
+
+    func greet(as identity: Identity) { (self.identity, source) = (identity, identity.text) }
+
+    func load(of kind: CallKind) -> Int {
+        kind == .clientFunction ? servingFunctions : serving.count - servingFunctions
+    }
+
+    func serve(_ call: Call, as id: Int) {
+        serving[id] = call
+        if call.kind == .clientFunction { servingFunctions += 1 }
+    }
+
+    @discardableResult func drop(_ id: Int) -> Call? {
+        let call = serving.removeValue(forKey: id)
+        if call?.kind == .clientFunction { servingFunctions -= 1 }
+        return call
+    }
+}

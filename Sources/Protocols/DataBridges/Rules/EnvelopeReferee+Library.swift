@@ -1,0 +1,167 @@
+import SquallCore
+import SquallParts
+
+/// What a library says on a socket, and what it owes its application.
+extension EnvelopeReferee {
+    /// One application, from socket to socket.
+    struct AppView {
+        /// The public channels that it wants.
+        var channels: [Bytes] = []
+        var session: Bytes = Bytes()
+        var earlierSession: Bytes = Bytes()
+        /// That of its latest session.
+        var slot: Int = -1
+    }
+
+    /// Channels whose replay is followed.
+    private static var channelLimit: Int { 1000 }
+    /// The events that tell of a refusal, and of a full queue.
+    private static let reports: [EventKind] = SystemEvent.allCases.filter(\.isBadNews).map(\.type.kind)
+
+    mutating func librarySent(_ message: Envelope, _ socket: SocketView, on slot: Int, _ court: inout Court) {
+        switch message.type {
+        case .rpcCall, .cfCall, .query:
+            socket.open.insert(SocketView.Handle(message.handle, .call))
+        case .rpcResponse, .cfResponse:
+            let id = SocketView.Handle(message.subject, .reply)
+            let isOpen = message.isLast ? socket.open.remove(id) != nil : socket.open.contains(id)
+            check(
+                isOpen, .handle, by: .client,
+                "answered '\(message.subject.text.prefix(64))', which is no open call's reply id", on: slot, &court)
+            guard message.isLast, message.payload.span.starts(with: #"{"c":"#), message.exception != nil else { break }
+            check(
+                !message.rsub.isEmpty, .marksExceptions, by: .client, "sent an exception as a reply", on: slot, &court)
+        case .rpcTimeout, .cfTimeout:
+            wiretap.pay(EnvelopeRule.givesUp, by: .client, subject: message.subject, on: slot, &court)
+        case .publish, .serverPublish, .sendmsg:
+            let isReserved = message.subject.span.starts(with: SystemEvent.reservedPrefix)
+            check(
+                !isReserved, .eventName, by: .client, "published \(message.subject.text.prefix(200))", on: slot, &court)
+        default:
+            if message.type.isRequest { judge(request: message, socket, on: slot, &court) }
+        }
+        if socket.open.count + socket.requests.count + socket.grants.count > SocketView.limit {
+            setAdrift(socket, on: slot, &court)
+        }
+    }
+
+    private mutating func judge(request: Envelope, _ socket: SocketView, on slot: Int, _ court: inout Court) {
+        let (handle, kind) = (SocketView.Handle(of: request), NameKind(of: request.target))
+        if request.type.isRelease {
+            let isIssued =
+                socket.grants[handle] != nil || socket.released.contains(handle)
+                || socket.requests.contains { $0.handle == handle }
+            check(
+                isIssued, .handle, by: .client,
+                "gave up the handle '\(request.handle.text.prefix(64))', which it never had", on: slot, &court)
+        }
+        let needsToken =
+            kind?.needsToken == true && Holding.Kind(requestedBy: request.type) != nil && !request.type.needsSecret
+            && socket.pass?.isBackend == false
+        let isAuthorized = !needsToken || hasValidToken(request, socket, on: slot, &court)
+        let name = request.target.slice(0..<min(request.target.count, NameKind.lengthLimit + 1)).compacted
+        socket.requests.append(
+            SocketView.Request(type: request.type, handle: handle, name: name, isAuthorized: isAuthorized))
+        wiretap.pay(EnvelopeRule.replays, by: .client, subject: name, on: slot, &court)
+        guard !socket.session.isEmpty, request.handle.count <= NameKind.lengthLimit else { return }
+        wiretap.owe(
+            EnvelopeRule.answered, by: .server, subject: request.handle,
+            "did not answer \(request.type.rawValue) for '\(name)'", on: slot, &court)
+    }
+
+    private mutating func hasValidToken(_ request: Envelope, _ socket: SocketView, on slot: Int, _ court: inout Court)
+        -> Bool
+    {
+        let token = socket.pass.flatMap {
+            TrustToken(request.payload, secret: router(on: slot, court).keyring[$0].secret, at: nil)
+        }
+        let earlier = apps[wiretap.party(.client, on: slot).node.index].earlierSession
+        if !earlier.isEmpty {
+            let isStale = token?.session == earlier && earlier != socket.session
+            check(
+                !isStale, .freshToken, by: .client,
+                "asked for '\(request.target)' with a token for its earlier session, \(earlier)", on: slot, &court)
+        }
+        return token?.admits(socket.session, to: request.target) == true
+    }
+
+    mutating func libraryGreeted(_ socket: SocketView, on slot: Int, _ court: inout Court) {
+        let library = wiretap.party(.client, on: slot)
+        guard library.isOneApp, !library.isScripted, !wiretap.isWindingDown(slot) else { return }
+        let app = apps[library.node.index]
+        apps[library.node.index] = AppView(
+            channels: app.channels, session: socket.session, earlierSession: app.session, slot: slot)
+        guard !app.session.isEmpty else { return }
+        for channel in app.channels where !socket.mayBe(in: channel) {
+            wiretap.owe(
+                EnvelopeRule.replays, by: .client, subject: channel, "did not subscribe again", on: slot, &court)
+        }
+    }
+
+    /// Only a simulated library's events can be seen. The subject is the name that its event is to be about.
+    mutating func expectReport(
+        about name: Bytes, _ complaint: String, _ socket: SocketView, on slot: Int, _ court: inout Court
+    ) {
+        let library = wiretap.party(.client, on: slot)
+        guard !library.isReal, session(of: library.node)?.socket === socket else { return }
+        wiretap.owe(EnvelopeRule.reports, by: .client, subject: name, complaint, on: slot, &court)
+    }
+
+    // MARK: What the application does and sees
+
+    mutating func watch(_ note: Note, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court) {
+        switch note {
+        case .callStarted(let ticket?, let deadline):
+            applications.callStarted(ticket, deadline: deadline, on: node)
+        case .callEnded(let ticket?, _, let succeeded):
+            guard applications.callEnded(ticket, on: node, &court), !succeeded, let (socket, slot) = session(of: node)
+            else { break }
+            let handle = Bytes(decimal: Int(ticket.number))
+            guard socket.open.contains(SocketView.Handle(handle, .call)) else { break }
+            wiretap.owe(
+                EnvelopeRule.givesUp, by: .client, subject: handle, "did not say that it gave a call up", on: slot,
+                &court)
+        case .subscribed(let symbol):
+            let channel = symbols[symbol]
+            guard NameKind(of: channel) == .public, apps[node.index].channels.count < Self.channelLimit,
+                !apps[node.index].channels.contains(channel)
+            else { break }
+            apps[node.index].channels.append(channel)
+        case .unsubscribed(let symbol):
+            let channel = symbols[symbol]
+            apps[node.index].channels.removeAll { $0 == channel }
+            if let (_, slot) = session(of: node) {
+                wiretap.waive(EnvelopeRule.replays, of: .client, subject: channel, on: slot)
+            }
+        case .connected, .disconnected, .sessionsChanged:
+            applications.watch(note, on: node)
+        default:
+            wiretap.watch(note, on: node)
+        }
+    }
+
+    mutating func watch(
+        _ event: borrowing Event, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court
+    ) {
+        if event.kind == .state, let state = Library.State(rawValue: symbols[event.labels.0].text) {
+            applications.watch(state, on: node, &court)
+        } else if Self.reports.contains(event.kind), let (_, slot) = session(of: node) {
+            wiretap.pay(EnvelopeRule.reports, by: .client, subject: symbols[event.labels.1], on: slot, &court)
+        } else {
+            wiretap.watch(event, on: node, symbols, &court)
+        }
+    }
+
+    mutating func watch(_ fault: FaultKind, on node: NodeID, _ court: inout Court) {
+        guard fault == .crash else { return }
+        apps[node.index] = AppView()
+        applications.end(node, &court)
+        wiretap.endScript(of: node, &court)
+    }
+
+    private func session(of node: NodeID) -> (socket: SocketView, slot: Int)? {
+        let (slot, id) = (apps[node.index].slot, apps[node.index].session)
+        guard slot >= 0, let socket = socket(on: slot), socket.session == id, !socket.isAdrift else { return nil }
+        return (socket, slot)
+    }
+}

@@ -1,0 +1,107 @@
+import SquallCore
+import SquallParts
+
+/// What a router says on a socket. It is held only to its own order of messages, so nothing can cross in flight.
+extension EnvelopeReferee {
+    /// Handles whose release is remembered.
+    private static var releaseLimit: Int { 64 }
+
+    mutating func routerSent(_ message: Envelope, _ socket: SocketView, on slot: Int, _ court: inout Court) {
+        switch message.type {
+        case .rpcResponse, .cfResponse:
+            judge(response: message, socket, on: slot, &court)
+        case .rpcCall, .cfCall:
+            if message.type == .rpcCall { _ = isDeliverable(message, as: .server, socket, on: slot, &court) }
+            socket.open.insert(SocketView.Handle(message.rsub, .reply))
+            if socket.open.count > SocketView.limit { setAdrift(socket, on: slot, &court) }
+        case .publish:
+            _ = isDeliverable(message, as: .channel, socket, on: slot, &court)
+        case .joined, .left:
+            if isDeliverable(message, as: .channel, socket, on: slot, &court) {
+                judge(change: message, socket, on: slot, &court)
+            }
+        case .rpcQueue, .cfQueue:
+            let server =
+                message.type == .rpcQueue ? socket.grants[SocketView.Handle(message.handle, .server)]?.name : Bytes()
+            if let server { expectReport(about: server, "did not report a full queue", socket, on: slot, &court) }
+        default:
+            if message.type.isRequest { judge(acknowledgement: message, socket, on: slot, &court) }
+        }
+    }
+
+    private mutating func judge(response: Envelope, _ socket: SocketView, on slot: Int, _ court: inout Court) {
+        let handle = SocketView.Handle(response.handle, .call)
+        let isOpen = response.isLast ? socket.open.remove(handle) != nil : socket.open.contains(handle)
+        let hasEnded = !isOpen && socket.lastEnded == handle
+        check(
+            !hasEnded, .endsOnce, by: .server, "responded to the call \(response.handle) after its end", on: slot,
+            &court)
+        check(
+            isOpen || hasEnded, .handle, by: .server,
+            "responded to '\(response.handle.text.prefix(64))', which is no open call", on: slot, &court)
+        if isOpen, response.isLast { socket.lastEnded = handle }
+    }
+
+    private func isDeliverable(
+        _ message: Envelope, as use: SocketView.Handle.Use, _ socket: SocketView, on slot: Int, _ court: inout Court
+    ) -> Bool {
+        let handle = SocketView.Handle(message.handle, use)
+        let kind = socket.grants[handle]?.kind
+        let broken: (rule: EnvelopeRule, circumstance: String)? =
+            if kind == .subscription || kind == .registration {
+                nil
+            } else if kind == .connection {
+                (.sendOnly, "to a member that only connected")
+            } else if socket.requests.contains(where: { $0.handle == handle && !$0.type.isRelease }) {
+                (.afterAcknowledgement, "ahead of its acknowledgement")
+            } else if socket.released.contains(handle) {
+                (.afterLeave, "after it acknowledged the leave")
+            } else {
+                (.handle, "with the handle '\(message.handle.text.prefix(64))', which is not held")
+            }
+        guard let (rule, circumstance) = broken else {
+            let router = wiretap.party(.server, on: slot)
+            court.exercise(EnvelopeRule.handle, by: router)
+            court.exercise(EnvelopeRule.afterAcknowledgement, by: router)
+            return true
+        }
+        wiretap.convict(
+            .server, of: rule, "sent \(message.type.rawValue) for '\(message.target.text.prefix(64))' \(circumstance)",
+            on: slot, &court)
+        return false
+    }
+
+    private mutating func judge(acknowledgement: Envelope, _ socket: SocketView, on slot: Int, _ court: inout Court) {
+        let handle = SocketView.Handle(of: acknowledgement)
+        let index = socket.requests.firstIndex { $0.handle == handle && $0.type == acknowledgement.type }
+        check(
+            index != nil, .handle, by: .server, "answered a \(acknowledgement.type.rawValue) that was not asked for",
+            on: slot, &court)
+        guard let request = index.map({ socket.requests.remove(at: $0) }) else { return }
+        wiretap.pay(EnvelopeRule.answered, by: .server, subject: acknowledgement.handle, on: slot, &court)
+        let (isGranted, router) = (acknowledgement.isSuccess, wiretap.party(.server, on: slot))
+        if request.type.needsSecret, let pass = socket.pass {
+            check(
+                pass.isBackend || !isGranted, .secret, by: .server, "granted \(request.type.rawValue) to a client",
+                on: slot, &court)
+        }
+        if NameKind(of: request.name)?.needsToken == true, socket.pass?.isBackend == false, !request.type.isRelease {
+            check(
+                request.isAuthorized || !isGranted, .token, by: .server,
+                "granted '\(request.name)' without a valid token", on: slot, &court)
+        }
+        guard isGranted else {
+            return expectReport(about: request.name, "did not report a refusal", socket, on: slot, &court)
+        }
+        guard let kind = Holding.Kind(requestedBy: request.type) else {
+            guard let grant = socket.grants.removeValue(forKey: handle) else { return }
+            socket.released = socket.released.suffix(Self.releaseLimit - 1) + [handle]
+            court.exercise(EnvelopeRule.afterLeave, by: router)
+            return unseat(grant, handle, of: socket, on: slot, after: .zero, &court)
+        }
+        guard kind != .link else { return }
+        if kind == .connection { court.exercise(EnvelopeRule.sendOnly, by: router) }
+        socket.grants[handle] = SocketView.Grant(kind: kind, name: request.name)
+        if kind == .subscription { addWatcher(of: request.name, handle, on: slot, court) }
+    }
+}

@@ -1,0 +1,143 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// Reads a real peer's connection, and says of it what Squall's own library or router would say.
+struct LibraryInterpreter: WireInterpreter {
+    private struct Held {
+        let kind: Holding.Kind
+        let name: Symbol
+        /// What it is subscribed to in the ledger.
+        let interests: [Symbol]
+    }
+
+    var session: RealSession
+    var conversation: Conversation = Conversation()
+    private var readers: [EnvelopeReader] = []
+    private var holdings: [SocketView.Handle: Held] = [:]
+    private var calls: OrderedTable<SocketView.Handle, Caller.Call> = OrderedTable()
+
+    init(_ peer: RealPeer) { session = RealSession(peer) }
+
+    mutating func endRequests(inGoodOrder: Bool, _ context: inout Context) {
+        for call in calls.values { context.note(.callEnded(started: call.started, succeeded: false)) }
+        calls = OrderedTable()
+    }
+
+    mutating func interpret(
+        _ utterance: Conversation.Utterance, from speaker: Conversation.Side, _ context: inout Context
+    ) {
+        switch utterance {
+        case .request(let request) where request.credential != nil:
+            session.announce(MessageSummary(MessageType.login), from: speaker, &context)
+            if session.peer != .target { context.note(.connectAttempted) }
+        case .response(_, let request?) where request.credential != nil:
+            session.announce(MessageSummary(MessageType.loginReply), from: speaker, &context)
+        case .request(let request):
+            guard WebSocketHandshake.isRequested(by: request), let revision = request.revision else { break }
+            readers = [EnvelopeReader(revision), EnvelopeReader(revision)]
+            session.dial(&context)
+        case .frame(.close):
+            session.hasLeft = session.hasLeft ?? (speaker == session.side)
+        case .frame(let frame) where !readers.isEmpty:
+            switch readers[speaker.rawValue].overhear(frame) {
+            case .packet(.ping): session.announce(MessageSummary(MessageType.ping), from: speaker, &context)
+            case .packet(.pong): session.announce(MessageSummary(MessageType.pong), from: speaker, &context)
+            case .packet(.disconnect): session.hasLeft = session.hasLeft ?? (speaker == session.side)
+            case .envelope(let message):
+                session.announce(message.summary, from: speaker, &context)
+                if speaker == .server, message.systemSubject == .greeting, session.greet(&context) {
+                    message.tellSession(&context)
+                }
+                guard session.peer != .target else { break }
+                if speaker == .client { librarySent(message, &context) } else { routerSent(message, &context) }
+            case .packet, nil: break
+            }
+        default:
+            break
+        }
+    }
+
+    private mutating func librarySent(_ message: Envelope, _ context: inout Context) {
+        guard holdings.count + calls.keys.count < SocketView.limit else { return }
+        switch message.type {
+        case .publish, .serverPublish, .sendmsg:
+            if NameKind(of: message.target) != nil { message.notePublish(&context) }
+        case .rpcCall, .cfCall, .query:
+            end(message.handle, with: nil, &context)
+            context.note(.callStarted())
+            let call = Caller.Call(
+                kind: CallKind(of: message.type) ?? .rpc, function: context.symbol(message.subject),
+                target: context.symbol(message.target), started: context.now)
+            calls.set(call, for: SocketView.Handle(message.handle, .call))
+        case .rpcTimeout, .cfTimeout:
+            end(message.subject, with: nil, &context)
+        case _ where message.type.isRelease:
+            for name in holdings[SocketView.Handle(of: message)]?.interests ?? [] {
+                session.unsubscribe(from: name, &context)
+            }
+        default:
+            guard let kind = Holding.Kind(requestedBy: message.type), NameKind(of: message.target) != nil else { break }
+            let names =
+                kind == .subscription
+                ? Envelope.ledgerNames(of: message.target, forBackend: message.type.needsSecret) : []
+            let held = Held(
+                kind: kind, name: context.symbol(message.target), interests: names.map { context.symbol($0) })
+            holdings[SocketView.Handle(of: message)] = held
+            for name in held.interests { session.subscribe(to: name, &context) }
+        }
+    }
+
+    private mutating func routerSent(_ message: Envelope, _ context: inout Context) {
+        switch message.type {
+        case .publish:
+            context.emit(message.delivery(on: context.symbol(message.target), &context))
+        case .joined, .left:
+            if let member = Identity(member: message.source) {
+                context.emit(message.change(of: member, on: context.symbol(message.target), &context))
+            }
+        case .rpcCall, .cfCall:
+            context.emit(
+                message.call(
+                    on: message.type == .rpcCall ? context.symbol(message.target) : .none, isTracked: false, &context))
+        case .rpcResponse where message.isLast, .cfResponse where message.isLast:
+            end(message.handle, with: message, &context)
+        case .rpcResponse, .cfResponse:
+            guard let call = calls[SocketView.Handle(message.handle, .call)] else { break }
+            context.emit(Event(LibraryEvent.part.kind, call.function, call.target, data: message.payload))
+        case .system where message.systemSubject == .reconnect:
+            session.hasLeft = false
+        case _ where message.type.isRequest:
+            take(acknowledgement: message, &context)
+        default:
+            break
+        }
+    }
+
+    private mutating func take(acknowledgement: Envelope, _ context: inout Context) {
+        let (handle, isRelease) = (SocketView.Handle(of: acknowledgement), acknowledgement.type.isRelease)
+        guard let held = holdings[handle] else { return }
+        let outcomes = isRelease ? held.kind.releaseOutcomes : held.kind.outcomes(isReplay: false)
+        if isRelease == acknowledgement.isSuccess { holdings[handle] = nil }
+        guard !acknowledgement.isSuccess else {
+            return context.emit(Event(outcomes.success.type.kind, .none, held.name))
+        }
+        for name in held.interests { session.unsubscribe(from: name, &context) }
+        let operation = isRelease ? held.kind.operations.release : held.kind.operations.request
+        let error = LibraryError(reason: acknowledgement.subject, in: operation, acknowledgement.payload)
+        for kind in [outcomes.failure.type.kind, .error] {
+            context.emit(error.event(of: kind, about: held.name, &context))
+        }
+    }
+
+    /// With no response, its caller has given it up.
+    private mutating func end(_ handle: Bytes, with response: Envelope?, _ context: inout Context) {
+        guard let call = calls.remove(SocketView.Handle(handle, .call)) else { return }
+        let error = response.flatMap { LibraryError(response: $0, to: call.kind, prefixingCodes: false) }
+        context.note(.callEnded(started: call.started, succeeded: response != nil && error == nil))
+        guard let response else { return }
+        context.emit(
+            error?.event(about: call.target, function: call.function, &context)
+                ?? Event(LibraryEvent.reply.kind, call.function, call.target, data: response.payload))
+    }
+}

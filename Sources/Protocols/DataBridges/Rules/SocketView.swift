@@ -1,0 +1,99 @@
+import SquallCore
+import SquallWire
+
+/// What the wire has shown of one socket. Each side's part follows that side's own order of messages.
+final class SocketView {
+    /// A handle, told apart from the same digits in another use.
+    struct Handle: Hashable {
+        enum Use: UInt64 {
+            case channel, server, call, reply
+        }
+
+        private let value: UInt64
+
+        init(_ text: Bytes, _ use: Use) { value = Fingerprint(text.span).value &+ use.rawValue }
+
+        /// Of a request or its acknowledgement.
+        init(of message: Envelope) {
+            self.init(
+                message.handle, [.register, .unregister, .rpcConnect].contains(message.type) ? .server : .channel)
+        }
+    }
+
+    struct Request {
+        let type: MessageType
+        let handle: Handle
+        let name: Bytes
+        /// Whether it needs no token, or had a valid one.
+        let isAuthorized: Bool
+    }
+
+    /// What the router has acknowledged.
+    struct Grant {
+        let kind: Holding.Kind
+        let name: Bytes
+        /// Those whose last news was a join (true) or a leave (false).
+        var members: [Seat: Bool] = [:]
+    }
+
+    /// A session in a channel.
+    struct Seat: Hashable {
+        private let value: Fingerprint
+
+        init(_ session: Bytes, in channel: Bytes) {
+            var value = Fingerprint(session.span)
+            value.add(channel.span)
+            self.value = value
+        }
+    }
+
+    /// Entries of any one list, beyond which the socket's state is no longer followed.
+    static var limit: Int { 1 << 17 }
+
+    /// Nil if its session key came from no login.
+    let pass: Keyring.Pass?
+    var fromLibrary: EnvelopeReader
+    var fromRouter: EnvelopeReader
+    var pulse: Pulse?
+    var session: Bytes = Bytes()
+    /// Whether the router has asked it to reconnect.
+    var isDismissed: Bool = false
+    /// True once a message could not be read, since what the two sides hold is then unknown.
+    var isAdrift: Bool = false
+
+    var requests: [Request] = []
+    var grants: [Handle: Grant] = [:]
+    /// The handles lately given up, which only tells one complaint from another.
+    var released: [Handle] = []
+    /// The calls that it has made, and those that it has been given.
+    var open: Set<Handle> = []
+    var lastEnded: Handle?
+    /// The kinds of channel whose members it has asked to hear of.
+    var watched: Set<NameKind> = []
+
+    init(_ revision: SocketIO.Revision, pass: Keyring.Pass?) {
+        (fromLibrary, fromRouter, self.pass) = (EnvelopeReader(revision), EnvelopeReader(revision), pass)
+    }
+
+    /// It may then be told of one member now under one handle, and now under the other.
+    var hasHadWildcardAndChannel: Bool { watched.contains(.wildcard) && watched.contains(.system) }
+
+    /// Whether the router may count it among the channel's members.
+    func mayBe(in channel: Bytes) -> Bool {
+        isAdrift || requests.contains { $0.name == channel }
+            || grants.values.contains { $0.kind.isChannel && $0.name == channel }
+    }
+}
+
+/// What the wire has shown of one router.
+final class RouterView {
+    let keyring: Keyring
+    /// By the fingerprint of the session key, until that is used.
+    var passes: [Fingerprint: Keyring.Pass] = [:]
+    /// The slots of its open sessions.
+    var sessions: [Bytes: Int] = [:]
+    /// The slots of those who are told of a channel's members, each with its handle.
+    var watchers: [Bytes: [Int: SocketView.Handle]] = [:]
+
+    init(_ keyring: Keyring) { self.keyring = keyring }
+}

@@ -1,0 +1,142 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// The timers that a router states when it opens a socket.
+struct Pulse {
+    let interval: Interval
+    let timeout: Interval
+
+    /// The silence after which the side that is pinged gives up.
+    var silence: Interval { interval + timeout }
+
+    func opening(id: Bytes) -> SocketIO.Packet {
+        let settings: JSON = [
+            "sid": .string(id), "upgrades": .array([]), "pingInterval": JSON(max(interval.wholeMilliseconds, 1)),
+            "pingTimeout": JSON(max(timeout.wholeMilliseconds, 1)),
+        ]
+        return .open(settings.encoded())
+    }
+}
+
+extension Pulse {
+    init?(opening text: Bytes) {
+        guard let settings = try? JSON(parsing: text), let interval = settings["pingInterval"]?.integer,
+            let timeout = settings["pingTimeout"]?.integer, interval > 0, timeout > 0
+        else { return nil }
+        self.init(
+            interval: Interval(seconds: Double(interval) / 1000), timeout: Interval(seconds: Double(timeout) / 1000))
+    }
+}
+
+/// One end of a socket that carries envelopes. It keeps Engine.IO's heartbeat by itself, on the stream's timer.
+struct EngineSocket {
+    enum Arrival {
+        case envelope(Envelope)
+        case packet(SocketIO.Packet)
+        case flaw(Envelope.Flaw)
+        /// The other end pinged, and has been answered.
+        case ping
+        case closed
+    }
+
+    private(set) var socket: WebSocket
+    private var reader: EnvelopeReader
+    private var heartbeat: Heartbeat?
+    /// The library pings in revision 3, and the router in revision 4.
+    private let isPinger: Bool
+    private let answersPings: Bool
+
+    init(_ socket: WebSocket, _ revision: SocketIO.Revision, as side: Conversation.Side, answersPings: Bool = true) {
+        self.socket = socket
+        self.answersPings = answersPings
+        reader = EnvelopeReader(revision)
+        isPinger = (revision == .three) == (side == .client)
+    }
+
+    var stream: StreamID { socket.stream }
+    var revision: SocketIO.Revision { reader.decoder.revision }
+
+    mutating func append(_ bytes: Bytes, at now: Instant) {
+        // The pinger keeps to its period however busy the socket is, since the other end may heed only pings.
+        if !isPinger { heartbeat?.heard(at: now) }
+        socket.append(bytes)
+    }
+
+    mutating func next(_ context: inout Context) -> Arrival? {
+        while let arrival = socket.next(&context) {
+            let speech: EnvelopeReader.Speech?
+            do {
+                switch arrival {
+                case .text(let text): speech = try reader.read(text, isText: true)
+                case .binary(let data): speech = try reader.read(data, isText: false)
+                case .closed: return .closed
+                case .pong: continue
+                case .ping(let payload):
+                    socket.send(.pong, payload, &context)
+                    return .ping
+                }
+            } catch {
+                return .flaw(error)
+            }
+            switch speech {
+            case .envelope(let envelope):
+                context.didReceive(envelope.summary)
+                return .envelope(envelope)
+            case .packet(.ping(let data)):
+                context.didReceive(MessageSummary(MessageType.ping))
+                if answersPings { send(.pong(data), as: .pong, &context) }
+                return .ping
+            case .packet(.pong):
+                context.didReceive(MessageSummary(MessageType.pong))
+                heartbeat?.heard(at: context.now)
+            case .packet(let packet): return .packet(packet)
+            case nil: break
+            }
+        }
+        return nil
+    }
+
+    // MARK: Sending
+
+    func send(_ packet: SocketIO.Packet, as type: MessageType? = nil, _ context: inout Context) {
+        if let type { context.willSend(MessageSummary(type), on: stream) }
+        socket.send(.text, packet.text, &context)
+    }
+
+    /// Both of the envelope's frames, to be written at once.
+    func frames(of envelope: borrowing Envelope, withNumericHandle isNumeric: Bool = false, _ context: inout Context)
+        -> Bytes
+    {
+        let text = envelope.text(withNumericHandle: isNumeric)
+        var output = [UInt8](capacity: text.count + envelope.payload.count + 32)
+        WebSocketFrame.append(.text, text.span, mask: socket.mask(&context), to: &output)
+        if envelope.hasPayload {
+            WebSocketFrame.append(
+                .binary, marker: revision.binaryMarker, envelope.payload.span, mask: socket.mask(&context), to: &output)
+        }
+        return Bytes(output)
+    }
+
+    // MARK: The heartbeat
+
+    mutating func start(_ pulse: Pulse, _ context: inout Context) {
+        let silence = isPinger ? pulse.interval : pulse.silence
+        heartbeat = Heartbeat(silence: silence, patience: pulse.timeout, at: context.now)
+        context.setTimer(on: stream, after: silence)
+    }
+
+    /// For when the stream's timer fires. False means that the other end is to be given up.
+    mutating func beat(_ context: inout Context) -> Bool {
+        switch heartbeat?.check(at: context.now) {
+        case .wait(let delay):
+            context.setTimer(on: stream, after: delay)
+        case .probe(let delay) where isPinger:
+            send(.ping(Bytes()), as: .ping, &context)
+            context.setTimer(on: stream, after: delay)
+        case .probe, .giveUp, nil:
+            return false
+        }
+        return true
+    }
+}

@@ -1,0 +1,39 @@
+import SquallCore
+import SquallWire
+
+/// A member or a caller, as the router names it to others: `session#libtype#ipv4#ipv6`, and for a member `#sysid`.
+struct Identity {
+    let session: Bytes
+    let library: Bytes
+    let address: Bytes
+    var sysid: Bytes?
+
+    var text: Bytes {
+        // A peer's own words must not add parts.
+        func part(_ text: Bytes) -> Bytes { Bytes(text.map { $0 == "#" ? UInt8(ascii: "_") : $0 }) }
+        let caller: Bytes = "\(session)#\(part(library))#\(address)#"
+        return sysid.map { "\(caller)#\(part($0))" } ?? caller
+    }
+
+    /// The payload of the libraries' participant events.
+    func json(info: Bytes) -> JSON {
+        [
+            "sessionid": .string(session), "libtype": .string(library), "sourceipv4": .string(address),
+            "sourceipv6": "",
+            "sourcesysid": .string(sysid ?? Bytes()), "sysinfo": .string(info),
+        ]
+    }
+}
+
+extension Identity {
+    init?(member text: Bytes) {
+        let parts = text.parts(separatedBy: "#")
+        guard parts.count >= 5 else { return nil }
+        self.init(session: parts[0], library: parts[1], address: parts[2], sysid: parts[4])
+    }
+}
+
+extension Envelope {
+    /// The session that a call comes from.
+    var caller: Bytes { source.split(at: "#")?.before ?? source }
+}
