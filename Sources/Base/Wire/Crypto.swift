@@ -28,7 +28,7 @@ package enum Crypto {
 
     package static func base64(_ bytes: [UInt8]) -> Bytes {
         // With room for the terminating zero.
-        var text = [UInt8](repeating: 0, count: (bytes.count + 2) / 3 * 4 + 1)
+        var text = [UInt8](zeros: (bytes.count + 2) / 3 * 4 + 1)
         EVP_EncodeBlock(&text, bytes, Int32(bytes.count))
         text.removeLast()
         return Bytes(text)
@@ -37,7 +37,7 @@ package enum Crypto {
     /// Nil unless the text is just what ``base64(_:)`` would give.
     package static func bytes(fromBase64 text: Bytes) -> Bytes? {
         guard text.count.isMultiple(of: 4) else { return nil }
-        var bytes = [UInt8](repeating: 0, count: text.count / 4 * 3)
+        var bytes = [UInt8](zeros: text.count / 4 * 3)
         guard EVP_DecodeBlock(&bytes, Array(text), Int32(text.count)) == bytes.count else { return nil }
         bytes.removeLast(text.suffix(2).count { $0 == "=" })
         return base64(bytes) == text ? Bytes(bytes) : nil
@@ -50,7 +50,7 @@ package enum Crypto {
     }
 
     private static func output(_ compute: (UnsafeMutablePointer<UInt8>, inout UInt32) -> Bool) -> [UInt8] {
-        var result = [UInt8](repeating: 0, count: Int(EVP_MAX_MD_SIZE))
+        var result = [UInt8](zeros: Int(EVP_MAX_MD_SIZE))
         var length: UInt32 = 0
         guard compute(&result, &length) else {
             fatalError("OpenSSL refused a digest; its configuration must allow MD5, SHA-1 and SHA-256")

@@ -8,7 +8,21 @@ package enum SocketIO {
         case four = "4"
 
         /// What a binary frame has ahead of its data.
-        package var binaryMarker: UInt8? { self == .three ? 4 : nil }
+        package var binaryMarker: UInt8? { if case .three = self { 4 } else { nil } }
+    }
+
+    package struct Event: Equatable, Sendable {
+        /// A JSON array that starts with the event's name.
+        package let arguments: Bytes
+        package let attachments: Int
+        /// Only the first is kept.
+        package let attachment: Bytes
+
+        package init(_ arguments: Bytes, attachments: Int = 0, first attachment: Bytes = Bytes()) {
+            self.arguments = arguments
+            self.attachments = attachments
+            self.attachment = attachment
+        }
     }
 
     package enum Packet: Equatable, Sendable {
@@ -20,8 +34,7 @@ package enum SocketIO {
         case connect(Bytes)
         case disconnect
         case connectError(Bytes)
-        /// `arguments` is a JSON array that starts with the event's name. Only the first attachment is kept.
-        case event(arguments: Bytes, attachment: Bytes, attachments: Int)
+        case event(Event)
         /// Legal, but of no use here: an acknowledgement, another namespace, or a step of an upgrade from polling.
         case other
 
@@ -35,8 +48,8 @@ package enum SocketIO {
             case .connect(let data): "40\(data)"
             case .disconnect: "41"
             case .connectError(let data): "44\(data)"
-            case .event(let arguments, _, 0): "42\(arguments)"
-            case .event(let arguments, _, let count): "45\(count)-\(arguments)"
+            case .event(let event):
+                event.attachments == 0 ? "42\(event.arguments)" : "45\(event.attachments)-\(event.arguments)"
             case .other: "6"
             }
         }
@@ -54,7 +67,7 @@ package enum SocketIO {
     package struct Decoder {
         package let revision: Revision
         private var arguments: Bytes?
-        private var attachment: Bytes = Bytes()
+        private var attachment: Bytes?
         private var announced: UInt16 = 0
         private var received: UInt16 = 0
 
@@ -62,7 +75,21 @@ package enum SocketIO {
 
         package var awaitsAttachment: Bool { received < announced }
 
+        /// For those who only listen: nil for a failure too.
+        package mutating func overhear(_ message: WebSocketMessage) -> Packet? {
+            switch message {
+            case .text(let text): try? read(text: text)
+            case .binary(let data): try? read(binary: data)
+            case .ping, .pong, .close: nil
+            }
+        }
+
         package mutating func read(text: Bytes) throws(Failure) -> Packet? {
+            // Nearly every packet is an event with one attachment.
+            if text.span.starts(with: "451-["), !awaitsAttachment {
+                (arguments, announced) = (text.slice(4..<text.count), 1)
+                return nil
+            }
             guard let kind = text.first else { throw .unknownPacket }
             let rest = text.slice(1..<text.count)
             // Engine.IO knows nothing of attachments, so its own packets may come between them.
@@ -79,20 +106,17 @@ package enum SocketIO {
 
         package mutating func read(binary: Bytes) throws(Failure) -> Packet? {
             guard awaitsAttachment else { throw .strayAttachment }
-            var data = binary
-            if let marker = revision.binaryMarker {
-                guard data.first == marker else {
-                    self = Decoder(revision)
-                    throw .missingMarker
-                }
-                data.skip(1)
+            guard revision.binaryMarker == nil || revision.binaryMarker == binary.first else {
+                self = Decoder(revision)
+                throw .missingMarker
             }
-            if received == 0 { attachment = data }
+            if received == 0 { attachment = binary.slice((revision.binaryMarker == nil ? 0 : 1)..<binary.count) }
             received += 1
             guard !awaitsAttachment else { return nil }
-            defer { self = Decoder(revision) }
-            return arguments.map { .event(arguments: $0, attachment: attachment, attachments: Int(announced)) }
-                ?? .other
+            let count = Int(announced)
+            (announced, received) = (0, 0)
+            guard let arguments = arguments.take() else { return .other }
+            return .event(Event(arguments, attachments: count, first: attachment.take() ?? Bytes()))
         }
 
         private mutating func read(message: Bytes) throws(Failure) -> Packet? {
@@ -120,7 +144,7 @@ package enum SocketIO {
             case "1": return .disconnect
             case "4": return .connectError(rest)
             case "5" where awaitsAttachment: arguments = rest
-            case "2", "5": return .event(arguments: rest, attachment: Bytes(), attachments: 0)
+            case "2", "5": return .event(Event(rest))
             default: break
             }
             return awaitsAttachment ? nil : .other

@@ -1,8 +1,8 @@
 import SquallCore
 
 /// The callbacks that an application has bound, in the order of binding. `Scope` is what an SDK binds them to.
-package struct Callbacks<Scope> {
-    package struct Binding {
+@usableFromInline package struct Callbacks<Scope> {
+    @usableFromInline package struct Binding {
         package let id: Bytes
         package let scope: Scope
         /// Nil for every event.
@@ -15,11 +15,11 @@ package struct Callbacks<Scope> {
         }
     }
 
-    private var bindings: [Binding] = []
+    @usableFromInline var bindings: [Binding] = []
 
     package init() {}
 
-    @inline(__always) package var isEmpty: Bool { bindings.isEmpty }
+    @inlinable package var isEmpty: Bool { bindings.isEmpty }
 
     /// It takes the place of any with the same id.
     package mutating func bind(_ binding: Binding) {

@@ -72,11 +72,11 @@ package struct WebSocket {
 
     package func send(_ opcode: WebSocketFrame.Opcode, _ payload: Bytes, _ context: inout Context) {
         guard !hasSentClose else { return }
-        context.send(WebSocketFrame.encode(opcode, payload, mask: mask(&context)), on: stream)
+        context.send(WebSocketFrame.encode(opcode, payload, mask: Self.mask(isClient: isClient, &context)), on: stream)
     }
 
-    /// The mask for this end's next frame.
-    package func mask(_ context: inout Context) -> UInt32? {
+    /// The mask for an end's next frame.
+    package static func mask(isClient: Bool, _ context: inout Context) -> UInt32? {
         isClient ? UInt32(truncatingIfNeeded: context.random.next()) : nil
     }
 

@@ -4,6 +4,8 @@ public struct StreamID: Hashable, Sendable {
     @usableFromInline let generation: UInt32
 
     @inlinable package var slot: Int { Int(number) }
+    /// As the key of a ``NumberMap``.
+    @inlinable package var key: Int { Int(number) << 32 | Int(generation) }
 
     @inlinable public static func == (a: StreamID, b: StreamID) -> Bool {
         a.number == b.number && a.generation == b.generation

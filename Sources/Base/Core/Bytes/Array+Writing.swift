@@ -5,6 +5,9 @@ extension [UInt8] {
         reserveCapacity(capacity)
     }
 
+    /// A quarter of the cost of `init(repeating:count:)`, which is not specialised.
+    @inlinable public init(zeros count: Int) { self.init(repeatElement(0, count: count)) }
+
     @inlinable public mutating func append(_ span: Span<UInt8>) {
         span.withUnsafeBufferPointer { append(contentsOf: $0) }
     }
@@ -14,21 +17,6 @@ extension [UInt8] {
     @inlinable public mutating func append(text: String) {
         var text = text
         text.withUTF8 { append(contentsOf: $0) }
-    }
-
-    @inlinable public mutating func append(literal: StaticString) {
-        append(contentsOf: UnsafeBufferPointer(start: literal.utf8Start, count: literal.utf8CodeUnitCount))
-    }
-
-    public mutating func append(decimal number: Int) {
-        if number < 0 { append(UInt8(ascii: "-")) }
-        var (digits, start, rest) = (InlineArray<20, UInt8>(repeating: 0), 20, number.magnitude)
-        repeat {
-            start -= 1
-            digits[start] = UInt8(truncatingIfNeeded: 0x30 + rest % 10)
-            rest /= 10
-        } while rest > 0
-        append(digits.span.extracting(start..<20))
     }
 
     @inlinable public mutating func append(bigEndian value: some FixedWidthInteger) {

@@ -18,15 +18,6 @@ public struct Bytes: Sendable {
         self.init(text.withUTF8 { Array($0) })
     }
 
-    public init(decimal number: Int) {
-        var digits = [UInt8](capacity: 20)
-        digits.append(decimal: number)
-        self.init(digits)
-    }
-
-    /// A copy that does not keep the rest of the buffer alive.
-    public var compacted: Bytes { span.withUnsafeBufferPointer { Bytes(Array($0)) } }
-
     @inlinable public var span: Span<UInt8> {
         @inline(__always) @_lifetime(borrow self) borrowing get {
             // The storage outlives the span, and every change of the range is checked to lie within it.

@@ -4,6 +4,9 @@ public struct Fingerprint: Hashable, Sendable {
 
     @inlinable public var value: UInt64 { state }
 
+    /// As the key of a ``NumberMap``.
+    @inlinable package var key: Int { Int(truncatingIfNeeded: state) }
+
     public init() {}
 
     public init(_ bytes: Span<UInt8>) { add(bytes) }

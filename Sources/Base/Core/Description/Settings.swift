@@ -22,12 +22,14 @@ public struct Settings: Hashable, Sendable {
 
     package init(_ values: [String: Value] = [:]) { self.values = values }
 
-    public subscript<Setting>(key: Key<Setting>) -> Setting {
-        guard let setting = Setting.reading(values[key.field.name] ?? key.field.defaultValue) else {
+    @inlinable public subscript<Setting>(key: Key<Setting>) -> Setting {
+        guard let setting = Setting.reading(value(of: key.field)) else {
             preconditionFailure("'\(key.field.name)' is not listed in its description, or its kind and type differ")
         }
         return setting
     }
+
+    @usableFromInline func value(of field: borrowing Field) -> Value? { values[field.name] ?? field.defaultValue }
 }
 
 /// A Swift type that a ``Value`` can hold.
@@ -38,7 +40,7 @@ public protocol SettingValue: Sendable {
 }
 
 extension Optional: SettingValue where Wrapped: SettingValue {
-    public static func reading(_ value: Value?) -> Self? { .some(Wrapped.reading(value)) }
+    @inlinable public static func reading(_ value: Value?) -> Self? { .some(Wrapped.reading(value)) }
     public var value: Value? { flatMap(\.value) }
 }
 

@@ -33,6 +33,14 @@ extension Span<UInt8> {
 
 extension Bytes {
     package var isJSONNumber: Bool { span.isJSONNumber }
+
+    /// As it stands between the quotes of a JSON string, or nil if that is just as it is.
+    package var escapedForJSON: Bytes? {
+        guard span.endOfPlainJSONText(from: 0) < count else { return nil }
+        var quoted = [UInt8](capacity: count + 16)
+        quoted.append(jsonString: span)
+        return Bytes(quoted).slice(1..<quoted.count - 1)
+    }
 }
 
 extension JSONToken {

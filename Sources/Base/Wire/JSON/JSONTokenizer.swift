@@ -102,15 +102,6 @@ struct JSONTokenizer {
         return (key, value)
     }
 
-    /// In an array, takes `,null` in one step if a comma follows it.
-    @inline(__always) mutating func nextPlainNull(in input: Span<UInt8>) -> JSONToken? {
-        guard expecting == .commaOrEnd, input.extracting(droppingFirst: position).starts(with: ",null,") else {
-            return nil
-        }
-        position &+= 5
-        return JSONToken(.null, from: position &- 4, to: position)
-    }
-
     private var isInObject: Bool { objects & 1 == 1 }
     private var afterValue: Expecting { depth == 0 ? .nothing : .commaOrEnd }
 
@@ -168,7 +159,9 @@ struct JSONTokenizer {
         -> JSONToken?
     {
         var end = max(scanned, position)
-        while end < input.count, input[end].isDigit || input[end].isLetter || input[end].isOne(of: "+-.") { end += 1 }
+        while end < input.count,
+            input[end].isDigit || input[end].isLetter || input[end].isOne(of: "+-.")
+        { end += 1 }
         scanned = end
         guard end < input.count || isFinal else { return nil }
 

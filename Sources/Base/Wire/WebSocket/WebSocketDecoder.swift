@@ -60,15 +60,11 @@ package struct WebSocketDecoder: ByteDecoder {
 
     package mutating func append(_ bytes: Bytes) { input.append(bytes) }
 
-    package mutating func next() throws(WebSocketError) -> WebSocketMessage? {
+    package mutating func next() throws(WebSocketError) -> WebSocketMessage? { input.isEmpty ? nil : try read() }
+
+    @inline(never) private mutating func read() throws(WebSocketError) -> WebSocketMessage? {
         while let header = try header(), input.count >= header.size + header.payloadLength {
-            var payload = input.slice(header.size..<header.size + header.payloadLength)
-            input.skip(header.size + header.payloadLength)
-            if let mask = header.mask {
-                var unmasked = Array(payload)
-                WebSocketFrame.apply(mask, to: &unmasked, from: 0)
-                payload = Bytes(unmasked)
-            }
+            let payload = takePayload(after: header)
             if header.isFinal && header.opcode != .continuation { return try Self.message(header.opcode, payload) }
 
             let opcode = fragmented ?? header.opcode
@@ -77,6 +73,16 @@ package struct WebSocketDecoder: ByteDecoder {
             if header.isFinal { return try Self.message(opcode, fragments.take(fragments.count)) }
         }
         return nil
+    }
+
+    @inline(__always) private mutating func takePayload(after header: Header) -> Bytes {
+        let range = header.size..<header.size + header.payloadLength
+        defer { input.skip(range.upperBound) }
+        guard let mask = header.mask else { return input.slice(range) }
+        return Bytes(capacity: range.count) { output in
+            output.write(input.span.extracting(range))
+            output.apply(mask: mask, toLast: range.count)
+        }
     }
 
     /// Judges the header as soon as it is there, so that an oversized payload is never buffered.
@@ -106,10 +112,12 @@ package struct WebSocketDecoder: ByteDecoder {
         guard opcode.isControl || length + UInt64(fragments.count) <= limit else { throw .tooLarge }
         return Header(
             isFinal: isFinal, opcode: opcode, size: size, payloadLength: Int(length),
-            mask: expectsMask ? UInt32(number(lengthEnd..<size)) : nil)
+            mask: expectsMask
+                ? UInt32(bigEndian: bytes.bytes.unsafeLoadUnaligned(fromByteOffset: lengthEnd, as: UInt32.self)) : nil)
     }
 
-    private static func message(_ opcode: WebSocketFrame.Opcode, _ payload: Bytes) throws(WebSocketError)
+    @inline(__always) private static func message(_ opcode: WebSocketFrame.Opcode, _ payload: consuming Bytes)
+        throws(WebSocketError)
         -> WebSocketMessage
     {
         switch opcode {
@@ -117,19 +125,22 @@ package struct WebSocketDecoder: ByteDecoder {
         case .binary, .continuation: return .binary(payload)
         case .ping: return .ping(payload)
         case .pong: return .pong(payload)
-        case .close:
-            if payload.isEmpty { return .close(code: nil, reason: payload) }
-            guard payload.count >= 2 else { throw .malformedControlFrame }
-            let code = Int(payload[0]) << 8 | Int(payload[1])
-            // 1004 to 1006 and 1015 may not be sent, and the rest below 3000 is unassigned.
-            guard [1000...1003, 1007...1014, 3000...4999].contains(where: { $0.contains(code) }) else {
-                throw .invalidCloseCode
-            }
-            return .close(code: code, reason: try text(payload.slice(2..<payload.count)))
+        case .close: return try close(payload)
         }
     }
 
-    private static func text(_ payload: Bytes) throws(WebSocketError) -> Bytes {
+    private static func close(_ payload: Bytes) throws(WebSocketError) -> WebSocketMessage {
+        if payload.isEmpty { return .close(code: nil, reason: payload) }
+        guard payload.count >= 2 else { throw .malformedControlFrame }
+        let code = Int(payload[0]) << 8 | Int(payload[1])
+        // 1004 to 1006 and 1015 may not be sent, and the rest below 3000 is unassigned.
+        guard [1000...1003, 1007...1014, 3000...4999].contains(where: { $0.contains(code) }) else {
+            throw .invalidCloseCode
+        }
+        return .close(code: code, reason: try text(payload.slice(2..<payload.count)))
+    }
+
+    @inline(__always) private static func text(_ payload: consuming Bytes) throws(WebSocketError) -> Bytes {
         guard payload.span.firstInvalidUTF8 == nil else { throw .invalidText }
         return payload
     }

@@ -27,6 +27,10 @@ extension Reader {
             if keys == nil { environment.broken.insert(entry.key) }
             return keys
         }
+        if environment.broken.isEmpty, !environment.casting.isEmpty {
+            let used = environment.casting.map(\.protocol.name)
+            environment.actions = protocols.filter { used.contains($0.name) }.flatMap(\.roles).flatMap(\.actions)
+        }
         readGroups(scenario["groups"])
         guard let groups = all(Array(declared.indices), { group(declared[$0], index: $0) }) else { return nil }
 

@@ -7,7 +7,7 @@ struct Environment: Sendable {
     var directory: NodeDirectory = NodeDirectory()
     /// In the order of the directory's entries.
     var casting: [(protocol: ProtocolDescription, role: Role)] = []
-    /// Those of every known protocol.
+    /// Those of the nodes' protocols, or of every known one while that is in doubt.
     var actions: [ActionDescription] = []
     var groups: [(name: String, nodes: NodeSet)] = []
     /// Parameters, links, nodes and groups that had errors. Their uses stay quiet, so one slip gives one message.

@@ -11,7 +11,7 @@ struct Caller {
     }
 
     /// By handle.
-    var calls: [Int: Call] = [:]
+    var calls: NumberMap<Call> = NumberMap()
     /// A call that has ended keeps its deadline until that is the first, or until no call is open.
     var deadlines: Agenda<Int> = Agenda()
 }
@@ -21,8 +21,9 @@ extension Library {
     mutating func call(_ call: Envelope, ttl: Interval, _ context: inout Context) {
         let (kind, handle) = (CallKind(of: call.type) ?? .rpc, makeHandle(&context))
         let (target, deadline) = (context.symbol(call.target), context.now + ttl)
-        caller.calls[handle] = Caller.Call(
-            kind: kind, function: context.symbol(call.subject), target: target, started: context.due)
+        caller.calls.set(
+            Caller.Call(kind: kind, function: context.symbol(call.subject), target: target, started: context.due),
+            for: handle)
         context.note(.callStarted(Ticket(handle: handle), deadline: deadline))
         if deadline < caller.deadlines.nextDue { context.setTimer(Timer.deadlines, at: deadline) }
         caller.deadlines.add(handle, at: deadline)
@@ -47,7 +48,9 @@ extension Library {
 
     /// A call that has timed out meanwhile is not sent.
     mutating func dispatch(_ call: Envelope, handle: Int, _ context: inout Context) {
-        guard caller.calls.update(handle, { $0.isSent = true }) != nil else { return }
+        guard var open = caller.calls[handle] else { return }
+        open.isSent = true
+        caller.calls.set(open, for: handle)
         var call = call
         call.handle = Bytes(decimal: handle)
         send(call, &context)
@@ -78,7 +81,7 @@ extension Library {
                 handle,
                 with: LibraryError(.timeout, in: call.kind.operation, by: .network, "no last response came in time"),
                 &context)
-            if options.has(.lateReply) { caller.calls[handle] = call }
+            if options.has(.lateReply) { caller.calls.set(call, for: handle) }
             if call.isSent, !options.has(.silentTimeout) {
                 send(Envelope(type: call.kind.timeout, subject: Bytes(decimal: handle)), &context)
             }
@@ -87,7 +90,7 @@ extension Library {
     }
 
     mutating func failCalls(_ context: inout Context) {
-        for (handle, call) in caller.calls.sorted(by: { $0.key < $1.key }) {
+        for (handle, call) in caller.calls.entries {
             end(handle, with: .disconnected(in: call.kind.operation, by: .network), &context)
         }
     }
@@ -100,7 +103,7 @@ extension Library {
     }
 
     private mutating func forget(_ handle: Int, _ context: inout Context) {
-        caller.calls[handle] = nil
+        caller.calls.remove(handle)
         guard caller.calls.isEmpty else { return }
         caller.deadlines.removeAll()
         context.cancelTimer(Timer.deadlines)

@@ -10,7 +10,7 @@ struct FunctionName: Hashable {
 /// A library's functions, and the parts of their responses that are yet to be sent.
 struct Callee {
     struct Part {
-        var envelope: Envelope
+        let frames: Bytes
         let function: Symbol
         /// The values of the callee's counters when the call came.
         let session: Int
@@ -31,7 +31,7 @@ struct Callee {
 extension Library {
     private var servedKind: CallKind { options.isBackend ? .rpc : .clientFunction }
 
-    /// `function` is nil if the step did not say what it does. A name that is taken keeps its function.
+    /// `function` is nil if the step did not say what it does.
     mutating func register(_ function: DataBridges.Function?, as name: FunctionName) throws(LibraryError) {
         let operation: LibraryError.Operation = options.isBackend ? .rpcRegfn : .cfRegfn
         guard !name.name.isEmpty, SystemEvent(rawValue: name.name.text) == nil else {
@@ -41,7 +41,7 @@ extension Library {
         guard let function else {
             throw LibraryError(.invalidCallback, in: operation, "say what the function does, as with reply")
         }
-        callee.functions[name] = callee.functions[name] ?? function
+        callee.functions[name] = function
     }
 
     /// Of a function that it does not have, a library says nothing.
@@ -68,7 +68,8 @@ extension Library {
                 handle: call.handle,
                 payload: part.data, isLast: part.kind != .next, isTracked: response.tracker)
             let pending = Callee.Part(
-                envelope: envelope, function: name, session: callee.sessions, reset: callee.resets, isPastEnd: isPastEnd
+                frames: frames(of: envelope, &context), function: name, session: callee.sessions, reset: callee.resets,
+                isPastEnd: isPastEnd
             )
             isPastEnd = isPastEnd || envelope.isLast
             guard part.delay > .zero else {
@@ -81,13 +82,18 @@ extension Library {
     }
 
     mutating func sendDueParts(_ context: inout Context) {
-        while callee.parts.nextDue <= context.now { send(callee.parts.removeFirst().task, &context) }
+        while callee.parts.nextDue <= context.now {
+            let part = callee.parts.removeFirst().task
+            send(part, &context)
+        }
         context.setTimer(Timer.responses, at: callee.parts.nextDue)
     }
 
     private func send(_ part: Callee.Part, _ context: inout Context) {
         guard part.reset == callee.resets else { return }
-        guard part.isPastEnd || part.session != callee.sessions else { return send(part.envelope, &context) }
+        guard part.isPastEnd || part.session != callee.sessions else {
+            return send(part.frames, as: MessageSummary(servedKind.response), &context)
+        }
         let error =
             part.isPastEnd
             ? LibraryError(.responseClosed, in: servedKind.operation, "the response has been ended")

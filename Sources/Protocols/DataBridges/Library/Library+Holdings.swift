@@ -179,7 +179,9 @@ extension Library {
         let holding = holdings[index]
         (holdings[index].progress, holdings[index].outbox) = (.idle, [])
         if holding.kind != .subscription || !options.has(.hideRefusals) {
-            raise(holding.kind.outcomes(isReplay: holding.wasOnline).failure, about: holding.symbol, error: error, &context)
+            raise(
+                holding.kind.outcomes(isReplay: holding.wasOnline).failure, about: holding.symbol, error: error,
+                &context)
             if !holding.isImplicit { context.emit(error.event(about: holding.symbol, &context)) }
         }
         let operation: LibraryError.Operation = error.objector == .network ? .rpcCall : error.operation

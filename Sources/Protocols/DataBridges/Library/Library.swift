@@ -91,8 +91,18 @@ struct Library: Machine {
     }
 
     func send(_ envelope: Envelope, _ context: inout Context) {
-        guard let stream = socket?.stream, let frames = socket?.frames(of: envelope, &context) else { return }
-        context.willSend(envelope.summary, on: stream)
+        send(frames(of: envelope, &context), as: envelope.summary, &context)
+    }
+
+    func frames(of envelope: Envelope, _ context: inout Context) -> Bytes {
+        socket?.frames(of: envelope, &context) ?? Bytes()
+    }
+
+    @inline(__always) func send(
+        _ frames: Bytes, as summary: @autoclosure () -> MessageSummary, _ context: inout Context
+    ) {
+        guard let stream = socket?.stream else { return }
+        context.willSend(summary(), on: stream)
         context.send(frames, on: stream)
     }
 
@@ -188,8 +198,14 @@ struct Library: Machine {
 
     private mutating func handle(_ arrival: EngineSocket.Arrival, _ context: inout Context) {
         switch arrival {
-        case .envelope(let envelope) where envelope.type == .system: handle(system: envelope, &context)
-        case .envelope(let envelope): if session != nil { handle(envelope, &context) }
+        case .packet(.event(let event)):
+            guard let envelope = try? Envelope(event) else { break }
+            context.didReceive(envelope.summary)
+            if envelope.type == .system {
+                handle(system: envelope, &context)
+            } else if session != nil {
+                handle(envelope, &context)
+            }
         case .packet(.open(let settings)):
             if let pulse = Pulse(opening: settings) { socket?.start(pulse, &context) }
             if options.revision == .four { socket?.send(.connect(Bytes()), &context) }
@@ -198,8 +214,8 @@ struct Library: Machine {
                 for: LibraryError(.disconnectRequest, in: .connect, by: .network, "the router ended the session"),
                 as: .connectError, &context)
         case .closed, .packet(.close), .packet(.connectError): lose(because: "the router closed the socket", &context)
-        case .flaw(.packet): lose(because: "the router sent a malformed packet", &context)
-        case .flaw, .packet, .ping: break
+        case .brokenPacket: lose(because: "the router sent a malformed packet", &context)
+        case .packet, .ping: break
         }
     }
 

@@ -64,9 +64,8 @@ extension Router {
             return fail(call, of: caller, isCallers ? .callerQueueFull : .calleeQueueFull, &context)
         }
         lastReplyID += 1
-        let own = call.handle.compacted
-        session.serve(Session.Call(kind: kind, caller: caller.stream, handle: own), as: lastReplyID)
-        caller.waiting[own] = (session.stream, lastReplyID)
+        session.serve(Session.Call(kind: kind, caller: caller.stream, handle: call.handle.compacted), as: lastReplyID)
+        caller.waiting.set((session.stream, lastReplyID), for: call.handle.key)
         (forwarded.handle, forwarded.rsub) = (handle, Bytes(decimal: lastReplyID))
         send(forwarded, to: session, &context)
     }
@@ -75,7 +74,7 @@ extension Router {
     mutating func relay(_ response: Envelope, from callee: Session, _ context: inout Context) {
         let ends = response.isLast || options.has(.firstPartOnly)
         guard let id = response.subject.unsigned(), let call = ends ? callee.drop(id) : callee.serving[id],
-            let caller = sessions[call.caller]
+            let caller = sessions[call.caller.key]
         else {
             guard response.isTracked, !options.has(.noTracker), let kind = CallKind(of: response.type) else { return }
             let code = Bytes(CallFailure.callerGone.codes(for: kind)[0])
@@ -83,7 +82,7 @@ extension Router {
                 Envelope(type: kind.tracker, subject: response.subject, rsub: code, handle: response.handle),
                 to: callee, &context)
         }
-        if ends { caller.waiting[call.handle] = nil }
+        if ends { caller.waiting.remove(call.handle.key) }
         let part = Envelope(
             type: call.kind.response, rsub: response.rsub, handle: call.handle, payload: response.payload,
             isLast: response.isLast)
@@ -93,16 +92,16 @@ extension Router {
 
     /// The caller waits no longer, which frees its place in the callee's queue.
     func forgetCall(_ handle: Bytes, of caller: Session) {
-        guard !caller.waiting.isEmpty, let (callee, id) = caller.waiting.removeValue(forKey: handle) else { return }
-        sessions[callee]?.drop(id)
+        guard let (callee, id) = caller.waiting.remove(handle.key) else { return }
+        sessions[callee.key]?.drop(id)
     }
 
     /// The callee will answer none of its calls, or none of one kind.
     mutating func failCalls(of callee: Session, kind: CallKind?, _ context: inout Context) {
-        for (id, call) in callee.serving.sorted(by: { $0.key < $1.key }) where call.kind == kind ?? call.kind {
+        for (id, call) in callee.serving.entries where call.kind == kind ?? call.kind {
             callee.drop(id)
-            guard let caller = sessions[call.caller] else { continue }
-            caller.waiting[call.handle] = nil
+            guard let caller = sessions[call.caller.key] else { continue }
+            caller.waiting.remove(call.handle.key)
             fail(Envelope(type: call.kind.call, handle: call.handle), of: caller, .calleeGone, &context)
         }
     }
@@ -122,4 +121,8 @@ extension Router {
             Envelope(type: kind.response, rsub: code, handle: call.handle, payload: payload, isLast: true), to: caller,
             &context)
     }
+}
+
+extension Bytes {
+    fileprivate var key: Int { Fingerprint(span).key }
 }

@@ -7,28 +7,28 @@ struct SessionKeys {
     /// Beyond this many, the oldest lapse early.
     private static var limit: Int { 1 << 21 }
 
-    private var passes: [Int: Keyring.Pass] = [:]
+    private var passes: NumberMap<Keyring.Pass> = NumberMap()
     private var issued: Fifo<(key: Int, expiry: Instant)> = Fifo()
     private var count: Int = 0
 
     mutating func issue(_ pass: Keyring.Pass, _ context: inout Context) -> Bytes {
         expire(at: context.now)
-        let key = context.random.integer(below: 1 << 60)
-        passes[key] = pass
+        let key = 1 << 59 + context.random.integer(below: 1 << 59)
+        passes.set(pass, for: key)
         issued.append((key, context.now + Self.lifetime))
         count += 1
-        return Bytes(String(key, radix: 16))
+        return Bytes(decimal: key)
     }
 
     mutating func redeem(_ text: Bytes, keeping: Bool, at now: Instant) -> Keyring.Pass? {
         expire(at: now)
-        guard let key = text.unsigned(radix: 16), String(key, radix: 16) == text.text else { return nil }
-        return keeping ? passes[key] : passes.removeValue(forKey: key)
+        guard let key = Int(text.text) else { return nil }
+        return keeping ? passes[key] : passes.remove(key)
     }
 
     private mutating func expire(at now: Instant) {
         while let oldest = issued.first, oldest.expiry <= now || count > Self.limit {
-            passes[oldest.key] = nil
+            passes.remove(oldest.key)
             _ = issued.popFirst()
             count -= 1
         }

@@ -39,7 +39,8 @@ struct Router: Machine {
     var rooms: [Bytes: Room] = [:]
     var pools: [Bytes: Pool] = [:]
     var lastReplyID: Int = 0
-    private(set) var sessions: [StreamID: Session] = [:]
+    /// By the keys of their streams.
+    private(set) var sessions: NumberMap<Session> = NumberMap()
     private(set) var sessionsByID: [Bytes: Session] = [:]
 
     private var http: HTTPServer = HTTPServer(bodyLimit: .kibibytes(64))
@@ -59,7 +60,7 @@ struct Router: Machine {
             return durable.edit(key, publish: publish, rpc: rpc)
                 ? () : context.emitError(code: "unknown_key", "there is no key '\(key)'")
         }
-        for session in sessions.values.sorted(by: { $0.stream.slot < $1.stream.slot }) where session.identity != nil {
+        for session in sessions.entries.map(\.value) where session.isGreeted {
             if case .reconnectSessions = command {
                 send(Envelope(.reconnect), to: session, &context)
             } else {
@@ -70,7 +71,7 @@ struct Router: Machine {
     }
 
     mutating func timerFired(_ timer: Timer, _ context: inout Context) {
-        for session in throttled.compactMap({ sessions[$0] }) {
+        for session in throttled.compactMap({ sessions[$0.key] }) {
             session.isThrottled = false
             send(Envelope(.rateRestored, payload: "the application may send again"), to: session, &context)
         }
@@ -79,12 +80,12 @@ struct Router: Machine {
     }
 
     mutating func handle(_ input: Input, _ context: inout Context) {
-        switch (input, input.stream.flatMap { sessions[$0] }) {
+        switch (input, input.stream.flatMap { sessions[$0.key] }) {
         case (.received(_, let bytes), let session?):
             session.socket.append(bytes, at: context.now)
             read(session, &context)
         case (.expired, let session?):
-            if session.identity == nil || !session.socket.beat(&context) { close(session, code: 1001, &context) }
+            if !session.isGreeted || !session.socket.beat(&context) { close(session, code: 1001, &context) }
         case (.closed, let session?):
             end(session, &context)
         case (.started, _):
@@ -124,7 +125,7 @@ struct Router: Machine {
             EngineSocket(socket, revision, as: .server, answersPings: !options.has(.ignorePings)), pass: pass,
             library: Bytes(Array((request.queryValue("libtype") ?? Bytes()).prefix(32))),
             offersFunctions: request.offersFunctions)
-        sessions[stream] = session
+        sessions.set(session, for: stream.key)
         session.socket.send(options.pulse.opening(id: Bytes(context.random.bytes(8).hex)), &context)
         session.socket.start(options.pulse, &context)
         if revision == .three { greet(session, &context) }
@@ -132,7 +133,7 @@ struct Router: Machine {
     }
 
     private mutating func greet(_ session: Session, _ context: inout Context) {
-        guard session.identity == nil, !options.has(.noGreeting) else { return }
+        guard !session.isGreeted, !options.has(.noGreeting) else { return }
         greetings &+= 1
         var number = context.random.bytes(4)
         number.append(bigEndian: greetings)
@@ -164,17 +165,18 @@ struct Router: Machine {
     private mutating func read(_ session: Session, _ context: inout Context) {
         while session.isOpen, let arrival = session.socket.next(&context) {
             switch arrival {
-            case .envelope(let envelope):
-                if session.identity != nil, envelope.handle.count <= Self.handleLimit {
+            case .packet(.event(let event)):
+                guard let envelope = try? Envelope(event) else { break }
+                context.didReceive(envelope.summary)
+                if session.isGreeted, envelope.handle.count <= Self.handleLimit {
                     handle(envelope, from: session, &context)
                 }
             case .packet(.connect): greet(session, &context)
             case .packet(.disconnect), .packet(.close): close(session, code: 1000, &context)
             case .ping: buffers.checkBacklog(on: session.stream, &context)
             case .closed: end(session, &context)
-            // What follows a broken packet cannot be trusted, whereas a bad envelope is just one message.
-            case .flaw(.packet): close(session, code: 1002, &context)
-            case .flaw, .packet: break
+            case .brokenPacket: close(session, code: 1002, &context)
+            case .packet: break
             }
             closeClogged(&context)
         }
@@ -251,7 +253,7 @@ struct Router: Machine {
 
     private mutating func closeClogged(_ context: inout Context) {
         while let stream = buffers.nextClogged() {
-            if let session = sessions[stream] { close(session, code: 1013, &context) }
+            if let session = sessions[stream.key] { close(session, code: 1013, &context) }
         }
     }
 
@@ -262,13 +264,14 @@ struct Router: Machine {
     }
 
     private mutating func end(_ session: Session, _ context: inout Context) {
-        (session.isOpen, sessions[session.stream]) = (false, nil)
-        guard session.identity != nil else { return }
+        session.isOpen = false
+        sessions.remove(session.stream.key)
+        guard session.isGreeted else { return }
         sessionsByID[session.id] = nil
         count(session, by: -1, &context)
         for name in session.channels { remove(session, from: name, isAnnounced: !options.has(.ghostMembers), &context) }
         for name in session.servers { unregister(session, from: name) }
-        for handle in session.waiting.keys { forgetCall(handle, of: session) }
+        for (_, call) in session.waiting.entries { sessions[call.callee.key]?.drop(call.id) }
         if !options.has(.forgetOrphans) { failCalls(of: session, kind: nil, &context) }
     }
 }

@@ -10,7 +10,7 @@ final class Session {
         let handle: Bytes
     }
 
-    var socket: EngineSocket
+    let socket: EngineSocket
     var isOpen: Bool = true
     let stream: StreamID
     let pass: Keyring.Pass
@@ -30,10 +30,10 @@ final class Session {
     var grants: [Bytes: Bytes] = [:]
 
     /// By reply id.
-    private(set) var serving: [Int: Call] = [:]
+    private(set) var serving: NumberMap<Call> = NumberMap()
     private var servingFunctions: Int = 0
-    /// Its own open calls, by handle. They name streams, so that sessions never hold each other.
-    var waiting: [Bytes: (callee: StreamID, id: Int)] = [:]
+    /// Its own open calls, by the fingerprints of their handles. They name streams, so that sessions never hold each other.
+    var waiting: NumberMap<(callee: StreamID, id: Int)> = NumberMap()
 
     init(_ socket: EngineSocket, pass: Keyring.Pass, library: Bytes, offersFunctions: Bool) {
         self.socket = socket
@@ -43,6 +43,7 @@ final class Session {
         stream = socket.stream
     }
 
+    var isGreeted: Bool { !source.isEmpty }
     var id: Bytes { identity?.session ?? Bytes() }
     var nameCount: Int { channels.count + servers.count + grants.count }
 
@@ -53,12 +54,12 @@ final class Session {
     }
 
     func serve(_ call: Call, as id: Int) {
-        serving[id] = call
+        serving.set(call, for: id)
         if call.kind == .clientFunction { servingFunctions += 1 }
     }
 
     @discardableResult func drop(_ id: Int) -> Call? {
-        let call = serving.removeValue(forKey: id)
+        let call = serving.remove(id)
         if call?.kind == .clientFunction { servingFunctions -= 1 }
         return call
     }

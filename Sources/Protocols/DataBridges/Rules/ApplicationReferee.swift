@@ -13,8 +13,8 @@ struct ApplicationReferee: ~Copyable {
         var attempts: Int = 0
         /// The wait that its process has been seen to start from.
         var firstWait: Interval?
-        /// Its open calls, each with its deadline.
-        var calls: [Ticket: Instant] = [:]
+        /// The deadlines of its open calls, by ticket.
+        var calls: NumberMap<Instant> = NumberMap()
     }
 
     private var views: Table<View>
@@ -25,10 +25,10 @@ struct ApplicationReferee: ~Copyable {
 
     /// The process is over, or the run is.
     mutating func end(_ node: NodeID, _ court: inout Court) {
-        for (ticket, deadline) in views[node.index].calls.sorted(by: { $0.key.number < $1.key.number })
+        for (ticket, deadline) in views[node.index].calls.entries
         where isOverdue(deadline, on: node, court) {
             convict(
-                node, of: .settlesCalls, "had not ended the call \(ticket.number), whose ttl ran out at \(deadline)",
+                node, of: .settlesCalls, "had not ended the call \(ticket), whose ttl ran out at \(deadline)",
                 &court)
         }
         if !views[node.index].state.isConnected, views[node.index].state != .disconnected {
@@ -40,12 +40,12 @@ struct ApplicationReferee: ~Copyable {
     // MARK: Calls
 
     mutating func callStarted(_ ticket: Ticket, deadline: Instant, on node: NodeID) {
-        views[node.index].calls[ticket] = deadline
+        views[node.index].calls.set(deadline, for: Int(ticket.number))
     }
 
     /// Returns true if the call had run out of time.
     mutating func callEnded(_ ticket: Ticket, on node: NodeID, _ court: inout Court) -> Bool {
-        guard let deadline = views[node.index].calls.removeValue(forKey: ticket) else {
+        guard let deadline = views[node.index].calls.remove(Int(ticket.number)) else {
             convict(node, of: .settlesCalls, "ended the call \(ticket.number) a second time", &court)
             return false
         }

@@ -21,10 +21,9 @@ extension EnvelopeReferee {
     mutating func librarySent(_ message: Envelope, _ socket: SocketView, on slot: Int, _ court: inout Court) {
         switch message.type {
         case .rpcCall, .cfCall, .query:
-            socket.open.insert(SocketView.Handle(message.handle, .call))
+            socket.open.set((), for: SocketView.Handle(message.handle, .call).key)
         case .rpcResponse, .cfResponse:
-            let id = SocketView.Handle(message.subject, .reply)
-            let isOpen = message.isLast ? socket.open.remove(id) != nil : socket.open.contains(id)
+            let isOpen = socket.respond(to: SocketView.Handle(message.subject, .reply), isLast: message.isLast)
             check(
                 isOpen, .handle, by: .client,
                 "answered '\(message.subject.text.prefix(64))', which is no open call's reply id", on: slot, &court)
@@ -117,7 +116,7 @@ extension EnvelopeReferee {
             guard applications.callEnded(ticket, on: node, &court), !succeeded, let (socket, slot) = session(of: node)
             else { break }
             let handle = Bytes(decimal: Int(ticket.number))
-            guard socket.open.contains(SocketView.Handle(handle, .call)) else { break }
+            guard socket.open[SocketView.Handle(handle, .call).key] != nil else { break }
             wiretap.owe(
                 EnvelopeRule.givesUp, by: .client, subject: handle, "did not say that it gave a call up", on: slot,
                 &court)

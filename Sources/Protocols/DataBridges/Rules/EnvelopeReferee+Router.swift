@@ -12,7 +12,7 @@ extension EnvelopeReferee {
             judge(response: message, socket, on: slot, &court)
         case .rpcCall, .cfCall:
             if message.type == .rpcCall { _ = isDeliverable(message, as: .server, socket, on: slot, &court) }
-            socket.open.insert(SocketView.Handle(message.rsub, .reply))
+            socket.open.set((), for: SocketView.Handle(message.rsub, .reply).key)
             if socket.open.count > SocketView.limit { setAdrift(socket, on: slot, &court) }
         case .publish:
             _ = isDeliverable(message, as: .channel, socket, on: slot, &court)
@@ -31,7 +31,7 @@ extension EnvelopeReferee {
 
     private mutating func judge(response: Envelope, _ socket: SocketView, on slot: Int, _ court: inout Court) {
         let handle = SocketView.Handle(response.handle, .call)
-        let isOpen = response.isLast ? socket.open.remove(handle) != nil : socket.open.contains(handle)
+        let isOpen = socket.respond(to: handle, isLast: response.isLast)
         let hasEnded = !isOpen && socket.lastEnded == handle
         check(
             !hasEnded, .endsOnce, by: .server, "responded to the call \(response.handle) after its end", on: slot,

@@ -100,7 +100,8 @@ struct EnvelopeReferee: Referee, ~Copyable {
             reply != nil, .loginReply, by: .server, "answered a login in a form that libraries cannot use", on: slot,
             &court)
         if let reply {
-            router.passes[Fingerprint(reply.sessionKey.span)] = pass ?? Keyring.Pass(key: 0, isBackend: false)
+            router.passes.set(
+                pass ?? Keyring.Pass(key: 0, isBackend: false), for: Fingerprint(reply.sessionKey.span).key)
         }
     }
 
@@ -109,7 +110,7 @@ struct EnvelopeReferee: Referee, ~Copyable {
         let key = request.sessionKey ?? Bytes()
         while sockets.count <= slot { sockets.append(nil) }
         sockets[slot] = SocketView(
-            revision, pass: router(on: slot, court).passes.removeValue(forKey: Fingerprint(key.span)))
+            revision, pass: router(on: slot, court).passes.remove(Fingerprint(key.span).key))
         wiretap.owe(
             EnvelopeRule.greeting, by: .server, revision == .three ? "gave no session" : "did not open Engine.IO",
             on: slot, &court)
@@ -120,48 +121,57 @@ struct EnvelopeReferee: Referee, ~Copyable {
     private mutating func read(
         _ data: Bytes, isText: Bool, from side: Side, _ socket: SocketView, on slot: Int, _ court: inout Court
     ) {
-        let speech: EnvelopeReader.Speech?
         do {
-            speech =
+            let packet =
                 try side == .client
                 ? socket.fromLibrary.read(data, isText: isText) : socket.fromRouter.read(data, isText: isText)
+            court.exercise(EnvelopeRule.packet, by: wiretap.party(side, on: slot))
+            if let packet { judge(packet, from: side, socket, on: slot, &court) }
         } catch {
-            wiretap.convict(side, of: error.rule, error.complaint, on: slot, &court)
-            return setAdrift(socket, on: slot, &court)
+            convict(side, of: error.finding, socket, on: slot, &court)
         }
+    }
+
+    private mutating func convict(
+        _ side: Side, of finding: (rule: EnvelopeRule, complaint: String), _ socket: SocketView, on slot: Int,
+        _ court: inout Court
+    ) {
+        wiretap.convict(side, of: finding.rule, finding.complaint, on: slot, &court)
+        setAdrift(socket, on: slot, &court)
+    }
+
+    private mutating func judge(
+        _ envelope: Envelope, from side: Side, _ socket: SocketView, on slot: Int, _ court: inout Court
+    ) {
         let sender = wiretap.party(side, on: slot)
-        court.exercise(EnvelopeRule.packet, by: sender)
-        switch speech {
-        case .packet(let packet):
-            judge(packet, from: side, socket, on: slot, &court)
-        case .envelope(let envelope):
-            court.exercise(EnvelopeRule.attachments, by: sender)
-            court.exercise(EnvelopeRule.length, by: sender)
-            court.exercise(EnvelopeRule.fieldTypes, by: sender)
-            let isOwn = side == .client ? envelope.type.isForLibraryToSend : envelope.type.isForRouterToSend
-            check(
-                isOwn, .messageType, by: side, "sent \(envelope.type.rawValue), which is the other side's to send",
-                on: slot, &court)
-            if side == .server {
-                check(envelope.hasPayload, .payload, by: side, "attached no payload", on: slot, &court)
-            }
-            if envelope.type == .system { return judge(system: envelope, from: side, socket, on: slot, &court) }
-            guard !socket.isAdrift else { return }
-            if side == .client {
-                librarySent(envelope, socket, on: slot, &court)
-            } else {
-                routerSent(envelope, socket, on: slot, &court)
-            }
-        case nil:
-            break
+        court.exercise(EnvelopeRule.attachments, by: sender)
+        court.exercise(EnvelopeRule.length, by: sender)
+        court.exercise(EnvelopeRule.fieldTypes, by: sender)
+        let isOwn = side == .client ? envelope.type.isForLibraryToSend : envelope.type.isForRouterToSend
+        check(
+            isOwn, .messageType, by: side, "sent \(envelope.type.rawValue), which is the other side's to send",
+            on: slot, &court)
+        if side == .server { check(envelope.hasPayload, .payload, by: side, "attached no payload", on: slot, &court) }
+        if case .system = envelope.type { return judge(system: envelope, from: side, socket, on: slot, &court) }
+        guard !socket.isAdrift else { return }
+        if side == .client {
+            librarySent(envelope, socket, on: slot, &court)
+        } else {
+            routerSent(envelope, socket, on: slot, &court)
         }
     }
 
     private mutating func judge(
         _ packet: SocketIO.Packet, from side: Side, _ socket: SocketView, on slot: Int, _ court: inout Court
     ) {
-        let isThree = socket.fromRouter.decoder.revision == .three
+        var isThree: Bool { socket.fromRouter.revision == .three }
         switch (packet, side) {
+        case (.event(let event), _):
+            do {
+                judge(try Envelope(event), from: side, socket, on: slot, &court)
+            } catch {
+                convict(side, of: error.finding, socket, on: slot, &court)
+            }
         case (.open(let settings), .server):
             socket.pulse = Pulse(opening: settings)
             check(socket.pulse != nil, .greeting, by: .server, "opened Engine.IO without its timers", on: slot, &court)
@@ -228,16 +238,15 @@ struct EnvelopeReferee: Referee, ~Copyable {
         libraryGreeted(socket, on: slot, &court)
     }
 
-    private func checkAttachment(from side: Side, _ socket: SocketView, on slot: Int, _ court: inout Court) {
-        guard (side == .client ? socket.fromLibrary : socket.fromRouter).decoder.awaitsAttachment else { return }
-        wiretap.convict(
-            side, of: EnvelopeRule.attachments, Envelope.Flaw.packet(.missingAttachment).complaint, on: slot, &court)
+    private mutating func checkAttachment(from side: Side, _ socket: SocketView, on slot: Int, _ court: inout Court) {
+        guard (side == .client ? socket.fromLibrary : socket.fromRouter).awaitsAttachment else { return }
+        convict(side, of: SocketIO.Failure.missingAttachment.finding, socket, on: slot, &court)
     }
 
     mutating func setAdrift(_ socket: SocketView, on slot: Int, _ court: inout Court) {
         for rule in [EnvelopeRule.answered, .paired] { wiretap.waive(rule, of: .server, on: slot) }
         for rule in [EnvelopeRule.replays, .reports, .givesUp] { wiretap.waive(rule, of: .client, on: slot) }
-        (socket.isAdrift, socket.requests, socket.open) = (true, [], [])
+        (socket.isAdrift, socket.requests, socket.open) = (true, [], NumberMap())
     }
 
     /// The session is ending, and with it all that it held.
@@ -251,5 +260,11 @@ struct EnvelopeReferee: Referee, ~Copyable {
             unseat(grant, handle, of: socket, on: slot, after: delay, &court)
         }
         (socket.grants, socket.isDismissed, socket.isAdrift) = ([:], false, true)
+    }
+}
+
+extension SocketIO.Decoder {
+    fileprivate mutating func read(_ data: Bytes, isText: Bool) throws(SocketIO.Failure) -> SocketIO.Packet? {
+        try isText ? read(text: data) : read(binary: data)
     }
 }

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallWire
 
 /// The protocol's own rules. The numbers below 32 are those of HTTP and WebSocket.
 enum EnvelopeRule: Int, RuleBook {
@@ -87,29 +88,27 @@ enum EnvelopeRule: Int, RuleBook {
     }
 }
 
-extension Envelope.Flaw {
-    var rule: EnvelopeRule {
+extension SocketIO.Failure {
+    var finding: (rule: EnvelopeRule, complaint: String) {
         switch self {
-        case .packet(.unknownPacket), .packet(.malformedCount), .packet(.missingMarker): .packet
-        case .packet(.strayAttachment), .packet(.missingAttachment), .attachments: .attachments
-        case .notAnEvent, .length: .length
-        case .wrongType: .fieldTypes
-        case .unknownType: .messageType
+        case .unknownPacket: (.packet, "sent a packet of no known type")
+        case .malformedCount: (.packet, "sent a binary event with no count of attachments")
+        case .missingMarker: (.packet, "sent an attachment without the byte 04 that revision 3 puts first")
+        case .strayAttachment: (.attachments, "sent an attachment that no event announced")
+        case .missingAttachment: (.attachments, "did not send the attachment that it announced")
         }
     }
+}
 
-    var complaint: String {
+extension Envelope.Flaw {
+    var finding: (rule: EnvelopeRule, complaint: String) {
         switch self {
-        case .packet(.unknownPacket): "sent a packet of no known type"
-        case .packet(.malformedCount): "sent a binary event with no count of attachments"
-        case .packet(.missingMarker): "sent an attachment without the byte 04 that revision 3 puts first"
-        case .packet(.strayAttachment): "sent an attachment that no event announced"
-        case .packet(.missingAttachment): "did not send the attachment that it announced"
-        case .attachments(let count): "sent \(count.of("attachment")), which is not what its payload stands for"
-        case .notAnEvent: "sent an event that is no JSON array starting with db"
-        case .length(let count): "sent an envelope of \(count.of("argument"))"
-        case .wrongType(let position): "gave \(position.name) a value of the wrong type"
-        case .unknownType(let number): "sent the unknown type \(number)"
+        case .attachments(let count):
+            (.attachments, "sent \(count.of("attachment")), which is not what its payload stands for")
+        case .notAnEvent: (.length, "sent an event that is no JSON array starting with db")
+        case .length(let count): (.length, "sent an envelope of \(count.of("argument"))")
+        case .wrongType(let position): (.fieldTypes, "gave \(position.name) a value of the wrong type")
+        case .unknownType(let number): (.messageType, "sent the unknown type \(number)")
         }
     }
 }

@@ -13,7 +13,7 @@ struct LibraryInterpreter: WireInterpreter {
 
     var session: RealSession
     var conversation: Conversation = Conversation()
-    private var readers: [EnvelopeReader] = []
+    private var decoders: [SocketIO.Decoder] = []
     private var holdings: [SocketView.Handle: Held] = [:]
     private var calls: OrderedTable<SocketView.Handle, Caller.Call> = OrderedTable()
 
@@ -35,23 +35,24 @@ struct LibraryInterpreter: WireInterpreter {
             session.announce(MessageSummary(MessageType.loginReply), from: speaker, &context)
         case .request(let request):
             guard WebSocketHandshake.isRequested(by: request), let revision = request.revision else { break }
-            readers = [EnvelopeReader(revision), EnvelopeReader(revision)]
+            decoders = [SocketIO.Decoder(revision), SocketIO.Decoder(revision)]
             session.dial(&context)
         case .frame(.close):
             session.hasLeft = session.hasLeft ?? (speaker == session.side)
-        case .frame(let frame) where !readers.isEmpty:
-            switch readers[speaker.rawValue].overhear(frame) {
-            case .packet(.ping): session.announce(MessageSummary(MessageType.ping), from: speaker, &context)
-            case .packet(.pong): session.announce(MessageSummary(MessageType.pong), from: speaker, &context)
-            case .packet(.disconnect): session.hasLeft = session.hasLeft ?? (speaker == session.side)
-            case .envelope(let message):
+        case .frame(let frame) where !decoders.isEmpty:
+            switch decoders[speaker.rawValue].overhear(frame) {
+            case .ping: session.announce(MessageSummary(MessageType.ping), from: speaker, &context)
+            case .pong: session.announce(MessageSummary(MessageType.pong), from: speaker, &context)
+            case .disconnect: session.hasLeft = session.hasLeft ?? (speaker == session.side)
+            case .event(let event):
+                guard let message = try? Envelope(event) else { break }
                 session.announce(message.summary, from: speaker, &context)
                 if speaker == .server, message.systemSubject == .greeting, session.greet(&context) {
                     message.tellSession(&context)
                 }
                 guard session.peer != .target else { break }
                 if speaker == .client { librarySent(message, &context) } else { routerSent(message, &context) }
-            case .packet, nil: break
+            default: break
             }
         default:
             break

@@ -5,13 +5,13 @@ import SquallWire
 final class SocketView {
     /// A handle, told apart from the same digits in another use.
     struct Handle: Hashable {
-        enum Use: UInt64 {
+        enum Use: Int {
             case channel, server, call, reply
         }
 
-        private let value: UInt64
+        let key: Int
 
-        init(_ text: Bytes, _ use: Use) { value = Fingerprint(text.span).value &+ use.rawValue }
+        init(_ text: Bytes, _ use: Use) { key = Fingerprint(text.span).key &+ use.rawValue }
 
         /// Of a request or its acknowledgement.
         init(of message: Envelope) {
@@ -52,8 +52,8 @@ final class SocketView {
 
     /// Nil if its session key came from no login.
     let pass: Keyring.Pass?
-    var fromLibrary: EnvelopeReader
-    var fromRouter: EnvelopeReader
+    var fromLibrary: SocketIO.Decoder
+    var fromRouter: SocketIO.Decoder
     var pulse: Pulse?
     var session: Bytes = Bytes()
     /// Whether the router has asked it to reconnect.
@@ -66,17 +66,20 @@ final class SocketView {
     /// The handles lately given up, which only tells one complaint from another.
     var released: [Handle] = []
     /// The calls that it has made, and those that it has been given.
-    var open: Set<Handle> = []
+    var open: NumberMap<Void> = NumberMap()
     var lastEnded: Handle?
     /// The kinds of channel whose members it has asked to hear of.
     var watched: Set<NameKind> = []
 
     init(_ revision: SocketIO.Revision, pass: Keyring.Pass?) {
-        (fromLibrary, fromRouter, self.pass) = (EnvelopeReader(revision), EnvelopeReader(revision), pass)
+        (fromLibrary, fromRouter, self.pass) = (SocketIO.Decoder(revision), SocketIO.Decoder(revision), pass)
     }
 
     /// It may then be told of one member now under one handle, and now under the other.
     var hasHadWildcardAndChannel: Bool { watched.contains(.wildcard) && watched.contains(.system) }
+
+    /// Whether the call is open, which after its last response it is no longer.
+    func respond(to call: Handle, isLast: Bool) -> Bool { (isLast ? open.remove(call.key) : open[call.key]) != nil }
 
     /// Whether the router may count it among the channel's members.
     func mayBe(in channel: Bytes) -> Bool {
@@ -89,7 +92,7 @@ final class SocketView {
 final class RouterView {
     let keyring: Keyring
     /// By the fingerprint of the session key, until that is used.
-    var passes: [Fingerprint: Keyring.Pass] = [:]
+    var passes: NumberMap<Keyring.Pass> = NumberMap()
     /// The slots of its open sessions.
     var sessions: [Bytes: Int] = [:]
     /// The slots of those who are told of a channel's members, each with its handle.

@@ -30,46 +30,46 @@ extension Pulse {
 }
 
 /// One end of a socket that carries envelopes. It keeps Engine.IO's heartbeat by itself, on the stream's timer.
-struct EngineSocket {
+final class EngineSocket {
     enum Arrival {
-        case envelope(Envelope)
         case packet(SocketIO.Packet)
-        case flaw(Envelope.Flaw)
+        /// What follows a broken packet cannot be trusted, whereas a bad envelope is just one message.
+        case brokenPacket
         /// The other end pinged, and has been answered.
         case ping
         case closed
     }
 
+    let stream: StreamID
+    let revision: SocketIO.Revision
     private(set) var socket: WebSocket
-    private var reader: EnvelopeReader
+    private var decoder: SocketIO.Decoder
     private var heartbeat: Heartbeat?
     /// The library pings in revision 3, and the router in revision 4.
     private let isPinger: Bool
+    private let isClient: Bool
     private let answersPings: Bool
 
     init(_ socket: WebSocket, _ revision: SocketIO.Revision, as side: Conversation.Side, answersPings: Bool = true) {
-        self.socket = socket
-        self.answersPings = answersPings
-        reader = EnvelopeReader(revision)
-        isPinger = (revision == .three) == (side == .client)
+        (self.socket, self.revision, self.answersPings) = (socket, revision, answersPings)
+        (stream, decoder) = (socket.stream, SocketIO.Decoder(revision))
+        isClient = side == .client
+        isPinger = (revision == .three) == isClient
     }
 
-    var stream: StreamID { socket.stream }
-    var revision: SocketIO.Revision { reader.decoder.revision }
-
-    mutating func append(_ bytes: Bytes, at now: Instant) {
+    func append(_ bytes: Bytes, at now: Instant) {
         // The pinger keeps to its period however busy the socket is, since the other end may heed only pings.
         if !isPinger { heartbeat?.heard(at: now) }
         socket.append(bytes)
     }
 
-    mutating func next(_ context: inout Context) -> Arrival? {
+    func next(_ context: inout Context) -> Arrival? {
         while let arrival = socket.next(&context) {
-            let speech: EnvelopeReader.Speech?
+            let packet: SocketIO.Packet?
             do {
                 switch arrival {
-                case .text(let text): speech = try reader.read(text, isText: true)
-                case .binary(let data): speech = try reader.read(data, isText: false)
+                case .text(let text): packet = try decoder.read(text: text)
+                case .binary(let data): packet = try decoder.read(binary: data)
                 case .closed: return .closed
                 case .pong: continue
                 case .ping(let payload):
@@ -77,20 +77,17 @@ struct EngineSocket {
                     return .ping
                 }
             } catch {
-                return .flaw(error)
+                return .brokenPacket
             }
-            switch speech {
-            case .envelope(let envelope):
-                context.didReceive(envelope.summary)
-                return .envelope(envelope)
-            case .packet(.ping(let data)):
+            switch packet {
+            case .ping(let data):
                 context.didReceive(MessageSummary(MessageType.ping))
                 if answersPings { send(.pong(data), as: .pong, &context) }
                 return .ping
-            case .packet(.pong):
+            case .pong:
                 context.didReceive(MessageSummary(MessageType.pong))
                 heartbeat?.heard(at: context.now)
-            case .packet(let packet): return .packet(packet)
+            case let packet?: return .packet(packet)
             case nil: break
             }
         }
@@ -105,29 +102,29 @@ struct EngineSocket {
     }
 
     /// Both of the envelope's frames, to be written at once.
-    func frames(of envelope: borrowing Envelope, withNumericHandle isNumeric: Bool = false, _ context: inout Context)
+    func frames(of envelope: Envelope, withNumericHandle isNumeric: Bool = false, _ context: inout Context)
         -> Bytes
     {
         let text = envelope.text(withNumericHandle: isNumeric)
-        var output = [UInt8](capacity: text.count + envelope.payload.count + 32)
-        WebSocketFrame.append(.text, text.span, mask: socket.mask(&context), to: &output)
-        if envelope.hasPayload {
-            WebSocketFrame.append(
-                .binary, marker: revision.binaryMarker, envelope.payload.span, mask: socket.mask(&context), to: &output)
+        return Bytes(capacity: text.count + envelope.payload.count + 2 * WebSocketFrame.headerLimit + 1) { output in
+            WebSocketFrame.write(.text, text.span, mask: WebSocket.mask(isClient: isClient, &context), to: &output)
+            guard envelope.hasPayload else { return }
+            WebSocketFrame.write(
+                .binary, marker: revision.binaryMarker, envelope.payload.span,
+                mask: WebSocket.mask(isClient: isClient, &context), to: &output)
         }
-        return Bytes(output)
     }
 
     // MARK: The heartbeat
 
-    mutating func start(_ pulse: Pulse, _ context: inout Context) {
+    func start(_ pulse: Pulse, _ context: inout Context) {
         let silence = isPinger ? pulse.interval : pulse.silence
         heartbeat = Heartbeat(silence: silence, patience: pulse.timeout, at: context.now)
         context.setTimer(on: stream, after: silence)
     }
 
     /// For when the stream's timer fires. False means that the other end is to be given up.
-    mutating func beat(_ context: inout Context) -> Bool {
+    func beat(_ context: inout Context) -> Bool {
         switch heartbeat?.check(at: context.now) {
         case .wait(let delay):
             context.setTimer(on: stream, after: delay)

@@ -2,9 +2,8 @@ import SquallCore
 import SquallWire
 
 extension Envelope {
-    /// Why something that came on a socket is no envelope.
+    /// Why an event is no envelope.
     enum Flaw: Error, Equatable {
-        case packet(SocketIO.Failure)
         case notAnEvent
         case length(Int)
         case wrongType(Position)
@@ -13,52 +12,45 @@ extension Envelope {
     }
 
     /// Reads an event's arguments, strictly: the iOS library crashes on a wrong type.
-    init(arguments text: Bytes, attachment: Bytes, attachments: Int) throws(Flaw) {
-        self.init(type: .system, payload: attachment, hasPayload: false)
-        var (elements, count, flaw) = (JSONElements(), 0, Flaw?.none)
-        let span = text.span
-        do {
-            guard try elements.next(in: span)?.equals("db", in: text) == true else { throw JSONError.truncated }
-            while let token = try elements.next(in: span) {
-                if token.kind != .null || count == 0, flaw == nil, let position = Position(rawValue: count) {
-                    flaw = take(token, at: position, in: text)
-                }
-                count += 1
-            }
-        } catch {
-            throw .notAnEvent
-        }
-        guard count == 16 else { throw .length(count) }
-        if let flaw { throw flaw }
-        guard attachments == (hasPayload ? 1 : 0) else { throw .attachments(attachments) }
-    }
+    init(_ event: SocketIO.Event) throws(Flaw) {
+        let text = event.arguments
+        guard let elements = try? JSONElements(parsing: text.span, usualObject: Self.placeholder), elements.count > 0,
+            elements[0].kind == .string, elements[0].equals("db", in: text)
+        else { throw .notAnEvent }
+        guard elements.count == 17 else { throw .length(elements.count - 1) }
 
-    private mutating func take(_ token: JSONToken, at position: Position, in text: Bytes) -> Flaw? {
-        switch (position, token.kind) {
-        case (.subject, .string): subject = token.text(in: text)
-        case (.rsub, .string): rsub = token.text(in: text)
-        case (.sid, .string): handle = token.text(in: text)
-        case (.fenceid, .string): target = token.text(in: text)
-        case (.sourceid, .string): source = token.text(in: text)
-        case (.sourceip, .string): sourceInfo = token.text(in: text)
-        case (.oqueumonitorid, .string): sequence = token.text(in: text)
-        case (.rtrackstat, .string), (.rspend, .false), (.rtrack, .false): break
-        case (.rspend, .true): isLast = true
-        case (.rtrack, .true): isTracked = true
-        case (.payload, .beginObject) where Self.isPlaceholder(token, in: text): hasPayload = true
-        case (.type, .number), (.t1, .number), (.latency, .number), (.globmatch, .number), (.replylatency, .number):
-            guard let number = token.integer(in: text) else { return .wrongType(position) }
-            if position == .t1 { time = number }
-            if position == .latency { latency = number }
-            guard position == .type else { break }
-            guard let known = MessageType(number: number) else { return .unknownType(number) }
-            type = known
-        default: return .wrongType(position)
+        @inline(__always) func token(_ position: Position) -> JSONToken { elements[position.rawValue + 1] }
+        @inline(__always) func string(_ position: Position) throws(Flaw) -> Bytes {
+            guard token(position).kind != .null else { return Bytes() }
+            guard token(position).kind == .string else { throw .wrongType(position) }
+            return token(position).text(in: text)
         }
-        return nil
+        @inline(__always) func integer(_ position: Position) throws(Flaw) -> Int? {
+            guard token(position).kind != .null else { return nil }
+            guard let number = token(position).integer(in: text) else { throw .wrongType(position) }
+            return number
+        }
+        @inline(__always) func flag(_ position: Position) throws(Flaw) -> Bool {
+            let kind = token(position).kind
+            guard kind == .null || kind == .true || kind == .false else { throw .wrongType(position) }
+            return kind == .true
+        }
+        guard let number = try integer(.type) else { throw .wrongType(.type) }
+        guard let type = MessageType(number: number) else { throw .unknownType(number) }
+        let hasPayload = token(.payload).kind != .null
+        guard !hasPayload || Self.isPlaceholder(token(.payload), in: text) else { throw .wrongType(.payload) }
+        _ = try (string(.rtrackstat), integer(.globmatch), integer(.replylatency))
+        try self.init(
+            type: type, subject: string(.subject), rsub: string(.rsub), handle: string(.sid), target: string(.fenceid),
+            payload: event.attachment,
+            source: string(.sourceid), sourceInfo: string(.sourceip), sequence: string(.oqueumonitorid),
+            time: integer(.t1) ?? 0,
+            latency: integer(.latency), isLast: flag(.rspend), isTracked: flag(.rtrack), hasPayload: hasPayload)
+        guard event.attachments == (hasPayload ? 1 : 0) else { throw .attachments(event.attachments) }
     }
 
     private static func isPlaceholder(_ token: JSONToken, in text: Bytes) -> Bool {
+        guard token.kind == .beginObject else { return false }
         if token.equals(placeholder, in: text) { return true }
         let json = try? JSON(parsing: token.text(in: text))
         return json?["_placeholder"] == .bool(true) && json?["num"]?.integer == 0
@@ -66,69 +58,44 @@ extension Envelope {
 
     /// The Socket.IO packet, which the payload follows in a frame of its own.
     func text(withNumericHandle isNumeric: Bool = false) -> Bytes {
-        var output = [UInt8](capacity: 160 + subject.count + target.count + source.count + sourceInfo.count)
-        func add(_ text: Bytes) {
-            guard !text.isEmpty else { return output.append(literal: ",null") }
-            output.append(UInt8(ascii: ","))
-            output.append(jsonString: text.span)
+        let texts =
+            subject.count + rsub.count + handle.count + target.count + source.count + sourceInfo.count + sequence.count
+        // An escape may take six bytes for one.
+        return Bytes(capacity: 192 + 6 * texts) { output in
+            output.write(hasPayload ? #"451-["db""# : #"42["db""#)
+            output.add(type.number)
+            output.add(subject)
+            output.add(rsub)
+            if isNumeric { output.add(handle.unsigned()) } else { output.add(handle) }
+            output.write(",")
+            if hasPayload { output.write(Self.placeholder) } else { output.write("null") }
+            output.add(target)
+            output.write(isLast ? ",true" : type == .rpcResponse || type == .cfResponse ? ",false" : ",null")
+            output.write(isTracked ? ",true,null" : ",null,null")
+            output.add(time == 0 ? nil : time)
+            output.add(latency)
+            output.write(",0")
+            output.add(source)
+            output.add(sourceInfo)
+            output.write(",null")
+            output.add(sequence)
+            output.write("]")
         }
-        func add(_ number: Int?) {
-            guard let number else { return output.append(literal: ",null") }
-            output.append(UInt8(ascii: ","))
-            output.append(decimal: number)
-        }
-        output.append(literal: hasPayload ? #"451-["db""# : #"42["db""#)
-        add(type.number)
-        add(subject)
-        add(rsub)
-        if isNumeric { add(handle.unsigned()) } else { add(handle) }
-        output.append(UInt8(ascii: ","))
-        if hasPayload { output.append(literal: Self.placeholder) } else { output.append(literal: "null") }
-        add(target)
-        output.append(literal: isLast ? ",true" : type == .rpcResponse || type == .cfResponse ? ",false" : ",null")
-        output.append(literal: isTracked ? ",true,null" : ",null,null")
-        add(time == 0 ? nil : time)
-        add(latency)
-        output.append(literal: ",0")
-        add(source)
-        add(sourceInfo)
-        output.append(literal: ",null")
-        add(sequence)
-        output.append(UInt8(ascii: "]"))
-        return Bytes(output)
     }
 }
 
-/// Reads one direction of a socket.
-struct EnvelopeReader {
-    enum Speech {
-        case envelope(Envelope)
-        /// Any packet but an event.
-        case packet(SocketIO.Packet)
+/// Further arguments.
+extension ByteWriter {
+    @inline(__always) fileprivate mutating func add(_ text: borrowing Bytes) {
+        guard !text.isEmpty else { return write(",null") }
+        write(",\"")
+        if let escaped = text.escapedForJSON { write(escaped.span) } else { write(text.span) }
+        write("\"")
     }
 
-    private(set) var decoder: SocketIO.Decoder
-
-    init(_ revision: SocketIO.Revision) { decoder = SocketIO.Decoder(revision) }
-
-    /// Nil while an attachment is awaited.
-    mutating func read(_ data: Bytes, isText: Bool) throws(Envelope.Flaw) -> Speech? {
-        let packet: SocketIO.Packet?
-        do {
-            packet = try isText ? decoder.read(text: data) : decoder.read(binary: data)
-        } catch {
-            throw .packet(error)
-        }
-        guard case .event(let arguments, let attachment, let count) = packet else { return packet.map(Speech.packet) }
-        return .envelope(try Envelope(arguments: arguments, attachment: attachment, attachments: count))
-    }
-
-    /// For those who only listen, and leave flaws to the referee.
-    mutating func overhear(_ message: WebSocketMessage) -> Speech? {
-        switch message {
-        case .text(let text): try? read(text, isText: true)
-        case .binary(let data): try? read(data, isText: false)
-        case .ping, .pong, .close: nil
-        }
+    @inline(__always) fileprivate mutating func add(_ number: Int?) {
+        guard let number else { return write(",null") }
+        write(",")
+        write(decimal: number)
     }
 }

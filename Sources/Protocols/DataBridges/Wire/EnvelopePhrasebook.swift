@@ -6,7 +6,7 @@ import SquallWire
 struct EnvelopePhrasebook: Phrasebook {
     private let key: Bytes
     private let secret: Bytes
-    private var readers: [EnvelopeReader] = [EnvelopeReader(.three), EnvelopeReader(.three)]
+    private var decoders: [SocketIO.Decoder] = [SocketIO.Decoder(.three), SocketIO.Decoder(.three)]
     private var session: Bytes = Bytes()
 
     init(_ options: Settings) { (key, secret) = (options[CommonOptions.key], options[CommonOptions.secret]) }
@@ -15,17 +15,18 @@ struct EnvelopePhrasebook: Phrasebook {
         var hearing = Hearing()
         switch utterance {
         case .request(let request):
-            if let revision = request.revision { readers = [EnvelopeReader(revision), EnvelopeReader(revision)] }
+            if let revision = request.revision { decoders = [SocketIO.Decoder(revision), SocketIO.Decoder(revision)] }
             if let (address, port) = request.origin(isSecure: false) {
                 hearing.values = [("wsip", address), ("wsport", port)]
             }
         case .frame(let frame):
-            switch readers[speaker.rawValue].overhear(frame) {
-            case .packet(.ping(let data)): hearing.pong = SocketIO.Packet.pong(data).text
-            case .envelope(let envelope):
+            switch decoders[speaker.rawValue].overhear(frame) {
+            case .ping(let data): hearing.pong = SocketIO.Packet.pong(data).text
+            case .event(let event):
+                guard let envelope = try? Envelope(event) else { break }
                 if envelope.systemSubject == .greeting { session = envelope.payload }
                 hearing.message = Self.spelling(of: envelope).encoded()
-            case .packet, nil: break
+            default: break
             }
         case .response, .badHTTP, .badFrame, .unreadable:
             break
@@ -72,12 +73,11 @@ struct EnvelopePhrasebook: Phrasebook {
             }
         }
         let event = SocketIO.Packet.event(
-            arguments: JSON.array(["db"] + arguments).encoded(), attachment: Bytes(),
-            attachments: payload == nil ? 0 : 1)
+            SocketIO.Event(JSON.array(["db"] + arguments).encoded(), attachments: payload == nil ? 0 : 1))
         guard let payload else { return [(.text, event.text)] }
         return [
             (.text, event.text),
-            (.binary, "\(Bytes(readers[0].decoder.revision.binaryMarker.map { [$0] } ?? []))\(payload)"),
+            (.binary, "\(Bytes(decoders[0].revision.binaryMarker.map { [$0] } ?? []))\(payload)"),
         ]
     }
 

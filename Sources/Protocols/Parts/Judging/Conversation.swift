@@ -55,16 +55,18 @@ package struct Conversation {
     var isAwaitingUpgrade: Bool { http?.awaitsUpgrade ?? false }
 
     private subscript(side: Side) -> Reader {
-        _read { if side == .client { yield client } else { yield server } }
-        _modify { if side == .client { yield &client } else { yield &server } }
+        get { side == .client ? client : server }
+        @inline(__always) _modify { if side == .client { yield &client } else { yield &server } }
     }
+
+    @inline(__always) private func isSpent(_ side: Side) -> Bool { side == .client ? client.isSpent : server.isSpent }
 
     package mutating func stopReading() {
         (http, client, server, isBetweenMessages) = (nil, .spent, .spent, false)
     }
 
     package mutating func append(_ bytes: Bytes, from side: Side) {
-        guard !self[side].isSpent else { return }
+        guard !isSpent(side) else { return }
         if side == .server { isBetweenMessages = false }
         guard let http else { return self[side].frames.append(bytes) }
         if side == .server { return http.responses.append(bytes) }
@@ -83,7 +85,7 @@ package struct Conversation {
     package mutating func finish() -> HTTPResponse? { http?.responses.finish() }
 
     private mutating func next(from side: Side) -> Utterance? {
-        guard !self[side].isSpent else { return nil }
+        guard !isSpent(side) else { return nil }
         let utterance =
             switch (http, side) {
             case (nil, _): nextFrame(from: side)

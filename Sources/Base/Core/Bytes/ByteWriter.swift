@@ -1,0 +1,78 @@
+/// Fills a buffer that was made large enough. A short write is a few instructions, where an array's is a call.
+public struct ByteWriter: ~Copyable {
+    @usableFromInline let buffer: UnsafeMutableRawBufferPointer
+    @usableFromInline var count: Int = 0
+
+    /// The most that ``write(decimal:)`` takes.
+    @inlinable public static var decimalLimit: Int { 20 }
+
+    @inlinable init(_ buffer: UnsafeMutableRawBufferPointer) { self.buffer = buffer }
+
+    @inlinable @inline(__always) public mutating func write(_ byte: UInt8) { claim(1)[0] = byte }
+
+    @inlinable @inline(__always) public mutating func write(_ literal: StaticString) {
+        claim(literal.utf8CodeUnitCount).copyMemory(
+            from: UnsafeRawBufferPointer(start: literal.utf8Start, count: literal.utf8CodeUnitCount))
+    }
+
+    @inlinable @inline(__always) public mutating func write(_ bytes: Span<UInt8>) {
+        let target = claim(bytes.count)
+        bytes.withUnsafeBytes { target.copyMemory(from: $0) }
+    }
+
+    @inlinable @inline(__always) public mutating func write<Number: FixedWidthInteger & BitwiseCopyable>(
+        bigEndian number: Number
+    ) {
+        claim(MemoryLayout<Number>.size).storeBytes(of: number.bigEndian, as: Number.self)
+    }
+
+    @inlinable public mutating func write(decimal number: Int) {
+        if number < 0 { write("-") }
+        var (length, rest) = (1, number.magnitude)
+        var probe = rest
+        while probe >= 10 { (length, probe) = (length &+ 1, probe / 10) }
+        let target = claim(length)
+        for index in (0..<length).reversed() {
+            (target[index], rest) = (UInt8(truncatingIfNeeded: 0x30 &+ rest % 10), rest / 10)
+        }
+    }
+
+    /// XORs the last `length` bytes with the mask over and over, eight bytes at a time.
+    @inlinable public mutating func apply(mask: UInt32, toLast length: Int) {
+        precondition(length >= 0 && length <= count)
+        let wide = UInt64(mask) << 32 | UInt64(mask)
+        var index = count - length
+        while index &+ 8 <= count {
+            let word = buffer.loadUnaligned(fromByteOffset: index, as: UInt64.self)
+            buffer.storeBytes(of: word ^ wide.bigEndian, toByteOffset: index, as: UInt64.self)
+            index &+= 8
+        }
+        for offset in 0..<count &- index {
+            buffer[index &+ offset] ^= UInt8(truncatingIfNeeded: wide &>> (56 &- 8 &* offset))
+        }
+    }
+
+    @inlinable @inline(__always) mutating func claim(_ length: Int) -> UnsafeMutableRawBufferPointer {
+        precondition(length <= buffer.count &- count)
+        defer { count &+= length }
+        return UnsafeMutableRawBufferPointer(start: buffer.baseAddress?.advanced(by: count), count: length)
+    }
+}
+
+extension Bytes {
+    @inlinable @inline(__always) public init(capacity: Int, writing body: (inout ByteWriter) -> Void) {
+        var storage = [UInt8](zeros: capacity)
+        let count = storage.withUnsafeMutableBytes { buffer in
+            var writer = ByteWriter(buffer)
+            body(&writer)
+            return writer.count
+        }
+        self.init(storage)
+        length = UInt32(truncatingIfNeeded: count)
+    }
+
+    public init(decimal number: Int) { self.init(capacity: ByteWriter.decimalLimit) { $0.write(decimal: number) } }
+
+    /// A copy that does not keep the rest of the buffer alive.
+    public var compacted: Bytes { Bytes(capacity: count) { $0.write(span) } }
+}

@@ -1,0 +1,70 @@
+/// A dictionary for keys that are numbers or fingerprints. It hashes with one multiplication, where `Dictionary`
+/// takes hundreds of instructions, and it costs nothing while empty.
+@usableFromInline package struct NumberMap<Value> {
+    @usableFromInline struct Entry {
+        @usableFromInline let key: Int
+        @usableFromInline var value: Value
+
+        @inlinable init(key: Int, value: Value) {
+            self.key = key
+            self.value = value
+        }
+    }
+
+    /// Open addressing, a power of two long and at most half full.
+    @usableFromInline var slots: [Entry?] = []
+    @usableFromInline var used: Int = 0
+
+    @inlinable package init() {}
+
+    @inlinable package var count: Int { used }
+    @inlinable package var isEmpty: Bool { used == 0 }
+    /// In the order of their keys.
+    @inlinable package var entries: [(key: Int, value: Value)] {
+        slots.compactMap { $0.map { ($0.key, $0.value) } }.sorted { $0.0 < $1.0 }
+    }
+
+    @inlinable package subscript(key: Int) -> Value? { used == 0 ? nil : slots[position(of: key)]?.value }
+
+    @inlinable package mutating func set(_ value: Value, for key: Int) {
+        if 2 * (used + 1) > slots.count { grow() }
+        let position = position(of: key)
+        if slots[position] == nil { used += 1 }
+        slots[position] = Entry(key: key, value: value)
+    }
+
+    @inlinable @discardableResult package mutating func remove(_ key: Int) -> Value? {
+        guard used > 0, case var hole = position(of: key), let removed = slots[hole].take() else { return nil }
+        used -= 1
+        // Those that had to pass the hole move back into it, so that no search ends early.
+        let mask = slots.count - 1
+        var next = (hole + 1) & mask
+        while let key = slots[next]?.key {
+            if (next - home(of: key)) & mask >= (next - hole) & mask {
+                slots.swapAt(hole, next)
+                hole = next
+            }
+            next = (next + 1) & mask
+        }
+        return removed.value
+    }
+
+    @inlinable func home(of key: Int) -> Int {
+        Int(
+            truncatingIfNeeded: (UInt(bitPattern: key) &* 0x9e37_79b9_7f4a_7c15)
+                &>> (slots.count.leadingZeroBitCount &+ 1))
+    }
+
+    /// Where the key is, or else where it would go.
+    @inlinable func position(of key: Int) -> Int {
+        var position = home(of: key)
+        while let other = slots[position]?.key, other != key { position = (position &+ 1) & (slots.count &- 1) }
+        return position
+    }
+
+    @inlinable @inline(never) mutating func grow() {
+        let old = slots
+        slots = Array(repeating: nil, count: max(4, old.count * 2))
+        for case let entry? in old { slots[position(of: entry.key)] = entry }
+    }
+}
