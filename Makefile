@@ -3,9 +3,13 @@
 SQUALL := .build/release/squall
 LIBRARIES := pkg-config libpcap-dev libssl-dev libyaml-dev
 VENV := .build/venv
+# The dataBridges libraries need an old python-socketio, and the other tests a current one.
+BRIDGES_VENV := .build/venv-databridges
 SWIFTFLAGS ?=
 # With the runtime linked in, the program needs no toolchain. Optimising across modules at link time saves a tenth.
-LINKING ?= --static-swift-stdlib --experimental-lto-mode full -Xswiftc -use-ld=lld
+# Exclusive access is checked by the debug build that the tests run.
+LINKING ?= --static-swift-stdlib --experimental-lto-mode full -Xswiftc -use-ld=lld \
+	-Xswiftc -enforce-exclusivity=unchecked
 
 # Installs those of the packages $(1) that are missing. Without dpkg, they are the user's to provide.
 define install
@@ -19,7 +23,7 @@ define install
 	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing
 endef
 
-.PHONY: demo build test interop lint format bench sample clean
+.PHONY: demo build test interop lint format bench bench-calls bench-fanout sample clean
 .NOTPARALLEL:
 
 demo: build
@@ -34,7 +38,7 @@ test: build interop
 	SQUALL_RELEASE=$(abspath $(SQUALL)) swift test $(SWIFTFLAGS)
 
 # Real SDKs, sockets and TLS against the release binary, all on loopback.
-interop: build $(VENV)/sdks
+interop: build $(VENV)/sdks $(BRIDGES_VENV)/sdks
 	$(call install,tshark openssl)
 	$(VENV)/bin/python -B -m unittest discover --start-directory Tests/Interop
 
@@ -45,8 +49,13 @@ lint: $(VENV)/bin/ruff
 format:
 	swift format --in-place --recursive --parallel Package.swift Sources Tests
 
-bench: build .build/ns3-fanout
-	python3 Tests/Benchmarks/fanout.py $(SQUALL) .build/ns3-fanout
+bench: bench-calls bench-fanout
+
+bench-calls: build
+	python3 -B Tests/Benchmarks/calls.py $(SQUALL)
+
+bench-fanout: build .build/ns3-fanout
+	python3 -B Tests/Benchmarks/fanout.py $(SQUALL) .build/ns3-fanout
 
 sample: build
 	$(SQUALL) run Scenarios/server-restart.yaml --out .build/sample
@@ -59,12 +68,14 @@ clean:
 	$(call install,g++ python3 libns3-dev libgsl-dev libsqlite3-dev)
 	g++ -O2 -std=c++17 $< -o $@ -lns3-core -lns3-network -lns3-internet -lns3-point-to-point
 
-$(VENV)/pyvenv.cfg:
+$(VENV)/pyvenv.cfg $(BRIDGES_VENV)/pyvenv.cfg:
 	$(call install,python3-venv)
-	python3 -m venv $(VENV)
+	python3 -m venv $(@D)
 
 $(VENV)/sdks: Tests/Interop/requirements.txt | $(VENV)/pyvenv.cfg
-	$(VENV)/bin/pip install --quiet --requirement $<
+$(BRIDGES_VENV)/sdks: Tests/Interop/databridges/requirements.txt | $(BRIDGES_VENV)/pyvenv.cfg
+$(VENV)/sdks $(BRIDGES_VENV)/sdks:
+	$(@D)/bin/pip install --quiet --requirement $^
 	touch $@
 
 $(VENV)/bin/ruff: | $(VENV)/pyvenv.cfg

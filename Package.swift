@@ -59,6 +59,7 @@ let package = Package(
         .testTarget(name: "ScenarioTests", dependencies: ["TestSupport"]),
         .testTarget(name: "AnalysisTests", dependencies: ["TestSupport"]),
         .testTarget(name: "EventflitTests", dependencies: ["TestSupport"]),
+        .testTarget(name: "DataBridgesTests", dependencies: ["TestSupport"]),
         .testTarget(name: "KitTests", dependencies: ["TestSupport"]),
         .testTarget(name: "CommandTests", dependencies: ["squall"], exclude: ["long-messages.yaml"]),
     ]

@@ -11,7 +11,7 @@ nodes:
   hub: {role: router}
   api: {role: backend}
   member: {role: client, defects: [$defect]}
-  forger: {role: client, options: {secret: a-guess}}
+  forger: {role: client, defects: [$defect], options: {secret: a-guess}}
   visitor: {role: client, options: {access_token: refused}}
   laggard: {role: client, options: {access_token: ask}}
 

@@ -3,13 +3,12 @@
 Usage: fanout.py SQUALL NS3_FANOUT. Exits with 1 if a target is missed.
 """
 
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
+
+from cost import Cost, measure
 
 SCENARIO: Path = Path(__file__).resolve().parent.parent / "Acceptance" / "fanout.yaml"
 ROUNDS: int = 5
@@ -17,22 +16,6 @@ ROUNDS: int = 5
 SQUALL_RUNS_PER_ROUND: int = 30
 LEAST_RATIO: int = 30
 MOST_MEBIBYTES: int = 500
-
-
-@dataclass(frozen=True)
-class Cost:
-    cpu_seconds: float
-    peak_mebibytes: float
-
-
-def measure(command: list[str]) -> Cost:
-    """Both programs exit with 0 only if every message was delivered."""
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
-        sys.exit(f"{' '.join(command)} exited with {process.returncode}")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def main(squall: str, ns3: str, out: str) -> bool:

@@ -9,7 +9,8 @@ struct ArchitectureTests {
         ("Engine/Scenario", "SquallScenario", 3), ("Engine/Analysis", "SquallAnalysis", 3),
         ("Engine/Capture", "SquallCapture", 3),
         ("Engine/Report", "SquallReport", 3), ("Protocols/Parts", "SquallParts", 4),
-        ("Protocols/Eventflit", "SquallEventflit", 5), ("Product/Bridge", "SquallBridge", 4),
+        ("Protocols/Eventflit", "SquallEventflit", 5), ("Protocols/DataBridges", "SquallDataBridges", 5),
+        ("Product/Bridge", "SquallBridge", 4),
         ("Product/Kit", "SquallKit", 6), ("Product/Commands", "SquallCommands", 7), ("Product/squall", "squall", 8),
     ]
 
@@ -43,9 +44,9 @@ struct ArchitectureTests {
         }
     }
 
-    @Test func onlyItsRegistrationNamesAProtocol() {
+    @Test(arguments: ["Eventflit", "DataBridges"]) func onlyItsRegistrationNamesAProtocol(name: String) {
         let naming = sources.filter {
-            !$0.path.hasPrefix("Protocols/Eventflit/") && $0.text.lowercased().contains("eventflit")
+            !$0.path.hasPrefix("Protocols/\(name)/") && $0.text.lowercased().contains(name.lowercased())
         }
         #expect(naming.map(\.path) == ["Product/Kit/Squall.swift"])
     }

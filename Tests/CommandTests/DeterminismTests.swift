@@ -8,7 +8,11 @@ struct DeterminismTests {
     func everyBuildAndEveryWayOfRunningGivesTheSameBytes() throws {
         let space = try Workspace()
         let files =
-            [lossy] + ["Tests/Acceptance/eventflit-presence.yaml", "Scenarios/server-restart.yaml"].map(\.inProject)
+            [lossy]
+            + [
+                "Tests/Acceptance/eventflit-presence.yaml", "Scenarios/server-restart.yaml",
+                "Scenarios/DataBridges/device-fleet.yaml", "Scenarios/DataBridges/member-churn.yaml",
+            ].map(\.inProject)
         let ways = [(Workspace.fastest, "1"), (Workspace.fastest, "2"), (Workspace.debug, "2")]
         for (index, (program, jobs)) in ways.enumerated() {
             try space.run([program, "run", "--pcap", "--trace", "--jobs", jobs, "--out", "\(index)"] + files)

@@ -34,7 +34,10 @@ struct WiresharkTests {
         "Tests/Acceptance/eventflit-broadcast.yaml", "Tests/Acceptance/eventflit-presence.yaml",
         "Tests/Acceptance/eventflit-restart.yaml",
         "Scenarios/network-drop.yaml", "Scenarios/presence-churn.yaml", "Scenarios/queue-overflow.yaml",
-        "Scenarios/server-restart.yaml",
+        "Scenarios/server-restart.yaml", "Tests/Acceptance/databridges-overflow.yaml",
+        "Scenarios/DataBridges/callee-dies.yaml", "Scenarios/DataBridges/callee-overflow.yaml",
+        "Scenarios/DataBridges/device-fleet.yaml", "Scenarios/DataBridges/member-churn.yaml",
+        "Scenarios/DataBridges/reconnect-storm.yaml", "Scenarios/DataBridges/token-refusal.yaml",
     ])
     func everyFrameIsSound(file: String) throws {
         let capture = try Capture(file)

@@ -54,3 +54,20 @@ struct ContainerTests {
         #expect((removed, reused, kept) == ("b", slots[1], "c"))
     }
 }
+
+struct NumberMapTests {
+    @Test(arguments: 0..<10 as Range<UInt64>) func agreesWithADictionary(seed: UInt64) {
+        var (random, map, model) = (RandomStream(seed: seed), NumberMap<Int>(), [Int: Int]())
+        for step in 0..<2000 {
+            let key = (random.integer(below: 5 + 20 * Int(seed)) - 3) << (seed.isMultiple(of: 2) ? 0 : 32)
+            #expect(map[key] == model[key])
+            if random.chance(0.5) {
+                map.set(step, for: key)
+                model[key] = step
+            } else {
+                #expect(map.remove(key) == model.removeValue(forKey: key))
+            }
+        }
+        #expect(map.count == model.count && map.entries.map(\.key) == model.keys.sorted())
+    }
+}

@@ -7,7 +7,8 @@ import Testing
 struct DefectTests {
     static let defects = Eventflit.description.roles.flatMap(\.defects)
     static let folders = [
-        "Conformance/Server", "Conformance/PusherServer", "Conformance/Client", "FieldReports", "Eventflit",
+        "Conformance/Eventflit/Server", "Conformance/Eventflit/PusherServer", "Conformance/Eventflit/Client",
+        "FieldReports", "Eventflit",
     ]
 
     static let greeting =
@@ -108,7 +109,7 @@ struct DefectTests {
 
     @Test(arguments: clients.indices) func theClientSuiteFindsAClientOut(index: Int) throws {
         let (rule, node, subscribes) = Self.clients[index]
-        let suite = try text(of: "Conformance/Client/client.yaml").replacing(
+        let suite = try text(of: "Conformance/Eventflit/Client/client.yaml").replacing(
             "defects: [$defect], options: {servers: hub}", with: node)
         let text = subscribes ? suite : suite.replacing("  - {who: app, do: subscribe, channel: $channel}\n", with: "")
         #expect(try outcome(of: text).broken == [rule])

@@ -11,7 +11,7 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[2]
 SQUALL = os.environ.get("SQUALL_RELEASE", str(PROJECT / ".build/release/squall"))
-CONFORMANCE = PROJECT / "Scenarios/Conformance"
+CONFORMANCE = PROJECT / "Scenarios/Conformance/Eventflit"
 HOST = "127.0.0.1"
 # Long enough for a loaded machine. No test passes by waiting this long.
 PATIENCE = 30
@@ -71,6 +71,11 @@ class Squall:
         """The rules that real peers broke."""
         return {rule["id"] for run in self.runs for rule in run["rules"] if rule["real"]["verdict"] == "broken"}
 
+    def frames(self, display_filter, scenario="served"):
+        """Those of its capture that tshark lets through."""
+        command = ["tshark", "-r", self.out / scenario / "capture.pcap", "-Y", display_filter]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+
     @property
     def peak_memory(self):
         """In MiB."""
@@ -79,6 +84,8 @@ class Squall:
 
 
 class Case(unittest.TestCase):
+    protocol = "eventflit"
+
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
@@ -95,7 +102,7 @@ class Case(unittest.TestCase):
         """`scenario` is a file, or the text of one without its protocol."""
         if isinstance(scenario, str):
             folder = Path(tempfile.mkdtemp(dir=self.folder))
-            scenario = self.write(folder / "served.yaml", "protocol: eventflit\n" + scenario)
+            scenario = self.write(folder / "served.yaml", f"protocol: {self.protocol}\n{scenario}")
         return self.squall("serve", scenario, "--listen", "hub=0", *arguments)
 
     def assert_status(self, squall, status, expected=0):

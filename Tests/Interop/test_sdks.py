@@ -84,11 +84,7 @@ expect:
         self.assertGreaterEqual(app.wait("subscription_succeeded")[1] - app.wait("asked")[1], 0.14)
         self.assert_status(squall, squall.interrupt())
         self.assertEqual(squall.runs[0]["faults"][0]["hits"], 1)
-
-        def frames(display_filter):
-            command = ["tshark", "-r", squall.out / "served/capture.pcap", "-Y", display_filter]
-            return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-
+        frames = squall.frames
         self.assertGreaterEqual(len(frames('ip.src == 10.0.0.3 && http.request.uri contains "client=Pysher"')), 2)
         self.assertGreaterEqual(len(frames("ip.src == 10.0.0.3 && websocket")), 2)
         self.assertTrue(frames("ip.dst == 10.0.0.3 && tcp.flags.reset == 1"))

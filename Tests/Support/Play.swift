@@ -36,7 +36,9 @@ package func plans(in folder: String, parameters: [String: String] = [:]) throws
     let path = scenarios.appending(folder)
     var loader = ScenarioLoader(protocols: Squall.protocols, read: Disk.read)
     loader.parameters = parameters
-    return try Disk.names(in: path.text).compactMap { try loader.load(path.appending($0).text).plan }
+    return try Disk.names(in: path.text).filter { $0.hasSuffix(".yaml") }.compactMap {
+        try loader.load(path.appending($0).text).plan
+    }
 }
 
 extension Plan {
@@ -102,9 +104,13 @@ package struct Play {
     package let outcome: Outcome
     private let trace: [Line]
 
-    /// The protocol is Eventflit.
+    /// The protocol is Eventflit, unless the text starts by naming one.
     package init(_ text: String, seed: UInt64? = nil, protocols: [ProtocolDescription] = Squall.protocols) throws {
-        let plan = try load("protocol: eventflit\n" + text, seed: seed, protocols: protocols).checkedPlan()
+        let text = text.hasPrefix("protocol:") ? text : "protocol: eventflit\n" + text
+        try self.init(load(text, seed: seed, protocols: protocols).checkedPlan())
+    }
+
+    package init(_ plan: Plan) throws {
         let tracer = Tracer(plan)
         outcome = Run.outcome(of: plan, listeners: [tracer]) { _ in }
         trace = try tracer.lines.map { Line(json: try JSON(parsing: $0)) }

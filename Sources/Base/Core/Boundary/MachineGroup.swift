@@ -21,8 +21,13 @@ public struct MachineGroup {
         fireTimer = { member, number, context in
             if let timer = M.Timer(rawValue: number) { machines[member].timerFired(timer, &context) }
         }
+        // A step mostly gives the same arguments to one member after another, so they are read once.
+        var last: (action: Int, arguments: Settings, command: M.Command)?
         perform = { member, action, arguments, context in
-            machines[member].perform(actions[action].command(arguments), &context)
+            if last?.action != action || last?.arguments != arguments {
+                last = (action, arguments, actions[action].command(arguments))
+            }
+            if let command = last?.command { machines[member].perform(command, &context) }
         }
         wipe = { member in
             let durable = machines[member].durable

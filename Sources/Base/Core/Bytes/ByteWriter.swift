@@ -73,6 +73,8 @@ extension Bytes {
 
     public init(decimal number: Int) { self.init(capacity: ByteWriter.decimalLimit) { $0.write(decimal: number) } }
 
-    /// A copy that does not keep the rest of the buffer alive.
-    public var compacted: Bytes { Bytes(capacity: count) { $0.write(span) } }
+    /// The same bytes, without keeping much more of a buffer alive.
+    public var compacted: Bytes {
+        storage?.count ?? 0 <= count + 256 ? self : Bytes(capacity: count) { $0.write(span) }
+    }
 }

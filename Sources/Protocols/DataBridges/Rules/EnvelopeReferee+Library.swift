@@ -15,13 +15,15 @@ extension EnvelopeReferee {
 
     /// Channels whose replay is followed.
     private static var channelLimit: Int { 1000 }
+    /// Unanswered requests of one socket, beyond which it is no longer followed.
+    private static var requestLimit: Int { 2000 }
     /// The events that tell of a refusal, and of a full queue.
     private static let reports: [EventKind] = SystemEvent.allCases.filter(\.isBadNews).map(\.type.kind)
 
     mutating func librarySent(_ message: Envelope, _ socket: SocketView, on slot: Int, _ court: inout Court) {
         switch message.type {
         case .rpcCall, .cfCall, .query:
-            socket.open.set((), for: SocketView.Handle(message.handle, .call).key)
+            if !socket.begin(SocketView.Handle(message.handle, .call)) { setAdrift(socket, on: slot, &court) }
         case .rpcResponse, .cfResponse:
             let isOpen = socket.respond(to: SocketView.Handle(message.subject, .reply), isLast: message.isLast)
             check(
@@ -39,17 +41,18 @@ extension EnvelopeReferee {
         default:
             if message.type.isRequest { judge(request: message, socket, on: slot, &court) }
         }
-        if socket.open.count + socket.requests.count + socket.grants.count > SocketView.limit {
-            setAdrift(socket, on: slot, &court)
-        }
     }
 
     private mutating func judge(request: Envelope, _ socket: SocketView, on slot: Int, _ court: inout Court) {
         let (handle, kind) = (SocketView.Handle(of: request), NameKind(of: request.target))
+        let isInUse = socket.grants[handle] != nil || socket.requests.contains { $0.handle == handle }
+        let isAmbiguous =
+            isInUse && !request.type.isRelease && socket.requests.last { $0.handle == handle }?.type.isRelease != true
+        guard !isAmbiguous, socket.requests.count < Self.requestLimit, socket.grants.count < SocketView.limit else {
+            return setAdrift(socket, on: slot, &court)
+        }
         if request.type.isRelease {
-            let isIssued =
-                socket.grants[handle] != nil || socket.released.contains(handle)
-                || socket.requests.contains { $0.handle == handle }
+            let isIssued = isInUse || socket.released.contains(handle)
             check(
                 isIssued, .handle, by: .client,
                 "gave up the handle '\(request.handle.text.prefix(64))', which it never had", on: slot, &court)

@@ -12,8 +12,7 @@ extension EnvelopeReferee {
             judge(response: message, socket, on: slot, &court)
         case .rpcCall, .cfCall:
             if message.type == .rpcCall { _ = isDeliverable(message, as: .server, socket, on: slot, &court) }
-            socket.open.set((), for: SocketView.Handle(message.rsub, .reply).key)
-            if socket.open.count > SocketView.limit { setAdrift(socket, on: slot, &court) }
+            if !socket.begin(SocketView.Handle(message.rsub, .reply)) { setAdrift(socket, on: slot, &court) }
         case .publish:
             _ = isDeliverable(message, as: .channel, socket, on: slot, &court)
         case .joined, .left:

@@ -58,7 +58,7 @@ final class SocketView {
     var session: Bytes = Bytes()
     /// Whether the router has asked it to reconnect.
     var isDismissed: Bool = false
-    /// True once a message could not be read, since what the two sides hold is then unknown.
+    /// True once what the two sides hold is unknown: a message could not be read, or a handle has two meanings.
     var isAdrift: Bool = false
 
     var requests: [Request] = []
@@ -77,6 +77,13 @@ final class SocketView {
 
     /// It may then be told of one member now under one handle, and now under the other.
     var hasHadWildcardAndChannel: Bool { watched.contains(.wildcard) && watched.contains(.system) }
+
+    /// Returns false if the call cannot be followed: one with its handle is open already, or too many are.
+    func begin(_ call: Handle) -> Bool {
+        guard open[call.key] == nil, open.count < Self.limit else { return false }
+        open.set((), for: call.key)
+        return true
+    }
 
     /// Whether the call is open, which after its last response it is no longer.
     func respond(to call: Handle, isLast: Bool) -> Bool { (isLast ? open.remove(call.key) : open[call.key]) != nil }

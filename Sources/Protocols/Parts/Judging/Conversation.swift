@@ -54,11 +54,6 @@ package struct Conversation {
     package var isUpgraded: Bool { http == nil }
     var isAwaitingUpgrade: Bool { http?.awaitsUpgrade ?? false }
 
-    private subscript(side: Side) -> Reader {
-        get { side == .client ? client : server }
-        @inline(__always) _modify { if side == .client { yield &client } else { yield &server } }
-    }
-
     @inline(__always) private func isSpent(_ side: Side) -> Bool { side == .client ? client.isSpent : server.isSpent }
 
     package mutating func stopReading() {
@@ -68,7 +63,7 @@ package struct Conversation {
     package mutating func append(_ bytes: Bytes, from side: Side) {
         guard !isSpent(side) else { return }
         if side == .server { isBetweenMessages = false }
-        guard let http else { return self[side].frames.append(bytes) }
+        guard let http else { return side == .client ? client.frames.append(bytes) : server.frames.append(bytes) }
         if side == .server { return http.responses.append(bytes) }
         http.requests.append(bytes)
         http.backlog += bytes.count
@@ -93,7 +88,7 @@ package struct Conversation {
             case (let http?, .server): nextResponse(http)
             }
         switch utterance {
-        case .badHTTP, .badFrame, .unreadable: self[side] = .spent
+        case .badHTTP, .badFrame, .unreadable: if side == .client { client = .spent } else { server = .spent }
         case .request, .response, .frame, nil: break
         }
         return utterance
@@ -101,7 +96,7 @@ package struct Conversation {
 
     private mutating func nextFrame(from side: Side) -> Utterance? {
         do {
-            return try self[side].frames.next().map(Utterance.frame)
+            return try (side == .client ? client.frames.next() : server.frames.next()).map(Utterance.frame)
         } catch {
             return error == .tooLarge ? .unreadable : .badFrame(error)
         }
