@@ -9,7 +9,10 @@ struct ExampleTests {
         #expect(try space.report().runs.count >= 8)
     }
 
-    @Test(arguments: [("README.md", "run"), ("docs/scripts.md", "run"), ("docs/real-peers.md", "validate --serve")])
+    @Test(arguments: [
+        ("README.md", "run"), ("docs/scripts.md", "run"), ("docs/databridges.md", "run"),
+        ("docs/real-peers.md", "validate --serve"),
+    ])
     func theScenarioOnAPageWorks(page: String, command: String) throws {
         let text = try String(contentsOfFile: page.inProject, encoding: .utf8)
         let block = try #require(text.components(separatedBy: "```").first { $0.hasPrefix("yaml\n") })

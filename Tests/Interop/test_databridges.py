@@ -92,8 +92,9 @@ expect:
 nodes:
   hub: {role: router, options: {ping_interval: 200ms, ping_timeout: 5s}}
   api: {role: backend, options: {rpc: {calc: {echo: {echo: true}}}}}
+  node: {role: client, real: true}
 expect:
-  - {who: real, event: sent, where: {type: pong}, count: ">= 3"}
+  - {who: node, event: sent, where: {type: pong}, count: ">= 3"}
   - calls.ok == 2
 """
         )

@@ -26,6 +26,8 @@ package func outcome(of text: String) throws -> Outcome { try load(text).checked
 
 private let scenarios = FilePath(#filePath).folder.appending("../../Scenarios")
 
+package let scenariosFolder = scenarios.text
+
 /// A file under Scenarios/.
 package func text(of file: String) throws -> String {
     String(decoding: try Disk.read(scenarios.appending(file).text), as: UTF8.self)

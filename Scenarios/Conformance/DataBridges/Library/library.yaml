@@ -38,7 +38,7 @@ timeline:
      otherwise: continue}
   # Come back after a wait, and subscribe again.
   - {who: hub, do: hang_up, abruptly: true}
-  - {who: hub, do: accept, socket: early, absent: true, within: $too_soon, rule: databridges.library.backoff}
+  - {who: hub, do: accept, socket: login, absent: true, within: $too_soon, rule: databridges.library.backoff}
   - {who: hub, do: accept, socket: login, upgrade: false, within: $retry, rule: databridges.library.reconnects}
   - {who: hub, do: respond, socket: login, data: {secured: false, wsip: <wsip>, wsport: <wsport>, sessionkey: key-2}}
   - {who: hub, do: accept}

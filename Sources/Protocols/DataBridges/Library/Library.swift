@@ -260,7 +260,7 @@ struct Library: Machine {
 
     private func answer(ping: Envelope, _ context: inout Context) {
         guard var pong = ping.pong else { return }
-        pong.latency = clock(context) - ping.time
+        pong.latency = clock(context) - max(ping.time, 0)
         send(pong, &context)
     }
 
