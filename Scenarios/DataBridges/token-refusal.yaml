@@ -24,7 +24,7 @@ timeline:
   - {when: {event: access_token}, after: 10s, who: laggard, do: give_token, target: $event.name,
      session: $event.session}
   - {at: 8s, every: 30s, times: 2, who: api, do: publish, channel: "pvt:vault", event: secret, data: $n}
-  - {at: 10s, who: hub, do: restart}
+  - {at: 12s, who: hub, do: restart}
 
 expect:
   - {who: member, event: message, field: data, sequence: [0, 1]}

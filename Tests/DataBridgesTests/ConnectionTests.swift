@@ -65,6 +65,16 @@ struct ConnectionTests {
         #expect(play.failures == [] && play.times("app", "disconnected") == [2])
     }
 
+    @Test func aLoginIsSeenEvenIfItsFirstSYNWasRefusedUnheard() throws {
+        let play = try play(
+            "hub: {role: router}, app: {role: client}",
+            [
+                "at: 1s, for: 500ms, who: hub, do: crash", "at: 1s, for: 500ms, who: hub, do: partition, one_way: true",
+                "at: 1200ms, who: app, do: connect",
+            ])
+        #expect(play.failures == [] && play.times("app", "connected") == [2.7])
+    }
+
     @Test func anAttemptEndsAtItsTimeoutAndMovesToTheNextRouter() throws {
         let play = try play(
             "hub: {role: router, count: 2}, app: {role: client, options: {connect_timeout: 3s, retry_first_login: true, min_reconnection_delay: 1s}}",

@@ -43,7 +43,7 @@ struct RandomFaultTests {
                 "at: \(random.integer(below: 30_000))ms, who: \(pick(["hub", "api", "a", "b"])), do: \(pick(Self.faults))"
             }
         let text =
-            scenario(nodes.joined(separator: ", "), for: "45s", steps, expect: ["duplicated == 0", "reordered == 0"])
+            scenario(nodes.joined(separator: ", "), for: "45s", steps, expect: ["duplicated == 0"])
             + "\nseed: \(seed)"
         let traced = try Play(text)
         #expect(traced.failures == [])

@@ -57,6 +57,8 @@ package struct Wiretap: ~Copyable {
     package mutating func add(_ change: borrowing StreamChange, on flow: Flow, _ court: inout Court) -> Int? {
         switch change {
         case .opened: return open(flow, court)
+        // A refusal may have been lost, and the same SYN sent again.
+        case .accepted: return find(flow) == nil ? open(flow.reversed, court) : nil
         default: break
         }
         guard let (slot, side) = find(flow) else { return nil }
