@@ -80,14 +80,19 @@ struct CallTests {
             [
                 "who: app, do: connect",
                 "at: 1s, every: 100ms, times: 30, who: api, do: call, to: [api, 1 of app], function: f",
-                "at: 9s, who: api, do: call, to: idle, function: f", "at: 9s, who: api, do: call, function: f",
+                "at: 9s, who: api, do: call, to: idle, function: f",
             ])
         #expect(play["calls.ok"] == 30 && Set(play.events("called").map(\.node)).count == 3)
-        #expect(play.codes("api") == ["INVALID_TARGET", "INVALID_TARGET"])
+        #expect(play.codes("api") == ["INVALID_TARGET"])
     }
 
     @Test(arguments: [
         ("backend, options: {rpc: {m: {f: {replly: x}}}}", "unknown key 'replly' in this entry; did you mean 'reply'?"),
+        (
+            "backend, options: {rpc: {m: {f: {reply: x, echo: true}}}}",
+            "'echo' cannot go with 'reply'; keep one of them"
+        ),
+        ("client, options: {cf: {f: {gap: 1s}}}", "'gap' does nothing without 'parts'; add that, or remove this"),
         ("backend, options: {rpc: {m: [f]}}", "expected names here, written as NAME: {...}"),
         ("backend, options: {rpc: {m: {f: {delay: -1s}}}}", "'-1s' is negative; the least is 0s"),
         ("client, options: {reconnection_delay_grow_factor: fast}", "'fast' is not a number; write one such as 1.5"),
@@ -95,5 +100,15 @@ struct CallTests {
     func aSlipInNestedOptionsIsNamed(node: String, message: String) throws {
         #expect(
             try load(scenario("hub: {role: router}, x: {role: \(node)}", [])).diagnostics.map(\.message) == [message])
+    }
+
+    @Test(arguments: [
+        ("", "a step that does 'call' needs one of 'server', 'channel', 'to', 'session'; add it"),
+        (", server: m, to: hub", "'to' cannot go with 'server'; keep one of them"),
+        (", to: ap", "unknown node 'ap'; did you mean 'api'?"),
+    ])
+    func aCallIsForOneTarget(keys: String, message: String) throws {
+        let text = scenario("hub: {role: router}, api: {role: backend}", ["who: api, do: call, function: f" + keys])
+        #expect(try load(text).diagnostics.map(\.message) == [message])
     }
 }

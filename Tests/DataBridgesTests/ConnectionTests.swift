@@ -108,6 +108,20 @@ struct ConnectionTests {
         #expect(play.failures == [])
     }
 
+    @Test func aRestartDoesNotBringBackWhatADisconnectDropped() throws {
+        let play = try play(
+            "hub: {role: router}, app: {role: client}",
+            [
+                "who: app, do: connect", "who: app, do: subscribe, channel: old",
+                "who: app, do: subscribe, channel: kept",
+                "at: 1s, for: 1s, who: app, do: disconnect", "at: 3s, who: app, do: subscribe, channel: kept",
+                "at: 4s, who: app, do: restart",
+            ])
+        #expect(
+            play.codes("app") == []
+                && play.events("subscribe_success").filter { $0.time >= 4 }.map { $0["channel"] } == ["kept"])
+    }
+
     @Test func aBackendEndsOrRenewsASessionThroughTheRouter() throws {
         func order(_ function: String, at time: String) -> String {
             "when: {who: app, event: session, nth: \(time)}, after: 1s, who: api, do: call, server: 'sys:dbridges', function: \(function), data: {targetsessionid: '$event.id'}"

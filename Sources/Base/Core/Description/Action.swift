@@ -7,6 +7,8 @@ public struct ActionDescription: Sendable {
     public let undo: String?
     /// Whether an application does this again after a restart, unless it was undone.
     public let isStanding: Bool
+    /// Standing actions that it ends whatever their arguments, beside the one that it undoes.
+    public let ends: [String]
     /// Whether its data is the argument of a call, and not a message that deliveries are matched to.
     public let awaitsReply: Bool
 }
@@ -18,11 +20,13 @@ public struct Action<Command>: Sendable {
 
     public init(
         _ name: String, _ help: String, arguments: [Field] = [], undo: String? = nil, isStanding: Bool = false,
+        ends: [String] = [],
         awaitsReply: Bool = false,
         command: @escaping @Sendable (Settings) -> Command
     ) {
         description = ActionDescription(
-            name: name, help: help, arguments: arguments, undo: undo, isStanding: isStanding, awaitsReply: awaitsReply)
+            name: name, help: help, arguments: arguments, undo: undo, isStanding: isStanding, ends: ends,
+            awaitsReply: awaitsReply)
         self.command = command
     }
 }
@@ -34,7 +38,7 @@ public enum Payload {
         "data", .content, default: "", "The content: text, or a mapping or list that is sent as JSON")
     public static let size: Key<ByteCount?> = Key(
         "size", .size(limit: .mebibytes(64)), "Send this many bytes, starting with a serial number")
-    public static let fields: [Field] = [data.field, size.field]
+    public static let fields: [Field] = [data.field.excluding([size.field]), size.field]
 }
 
 extension Settings {

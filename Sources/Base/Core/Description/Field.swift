@@ -42,6 +42,33 @@ public struct Field: Sendable {
     public let defaultValue: Value?
     public let isRequired: Bool
     public let help: String
+    package private(set) var rivals: [String] = []
+    /// Whether one of its rivals must be given if it is not.
+    package private(set) var isOneOfRivals: Bool = false
+    package private(set) var companion: String?
+
+    /// The same, where none of these may be given beside it.
+    public func excluding(_ others: [Field]) -> Field {
+        var field = self
+        field.rivals = others.map(\.name)
+        return field
+    }
+
+    /// The same, where it means nothing without the other.
+    public func needing(_ other: Field) -> Field {
+        var field = self
+        field.companion = other.name
+        return field
+    }
+
+    /// Fields of which just one is to be given.
+    public static func oneOf(_ fields: [Field]) -> [Field] {
+        fields.indices.map { index in
+            var field = fields[index].excluding(Array(fields[(index + 1)...]))
+            field.isOneOfRivals = index == 0
+            return field
+        }
+    }
 }
 
 /// A field together with its Swift type, to read ``Settings`` by.

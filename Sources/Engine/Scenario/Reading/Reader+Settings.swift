@@ -6,6 +6,7 @@ extension Reader {
     func settings(_ mapping: Mapping, fields: [Field], protocolName: String) -> Settings? {
         var settings = Settings()
         var isComplete = true
+        for field in fields { checkCompany(of: field, in: mapping) }
         for field in fields where !field.isOfRecipients {
             let value: Value?
             if let node = mapping[field.name] {
@@ -28,6 +29,21 @@ extension Reader {
             isComplete = isComplete && value != nil
         }
         return isComplete ? settings : nil
+    }
+
+    private func checkCompany(of field: Field, in mapping: Mapping) {
+        guard mapping[field.name] != nil else {
+            guard field.isOneOfRivals, mapping.misspelt.isEmpty, !field.rivals.contains(where: { mapping[$0] != nil })
+            else { return }
+            let choices = ([field.name] + field.rivals).map { "'\($0)'" }.joined(separator: ", ")
+            return report("\(mapping.subject) needs one of \(choices); add it", at: mapping.node.position)
+        }
+        for rival in field.rivals {
+            forbid(rival, in: mapping, because: "cannot go with '\(field.name)'; keep one of them")
+        }
+        if let companion = field.companion, mapping[companion] == nil {
+            forbid(field.name, in: mapping, because: "does nothing without '\(companion)'; add that, or remove this")
+        }
     }
 
     private func value(_ node: YAMLNode, _ kind: Field.Kind, protocolName: String) -> Value? {

@@ -77,9 +77,6 @@ extension Reader {
 
     private func call(_ verb: String, _ keys: Mapping, who: Late<Selector>, samples: [Bindings]) -> Step.Deed? {
         guard let groups = groups(of: who, ableTo: verb, at: (keys["do"] ?? keys.node).position) else { return nil }
-        if keys[Payload.data.field.name] != nil {
-            forbid(Payload.size.field.name, in: keys, because: "cannot go with 'data'; keep one of them")
-        }
         var calls: [Int: Step.Call] = [:]
         for group in groups {
             let (protocolName, role) = (environment.casting[group].protocol.name, environment.casting[group].role)

@@ -60,6 +60,7 @@ struct Applications {
             if standing[node]?.contains(call) != true { standing[node, default: []].append(call) }
             return true
         }
+        standing[node]?.removeAll { actions[call.action].ends.contains(actions[$0.action].name) }
         guard let ended = actions.firstIndex(where: { $0.isStanding && $0.undo == actions[call.action].name }) else {
             return false
         }

@@ -9,7 +9,8 @@ struct FunctionShelf: Sendable {
     private static let gap: Key<Interval> = Key("gap", .delay, default: .zero, "After each part but the last")
     private static let exception: Key<Bytes?> = Key("exception", .text, "End with an exception of this code")
     private static let message: Key<Bytes> = Key("message", .text, default: "", "The exception's message")
-    private static let silent: Key<Bool> = Key("silent", .flag, default: false, "Never end the response")
+    private static let silent: Key<Bool> = Key(
+        "silent", .flag, default: false, "Never end the response, whatever else is given")
     private static let tracker: Key<Bool> = Key(
         "tracker", .flag, default: false, "Hear of a response that cannot be delivered")
 
@@ -23,10 +24,13 @@ struct FunctionShelf: Sendable {
 
     /// The keys of one function.
     var fields: [Field] {
-        [
-            Self.reply.field, Self.echo.field, Self.parts.field, Self.delay.field, Self.gap.field, Self.exception.field,
-            Self.message.field, Self.silent.field, Self.tracker.field,
-        ] + (written.isEmpty ? [] : [swift.field])
+        let declared = [
+            Self.reply.field.excluding([Self.echo.field]), Self.echo.field, Self.parts.field, Self.delay.field,
+            Self.gap.field.needing(Self.parts.field),
+            Self.exception.field, Self.message.field.needing(Self.exception.field), Self.silent.field,
+            Self.tracker.field,
+        ]
+        return declared + (written.isEmpty ? [] : [swift.field.excluding(declared)])
     }
 
     func isDeclared(by keys: Settings) -> Bool { fields.contains { keys.values[$0.name] != nil } }

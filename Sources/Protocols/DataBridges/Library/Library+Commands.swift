@@ -16,7 +16,7 @@ extension Library {
         case unbind(BindingFilter)
         /// One for each of a step's recipients.
         case several([Command])
-        /// A step whose keys do not go together.
+        /// A step that turned out wrong once its nodes were drawn.
         case refused(LibraryError)
 
         /// The channel or RPC server that an error is to name.
@@ -45,7 +45,7 @@ extension Library {
             case .registerFunction(let name, let function): try register(function, as: name)
             case .unregisterFunction(let name): callee.functions[name] = nil
             case .lookUp(let question, let channel, let server):
-                try lookUp(question, channel: channel, server: server, &context)
+                lookUp(question, channel: channel, server: server, &context)
             case .bind(let binding): try bind(binding, &context)
             case .unbind(let filter): bindings.unbind(where: filter.admits)
             case .several(let commands): for command in commands { perform(command, &context) }

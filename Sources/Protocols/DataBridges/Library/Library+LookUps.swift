@@ -10,10 +10,7 @@ extension Library {
         case name = "get_name"
     }
 
-    func lookUp(_ question: LookUp, channel: Bytes?, server: Bytes?, _ context: inout Context) throws(LibraryError) {
-        guard question == .connectionState || question == .list || (channel == nil) != (server == nil) else {
-            throw LibraryError(.invalidTarget, in: .connect, "give either a channel or a server")
-        }
+    func lookUp(_ question: LookUp, channel: Bytes?, server: Bytes?, _ context: inout Context) {
         let held = holdings.filter { $0.name == ($0.kind.isChannel ? channel : server) }
         let answer: Bytes =
             switch question {

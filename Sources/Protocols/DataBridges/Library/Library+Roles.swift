@@ -54,38 +54,29 @@ extension Library {
 
     private static let messageFields: [Field] =
         [channel.field, ChannelArgument.event.field, sequence.field] + Payload.fields
-    private static let callFields: [Field] =
-        [anyServer.field, anyChannel.field, function.field, ttl.field] + Payload.fields
+    private static let callFields: [Field] = [function.field, ttl.field] + Payload.fields
+    private static let names: [Field] = [anyServer.field, anyChannel.field]
 
     private static func message(_ type: MessageType, session: Bytes = Bytes(), _ keys: Settings) -> Command {
         .publish(
             Envelope(
                 type: type, subject: keys[ChannelArgument.event], handle: session, target: keys[channel],
-                payload: keys.payload,
-                source: keys[source], sequence: keys[sequence]))
+                payload: keys.payload, source: keys[source], sequence: keys[sequence]))
     }
 
-    /// Nil if the step names none, in either way.
-    private static func sessions(_ nodes: Key<Texts?>, _ id: Key<Bytes?>, in keys: Settings) -> [Bytes]? {
-        let (drawn, given) = (keys[nodes]?.all, keys[id].map { [$0] })
-        return drawn == nil && given == nil ? nil : (drawn ?? []) + (given ?? [])
+    private static func sessions(_ nodes: Key<Texts?>, _ id: Key<Bytes?>, in keys: Settings) -> [Bytes] {
+        keys[nodes]?.all ?? keys[id].map { [$0] } ?? []
     }
 
-    private static func call(_ keys: Settings, sessions: [Bytes]?) -> Command {
+    private static func call(_ keys: Settings) -> Command {
         func call(_ kind: CallKind, _ target: Bytes) -> Command {
             .call(
                 Envelope(type: kind.call, subject: keys[function], target: target, payload: keys.payload),
                 ttl: keys[ttl])
         }
-        return switch (keys[anyServer], keys[anyChannel], sessions) {
-        case (let server?, nil, nil): call(.rpc, server)
-        case (nil, let channel?, nil): call(.query, channel)
-        case (nil, nil, let sessions?): .several(sessions.map { call(.clientFunction, $0) })
-        default:
-            .refused(
-                LibraryError(
-                    .invalidTarget, in: .rpcCall, "a call needs just one of server, channel and, for a backend, to"))
-        }
+        if let server = keys[anyServer] { return call(.rpc, server) }
+        if let channel = keys[anyChannel] { return call(.query, channel) }
+        return .several(sessions(to, session, in: keys).map { call(.clientFunction, $0) })
     }
 
     // MARK: Actions
@@ -106,7 +97,10 @@ extension Library {
             Action("connect", "Log in, open the socket and keep it open", undo: "disconnect", isStanding: true) { _ in
                 .connect
             },
-            Action("disconnect", "Close the socket or stop reconnecting, and drop all channels", undo: "connect") { _ in
+            Action(
+                "disconnect", "Close the socket or stop reconnecting, and drop all channels", undo: "connect",
+                ends: ["subscribe", "connect_channel", "rpc_connect", "register"]
+            ) { _ in
                 .disconnect
             },
             Action("rttping", "Measure the round trip to the router") { _ in .ping },
@@ -127,12 +121,11 @@ extension Library {
                 message(.publish, $0)
             },
             Action(
-                "call", "Call an RPC server, or ask the router about a channel", arguments: callFields,
-                awaitsReply: true
-            ) { call($0, sessions: nil) },
+                "call", "Call an RPC server, or ask the router about a channel",
+                arguments: Field.oneOf(names) + callFields, awaitsReply: true, command: call),
             Action(
                 "give_token", "Answer an access_token event",
-                arguments: [tokenName.field, session.field, tokenSource.field, token.field]
+                arguments: [tokenName.field, session.field, tokenSource.field.excluding([token.field]), token.field]
             ) {
                 .authorize(name: $0[tokenName], session: $0[session], $0[tokenSource], token: $0[token])
             },
@@ -145,9 +138,11 @@ extension Library {
         + [
             Action(
                 "publish", "Send an event to any channel",
-                arguments: messageFields + [source.field, exclude.field, excludeSession.field]
+                arguments: messageFields + [
+                    source.field, exclude.field.excluding([excludeSession.field]), excludeSession.field,
+                ]
             ) {
-                let excluded = sessions(exclude, excludeSession, in: $0) ?? []
+                let excluded = sessions(exclude, excludeSession, in: $0)
                 guard excluded.count <= 1 else {
                     return .refused(
                         LibraryError(.invalidTarget, in: .publish, "a publish can leave out only one session"))
@@ -156,15 +151,14 @@ extension Library {
             },
             Action(
                 "sendmsg", "Send an event to single subscribers of a channel",
-                arguments: messageFields + [source.field, to.field, session.field]
+                arguments: messageFields + [source.field] + Field.oneOf([to.field, session.field])
             ) { keys in
-                sessions(to, session, in: keys).map { .several($0.map { message(.sendmsg, session: $0, keys) }) }
-                    ?? .refused(LibraryError(.invalidTarget, in: .sendmsg, "say whom it is for, with to or session"))
+                .several(sessions(to, session, in: keys).map { message(.sendmsg, session: $0, keys) })
             },
             Action(
                 "call", "Call an RPC server or clients' functions, or ask the router about a channel",
-                arguments: callFields + [to.field, session.field], awaitsReply: true
-            ) { call($0, sessions: sessions(to, session, in: $0)) },
+                arguments: Field.oneOf(names + [to.field, session.field]) + callFields, awaitsReply: true, command: call
+            ),
         ]
 
     private static func functionActions(isBackend: Bool, _ shelf: FunctionShelf) -> [Action<Command>] {
@@ -186,10 +180,10 @@ extension Library {
     private static let lookUps: [Action<Command>] = [
         (LookUp.connectionState, "Reply with state, isconnected, sessionid, rttms and reconnect_attempt", []),
         (.list, "Reply with the channels, each with its name, type and isonline", []),
-        (.isOnline, "Reply whether a channel or RPC server is online", [anyChannel.field, anyServer.field]),
+        (.isOnline, "Reply whether a channel or RPC server is online", Field.oneOf(names)),
         (
             .name, "Reply with the name of a channel or RPC server, or with nothing if it is not held",
-            [anyChannel.field, anyServer.field]
+            Field.oneOf(names)
         ),
     ].map { question, help, fields in
         Action(question.rawValue, help, arguments: fields) {
@@ -198,7 +192,7 @@ extension Library {
     }
 
     private static let bindingActions: [Action<Command>] = [false, true].flatMap { isOfAll -> [Action<Command>] in
-        let (suffix, names) = (isOfAll ? "_all" : "", [anyChannel.field, anyServer.field])
+        let (suffix, names) = (isOfAll ? "_all" : "", [anyChannel.field.excluding([anyServer.field]), anyServer.field])
         return [
             Action(
                 "bind" + suffix, isOfAll ? "Have every event give a callback" : "Have an event give callbacks",

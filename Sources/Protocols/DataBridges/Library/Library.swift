@@ -27,7 +27,7 @@ struct Library: Machine {
     private(set) var session: Bytes?
     /// Attempts to reconnect since the last session that lasted.
     private(set) var attempts: Int = 0
-    private(set) var roundTrip: Interval?
+    var roundTrip: Interval?
     /// In the order of their handles.
     var holdings: [Holding] = []
     var caller: Caller = Caller()
@@ -169,7 +169,7 @@ struct Library: Machine {
         (login, dialled) = (nil, context.now)
     }
 
-    private mutating func greeted(by greeting: Envelope, _ context: inout Context) {
+    mutating func greeted(by greeting: Envelope, _ context: inout Context) {
         guard session == nil else { return }
         session = greeting.payload
         context.setTimer(Timer.connection, after: options.schedule.uptime)
@@ -199,13 +199,7 @@ struct Library: Machine {
     private mutating func handle(_ arrival: EngineSocket.Arrival, _ context: inout Context) {
         switch arrival {
         case .packet(.event(let event)):
-            guard let envelope = try? Envelope(event) else { break }
-            context.didReceive(envelope.summary)
-            if envelope.type == .system {
-                handle(system: envelope, &context)
-            } else if session != nil {
-                handle(envelope, &context)
-            }
+            if let envelope = try? Envelope(event) { handle(envelope, &context) }
         case .packet(.open(let settings)):
             if let pulse = Pulse(opening: settings) { socket?.start(pulse, &context) }
             if options.revision == .four { socket?.send(.connect(Bytes()), &context) }
@@ -219,55 +213,6 @@ struct Library: Machine {
         }
     }
 
-    private mutating func handle(_ envelope: Envelope, _ context: inout Context) {
-        switch envelope.type {
-        case .publish: deliver(envelope, &context)
-        case .joined, .left: membersChanged(by: envelope, &context)
-        case .rpcResponse, .cfResponse: take(response: envelope, &context)
-        case .rpcCall, .cfCall: serve(envelope, &context)
-        case .rpcTracker, .cfTracker, .rpcQueue, .cfQueue: warnCallee(of: envelope, &context)
-        default: if envelope.type.isRequest { take(acknowledgement: envelope, &context) }
-        }
-    }
-
-    private mutating func handle(system message: Envelope, _ context: inout Context) {
-        switch message.systemSubject {
-        case .greeting: greeted(by: message, &context)
-        case .rttping: answer(ping: message, &context)
-        case .rttpong:
-            guard message.time != 0 else { break }
-            let milliseconds = max(clock(context) - message.time, 0)
-            roundTrip = Interval(seconds: Double(milliseconds) / 1000)
-            context.emit(Event(LibraryEvent.rttpong.kind, data: "\(milliseconds)"))
-            callBindings(of: .connection, event: "rttpong", payload: JSON(milliseconds), &context)
-        case .reconnect:
-            leave(
-                for: LibraryError(.reconnectRequest, in: .connect, by: .network, "the router asked for a new session"),
-                &context)
-        case .socketRateExceeded, .rateExceeded, .rateRestored, .connectionLimit, nil:
-            let notice = LibraryError(reason: message.subject, in: .rpcConnect, message.payload)
-            guard session != nil else { return leave(for: notice, &context) }
-            guard !options.has(.noticeDisconnects) else { return move(to: .connectError, because: notice, &context) }
-            context.emit(notice.event(&context))
-            callBindings(of: .connection, event: Bytes(State.connectError.rawValue), payload: notice.json, &context)
-        }
-    }
-
-    func ping(_ context: inout Context) throws(LibraryError) {
-        guard session != nil else { throw .disconnected(in: .rttping) }
-        send(Envelope(.rttping, time: clock(context)), &context)
-    }
-
-    private func answer(ping: Envelope, _ context: inout Context) {
-        guard var pong = ping.pong else { return }
-        pong.latency = clock(context) - max(ping.time, 0)
-        send(pong, &context)
-    }
-
-    private func clock(_ context: borrowing Context) -> Int {
-        options.has(.clockInSeconds) ? context.unixTime.wholeSeconds : context.unixTime.wholeMilliseconds
-    }
-
     // MARK: Closing
 
     mutating func disconnect(_ context: inout Context) {
@@ -279,7 +224,7 @@ struct Library: Machine {
     }
 
     /// The router wants the socket closed.
-    private mutating func leave(for error: LibraryError, as state: State? = nil, _ context: inout Context) {
+    mutating func leave(for error: LibraryError, as state: State? = nil, _ context: inout Context) {
         if let socket = socket.take(), !options.has(.keepOldSocket) {
             closing.close(socket.socket, code: 1000, &context)
         }
@@ -334,7 +279,7 @@ struct Library: Machine {
         move(to: .disconnected, &context)
     }
 
-    private mutating func move(to next: State, because error: LibraryError? = nil, _ context: inout Context) {
+    mutating func move(to next: State, because error: LibraryError? = nil, _ context: inout Context) {
         let previous = state
         state = next
         let labels = (context.symbol(text: next.rawValue), context.symbol(text: previous.rawValue))

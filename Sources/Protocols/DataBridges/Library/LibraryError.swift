@@ -59,7 +59,7 @@ struct LibraryError: Error {
         case invalidFunctionName = "INVALID_FUNCTION_NAME"
         case responseClosed = "RESPONSE_OBJECT_CLOSED"
         case queueExceeded = "ERR_CALLEE_QUEUE_EXCEEDED"
-        /// Squall's own, for a step that does not say whom it is for.
+        /// Squall's own, for a step whose nodes do not come to a session.
         case invalidTarget = "INVALID_TARGET"
     }
 
