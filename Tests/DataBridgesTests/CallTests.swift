@@ -67,6 +67,23 @@ struct CallTests {
         #expect(play.failures == [] && play.events("error").map(\.time) == [3, 6, 8] && play["calls.ok"] == 1)
     }
 
+    @Test func aReplyThatOnlyResemblesAnExceptionIsAReply() throws {
+        let play = try play(
+            "hub: {role: router}, api: {role: backend, options: {rpc: {m: {f: {echo: true}}}}}, app: {role: client}",
+            ["who: app, do: connect", "at: 1s, who: app, do: call, server: m, function: f, data: {c: 21.5, f: 70.7}"])
+        #expect(play.failures == [] && play["calls.ok"] == 1)
+    }
+
+    @Test func aServerThatOnlyACallConnectedToDoesNotHoldUpRecovery() throws {
+        let play = try play(
+            "hub: {role: router}, app: {role: client}",
+            [
+                "who: app, do: connect", "at: 1s, who: app, do: call, server: m, function: f",
+                "at: 2s, who: hub, do: edit_key, rpc: false", "at: 3s, who: app, do: reset",
+            ], expect: ["recovery.max < 6s"])
+        #expect(play.failures == [] && play.codes("app").last == "ERR_ACCESS_DENIED")
+    }
+
     @Test func theRoutersCodesCanHaveTheRealPrefix() throws {
         let play = try play(
             "hub: {role: router}, app: {role: client, options: {prefix_router_codes: true}}",

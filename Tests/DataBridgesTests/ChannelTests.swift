@@ -38,6 +38,29 @@ struct ChannelTests {
         #expect(play["delivered"] == 7 && play["missed"] == 2)
     }
 
+    @Test func aBackendCanLeaveItselfOut() throws {
+        let play = try play(
+            "a", "who: api, do: subscribe, channel: a",
+            "at: 1s, who: api.0, do: publish, channel: a, event: e, exclude: api.0",
+            "at: 2s, who: api.0, do: sendmsg, channel: a, event: e, to: api.0")
+        #expect(play["delivered"] == 4 && play["missed"] == 0 && play.codes("api.0") == ["INVALID_TARGET"])
+    }
+
+    @Test func aChannelThatIsBeingLeftCanBeAskedForAgain() throws {
+        let play = try play(
+            "prs:a", "at: 1s, who: app.0, do: degrade, latency: 50ms",
+            "at: 2s, for: 10ms, who: app.0, do: unsubscribe, channel: 'prs:a'",
+            "at: 3s, who: api.0, do: publish, channel: 'prs:a', event: e")
+        #expect(play["delivered"] == 3 && play["rosters.wrong"] == 0 && play.events("error").isEmpty)
+    }
+
+    @Test func twoSpellingsOfALetterStayTwo() throws {
+        let play = try play(
+            "a", #"at: 1s, who: api.0, do: publish, channel: a, event: e, data: "\u00e9""#,
+            #"at: 2s, who: api.0, do: publish, channel: a, event: e, data: "e\u0301""#)
+        #expect(play.events("message", of: "app.0").map { $0["data"].utf8.count } == [2, 3])
+    }
+
     @Test func aRosterIsWrongOnlyForWhatItWasToHaveBeenTold() throws {
         let play = try DataBridgesTests.play(
             nodes,

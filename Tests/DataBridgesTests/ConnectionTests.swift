@@ -122,6 +122,31 @@ struct ConnectionTests {
                 && play.events("subscribe_success").filter { $0.time >= 4 }.map { $0["channel"] } == ["kept"])
     }
 
+    @Test func aLibraryThatGaveUpIsStillOwedItsMessages() throws {
+        let play = try play(
+            "hub: {role: router}, api: {role: backend}, app: {role: client, count: 2, options: {auto_reconnect: false}}",
+            [
+                "who: app, do: connect", "who: app, do: subscribe, channel: a",
+                "at: 1s, every: 1s, times: 9, who: api, do: publish, channel: a, event: e, size: 9B",
+                "at: 2500ms, who: app, do: reset", "at: 4500ms, who: app.0, do: disconnect",
+                "at: 5500ms, who: app.1, do: connect",
+            ])
+        #expect(play.failures == [] && play["delivered"] == 4 && play["missed"] == 5)
+    }
+
+    @Test func aBackendComesBackFromChurnWithItsLatestFunction() throws {
+        let registrations = ["good", "bad", "good"].map { "who: api, do: regfn, server: m, function: f, reply: \($0)" }
+        let play = try play(
+            "hub: {role: router}, api: {role: backend, options: {rpc: {m: {}}}}, app: {role: client}",
+            registrations + [
+                "who: app, do: connect", "until: 9s, who: api, do: churn, stay: 1s, away: 1s",
+                "at: 10s, who: app, do: call, server: m, function: f",
+            ])
+        #expect(
+            play.failures == [] && play.events("started").count > 1
+                && play.events("reply").map { $0["data"] } == ["good"])
+    }
+
     @Test func aBackendEndsOrRenewsASessionThroughTheRouter() throws {
         func order(_ function: String, at time: String) -> String {
             "when: {who: app, event: session, nth: \(time)}, after: 1s, who: api, do: call, server: 'sys:dbridges', function: \(function), data: {targetsessionid: '$event.id'}"

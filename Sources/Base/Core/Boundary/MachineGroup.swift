@@ -24,7 +24,7 @@ public struct MachineGroup {
         // A step mostly gives the same arguments to one member after another, so they are read once.
         var last: (action: Int, arguments: Settings, command: M.Command)?
         perform = { member, action, arguments, context in
-            if last?.action != action || last?.arguments != arguments {
+            if last?.action != action || last?.arguments.isSame(as: arguments) != true {
                 last = (action, arguments, actions[action].command(arguments))
             }
             if let command = last?.command { machines[member].perform(command, &context) }

@@ -7,6 +7,8 @@ public struct ActionDescription: Sendable {
     public let undo: String?
     /// Whether an application does this again after a restart, unless it was undone.
     public let isStanding: Bool
+    /// Whether the node does this by itself when it starts.
+    public let isAutomatic: Bool
     /// Standing actions that it ends whatever their arguments, beside the one that it undoes.
     public let ends: [String]
     /// Whether its data is the argument of a call, and not a message that deliveries are matched to.
@@ -20,12 +22,14 @@ public struct Action<Command>: Sendable {
 
     public init(
         _ name: String, _ help: String, arguments: [Field] = [], undo: String? = nil, isStanding: Bool = false,
+        isAutomatic: Bool = false,
         ends: [String] = [],
         awaitsReply: Bool = false,
         command: @escaping @Sendable (Settings) -> Command
     ) {
         description = ActionDescription(
-            name: name, help: help, arguments: arguments, undo: undo, isStanding: isStanding, ends: ends,
+            name: name, help: help, arguments: arguments, undo: undo, isStanding: isStanding, isAutomatic: isAutomatic,
+            ends: ends,
             awaitsReply: awaitsReply)
         self.command = command
     }

@@ -28,9 +28,9 @@ public struct Field: Sendable {
         case node(usually: String)
         /// A whole number, or a range of them such as `400-499`.
         case range
-        /// In a step: a selector, drawn afresh each time and never for the sender. It is read as ``Texts``, which hold
+        /// In a step: a selector, drawn afresh each time. It is read as ``Texts``, which hold
         /// each node's latest ``Note/addressable(_:)``, or nothing for a node that has given none.
-        case recipients
+        case recipients(orSender: Bool = false)
         /// A mapping with these keys, read as ``Settings``.
         case record([Field])
         /// Names of the author's own, each with a value of this kind, read as ``Named``.
@@ -46,6 +46,10 @@ public struct Field: Sendable {
     /// Whether one of its rivals must be given if it is not.
     package private(set) var isOneOfRivals: Bool = false
     package private(set) var companion: String?
+
+    /// Recipients are drawn during the run, and so are no part of a step's settings.
+    package var isOfRecipients: Bool { if case .recipients = kind { true } else { false } }
+    package var mayNameSender: Bool { if case .recipients(orSender: true) = kind { true } else { false } }
 
     /// The same, where none of these may be given beside it.
     public func excluding(_ others: [Field]) -> Field {

@@ -29,6 +29,11 @@ public struct Settings: Hashable, Sendable {
         return setting
     }
 
+    /// Whether the one is a copy of the other. Equality would not do, since it takes two spellings of a letter for one.
+    @usableFromInline func isSame(as other: Settings) -> Bool {
+        unsafeBitCast(values, to: UInt.self) == unsafeBitCast(other.values, to: UInt.self)
+    }
+
     @usableFromInline func value(of field: borrowing Field) -> Value? { values[field.name] ?? field.defaultValue }
 }
 

@@ -18,9 +18,9 @@ package final class Step: Sendable {
         package let action: Int
         package let arguments: Late<Settings>
         /// The arguments that name other nodes, which are drawn each time.
-        package let recipients: [(key: String, nodes: Late<Selector>)]
+        package let recipients: [(field: Field, nodes: Late<Selector>)]
 
-        package init(action: Int, arguments: Late<Settings>, recipients: [(String, Late<Selector>)] = []) {
+        package init(action: Int, arguments: Late<Settings>, recipients: [(Field, Late<Selector>)] = []) {
             self.recipients = recipients
             self.action = action
             self.arguments = arguments

@@ -27,8 +27,6 @@ struct Ledger: ~Copyable {
     struct Publish {
         let due: Instant
         let sender: App
-        /// If not, it is owed only to those that it was addressed to.
-        let isForSubscribers: Bool
         var hasFailed: Bool = false
         /// The sender's next publish in the channel.
         var next: Int = .max
@@ -37,6 +35,8 @@ struct Ledger: ~Copyable {
     struct Channel {
         var publishes: [Publish] = []
         var numbersByContent: [Fingerprint: Runs] = [:]
+        /// Those that are owed only to whom they were addressed.
+        var addressedOnly: Runs = Runs()
         var latestBySender: [App: Int] = [:]
         var subscriptions: [Int] = []
         /// The latest publish, if no other has its content. Most deliveries are of that one.
@@ -121,7 +121,8 @@ struct Ledger: ~Copyable {
     ) {
         let channel = channel(symbol)
         let number = channels[channel].publishes.count
-        channels[channel].publishes.append(Publish(due: due, sender: sender, isForSubscribers: audience != .nobody))
+        channels[channel].publishes.append(Publish(due: due, sender: sender))
+        if audience == .nobody { channels[channel].addressedOnly.insert(number) }
         channels[channel].numbersByContent[content, default: Runs()].insert(number)
         let isUnique = channels[channel].numbersByContent[content]?.isSingle == true
         channels[channel].latest = isUnique ? (content.value, number, due) : nil
@@ -223,9 +224,11 @@ struct Ledger: ~Copyable {
                 number = owed
             } else if let delivered = subscription.delivered.run(endingAfter: number), delivered.contains(number) {
                 number = delivered.upperBound
-            } else if case let publish = channels[subscription.channel].publishes[number],
-                publish.hasFailed || !publish.isForSubscribers
+            } else if let others = channels[subscription.channel].addressedOnly.run(endingAfter: number),
+                others.contains(number)
             {
+                number = others.upperBound
+            } else if channels[subscription.channel].publishes[number].hasFailed {
                 number += 1
             } else {
                 return number
@@ -262,9 +265,9 @@ struct Ledger: ~Copyable {
                 }
                 bySubscription.add(owed: owed, delivered: subscriptions[index].delivered)
             }
-            for publish in channel.publishes {
+            for (number, publish) in channel.publishes.enumerated() {
                 let (general, named) = (bySubscription.next(), byAddress.next())
-                let (owed, missed) = publish.isForSubscribers ? general : (0, 0)
+                let (owed, missed) = channel.addressedOnly.contains(number) ? (0, 0) : general
                 if !publish.hasFailed {
                     body(Account(due: publish.due, owed: owed + named.owed, missed: missed + named.missed))
                 }

@@ -129,11 +129,6 @@ extension Reader {
     }
 }
 
-extension Field {
-    /// Those are drawn during the run, and so are no part of a step's settings.
-    var isOfRecipients: Bool { if case .recipients = kind { true } else { false } }
-}
-
 extension Field.Kind {
     /// The role whose nodes a field of this kind means when it is left out.
     fileprivate var role: String? {

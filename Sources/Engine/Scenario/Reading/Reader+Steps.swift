@@ -102,7 +102,7 @@ extension Reader {
             }
             let recipients = action.arguments.filter(\.isOfRecipients).compactMap { field in
                 keys[field.name].flatMap { node in late(samples, at: node.position) { $0.selector(node) } }.map {
-                    (field.name, $0)
+                    (field, $0)
                 }
             }
             calls[group] = Step.Call(action: index, arguments: arguments, recipients: recipients)

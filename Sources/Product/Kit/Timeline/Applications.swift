@@ -44,6 +44,13 @@ struct Applications {
         simulator.perform(action: action, with: Settings(), on: node)
     }
 
+    /// Does what a process does by itself when it starts, though this one has only been away.
+    func stepBack(_ node: NodeID, _ simulator: inout Simulator) {
+        for (index, action) in topology.role(of: node).actions.enumerated() where action.isAutomatic {
+            simulator.perform(action: index, with: Settings(), on: node)
+        }
+    }
+
     func resume(_ node: NodeID, repeatingSteps: Bool = true, _ simulator: inout Simulator) {
         guard !simulator.isCrashed(node) else { return }
         simulator.emit(on: node) { _ in Event(EventType.started.kind) }
@@ -57,6 +64,8 @@ struct Applications {
     private mutating func remember(_ call: Call, on node: NodeID) -> Bool {
         let actions = topology.role(of: node).actions
         if actions[call.action].isStanding {
+            // The latest wins where two set the same thing. One with no arguments, as connect, keeps its place ahead.
+            if !call.arguments.values.isEmpty { standing[node]?.removeAll { $0 == call } }
             if standing[node]?.contains(call) != true { standing[node, default: []].append(call) }
             return true
         }

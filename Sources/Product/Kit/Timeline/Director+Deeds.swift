@@ -38,9 +38,10 @@ extension Director {
                     at: step.position)
             }
             var made = Applications.Call(action: call.action, arguments: try call.arguments.value(bindings))
-            for (key, selector) in call.recipients {
+            for (field, selector) in call.recipients {
+                let (key, pool) = (field.name, try selector.value(bindings))
                 var random = random(of: node, in: occasion).named(key).numbered(occasion.repetition)
-                let recipients = try selector.value(bindings).without(node).draw(using: &random)
+                let recipients = (field.mayNameSender ? pool : pool.without(node)).draw(using: &random)
                 made.arguments.values[key] = .texts(
                     recipients.map { simulator.context.symbols[applications.addresses[$0] ?? .none].text })
             }
@@ -121,6 +122,7 @@ extension Director {
             }
         } else {
             if let hold = churner.hold.take() { _ = faults.release(hold, &simulator) }
+            if churn.exit == .disconnect { applications.stepBack(node, &simulator) }
             applications.resume(node, repeatingSteps: churn.resume, &simulator)
         }
         wait(churner, from: simulator.now)

@@ -48,6 +48,8 @@ extension Library {
                 lookUp(question, channel: channel, server: server, &context)
             case .bind(let binding): try bind(binding, &context)
             case .unbind(let filter): bindings.unbind(where: filter.admits)
+            case .several(let commands) where commands.isEmpty:
+                throw LibraryError(.invalidTarget, in: .connect, "'to' came to nobody but the sender")
             case .several(let commands): for command in commands { perform(command, &context) }
             case .refused(let error): throw error
             }

@@ -38,6 +38,9 @@ extension Library {
             throw LibraryError(
                 .invalidFunctionName, in: operation, "a function needs a name, and not one of the library's events")
         }
+        guard options.isBackend || options.offersFunctions else {
+            throw LibraryError(.noClientFunctions, in: operation, "it offers no functions; add the option cf: {}")
+        }
         guard let function else {
             throw LibraryError(.invalidCallback, in: operation, "say what the function does, as with reply")
         }

@@ -23,14 +23,15 @@ extension Library {
         request(index, &context)
     }
 
-    /// Returns the holding, which for an RPC server may be one that was there.
+    /// Returns the holding, which may be one that was there: an RPC server, or a channel that is being left.
     mutating func add(_ kind: Holding.Kind, _ name: Bytes, _ context: inout Context) throws(LibraryError) -> Int {
         let (operation, nameKind) = (kind.operations.request, try vet(name, for: kind))
         guard takesRequests else { throw .disconnected(in: operation) }
         let symbol = context.symbol(name)
         if let index = index(of: symbol, as: kind) {
-            guard kind.isChannel else {
+            guard kind.isChannel, holdings[index].isWanted || holdings[index].kind != kind else {
                 holdings[index].isWanted = true
+                noteInterest(true, in: holdings[index], &context)
                 return index
             }
             throw LibraryError(
@@ -44,7 +45,7 @@ extension Library {
             Holding(
                 kind: kind, name: name, nameKind: nameKind, symbol: symbol, handle: makeHandle(&context),
                 isImplicit: true))
-        noteInterest(true, in: holdings.count - 1, &context)
+        noteInterest(true, in: holdings[holdings.count - 1], &context)
         return holdings.count - 1
     }
 
@@ -147,7 +148,7 @@ extension Library {
             released(index, &context)
         case (.leaving, true, false):
             (holdings[index].progress, holdings[index].isWanted) = (.online, true)
-            noteInterest(true, in: index, &context)
+            noteInterest(true, in: holdings[index], &context)
             // The guide has the library, and not the network, object to a disconnect.
             let error = LibraryError(
                 reason: acknowledgement.subject, in: kind.operations.release,
@@ -182,7 +183,9 @@ extension Library {
             raise(
                 holding.kind.outcomes(isReplay: holding.wasOnline).failure, about: holding.symbol, error: error,
                 &context)
-            if !holding.isImplicit { context.emit(error.event(about: holding.symbol, &context)) }
+            if !holding.isImplicit || holding.outbox.isEmpty {
+                context.emit(error.event(about: holding.symbol, &context))
+            }
         }
         let operation: LibraryError.Operation = error.objector == .network ? .rpcCall : error.operation
         for (handle, _) in holding.outbox {
@@ -213,7 +216,7 @@ extension Library {
                 isConnection ? .alreadyDisconnecting : .alreadyUnsubscribing, in: operation, "it is being left already")
         }
         holdings[index].isWanted = false
-        noteInterest(false, in: index, &context)
+        noteInterest(false, in: holdings[index], &context)
         switch holdings[index].progress {
         case .idle, .authorizing: released(index, &context)
         case .online: startLeaving(index, &context)
@@ -228,9 +231,10 @@ extension Library {
 
     private mutating func released(_ index: Int, _ context: inout Context) {
         raise(holdings[index].kind.releaseOutcomes.success, about: holdings[index].symbol, &context)
-        // A server may be registered again before the router has let go of it.
+        // It may have been asked for again before the router let go of it.
         guard !holdings[index].isWanted else {
-            holdings[index].progress = .idle
+            (holdings[index].progress, holdings[index].wasOnline) = (.idle, false)
+            setChanges(nil, of: index, &context)
             return request(index, &context)
         }
         remove(index, &context)
@@ -248,19 +252,30 @@ extension Library {
         for index in holdings.indices.reversed() where !holdings[index].isWanted { released(index, &context) }
     }
 
-    mutating func removeHoldings(_ context: inout Context) { while !holdings.isEmpty { remove(0, &context) } }
+    /// The application still wants the messages of a library that has given up, so those go on being owed to it.
+    mutating func removeHoldings(_ context: inout Context) {
+        abandoned += holdings
+        for holding in holdings where holding.kind.isChannel { raise(.channelRemoved, about: holding.symbol, &context) }
+        holdings = []
+    }
+
+    /// The application has disconnected, or starts afresh.
+    mutating func forgetAbandoned(_ context: inout Context) {
+        for holding in abandoned { noteInterest(false, in: holding, &context) }
+        abandoned = []
+    }
 
     private mutating func remove(_ index: Int, _ context: inout Context) {
-        if holdings[index].isWanted { noteInterest(false, in: index, &context) }
+        if holdings[index].isWanted { noteInterest(false, in: holdings[index], &context) }
         setChanges(nil, of: index, &context)
         let holding = holdings.remove(at: index)
         if holding.kind.isChannel { raise(.channelRemoved, about: holding.symbol, &context) }
         noteService(&context)
     }
 
-    private func noteInterest(_ isInterested: Bool, in index: Int, _ context: inout Context) {
-        guard holdings[index].kind == .subscription else { return }
-        for name in Envelope.ledgerNames(of: holdings[index].name, forBackend: options.isBackend) {
+    private func noteInterest(_ isInterested: Bool, in holding: Holding, _ context: inout Context) {
+        guard holding.kind == .subscription else { return }
+        for name in Envelope.ledgerNames(of: holding.name, forBackend: options.isBackend) {
             context.note(
                 isInterested ? .subscribed(channel: context.symbol(name)) : .unsubscribed(channel: context.symbol(name))
             )

@@ -16,9 +16,14 @@ extension Library {
     private static func role(
         _ name: String, _ help: String, isBackend: Bool, own: [Action<Command>], _ shelf: FunctionShelf
     ) -> Role {
-        Role(
+        let connect = Action<Command>(
+            "connect", "Log in, open the socket and keep it open", undo: "disconnect", isStanding: true,
+            isAutomatic: isBackend
+        ) { _ in .connect }
+        return Role(
             name, help, options: LibraryOptions.fields(isBackend: isBackend, shelf),
-            actions: connectionActions + own + functionActions(isBackend: isBackend, shelf) + lookUps + bindingActions,
+            actions: [connect] + commonActions + own + functionActions(isBackend: isBackend, shelf) + lookUps
+                + bindingActions,
             events: LibraryEvent.all + SystemEvent.allCases.filter { $0.isRaised(byBackend: isBackend) }.map(\.type),
             defects: LibraryDefect.descriptions
         ) { Library(LibraryOptions($0, isBackend: isBackend, shelf)) }
@@ -37,10 +42,10 @@ extension Library {
         "sequence", .text, default: "", "The application's own number for the message")
     private static let source: Key<Bytes> = Key(
         "source", .text, default: "", "The sender that it names; its sysid by default")
-    private static let to: Key<Texts?> = Key("to", .recipients, "Nodes, each by its latest session")
+    private static let to: Key<Texts?> = Key("to", .recipients(), "Nodes, each by its latest session")
     private static let session: Key<Bytes?> = Key("session", .text, "A session's id")
     private static let exclude: Key<Texts?> = Key(
-        "exclude", .recipients, "One node to leave out, by its latest session")
+        "exclude", .recipients(orSender: true), "One node to leave out, by its latest session")
     private static let excludeSession: Key<Bytes?> = Key("exclude_session", .text, "A session to leave out")
     private static let tokenName: Key<Bytes> = Key("target", .text, "The channel or RPC server that was asked about")
     private static let tokenSource: Key<LibraryOptions.TokenSource> = Key(
@@ -92,11 +97,8 @@ extension Library {
         ]
     }
 
-    private static let connectionActions: [Action<Command>] =
+    private static let commonActions: [Action<Command>] =
         [
-            Action("connect", "Log in, open the socket and keep it open", undo: "disconnect", isStanding: true) { _ in
-                .connect
-            },
             Action(
                 "disconnect", "Close the socket or stop reconnecting, and drop all channels", undo: "connect",
                 ends: ["subscribe", "connect_channel", "rpc_connect", "register"]

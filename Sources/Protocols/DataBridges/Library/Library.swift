@@ -30,6 +30,8 @@ struct Library: Machine {
     var roundTrip: Interval?
     /// In the order of their handles.
     var holdings: [Holding] = []
+    /// Those that it had when it last gave up.
+    var abandoned: [Holding] = []
     var caller: Caller = Caller()
     var callee: Callee
     var bindings: Callbacks<BindingScope> = Callbacks()
@@ -122,6 +124,7 @@ struct Library: Machine {
     mutating func connect(_ context: inout Context) throws(LibraryError) {
         guard state == .disconnected else { return }
         if let (code, reason) = objectionToOptions { throw LibraryError(code, in: .connect, reason) }
+        forgetAbandoned(&context)
         move(to: .connecting, &context)
         for server in options.servers { perform(.hold(.registration, server), &context) }
         logIn(&context)
@@ -191,7 +194,9 @@ struct Library: Machine {
     }
 
     func noteService(_ context: inout Context) {
-        if isCounted, holdings.allSatisfy({ $0.progress == .online || !$0.wasOnline }) { context.note(.inService) }
+        if isCounted, holdings.allSatisfy({ $0.progress == .online || !$0.wasOnline || $0.isImplicit }) {
+            context.note(.inService)
+        }
     }
 
     // MARK: Staying open
@@ -216,10 +221,11 @@ struct Library: Machine {
     // MARK: Closing
 
     mutating func disconnect(_ context: inout Context) {
+        defer { forgetAbandoned(&context) }
+        if !options.isBackend { context.note(.disconnected(deliberately: true)) }
         guard state != .disconnected else { return }
         if session != nil, let socket = socket.take() { closing.close(socket.socket, code: 1000, &context) }
         endSession(&context)
-        if !options.isBackend { context.note(.disconnected(deliberately: true)) }
         stop(&context)
     }
 

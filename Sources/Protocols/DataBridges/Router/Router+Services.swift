@@ -23,8 +23,10 @@ extension Router {
     /// Only those who are told of a channel's members may ask about them.
     mutating func answer(query: Envelope, from caller: Session, _ context: inout Context) {
         let (kind, room) = (NameKind(of: query.target), rooms[query.target])
-        guard caller.pass.isBackend ? kind?.hasMembers == true : kind == .presence && room?.seat(of: caller) != nil
-        else {
+        guard kind?.hasMembers == true else {
+            return refuse(query, of: caller, "NO_MEMBERS", "only prs: and sys: channels have members", &context)
+        }
+        guard caller.pass.isBackend || kind == .presence && room?.seat(of: caller) != nil else {
             return fail(query, of: caller, .noToken, &context)
         }
         func json(_ seat: Room.Seat) -> JSON { seat.identity?.json(info: seat.token?.info ?? Bytes()) ?? .null }

@@ -29,7 +29,7 @@ extension EnvelopeReferee {
             check(
                 isOpen, .handle, by: .client,
                 "answered '\(message.subject.text.prefix(64))', which is no open call's reply id", on: slot, &court)
-            guard message.isLast, message.payload.span.starts(with: #"{"c":"#), message.exception != nil else { break }
+            guard message.isLast, message.looksLikeException else { break }
             check(
                 !message.rsub.isEmpty, .marksExceptions, by: .client, "sent an exception as a reply", on: slot, &court)
         case .rpcTimeout, .cfTimeout:

@@ -60,6 +60,12 @@ extension Envelope {
         JSON(members: ["c": .string(code), "m": .string(message)]).encoded()
     }
 
+    /// Whether the payload is just what a library makes of an exception.
+    var looksLikeException: Bool {
+        guard payload.span.starts(with: #"{"c":"#), let json = try? JSON(parsing: payload) else { return false }
+        return json.members?.count == 2 && json["c"]?.string != nil && json["m"]?.string != nil
+    }
+
     /// Nil unless the payload has the form of an exception's.
     var exception: (code: Bytes, message: Bytes)? {
         guard payload.span.starts(with: "{"), let json = try? JSON(parsing: payload), let code = json["c"] else {
