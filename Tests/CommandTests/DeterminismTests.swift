@@ -18,7 +18,7 @@ struct DeterminismTests {
             try space.run([program, "run", "--pcap", "--trace", "--jobs", jobs, "--out", "\(index)"] + files)
         }
         let runs = try space.report(in: "0").runs
-        try #require(runs.count == 3)
+        try #require(runs.count == 5)
         for file in ["report.json", "junit.xml"]
             + runs.flatMap({ ["\($0.scenario)/capture.pcap", "\($0.scenario)/trace.jsonl"] })
         {
