@@ -28,7 +28,7 @@ timeline:
   - {who: hub, do: respond, socket: login, data: {secured: false, wsip: <wsip>, wsport: <wsport>, sessionkey: key-1}}
   - {who: hub, do: accept}
   - {who: hub, do: send, data: '0{"sid":"1","upgrades":[],"pingInterval":25000,"pingTimeout":20000}'}
-  - {who: hub, do: send, data: "40"}
+  - {who: hub, do: send, data: '40{"sid":"namespace"}'}
   - {who: hub, do: send, message: {type: system, subject: "connection:success", payload: session-1}}
   - {who: hub, do: expect, message: {fenceid: $channel}, keep: {type: type, sid: sid}}
   - {who: hub, do: send, message: {type: <type>, subject: success, sid: <sid>, fenceid: $channel}}
@@ -43,7 +43,7 @@ timeline:
   - {who: hub, do: respond, socket: login, data: {secured: false, wsip: <wsip>, wsport: <wsport>, sessionkey: key-2}}
   - {who: hub, do: accept}
   - {who: hub, do: send, data: '0{"sid":"2","upgrades":[],"pingInterval":25000,"pingTimeout":20000}'}
-  - {who: hub, do: send, data: "40"}
+  - {who: hub, do: send, data: '40{"sid":"namespace"}'}
   - {who: hub, do: send, message: {type: system, subject: "connection:success", payload: session-2}}
   - {who: hub, do: expect, message: {fenceid: $channel}, keep: {type: type, sid: sid}, rule: databridges.library.replays}
   - {who: hub, do: send, message: {type: <type>, subject: success, sid: <sid>, fenceid: $channel}}
@@ -56,7 +56,7 @@ timeline:
   - {who: hub, do: respond, socket: login, data: {secured: false, wsip: <wsip>, wsport: <wsport>, sessionkey: key-3}}
   - {who: hub, do: accept}
   - {who: hub, do: send, data: '0{"sid":"3","upgrades":[],"pingInterval":25000,"pingTimeout":20000}'}
-  - {who: hub, do: send, data: "40"}
+  - {who: hub, do: send, data: '40{"sid":"namespace"}'}
   - {who: hub, do: send, message: {type: system, subject: "connection:success", payload: session-3}}
   - {who: hub, do: expect, message: {fenceid: $channel}, keep: {type: type, sid: sid}, rule: databridges.library.replays}
   - {who: hub, do: send, message: {type: <type>, subject: success, sid: <sid>, fenceid: $channel}}
@@ -68,7 +68,7 @@ timeline:
   - {who: hub, do: respond, socket: login, data: {secured: false, wsip: <wsip>, wsport: <wsport>, sessionkey: key-4}}
   - {who: hub, do: accept}
   - {who: hub, do: send, data: '0{"sid":"4","upgrades":[],"pingInterval":25000,"pingTimeout":20000}'}
-  - {who: hub, do: send, data: "40"}
+  - {who: hub, do: send, data: '40{"sid":"namespace"}'}
   - {who: hub, do: send, message: {type: system, subject: "connection:success", payload: session-4}}
   - {who: hub, do: expect, message: {fenceid: $channel}, keep: {type: type, sid: sid}, rule: databridges.library.replays}
   - {who: hub, do: send, message: {type: <type>, subject: success, sid: <sid>, fenceid: $channel}}

@@ -103,7 +103,7 @@ enum Reference {
     private static func text(_ value: Value) -> String? {
         switch value {
         case .text(let text): text.isEmpty ? nil : text
-        case .bytes(let bytes): bytes.text
+        case .bytes(let bytes): bytes.isEmpty ? nil : bytes.text
         case .flag(let flag): String(flag)
         case .count(let count): String(count)
         case .interval(let interval): interval.description

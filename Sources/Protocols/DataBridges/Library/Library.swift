@@ -41,6 +41,7 @@ struct Library: Machine {
     private var closing: ClosingSockets = ClosingSockets()
     private var dialled: Instant = .start
     private var hasBeenConnected: Bool = false
+    /// Whether its session has lasted, and so counts in the metrics.
     private var isCounted: Bool = false
     /// Attempts that failed, each of which moves on to the next router.
     private var failures: Int = 0

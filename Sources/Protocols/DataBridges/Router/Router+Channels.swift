@@ -75,7 +75,7 @@ extension Router {
     }
 
     private mutating func deliver(_ message: inout Envelope, to seat: Room.Seat, _ context: inout Context) {
-        if !options.has(.publishersHandle) { message.handle = seat.handle }
+        if !options.has(.dropHandle) { message.handle = seat.handle }
         send(message, to: seat.session, &context)
         if let type = seat.owedAnswer.take() {
             answer(

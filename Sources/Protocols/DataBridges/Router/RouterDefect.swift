@@ -17,7 +17,7 @@ enum RouterDefect: String, Defect {
     case lateAcknowledgement = "late_ack"
     case deliverAfterLeave = "deliver_after_leave"
     case deliverToSenders = "deliver_to_senders"
-    case publishersHandle = "publishers_handle"
+    case dropHandle = "drop_handle"
     case dropSequence = "drop_sequence"
     case ignoreTargets = "ignore_targets"
     case leakSystemEvents = "leak_system_events"
@@ -51,7 +51,7 @@ enum RouterDefect: String, Defect {
                 ("Acknowledges a subscription only after its first delivery", .afterAcknowledgement)
             case .deliverAfterLeave: ("Acknowledges a leave, and goes on delivering", .afterLeave)
             case .deliverToSenders: ("Takes a member that only connected for a subscriber", .sendOnly)
-            case .publishersHandle: ("Delivers without the receiver's own handle", .handle)
+            case .dropHandle: ("Delivers without the receiver's own handle", .handle)
             case .dropSequence: ("Leaves sequence numbers out of deliveries", .delivered)
             case .ignoreTargets: ("Delivers to all, whatever session a backend names", .targets)
             case .leakSystemEvents: ("Gives clients' events on a system channel to other clients", .systemChannel)

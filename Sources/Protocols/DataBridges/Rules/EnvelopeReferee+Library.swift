@@ -23,7 +23,7 @@ extension EnvelopeReferee {
     mutating func librarySent(_ message: Envelope, _ socket: SocketView, on slot: Int, _ court: inout Court) {
         switch message.type {
         case .rpcCall, .cfCall, .query:
-            if !socket.begin(SocketView.Handle(message.handle, .call)) { setAdrift(socket, on: slot, &court) }
+            if !socket.begin(SocketView.Handle(message.handle, .call)) { setAdrift(socket, on: slot) }
         case .rpcResponse, .cfResponse:
             let isOpen = socket.respond(to: SocketView.Handle(message.subject, .reply), isLast: message.isLast)
             check(
@@ -49,7 +49,7 @@ extension EnvelopeReferee {
         let isAmbiguous =
             isInUse && !request.type.isRelease && socket.requests.last { $0.handle == handle }?.type.isRelease != true
         guard !isAmbiguous, socket.requests.count < Self.requestLimit, socket.grants.count < SocketView.limit else {
-            return setAdrift(socket, on: slot, &court)
+            return setAdrift(socket, on: slot)
         }
         if request.type.isRelease {
             let isIssued = isInUse || socket.released.contains(handle)

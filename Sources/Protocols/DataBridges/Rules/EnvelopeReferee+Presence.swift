@@ -44,7 +44,7 @@ extension EnvelopeReferee {
 
     /// The socket has given the channel up, which the router will know `after` this long.
     mutating func unseat(
-        _ grant: SocketView.Grant, _ handle: SocketView.Handle, of socket: SocketView, on slot: Int,
+        _ grant: SocketView.Grant, of socket: SocketView, on slot: Int,
         after delay: Interval, _ court: inout Court
     ) {
         guard grant.kind.isChannel, let kind = NameKind(of: grant.name), kind.hasMembers || kind == .wildcard else {

@@ -12,7 +12,7 @@ extension EnvelopeReferee {
             judge(response: message, socket, on: slot, &court)
         case .rpcCall, .cfCall:
             if message.type == .rpcCall { _ = isDeliverable(message, as: .server, socket, on: slot, &court) }
-            if !socket.begin(SocketView.Handle(message.rsub, .reply)) { setAdrift(socket, on: slot, &court) }
+            if !socket.begin(SocketView.Handle(message.rsub, .reply)) { setAdrift(socket, on: slot) }
         case .publish:
             _ = isDeliverable(message, as: .channel, socket, on: slot, &court)
         case .joined, .left:
@@ -96,7 +96,7 @@ extension EnvelopeReferee {
             guard let grant = socket.grants.removeValue(forKey: handle) else { return }
             socket.released = socket.released.suffix(Self.releaseLimit - 1) + [handle]
             court.exercise(EnvelopeRule.afterLeave, by: router)
-            return unseat(grant, handle, of: socket, on: slot, after: .zero, &court)
+            return unseat(grant, of: socket, on: slot, after: .zero, &court)
         }
         guard kind != .link else { return }
         if kind == .connection { court.exercise(EnvelopeRule.sendOnly, by: router) }

@@ -137,7 +137,7 @@ struct EnvelopeReferee: Referee, ~Copyable {
         _ court: inout Court
     ) {
         wiretap.convict(side, of: finding.rule, finding.complaint, on: slot, &court)
-        setAdrift(socket, on: slot, &court)
+        setAdrift(socket, on: slot)
     }
 
     private mutating func judge(
@@ -185,7 +185,7 @@ struct EnvelopeReferee: Referee, ~Copyable {
         case (.pong, _):
             wiretap.pay(EnvelopeRule.heartbeat, by: side, on: slot, &court)
         case (.close, _), (.disconnect, _):
-            setAdrift(socket, on: slot, &court)
+            setAdrift(socket, on: slot)
         default:
             break
         }
@@ -243,7 +243,7 @@ struct EnvelopeReferee: Referee, ~Copyable {
         convict(side, of: SocketIO.Failure.missingAttachment.finding, socket, on: slot, &court)
     }
 
-    mutating func setAdrift(_ socket: SocketView, on slot: Int, _ court: inout Court) {
+    mutating func setAdrift(_ socket: SocketView, on slot: Int) {
         for rule in [EnvelopeRule.answered, .paired] { wiretap.waive(rule, of: .server, on: slot) }
         for rule in [EnvelopeRule.replays, .reports, .givesUp] { wiretap.waive(rule, of: .client, on: slot) }
         (socket.isAdrift, socket.requests, socket.open) = (true, [], NumberMap())
@@ -256,8 +256,8 @@ struct EnvelopeReferee: Referee, ~Copyable {
         if socket.isDismissed { court.exercise(EnvelopeRule.closesOldSocket, by: wiretap.party(.client, on: slot)) }
         // If the library's goodbye is lost, only the heartbeat tells the router, and that may have just been heard.
         let delay = isKnownToRouter ? .zero : (socket.pulse?.silence ?? .zero) * 2
-        for (handle, grant) in socket.grants.sorted(by: { $0.value.name.lexicographicallyPrecedes($1.value.name) }) {
-            unseat(grant, handle, of: socket, on: slot, after: delay, &court)
+        for grant in socket.grants.values.sorted(by: { $0.name.lexicographicallyPrecedes($1.name) }) {
+            unseat(grant, of: socket, on: slot, after: delay, &court)
         }
         (socket.grants, socket.isDismissed, socket.isAdrift) = ([:], false, true)
     }
