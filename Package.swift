@@ -24,10 +24,11 @@ let package = Package(
         system("COpenSSL", pkgConfig: "openssl", apt: "libssl-dev", brew: "openssl@3"),
         .systemLibrary(name: "CEpoll", path: "Sources/System/CEpoll"),
         system("CPcap", pkgConfig: "libpcap", apt: "libpcap-dev", brew: "libpcap"),
+        system("CZlib", pkgConfig: "zlib", apt: "zlib1g-dev", brew: "zlib"),
         system("CYAML", pkgConfig: "yaml-0.1", apt: "libyaml-dev", brew: "libyaml"),
 
         module("SquallCore", at: "Base/Core"),
-        module("SquallWire", at: "Base/Wire", imports: ["SquallCore", "COpenSSL"]),
+        module("SquallWire", at: "Base/Wire", imports: ["SquallCore", "COpenSSL", "CZlib"]),
 
         module("SquallSimulator", at: "Engine/Simulator", imports: ["SquallCore"]),
         module("SquallScenario", at: "Engine/Scenario", imports: ["SquallCore", "SquallWire", "CYAML"]),
@@ -38,13 +39,15 @@ let package = Package(
         module("SquallParts", at: "Protocols/Parts", imports: ["SquallCore", "SquallWire"]),
         module("SquallEventflit", at: "Protocols/Eventflit", imports: ["SquallCore", "SquallWire", "SquallParts"]),
         module("SquallDataBridges", at: "Protocols/DataBridges", imports: ["SquallCore", "SquallWire", "SquallParts"]),
+        module(
+            "SquallMigratoryData", at: "Protocols/MigratoryData", imports: ["SquallCore", "SquallWire", "SquallParts"]),
 
         module("SquallBridge", at: "Product/Bridge", imports: ["SquallCore", "SquallSimulator", "CEpoll", "COpenSSL"]),
         module(
             "SquallKit", at: "Product/Kit",
             imports: [
                 "SquallCore", "SquallSimulator", "SquallScenario", "SquallAnalysis", "SquallCapture", "SquallReport",
-                "SquallBridge", "SquallEventflit", "SquallDataBridges",
+                "SquallBridge", "SquallEventflit", "SquallDataBridges", "SquallMigratoryData",
             ]),
         module(
             "SquallCommands", at: "Product/Commands",

@@ -10,7 +10,7 @@ struct ArchitectureTests {
         ("Engine/Capture", "SquallCapture", 3),
         ("Engine/Report", "SquallReport", 3), ("Protocols/Parts", "SquallParts", 4),
         ("Protocols/Eventflit", "SquallEventflit", 5), ("Protocols/DataBridges", "SquallDataBridges", 5),
-        ("Product/Bridge", "SquallBridge", 4),
+        ("Protocols/MigratoryData", "SquallMigratoryData", 5), ("Product/Bridge", "SquallBridge", 4),
         ("Product/Kit", "SquallKit", 6), ("Product/Commands", "SquallCommands", 7), ("Product/squall", "squall", 8),
     ]
 
@@ -37,14 +37,15 @@ struct ArchitectureTests {
                 } else {
                     // Clocks, threads and files are for the top floors alone.
                     #expect(
-                        ["COpenSSL", "CPcap", "CYAML"].contains(name) || path.hasPrefix("Product/"),
+                        ["COpenSSL", "CPcap", "CYAML", "CZlib"].contains(name) || path.hasPrefix("Product/"),
                         "\(path) imports \(name)")
                 }
             }
         }
     }
 
-    @Test(arguments: ["Eventflit", "DataBridges"]) func onlyItsRegistrationNamesAProtocol(name: String) {
+    @Test(arguments: ["Eventflit", "DataBridges", "MigratoryData"]) func onlyItsRegistrationNamesAProtocol(name: String)
+    {
         let naming = sources.filter {
             !$0.path.hasPrefix("Protocols/\(name)/") && $0.text.lowercased().contains(name.lowercased())
         }

@@ -34,6 +34,11 @@ public struct RandomStream: Sendable {
     /// Uniform in `0..<1`.
     public mutating func fraction() -> Double { Double(next() >> 11) * 0x1p-53 }
 
+    /// Uniform in `0..<bound`, to the nanosecond.
+    public mutating func interval(below bound: Interval) -> Interval {
+        Interval(nanoseconds: integer(below: bound.nanoseconds))
+    }
+
     public mutating func chance(_ probability: Double) -> Bool { fraction() < probability }
 
     public mutating func exponential(mean: Interval) -> Interval {

@@ -16,8 +16,12 @@ package enum WebToken {
             decoded(header)?["alg"] == "HS256", let claims = decoded(body), claims.members != nil
         else { return nil }
         guard let now = time?.seconds else { return claims }
-        func moment(_ claim: StaticString) -> Double? { claims[claim].flatMap { Double(decimal: $0.text.text) } }
-        return moment("nbf") ?? now <= now && now < moment("exp") ?? .infinity ? claims : nil
+        return moment("nbf", in: claims) ?? now <= now && now < moment("exp", in: claims) ?? .infinity ? claims : nil
+    }
+
+    /// A claim that is a time, in seconds since 1970.
+    package static func moment(_ claim: StaticString, in claims: JSON) -> Double? {
+        claims[claim].flatMap { Double(decimal: $0.text.text) }
     }
 
     private static func signature(of text: Bytes, _ secret: Bytes) -> Bytes {

@@ -29,7 +29,7 @@ package struct TraceEncoder {
             }
             var members: [JSON.Member] = []
             for field in type.fields {
-                guard let value = event.value(in: field.slot, symbols) else { continue }
+                guard let value = event.value(of: field, symbols) else { continue }
                 let typed = field.form == .number ? try? JSON(parsing: value) : nil
                 members.append(JSON.Member(Bytes(field.name), typed ?? .string(value)))
             }

@@ -29,8 +29,14 @@ package struct HTTPServer {
             context.setTimer(on: stream, after: idleTimeout)
         case .received(let stream, let bytes):
             connections.update(stream) { $0.append(bytes) }
+            // Requests pile up behind one whose answer takes time.
+            guard connections[stream]?.backlog.bytes ?? 0 > bodyLimit.bytes + Self.backlogLimit.bytes else { break }
+            context.note(.overflowed)
+            close(stream, &context)
         case .expired(let stream):
-            if connections[stream]?.isMidMessage == true { refuse(with: 408, on: stream, &context) }
+            if connections[stream]?.isMidMessage == true {
+                refuse(with: HTTPResponse(408, headers: HTTPHeaders()), on: stream, &context)
+            }
             close(stream, &context)
         case .closed(let stream, _):
             close(stream, &context)
@@ -39,7 +45,10 @@ package struct HTTPServer {
         }
     }
 
-    package mutating func nextRequest(on stream: StreamID, _ context: inout Context) -> HTTPRequest? {
+    /// `oversized` may give the answer to a request whose body is over the limit, from its head.
+    package mutating func nextRequest(
+        on stream: StreamID, oversized: (HTTPRequest) -> HTTPResponse? = { _ in nil }, _ context: inout Context
+    ) -> HTTPRequest? {
         do {
             if let request = try connections.update(stream, { decoder throws(HTTPError) in try decoder.next() }) {
                 return request
@@ -49,7 +58,8 @@ package struct HTTPServer {
             }
             return nil
         } catch {
-            refuse(with: error.status, on: stream, &context)
+            let response = error == .bodyTooLarge ? connections[stream]?.head.flatMap(oversized) : nil
+            refuse(with: response ?? HTTPResponse(error.status, headers: HTTPHeaders()), on: stream, &context)
             close(stream, &context)
             return nil
         }
@@ -84,11 +94,15 @@ package struct HTTPServer {
         return socket
     }
 
-    private func refuse(with status: Int, on stream: StreamID, _ context: inout Context) {
-        context.send(HTTPResponse(status, headers: HTTPHeaders(["Connection": "close"])).encoded(), on: stream)
+    private func refuse(with response: HTTPResponse, on stream: StreamID, _ context: inout Context) {
+        var response = response
+        response.headers.add("Connection", "close")
+        context.send(response.encoded(), on: stream)
     }
 
-    private mutating func close(_ stream: StreamID, _ context: inout Context) {
+    package func holds(_ stream: StreamID) -> Bool { connections[stream] != nil }
+
+    package mutating func close(_ stream: StreamID, _ context: inout Context) {
         if connections.removeValue(forKey: stream) != nil { context.close(stream) }
     }
 }

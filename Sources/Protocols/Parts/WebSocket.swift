@@ -33,11 +33,20 @@ package struct WebSocket {
 
     /// The client's end: connects, and asks for the upgrade.
     package init(dialling server: Endpoint, host: Bytes?, target: Bytes, _ context: inout Context) {
+        self.init(
+            upgrading: context.connect(to: server), host: host ?? context.host(of: server), target: target, &context)
+    }
+
+    /// The client's end, on a stream that it has dialled.
+    package init(
+        upgrading stream: StreamID, host: Bytes, target: Bytes, headers: HTTPHeaders = HTTPHeaders(),
+        _ context: inout Context
+    ) {
         let key = WebSocketHandshake.makeKey(using: &context.random)
-        stream = context.connect(to: server)
+        self.stream = stream
         decoder = WebSocketDecoder(expectsMask: false)
         isClient = true
-        let request = WebSocketHandshake.request(host: host ?? context.host(of: server), target: target, key: key)
+        let request = WebSocketHandshake.request(host: host, target: target, key: key, headers: headers)
         upgrade = Upgrade(request)
         context.send(request.encoded(), on: stream)
     }
@@ -48,6 +57,8 @@ package struct WebSocket {
         decoder = WebSocketDecoder(expectsMask: true, limit: limit)
         isClient = false
     }
+
+    package var isOpen: Bool { upgrade == nil && !isEnded }
 
     package mutating func append(_ bytes: Bytes) {
         if let upgrade { upgrade.decoder.append(bytes) } else { decoder.append(bytes) }

@@ -8,7 +8,7 @@ public struct Context: ~Copyable {
     /// This node's own stream.
     public var random: RandomStream = RandomStream(seed: 0)
 
-    package var node: NodeID = NodeID(0)
+    public package(set) var node: NodeID = NodeID(0)
     package var skew: Interval = .zero
     /// When the run began: midnight UTC on 1 January 2026, unless real peers take part.
     package var epoch: Interval = .seconds(1_767_225_600)

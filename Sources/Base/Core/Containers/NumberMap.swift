@@ -33,6 +33,13 @@
         slots[position] = Entry(key: key, value: value)
     }
 
+    /// Changes an entry where it lies, if there is one.
+    @inlinable @inline(__always) @discardableResult
+    package mutating func update<Result>(_ key: Int, _ change: (inout Value) -> Result) -> Result? {
+        guard used > 0, case let position = position(of: key), slots[position] != nil else { return nil }
+        return change(&slots[position]!.value)
+    }
+
     @inlinable @discardableResult package mutating func remove(_ key: Int) -> Value? {
         guard used > 0, case var hole = position(of: key), let removed = slots[hole].take() else { return nil }
         used -= 1

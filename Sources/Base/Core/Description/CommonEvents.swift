@@ -33,8 +33,12 @@ extension EventType {
 
     /// `sent` and `received`, for a protocol with these types of message.
     public static func messages<Kind: CaseIterable & RawRepresentable<String>>(_: Kind.Type) -> [EventType] {
+        messages(named: Kind.allCases.map(\.rawValue))
+    }
+
+    public static func messages(named types: [String]) -> [EventType] {
         let fields = [
-            EventField("type", .first, .choice(Kind.allCases.map(\.rawValue))), EventField("channel", .second),
+            EventField("type", .first, .choice(types)), EventField("channel", .second),
             EventField("name", .third),
         ]
         return [

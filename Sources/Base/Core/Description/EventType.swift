@@ -32,8 +32,11 @@ public struct EventField: Sendable {
     public let name: String
     public let slot: Slot
     public let form: Form
+    let reading: (@Sendable (Bytes) -> Bytes?)?
 
-    public init(_ name: String, _ slot: Slot, _ form: Form = .text) {
+    /// With a `reading`, several fields share one slot, and are picked out of it only when someone asks.
+    public init(_ name: String, _ slot: Slot, _ form: Form = .text, reading: (@Sendable (Bytes) -> Bytes?)? = nil) {
+        self.reading = reading
         self.name = name
         self.slot = slot
         self.form = form

@@ -24,6 +24,10 @@ public struct Field: Sendable {
         /// Nodes of this role in the same protocol: all of them, unless the scenario says which.
         /// A scripted peer may be named in place of one.
         case nodes(role: String)
+        /// The same, where an entry may start with a weight from 0 to 100. It is read as ``WeightedNodes``.
+        case weightedNodes(role: String)
+        /// A name, read as the ``Circle`` of all nodes of this role that give the same one.
+        case circle
         /// One node of any role: the first of this role, unless the scenario says which.
         case node(usually: String)
         /// A whole number, or a range of them such as `400-499`.
@@ -39,8 +43,8 @@ public struct Field: Sendable {
 
     public let name: String
     public let kind: Kind
-    public let defaultValue: Value?
-    public let isRequired: Bool
+    public private(set) var defaultValue: Value?
+    public private(set) var isRequired: Bool
     public let help: String
     package private(set) var rivals: [String] = []
     /// Whether one of its rivals must be given if it is not.
@@ -50,6 +54,13 @@ public struct Field: Sendable {
     /// Recipients are drawn during the run, and so are no part of a step's settings.
     package var isOfRecipients: Bool { if case .recipients = kind { true } else { false } }
     package var mayNameSender: Bool { if case .recipients(orSender: true) = kind { true } else { false } }
+
+    /// The same, where it must be given.
+    public var required: Field {
+        var field = self
+        (field.defaultValue, field.isRequired) = (nil, true)
+        return field
+    }
 
     /// The same, where none of these may be given beside it.
     public func excluding(_ others: [Field]) -> Field {

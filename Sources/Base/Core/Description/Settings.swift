@@ -9,6 +9,8 @@ public enum Value: Hashable, Sendable {
     case interval(Interval)
     case size(ByteCount)
     case nodes([NodeID])
+    case weighted([NodeID], weights: [Int])
+    case circle(Circle)
     case number(Double)
     case record(Settings)
     case named([String], [Value])

@@ -35,6 +35,11 @@ package struct Late<Value: Sendable>: Sendable {
 
     package var isConstant: Bool { resolve == nil }
 
+    package func map(_ change: @escaping @Sendable (Value) -> Value) -> Late {
+        guard let resolve else { return Late(change(sample)) }
+        return Late(change(sample)) { bindings throws(Diagnostic) in change(try resolve(bindings)) }
+    }
+
     package func value(_ bindings: Bindings) throws(Diagnostic) -> Value {
         guard let resolve else { return sample }
         return try resolve(bindings)

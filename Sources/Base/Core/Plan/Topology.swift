@@ -27,6 +27,26 @@ package struct Topology: Sendable {
         return (try? groups[group].options.value(Bindings(index: member))) ?? groups[group].options.sample
     }
 
+    /// Gives each ``Circle`` in the nodes' options its members.
+    package mutating func drawCircles() {
+        for (index, group) in groups.enumerated() {
+            for field in group.role.options {
+                guard case .circle = field.kind else { continue }
+                let fellows = zip(directory.entries, groups).filter {
+                    $1.protocol.name == group.protocol.name && $1.role.name == group.role.name
+                }.flatMap { $0.0.nodes.map(NodeID.init) }
+                let members = Dictionary(grouping: fellows) { Circle.reading(options(of: $0).value(of: field))?.name }
+                groups[index].options = groups[index].options.map { settings in
+                    guard var circle = Circle.reading(settings.value(of: field)) else { return settings }
+                    var settings = settings
+                    circle.members = members[circle.name] ?? []
+                    settings.values[field.name] = circle.value
+                    return settings
+                }
+            }
+        }
+    }
+
     package func realPeer(at node: NodeID) -> RealPeer? {
         if targets.contains(node) { return .target }
         guard callers.contains(node) else { return nil }
@@ -45,7 +65,7 @@ package struct Topology: Sendable {
 package struct NodeGroup: Sendable {
     package let `protocol`: ProtocolDescription
     package let role: Role
-    package let options: Late<Settings>
+    package var options: Late<Settings>
     package let link: Late<Link>
     package let region: Late<String?>
     package let cpu: CPU?

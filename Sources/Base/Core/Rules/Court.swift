@@ -74,6 +74,11 @@
         exercises[2 &* number &+ (party.isReal ? 1 : 0)] &+= 1
     }
 
+    /// The same, without the cost of looking the party up.
+    @inlinable @inline(__always) package mutating func exerciseBySimulatedNode(_ rule: some RuleBook) {
+        exercises[2 &* rule.rawValue] &+= 1
+    }
+
     /// The party broke the rule, which counts as an exercise too.
     package mutating func convict(_ party: Party, ofBreaking number: Int, _ message: String, wire: [WireMessage]) {
         guard let rule = entries.first(where: { $0.number == number })?.rule else { return }

@@ -40,6 +40,12 @@ package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
         }
     }
 
+    /// The start line and headers of the message being read, or of the one at which reading failed.
+    package var head: Message? { message }
+
+    /// What has come and is not yet read.
+    package var backlog: ByteCount { ByteCount(input.count) }
+
     /// What came after the last message: after an upgrade, the start of the next protocol.
     package mutating func takeRemainder() -> Bytes { input.take(input.count) }
 

@@ -107,7 +107,7 @@ package struct HTTPResponse: HTTPMessage, Equatable, Sendable {
     private static let reasons: [Int: String] = [
         100: "Continue", 101: "Switching Protocols", 200: "OK", 201: "Created", 202: "Accepted", 204: "No Content",
         400: "Bad Request", 401: "Unauthorized", 403: "Forbidden",
-        404: "Not Found", 405: "Method Not Allowed", 408: "Request Timeout", 413: "Content Too Large",
+        404: "Not Found", 405: "Method Not Allowed", 408: "Request Timeout", 409: "Conflict", 413: "Content Too Large",
         426: "Upgrade Required",
         431: "Request Header Fields Too Large", 501: "Not Implemented", 503: "Service Unavailable",
         505: "HTTP Version Not Supported",

@@ -8,10 +8,12 @@ package enum WebSocketHandshake {
 
     package static func makeKey(using random: inout RandomStream) -> Bytes { Crypto.base64(random.bytes(16)) }
 
-    package static func request(host: Bytes, target: Bytes, key: Bytes) -> HTTPRequest {
+    package static func request(host: Bytes, target: Bytes, key: Bytes, headers: HTTPHeaders = HTTPHeaders())
+        -> HTTPRequest
+    {
         HTTPRequest(
             "GET", target,
-            headers: HTTPHeaders(["Host": host, "Sec-WebSocket-Key": key], followedBy: upgrade, version))
+            headers: HTTPHeaders(["Host": host, "Sec-WebSocket-Key": key], followedBy: upgrade, version, headers))
     }
 
     package static func isRequested(by request: HTTPRequest) -> Bool {

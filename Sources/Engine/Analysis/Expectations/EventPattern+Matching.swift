@@ -26,7 +26,7 @@ extension EventPattern.Test {
 
 extension FieldPath {
     package func value(in event: borrowing Event, _ symbols: borrowing SymbolTable) -> Bytes? {
-        event.value(in: field.slot, symbols).flatMap(value)
+        event.value(of: field, symbols).flatMap(value)
     }
 
     /// Follows the members into the field's JSON. A number picks an element of an array.

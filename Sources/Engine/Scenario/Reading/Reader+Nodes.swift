@@ -40,7 +40,9 @@ extension Reader {
             }
         }
         let regions = environment.broken.isEmpty ? regions(scenario["regions"], known: names.distinct) : []
-        return Topology(directory: environment.directory, groups: groups, regions: regions)
+        var topology = Topology(directory: environment.directory, groups: groups, regions: regions)
+        topology.drawCircles()
+        return topology
     }
 
     private func declare(

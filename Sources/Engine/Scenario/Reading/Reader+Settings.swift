@@ -75,6 +75,8 @@ extension Reader {
             .map { .named($0.map(\.0), $0.map(\.1)) }
         case .size(let limit): size(node, limit: limit).map(Value.size)
         case .nodes(let role): peers(node, role: role, protocolName: protocolName).map(Value.nodes)
+        case .weightedNodes(let role): weightedPeers(node, role: role, protocolName: protocolName)
+        case .circle: text(node).map { .circle(Circle($0)) }
         case .node:
             drawnNodes(node, purpose: "node").flatMap { nodes in
                 nodes.count == 1 ? .nodes(Array(nodes)) : fail("this names several nodes; name one", at: node.position)
@@ -118,6 +120,30 @@ extension Reader {
             "'\(environment.directory.name(of: stranger))' is not a \(role); name only those", at: node.position)
     }
 
+    /// A node that is named twice has the weight that it was given last.
+    private func weightedPeers(_ node: YAMLNode, role: String, protocolName: String) -> Value? {
+        guard !node.items.isEmpty else { return fail("this names nobody; name a \(role)", at: node.position) }
+        let entries = all(node.items) { item -> [(NodeID, Int)]? in
+            guard let (weight, rest) = scalar(item, Self.weighted) else { return nil }
+            let names = usedStandIn ? item : YAMLNode(content: .scalar(rest, isPlain: true), position: item.position)
+            return peers(names, role: role, protocolName: protocolName)?.map { ($0, weight) }
+        }
+        guard let entries = entries?.flatMap({ $0 }) else { return nil }
+        let (nodes, weights) = (entries.map(\.0).distinct, Dictionary(entries) { $1 })
+        return .weighted(nodes, weights: nodes.compactMap { weights[$0] })
+    }
+
+    /// In `2 of hub` and `50 % of hub`, the number is the selector's own.
+    private static func weighted(_ text: String) throws(Misreading) -> (weight: Int, rest: String) {
+        let (words, full) = (text.split(whereSeparator: \.isWhitespace), WeightedNodes.fullWeight)
+        guard words.count > 1, Double(decimal: String(words[0])) != nil, !["of", "%", "except"].contains(words[1])
+        else { return (full, text) }
+        guard let weight = Int(words[0]), (0...full).contains(weight) else {
+            throw Misreading("'\(words[0])' is not a weight; write a whole number from 0 to \(full)")
+        }
+        return (weight, words.dropFirst().joined(separator: " "))
+    }
+
     private func nodes(ofRole role: String, in protocolName: String) -> NodeSet {
         nodes { $0.protocol.name == protocolName && $0.role.name == role }
     }
@@ -133,7 +159,7 @@ extension Field.Kind {
     /// The role whose nodes a field of this kind means when it is left out.
     fileprivate var role: String? {
         switch self {
-        case .nodes(let role), .node(let role): role
+        case .nodes(let role), .weightedNodes(let role), .node(let role): role
         default: nil
         }
     }

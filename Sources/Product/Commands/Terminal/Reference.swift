@@ -79,7 +79,7 @@ enum Reference {
     private static func row(_ field: Field, indent: String) -> [String] {
         let kind: String =
             switch field.kind {
-            case .text, .content: "text"
+            case .text, .content, .circle: "text"
             case .path: "path"
             case .texts: "list"
             case .table, .record, .named: "mapping"
@@ -90,7 +90,7 @@ enum Reference {
             case .range: "number or range"
             case .interval, .delay: "time"
             case .size: "size"
-            case .nodes, .recipients: "nodes"
+            case .nodes, .weightedNodes, .recipients: "nodes"
             case .node: "node"
             }
         var (notes, help) = ([kind], field.help)
@@ -109,7 +109,8 @@ enum Reference {
         case .interval(let interval): interval.description
         case .size(let size): size.description
         case .number(let number): number.text(decimals: 3)
-        case .texts, .range, .nodes, .record, .named: nil
+        case .circle(let circle): circle.name
+        case .texts, .range, .nodes, .weighted, .record, .named: nil
         }
     }
 

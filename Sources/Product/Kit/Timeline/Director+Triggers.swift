@@ -66,7 +66,7 @@ extension Director {
         -> Bindings.Cause
     {
         var fields: [String: Bytes] = [:]
-        for field in type.fields { fields[field.name] = event.value(in: field.slot, symbols) }
+        for field in type.fields { fields[field.name] = event.value(of: field, symbols) }
         return Bindings.Cause(node: node) { [fields] text in
             FieldPath(text, in: type).flatMap { fields[$0.field.name].flatMap($0.value) }?.text ?? ""
         }

@@ -25,7 +25,7 @@ struct EnvelopePhrasebook: Phrasebook {
             case .event(let event):
                 guard let envelope = try? Envelope(event) else { break }
                 if envelope.systemSubject == .greeting { session = envelope.payload }
-                hearing.message = Self.spelling(of: envelope).encoded()
+                hearing.messages = [Self.spelling(of: envelope).encoded()]
             default: break
             }
         case .response, .badHTTP, .badFrame, .unreadable:
@@ -35,7 +35,7 @@ struct EnvelopePhrasebook: Phrasebook {
     }
 
     /// Makes a trust token for this socket the payload, with the message's own payload as its `conn_info`.
-    func signed(_ text: Bytes, isForged: Bool) -> Bytes? {
+    func signed(_ text: Bytes, at time: Interval, isForged: Bool) -> Bytes? {
         guard let message = try? JSON(parsing: text), let members = message.members, let name = message["fenceid"]?.text
         else { return nil }
         let token = TrustToken(

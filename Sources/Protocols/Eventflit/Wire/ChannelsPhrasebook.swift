@@ -13,7 +13,7 @@ struct ChannelsPhrasebook: Phrasebook {
     mutating func hear(_ utterance: Conversation.Utterance, from speaker: Conversation.Side) -> Hearing {
         var hearing = Hearing()
         guard case .frame(.text(let text)) = utterance, let message = Envelope(parsing: text) else { return hearing }
-        hearing.message = text
+        hearing.messages = [text]
         guard let dialect = message.dialect else { return hearing }
         if socketID == nil, speaker == .server {
             socketID = message.json["socket_id"]?.string ?? Bytes()
@@ -24,7 +24,7 @@ struct ChannelsPhrasebook: Phrasebook {
     }
 
     /// Adds `auth` to the data of a `subscribe` or a `signin`.
-    func signed(_ text: Bytes, isForged: Bool) -> Bytes? {
+    func signed(_ text: Bytes, at time: Interval, isForged: Bool) -> Bytes? {
         guard let message = Envelope(parsing: text), let members = message.json.members else { return nil }
         let auth = (isForged ? credentials.forged : credentials).authorization(
             socketID: socketID ?? Bytes(), request: message.json)

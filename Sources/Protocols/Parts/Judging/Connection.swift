@@ -61,6 +61,8 @@ package struct Connection {
         server = End(party: court.party(flow.destination.node), busySince: .never)
     }
 
+    package var serverPort: UInt16 { flow.destination.port }
+
     @inline(__always) func carries(_ flow: Flow) -> Bool { isLive && self.flow == flow }
 
     /// Lets go of all that it holds.

@@ -156,3 +156,14 @@ extension WireMessage {
         self.init(kind, code: code, content, from: sender, at: time)
     }
 }
+
+extension Conversation.Utterance {
+    /// A text or binary message.
+    @inline(__always) package var message: (payload: Bytes, isText: Bool)? {
+        switch self {
+        case .frame(.text(let text)): (text, true)
+        case .frame(.binary(let payload)): (payload, false)
+        default: nil
+        }
+    }
+}

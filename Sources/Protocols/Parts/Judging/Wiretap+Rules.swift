@@ -6,7 +6,9 @@ extension Wiretap {
     mutating func judge(_ utterance: Conversation.Utterance, from side: Side, on slot: Int, _ court: inout Court)
         -> Sighting?
     {
-        if case .frame(.text(let text)) = utterance { return judge(text: text, from: side, on: slot, &court) }
+        if let (payload, isText) = utterance.message {
+            return judge(message: payload, isText: isText, from: side, on: slot, &court)
+        }
         record(
             WireMessage(utterance, or: segment, from: party(side, on: slot).node, at: court.now), from: side, on: slot)
         guard case .frame(let frame) = utterance else { return judgeOther(utterance, from: side, on: slot, &court) }
@@ -14,15 +16,17 @@ extension Wiretap {
         return judgeOther(frame, from: side, on: slot, &court)
     }
 
-    @inline(__always) mutating func judge(text: Bytes, from side: Side, on slot: Int, _ court: inout Court) -> Sighting?
-    {
+    @inline(__always) mutating func judge(
+        message: Bytes, isText: Bool, from side: Side, on slot: Int, _ court: inout Court
+    ) -> Sighting? {
         let sender = party(side, on: slot)
-        record(WireMessage(.text, text, from: sender.node, at: court.now), from: side, on: slot)
+        record(WireMessage(isText ? .text : .binary, message, from: sender.node, at: court.now), from: side, on: slot)
         exerciseFraming(by: sender, &court)
-        guard !self[slot][side].hasSentClose else { return judgeOther(.text(text), from: side, on: slot, &court) }
+        guard !self[slot][side].hasSentClose else { return judgeOther(.binary(message), from: side, on: slot, &court) }
         court.exercise(WebRule.fragments, by: sender)
+        guard isText else { return .binary(message, from: side) }
         court.exercise(WebRule.utf8, by: sender)
-        return .text(text, from: side)
+        return .text(message, from: side)
     }
 
     @inline(__always) private func exerciseFraming(by sender: Party, _ court: inout Court) {
@@ -45,6 +49,7 @@ extension Wiretap {
         windDown(slot)
     }
 
+    /// A control frame, or a message that follows its sender's close frame.
     @inline(never) private mutating func judgeOther(
         _ frame: WebSocketMessage, from side: Side, on slot: Int, _ court: inout Court
     )
@@ -52,13 +57,9 @@ extension Wiretap {
     {
         let sender = self[slot][side].party
         switch frame {
-        case .text(let payload), .binary(let payload):
-            guard !self[slot][side].hasSentClose else {
-                convict(side, of: WebRule.closeLast, "sent a message after its close frame", on: slot, &court)
-                return nil
-            }
-            court.exercise(WebRule.fragments, by: sender)
-            return .binary(payload, from: side)
+        case .text, .binary:
+            convict(side, of: WebRule.closeLast, "sent a message after its close frame", on: slot, &court)
+            return nil
         case .ping(let payload):
             court.exercise(WebRule.control, by: sender)
             owe(WebRule.pingAnswered, by: side.other, subject: payload, "did not answer a ping frame", on: slot, &court)

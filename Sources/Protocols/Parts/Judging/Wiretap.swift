@@ -36,8 +36,8 @@ package struct Wiretap: ~Copyable {
 
     /// The segment being read.
     var segment: Bytes = Bytes()
-    /// The last segment that was exactly one text message, since the copies of a broadcast are one buffer.
-    private var broadcast: (segment: Bytes, text: Bytes) = (Bytes(), Bytes())
+    /// The last segment that was exactly one message, since the copies of a broadcast are one buffer.
+    private var broadcast: (segment: Bytes, payload: Bytes, isText: Bool) = (Bytes(), Bytes(), true)
     private var reading: Reading = .done
 
     enum Reading {
@@ -88,7 +88,7 @@ package struct Wiretap: ~Copyable {
             return nil
         case .repeatedBroadcast:
             reading = .done
-            return judge(text: broadcast.text, from: .server, on: slot, &court)
+            return judge(message: broadcast.payload, isText: broadcast.isText, from: .server, on: slot, &court)
         case .segment(let isFresh):
             return read(slot, isFresh: isFresh, &court)
         case .ending(let lostBy, let isGone):
@@ -123,8 +123,8 @@ package struct Wiretap: ~Copyable {
         var isFresh = isFresh
         while let (side, utterance) = self[slot].conversation.next() {
             reading = .segment(isFresh: false)
-            if isFresh, case .frame(.text(let text)) = utterance, self[slot].conversation.isBetweenMessages {
-                (broadcast, reading) = ((segment, text), .done)
+            if isFresh, self[slot].conversation.isBetweenMessages, let (payload, isText) = utterance.message {
+                (broadcast, reading) = ((segment, payload, isText), .done)
             }
             isFresh = false
             if let sighting = judge(utterance, from: side, on: slot, &court) { return sighting }

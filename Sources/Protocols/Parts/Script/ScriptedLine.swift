@@ -88,7 +88,7 @@ struct ScriptedLine {
                 continue
             }
             if inbox.count >= Self.inboxLimit {
-                inbox.removeFirst()
+                inbox.removeFirst(inbox.count + 1 - Self.inboxLimit)
                 hasOverflowed = true
             }
             values += hearing.values
@@ -99,7 +99,8 @@ struct ScriptedLine {
             case .response(let response, _):
                 inbox.append(Arrival(form: .response, code: response.status, data: response.body))
             case .frame(let frame):
-                take(frame, as: hearing.message, &context)
+                take(frame, as: hearing.messages.first, &context)
+                inbox += hearing.messages.dropFirst().map { Arrival(form: .binary, message: $0) }
                 if let pong = hearing.pong { answer(.text, pong, &context) }
             case .badFrame: if answers { end(&context) }
             case .badHTTP, .unreadable: break

@@ -6,9 +6,8 @@ import SquallWire
 package protocol Phrasebook {
     /// Takes all that either side says on the connection.
     mutating func hear(_ utterance: Conversation.Utterance, from speaker: Conversation.Side) -> Hearing
-    /// Nil for a message that takes no signature.
-    func signed(_ text: Bytes, isForged: Bool) -> Bytes?
-    /// Signed at this time since 1970.
+    /// Signed at this time since 1970. Nil for a message that takes no signature.
+    func signed(_ text: Bytes, at time: Interval, isForged: Bool) -> Bytes?
     func signed(_ request: HTTPRequest, at time: Interval, isForged: Bool) -> HTTPRequest
     /// The frames for a step's `message`.
     func frames(of message: Bytes) throws(Script.Slip) -> [(opcode: WebSocketFrame.Opcode, payload: Bytes)]
@@ -18,8 +17,8 @@ package protocol Phrasebook {
 package struct Hearing {
     /// Values that steps can use as `<NAME>`.
     package var values: [(name: Bytes, value: Bytes)] = []
-    /// The protocol's message that it completes, as a step's `message` would spell it.
-    package var message: Bytes?
+    /// The protocol's messages that it completes, as a step's `message` would spell them.
+    package var messages: [Bytes] = []
     /// The answer, if it is the protocol's own ping.
     package var pong: Bytes?
 

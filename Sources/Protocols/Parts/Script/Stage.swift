@@ -129,7 +129,7 @@ struct Stage {
         var data = kept.fill(utterance.data).text
         if utterance.signing != .none {
             guard utterance.signing != .stale,
-                let signed = line.phrasebook.signed(data, isForged: utterance.signing == .forged)
+                let signed = line.phrasebook.signed(data, at: context.unixTime, isForged: utterance.signing == .forged)
             else { throw Script.Slip("this message cannot take a \(utterance.signing) signature") }
             data = signed
         }

@@ -1,0 +1,88 @@
+import SquallCore
+
+/// The SDK's methods, as a scenario calls them.
+extension Client {
+    enum Command {
+        case connect, disconnect, pause, resume, listSubjects
+        case subscribe([Bytes], history: Int)
+        case unsubscribe([Bytes])
+        /// It has no id yet. Without a closure of its own, it gets its number for one.
+        case publish(Publication, hasOwnClosure: Bool)
+        case configure(Settings)
+        case setHeader(name: Bytes, value: Bytes)
+    }
+
+    static let role: Role = Role(
+        "client", "The SDK, and the application above it", options: ClientOptions.fields, actions: actions + setters,
+        events: ClientEvent.all, defects: ClientDefect.descriptions
+    ) { Client($0) }
+
+    private static let subject: Key<Bytes> = Key("subject", .text, "Such as /stocks/NYSE/IBM")
+    private static let subjects: Key<Texts> = Key("subject", .texts, "One subject, or a list")
+    private static let history: Key<Int> = Key(
+        "history", .count(atLeast: 0, atMost: 1 << 31), default: 0, "How many cached messages to get first")
+    private static let qos: Key<QoS> = Key(
+        "qos", default: .guaranteed, "Whether it is cached, and sent again after a failover")
+    private static let retained: Key<Bool> = Key(
+        "retained", .flag, default: true, "Whether it becomes the subject's snapshot")
+    private static let compressed: Key<Bool> = Key(
+        "compressed", .flag, default: false, "Whether to send it through zlib, if that makes it smaller")
+    private static let closure: Key<Bytes?> = Key(
+        "closure", .text, "What its status carries: its number by default, and \"\" for no status")
+    private static let replySubject: Key<Bytes> = Key(
+        "reply_subject", .text, default: "", "Makes it a request, and subscribes to this")
+    private static let name: Key<Bytes> = Key("header", .text, "The header's name")
+    private static let value: Key<Bytes> = Key("value", .text, "Its value")
+
+    private static let actions: [Action<Command>] = [
+        Action(
+            "connect", "Connect to one of the servers, and fail over from then on", undo: "disconnect", isStanding: true
+        ) { _ in .connect },
+        Action("disconnect", "Close the connection, and drop all subscriptions", undo: "connect", ends: ["subscribe"]) {
+            _ in .disconnect
+        },
+        Action("pause", "Close the connection, but keep the subscriptions and their positions", undo: "resume") { _ in
+            .pause
+        },
+        Action("resume", "Dial at once, and recover what was missed", undo: "pause") { _ in .resume },
+        Action(
+            "subscribe", "Subscribe, now or once connected", arguments: [subjects.field, history.field],
+            undo: "unsubscribe", isStanding: true
+        ) { .subscribe($0[subjects].all, history: $0[history]) },
+        Action("unsubscribe", "End subscriptions", arguments: [subjects.field], undo: "subscribe") {
+            .unsubscribe($0[subjects].all)
+        },
+        Action("get_subjects", "Reply with the subscribed subjects") { _ in .listSubjects },
+        Action(
+            "publish", "Publish a message",
+            arguments: [subject.field] + Payload.fields + [
+                qos.field, retained.field, compressed.field, closure.field, replySubject.field,
+            ]
+        ) {
+            .publish(
+                Publication(
+                    subject: $0[subject], qos: $0[qos], isRetained: $0[retained], isCompressed: $0[compressed],
+                    closure: $0[closure] ?? Bytes(), replySubject: $0[replySubject], content: $0.payload),
+                hasOwnClosure: $0[closure] != nil)
+        },
+        Action(
+            "set_http_header", "Add a header to later requests", arguments: [name.field, value.field], isStanding: true
+        ) {
+            .setHeader(name: $0[name], value: $0[value])
+        },
+    ]
+
+    /// Each takes the option of its name.
+    private static let setters: [Action<Command>] =
+        ([
+            ClientOptions.servers.field, ClientOptions.transport.field, ClientOptions.encryption.field,
+            ClientOptions.token.field,
+            ClientOptions.jwt.field, ClientOptions.externalToken.field, ClientOptions.logLevel.field,
+            ClientOptions.patience.field,
+        ] + ReconnectSchedule.fields).map { field in
+            let name = field.name == ClientOptions.patience.field.name ? field.name : "set_" + field.name
+            return Action(name, "Change the option \(field.name)", arguments: [field.required], isStanding: true) {
+                .configure($0)
+            }
+        }
+}

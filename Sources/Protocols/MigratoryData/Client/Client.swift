@@ -1,0 +1,265 @@
+import SquallCore
+import SquallParts
+
+/// The client SDK. This file keeps the connection, and its extensions the subscriptions and the publications.
+struct Client: Machine {
+    enum State: String, CaseIterable {
+        case disconnected, connecting, connected, reconnecting, paused
+    }
+
+    enum Timer: UInt8, TimerName {
+        case reconnect, publish
+    }
+
+    /// What has gone wrong since the last session.
+    struct Outage {
+        var retries: Int = 0
+        var failures: Int = 0
+        /// The servers to pass over, the latest last.
+        var shunned: [NodeID] = []
+        /// Whether only silence gave it away.
+        var isQuiet: Bool = false
+    }
+
+    static var pingInterval: Interval { .seconds(20) }
+
+    private(set) var state: State = .disconnected
+    private(set) var lastHeard: Instant = .start
+    /// By the keys of their subjects.
+    var subscriptions: NumberMap<Subscription> = NumberMap()
+    private(set) var options: ClientOptions
+    private(set) var line: Line?
+    /// What the latest server to welcome it said.
+    private(set) var welcome: (cluster: Bytes, isGuaranteed: Bool, sizeLimit: ByteCount) = (
+        Bytes(), true, Publication.contentLimit
+    )
+    var lastRequest: Int = 0
+    /// Subscriptions whose server has yet to catch them up.
+    var unsettled: Int = 0
+    var lastPublication: Publication.ID = Publication.ID()
+    /// By their numbers.
+    var unanswered: NumberMap<Unanswered> = NumberMap()
+
+    private var outage: Outage = Outage()
+    private var silenceLimit: Interval = .zero
+    private var nextPing: Instant = .never
+    private var token: Bytes = Bytes()
+    /// Whether a token changed after the hello went out.
+    private var hasNewTokens: Bool = false
+    private var closing: ClosingSockets = ClosingSockets()
+
+    init(_ settings: Settings) { options = ClientOptions(settings) }
+
+    mutating func perform(_ command: Command, _ context: inout Context) {
+        switch command {
+        case .connect: if state == .disconnected || state == .paused { start(&context) }
+        case .resume: if state == .paused { start(&context) }
+        case .pause: if state != .disconnected { stop(in: .paused, &context) }
+        case .disconnect:
+            unsubscribeFromAll(&context)
+            stop(in: .disconnected, &context)
+            failPublications(where: { _ in true }, &context)
+        case .subscribe(let subjects, let history):
+            for subject in subjects { subscribe(to: subject, history: history, &context) }
+        case .unsubscribe(let subjects): for subject in subjects { unsubscribe(from: subject, &context) }
+        case .listSubjects: listSubjects(&context)
+        case .publish(let publication, let hasOwnClosure): publish(publication, hasOwnClosure: hasOwnClosure, &context)
+        case .configure(let changes): configure(changes, &context)
+        case .setHeader(let name, let value):
+            options = options.withHeader(name, value)
+            line?.setHeaders(options.headers)
+        }
+    }
+
+    mutating func timerFired(_ timer: Timer, _ context: inout Context) {
+        switch timer {
+        case .reconnect: dial(&context)
+        case .publish: expirePublications(&context)
+        }
+    }
+
+    mutating func handle(_ input: Input, _ context: inout Context) {
+        switch input {
+        case .received(let stream, let bytes) where line?.carries(stream) == true:
+            // Answers on the way up say nothing of the way down.
+            if stream == line?.stream { lastHeard = context.now }
+            line?.append(bytes, on: stream)
+            while let arrival = line?.next(&context) {
+                if case .payload(let payload) = arrival {
+                    read(payload, &context)
+                } else {
+                    lose("it was closed", &context)
+                }
+            }
+        case .expired(line?.stream):
+            checkLine(&context)
+        case .closed(let stream, let reason) where line?.carries(stream) == true:
+            lose(reason.rawValue, &context)
+        case .reachability(false):
+            lose("the network is gone", &context)
+        default:
+            closing.handle(input, &context)
+        }
+    }
+
+    func send(_ frame: Frame, _ context: inout Context) {
+        log(.trace, "sending \(frame.kind.rawValue)", &context)
+        line?.send(frame, &context)
+    }
+
+    @inline(__always) func log(
+        _ level: ClientOptions.LogLevel, _ text: @autoclosure () -> Bytes, _ context: inout Context
+    ) {
+        guard options.logLevel.verbosity >= level.verbosity else { return }
+        context.emit(Event(ClientEvent.log.kind, context.symbol(text: level.rawValue), data: text()))
+    }
+
+    // MARK: Connecting
+
+    private mutating func start(_ context: inout Context) {
+        outage = Outage()
+        dial(&context)
+    }
+
+    private mutating func dial(_ context: inout Context) {
+        let server = options.servers.draw(avoiding: &outage.shunned, using: &context.random)
+        if token.isEmpty || options.renewsToken { token = options.token(at: context.unixTime) }
+        move(to: .connecting, &context)
+        context.note(.connectAttempted)
+        let hello = Hello(isPadded: options.isEncrypted, token: token, externalToken: options.externalToken)
+        let line = Line(to: server, options: options, hello: .hello(hello), &context)
+        (self.line, hasNewTokens) = (line, false)
+        context.setTimer(on: line.stream, after: options.connectTimeout)
+        let host = context.host(of: line.server)
+        log(.debug, "dialling \(host)", &context)
+    }
+
+    private mutating func read(_ payload: Bytes, _ context: inout Context) {
+        var reader = FrameReader(payload)
+        do {
+            while line != nil, let frame = try reader.next() {
+                context.didReceive(frame.summary)
+                log(.trace, "received \(frame.kind.rawValue)", &context)
+                take(frame, &context)
+            }
+        } catch {
+            log(.error, "the server \(error.complaint)", &context)
+            lose("a frame was malformed", &context)
+        }
+    }
+
+    @inline(__always) private mutating func take(_ frame: Frame, _ context: inout Context) {
+        switch (frame, state) {
+        case (.message(let delivery, let head), .connected): take(delivery, head: head, &context)
+        case (.welcome(let welcome), .connecting): take(welcome, &context)
+        case (.subscribed(let answer), .connected): take(answer, &context)
+        case (.publishAck(let ack), .connected): settle(ack.number, as: ack.result, &context)
+        case (.tokenStatus(let status), .connected):
+            if let code = Status(rawValue: status.rawValue) { context.emit(code, Bytes(code.rawValue)) }
+            if status == .toExpire, options.renewsToken { renewToken(&context) }
+        default: break
+        }
+    }
+
+    private mutating func take(_ answer: Welcome, _ context: inout Context) {
+        guard let line, answer.verdict != .unavailable else {
+            return lose("it is \(answer.reason.text.lowercased())", &context)
+        }
+        let host = context.host(of: line.server)
+        context.emit(.serverUp, host)
+        context.emit(answer.verdict == .ok ? .connectOK : .connectDeny, answer.reason)
+        guard answer.verdict == .ok else { return lose("it denied the token", isServerUp: true, &context) }
+        log(.info, "connected to \(host)", &context)
+        line.join(session: answer.session)
+
+        // The last word may have come a whole keep-alive before the link fell silent.
+        let keepAlive = Interval(seconds: Double(answer.keepAliveMilliseconds) / 1000)
+        silenceLimit = .seconds(30) + keepAlive + context.random.interval(below: max(.seconds(10) - keepAlive, .zero))
+        (outage, nextPing) = (Outage(), context.now + Self.pingInterval)
+        context.setTimer(on: line.stream, after: Self.pingInterval)
+        context.note(.connected)
+        move(to: .connected, &context)
+
+        let isSameCluster = answer.cluster == welcome.cluster
+        welcome = (
+            isSameCluster ? welcome.cluster : answer.cluster.compacted, answer.delivery == .guaranteed,
+            ByteCount(answer.sizeLimit)
+        )
+        if hasNewTokens {
+            for frame in [Frame.token(token), .externalToken(options.externalToken)] { send(frame, &context) }
+        }
+        resubscribe(isSameCluster: isSameCluster, &context)
+        resendPublications(&context)
+    }
+
+    // MARK: Tokens and other options
+
+    private mutating func configure(_ changes: Settings, _ context: inout Context) {
+        options = options.changed(by: changes)
+        for name in changes.values.keys.sorted() {
+            context.emit(Event(ClientEvent.optionSet.kind, context.symbol(text: name)))
+        }
+        func isChanged(_ field: Field) -> Bool { changes.values[field.name] != nil }
+        if isChanged(ClientOptions.token.field) || isChanged(ClientOptions.jwt.field) { renewToken(&context) }
+        guard isChanged(ClientOptions.externalToken.field) else { return }
+        hasNewTokens = true
+        if state == .connected { send(.externalToken(options.externalToken), &context) }
+    }
+
+    private mutating func renewToken(_ context: inout Context) {
+        (token, hasNewTokens) = (options.token(at: context.unixTime), true)
+        if state == .connected { send(.token(token), &context) }
+    }
+
+    // MARK: Losing and leaving
+
+    /// The line's timer bounds an attempt, and then sends pings and listens for silence.
+    private mutating func checkLine(_ context: inout Context) {
+        guard let stream = line?.stream, state == .connected else { return lose("it did not answer", &context) }
+        let deadline = options.has(.noFailureDetection) ? .never : lastHeard + silenceLimit
+        guard context.now < deadline else {
+            outage.isQuiet = true
+            return lose("it fell silent", &context)
+        }
+        if context.now >= nextPing {
+            nextPing = context.now + Self.pingInterval
+            send(.ping, &context)
+        }
+        context.setTimer(on: stream, after: min(deadline, nextPing) - context.now)
+    }
+
+    private mutating func lose(_ reason: String, isServerUp: Bool = false, _ context: inout Context) {
+        guard let line = line.take() else { return }
+        line.abort(&context)
+        let host = context.host(of: line.server)
+        outage.shunned.append(line.server.node)
+        outage.retries += 1
+        if state == .connected {
+            context.note(.disconnected(deliberately: false))
+        } else if !isServerUp {
+            outage.failures += 1
+            if outage.failures == options.patience { context.emit(.serverDown, host) }
+        }
+        var wait = options.schedule.wait(
+            beforeRetry: options.has(.noBackoff) ? 1 : outage.retries, chance: context.random.fraction())
+        if outage.isQuiet { wait = max(wait, ReconnectSchedule.cautiousWait) }
+        log(.warn, "lost \(host): \(reason); retry \(outage.retries) in \(wait.description)", &context)
+        context.setTimer(Timer.reconnect, after: wait)
+        move(to: .reconnecting, &context)
+        failPublications(where: \.isSpent, &context)
+    }
+
+    private mutating func stop(in next: State, _ context: inout Context) {
+        line.take()?.close(&closing, &context)
+        context.cancelTimer(Timer.reconnect)
+        context.note(.disconnected(deliberately: true))
+        move(to: next, &context)
+        failPublications(where: \.isSpent, &context)
+    }
+
+    private mutating func move(to next: State, _ context: inout Context) {
+        guard next != state else { return }
+        context.emitState(from: state, to: next)
+        state = next
+    }
+}

@@ -1,0 +1,46 @@
+import SquallCore
+
+/// The waits between attempts to connect, by the guide's formulas.
+struct ReconnectSchedule {
+    enum Policy: String, CaseIterable, SettingValue {
+        case constant = "constant_window_backoff"
+        case exponential = "truncated_exponential_backoff"
+    }
+
+    private static let quickRetries: Key<Int> = Key(
+        "quick_reconnect_max_retries", .count(atLeast: 0, atMost: 1_000_000), default: 3, "How many retries are quick")
+    private static let quickDelay: Key<Interval> = Key(
+        "quick_reconnect_initial_delay", .interval, default: .seconds(5), "D: quick retry r waits D * r - random(0, D)")
+    private static let policy: Key<Policy> = Key(
+        "reconnect_policy", default: .exponential, "The waits after the quick retries")
+    private static let interval: Key<Interval> = Key(
+        "reconnect_time_interval", .interval, default: .seconds(20),
+        "T: later retry r waits T, or T * 2^r - random(0, T * r)")
+    private static let longest: Key<Interval> = Key(
+        "reconnect_max_delay", .interval, default: .seconds(360), "The longest wait of the exponential policy")
+    static let fields: [Field] = [quickRetries.field, quickDelay.field, policy.field, interval.field, longest.field]
+
+    /// The shortest wait in an outage that only silence gave away.
+    static var cautiousWait: Interval { .seconds(10) }
+
+    private let quickRetries: Int
+    private let quickDelay: Interval
+    private let policy: Policy
+    private let interval: Interval
+    private let longest: Interval
+
+    init(_ settings: Settings) {
+        (quickRetries, quickDelay, policy) = (
+            settings[Self.quickRetries], settings[Self.quickDelay], settings[Self.policy]
+        )
+        (interval, longest) = (settings[Self.interval], settings[Self.longest])
+    }
+
+    /// Retries count from 1. `chance`, from 0 to 1, is how much of the random part is taken off.
+    func wait(beforeRetry retry: Int, chance: Double) -> Interval {
+        guard retry > quickRetries else { return Interval(seconds: quickDelay.seconds * (Double(retry) - chance)) }
+        guard policy == .exponential else { return interval }
+        let round = min(retry - quickRetries, 62)
+        return min(Interval(seconds: interval.seconds * (Double(1 << round) - chance * Double(round))), longest)
+    }
+}

@@ -1,0 +1,52 @@
+import SquallCore
+import SquallWire
+
+/// What the members of one cluster have to agree on.
+struct Charter {
+    private static let cluster: Key<Circle> = Key(
+        "cluster", .circle, default: Circle("default"), "Servers that give the same name form one cluster")
+    private static let delivery: Key<QoS> = Key("delivery", default: .standard, "The cluster's mode")
+    private static let seeds: Key<Int?> = Key(
+        "cluster_seed_member_count", .count(atLeast: 1),
+        "How many of the first members vote: 3, or 5 from five members on")
+    private static let groups: Key<Int> = Key(
+        "subject_groups", .count(atLeast: 1, atMost: 1000), default: 15,
+        "Subjects hash into so many groups, each with a coordinator")
+    private static let timeout: Key<Interval> = Key(
+        "member_timeout", .interval, default: .seconds(3), "How long a member may be silent before it counts as lost")
+    static let fields: [Field] = [cluster.field, delivery.field, seeds.field, groups.field, timeout.field]
+
+    let name: Bytes
+    /// A member's rank is its place here.
+    let members: [NodeID]
+    let delivery: QoS
+    /// The members of a lower rank vote and coordinate, and their copies count. In a standard cluster, all do.
+    let seeds: Int
+    let groups: Int
+    let timeout: Interval
+
+    init(_ settings: Settings) {
+        (name, members) = (Bytes(settings[Self.cluster].name), settings[Self.cluster].members)
+        (delivery, groups, timeout) = (settings[Self.delivery], settings[Self.groups], settings[Self.timeout])
+        seeds =
+            delivery == .standard
+            ? members.count : min(members.count, settings[Self.seeds] ?? (members.count < 5 ? 3 : 5))
+    }
+
+    var isGuaranteed: Bool { delivery == .guaranteed }
+    var majority: Int { seeds / 2 + 1 }
+    var heartbeat: Interval { max(timeout / 6, .microseconds(100)) }
+
+    /// What a member dials another with. The other refuses any that is not its own.
+    var target: Bytes {
+        let terms = Form([
+            "name": name, "delivery": Bytes(delivery.rawValue), "seeds": "\(seeds)", "groups": "\(groups)",
+            "timeout": Bytes(timeout.description),
+        ])
+        return "/cluster?\(terms.encoded())"
+    }
+
+    func group(of subject: Bytes) -> Int { Int(Fingerprint(subject.span).value % UInt64(groups)) }
+
+    func rank(of node: NodeID) -> Int? { members.firstIndex(of: node) }
+}

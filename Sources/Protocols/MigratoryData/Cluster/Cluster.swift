@@ -1,0 +1,195 @@
+import SquallCore
+
+/// One server's part in its cluster. This file keeps the membership, and its extensions the elections and the logs.
+///
+/// Each group of subjects has a log, kept much as in Zab or Raft. Only the promises are on disk, so a member that has
+/// restarted knows that it has forgotten, and an election that has to count on such members says so with a rupture.
+final class Cluster {
+    /// For the server, which deals with each in order.
+    enum News {
+        case committed(Message, group: Int)
+        /// Subjects of the group may have moved on by more than the messages that were told.
+        case leapt(group: Int)
+        case settled(Publication, PublishResult)
+        /// A message for a client that is offline.
+        case missed(Message, externalToken: Bytes)
+        case elected(group: Int, epoch: Int)
+        case service(Service)
+    }
+
+    enum Service: String, CaseIterable {
+        case starting, serving
+        /// It cannot keep up with the cluster, and so serves nobody.
+        case fenced
+    }
+
+    /// By group: the highest epoch that this member has promised, or followed. It is all that survives a crash.
+    var promises: [Int]
+    var news: Fifo<News> = Fifo()
+    private(set) var service: Service = .starting
+    let options: ServerOptions
+    let charter: Charter
+    let replicas: [Replica]
+    var mesh: Mesh
+    var contacts: ContactBook = ContactBook()
+    var outbox: Outbox = Outbox()
+    /// By rank: the entries that a peer's next grant or transfer is about.
+    var parcels: [[Entry]]
+    /// Elections wait for this, so that a cluster that starts as one spreads its groups at once.
+    private(set) var formed: Instant
+    /// When a link last came or went, here or at a peer.
+    private(set) var shifted: Instant
+    private var outOfStepSince: Instant?
+    private var lastTick: Instant
+
+    init(_ options: ServerOptions, promises: [Int], _ context: inout Context) {
+        let (charter, now) = (options.charter, context.now)
+        (self.options, self.charter) = (options, charter)
+        self.promises = promises.isEmpty ? Array(repeating: 0, count: charter.groups) : promises
+        replicas = self.promises.enumerated().map {
+            Replica(group: $0, limits: options.cache, isIntact: $1 == 0, at: now)
+        }
+        mesh = Mesh(charter, &context)
+        parcels = charter.members.map { _ in [] }
+        (formed, shifted, outOfStepSince, lastTick) = (now + charter.heartbeat * 2, now, now, now)
+        review(&context)
+        context.setTimer(Server.Timer.tick, after: charter.heartbeat)
+    }
+
+    var rank: Int { mesh.rank }
+    var liveSeeds: [Int] { mesh.peers.filter { $0 < charter.seeds } }
+
+    /// Whether it does without the seeds that it cannot reach, as the members of a standard cluster do.
+    var goesAlone: Bool { !charter.isGuaranteed || options.has(.noFencing) }
+
+    /// How many seeds, itself included, must take part in an election or hold an entry.
+    var quorum: Int { goesAlone ? (liveSeeds.count + 1) / 2 + 1 : charter.majority }
+
+    func replica(of subject: Bytes) -> Replica { replicas[charter.group(of: subject)] }
+
+    /// Returns false for an input that is not its own.
+    func handle(_ input: Input, _ context: inout Context) -> Bool {
+        guard mesh.handle(input, &context) else { return false }
+        readMesh(&context)
+        return true
+    }
+
+    func tick(_ context: inout Context) {
+        lastTick = context.now
+        context.setTimer(Server.Timer.tick, after: charter.heartbeat)
+        mesh.tick(&context)
+        readMesh(&context)
+        for replica in replicas {
+            replica.archive.expire(at: context.now)
+            handOverIfDue(replica, &context)
+        }
+        for publication in outbox.expire(at: context.now) { news.append(.settled(publication, .failed)) }
+        review(&context)
+    }
+
+    /// What waited through a long freeze may have been sent again elsewhere, so long ago that no receipt is left.
+    func checkForLongSleep(_ context: inout Context) {
+        guard context.now - lastTick > Archive.Limits.receipts / 4 + charter.heartbeat, !goesAlone,
+            charter.members.count > 1
+        else { return }
+        lastTick = context.now
+        mesh.dropAll(&context)
+        readMesh(&context)
+        move(to: .fenced)
+    }
+
+    /// Starts the elections that are due, and sees whether this member can serve.
+    func review(_ context: inout Context) {
+        let size = charter.members.count
+        if context.now < formed, (0..<size).allSatisfy({ mesh.reach(of: $0) == size }) { formed = context.now }
+        let next = replicas.map { campaign(for: $0, &context) }.min() ?? .never
+        context.setTimer(Server.Timer.campaign, at: next)
+
+        for replica in replicas where replica.isForwarding != (replica.currentEpoch != nil) {
+            replica.isForwarding.toggle()
+            for publication in outbox.publications(in: replica.group) { forward(publication, in: replica, &context) }
+        }
+        guard replicas.contains(where: { $0.currentEpoch == nil }) else {
+            outOfStepSince = nil
+            return move(to: .serving)
+        }
+        // An election is no reason to send clients away.
+        outOfStepSince = outOfStepSince ?? context.now
+        if let outOfStepSince, context.now - outOfStepSince >= charter.timeout { move(to: .fenced) }
+    }
+
+    func send(_ memo: Memo, to peer: Int, _ context: inout Context) {
+        mesh.send(memo, to: CollectionOfOne(peer), &context)
+    }
+
+    func set(_ role: Replica.Role, of replica: Replica) { (replica.role, replica.isForwarding) = (role, false) }
+
+    /// Tells the cluster, and this member's own book.
+    func announce(_ contact: Contact, _ context: inout Context) {
+        contacts.take(contact, from: rank)
+        mesh.send(Memo(kind: .contact, contact: contact), to: mesh.peers, &context)
+    }
+
+    private func move(to next: Service) {
+        guard next != service else { return }
+        service = next
+        news.append(.service(next))
+        if next == .fenced { outbox = Outbox() }
+    }
+
+    private func readMesh(_ context: inout Context) {
+        while let item = mesh.news.popFirst() {
+            switch item {
+            case .memo(let memo, let peer):
+                guard take(memo, from: peer, &context) else { continue }
+            case .met(let peer):
+                shifted = context.now
+                greet(peer, &context)
+            case .lost(let peer):
+                (shifted, parcels[peer]) = (context.now, [])
+                contacts.forget(peer)
+                for replica in replicas { lose(peer, in: replica, &context) }
+            case .shifted:
+                shifted = context.now
+            }
+            review(&context)
+        }
+    }
+
+    private func greet(_ peer: Int, _ context: inout Context) {
+        for contact in contacts.introduction(by: rank) {
+            send(Memo(kind: .contact, contact: contact), to: peer, &context)
+        }
+        for replica in replicas {
+            if let office = replica.office {
+                send(Memo(kind: .lead, group: replica.group, epoch: office.epoch), to: peer, &context)
+            }
+            // Either may have gone on without the other.
+            for snapshot in charter.isGuaranteed ? [] : replica.archive.snapshots {
+                send(Memo(kind: .snapshot, group: replica.group, entry: Entry(message: snapshot)), to: peer, &context)
+            }
+        }
+    }
+
+    /// Returns false if the memo left the group's role and epoch as they were.
+    private func take(_ memo: Memo, from peer: Int, _ context: inout Context) -> Bool {
+        let replica = replicas[memo.group]
+        let epoch = replica.currentEpoch
+        replica.highestEpoch = max(replica.highestEpoch, memo.epoch)
+        switch memo.kind {
+        case .claim: vote(on: memo, from: peer, in: replica, &context)
+        case .grant, .refuse: count(memo, from: peer, in: replica, &context)
+        case .lead: follow(peer, epoch: memo.epoch, in: replica, &context)
+        case .resign: succeed(peer, memo, in: replica, &context)
+        case .follow, .transfer, .forward, .propose, .hold, .commit:
+            replicate(memo, from: peer, in: replica, &context)
+            return replica.currentEpoch != epoch
+        case .parcel, .snapshot, .contact, .beat:
+            if memo.kind == .parcel { parcels[peer].append(memo.entry) }
+            if memo.kind == .snapshot { replica.archive.adopt(snapshot: memo.entry.message, at: context.now) }
+            if memo.kind == .contact { contacts.take(memo.contact, from: peer) }
+            return false
+        }
+        return true
+    }
+}

@@ -1,0 +1,139 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// One member's connections to the others, and all that it knows of who is alive.
+///
+/// Each pair has one WebSocket, which the lower rank dials. Memos on it come in order, and any that are lost go with
+/// the whole link, so its users need only start afresh with a peer that they have met again.
+struct Mesh {
+    enum News {
+        case met(rank: Int)
+        case lost(rank: Int)
+        /// A peer has more or fewer members in reach.
+        case shifted
+        case memo(Memo, from: Int)
+    }
+
+    private struct Link {
+        var socket: WebSocket
+        var lastHeard: Instant
+        /// What the peer said in its last beat. Nil until the first, when the link comes to life.
+        var reach: Int?
+    }
+
+    let rank: Int
+    var news: Fifo<News> = Fifo()
+    private let charter: Charter
+    private var links: [Link?]
+    private var door: HTTPServer = HTTPServer(bodyLimit: .kibibytes(4))
+    private var strangers: Set<Int> = []
+
+    init(_ charter: Charter, _ context: inout Context) {
+        self.charter = charter
+        rank = charter.rank(of: context.node) ?? 0
+        links = charter.members.map { _ in nil }
+        if rank > 0 { context.listen(on: Memo.port) }
+        tick(&context)
+    }
+
+    /// The ranks of the peers that are alive.
+    var peers: [Int] { links.indices.filter { links[$0]?.reach != nil } }
+
+    /// How many members this one or a live peer has in reach, itself included.
+    func reach(of member: Int) -> Int { member == rank ? peers.count + 1 : links[member]?.reach ?? 0 }
+
+    func send(_ memo: Memo, to peers: some Sequence<Int>, _ context: inout Context) {
+        let body = memo.body
+        for peer in peers {
+            guard let socket = links[peer]?.socket else { continue }
+            context.willSend(memo.summary, on: socket.stream)
+            socket.send(.binary, body, &context)
+        }
+    }
+
+    /// Once in each heartbeat.
+    mutating func tick(_ context: inout Context) {
+        for peer in links.indices where peer != rank {
+            if let link = links[peer], context.now - link.lastHeard >= charter.timeout { drop(peer, &context) }
+            guard links[peer] == nil, peer > rank else { continue }
+            let endpoint = Endpoint(charter.members[peer], port: Memo.port)
+            links[peer] = Link(
+                socket: WebSocket(dialling: endpoint, host: nil, target: charter.target, &context),
+                lastHeard: context.now)
+        }
+        beat(to: peers, &context)
+    }
+
+    mutating func dropAll(_ context: inout Context) { for peer in links.indices { drop(peer, &context) } }
+
+    /// Returns false for an input that is not its own.
+    mutating func handle(_ input: Input, _ context: inout Context) -> Bool {
+        guard let stream = input.stream else { return false }
+        if let peer = links.firstIndex(where: { $0?.socket.stream == stream }) {
+            if case .received(_, let bytes) = input {
+                links[peer]?.socket.append(bytes)
+                links[peer]?.lastHeard = context.now
+                read(from: peer, &context)
+            }
+            if case .closed = input { drop(peer, &context) }
+            return true
+        }
+        if case .accepted = input {
+            guard context.port(of: stream) == Memo.port else { return false }
+        } else if !door.holds(stream) {
+            return false
+        }
+        door.handle(input, &context)
+        while let request = door.nextRequest(on: stream, &context) { admit(request, on: stream, &context) }
+        return true
+    }
+
+    private mutating func admit(_ request: HTTPRequest, on stream: StreamID, _ context: inout Context) {
+        guard let peer = charter.rank(of: context.caller(on: stream)), peer < rank else {
+            return door.respond(to: request, with: HTTPResponse(403, text: "Only for members"), on: stream, &context)
+        }
+        guard request.target == charter.target else {
+            if strangers.insert(peer).inserted {
+                context.emitError(
+                    code: "cluster_mismatch",
+                    "member \(peer) has \(request.target), and this one \(charter.target); give them the same options")
+            }
+            return door.respond(to: request, with: HTTPResponse(409, text: "The options differ"), on: stream, &context)
+        }
+        guard let socket = door.upgrade(request, on: stream, limit: .mebibytes(16), &context) else { return }
+        drop(peer, &context)
+        links[peer] = Link(socket: socket, lastHeard: context.now)
+        beat(to: [peer], &context)
+        read(from: peer, &context)
+    }
+
+    private mutating func read(from peer: Int, _ context: inout Context) {
+        while let arrival = links[peer]?.socket.next(&context) {
+            var memo = Memo()
+            guard case .binary(let body) = arrival, (try? memo.fill(from: body)) != nil, memo.group < charter.groups
+            else { return drop(peer, &context) }
+            context.didReceive(memo.summary)
+            let known = links[peer]?.reach
+            guard memo.kind == .beat else {
+                if known != nil { news.append(.memo(memo, from: peer)) }
+                continue
+            }
+            links[peer]?.reach = memo.count
+            if known == nil { beat(to: peers, &context) }
+            if known != memo.count { news.append(known == nil ? .met(rank: peer) : .shifted) }
+        }
+    }
+
+    private mutating func drop(_ peer: Int, _ context: inout Context) {
+        guard let link = links[peer].take() else { return }
+        context.abort(link.socket.stream)
+        guard link.reach != nil else { return }
+        news.append(.lost(rank: peer))
+        beat(to: peers, &context)
+    }
+
+    private func beat(to peers: [Int], _ context: inout Context) {
+        send(Memo(kind: .beat, count: reach(of: rank)), to: peers, &context)
+    }
+}

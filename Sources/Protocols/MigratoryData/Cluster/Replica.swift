@@ -1,0 +1,86 @@
+import SquallCore
+
+/// One member's copy of one group's log, and its part in keeping that log.
+final class Replica {
+    /// A bid for an epoch. The bidder promises the epoch to itself last, so that a bid in vain disturbs nobody.
+    struct Bid {
+        let epoch: Int
+        /// The seeds that were asked and have not answered.
+        var awaited: [Int]
+        var grants: Int = 0
+        /// Those of them from seeds that have lost nothing.
+        var intactGrants: Int = 0
+        var wasRefused: Bool = false
+        /// The longest log among the grants: how far it goes, and what of it was not committed.
+        var best: (last: Stamp, tail: [Entry]) = (.start, [])
+    }
+
+    /// What a coordinator knows beyond the log. A class, so that changing it copies nothing.
+    final class Office {
+        let epoch: Int
+        /// By rank: how far each follower holds the log, from when it has been sent all that it lacked.
+        var holds: [Stamp?]
+        /// Of the entries that are not committed yet.
+        var heads: [Bytes: Position] = [:]
+        var ids: Set<Publication.ID> = []
+
+        init(epoch: Int, members: Int) {
+            self.epoch = epoch
+            holds = Array(repeating: nil, count: members)
+        }
+
+        var followers: [Int] { holds.indices.filter { holds[$0] != nil } }
+    }
+
+    enum Role {
+        /// It knows of no coordinator, and will not bid before `calm`.
+        case vacant(since: Instant, calm: Instant)
+        case bidding(Bid, since: Instant)
+        /// `isAttached` once it has been sent all that it lacked.
+        case following(rank: Int, epoch: Int, isAttached: Bool)
+        case leading(Office)
+    }
+
+    let group: Int
+    var role: Role
+    var archive: Archive
+    /// What it holds, and does not know to be committed.
+    var tail: Window<Entry> = Window()
+    /// False from a restart, which loses what it held, until a coordinator has made that good.
+    var isIntact: Bool
+    /// The highest epoch that it has heard of.
+    var highestEpoch: Int = 0
+    /// Whether the publications of this member's clients are being sent to the present coordinator.
+    var isForwarding: Bool = false
+
+    init(group: Int, limits: Archive.Limits, isIntact: Bool, at now: Instant) {
+        (self.group, self.isIntact) = (group, isIntact)
+        role = .vacant(since: now, calm: now)
+        archive = Archive(limits)
+    }
+
+    var last: Stamp { max(tail.elements.last?.stamp ?? .start, archive.committed) }
+
+    var office: Office? { if case .leading(let office) = role { office } else { nil } }
+
+    /// The rank of the peer that it follows.
+    var leader: Int? { if case .following(let rank, _, _) = role { rank } else { nil } }
+
+    /// The epoch in which it is in step with a coordinator, once that epoch's opening is committed.
+    var currentEpoch: Int? {
+        switch role {
+        case .following(_, archive.committed.epoch, isAttached: true): archive.committed.epoch
+        case .leading(let office) where office.epoch == archive.committed.epoch: office.epoch
+        default: nil
+        }
+    }
+
+    func isAttached(to peer: Int, in epoch: Int) -> Bool {
+        if case .following(peer, epoch, isAttached: true) = role { true } else { false }
+    }
+
+    func replaceTail(with entries: [Entry]) {
+        tail = Window()
+        for entry in entries where entry.stamp > archive.committed { tail.append(entry) }
+    }
+}

@@ -1,0 +1,16 @@
+import SquallCore
+import SquallParts
+
+/// MigratoryData: subjects, served by a cluster that recovers what a client misses in a failover.
+public enum MigratoryData {
+    public static let description: ProtocolDescription = ProtocolDescription(
+        "migratorydata", "Subjects on a replicated cluster, in a framing of Squall's own",
+        roles: [Server.role, Client.role, peer]
+    ).judged(by: Judging(rules, referee: { SubjectReferee(nodeCount: $0) }, interpreter: { FrameInterpreter($0) }))
+
+    private static let rules: [(number: Int, rule: Rule)] = WebRule.entries + SubjectRule.entries
+
+    private static let peer: Role = ScriptedPeer.role(
+        server: Server.role.name, options: [CommonOptions.secret.field], rules: rules.map(\.rule)
+    ) { FramePhrasebook($0) }
+}

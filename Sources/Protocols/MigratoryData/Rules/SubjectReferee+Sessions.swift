@@ -1,0 +1,188 @@
+import SquallCore
+import SquallParts
+
+/// What a server tells one client, held against what that client asked for.
+extension SubjectReferee {
+    /// Publishes of one session that are followed until their answer.
+    private static var publishLimit: Int { 65_536 }
+
+    @inline(__always) mutating func read(
+        _ payload: Bytes, from side: Side, in session: SessionView, on slot: Int, _ court: inout Court
+    ) {
+        guard side == .server, !payload.isEmpty, payload.isSameRange(as: broadcast.payload) else {
+            return readFrames(payload, from: side, in: session, on: slot, &court)
+        }
+        court.exercise(SubjectRule.syntax, by: wiretap.party(side, on: slot))
+        judge(broadcast, in: session, &court)
+    }
+
+    @inline(never) private mutating func readFrames(
+        _ payload: Bytes, from side: Side, in session: SessionView, on slot: Int, _ court: inout Court
+    ) {
+        var (reader, count, update) = (FrameReader(payload), 0, Broadcast?.none)
+        do {
+            while let frame = try reader.next() {
+                count += 1
+                let isOwn = side == .client ? frame.isForClientToSend : frame.isForServerToSend
+                check(
+                    isOwn, .syntax, by: side, "sent \(frame.kind.rawValue), which is the other side's to send",
+                    on: slot, &court)
+                guard isOwn else { continue }
+                if side == .client {
+                    clientSent(frame, in: session, &court)
+                } else {
+                    update = serverSent(frame, in: session, &court)
+                }
+            }
+        } catch {
+            return check(false, .syntax, by: side, error.complaint, on: slot, &court)
+        }
+        guard count == 1, let update else { return }
+        broadcast = update
+        broadcast.payload = payload
+    }
+
+    private mutating func clientSent(_ frame: Frame, in session: SessionView, _ court: inout Court) {
+        switch frame {
+        case .hello(let hello): session.present(hello.token)
+        case .token(let token): session.present(token)
+        case .ping: checkArrearsIfSettled(of: session, &court)
+        case .subscribe(let request):
+            let earlier = session.threads[request.subject.key]
+            let thread = SessionView.Thread(
+                subject: session.server.cluster.subject(request.subject), position: earlier?.position ?? .start,
+                request: request.request,
+                resumesFrom: request.mode == .resume ? request.position : nil,
+                isAllowed: session.permissions.contains { $0.allowsSubscribing(to: request.subject) })
+            session.threads.set(thread, for: request.subject.key)
+        case .unsubscribe(let subject):
+            session.threads.update(subject.key) { ($0.hasLeft, $0.owedSince) = (true, .never) }
+        case .publish(let publication) where session.publishes.count < Self.publishLimit:
+            let publish = SessionView.Publish(
+                id: publication.id, subject: publication.subject.compacted,
+                isGuaranteed: publication.qos == .guaranteed && session.server.options?.charter.isGuaranteed == true,
+                isValid: session.server.options.flatMap { publication.flaw(limit: $0.sizeLimit) } == nil,
+                isAllowed: session.permissions.contains { $0.allowsPublishing(on: publication.subject) })
+            // Which of two with one number an answer is for, nobody can tell.
+            let isSecond = session.publishes.remove(publication.id.number) != nil
+            if !isSecond { session.publishes.set(publish, for: publication.id.number) }
+        default: break
+        }
+    }
+
+    /// Returns a guaranteed message that is sent as part of its subject's run.
+    private mutating func serverSent(_ frame: Frame, in session: SessionView, _ court: inout Court) -> Broadcast? {
+        switch frame {
+        case .welcome(let welcome) where welcome.verdict == .ok:
+            check(!session.permissions.isEmpty, .entitled, "let in a token that is not valid", on: session.slot, &court)
+            guard !session.isSocket else { break }
+            session.id = welcome.session
+            pollers.set(session, for: welcome.session)
+        case .subscribed(let answer): judge(answer, in: session, &court)
+        case .publishAck(let ack): judge(ack, in: session, &court)
+        case .ping: checkArrears(of: session, asOf: wiretap.writtenSince(.server, on: session.slot), &court)
+        case .message(let delivery, _):
+            let (message, key) = (delivery.message, delivery.message.publication.subject.key)
+            guard message.isGuaranteed else {
+                checkSubscribed(session.threads[key] != nil, in: session, &court)
+                break
+            }
+            let known = ClusterView.Subject.Known(
+                position: message.position, stamp: message.stamp, seen: court.now, id: message.publication.id,
+                previous: message.previous)
+            record(known, of: message.publication.subject, in: session, &court)
+            guard delivery.kind != .snapshot else { break }
+            let update = Broadcast(key: key, previous: message.previous, position: message.position)
+            judge(update, in: session, &court)
+            return update
+        default: break
+        }
+        return nil
+    }
+
+    @inline(__always) private mutating func judge(
+        _ update: borrowing Broadcast, in session: SessionView, _ court: inout Court
+    ) {
+        let last = session.threads.update(update.key) { thread in
+            defer { thread.position = max(thread.position, update.position) }
+            return thread.position
+        }
+        checkSubscribed(last != nil, in: session, &court)
+        // A repeat is the client's to drop.
+        guard let last, update.position > last else { return }
+        check(
+            update.previous == last, .order,
+            "sent \(update.position) after \(last), where it follows \(update.previous)", on: session.slot, &court)
+    }
+
+    @inline(__always) private func checkSubscribed(_ isSubscribed: Bool, in session: SessionView, _ court: inout Court)
+    {
+        check(isSubscribed, .onlySubscribed, "sent a subject that was never asked for", on: session.slot, &court)
+    }
+
+    private mutating func judge(_ answer: Subscribed, in session: SessionView, _ court: inout Court) {
+        guard var thread = session.threads[answer.subject.key] else { return }
+        defer { session.threads.set(thread, for: answer.subject.key) }
+        (thread.position, thread.owedSince) = (answer.position, .never)
+        guard answer.request == thread.request, answer.outcome != .denied else { return }
+        if !thread.hasLeft { thread.owedSince = court.now }
+        check(
+            thread.isAllowed, .entitled, "allowed \(answer.subject), which the token does not", on: session.slot, &court
+        )
+        guard answer.outcome == .sync else { return }
+        let isHonest = answer.position == thread.resumesFrom
+        check(
+            isHonest, .honestSync,
+            "said that \(answer.subject) is in sync from \(answer.position), where the client was at \(thread.resumesFrom?.description ?? "no position")",
+            on: session.slot, &court)
+        if !isHonest { applications.excuse(wiretap.party(.client, on: session.slot).node) }
+    }
+
+    private mutating func judge(_ ack: PublishAck, in session: SessionView, _ court: inout Court) {
+        guard let publish = session.publishes.remove(ack.number), ack.result == .accepted else { return }
+        check(publish.isValid, .validPublish, "took a message that is not valid", on: session.slot, &court)
+        guard publish.isValid else { return }
+        check(
+            publish.isAllowed, .entitled, "took a message on \(publish.subject), which the token does not allow",
+            on: session.slot, &court)
+        guard publish.isGuaranteed else { return }
+        record(
+            ClusterView.Subject.Known(position: ack.position, stamp: ack.stamp, seen: court.now, id: publish.id),
+            of: publish.subject, in: session, &court)
+    }
+
+    // MARK: What is overdue
+
+    /// A socket that has had all its bytes acknowledged is holding nothing back.
+    func checkArrearsIfSettled(of session: SessionView, _ court: inout Court) {
+        guard session.isSocket, wiretap.writtenSince(.server, on: session.slot) == .never else { return }
+        checkArrears(of: session, asOf: court.now, &court)
+    }
+
+    /// At `time` the server had nothing more for the client. It must then lack no message that others have long had.
+    private func checkArrears(of session: SessionView, asOf time: Instant, _ court: inout Court) {
+        let (party, server) = (wiretap.party(.server, on: session.slot), session.server)
+        guard let charter = server.cluster.charter, charter.isGuaranteed, party.isPrompt,
+            !wiretap.isWindingDown(session.slot)
+        else { return }
+        // Time to notice that it is cut off, to wait for an election, and to send its clients away.
+        let patience = charter.timeout * 3 + Connection.patience
+        for (key, thread) in session.threads.entries where thread.owedSince != .never {
+            guard let next = thread.subject.first(after: thread.position) else {
+                if !thread.subject.known.isEmpty { court.exercise(SubjectRule.acknowledged, by: party) }
+                continue
+            }
+            let isCatchingUp =
+                server.cluster.holds[thread.subject.group][server.rank] < next.stamp
+                && charter.members.count > 1 && server.cluster.lastFed[server.rank] + charter.timeout > time
+            guard max(next.seen, thread.owedSince, court.awakeSince(party.node)) + patience < time, !isCatchingUp else {
+                continue
+            }
+            check(
+                false, .acknowledged,
+                "kept a subscriber of \(thread.subject.name) without \(next.position), which was acknowledged or delivered at \(next.seen)",
+                on: session.slot, &court)
+            session.threads.update(key) { $0.owedSince = .never }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// A member of a cluster, as a machine. All that a crash loses is in its ``Member``.
+struct Server: Machine {
+    typealias Command = Never
+
+    enum Timer: UInt8, TimerName {
+        case tick, campaign, token
+    }
+
+    static let elected: EventType = EventType(
+        "elected", "The member became the coordinator of a group of subjects",
+        fields: [EventField("group", .first, .number), EventField("epoch", .data, .number)])
+    static let offlineNotification: EventType = EventType(
+        "offline_notification", "A message would go to an external service, for a subscriber that is offline",
+        fields: [
+            EventField("channel", .first), EventField("subject", .first), EventField("token", .second),
+            EventField("data", .data),
+        ])
+
+    static let role: Role = Role(
+        "server", "A member of a cluster: sockets, the HTTP transport and REST on one port", stance: .listens,
+        options: ServerOptions.fields,
+        events: [EventType.state(Cluster.Service.self), elected, offlineNotification]
+            + EventType.messages(named: Frame.Kind.allCases.map(\.rawValue) + Memo.Kind.allCases.map(\.rawValue)),
+        defects: ServerDefect.descriptions
+    ) { Server(options: ServerOptions($0), buffers: SendBuffers($0)) }
+
+    private let options: ServerOptions
+    private let buffers: SendBuffers
+    private var member: Member?
+    /// What was on disk when the process started.
+    private var promises: [Int] = []
+
+    private init(options: ServerOptions, buffers: SendBuffers) { (self.options, self.buffers) = (options, buffers) }
+
+    var durable: [Int] {
+        get { member?.cluster.promises ?? promises }
+        set { promises = newValue }
+    }
+
+    mutating func handle(_ input: Input, _ context: inout Context) {
+        if case .started = input {
+            HTTPServer.listen(acceptQueue: options.acceptQueue, &context)
+            member = Member(Cluster(options, promises: promises, &context), buffers: buffers, &context)
+        }
+        member?.takeTurn(&context) { $0.handle(input, &$1) }
+    }
+
+    mutating func timerFired(_ timer: Timer, _ context: inout Context) {
+        member?.takeTurn(&context) { member, context in
+            switch timer {
+            case .tick:
+                member.cluster.tick(&context)
+                member.answerParked(&context)
+            case .campaign: member.cluster.review(&context)
+            case .token: member.checkTokens(&context)
+            }
+        }
+    }
+}

@@ -1,0 +1,55 @@
+import SquallCore
+import SquallParts
+
+/// A server's options. A class, so that reading one copies nothing.
+final class ServerOptions {
+    private static let cacheCount: Key<Int> = Key(
+        "max_cached_messages_per_subject", .count(atLeast: 0), default: 1000, "The most messages in a subject's cache")
+    private static let cacheTime: Key<Interval> = Key(
+        "cache_expire_time", .interval, default: .seconds(180), "How long a message stays in the cache")
+    private static let sizeLimit: Key<ByteCount> = Key(
+        "max_message_size", .size(limit: Publication.contentLimit), default: .kibibytes(64),
+        "The largest content, before any compression")
+    private static let subjectLimit: Key<Int> = Key(
+        "max_subjects", .count(atLeast: 1), default: 10_000, "Subjects of one client; further ones are denied")
+    private static let keepAlive: Key<Interval> = Key(
+        "keep_alive", .interval, default: .seconds(5), "A client that has been sent nothing for so long gets a ping")
+    private static let tokenNotice: Key<Interval> = Key(
+        "token_notice", .interval, default: .seconds(60), "How long before a JWT expires its client is told")
+    private static let rest: Key<Bool> = Key(
+        "rest_enable", .flag, default: true, "Whether /rest/produce and /rest/consume are served")
+
+    static let fields: [Field] =
+        Charter.fields + [cacheCount.field, cacheTime.field] + Entitlement.fields + [
+            tokenNotice.field, sizeLimit.field, subjectLimit.field, keepAlive.field, rest.field,
+            CommonOptions.acceptQueue.field, CommonOptions.maxConnections.field,
+        ] + SendBuffers.fields
+
+    let charter: Charter
+    let entitlement: Entitlement
+    let cache: Archive.Limits
+    let sizeLimit: ByteCount
+    let subjectLimit: Int
+    let keepAlive: Interval
+    let tokenNotice: Interval
+    let servesREST: Bool
+    let acceptQueue: Int?
+    let maxConnections: Int
+    private let defects: [ServerDefect]
+
+    init(_ settings: Settings) {
+        (charter, entitlement) = (Charter(settings), Entitlement(settings))
+        cache = Archive.Limits(
+            count: settings[Self.cacheCount], time: settings[Self.cacheTime], catchUp: charter.timeout * 3)
+        (sizeLimit, subjectLimit) = (settings[Self.sizeLimit], settings[Self.subjectLimit])
+        (keepAlive, tokenNotice) = (settings[Self.keepAlive], settings[Self.tokenNotice])
+        (servesREST, acceptQueue) = (settings[Self.rest], settings[CommonOptions.acceptQueue])
+        maxConnections = settings[CommonOptions.maxConnections] ?? .max
+        defects = ServerDefect.chosen(in: settings)
+    }
+
+    /// Well over the size limit, so that a message that is over it can be read and answered.
+    var readLimit: ByteCount { ByteCount(sizeLimit.bytes + ByteCount.mebibytes(1).bytes) }
+
+    func has(_ defect: ServerDefect) -> Bool { !defects.isEmpty && defects.contains(defect) }
+}

@@ -1,0 +1,90 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// One client's connection, and all that the server holds for it. A class, since audiences point at it.
+final class Session {
+    enum Stage {
+        case awaitingHello
+        /// Its hello waits for the member to come into service.
+        case lobby
+        case admitted
+        case over
+    }
+
+    /// The HTTP transport's way down.
+    final class Poll {
+        /// The request that is waiting for frames.
+        var request: HTTPRequest?
+        var outbox: Bytes = Bytes()
+        /// What the client's other connection names the session by.
+        var id: Int = 0
+    }
+
+    /// A subscription that is sent its subject's cache as fast as the client reads, and joins the audience after that.
+    struct Replay {
+        let subject: Bytes
+        var position: Position
+        /// What is published later than this is sent as an update.
+        let head: Position
+        let kind: Delivery.Kind
+    }
+
+    let stream: StreamID
+    var lastSent: Instant
+    var stage: Stage = .awaitingHello
+    var isPadded: Bool = false
+    /// Whether a frame that it may not miss did not fit its buffer. It is closed at the end of the turn.
+    var isClogged: Bool = false
+    /// It has one or the other.
+    let poll: Poll?
+    var socket: WebSocket?
+
+    var lastHeard: Instant
+    var grant: Entitlement.Grant = Entitlement.Grant(permissions: .readOnly)
+    var externalToken: Bytes = Bytes()
+    /// By the subject's key: the subject, and the number of the latest request for it.
+    var subscriptions: NumberMap<(subject: Bytes, request: Int)> = NumberMap()
+    var replays: [Replay] = []
+
+    init(on stream: StreamID, socket: WebSocket?, at now: Instant) {
+        (self.stream, self.socket, lastSent, lastHeard) = (stream, socket, now, now)
+        poll = socket == nil ? Poll() : nil
+    }
+
+    var subjects: [Bytes] { subscriptions.entries.map(\.value.subject) }
+
+    /// Whether more can be sent without queueing beyond TCP's buffer.
+    func hasRoom(_ context: borrowing Context) -> Bool {
+        !isClogged && context.freeSpace(on: stream).bytes > poll?.outbox.count ?? 0
+    }
+}
+
+/// Frames that are encoded once, however many sessions are sent them.
+struct Packed {
+    let frames: Bytes
+    private var plain: Bytes = Bytes()
+    private var padded: Bytes = Bytes()
+
+    init(_ frames: Bytes) { self.frames = frames }
+
+    /// As one WebSocket message.
+    @inline(__always) mutating func message(padded isPadded: Bool) -> Bytes {
+        if isPadded {
+            if padded.isEmpty { padded = WebSocketFrame.encode(.binary, ModelledTLS.padded(frames)) }
+            return padded
+        }
+        if plain.isEmpty { plain = WebSocketFrame.encode(.binary, frames) }
+        return plain
+    }
+}
+
+/// The sessions that are sent a subject's messages as they come.
+final class Gallery {
+    let subject: Bytes
+    /// How far all of them have been sent it.
+    var position: Position
+    var sessions: OrderedTable<Int, Session> = OrderedTable()
+
+    init(of subject: Bytes, at position: Position) { (self.subject, self.position) = (subject, position) }
+}

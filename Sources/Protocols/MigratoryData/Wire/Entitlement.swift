@@ -1,0 +1,98 @@
+import SquallCore
+import SquallWire
+
+/// The subjects that a token opens.
+struct Permissions: Equatable {
+    private static let subscribe: Key<Texts?> = Key("sub", .texts, "Subjects to subscribe to; /a/* covers all below /a")
+    private static let publish: Key<Texts?> = Key("pub", .texts, "Subjects to publish on")
+    private static let all: Key<Texts?> = Key("all", .texts, "Subjects for both")
+    static let fields: [Field] = [subscribe.field, publish.field, all.field]
+
+    private static let anything: [Bytes] = ["/*"]
+    static let full: Permissions = Permissions(subscribing: anything, publishing: anything)
+    static let readOnly: Permissions = Permissions(subscribing: anything, publishing: [])
+
+    let subscribing: [Bytes]
+    let publishing: [Bytes]
+
+    func allowsSubscribing(to subject: Bytes) -> Bool { subscribing.contains { Self.covers($0, subject) } }
+
+    func allowsPublishing(on subject: Bytes) -> Bool { publishing.contains { Self.covers($0, subject) } }
+
+    private static func covers(_ pattern: Bytes, _ subject: Bytes) -> Bool {
+        guard pattern.span.extracting(last: 2).equals("/*") else { return pattern == subject }
+        return subject.count >= pattern.count && subject.starts(with: pattern.dropLast())
+    }
+
+    /// The claim `permissions`, with the lists that a scenario gave.
+    static func claim(_ settings: Settings) -> JSON {
+        func list(_ key: Key<Texts?>) -> JSON? { settings[key].map { .array($0.all.map(JSON.string)) } }
+        return JSON(members: ["sub": list(subscribe), "pub": list(publish), "all": list(all)])
+    }
+}
+
+extension Permissions {
+    init(claim: JSON) {
+        func list(_ name: StaticString) -> [Bytes] { claim[name]?.elements?.compactMap(\.string) ?? [] }
+        self.init(subscribing: list("sub") + list("all"), publishing: list("pub") + list("all"))
+    }
+}
+
+/// Whom a server lets do what.
+struct Entitlement {
+    enum Mode: String, CaseIterable, SettingValue {
+        case none, basic, rules, jwt
+    }
+
+    /// What a token is good for.
+    struct Grant {
+        let permissions: Permissions
+        /// As a time since 1970.
+        var expiry: Interval?
+    }
+
+    private static let mode: Key<Mode> = Key("entitlement", default: .none, "How tokens are judged")
+    private static let allowToken: Key<Bytes?> = Key(
+        "entitlement_allow_token", .text, "With basic: the token that may publish")
+    private static let rules: Key<Named<Settings>?> = Key(
+        "entitlement_rules", .named(.record(Permissions.fields)),
+        "With rules: the tokens that may connect, and their subjects")
+    static let fields: [Field] = [
+        mode.field, allowToken.field.needing(mode.field), rules.field.needing(mode.field), CommonOptions.secret.field,
+    ]
+
+    let mode: Mode
+    private let allowToken: Bytes?
+    private let rules: [Bytes: Permissions]
+    private let secret: Bytes
+
+    init(_ settings: Settings) {
+        (mode, allowToken, secret) = (settings[Self.mode], settings[Self.allowToken], settings[CommonOptions.secret])
+        let entries = settings[Self.rules]?.entries ?? []
+        rules = Dictionary(entries.map { ($0.name, Permissions(claim: Permissions.claim($0.value))) }) { $1 }
+    }
+
+    /// `time` is since 1970. Without one, no token has expired.
+    func grant(for token: Bytes, at time: Interval?) throws(TokenStatus) -> Grant {
+        switch mode {
+        case .none: return Grant(permissions: .full)
+        case .basic: return Grant(permissions: allowToken.map { Crypto.matches($0, token) } == true ? .full : .readOnly)
+        case .rules:
+            guard let permissions = rules[token] else { throw .invalid }
+            return Grant(permissions: permissions)
+        case .jwt:
+            guard let claims = WebToken.claims(of: token, secret: secret, at: nil),
+                let permissions = claims["permissions"], permissions.members != nil,
+                let seconds = WebToken.moment("exp", in: claims)
+            else { throw .invalid }
+            if let now = time?.seconds {
+                guard now < seconds else { throw .expired }
+                guard WebToken.moment("nbf", in: claims) ?? now <= now else { throw .invalid }
+            }
+            // Interval(seconds:) would stop at ten years after 1970.
+            return Grant(
+                permissions: Permissions(claim: permissions),
+                expiry: .milliseconds(Int(max(0, min(seconds, 5e9)) * 1000)))
+        }
+    }
+}

@@ -1,0 +1,149 @@
+import SquallCore
+
+/// What a client and a server say to each other. The framing is Squall's own: see docs/migratorydata-wire.md.
+enum Frame: Layout {
+    enum Kind: String, Choice {
+        case hello, welcome, ping
+        case subscribe, subscribed, unsubscribe, message
+        case publish
+        case publishAck = "publish_ack"
+        case token
+        case tokenStatus = "token_status"
+        case externalToken = "external_token"
+    }
+
+    case hello(Hello)
+    case welcome(Welcome)
+    case ping
+    case subscribe(Subscribe)
+    case subscribed(Subscribed)
+    case unsubscribe(subject: Bytes)
+    /// Once read, `head` is the frame's body up to the content.
+    case message(Delivery, head: Bytes = Bytes())
+    case publish(Publication)
+    case publishAck(PublishAck)
+    case token(Bytes)
+    case tokenStatus(TokenStatus)
+    case externalToken(Bytes)
+
+    init(blank kind: Kind) {
+        self =
+            switch kind {
+            case .hello: .hello(Hello())
+            case .welcome: .welcome(Welcome())
+            case .ping: .ping
+            case .subscribe: .subscribe(Subscribe())
+            case .subscribed: .subscribed(Subscribed())
+            case .unsubscribe: .unsubscribe(subject: Bytes())
+            case .message: .message(Delivery())
+            case .publish: .publish(Publication())
+            case .publishAck: .publishAck(PublishAck())
+            case .token: .token(Bytes())
+            case .tokenStatus: .tokenStatus(.valid)
+            case .externalToken: .externalToken(Bytes())
+            }
+    }
+
+    var kind: Kind {
+        switch self {
+        case .hello: .hello
+        case .welcome: .welcome
+        case .ping: .ping
+        case .subscribe: .subscribe
+        case .subscribed: .subscribed
+        case .unsubscribe: .unsubscribe
+        case .message: .message
+        case .publish: .publish
+        case .publishAck: .publishAck
+        case .token: .token
+        case .tokenStatus: .tokenStatus
+        case .externalToken: .externalToken
+        }
+    }
+
+    var isForClientToSend: Bool { ![.welcome, .subscribed, .message, .publishAck, .tokenStatus].contains(kind) }
+    var isForServerToSend: Bool { kind == .ping || !isForClientToSend }
+
+    var summary: MessageSummary {
+        switch self {
+        case .subscribe(let request): MessageSummary(kind, channel: request.subject)
+        case .subscribed(let answer):
+            MessageSummary(kind, channel: answer.subject, name: Bytes(answer.outcome.rawValue))
+        case .unsubscribe(let subject): MessageSummary(kind, channel: subject)
+        case .message(let delivery, _):
+            MessageSummary(kind, channel: delivery.message.publication.subject, name: Bytes(delivery.kind.rawValue))
+        case .publish(let publication): MessageSummary(kind, channel: publication.subject)
+        case .publishAck(let ack): MessageSummary(kind, channel: ack.subject, name: Bytes(ack.result.rawValue))
+        case .hello, .welcome, .ping, .token, .tokenStatus, .externalToken: MessageSummary(kind)
+        }
+    }
+
+    mutating func code(_ coder: inout some Coder) {
+        func coded<Fields: Layout>(_ fields: Fields) -> Fields {
+            var fields = fields
+            fields.code(&coder)
+            return fields
+        }
+        func coded(_ name: StaticString, _ text: Bytes) -> Bytes {
+            var text = text
+            coder.rest(name, &text)
+            return text
+        }
+        switch self {
+        case .hello(let fields): self = .hello(coded(fields))
+        case .welcome(let fields): self = .welcome(coded(fields))
+        case .ping: break
+        case .subscribe(let fields): self = .subscribe(coded(fields))
+        case .subscribed(let fields): self = .subscribed(coded(fields))
+        case .unsubscribe(let subject): self = .unsubscribe(subject: coded("subject", subject))
+        case .message(let fields, _): self = .message(coded(fields))
+        case .publish(let fields): self = .publish(coded(fields))
+        case .publishAck(let fields): self = .publishAck(coded(fields))
+        case .token(let token): self = .token(coded("token", token))
+        case .externalToken(let token): self = .externalToken(coded("token", token))
+        case .tokenStatus(var status):
+            coder.choice("status", &status)
+            self = .tokenStatus(status)
+        }
+    }
+
+    /// Its body's length, its type and its body.
+    var encoded: Bytes {
+        var (kind, body, writer) = (kind, body, BinaryWriter())
+        writer.write(body.count + 1)
+        writer.choice("type", &kind)
+        writer.rest("body", &body)
+        return Bytes(writer.output)
+    }
+}
+
+/// Takes the frames out of a WebSocket message or an HTTP body.
+struct FrameReader {
+    private var reader: BinaryReader
+
+    init(_ payload: Bytes) { reader = BinaryReader(payload) }
+
+    @inline(__always) mutating func next() throws(FrameError) -> Frame? {
+        while !reader.isAtEnd {
+            var body = reader.readText()
+            if let failure = reader.failure { throw failure }
+            // A zero byte is padding.
+            guard let number = body.first else { continue }
+            guard number < Frame.Kind.allCases.count else { throw .unknownValue }
+            body.skip(1)
+            return try Self.frame(Frame.Kind.allCases[Int(number)], from: body)
+        }
+        return nil
+    }
+
+    @inline(__always) private static func frame(_ kind: Frame.Kind, from body: Bytes) throws(FrameError) -> Frame {
+        guard case .message = kind else {
+            var frame = Frame(blank: kind)
+            try frame.fill(from: body)
+            return frame
+        }
+        var delivery = Delivery()
+        try delivery.fill(from: body)
+        return .message(delivery, head: body.slice(0..<body.count - delivery.message.publication.content.count))
+    }
+}
