@@ -74,6 +74,6 @@ extension Meter {
 
     private func outages(in tally: Int) -> Int {
         let scope = tallies[tally].scope
-        return services.indices.count { scope.includes(NodeID($0), at: services[$0].lostSince) }
+        return services.indices.count { scope.window.contains(services[$0].lostSince) && scope.includes(NodeID($0)) }
     }
 }

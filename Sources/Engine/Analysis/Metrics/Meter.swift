@@ -160,6 +160,6 @@ struct Meter: ~Copyable {
 
     @inline(__always) private mutating func update(_ node: NodeID, since time: Instant, _ change: (inout Tally) -> Void)
     {
-        for index in tallies.indices where tallies[index].scope.includes(node, at: time) { change(&tallies[index]) }
+        for index in tallies.indices where tallies[index].includes(node, at: time) { change(&tallies[index]) }
     }
 }

@@ -4,19 +4,11 @@ import SquallCore
 struct Scope: Equatable {
     /// Nil for the whole scenario.
     let who: NodeSet?
-    private let isEveryone: Bool
     var window: Range<Instant> = .start..<Instant.never
 
-    init(who: NodeSet? = nil) {
-        self.who = who
-        isEveryone = who == nil
-    }
+    init(who: NodeSet? = nil) { self.who = who }
 
-    @inline(__always) func includes(_ node: NodeID) -> Bool { isEveryone || who?.contains(node) == true }
-
-    @inline(__always) func includes(_ node: NodeID, at time: Instant) -> Bool {
-        window.contains(time) && includes(node)
-    }
+    func includes(_ node: NodeID) -> Bool { who?.contains(node) ?? true }
 }
 
 /// The running figures of one scope.
@@ -37,6 +29,10 @@ struct Tally {
     }
 
     let scope: Scope
+    /// The scope in plain values, which settle nearly every record: reading the scope itself copies its arrays.
+    private let window: Range<Instant>
+    private let span: Range<Int>
+    private let hasHoles: Bool
     /// By the raw value of the counter.
     var counts: InlineArray<17, Count> = InlineArray(repeating: Count())
     var latency: Histogram = Histogram()
@@ -46,4 +42,15 @@ struct Tally {
     var connected: Int = 0
     /// Only where a metric needs it.
     var presence: Presence?
+
+    init(scope: Scope) {
+        (self.scope, window) = (scope, scope.window)
+        span = scope.who.map { ($0.first?.index ?? 0)..<($0.last?.index ?? -1) + 1 } ?? 0..<Int.max
+        hasHoles = scope.who?.count ?? span.count < span.count
+    }
+
+    /// Mutating only so that it is read where it lies.
+    @inline(__always) mutating func includes(_ node: NodeID, at time: Instant) -> Bool {
+        span.contains(node.index) && window.contains(time) && (!hasHoles || scope.includes(node))
+    }
 }

@@ -16,6 +16,8 @@ struct TimingWheel<Payload: BitwiseCopyable>: ~Copyable {
         var end: Int = 0
         var earliest: Int = .max
         var latest: Int = .min
+        /// Whether its entries came in order of time, as those of one link do.
+        var isSorted: Bool = true
     }
 
     private static var chunkSize: Int { 32 }
@@ -50,8 +52,13 @@ struct TimingWheel<Payload: BitwiseCopyable>: ~Copyable {
             }
             let index = level << 6 | occupied[level].trailingZeroBitCount
             guard slots[index].earliest < limit.sinceStart.nanoseconds else { return nil }
+            if slots[index].isSorted {
+                // The wheel's own time stays behind, so that the rest of the slot still belongs there.
+                let entry = takeFirst(of: index)
+                if slots[index].first != slots[index].end { slots[index].earliest = entries[slots[index].first].time }
+                return (Instant(Interval(nanoseconds: entry.time)), entry.payload)
+            }
             current = slots[index].earliest
-            if level == 0 { return (Instant(Interval(nanoseconds: current)), takeFirst(of: index).payload) }
             cascade(index)
             level = 0
         }
@@ -74,6 +81,7 @@ struct TimingWheel<Payload: BitwiseCopyable>: ~Copyable {
             links[slot.end / Self.chunkSize - 1] = next
             slot.end = next
         }
+        slot.isSorted = slot.isSorted && entry.time >= slot.latest
         slot.earliest = min(slot.earliest, entry.time)
         slot.latest = max(slot.latest, entry.time)
         slots[index] = slot
@@ -94,12 +102,6 @@ struct TimingWheel<Payload: BitwiseCopyable>: ~Copyable {
 
     /// Moves a slot's entries, in order, to the lower levels where they now belong. Those levels are empty.
     private mutating func cascade(_ index: Int) {
-        if slots[index].latest == current {
-            // All are due at once, as in a broadcast, so the chain moves whole.
-            slots[current & 63] = slots[index]
-            occupied[0] = 1 &<< UInt64(current & 63)
-            return vacate(index)
-        }
         while slots[index].first != slots[index].end { place(takeFirst(of: index)) }
     }
 

@@ -27,7 +27,9 @@ struct Charter {
 
     init(_ settings: Settings) {
         (name, members) = (Bytes(settings[Self.cluster].name), settings[Self.cluster].members)
-        (delivery, groups, timeout) = (settings[Self.delivery], settings[Self.groups], settings[Self.timeout])
+        (delivery, groups, timeout) = (
+            settings[Self.delivery], settings[Self.groups], max(settings[Self.timeout], .milliseconds(30))
+        )
         seeds =
             delivery == .standard
             ? members.count : min(members.count, settings[Self.seeds] ?? (members.count < 5 ? 3 : 5))
@@ -35,7 +37,11 @@ struct Charter {
 
     var isGuaranteed: Bool { delivery == .guaranteed }
     var majority: Int { seeds / 2 + 1 }
-    var heartbeat: Interval { max(timeout / 6, .microseconds(100)) }
+    var heartbeat: Interval { timeout / 6 }
+
+    /// The most heartbeats by which a member that still serves can be behind the cluster: its coordinator may not yet
+    /// know that it is cut off, its link to that may be backed up, and it waits for an election before it gives up.
+    static var lagLimit: Int { 24 }
 
     /// What a member dials another with. The other refuses any that is not its own.
     var target: Bytes {

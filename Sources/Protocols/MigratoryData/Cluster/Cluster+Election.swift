@@ -15,14 +15,14 @@ extension Cluster {
     }
 
     func vote(on claim: Memo, from peer: Int, in replica: Replica, _ context: inout Context) {
-        // A coordinator that this member can hear is not to be unseated by one that cannot.
+        // A coordinator that this member can hear is not to be unseated by one that cannot, nor a slow bid by a later one.
         var isTaken = replica.office != nil || replica.leader ?? peer != peer
-        if case .bidding(let bid, _) = replica.role, bid.epoch == claim.epoch, rank < peer { isTaken = true }
+        if case .bidding = replica.role, rank < peer { isTaken = true }
         guard !isTaken, claim.epoch > promises[replica.group] || options.has(.reuseEpoch) else {
             return refuse(claim.epoch, of: peer, in: replica, &context)
         }
         promises[replica.group] = claim.epoch
-        set(.vacant(since: context.now, calm: context.now + charter.heartbeat * 2), of: replica)
+        set(.following(rank: peer, epoch: claim.epoch, isAttached: false), of: replica, &context)
         let grant = Memo(kind: .grant, group: replica.group, epoch: claim.epoch, isIntact: replica.isIntact)
         ship(replica, after: claim.stamp, endingWith: grant, to: peer, &context)
     }
@@ -54,7 +54,7 @@ extension Cluster {
         if case .following(let old, let oldEpoch, _) = replica.role, old != peer {
             refuse(oldEpoch, of: old, in: replica, &context)
         }
-        set(.following(rank: peer, epoch: epoch, isAttached: false), of: replica)
+        set(.following(rank: peer, epoch: epoch, isAttached: false), of: replica, &context)
         send(
             Memo(kind: .follow, group: replica.group, epoch: epoch, stamp: replica.archive.committed), to: peer,
             &context)
@@ -66,13 +66,13 @@ extension Cluster {
         guard replica.leader == peer else { return }
         if isHeir { return bid(for: replica, since: context.now, &context) }
         let calm = resignation.count == peer ? context.now : context.now + charter.heartbeat * 2
-        set(.vacant(since: context.now, calm: calm), of: replica)
+        set(.vacant(since: context.now, calm: calm), of: replica, &context)
     }
 
     func lose(_ peer: Int, in replica: Replica, _ context: inout Context) {
         switch replica.role {
         case .following(peer, _, _):
-            set(.vacant(since: context.now, calm: context.now), of: replica)
+            set(.vacant(since: context.now, calm: context.now), of: replica, &context)
         case .bidding(var bid, let since):
             bid.awaited.removeAll { $0 == peer }
             tally(bid, since: since, in: replica, &context)
@@ -91,10 +91,21 @@ extension Cluster {
     /// Once the links have been steady for a while, a group goes to its favourite. That spreads the groups again after
     /// a restart, and moves them to a member that all can reach when two cannot reach each other.
     func handOverIfDue(_ replica: Replica, _ context: inout Context) {
-        guard let office = replica.office, context.now - shifted >= charter.timeout,
+        guard let office = replica.office, context.now - shifted >= charter.heartbeat * 2,
             let heir = favourites(for: replica).first, office.holds[heir]?.epoch == office.epoch
         else { return }
         resign(replica, successor: heir, &context)
+    }
+
+    /// A bid that is given up frees those who granted it.
+    func set(_ role: Replica.Role, of replica: Replica, _ context: inout Context) {
+        switch (replica.role, role) {
+        case (.bidding(let bid, _), .vacant), (.bidding(let bid, _), .following):
+            guard bid.grants + bid.awaited.count > 0 else { break }
+            mesh.send(Memo(kind: .resign, group: replica.group, epoch: bid.epoch, count: rank), to: liveSeeds, &context)
+        default: break
+        }
+        (replica.role, replica.isForwarding) = (role, false)
     }
 
     /// The live seeds: those with the most members in reach first, and equals in an order that turns with the group.
@@ -116,6 +127,7 @@ extension Cluster {
     }
 
     private func tally(_ bid: Replica.Bid, since: Instant, in replica: Replica, _ context: inout Context) {
+        set(.bidding(bid, since: since), of: replica, &context)
         let hasQuorum = bid.grants + 1 >= quorum || options.has(.noElection)
         // So many seeds include one of every majority, so the best of their logs has all that was committed.
         let isComplete = bid.intactGrants + (replica.isIntact ? 1 : 0) > charter.seeds - charter.majority || goesAlone
@@ -124,12 +136,12 @@ extension Cluster {
         if hasQuorum, isComplete || options.has(.noElection) {
             takeOffice(bid, in: replica, opening: .opening, &context)
         } else if !bid.awaited.isEmpty {
-            set(.bidding(bid, since: since), of: replica)
+            return
         } else if hasQuorum, !bid.wasRefused, hasAskedAll {
             takeOffice(bid, in: replica, opening: options.has(.hideLoss) ? .opening : .rupture, &context)
         } else {
             let pause = charter.heartbeat / 4 + context.random.interval(below: charter.heartbeat / 2)
-            set(.vacant(since: since, calm: context.now + pause), of: replica)
+            set(.vacant(since: since, calm: context.now + pause), of: replica, &context)
         }
     }
 
@@ -137,7 +149,7 @@ extension Cluster {
         if bid.best.last > replica.last || options.has(.noHandover) { replica.replaceTail(with: bid.best.tail) }
         replica.tail.append(Entry(kind: opening, message: Message(stamp: Stamp(epoch: bid.epoch, number: 0))))
         (promises[replica.group], replica.isIntact) = (bid.epoch, true)
-        set(.leading(Replica.Office(epoch: bid.epoch, members: charter.members.count)), of: replica)
+        set(.leading(Replica.Office(epoch: bid.epoch, members: charter.members.count)), of: replica, &context)
         news.append(.elected(group: replica.group, epoch: bid.epoch))
         mesh.send(Memo(kind: .lead, group: replica.group, epoch: bid.epoch), to: mesh.peers, &context)
         commitWhatIsHeld(in: replica, &context)
@@ -149,8 +161,8 @@ extension Cluster {
             Memo(kind: .resign, group: replica.group, epoch: office.epoch, count: successor ?? rank), to: mesh.peers,
             &context)
         set(
-            .vacant(since: context.now, calm: context.now + charter.heartbeat * (successor == nil ? 0 : 2)), of: replica
-        )
+            .vacant(since: context.now, calm: context.now + charter.heartbeat * (successor == nil ? 0 : 2)),
+            of: replica, &context)
     }
 
     private func refuse(_ epoch: Int, of peer: Int, in replica: Replica, _ context: inout Context) {

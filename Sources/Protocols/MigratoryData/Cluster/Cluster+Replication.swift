@@ -34,7 +34,7 @@ extension Cluster {
             let refill = entries.filter { replica.isIntact || !options.has(.noRefill) || $0.stamp > memo.stamp }
             replica.replaceTail(with: catchUp(replica, with: refill, upTo: memo.stamp, &context))
             replica.isIntact = true
-            set(.following(rank: peer, epoch: memo.epoch, isAttached: true), of: replica)
+            set(.following(rank: peer, epoch: memo.epoch, isAttached: true), of: replica, &context)
             send(Memo(kind: .hold, group: replica.group, epoch: memo.epoch, stamp: replica.last), to: peer, &context)
         case .forward where office != nil:
             propose(memo.entry.message.publication, in: replica, &context)

@@ -109,7 +109,8 @@ final class Cluster {
             replica.isForwarding.toggle()
             for publication in outbox.publications(in: replica.group) { forward(publication, in: replica, &context) }
         }
-        guard replicas.contains(where: { $0.currentEpoch == nil }) else {
+        let now = context.now
+        if replicas.allSatisfy({ isInStep($0, at: now) }) {
             outOfStepSince = nil
             return move(to: .serving)
         }
@@ -122,12 +123,14 @@ final class Cluster {
         mesh.send(memo, to: CollectionOfOne(peer), &context)
     }
 
-    func set(_ role: Replica.Role, of replica: Replica) { (replica.role, replica.isForwarding) = (role, false) }
-
     /// Tells the cluster, and this member's own book.
     func announce(_ contact: Contact, _ context: inout Context) {
         contacts.take(contact, from: rank)
         mesh.send(Memo(kind: .contact, contact: contact), to: mesh.peers, &context)
+    }
+
+    private func isInStep(_ replica: Replica, at now: Instant) -> Bool {
+        replica.currentEpoch != nil && replica.leader.map { mesh.keepsUp(with: $0, at: now) } ?? true
     }
 
     private func move(to next: Service) {

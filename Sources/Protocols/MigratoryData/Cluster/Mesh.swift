@@ -20,6 +20,11 @@ struct Mesh {
         var lastHeard: Instant
         /// What the peer said in its last beat. Nil until the first, when the link comes to life.
         var reach: Int?
+        var peerTime: Int = 0
+        /// All that the peer had sent by this time has come. Far in the past, it means that the link is backed up.
+        var readUpTo: Instant
+
+        init(_ socket: WebSocket, at now: Instant) { (self.socket, lastHeard, readUpTo) = (socket, now, now) }
     }
 
     let rank: Int
@@ -43,6 +48,11 @@ struct Mesh {
     /// How many members this one or a live peer has in reach, itself included.
     func reach(of member: Int) -> Int { member == rank ? peers.count + 1 : links[member]?.reach ?? 0 }
 
+    /// Whether what it is reading from the peer is recent.
+    func keepsUp(with peer: Int, at now: Instant) -> Bool {
+        links[peer].map { now - $0.readUpTo < charter.timeout } ?? false
+    }
+
     func send(_ memo: Memo, to peers: some Sequence<Int>, _ context: inout Context) {
         let body = memo.body
         for peer in peers {
@@ -59,8 +69,7 @@ struct Mesh {
             guard links[peer] == nil, peer > rank else { continue }
             let endpoint = Endpoint(charter.members[peer], port: Memo.port)
             links[peer] = Link(
-                socket: WebSocket(dialling: endpoint, host: nil, target: charter.target, &context),
-                lastHeard: context.now)
+                WebSocket(dialling: endpoint, host: nil, target: charter.target, &context), at: context.now)
         }
         beat(to: peers, &context)
     }
@@ -103,7 +112,7 @@ struct Mesh {
         }
         guard let socket = door.upgrade(request, on: stream, limit: .mebibytes(16), &context) else { return }
         drop(peer, &context)
-        links[peer] = Link(socket: socket, lastHeard: context.now)
+        links[peer] = Link(socket, at: context.now)
         beat(to: [peer], &context)
         read(from: peer, &context)
     }
@@ -119,7 +128,10 @@ struct Mesh {
                 if known != nil { news.append(.memo(memo, from: peer)) }
                 continue
             }
+            let readUpTo = max(links[peer]?.readUpTo ?? .start, Instant(Interval(seconds: Double(memo.echo) / 1000)))
             links[peer]?.reach = memo.count
+            links[peer]?.peerTime = memo.time
+            links[peer]?.readUpTo = readUpTo
             if known == nil { beat(to: peers, &context) }
             if known != memo.count { news.append(known == nil ? .met(rank: peer) : .shifted) }
         }
@@ -134,6 +146,9 @@ struct Mesh {
     }
 
     private func beat(to peers: [Int], _ context: inout Context) {
-        send(Memo(kind: .beat, count: reach(of: rank)), to: peers, &context)
+        let (count, time) = (reach(of: rank), context.now.sinceStart.wholeMilliseconds)
+        for peer in peers {
+            send(Memo(kind: .beat, count: count, time: time, echo: links[peer]?.peerTime ?? 0), to: [peer], &context)
+        }
     }
 }

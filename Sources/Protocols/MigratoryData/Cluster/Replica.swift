@@ -36,7 +36,7 @@ final class Replica {
         /// It knows of no coordinator, and will not bid before `calm`.
         case vacant(since: Instant, calm: Instant)
         case bidding(Bid, since: Instant)
-        /// `isAttached` once it has been sent all that it lacked.
+        /// From when it grants a bid or hears of a lead. `isAttached` once it has been sent all that it lacked.
         case following(rank: Int, epoch: Int, isAttached: Bool)
         case leading(Office)
     }

@@ -40,10 +40,10 @@ final class ClusterView {
     var grants: [Term: [(from: Int, to: Int)]] = [:]
     /// By group, and then by rank.
     var holds: [[Stamp]]
-    /// By rank: when another member last sent it anything.
-    var lastFed: [Instant]
+
     var positions: [Publication.ID: (position: Position, seen: Instant)] = [:]
-    var crashes: Int = 0
+    /// By group: the latest epoch that began with a rupture, which owns up that those before it may not add up.
+    var ruptures: [Int]
     private var subjects: NumberMap<Subject> = NumberMap()
 
     init(_ charter: Charter?, _ court: borrowing Court) {
@@ -51,12 +51,10 @@ final class ClusterView {
         var isSimulated = true
         for member in members where court.party(member).isReal { isSimulated = false }
         (self.charter, isReplicated) = (charter, isSimulated && charter?.isGuaranteed == true)
+        ruptures = Array(repeating: 0, count: charter?.groups ?? 1)
         holds = Array(repeating: members.map { _ in .start }, count: charter?.groups ?? 0)
-        lastFed = members.map { _ in .start }
-    }
 
-    /// Whether enough members may have forgotten everything that a publication could be taken a second time.
-    var mayHaveForgotten: Bool { charter.map { !isReplicated || crashes > $0.seeds - $0.majority } ?? true }
+    }
 
     func subject(_ name: Bytes) -> Subject {
         if let subject = subjects[name.key] { return subject }

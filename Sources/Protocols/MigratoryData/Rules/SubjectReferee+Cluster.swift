@@ -9,9 +9,11 @@ extension SubjectReferee {
         var memo = Memo()
         guard (try? memo.fill(from: body)) != nil, let charter = sender.cluster.charter else { return }
         let (cluster, term) = (sender.cluster, ClusterView.Term(group: memo.group, epoch: memo.epoch))
-        cluster.lastFed[receiver.rank] = court.now
+
         switch memo.kind {
         case .hold: cluster.holds[memo.group][sender.rank] = max(cluster.holds[memo.group][sender.rank], memo.stamp)
+        case .parcel where memo.entry.kind == .rupture:
+            cluster.ruptures[memo.group] = max(cluster.ruptures[memo.group], memo.entry.stamp.epoch)
         case .grant: cluster.grants[term, default: []].append((sender.rank, receiver.rank))
         case .lead where cluster.coordinators[term] != sender.rank:
             let place = "group \(memo.group) in epoch \(memo.epoch)"
@@ -55,7 +57,7 @@ extension SubjectReferee {
             guard let previous = subject.known[later].previous, case let skipped = subject.known[later - 1].position
             else { continue }
             check(
-                previous >= skipped, .handOver,
+                previous >= skipped || subject.known[later].position.epoch < cluster.ruptures[subject.group], .handOver,
                 "went on from \(previous) of \(name), as if \(skipped) had not been acknowledged or delivered",
                 on: slot, &court)
         }
@@ -72,11 +74,15 @@ extension SubjectReferee {
                 "let \(message.position) of \(subject.name) out while \(copies) of \(charter.seeds) seeds held it",
                 on: slot, &court)
         }
+        // The ruptures of a lone server, or of a real one, are not on the wire.
+        let rupture =
+            cluster.isReplicated && cluster.holds[0].count > 1
+            ? cluster.ruptures[subject.group] : message.position.epoch
         let earlier = cluster.positions.updateValue((message.position, court.now), forKey: message.id)
         let isExcused =
             earlier.map {
                 cluster.charter == nil || court.now - $0.seen > Archive.Limits.receipts / 2
-                    || $0.position.epoch != message.position.epoch && cluster.mayHaveForgotten
+                    || min($0.position.epoch, message.position.epoch) < rupture
             } ?? true
         check(
             isExcused, .publishedOnce,

@@ -165,19 +165,13 @@ extension SubjectReferee {
         guard let charter = server.cluster.charter, charter.isGuaranteed, party.isPrompt,
             !wiretap.isWindingDown(session.slot)
         else { return }
-        // Time to notice that it is cut off, to wait for an election, and to send its clients away.
-        let patience = charter.timeout * 3 + Connection.patience
+        let patience = charter.heartbeat * Charter.lagLimit + Connection.patience
         for (key, thread) in session.threads.entries where thread.owedSince != .never {
             guard let next = thread.subject.first(after: thread.position) else {
                 if !thread.subject.known.isEmpty { court.exercise(SubjectRule.acknowledged, by: party) }
                 continue
             }
-            let isCatchingUp =
-                server.cluster.holds[thread.subject.group][server.rank] < next.stamp
-                && charter.members.count > 1 && server.cluster.lastFed[server.rank] + charter.timeout > time
-            guard max(next.seen, thread.owedSince, court.awakeSince(party.node)) + patience < time, !isCatchingUp else {
-                continue
-            }
+            guard max(next.seen, thread.owedSince, court.awakeSince(party.node)) + patience < time else { continue }
             check(
                 false, .acknowledged,
                 "kept a subscriber of \(thread.subject.name) without \(next.position), which was acknowledged or delivered at \(next.seen)",

@@ -90,7 +90,7 @@ struct SubjectReferee: Referee, ~Copyable {
         guard fault == .crash else { return }
         wiretap.endScript(of: node, &court)
         applications.end(node, &court)
-        if court.role(of: node) == Server.role.name { server(at: node, court).cluster.crashes += 1 }
+
     }
 
     mutating func remind(_ reminder: Court.Reminder, _ court: inout Court) { wiretap.remind(reminder.subject, &court) }

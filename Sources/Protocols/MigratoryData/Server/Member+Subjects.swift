@@ -12,7 +12,7 @@ extension Member {
         session.subscriptions.set((subject, request.request), for: subject.key)
         if isNew { announce(.add, of: subject, for: session, &context) }
         // Another member may have heard of a commit sooner than this one.
-        guard !isAhead(request) else { return parked.append((session, request, context.now + options.charter.timeout)) }
+        guard !isAhead(request) else { return parked.append((session, request, Charter.lagLimit)) }
         answer(request, of: session, &context)
     }
 
@@ -36,11 +36,14 @@ extension Member {
         if gallery.sessions.keys.isEmpty { galleries[group].remove(subject) }
     }
 
-    func answerParked(_ context: inout Context) {
-        let (waiting, now) = (parked, context.now)
-        parked = waiting.filter { isAhead($0.request) && $0.deadline > now }
-        for (session, request, deadline) in waiting where !isAhead(request) || deadline <= now {
-            answer(request, of: session, &context)
+    /// A position that is still out of reach when the wait is over is none of this cluster's.
+    func answerParked(afterBeats beats: Int, _ context: inout Context) {
+        for (session, request, beatsLeft) in exchange(&parked, with: []) where session.stage != .over {
+            if isAhead(request), beatsLeft > beats {
+                parked.append((session, request, beatsLeft - beats))
+            } else {
+                answer(request, of: session, &context)
+            }
         }
     }
 

@@ -29,8 +29,8 @@ final class Member {
 
     /// By group.
     var galleries: [OrderedTable<Bytes, Gallery>]
-    /// Subscribes from a position that this member has yet to reach.
-    var parked: [(session: Session, request: Subscribe, deadline: Instant)] = []
+    /// Subscribes from a position that this member has yet to reach. They wait in heartbeats, which a freeze stops.
+    var parked: [(session: Session, request: Subscribe, beatsLeft: Int)] = []
     var publishers: OrderedTable<Publication.ID, Publisher> = OrderedTable()
     /// The id of the latest publication that came through REST.
     var produced: Publication.ID
@@ -76,7 +76,7 @@ final class Member {
             }
         }
         for group in shaken { resyncGalleries(in: group, &context) }
-        answerParked(&context)
+        answerParked(afterBeats: 0, &context)
     }
 
     private func move(to next: Cluster.Service, _ context: inout Context) {

@@ -54,7 +54,8 @@ struct Server: Machine {
             switch timer {
             case .tick:
                 member.cluster.tick(&context)
-                member.answerParked(&context)
+                member.readNews(&context)
+                member.answerParked(afterBeats: 1, &context)
             case .campaign: member.cluster.review(&context)
             case .token: member.checkTokens(&context)
             }

@@ -20,7 +20,7 @@ struct Memo: Layout {
         case forward, propose
         /// The sender holds, or a majority holds, the log up to `stamp`.
         case hold, commit
-        /// The sender coordinates no more. `count` is the rank of the member that is to, or its own.
+        /// The sender coordinates or bids no more. `count` is the rank of the member that is to, or its own.
         case resign
         /// A snapshot, which the members of a standard cluster exchange when they meet.
         case snapshot
@@ -35,6 +35,9 @@ struct Memo: Layout {
     var epoch: Int = 0
     var stamp: Stamp = .start
     var count: Int = 0
+    /// In a beat: the sender's own clock in milliseconds, and the latest such time that it has had from the receiver.
+    var time: Int = 0
+    var echo: Int = 0
     /// In a grant: the sender has lost nothing that it ever held.
     var isIntact: Bool = true
     var entry: Entry = Entry()
@@ -49,7 +52,11 @@ struct Memo: Layout {
             coder.number("epoch", &epoch)
         }
         switch kind {
-        case .beat, .refuse, .resign: coder.number("count", &count)
+        case .beat:
+            coder.number("count", &count)
+            coder.number("time", &time)
+            coder.number("echo", &echo)
+        case .refuse, .resign: coder.number("count", &count)
         case .claim, .follow, .transfer, .hold, .commit: coder.mark("stamp", &stamp)
         case .grant:
             coder.mark("stamp", &stamp)

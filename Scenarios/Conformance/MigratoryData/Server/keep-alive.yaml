@@ -1,0 +1,5 @@
+name: An idle client is pinged
+include: [../Parts/session.yaml]
+
+timeline:
+  - {who: probe, do: expect, message: {type: ping}, within: 10s, rule: migratorydata.session.keep-alive}
