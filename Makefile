@@ -23,7 +23,7 @@ define install
 	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing
 endef
 
-.PHONY: demo build test interop lint format bench bench-calls bench-fanout sample clean
+.PHONY: demo build test interop lint format bench bench-calls bench-failover bench-fanout sample clean
 .NOTPARALLEL:
 
 demo: build
@@ -39,7 +39,7 @@ test: build interop
 
 # Real SDKs, sockets and TLS against the release binary, all on loopback.
 interop: build $(VENV)/sdks $(BRIDGES_VENV)/sdks
-	$(call install,tshark openssl)
+	$(call install,tshark openssl curl)
 	$(VENV)/bin/python -B -m unittest discover --start-directory Tests/Interop
 
 lint: $(VENV)/bin/ruff
@@ -49,10 +49,13 @@ lint: $(VENV)/bin/ruff
 format:
 	swift format --in-place --recursive --parallel Package.swift Sources Tests
 
-bench: bench-calls bench-fanout
+bench: bench-calls bench-failover bench-fanout
 
 bench-calls: build
 	python3 -B Tests/Benchmarks/calls.py $(SQUALL)
+
+bench-failover: build
+	python3 -B Tests/Benchmarks/failover.py $(SQUALL)
 
 bench-fanout: build .build/ns3-fanout
 	python3 -B Tests/Benchmarks/fanout.py $(SQUALL) .build/ns3-fanout

@@ -23,11 +23,12 @@ let package = Package(
     targets: [
         system("COpenSSL", pkgConfig: "openssl", apt: "libssl-dev", brew: "openssl@3"),
         .systemLibrary(name: "CEpoll", path: "Sources/System/CEpoll"),
+        .systemLibrary(name: "CMemory", path: "Sources/System/CMemory"),
         system("CPcap", pkgConfig: "libpcap", apt: "libpcap-dev", brew: "libpcap"),
         system("CZlib", pkgConfig: "zlib", apt: "zlib1g-dev", brew: "zlib"),
         system("CYAML", pkgConfig: "yaml-0.1", apt: "libyaml-dev", brew: "libyaml"),
 
-        module("SquallCore", at: "Base/Core"),
+        module("SquallCore", at: "Base/Core", imports: ["CMemory"]),
         module("SquallWire", at: "Base/Wire", imports: ["SquallCore", "COpenSSL", "CZlib"]),
 
         module("SquallSimulator", at: "Engine/Simulator", imports: ["SquallCore"]),
@@ -63,6 +64,7 @@ let package = Package(
         .testTarget(name: "AnalysisTests", dependencies: ["TestSupport"]),
         .testTarget(name: "EventflitTests", dependencies: ["TestSupport"]),
         .testTarget(name: "DataBridgesTests", dependencies: ["TestSupport"]),
+        .testTarget(name: "MigratoryDataTests", dependencies: ["TestSupport"]),
         .testTarget(name: "KitTests", dependencies: ["TestSupport"]),
         .testTarget(name: "CommandTests", dependencies: ["squall"], exclude: ["long-messages.yaml"]),
     ]

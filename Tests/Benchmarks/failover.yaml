@@ -1,7 +1,10 @@
 name: Three members serve 300,000 subscribers, and one is killed
 protocol: migratorydata
 duration: 80s
-params: {subscribers: 300000}
+params:
+  subscribers: 300000
+  # So many neighbours have the same subject.
+  share: $(subscribers // 30)
 
 nodes:
   hub: {role: server, count: 3, link: {base: lan, bandwidth: 10Gbit}, options: {delivery: guaranteed}}
@@ -9,7 +12,7 @@ nodes:
   subscriber: {role: client, count: $subscribers, link: {latency: 10ms}}
 
 timeline:
-  - {who: subscriber, do: subscribe, subject: /subject/$(index % 30)}
+  - {who: subscriber, do: subscribe, subject: /subject/$(index // share % 30)}
   - {at: 1s, over: 10s, who: [feed, subscriber], do: connect}
   - {at: 15s, over: 1s, every: 1s, times: 60, who: feed, do: publish, subject: /subject/$index, size: 140B}
   - {at: 45s, who: hub.0, do: crash}

@@ -37,7 +37,7 @@ struct ArchitectureTests {
                 } else {
                     // Clocks, threads and files are for the top floors alone.
                     #expect(
-                        ["COpenSSL", "CPcap", "CYAML", "CZlib"].contains(name) || path.hasPrefix("Product/"),
+                        ["CMemory", "COpenSSL", "CPcap", "CYAML", "CZlib"].contains(name) || path.hasPrefix("Product/"),
                         "\(path) imports \(name)")
                 }
             }

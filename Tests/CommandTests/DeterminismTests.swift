@@ -12,13 +12,14 @@ struct DeterminismTests {
             + [
                 "Tests/Acceptance/eventflit-presence.yaml", "Scenarios/server-restart.yaml",
                 "Scenarios/DataBridges/device-fleet.yaml", "Scenarios/DataBridges/member-churn.yaml",
+                "Scenarios/MigratoryData/transports.yaml",
             ].map(\.inProject)
         let ways = [(Workspace.fastest, "1"), (Workspace.fastest, "2"), (Workspace.debug, "2")]
         for (index, (program, jobs)) in ways.enumerated() {
             try space.run([program, "run", "--pcap", "--trace", "--jobs", jobs, "--out", "\(index)"] + files)
         }
         let runs = try space.report(in: "0").runs
-        try #require(runs.count == 5)
+        try #require(runs.count == 6)
         for file in ["report.json", "junit.xml"]
             + runs.flatMap({ ["\($0.scenario)/capture.pcap", "\($0.scenario)/trace.jsonl"] })
         {

@@ -38,6 +38,7 @@ struct WiresharkTests {
         "Scenarios/DataBridges/callee-dies.yaml", "Scenarios/DataBridges/callee-overflow.yaml",
         "Scenarios/DataBridges/device-fleet.yaml", "Scenarios/DataBridges/member-churn.yaml",
         "Scenarios/DataBridges/reconnect-storm.yaml", "Scenarios/DataBridges/token-refusal.yaml",
+        "Scenarios/MigratoryData/split-brain.yaml", "Scenarios/MigratoryData/transports.yaml",
     ])
     func everyFrameIsSound(file: String) throws {
         let capture = try Capture(file)

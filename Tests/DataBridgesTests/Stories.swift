@@ -6,13 +6,7 @@ func play(_ nodes: String, for duration: String = "20s", _ steps: [String], expe
 }
 
 func scenario(_ nodes: String, for duration: String = "20s", _ steps: [String], expect: [String] = []) -> String {
-    """
-    protocol: databridges
-    duration: \(duration)
-    nodes: {\(nodes)}
-    expect: [\(expect.joined(separator: ", "))]
-    timeline: [\(steps.map { "{\($0)}" }.joined(separator: ",\n  "))]
-    """
+    sketch("databridges", nodes, for: duration, steps, expect: expect)
 }
 
 /// The steps by which the scripted peer `x` gets a session: as a client of a router, or as a router of `app`.
@@ -32,8 +26,4 @@ enum Opening {
             "do: accept", #"do: send, data: '0{"pingInterval":25000,"pingTimeout":20000}'"#,
             "do: send, message: {type: system, subject: 'connection:success', payload: s}",
         ].map { "who: x, " + $0 }
-}
-
-extension Play {
-    func codes(_ node: String) -> [String] { events("error", of: node).map { $0["code"] } }
 }

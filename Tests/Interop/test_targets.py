@@ -3,7 +3,6 @@
 import json
 import socket
 import ssl
-import subprocess
 
 from harness import CONFORMANCE, HOST, Case, until
 from wire import Socket, publisher
@@ -79,10 +78,7 @@ class SuiteTests(Case):
 class TLSTests(Case):
     def setUp(self):
         super().setUp()
-        self.certificate, self.key = self.folder / "cert.pem", self.folder / "key.pem"
-        command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "1", "-subj", "/CN=squall"]
-        names = ["-addext", "subjectAltName=DNS:localhost", "-out", self.certificate, "-keyout", self.key]
-        subprocess.run(command + names, capture_output=True, check=True)
+        self.certificate, self.key = self.make_certificate()
         scenario = "nodes: {hub: {role: server, options: {require_tls: true}}}"
         self.server = self.serve(scenario, "--tls-cert", self.certificate, "--tls-key", self.key)
 

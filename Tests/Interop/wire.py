@@ -7,8 +7,9 @@ import struct
 import pusher
 from harness import HOST, PATIENCE
 
+APP = b"/app/app-key?protocol=7"
 UPGRADE = (
-    b"GET /app/app-key?protocol=7 HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+    b"GET " + APP + b" HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
     b"Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\nSec-WebSocket-Version: 13\r\n\r\n"
 )
 
@@ -27,16 +28,15 @@ def frame(opcode, payload):
     return bytes([0x80 | opcode]) + length + bytes(4) + payload
 
 
-class Socket:
-    def __init__(self, case, port, wrap=None):
+class BareSocket:
+    def __init__(self, case, port, target, wrap=None):
         self.socket = dial(case, port)
         if wrap:
             self.socket = case.enterContext(wrap(self.socket))
         self.input = case.enterContext(self.socket.makefile("rb", buffering=1024))
-        self.socket.sendall(UPGRADE)
+        self.socket.sendall(UPGRADE.replace(APP, target))
         while (line := self.input.readline()) != b"\r\n":
             assert line, "the connection ended before the upgrade"
-        self.dialect = self.read_event()["event"].partition(":")[0]
 
     def send_frame(self, opcode, payload):
         self.socket.sendall(frame(opcode, payload))
@@ -47,13 +47,21 @@ class Socket:
             length = int.from_bytes(self.input.read(2 if length == 126 else 8))
         return first & 0x0F, self.input.read(length)
 
-    def read_event(self):
-        return json.loads(self.read_frame()[1])
-
     def read_close_code(self):
         while (received := self.read_frame())[0] != 0x8:
             pass
         return int.from_bytes(received[1][:2])
+
+
+class Socket(BareSocket):
+    """A client of Eventflit."""
+
+    def __init__(self, case, port, wrap=None):
+        super().__init__(case, port, APP, wrap)
+        self.dialect = self.read_event()["event"].partition(":")[0]
+
+    def read_event(self):
+        return json.loads(self.read_frame()[1])
 
     def join(self, channel):
         self.send_frame(0x1, json.dumps({"event": self.dialect + ":subscribe", "data": {"channel": channel}}).encode())

@@ -41,7 +41,7 @@ public struct MachineGroup {
     @usableFromInline let machines: UnsafeMutableBufferPointer<M>
 
     @inlinable init(count: Int, make: (Int) -> M) {
-        machines = .allocate(capacity: count)
+        machines = UnsafeMutableBufferPointer(start: .allocateTable(capacity: count), count: count)
         for member in 0..<count { machines.initializeElement(at: member, to: make(member)) }
     }
 

@@ -6,7 +6,7 @@
 
     @inlinable package init(capacity: Int = 8) {
         self.capacity = max(capacity, 1)
-        base = .allocate(capacity: self.capacity)
+        base = .allocateTable(capacity: self.capacity)
     }
 
     @inlinable deinit {
@@ -35,7 +35,7 @@
 
     @inlinable @inline(never) mutating func grow() {
         capacity *= 2
-        let larger = UnsafeMutablePointer<Element>.allocate(capacity: capacity)
+        let larger = UnsafeMutablePointer<Element>.allocateTable(capacity: capacity)
         larger.moveInitialize(from: base, count: used)
         base.deallocate()
         base = larger

@@ -27,9 +27,11 @@ struct Arithmetic {
     }
 
     private mutating func take(_ symbols: String...) -> String? {
-        rest = rest.drop(while: \.isWhitespace)
-        guard let symbol = symbols.first(where: rest.hasPrefix) else { return nil }
-        rest = rest.dropFirst(symbol.count)
+        while let first = rest.utf8.first, first <= 0x20 || first >= 0x80, rest.first?.isWhitespace == true {
+            rest.removeFirst()
+        }
+        guard let symbol = symbols.first(where: { rest.utf8.starts(with: $0.utf8) }) else { return nil }
+        rest = Substring(rest.utf8.dropFirst(symbol.utf8.count))
         return symbol
     }
 
@@ -57,7 +59,7 @@ struct Arithmetic {
         }
         _ = take("$")
         let name = rest.variableName
-        let word = name.isEmpty ? rest.prefix { $0.isLetter || $0.isNumber || $0 == "." } : name
+        let word = name.isEmpty ? rest.prefix { $0.isAlphanumeric || $0 == "." } : name
         guard !word.isEmpty else { throw unexpected }
         rest = rest.dropFirst(word.count)
         let text = name.isEmpty ? String(word) : try variable(String(name))

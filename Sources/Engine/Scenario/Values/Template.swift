@@ -1,3 +1,5 @@
+import SquallCore
+
 /// Replaces `$name`, `$(...)` and `$$` in a scalar.
 enum Template {
     private static var lengthLimit: Int { 64 << 20 }
@@ -42,10 +44,15 @@ enum Template {
     }
 }
 
+extension Character {
+    /// A value with `$index` is read again for every node, and Unicode's tables are slow.
+    var isAlphanumeric: Bool { asciiValue.map { $0.isLetter || $0.isDigit } ?? (isLetter || isNumber) }
+}
+
 extension Substring {
     /// The variable that this starts with, or nothing. Only `event` goes on past a dot.
     var variableName: Substring {
-        func isPart(_ character: Character) -> Bool { character.isLetter || character.isNumber || character == "_" }
+        func isPart(_ character: Character) -> Bool { character.isAlphanumeric || character == "_" }
         guard first?.isNumber == false else { return prefix(0) }
         let name = prefix(while: isPart)
         guard name == "event" else { return name }

@@ -75,10 +75,22 @@ struct Applications {
         }
         // An action is undone by fewer arguments than it may have been given.
         let keys = actions[call.action].arguments.map(\.name).filter { call.arguments.values[$0] != nil }
-        standing[node]?.removeAll { standing in
-            standing.action == ended && keys.allSatisfy { standing.arguments.values[$0] == call.arguments.values[$0] }
+        standing[node] = standing[node]?.compactMap {
+            $0.action == ended ? Self.rest(of: $0, undoing: call, by: keys) : $0
         }
         return true
+    }
+
+    /// What is left of a standing call, if anything. One that names a list is undone member by member.
+    private static func rest(of standing: Call, undoing undo: Call, by keys: [String]) -> Call? {
+        let differing = keys.filter { standing.arguments.values[$0] != undo.arguments.values[$0] }
+        guard let key = differing.first else { return nil }
+        guard differing.count == 1, case .texts(let held) = standing.arguments.values[key],
+            case .texts(let undone) = undo.arguments.values[key]
+        else { return standing }
+        var rest = standing
+        rest.arguments.values[key] = .texts(held.filter { !undone.contains($0) })
+        return held.allSatisfy(undone.contains) ? nil : rest
     }
 
     /// Turns a `size` into data: a serial number padded with spaces, which is also valid JSON.

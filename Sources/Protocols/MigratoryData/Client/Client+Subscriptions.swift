@@ -77,7 +77,7 @@ extension Client {
 
     mutating func unsubscribeFromAll(_ context: inout Context) {
         for subscription in orderedSubscriptions { context.note(.unsubscribed(channel: subscription.symbol)) }
-        (subscriptions, unsettled) = (NumberMap(), 0)
+        (subscriptions, unsettled) = (SubjectMap(), 0)
     }
 
     func listSubjects(_ context: inout Context) {

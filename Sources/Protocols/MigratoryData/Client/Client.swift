@@ -26,7 +26,7 @@ struct Client: Machine {
     private(set) var state: State = .disconnected
     private(set) var lastHeard: Instant = .start
     /// By the keys of their subjects.
-    var subscriptions: NumberMap<Subscription> = NumberMap()
+    var subscriptions: SubjectMap<Subscription> = SubjectMap()
     private(set) var options: ClientOptions
     private(set) var line: Line?
     /// What the latest server to welcome it said.
@@ -137,7 +137,7 @@ struct Client: Machine {
     private mutating func read(_ payload: Bytes, _ context: inout Context) {
         var reader = FrameReader(payload)
         do {
-            while line != nil, let frame = try reader.next() {
+            while state == .connected || state == .connecting, let frame = try reader.next() {
                 context.didReceive(frame.summary)
                 log(.trace, "received \(frame.kind.rawValue)", &context)
                 take(frame, &context)
@@ -148,13 +148,14 @@ struct Client: Machine {
         }
     }
 
-    @inline(__always) private mutating func take(_ frame: Frame, _ context: inout Context) {
-        switch (frame, state) {
-        case (.message(let delivery, let head), .connected): take(delivery, head: head, &context)
-        case (.welcome(let welcome), .connecting): take(welcome, &context)
-        case (.subscribed(let answer), .connected): take(answer, &context)
-        case (.publishAck(let ack), .connected): settle(ack.number, as: ack.result, &context)
-        case (.tokenStatus(let status), .connected):
+    @inline(__always) private mutating func take(_ frame: consuming Frame, _ context: inout Context) {
+        switch frame {
+        case .welcome(let welcome): if state == .connecting { take(welcome, &context) }
+        case _ where state != .connected: break
+        case .message(let delivery, let head): take(delivery, head: head, &context)
+        case .subscribed(let answer): take(answer, &context)
+        case .publishAck(let ack): settle(ack.number, as: ack.result, &context)
+        case .tokenStatus(let status):
             if let code = Status(rawValue: status.rawValue) { context.emit(code, Bytes(code.rawValue)) }
             if status == .toExpire, options.renewsToken { renewToken(&context) }
         default: break

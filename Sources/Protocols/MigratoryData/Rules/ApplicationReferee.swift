@@ -14,7 +14,7 @@ struct ApplicationReferee: ~Copyable {
 
     struct View {
         /// By the keys of their subjects.
-        var threads: NumberMap<Thread> = NumberMap()
+        var threads: SubjectMap<Thread> = SubjectMap()
         /// When each publish that has no status yet was made, by ticket.
         var publishes: NumberMap<Instant> = NumberMap()
         var waitingSince: Instant = .never

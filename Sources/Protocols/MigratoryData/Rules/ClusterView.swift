@@ -114,7 +114,7 @@ final class SessionView {
     let slot: Int
     let isSocket: Bool
     /// By the keys of their subjects.
-    var threads: NumberMap<Thread> = NumberMap()
+    var threads: SubjectMap<Thread> = SubjectMap()
     var publishes: NumberMap<Publish> = NumberMap()
     /// Of all its tokens, since an observer cannot tell which one the server held when.
     private(set) var permissions: [Permissions] = []

@@ -44,7 +44,7 @@ final class Session {
     var grant: Entitlement.Grant = Entitlement.Grant(permissions: .readOnly)
     var externalToken: Bytes = Bytes()
     /// By the subject's key: the subject, and the number of the latest request for it.
-    var subscriptions: NumberMap<(subject: Bytes, request: Int)> = NumberMap()
+    var subscriptions: SubjectMap<(subject: Bytes, request: Int)> = SubjectMap()
     var replays: [Replay] = []
 
     init(on stream: StreamID, socket: WebSocket?, at now: Instant) {

@@ -1,0 +1,14 @@
+import CMemory
+
+extension UnsafeMutablePointer where Pointee: ~Copyable {
+    /// For a table with an element for each node or connection. On ordinary pages, a large one misses the TLB at nearly
+    /// every look-up.
+    @inlinable static func allocateTable(capacity: Int) -> UnsafeMutablePointer {
+        let table = allocate(capacity: capacity)
+        let size = capacity * MemoryLayout<Pointee>.stride
+        if size >= 8 << 20 { preferHugePages(at: table, size: size) }
+        return table
+    }
+}
+
+@usableFromInline func preferHugePages(at start: UnsafeRawPointer, size: Int) { squall_prefer_huge_pages(start, size) }
