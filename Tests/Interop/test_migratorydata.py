@@ -53,6 +53,7 @@ class RESTTests(Case):
     def test_what_curl_produces_reaches_subscribers_and_can_be_consumed(self):
         scenario = cluster("") + (
             "  app: {role: client, options: {servers: peer.1}}\n"
+            "  real: {role: client, real: true}\n"
             "timeline:\n"
             "  - {who: app, do: connect}\n"
             "  - {who: app, do: subscribe, subject: /crm/qa, history: 9}\n"

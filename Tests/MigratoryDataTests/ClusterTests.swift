@@ -54,15 +54,17 @@ struct ClusterTests {
         #expect(play.statuses("app", "DATA") == ["DATA_SYNC /a"])
     }
 
-    @Test func aMemberWhoseLinkIsBackedUpSendsItsClientsAway() throws {
+    @Test(arguments: ["up", "down"]) func aMemberWhoseLinkIsBackedUpDoesNotHoldUpTheOthers(direction: String) throws {
         let play = try play(
-            hub(3) + client("feed", "servers: hub.0"), for: "15s",
+            hub(3) + client("feed", "servers: hub.0"),
             [
                 "who: feed, do: connect",
                 "at: 1s, every: 100ms, who: feed, do: publish, subject: /$(n % 9), size: 5KiB",
-                "at: 1s, who: hub.2, do: degrade, down: {bandwidth: 50kbit}",
-            ])
-        #expect(play.times("hub.2", "fenced").count == 1 && play.times("hub.0", "fenced").isEmpty)
+                "at: 1s, who: hub.2, do: degrade, \(direction): {bandwidth: 50kbit}",
+            ],
+            expect: ["published.failed == 0"])
+        #expect(play.times("hub.0", "fenced").isEmpty && play.times("hub.1", "fenced").isEmpty)
+        #expect(direction == "up" || play.times("hub.2", "fenced").count == 1)
     }
 
     @Test(arguments: ["hub", "hub.0-1"]) func aMajorityThatRestartsOwnsUpToWhatItMayHaveLost(victims: String) throws {

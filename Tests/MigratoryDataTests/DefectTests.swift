@@ -9,19 +9,20 @@ struct DefectTests {
     static let suites = ["Conformance/MigratoryData/Server", "Conformance/MigratoryData/Client"]
 
     /// For the defects that the conformance suites cannot see: the cluster's size, and what happens to it.
+    /// Its one group starts with hub.0 as coordinator.
     static let stories: [String: (size: Int, steps: [String])] = [
-        "ack_before_replication": (3, []), "two_copies": (5, []), "no_election": (3, []), "skip_updates": (1, []),
+        "ack_before_replication": (3, []), "no_election": (3, []), "skip_updates": (1, []),
         "no_fencing": (3, ["at: 2500ms, who: hub.0, do: partition, from: hub"]),
-        "reuse_epoch": (3, ["at: 2500ms, who: hub.1, do: crash"]),
+        "reuse_epoch": (3, ["at: 2500ms, who: hub.0, do: crash"]),
+        "two_copies": (5, ["at: 2500ms, who: hub.2-4, do: freeze, for: 2s"]),
         "no_handover": (
-            3,
-            [
-                "when: {who: hub, event: sent, where: {type: commit}, nth: 5}, after: 0s, who: $node, do: partition, from: hub"
-            ]
+            3, ["at: 2500ms, who: hub.1, do: partition, from: hub.0", "at: 3500ms, who: hub.0, do: crash"]
         ),
-        "no_refill": (3, ["at: 2500ms, every: 3s, times: 3, who: hub.$n, do: restart"]),
+        "no_refill": (
+            3, ["at: 17s, who: hub.0, do: restart", "at: 25s, who: app, do: publish, subject: /a, data: x"]
+        ),
         "hide_loss": (3, ["at: 2500ms, who: hub, do: restart"]),
-        "forget_position": (1, ["at: 2500ms, who: app, do: pause, for: 3s"]),
+        "forget_position": (3, ["at: 2500ms, who: app.0, do: pause, for: 3s"]),
         "resync_as_sync": (1, ["at: 2500ms, who: hub, do: restart"]),
         "no_backoff": (1, ["at: 2500ms, who: hub, do: crash"]),
         "silent_failure": (1, ["at: 2500ms, who: hub, do: crash"]),
@@ -37,14 +38,13 @@ struct DefectTests {
         }
         func broken(server: String, client: String) throws -> [String] {
             let nodes = """
-                hub: {role: server, count: \(size), link: {latency: $(1 + index)ms}, defects: [\(server)], options: {delivery: guaranteed, subject_groups: 3}},
+                hub: {role: server, count: \(size), link: {latency: $(1 + index)ms}, defects: [\(server)], options: {delivery: guaranteed, subject_groups: 1}},
                   app: {role: client, count: \(size), defects: [\(client)], options: {servers: hub.$index}}
                 """
-            let load =
-                ["who: app, do: connect", "who: app, do: subscribe, subject: [/a, /b, /c]"]
-                + ["a", "b", "c"].map {
-                    "at: 1s, every: 1s, until: 16s, who: app, do: publish, subject: /\($0), size: 9B"
-                }
+            let load = [
+                "who: app, do: connect", "who: app, do: subscribe, subject: /a",
+                "at: 1s, every: 1s, until: 16s, who: app, do: publish, subject: /a, size: 9B",
+            ]
             return try outcome(of: scenario(nodes, for: "30s", load + steps)).broken
         }
         #expect(try broken(server: "none", client: "none") == [])

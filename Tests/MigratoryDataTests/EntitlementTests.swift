@@ -42,7 +42,7 @@ struct EntitlementTests {
             hub(1, "entitlement: jwt") + client("app", "jwt: {all: '/*', expires_in: 10s, renew: false}"), for: "40s",
             [
                 "do: connect", "at: 1s, do: set_entitlement_token, entitlement_token: junk",
-                "at: 2s, do: set_jwt, jwt: {secret: wrong}", "at: 16s, do: set_jwt, jwt: {}",
+                "at: 2s, do: set_jwt, jwt: {secret: wrong, renew: false}", "at: 16s, do: set_jwt, jwt: {}",
             ].map { "who: app, " + $0 })
         #expect(
             play.statuses("app", "TOKEN").map { $0.prefix { $0 != " " } } == [

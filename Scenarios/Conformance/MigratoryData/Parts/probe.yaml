@@ -2,7 +2,6 @@
 # It must have guaranteed delivery, JWT entitlement and the default limits, and must not have seen the suite before.
 protocol: migratorydata
 tags: [conformance]
-duration: 1m
 params:
   secret: app-secret
   # For the simulated hub.

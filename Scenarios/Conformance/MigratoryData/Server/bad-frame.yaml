@@ -1,5 +1,6 @@
 name: A malformed frame ends the session
 include: [../Parts/session.yaml]
+duration: 1m
 
 timeline:
   - {who: probe, do: send, frame: binary, hex: 05 03 01}

@@ -1,5 +1,6 @@
 name: Invalid subjects and contents are refused
 include: [../Parts/session.yaml]
+duration: 1m
 
 timeline:
   - {who: probe, do: send, message: {type: publish, publisher: 7, number: 1, subject: a/b, content: x}}

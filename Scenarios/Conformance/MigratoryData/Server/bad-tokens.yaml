@@ -1,5 +1,6 @@
 name: A forged or expired token is turned away with its reason
 include: [../Parts/probe.yaml]
+duration: 1m
 
 timeline:
   - {who: probe, do: open, path: /socket}

@@ -1,5 +1,6 @@
 name: A token that is not replaced gets notice, and then ends its session
 include: [../Parts/probe.yaml]
+duration: 1m
 
 timeline:
   - {who: probe, do: open, path: /socket}

@@ -1,5 +1,6 @@
 name: History is the newest guaranteed messages
 include: [../Parts/session.yaml]
+duration: 1m
 
 timeline:
   - {who: probe, do: send, message: {type: publish, publisher: 3, number: 1, subject: /history, content: a}}

@@ -1,5 +1,6 @@
 name: A token opens just its own subjects, and a new one replaces them
 include: [../Parts/probe.yaml]
+duration: 1m
 
 timeline:
   - {who: probe, do: open, path: /socket}

@@ -1,5 +1,6 @@
 name: A subscriber that resumes gets what came after its position
 include: [../Parts/session.yaml]
+duration: 1m
 
 timeline:
   - {who: probe, do: send, message: {type: publish, publisher: 4, number: 1, subject: /recovery, content: seen}}

@@ -1,5 +1,6 @@
 name: A publication that is sent again keeps its position
 include: [../Parts/session.yaml]
+duration: 1m
 
 timeline:
   - {who: probe, do: send, message: {type: publish, publisher: 6, number: 1, subject: /resend, content: once}}

@@ -1,5 +1,6 @@
 name: REST says why it refuses a message
 include: [../Parts/probe.yaml]
+duration: 1m
 
 timeline:
   - {who: probe, do: request, sign: valid, path: "/rest/produce?subject=no-slash", data: x}

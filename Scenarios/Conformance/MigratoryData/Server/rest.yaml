@@ -1,5 +1,6 @@
 name: What REST produces can be consumed as a snapshot, as history or from a position
 include: [../Parts/probe.yaml]
+duration: 1m
 
 timeline:
   - {who: probe, do: request, sign: valid, path: "/rest/produce?subject=/rest&closure=c1", data: one}

@@ -1,5 +1,6 @@
 name: A position that the cache cannot go on from gets a resync and the snapshot
 include: [../Parts/session.yaml]
+duration: 1m
 
 timeline:
   - {who: probe, do: send, message: {type: publish, publisher: 5, number: 1, subject: /resync, content: newest}}

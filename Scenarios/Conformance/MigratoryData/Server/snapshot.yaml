@@ -1,5 +1,6 @@
 name: A new subscriber gets the newest retained message, and no other
 include: [../Parts/session.yaml]
+duration: 1m
 
 timeline:
   - {who: probe, do: send, message: {type: publish, publisher: 2, number: 1, subject: /snapshot, content: old}}

@@ -1,5 +1,6 @@
 name: A subscriber gets each update, until it unsubscribes
 include: [../Parts/session.yaml]
+duration: 1m
 
 timeline:
   - {who: probe, do: send, message: {type: subscribe, request: 1, subject: /updates}}

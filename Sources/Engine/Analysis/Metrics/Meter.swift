@@ -18,11 +18,14 @@ struct Meter: ~Copyable {
     private var now: Instant = .start
     /// Real servers, of which nobody knows whom they hold present.
     private let targets: NodeSet
+    /// Whether messages may come that nobody was seen to publish: from a script, or through a real server.
+    private let hasUnseenPublishers: Bool
 
     init(_ topology: Topology) {
         ledger = Ledger(nodeCount: topology.directory.count)
         services = Table(repeating: Service(), count: topology.directory.count)
         targets = topology.targets
+        hasUnseenPublishers = !targets.isEmpty || topology.groups.contains { $0.role.isScripted }
     }
 
     /// Returns the index of the scope's tally. Call it before the first record.
@@ -66,8 +69,7 @@ struct Meter: ~Copyable {
             count(.delivered, on: node, since: due)
             update(node, since: due) { $0.latency.add(latency) }
             if isReordered { count(.reordered, on: node, since: due) }
-        case .duplicate(due: nil) where !targets.isEmpty:
-            // A real server may have publishers that the run knows nothing of.
+        case .duplicate(due: nil) where hasUnseenPublishers:
             count(.delivered, on: node)
         case .duplicate(let due):
             count(.duplicated, on: node, since: due)

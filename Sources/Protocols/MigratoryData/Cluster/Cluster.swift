@@ -78,6 +78,11 @@ final class Cluster {
         lastTick = context.now
         context.setTimer(Server.Timer.tick, after: charter.heartbeat)
         mesh.tick(&context)
+        // Its resignation would wait behind all else. A member that is refilling has to bear with a long queue.
+        for case let leader? in replicas.map(\.leader)
+        where service == .serving && mesh.isBackedUp(leader) && mesh.reach(of: rank) >= charter.majority {
+            mesh.drop(leader, &context)
+        }
         readMesh(&context)
         for replica in replicas {
             replica.archive.expire(at: context.now)

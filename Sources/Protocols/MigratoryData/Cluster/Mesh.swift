@@ -10,7 +10,7 @@ struct Mesh {
     enum News {
         case met(rank: Int)
         case lost(rank: Int)
-        /// A peer has more or fewer members in reach.
+        /// A member has more or fewer others in reach.
         case shifted
         case memo(Memo, from: Int)
     }
@@ -23,6 +23,7 @@ struct Mesh {
         var peerTime: Int = 0
         /// All that the peer had sent by this time has come. Far in the past, it means that the link is backed up.
         var readUpTo: Instant
+        var isBackedUp: Bool = false
 
         init(_ socket: WebSocket, at now: Instant) { (self.socket, lastHeard, readUpTo) = (socket, now, now) }
     }
@@ -45,8 +46,14 @@ struct Mesh {
     /// The ranks of the peers that are alive.
     var peers: [Int] { links.indices.filter { links[$0]?.reach != nil } }
 
-    /// How many members this one or a live peer has in reach, itself included.
-    func reach(of member: Int) -> Int { member == rank ? peers.count + 1 : links[member]?.reach ?? 0 }
+    /// How many members this one or a live peer has in reach, itself included. Those behind a backed-up link are not.
+    func reach(of member: Int) -> Int {
+        guard member == rank else { return isBackedUp(member) ? 0 : links[member]?.reach ?? 0 }
+        return 1 + peers.count { !isBackedUp($0) }
+    }
+
+    /// As of the last heartbeat.
+    func isBackedUp(_ peer: Int) -> Bool { links[peer]?.isBackedUp == true }
 
     /// Whether what it is reading from the peer is recent.
     func keepsUp(with peer: Int, at now: Instant) -> Bool {
@@ -66,6 +73,10 @@ struct Mesh {
     mutating func tick(_ context: inout Context) {
         for peer in links.indices where peer != rank {
             if let link = links[peer], context.now - link.lastHeard >= charter.timeout { drop(peer, &context) }
+            if let link = links[peer], link.reach != nil, link.isBackedUp == keepsUp(with: peer, at: context.now) {
+                links[peer]?.isBackedUp.toggle()
+                news.append(.shifted)
+            }
             guard links[peer] == nil, peer > rank else { continue }
             let endpoint = Endpoint(charter.members[peer], port: Memo.port)
             links[peer] = Link(
@@ -137,7 +148,7 @@ struct Mesh {
         }
     }
 
-    private mutating func drop(_ peer: Int, _ context: inout Context) {
+    mutating func drop(_ peer: Int, _ context: inout Context) {
         guard let link = links[peer].take() else { return }
         context.abort(link.socket.stream)
         guard link.reach != nil else { return }
