@@ -51,7 +51,7 @@ class RESTTests(Case):
         return server
 
     def test_what_curl_produces_reaches_subscribers_and_can_be_consumed(self):
-        scenario = cluster("") + (
+        scenario = cluster("max_cached_messages_per_subject: 2") + (
             "  app: {role: client, options: {servers: peer.1}}\n"
             "  real: {role: client, real: true}\n"
             "timeline:\n"
@@ -78,6 +78,7 @@ class RESTTests(Case):
             ("", [("SNAPSHOT", 0)]),
             ("&history=2", [("HISTORICAL", 1), ("HISTORICAL", 2)]),
             ("&epoch=1&seq=0", [("RECOVERED", 1), ("RECOVERED", 2)]),
+            ("&epoch=0&seq=0", [("RECOVERED", 1), ("RECOVERED", 2)]),
             ("&epoch=1&seq=2", []),
             ("&epoch=7&seq=0", [("SNAPSHOT", 0)]),
         ]:
@@ -95,6 +96,7 @@ class RESTTests(Case):
             *[(f"token=t&subject={subject}", b"x", "FAILED") for subject in ["a/b", "/a//b", "/a/", "/", "", "/%ff"]],
             ("token=t", b"x", "FAILED"),
             ("token=t&subject=/a", b"", "FAILED"),
+            ("token=t&subject=/a", b"\xff", "FAILED"),
             ("token=t&subject=/a&qos=best", b"x", "FAILED"),
             ("token=t&subject=/a", b"x" * 65537, "MESSAGE_SIZE_LIMIT_EXCEEDED"),
             ("token=t&subject=/a", b"x" * 20_000_000, "MESSAGE_SIZE_LIMIT_EXCEEDED"),

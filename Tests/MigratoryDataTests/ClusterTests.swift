@@ -67,6 +67,41 @@ struct ClusterTests {
         #expect(direction == "up" || play.times("hub.2", "fenced").count == 1)
     }
 
+    @Test(arguments: ["150ms", "250ms", "340ms"]) func membersThatAreFarApartSettleDown(latency: String) throws {
+        let play = try play(
+            "hub: {role: server, count: 3, link: {latency: \(latency)}, options: {delivery: guaranteed}}, "
+                + client("feed"),
+            for: "60s",
+            [
+                "at: 15s, who: feed, do: connect",
+                "at: 20s, every: 1s, times: 30, who: feed, do: publish, subject: /$n, data: x",
+            ],
+            expect: ["published.acked == 30", "{who: hub, between: [15s, 60s], event: elected, count: 0}"])
+        #expect(latency != "150ms" || play.events("state", where: ["to": "fenced"]).isEmpty)
+    }
+
+    @Test func whatWaitedInAFrozenMemberDoesNotComeAfterLaterMessages() throws {
+        _ = try play(
+            hub(3) + client("feed", "servers: [100 hub.0, 0 hub.1]") + client("app", "servers: hub.2"), for: "50s",
+            [
+                "who: [feed, app], do: connect", "who: app, do: subscribe, subject: /a",
+                "at: 2s, every: 1s, times: 40, who: feed, do: publish, subject: /a, data: m$n",
+                "at: 5500ms, who: hub.0, do: freeze, for: 25s", "at: 18s, who: feed, do: reset",
+            ],
+            expect: ["reordered == 0", "delivered > 20"])
+    }
+
+    @Test func aPublishIsNotSentAgainOnceItsReceiptMayBeGone() throws {
+        _ = try play(
+            hub() + client("feed", "publish_timeout: 10m, reconnect_max_delay: 5s") + client("app"), for: "4m",
+            [
+                "who: [feed, app], do: connect", "who: app, do: subscribe, subject: /a",
+                "at: 1s, who: hub, do: partition, from: feed, one_way: true, for: 200s",
+                "at: 2s, who: feed, do: publish, subject: /a, data: x",
+            ],
+            expect: ["delivered == 1", "duplicated == 0", "published.failed == 1"])
+    }
+
     @Test(arguments: ["hub", "hub.0-1"]) func aMajorityThatRestartsOwnsUpToWhatItMayHaveLost(victims: String) throws {
         let play = try play(
             hub(3) + client("feed", "servers: hub.2") + client("app", "servers: hub.2"),
@@ -124,7 +159,7 @@ struct ClusterTests {
     @Test func membersWhoseOptionsDifferSaySo() throws {
         let play = try play("a: {role: server}, b: {role: server, options: {delivery: guaranteed}}", [])
         #expect(
-            play.codes("b") == ["cluster_mismatch"] && play.events("error")[0]["message"].contains("delivery=standard"))
+            play.codes("b") == ["cluster_mismatch"] && play.events("error")[0]["message"].contains("another delivery"))
     }
 
     @Test func aPublishThatSleptInAFrozenMemberIsNotTakenASecondTime() throws {

@@ -90,6 +90,24 @@ struct ConnectionTests {
         #expect(play.statuses("app", "SERVER").count == 2 && (60...66).contains(play.times("app", "connected")[0]))
     }
 
+    @Test func aMessageThatIsLargerThanTheSendBufferDoesNotMakeItsReaderSlow() throws {
+        _ = try play(
+            hub(1, "max_message_size: 1MiB, send_buffer: 1KiB") + client("app") + client("feed"), for: "5s",
+            [
+                "who: [app, feed], do: connect", "who: app, do: subscribe, subject: /a",
+                "at: 1s, who: feed, do: publish, subject: /a, size: 400KiB",
+            ],
+            expect: ["delivered == 1", "connects == 2"])
+    }
+
+    @Test func aHeaderOfTheTransportsOwnIsLeftOut() throws {
+        let play = try play(
+            hub() + client("app", "transport: http, http_headers: {Content-Length: 5}"), for: "1s",
+            ["who: app, do: connect"],
+            expect: ["connected == 1"])
+        #expect(play.codes("app") == ["reserved_header"])
+    }
+
     @Test(arguments: ["websocket", "http"]) func encryptionCostsARoundTripAnd22BytesARecord(transport: String) throws {
         let plays = try ["false", "true"].map { encryption in
             try [10, 20].map { count in

@@ -33,7 +33,7 @@ struct EntitlementTests {
         #expect(play.statuses("app", "CONNECT") == ["CONNECT_OK TOKEN_VALID"])
         #expect(
             play.events("status").suffix(4).map { "\(Int($0.time)) \($0["code"])" } == [
-                "40 TOKEN_TO_EXPIRE", "40 TOKEN_UPDATED", "80 TOKEN_TO_EXPIRE", "80 TOKEN_UPDATED",
+                "50 TOKEN_TO_EXPIRE", "50 TOKEN_UPDATED", "100 TOKEN_TO_EXPIRE", "100 TOKEN_UPDATED",
             ])
     }
 

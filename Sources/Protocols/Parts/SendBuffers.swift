@@ -28,7 +28,9 @@ package struct SendBuffers {
     /// Where events are, they have some room to spare.
     @inline(__always)
     package mutating func admit(_ count: Int, on stream: StreamID, mayDrop: Bool, _ context: inout Context) -> Bool {
-        if context.freeSpace(on: stream).bytes >= count - size - (drops && !mayDrop ? Self.spareRoom : 0) {
+        let free = context.freeSpace(on: stream).bytes
+        // A client that has taken all so far is not slow, however large the message.
+        if free >= count - size - (drops && !mayDrop ? Self.spareRoom : 0) || free > 0 && count > size {
             return true
         }
         overflow(stream, closing: !(drops && mayDrop), &context)

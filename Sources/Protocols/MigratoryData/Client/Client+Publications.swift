@@ -8,10 +8,10 @@ extension Client {
         /// Of the content before any compression.
         let size: ByteCount
         let deadline: Instant
-        var wasSent: Bool = false
+        var firstSent: Instant?
 
         /// One of standard quality is sent at most once.
-        var isSpent: Bool { wasSent && publication.qos == .standard }
+        var isSpent: Bool { firstSent != nil && publication.qos == .standard }
     }
 
     mutating func publish(_ draft: Publication, hasOwnClosure: Bool, _ context: inout Context) {
@@ -51,8 +51,10 @@ extension Client {
         }
     }
 
-    /// The cluster knows by their ids those that it has taken already.
+    /// The cluster knows by their ids those that it has taken already, but not for ever.
     mutating func resendPublications(_ context: inout Context) {
+        let now = context.now
+        failPublications(where: { now - ($0.firstSent ?? now) > Archive.Limits.receipts / 2 }, &context)
         for (_, item) in unanswered.entries { transmit(item, &context) }
     }
 
@@ -80,7 +82,8 @@ extension Client {
         guard item.size.bytes <= welcome.sizeLimit.bytes, item.publication.closure.count <= Bytes.nameLimit else {
             return settle(number, as: .tooLarge, &context)
         }
-        unanswered.update(number) { $0.wasSent = true }
+        let now = context.now
+        unanswered.update(number) { $0.firstSent = $0.firstSent ?? now }
         send(.publish(item.publication), &context)
     }
 }

@@ -68,6 +68,7 @@ struct Client: Machine {
         case .setHeader(let name, let value):
             options = options.withHeader(name, value)
             line?.setHeaders(options.headers)
+            if line != nil { reportRefusedHeaders(&context) }
         }
     }
 
@@ -118,7 +119,14 @@ struct Client: Machine {
 
     private mutating func start(_ context: inout Context) {
         outage = Outage()
+        reportRefusedHeaders(&context)
         dial(&context)
+    }
+
+    private func reportRefusedHeaders(_ context: inout Context) {
+        for name in options.refusedHeaders {
+            context.emitError(code: "reserved_header", "the transport sets \(name) itself, so yours is left out")
+        }
     }
 
     private mutating func dial(_ context: inout Context) {

@@ -55,10 +55,17 @@ final class ClientOptions {
         ]
         + ReconnectSchedule.fields + [CommonOptions.connectTimeout.field, publishTimeout.field]
 
+    /// Those that the transports set themselves.
+    private static let ownHeaders: [String] = [
+        "host", "connection", "upgrade", "content-length", "content-type", "transfer-encoding", "sec-websocket-key",
+        "sec-websocket-version",
+    ]
+
     let servers: WeightedNodes
     let transport: Transport
     let isEncrypted: Bool
     let headers: HTTPHeaders
+    let refusedHeaders: [Bytes]
     let token: Bytes
     let externalToken: Bytes
     let logLevel: LogLevel
@@ -74,7 +81,10 @@ final class ClientOptions {
         (servers, transport, isEncrypted) = (
             settings[Self.servers], settings[Self.transport], settings[Self.encryption]
         )
-        headers = (settings[Self.headers]?.pairs ?? []).reduce(into: HTTPHeaders()) { $0.add($1.name, $1.text) }
+        let pairs = settings[Self.headers]?.pairs ?? []
+        func isOwn(_ name: Bytes) -> Bool { Self.ownHeaders.contains(name.text.lowercased()) }
+        headers = pairs.filter { !isOwn($0.name) }.reduce(into: HTTPHeaders()) { $0.add($1.name, $1.text) }
+        refusedHeaders = pairs.map(\.name).filter(isOwn)
         (token, externalToken) = (settings[Self.token], settings[Self.externalToken])
         logLevel = settings[Self.logLevel]
         (patience, schedule) = (settings[Self.patience], ReconnectSchedule(settings))

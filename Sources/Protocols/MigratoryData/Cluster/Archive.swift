@@ -46,6 +46,8 @@ struct Archive {
     private var recent: Window<Item> = Window()
     private var receipts: Window<Item> = Window()
     private var places: [Publication.ID: (stamp: Stamp, position: Position)] = [:]
+    /// By publisher: the highest number among the receipts.
+    private(set) var numbers: NumberMap<Int> = NumberMap()
 
     init(_ limits: Limits) { self.limits = limits }
 
@@ -112,7 +114,9 @@ struct Archive {
             born: now + (.zero - .milliseconds(min(entry.ageMilliseconds, Interval.longest.wholeMilliseconds))))
         item.message.publication.subject = shelf.subject
         receipts.append(item.receipt)
-        places[item.message.publication.id] = (entry.stamp, item.message.position)
+        let id = item.message.publication.id
+        places[id] = (entry.stamp, item.message.position)
+        numbers.set(max(id.number, numbers[id.publisher] ?? 0), for: id.publisher)
         if entry.kind == .message {
             recent.append(item)
             if item.message.publication.isRetained { adopt(item, on: shelf) }
@@ -135,7 +139,9 @@ struct Archive {
     mutating func expire(at now: Instant) {
         while let item = recent.elements.first, now - item.born > limits.catchUp { recent.removeFirst() }
         while let item = receipts.elements.first, now - item.born > Limits.receipts {
-            places[item.message.publication.id] = nil
+            let id = item.message.publication.id
+            places[id] = nil
+            if numbers[id.publisher] == id.number { numbers.remove(id.publisher) }
             receipts.removeFirst()
         }
         for shelf in shelves.values {

@@ -44,12 +44,18 @@ struct Charter {
     static var lagLimit: Int { 24 }
 
     /// What a member dials another with. The other refuses any that is not its own.
-    var target: Bytes {
-        let terms = Form([
-            "name": name, "delivery": Bytes(delivery.rawValue), "seeds": "\(seeds)", "groups": "\(groups)",
-            "timeout": Bytes(timeout.description),
-        ])
-        return "/cluster?\(terms.encoded())"
+    var target: Bytes { "/cluster?\(terms.encoded())" }
+
+    /// The first option that another member's terms have otherwise.
+    func difference(from other: Form) -> Bytes {
+        terms.fields.first { term in !other.fields.contains { $0 == term } }?.name ?? "path"
+    }
+
+    private var terms: Form {
+        let values: [Bytes] = [name, Bytes(delivery.rawValue), "\(seeds)", "\(groups)", Bytes(timeout.description)]
+        var terms = Form([:])
+        terms.fields = zip(Self.fields, values).map { (Bytes($0.name), $1) }
+        return terms
     }
 
     func group(of subject: Bytes) -> Int { Int(Fingerprint(subject.span).value % UInt64(groups)) }

@@ -65,7 +65,7 @@ extension Cluster {
         if isHeir, replica.office?.epoch == resignation.epoch { resign(replica, &context) }
         guard replica.leader == peer else { return }
         if isHeir { return bid(for: replica, since: context.now, &context) }
-        let calm = resignation.count == peer ? context.now : context.now + charter.heartbeat * 2
+        let calm = context.now + (resignation.count == peer ? .zero : charter.timeout)
         set(.vacant(since: context.now, calm: calm), of: replica, &context)
     }
 
@@ -83,7 +83,10 @@ extension Cluster {
             } else {
                 commitWhatIsHeld(in: replica, &context)
             }
-        case .following, .vacant:
+        case .vacant(let since, _):
+            // It may have been waiting for this peer to take over.
+            set(.vacant(since: since, calm: context.now), of: replica, &context)
+        case .following:
             break
         }
     }
@@ -161,7 +164,7 @@ extension Cluster {
             Memo(kind: .resign, group: replica.group, epoch: office.epoch, count: successor ?? rank), to: mesh.peers,
             &context)
         set(
-            .vacant(since: context.now, calm: context.now + charter.heartbeat * (successor == nil ? 0 : 2)),
+            .vacant(since: context.now, calm: context.now + (successor == nil ? .zero : charter.timeout)),
             of: replica, &context)
     }
 

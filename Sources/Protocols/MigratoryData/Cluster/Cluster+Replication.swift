@@ -102,9 +102,12 @@ extension Cluster {
     }
 
     private func propose(_ publication: Publication, in replica: Replica, _ context: inout Context) {
-        guard let office = replica.office, !isKnown(publication.id, in: replica),
-            office.ids.insert(publication.id).inserted
-        else { return }
+        guard let office = replica.office else { return }
+        // One that has been overtaken, as in a member that was frozen, is too late.
+        let id = publication.id
+        let committed = options.has(.repeatResends) ? nil : replica.archive.numbers[id.publisher]
+        guard id.number > office.numbers[id.publisher] ?? committed ?? -1 else { return }
+        office.numbers.set(id.number, for: id.publisher)
         let previous = office.heads[publication.subject] ?? replica.archive.head(of: publication.subject)
         let position = publication.qos == .guaranteed ? previous.next(in: office.epoch) : previous
         let entry = Entry(
@@ -124,7 +127,8 @@ extension Cluster {
             let entry = replica.tail.removeFirst()
             apply(entry, to: replica, at: context.now)
             guard let office = replica.office, entry.kind == .message else { continue }
-            office.ids.remove(entry.message.publication.id)
+            let id = entry.message.publication.id
+            if office.numbers[id.publisher] == id.number { office.numbers.remove(id.publisher) }
             for token in contacts.absentees(of: entry.message.publication.subject) {
                 news.append(.missed(entry.message, externalToken: token))
             }

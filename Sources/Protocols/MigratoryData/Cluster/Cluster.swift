@@ -119,9 +119,10 @@ final class Cluster {
             outOfStepSince = nil
             return move(to: .serving)
         }
-        // An election is no reason to send clients away.
+        // An election is no reason to send clients away, and the first has to wait for the links too.
         outOfStepSince = outOfStepSince ?? context.now
-        if let outOfStepSince, context.now - outOfStepSince >= charter.timeout { move(to: .fenced) }
+        let patience = charter.timeout * (service == .starting ? 2 : 1)
+        if let outOfStepSince, context.now - outOfStepSince >= patience { move(to: .fenced) }
     }
 
     func send(_ memo: Memo, to peer: Int, _ context: inout Context) {
@@ -192,12 +193,11 @@ final class Cluster {
         case .follow, .transfer, .forward, .propose, .hold, .commit:
             replicate(memo, from: peer, in: replica, &context)
             return replica.currentEpoch != epoch
-        case .parcel, .snapshot, .contact, .beat:
-            if memo.kind == .parcel { parcels[peer].append(memo.entry) }
-            if memo.kind == .snapshot { replica.archive.adopt(snapshot: memo.entry.message, at: context.now) }
-            if memo.kind == .contact { contacts.take(memo.contact, from: peer) }
-            return false
+        case .parcel: parcels[peer].append(memo.entry)
+        case .snapshot: replica.archive.adopt(snapshot: memo.entry.message, at: context.now)
+        case .contact: contacts.take(memo.contact, from: peer)
+        case .beat: break
         }
-        return true
+        return [.claim, .grant, .refuse, .lead, .resign].contains(memo.kind)
     }
 }

@@ -117,7 +117,7 @@ struct Mesh {
             if strangers.insert(peer).inserted {
                 context.emitError(
                     code: "cluster_mismatch",
-                    "member \(peer) has \(request.target), and this one \(charter.target); give them the same options")
+                    "member \(peer) has another \(charter.difference(from: request.query)); give both the same")
             }
             return door.respond(to: request, with: HTTPResponse(409, text: "The options differ"), on: stream, &context)
         }

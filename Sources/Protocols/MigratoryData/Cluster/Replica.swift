@@ -20,9 +20,9 @@ final class Replica {
         let epoch: Int
         /// By rank: how far each follower holds the log, from when it has been sent all that it lacked.
         var holds: [Stamp?]
-        /// Of the entries that are not committed yet.
+        /// Of the entries that are not committed yet: the latest of each subject, and of each publisher.
         var heads: [Bytes: Position] = [:]
-        var ids: Set<Publication.ID> = []
+        var numbers: NumberMap<Int> = NumberMap()
 
         init(epoch: Int, members: Int) {
             self.epoch = epoch

@@ -66,7 +66,10 @@ extension Member {
         let archive = cluster.replica(of: subject).archive
         if let position, options.charter.isGuaranteed {
             // No message has the epoch 0, so that asks for them all.
-            if let run = archive.run(of: subject, after: position.epoch == 0 ? .start : position, at: now) {
+            let all = archive.history(of: subject, count: .max, at: now)
+            if let run = position.epoch == 0
+                ? (all.isEmpty ? nil : all) : archive.run(of: subject, after: position, at: now)
+            {
                 return run.map { Delivery(kind: .recovered, message: $0.message) }
             }
         } else if case let run = archive.history(of: subject, count: history, at: now), !run.isEmpty {

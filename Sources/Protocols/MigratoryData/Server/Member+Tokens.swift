@@ -20,7 +20,7 @@ extension Member {
         guard let expiry = session.grant.expiry, expiry != earlier, !options.has(.ignoreExpiry) else { return }
         let life = expiry - context.unixTime
         // Notice at once of a short-lived token would have its client renew without pause.
-        let notice = life > options.tokenNotice ? life - options.tokenNotice : life / 2
+        let notice = max(life - options.tokenNotice, life / 2)
         for (status, delay) in [(TokenStatus.toExpire, notice), (.expired, life)] {
             tokenAlarms.add(TokenAlarm(stream: session.stream, expiry: expiry, status: status), at: context.now + delay)
         }

@@ -2,10 +2,12 @@ import SquallCore
 import SquallWire
 
 extension Publication {
-    /// What a request to /rest/produce asks for, without an id. Nil if `retained` or `qos` has no such value.
+    /// What a request to /rest/produce asks for, without an id. Nil if `retained` or `qos` has no such value,
+    /// or the content is not UTF-8.
     init?(producedBy request: HTTPRequest) {
         let query = request.query
-        guard let isRetained = Bool(query["retained"]?.text.lowercased() ?? "true"),
+        guard request.body.span.firstInvalidUTF8 == nil,
+            let isRetained = Bool(query["retained"]?.text.lowercased() ?? "true"),
             let qos = QoS(rawValue: query["qos"]?.text.lowercased() ?? QoS.guaranteed.rawValue)
         else { return nil }
         self.init(
