@@ -42,13 +42,14 @@ let package = Package(
         module("SquallDataBridges", at: "Protocols/DataBridges", imports: ["SquallCore", "SquallWire", "SquallParts"]),
         module(
             "SquallMigratoryData", at: "Protocols/MigratoryData", imports: ["SquallCore", "SquallWire", "SquallParts"]),
+        module("SquallBridgefy", at: "Protocols/Bridgefy", imports: ["SquallCore", "SquallWire", "SquallParts"]),
 
         module("SquallBridge", at: "Product/Bridge", imports: ["SquallCore", "SquallSimulator", "CEpoll", "COpenSSL"]),
         module(
             "SquallKit", at: "Product/Kit",
             imports: [
                 "SquallCore", "SquallSimulator", "SquallScenario", "SquallAnalysis", "SquallCapture", "SquallReport",
-                "SquallBridge", "SquallEventflit", "SquallDataBridges", "SquallMigratoryData",
+                "SquallBridge", "SquallEventflit", "SquallDataBridges", "SquallMigratoryData", "SquallBridgefy",
             ]),
         module(
             "SquallCommands", at: "Product/Commands",

@@ -24,7 +24,7 @@ struct RandomStreamTests {
     @Test func logarithmAgreesWithTheCLibrary() {
         var random = RandomStream(seed: 3)
         for x in [1, 0.5, 0x1p-53] + (0..<1000).map({ _ in 1 - random.fraction() }) {
-            #expect(abs(RandomStream.logarithm(x) - log(x)) < 1e-13)
+            #expect(abs(x.logarithm - log(x)) < 1e-13 && abs(x.decimalLogarithm.powerOfTen / x - 1) < 1e-13)
         }
     }
 

@@ -42,16 +42,22 @@ public struct RandomStream: Sendable {
     public mutating func chance(_ probability: Double) -> Bool { fraction() < probability }
 
     public mutating func exponential(mean: Interval) -> Interval {
-        Interval(seconds: -Self.logarithm(1 - fraction()) * mean.seconds)
+        Interval(seconds: -(1 - fraction()).logarithm * mean.seconds)
     }
 
     public mutating func bytes(_ count: Int) -> [UInt8] { (0..<count).map { _ in UInt8(next() >> 56) } }
 
-    /// The natural logarithm by its artanh series, because C libraries disagree in the last bit.
-    static func logarithm(_ x: Double) -> Double {
-        let ratio = (x.significand - 1) / (x.significand + 1)
-        var sum = 0.0
-        for odd in stride(from: 35.0, through: 1, by: -2) { sum = sum * ratio * ratio + 1 / odd }
-        return 2 * ratio * sum + Double(x.exponent) * 0.693_147_180_559_945_3
+    /// From the standard normal distribution, by Marsaglia's polar method.
+    package mutating func normal() -> Double {
+        let point = pointInDisc()
+        return point.x * (-2 * point.squaredLength.logarithm / point.squaredLength).squareRoot()
+    }
+
+    /// Uniform within a radius of one, but never the centre.
+    package mutating func pointInDisc() -> Point {
+        while true {
+            let point = Point(2 * fraction() - 1, 2 * fraction() - 1)
+            if point.squaredLength < 1, point.squaredLength > 0 { return point }
+        }
     }
 }

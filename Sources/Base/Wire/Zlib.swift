@@ -10,6 +10,10 @@ package enum Zlib {
         return status == Z_OK && length < bytes.count ? Bytes(Array(output[..<Int(length)])) : nil
     }
 
+    package static func crc32(_ bytes: UnsafeRawBufferPointer) -> UInt32 {
+        UInt32(CZlib.crc32(0, bytes.bindMemory(to: UInt8.self).baseAddress, uInt(bytes.count)))
+    }
+
     package enum Failure: Error {
         case malformed, tooLarge
     }

@@ -29,7 +29,7 @@ package struct Analysis: ~Copyable {
         faults = FaultLog(plan.steps)
         rules = RuleLog(plan.topology)
         var meter = Meter(plan.topology)
-        wholeRun = meter.track(Scope(), for: Metric.all)
+        wholeRun = meter.track(Scope(), for: Metric.common)
         self.meter = meter
         for expectation in plan.expectations {
             switch expectation.claim {
@@ -64,7 +64,11 @@ package struct Analysis: ~Copyable {
             add(cause, at: record.node)
         case .fault(let fault):
             add(fault, on: record.node)
-        case .packet:
+        case .transmission(let link, let message):
+            add(transmission: message, on: link, by: record.node)
+        case .radio(let input):
+            add(input, on: record.node)
+        case .packet, .radioPacket:
             break
         }
     }
@@ -77,7 +81,7 @@ package struct Analysis: ~Copyable {
         outcome.digest = digest.fingerprint
         outcome.faults = faults.impacts
         outcome.errors = errors.summaries
-        outcome.metrics = meter.values(in: wholeRun)
+        outcome.metrics = meter.values(of: plan.topology.metrics, in: wholeRun, at: end)
         guard interruption == nil else { return outcome }
 
         advance(to: end.next)
@@ -122,6 +126,15 @@ package struct Analysis: ~Copyable {
     @inline(never) private mutating func add(_ note: Note, from node: NodeID, _ symbols: borrowing SymbolTable) {
         meter.add(note, from: node)
         rules.show(node) { $0.referee.watch(note, on: node, symbols, &$0.court) }
+    }
+
+    @inline(never) private mutating func add(transmission message: Bytes, on link: RadioLink, by node: NodeID) {
+        digest.add(transmission: message, on: link, by: node, at: now)
+        rules.show(node) { $0.referee.watch(transmission: message, on: link, by: node, &$0.court) }
+    }
+
+    @inline(never) private mutating func add(_ input: borrowing RadioInput, on node: NodeID) {
+        rules.show(node) { $0.referee.watch(input, on: node, &$0.court) }
     }
 
     @inline(never) private mutating func add(_ cause: DropCause, at node: NodeID) {

@@ -1,6 +1,6 @@
 import SquallCore
 
-/// A fingerprint of a whole run: its streams, events and faults, with their times.
+/// A fingerprint of a whole run: its streams, transmissions, events and faults, with their times.
 ///
 /// It leaves out the engine's own events, which tuning may change, and whatever is made only for a listener.
 struct Digest {
@@ -22,6 +22,11 @@ struct Digest {
             begin(4)
             fingerprint.add(segments.fingerprint(of: bytes).value, 0)
         }
+    }
+
+    mutating func add(transmission message: Bytes, on link: RadioLink, by node: NodeID, at time: Instant) {
+        begin(5, at: time)
+        fingerprint.add(UInt64(node.index) << 32 | UInt64(link.peer.index), Fingerprint(message.span).value)
     }
 
     /// `content` is the fingerprint of the event's data.

@@ -22,7 +22,7 @@ package enum JSONReport {
             outcome.verdicts.filter { !$0.passed }.map { failure($0.message, at: $0.position) }
             + outcome.rules.filter(\.fails).flatMap(\.examples).map { json($0, in: run) }
             + (outcome.interruption.map { [failure($0.message, at: nil)] } ?? [])
-        let metrics = Metric.all.compactMap { metric in
+        let metrics = run.plan.topology.metrics.compactMap { metric in
             outcome.metrics[metric].map { JSON.Member(Bytes(metric.name), JSON($0)) }
         }
         return [

@@ -15,6 +15,7 @@ package struct Scenario: Sendable {
     package var parameters: [String] { root?["params"]?.entries?.map(\.key) ?? [] }
 
     /// One file that runs as this one does, with includes, anchors, parameters and the seed filled in.
+    /// It names traces as they were opened, so it is to be kept in the current folder.
     package var resolved: String? {
         guard var root, let plan, var entries = root.entries else { return nil }
         func literal(_ text: String) -> YAMLNode {
@@ -34,7 +35,9 @@ package struct Scenario: Sendable {
                 })
         }
         root.content = .mapping(entries)
-        return YAMLWriter { Reader(environment).text($0).map(Self.escaped) ?? $0.scalar ?? "" }.document(root)
+        return YAMLWriter {
+            (environment.files[$0.position] ?? Reader(environment).text($0)).map(Self.escaped) ?? $0.scalar ?? ""
+        }.document(root)
     }
 
     private static func escaped(_ text: String) -> String { text.map { $0 == "$" ? "$$" : String($0) }.joined() }

@@ -21,6 +21,7 @@ package struct ScenarioLoader {
         let contents = try read(path)
         var includes = Includes(read: read)
         let reader = Reader()
+        reader.readFile = read
         var (root, plan): (YAMLNode?, Plan?)
         do {
             let document = try includes.document(FilePath(path), contents: contents)

@@ -9,8 +9,12 @@ extension Simulator {
     // MARK: Links
 
     package mutating func takeOffline(_ node: NodeID, noticed: Bool, step: Int) {
-        if network.interfaces[node.index].offlineBy == nil { record(.offline, on: node, step: step) }
+        let wasOnline = network.interfaces[node.index].offlineBy == nil
         network.interfaces[node.index].offlineBy = Int32(step)
+        if wasOnline {
+            record(.offline, on: node, step: step)
+            switchRadio(of: node)
+        }
         guard noticed, !hosts[node.index].knowsOffline else { return }
         hosts[node.index].knowsOffline = true
         post(.input(.reachability(false)), to: node)
@@ -20,6 +24,7 @@ extension Simulator {
     package mutating func bringOnline(_ node: NodeID, noticed: Bool, step: Int) {
         guard network.interfaces[node.index].offlineBy.take() != nil else { return }
         record(.online, on: node, step: step)
+        switchRadio(of: node)
         if noticed || hosts[node.index].knowsOffline { post(.input(.reachability(true)), to: node) }
         hosts[node.index].knowsOffline = false
     }
@@ -32,6 +37,7 @@ extension Simulator {
         network.interfaces[node.index].link = index
         retimeBacklogs(of: node, from: old, to: link)
         record(kind, on: node, step: step)
+        reviewRadio(of: node)
     }
 
     /// `id` is the caller's name for this partition, to end it by.
@@ -39,21 +45,32 @@ extension Simulator {
         guard far.count > (far.contains(node) ? 1 : 0) else { return }
         network.partitions.cut(node, from: far, oneWay: oneWay, id: id, step: step)
         record(.partition, on: node, step: step)
+        reviewRadio(of: node)
     }
 
     package mutating func endPartition(id: Int, of node: NodeID, step: Int) {
-        if network.partitions.end(id: id, of: node) { record(.heal, on: node, step: step) }
+        if network.partitions.end(id: id, of: node) { didHeal(node, step: step) }
     }
 
     package mutating func heal(_ near: NodeSet, from far: NodeSet, step: Int) {
-        for node in network.partitions.join(near, to: far) { record(.heal, on: node, step: step) }
+        for node in network.partitions.join(near, to: far) { didHeal(node, step: step) }
+    }
+
+    private mutating func didHeal(_ node: NodeID, step: Int) {
+        record(.heal, on: node, step: step)
+        reviewRadio(of: node)
     }
 
     // MARK: Processes
 
     package mutating func resetConnections(of node: NodeID, step: Int) {
         let slots = heldSlots(of: node).filter { sockets[$0].tcp.state != .closed }
-        if !slots.isEmpty { record(.reset, on: node, step: step, connections: slots.count) }
+        let links = air.linkCount(of: node)
+        if slots.count + links > 0 { record(.reset, on: node, step: step, connections: slots.count + links) }
+        if links > 0 {
+            closeLinks(of: node, politely: true, tellingMachine: true)
+            reviewRadio(of: node)
+        }
         for slot in slots {
             sockets[slot].tcp.abort(&tcp)
             tcp.signals.append(.ended(.reset))
@@ -65,11 +82,12 @@ extension Simulator {
         guard !isCrashed(node) else { return }
         let host = hosts[node.index]
         let slots = heldSlots(of: node)
-        record(.crash, on: node, step: step, connections: slots.count)
+        record(.crash, on: node, step: step, connections: slots.count + air.linkCount(of: node))
         hosts[node.index].condition = .crashed
         hosts[node.index].incarnation += 1
 
         for slot in slots { letGo(of: slot, aborting: true) }
+        offer(Bytes(), on: node)
         for port in ports.removeValue(forKey: node) ?? [] { listeners[Endpoint(node, port: port)] = nil }
         for job in frozen.removeValue(forKey: node) ?? [] { discard(job) }
         for number in 0..<groups[Int(host.group)].timerCount { timers[Int(host.firstTimer) + number].alarm.cancel() }
@@ -82,6 +100,7 @@ extension Simulator {
         record(.restart, on: node, step: step)
         hosts[node.index].condition = .running
         post(.input(.started), to: node)
+        if !isPowered(node) { switchRadio(of: node) }
     }
 
     package mutating func freeze(_ node: NodeID, step: Int) {

@@ -1,6 +1,6 @@
 import SquallCore
 
-/// Owns time, the network and the hosts, and tells what happens as a stream of records.
+/// Owns time, the network, the air and the hosts, and tells what happens as a stream of records.
 ///
 /// It calls nobody. Its driver has it ``advance(before:)``, empties ``records``, and acts on it in between.
 package struct Simulator: ~Copyable {
@@ -12,6 +12,9 @@ package struct Simulator: ~Copyable {
         case streamTimer(Int32)
         case nodeTimer(Int32)
         case processor(node: Int32)
+        case ground
+        case sighting(Int32)
+        case connection(Int32)
     }
 
     /// Records are handed over while they are still in the cache.
@@ -43,6 +46,7 @@ package struct Simulator: ~Copyable {
     var tcp: TCPWorkspace = TCPWorkspace()
     var listeners: [Endpoint: Listener] = [:]
     var ports: [NodeID: [UInt16]] = [:]
+    var air: Air
 
     package init(_ topology: Topology, seed: UInt64, taps: Taps = Taps()) throws(Diagnostic) {
         let count = topology.directory.count
@@ -51,6 +55,7 @@ package struct Simulator: ~Copyable {
         for (entry, group) in zip(topology.directory.entries, topology.groups) {
             try add(group, count: entry.nodes.count, random: random.named(entry.name))
         }
+        if topology.world != nil { wheel.insert(.ground, at: .start) }
     }
 
     private init(nodeCount: Int, _ topology: Topology, _ taps: Taps) {
@@ -61,6 +66,7 @@ package struct Simulator: ~Copyable {
         hosts = Table(capacity: nodeCount)
         network = Network(nodeCount: nodeCount, distances: topology.regions)
         sockets = SocketTable(nodeCount: nodeCount)
+        air = Air(topology.world, nodeCount: nodeCount)
     }
 
     package var now: Instant { context.now }
@@ -102,6 +108,9 @@ package struct Simulator: ~Copyable {
             let node = NodeID(Int(number))
             let index = Int(hosts[node.index].processor)
             if Self.isDue(&processors[index].alarm, wakeup, at: now, &wheel) { post(.resume, to: node) }
+        case .ground: moveNodes()
+        case .sighting(let slot): sight(slot)
+        case .connection(let slot): runConnection(slot)
         case .tcpTimer(let slot):
             guard Self.isDue(&sockets[Int(slot)].tcpAlarm, wakeup, at: now, &wheel) else { break }
             sockets[Int(slot)].tcp.expire(at: now, &tcp)
@@ -118,7 +127,7 @@ package struct Simulator: ~Copyable {
         }
     }
 
-    private static func isDue(
+    static func isDue(
         _ alarm: inout Alarm, _ wakeup: Wakeup, at now: Instant, _ wheel: inout TimingWheel<Wakeup>
     )
         -> Bool
@@ -134,6 +143,7 @@ package struct Simulator: ~Copyable {
             options.append(try group.options.value(Bindings(index: member)))
         }
         let machines = group.role.makeGroup(count, group.options.isConstant) { [options] in options[$0] }
+        let groundRandom = random.named("ground")
         let sharedLink = network.index(of: group.link.sample)
 
         for member in 0..<count {
@@ -146,6 +156,9 @@ package struct Simulator: ~Copyable {
                     group: Int32(groups.count), member: Int32(member), firstTimer: Int32(timers.count),
                     processor: group.cpu == nil ? -1 : Int32(processors.count), machineRandom: random.numbered(1),
                     kernelRandom: random.numbered(2)))
+            if let movement = try group.movement?.value(bindings) {
+                addRadio(to: node, moving: movement, member: member, random: groundRandom)
+            }
             if let cpu = group.cpu { processors.append(Processor(cpu)) }
             for _ in 0..<machines.timerCount { timers.append(NodeTimer(node: node)) }
             post(.input(.started), to: node)

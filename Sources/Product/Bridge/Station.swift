@@ -81,7 +81,7 @@ final class Line {
     init(_ socket: RealSocket, at station: Station) {
         self.socket = socket
         self.station = station
-        interpreter = station.judging?.makeInterpreter(station.peer)
+        interpreter = station.judging?.makeInterpreter?(station.peer)
         station.load += 1
         station.exchange.poller.watch(socket.descriptor, for: Int32(station.node.index))
     }

@@ -6,12 +6,8 @@ import SquallScenario
 
 /// One run that the command line asks for, with the files that it is to leave.
 struct RunOrder {
-    private enum Capture {
-        case everywhere
-        case at(NodeID)
-    }
-
-    private static let pcap: Option = Option(name: "--pcap", help: "Capture every packet to DIR/SCENARIO/capture.pcap")
+    private static let pcap: Option = Option(
+        name: "--pcap", help: "Capture every packet to DIR/SCENARIO/capture.pcap and radio.pcap")
     private static let pcapAt: Option = Option(
         name: "--pcap-at", value: "NODE", help: "Capture only what this node sends and receives")
     private static let trace: Option = Option(name: "--trace", help: "Write every event to DIR/SCENARIO/trace.jsonl")
@@ -22,7 +18,8 @@ struct RunOrder {
     private let file: String
     private let wiring: Wiring
     private let isTraced: Bool
-    private let capture: Capture?
+    private let isCaptured: Bool
+    private let capturedNode: NodeID?
     /// The command line that makes the same run again.
     private let words: [String]
 
@@ -35,10 +32,11 @@ struct RunOrder {
         wiring = try WiringOptions.wiring(arguments, for: plan, file: file)
         wiring.cast(&self.plan.topology)
         isTraced = arguments.has(Self.trace)
+        isCaptured = arguments.has(Self.pcap) || arguments.has(Self.pcapAt)
         if let name = arguments.all(Self.pcapAt).last {
-            capture = .at(try self.plan.node(named: name, for: Self.pcapAt, file: file))
+            capturedNode = try self.plan.node(named: name, for: Self.pcapAt, file: file)
         } else {
-            capture = arguments.has(Self.pcap) ? .everywhere : nil
+            capturedNode = nil
         }
         let assignments = suite.parameters.filter { scenario.parameters.contains($0.key) }.sorted { $0.key < $1.key }
         words =
@@ -46,19 +44,22 @@ struct RunOrder {
             + assignments.flatMap { ["--set", "\($0.key)=\($0.value)"] } + WiringOptions.words(arguments)
     }
 
-    private var capturePath: String { id + "/capture.pcap" }
+    /// The ideal radio has no packets.
+    private var captures: [(path: String, medium: CaptureRecorder.Medium)] {
+        guard isCaptured else { return [] }
+        return [(id + "/capture.pcap", .ethernet)]
+            + (plan.topology.world?.bluetooth == nil ? [] : [(id + "/radio.pcap", .radio)])
+    }
+
     private var tracePath: String { id + "/trace.jsonl" }
 
-    var files: [String] { (capture == nil ? [] : [capturePath]) + (isTraced ? [tracePath] : []) }
+    var files: [String] { captures.map(\.path) + (isTraced ? [tracePath] : []) }
     var takesRealTime: Bool { !wiring.isEmpty }
 
     /// Ctrl-C abandons a simulation, which can be made again, and ends a run with real peers, which cannot.
     func carryOut(for results: Results, progress: (Instant) -> Void) throws -> RunReport {
-        var recorders: [any Recorder] = []
-        switch capture {
-        case .everywhere: recorders.append(try CaptureRecorder(results.folder.create(capturePath), at: nil))
-        case .at(let node): recorders.append(try CaptureRecorder(results.folder.create(capturePath), at: node))
-        case nil: break
+        var recorders: [any Recorder] = try captures.map {
+            try CaptureRecorder(results.folder.create($0.path), of: $0.medium, at: capturedNode)
         }
         if isTraced { recorders.append(TraceRecorder(try results.folder.create(tracePath), plan: plan)) }
 

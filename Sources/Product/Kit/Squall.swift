@@ -1,3 +1,4 @@
+import SquallBridgefy
 import SquallCore
 import SquallDataBridges
 import SquallEventflit
@@ -9,6 +10,6 @@ public enum Squall {
 
     /// The protocols that come with Squall. This is the only place outside a protocol's module that names it.
     public static let protocols: [ProtocolDescription] = [
-        Eventflit.description, DataBridges.description, MigratoryData.description,
+        Eventflit.description, DataBridges.description, MigratoryData.description, Bridgefy.description,
     ]
 }

@@ -7,6 +7,9 @@ package enum Effect: Sendable {
     case abort(StreamID)
     case finishSending(StreamID)
     case didRead(StreamID, Int)
+    /// Nothing, to stop the radio.
+    case offer(Bytes)
+    case transmit(RadioLink, Bytes)
     /// A deadline of `never` cancels.
     case setTimer(UInt8, Instant)
     case setStreamTimer(StreamID, Instant)

@@ -12,8 +12,13 @@ public protocol Machine {
     var durable: Durable { get set }
 
     mutating func handle(_ input: Input, _ context: inout Context)
+    mutating func handle(radio input: RadioInput, _ context: inout Context)
     mutating func perform(_ command: Command, _ context: inout Context)
     mutating func timerFired(_ timer: Timer, _ context: inout Context)
+}
+
+extension Machine {
+    public mutating func handle(radio input: RadioInput, _ context: inout Context) {}
 }
 
 extension Machine where Durable == Void {

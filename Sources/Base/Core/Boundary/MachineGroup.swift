@@ -3,6 +3,7 @@
 /// The closures are formed where the type is known, so each call is specialised.
 public struct MachineGroup {
     public let handle: (_ member: Int, Input, inout Context) -> Void
+    public let handleRadio: (_ member: Int, RadioInput, inout Context) -> Void
     public let fireTimer: (_ member: Int, _ timer: UInt8, inout Context) -> Void
     public let perform: (_ member: Int, _ action: Int, Settings, inout Context) -> Void
     /// Forgets all but the machine's durable state.
@@ -18,6 +19,7 @@ public struct MachineGroup {
         self.storage = storage
         timerCount = M.Timer.allCases.count
         handle = { member, input, context in machines[member].handle(input, &context) }
+        handleRadio = { member, input, context in machines[member].handle(radio: input, &context) }
         fireTimer = { member, number, context in
             if let timer = M.Timer(rawValue: number) { machines[member].timerFired(timer, &context) }
         }

@@ -38,6 +38,10 @@ public enum Note: Sendable {
     case callEnded(Ticket? = nil, started: Instant, succeeded: Bool)
     /// A bounded queue refused something.
     case overflowed
+    /// One more sample for the metrics that fold this gauge.
+    case measured(Gauge, Double = 1)
+    /// From now on the gauge grows by so much more in each second.
+    case accruing(Gauge, Double)
 
     /// The application called its SDK, which may undo whatever the SDK was bound to do next.
     case commanded

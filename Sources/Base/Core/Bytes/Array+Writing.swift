@@ -23,6 +23,11 @@ extension [UInt8] {
         Swift.withUnsafeBytes(of: value.bigEndian) { append(contentsOf: $0) }
     }
 
+    /// The low `count` bytes of the value.
+    public mutating func append(littleEndian value: some BinaryInteger, count: Int) {
+        for index in 0..<count { append(UInt8(truncatingIfNeeded: value >> (8 * index))) }
+    }
+
     /// Two lower-case hexadecimal digits.
     public mutating func append(hex byte: UInt8) {
         let digits: StaticString = "0123456789abcdef"

@@ -40,6 +40,15 @@
         return change(&slots[position]!.value)
     }
 
+    /// The same, making the entry if there is none.
+    @inlinable @inline(__always) @discardableResult
+    package mutating func update<Result>(
+        _ key: Int, default make: @autoclosure () -> Value, _ change: (inout Value) -> Result
+    ) -> Result {
+        if used == 0 || slots[position(of: key)] == nil { set(make(), for: key) }
+        return change(&slots[position(of: key)]!.value)
+    }
+
     @inlinable @discardableResult package mutating func remove(_ key: Int) -> Value? {
         guard used > 0, case var hole = position(of: key), let removed = slots[hole].take() else { return nil }
         used -= 1

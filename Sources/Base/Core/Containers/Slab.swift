@@ -12,6 +12,8 @@
         @inline(__always) _modify { yield &elements[Int(slot)]! }
     }
 
+    @inlinable package func holds(_ slot: Int32) -> Bool { elements[Int(slot)] != nil }
+
     @inlinable @inline(__always) package mutating func insert(_ element: consuming Element) -> Int32 {
         if firstVacancy < 0 {
             firstVacancy = Int32(elements.count)

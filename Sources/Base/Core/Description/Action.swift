@@ -11,8 +11,8 @@ public struct ActionDescription: Sendable {
     public let isAutomatic: Bool
     /// Standing actions that it ends whatever their arguments, beside the one that it undoes.
     public let ends: [String]
-    /// Whether its data is the argument of a call, and not a message that deliveries are matched to.
-    public let awaitsReply: Bool
+    /// Whether deliveries are matched to it by its data alone. A call's are not, nor those of a message with an id.
+    public let isMatchedByData: Bool
 }
 
 /// An action, and how its arguments become a machine's typed command.
@@ -24,13 +24,13 @@ public struct Action<Command>: Sendable {
         _ name: String, _ help: String, arguments: [Field] = [], undo: String? = nil, isStanding: Bool = false,
         isAutomatic: Bool = false,
         ends: [String] = [],
-        awaitsReply: Bool = false,
+        isMatchedByData: Bool = true,
         command: @escaping @Sendable (Settings) -> Command
     ) {
         description = ActionDescription(
             name: name, help: help, arguments: arguments, undo: undo, isStanding: isStanding, isAutomatic: isAutomatic,
             ends: ends,
-            awaitsReply: awaitsReply)
+            isMatchedByData: isMatchedByData)
         self.command = command
     }
 }

@@ -4,6 +4,7 @@ public struct ProtocolDescription: Sendable {
     public let help: String
     public let roles: [Role]
     package var judging: Judging?
+    package var measures: [Measure] = []
 
     public init(_ name: String, _ help: String = "", roles: [Role]) {
         self.name = name
@@ -13,9 +14,9 @@ public struct ProtocolDescription: Sendable {
 
     public var rules: [Rule] { judging?.entries.map(\.rule) ?? [] }
 
-    package func judged(by judging: Judging) -> ProtocolDescription {
+    package func judged(by judging: Judging, measures: [Measure] = []) -> ProtocolDescription {
         var description = self
-        description.judging = judging
+        (description.judging, description.measures) = (judging, measures)
         return description
     }
 }
@@ -29,6 +30,8 @@ public struct Role: Sendable {
         case listens
         /// It does what its steps say, and may stand in for any other role.
         case scripted
+        /// It has a place in the world and a radio, and may dial too. A trace's messages go to its action `send`.
+        case roams
     }
 
     public let name: String
@@ -62,6 +65,9 @@ public struct Role: Sendable {
     }
 
     package var isScripted: Bool { stance == .scripted }
+
+    /// What it does to leave for a while, as in churn.
+    package var departure: Int? { action(named: "disconnect") ?? action(named: "stop") }
 
     package func action(named name: String) -> Int? { actions.firstIndex { $0.name == name } }
 }

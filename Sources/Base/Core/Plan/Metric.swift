@@ -1,4 +1,4 @@
-/// A figure that every protocol's runs have.
+/// A figure of a run.
 package enum Metric: Hashable, Sendable {
     package enum Counter: Int, CaseIterable, Sendable {
         case published, publishedAcked, publishedFailed, delivered, missed, duplicated, reordered
@@ -42,9 +42,9 @@ package enum Metric: Hashable, Sendable {
         case mean, p50, p90, p99, p999, max
     }
 
-    /// Times are seconds, sizes are bytes and shares are fractions of one.
+    /// Times are seconds, sizes are bytes, energy is joules and shares are fractions of one.
     package enum Unit: Sendable {
-        case count, time, size, share
+        case count, time, size, share, energy
     }
 
     case total(Counter)
@@ -54,11 +54,18 @@ package enum Metric: Hashable, Sendable {
     case statistic(Distribution, Statistic)
     case deliveryRatio
     case longestQueue
+    case own(Measure)
 
-    package static let all: [Metric] =
+    /// Those that every run has.
+    package static let common: [Metric] =
         Counter.allCases.map(total) + [.deliveryRatio, .longestQueue] + Level.allCases.map(level)
         + Distribution.allCases.flatMap { distribution in Statistic.allCases.map { .statistic(distribution, $0) } }
         + Counter.allCases.map(peak)
+
+    /// Those of a run of these protocols, in this world.
+    package static func all(of protocols: [ProtocolDescription], in world: World?) -> [Metric] {
+        common + ((world?.measures ?? []) + protocols.flatMap(\.measures)).distinct.map(own)
+    }
 
     package var name: String {
         switch self {
@@ -68,6 +75,7 @@ package enum Metric: Hashable, Sendable {
         case .statistic(let distribution, let statistic): distribution.rawValue + "." + statistic.rawValue
         case .deliveryRatio: "delivery_ratio"
         case .longestQueue: "queue.max"
+        case .own(let measure): measure.name
         }
     }
 
@@ -77,6 +85,7 @@ package enum Metric: Hashable, Sendable {
         case .total, .peak, .level: .count
         case .statistic: .time
         case .deliveryRatio: .share
+        case .own(let measure): measure.unit
         }
     }
 
@@ -89,6 +98,7 @@ package enum Metric: Hashable, Sendable {
         case .time: value.isFinite ? Interval(seconds: value).description : "never"
         case .size: ByteCount(Int(value)).description
         case .share: (value * 100).text(decimals: 4) + "%"
+        case .energy: value.text(decimals: 6) + "J"
         }
     }
 }

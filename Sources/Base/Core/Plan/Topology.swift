@@ -4,6 +4,8 @@ package struct Topology: Sendable {
     /// In the order of the directory's entries.
     package private(set) var groups: [NodeGroup]
     package let regions: [RegionDistance]
+    /// Nil if no node has a radio.
+    package var world: World?
     /// The nodes whose place real servers take in this run.
     package var targets: NodeSet = NodeSet()
     /// The nodes that real clients join as.
@@ -16,6 +18,8 @@ package struct Topology: Sendable {
     }
 
     package var realNodes: NodeSet { targets.union(callers) }
+
+    package var metrics: [Metric] { Metric.all(of: groups.map(\.protocol), in: world) }
 
     package func group(of node: NodeID) -> NodeGroup { groups[directory.locate(node).group] }
 
@@ -71,6 +75,8 @@ package struct NodeGroup: Sendable {
     package let cpu: CPU?
     /// Whether real clients take its place in a run that they can join.
     package let isReal: Bool
+    /// Nil for nodes with no radio.
+    package var movement: Late<Movement>?
 
     package init(
         _ protocol: ProtocolDescription, role: Role, options: Late<Settings> = Late(Settings()),

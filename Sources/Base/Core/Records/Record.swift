@@ -2,6 +2,9 @@
 @usableFromInline package struct Record: Sendable {
     @usableFromInline package enum Body: Sendable {
         case stream(Flow, StreamChange)
+        /// The machine handed this to its radio, or is about to be given it.
+        case transmission(RadioLink, Bytes)
+        case radio(RadioInput)
         case event(Event)
         case note(Note)
         case fault(FaultRecord)
@@ -12,6 +15,7 @@
         case dropped(DropCause)
         /// A whole packet as it leaves the node or reaches it. Only made for a capture, and boxed to keep the rest small.
         indirect case packet(Packet)
+        indirect case radioPacket(RadioPacket)
     }
 
     @usableFromInline package let time: Instant

@@ -5,9 +5,16 @@ package protocol Referee: ~Copyable {
         _ event: borrowing Event, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court)
     mutating func watch(_ note: Note, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court)
     mutating func watch(_ fault: FaultKind, on node: NodeID, _ court: inout Court)
+    mutating func watch(_ input: borrowing RadioInput, on node: NodeID, _ court: inout Court)
+    mutating func watch(transmission: Bytes, on link: RadioLink, by node: NodeID, _ court: inout Court)
     mutating func remind(_ reminder: Court.Reminder, _ court: inout Court)
     /// The run is over.
     mutating func finish(_ court: inout Court)
+}
+
+extension Referee where Self: ~Copyable {
+    package mutating func watch(_ input: borrowing RadioInput, on node: NodeID, _ court: inout Court) {}
+    package mutating func watch(transmission: Bytes, on link: RadioLink, by node: NodeID, _ court: inout Court) {}
 }
 
 /// Reads one connection of a real peer, and gives the events and notes that a simulated node would give for it.
@@ -39,11 +46,12 @@ package enum RealPeer: Sendable {
 package struct Judging: Sendable {
     package let entries: [(number: Int, rule: Rule)]
     package let makeReferee: @Sendable (_ nodeCount: Int) -> any Referee & ~Copyable
-    package let makeInterpreter: @Sendable (RealPeer) -> any Interpreter
+    /// Nil if no real peer can take part.
+    package let makeInterpreter: (@Sendable (RealPeer) -> any Interpreter)?
 
     package init(
         _ entries: [(number: Int, rule: Rule)], referee: @escaping @Sendable (Int) -> any Referee & ~Copyable,
-        interpreter: @escaping @Sendable (RealPeer) -> any Interpreter
+        interpreter: (@Sendable (RealPeer) -> any Interpreter)? = nil
     ) {
         precondition(Set(entries.map(\.number)).count == entries.count, "two rules share a number")
         self.entries = entries

@@ -36,11 +36,12 @@ struct CheckWatch {
     /// The meter has stood as it does now throughout `quiet`, which overlaps the check's moments.
     mutating func look(at meter: borrowing Meter, during quiet: Range<Instant>) {
         guard verdict == nil else { return }
-        let left = meter.value(of: check.metric, in: tally)
+        let time = max(quiet.lowerBound, moments.lowerBound)
+        let left = meter.value(of: check.metric, in: tally, at: time)
         let right: Double? =
             switch check.operand {
             case .constant(let limit): limit
-            case .metric(let metric): meter.value(of: metric, in: tally)
+            case .metric(let metric): meter.value(of: metric, in: tally, at: time)
             }
         let holds = left.flatMap { left in right.map { check.comparison.holds(left, $0) } } ?? false
         guard !holds || quiet.upperBound >= moments.upperBound else { return }
@@ -49,7 +50,7 @@ struct CheckWatch {
             value.map { "\(metric.name) = \(metric.text(for: $0))" } ?? "\(metric.name) has no samples"
         }.joined(separator: ", ")
         if !holds, moments.lowerBound.next < moments.upperBound {
-            seen += " at \(max(quiet.lowerBound, moments.lowerBound))"
+            seen += " at \(time)"
         }
         if !holds, check.metric == .total(.missed) || check.metric == .deliveryRatio {
             let recent = meter.missed(in: tally, since: moments.lowerBound + .seconds(-1))

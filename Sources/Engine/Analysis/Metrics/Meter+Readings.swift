@@ -5,22 +5,24 @@ extension Meter {
     private typealias Accounts = (owed: Int, missed: Int, missedPeak: Int, ratio: Double)
 
     /// Every metric that has a value, for a report. With nothing owed there is no delivery ratio.
-    func values(in tally: Int) -> [Metric: Double] {
+    func values(of metrics: [Metric], in tally: Int, at time: Instant) -> [Metric: Double] {
         let accounts = accounts(in: tally)
         var values: [Metric: Double] = [:]
-        for metric in Metric.all where metric != .deliveryRatio || accounts.owed > 0 {
-            values[metric] = value(of: metric, in: tally, accounts: accounts)
+        for metric in metrics where metric != .deliveryRatio || accounts.owed > 0 {
+            values[metric] = value(of: metric, in: tally, at: time, accounts: accounts)
         }
         return values
     }
 
     /// Nil for a statistic of no samples.
-    func value(of metric: Metric, in tally: Int) -> Double? {
-        value(of: metric, in: tally, accounts: accounts(in: tally))
+    func value(of metric: Metric, in tally: Int, at time: Instant) -> Double? {
+        value(of: metric, in: tally, at: time, accounts: accounts(in: tally))
     }
 
     /// Drawing up the accounts visits every subscription, so only the metrics that need them do.
-    private func value(of metric: Metric, in tally: Int, accounts: @autoclosure () -> Accounts) -> Double? {
+    private func value(of metric: Metric, in tally: Int, at time: Instant, accounts: @autoclosure () -> Accounts)
+        -> Double?
+    {
         switch metric {
         case .total(.missed): Double(accounts().missed)
         case .peak(.missed): Double(accounts().missedPeak)
@@ -35,6 +37,10 @@ extension Meter {
             tallies[tally].recovery.value(of: statistic, endless: outages(in: tally))
         case .deliveryRatio: accounts().ratio
         case .longestQueue: Double(tallies[tally].longestQueue)
+        case .own(let measure):
+            (tallies[tally].sums[measure.gauge.key] ?? GaugeSum()).value(
+                measure.fold, deliveries: tallies[tally].counts[Metric.Counter.delivered.rawValue].total,
+                at: tallies[tally].clamp(time))
         }
     }
 

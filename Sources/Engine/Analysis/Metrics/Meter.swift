@@ -120,6 +120,8 @@ struct Meter: ~Copyable {
             count(succeeded ? .callsOK : .callsFailed, on: node, since: started)
             if succeeded { update(node, since: started) { $0.callLatency.add(latency) } }
         case .overflowed: count(.overflows, on: node)
+        case .measured(let gauge, let amount): measure(gauge, amount, on: node)
+        case .accruing(let gauge, let rate): measure(gauge, 0, rate: rate, on: node)
         case .seat(let seat): services[node.index].seat = Int32(seat)
         case .commanded, .script, .partner: break
         }
@@ -152,6 +154,17 @@ struct Meter: ~Copyable {
     }
 
     // MARK: Scopes
+
+    /// A rate counts in a window even if it began before it.
+    private mutating func measure(_ gauge: Gauge, _ amount: Double, rate: Double = 0, on node: NodeID) {
+        for index in tallies.indices {
+            let time = rate == 0 ? now : tallies[index].clamp(now)
+            guard tallies[index].includes(node, at: time) else { continue }
+            tallies[index].sums.update(gauge.key, default: GaugeSum()) {
+                $0.add(amount, rate: rate, from: gauge.isByNode ? node : nil, at: time)
+            }
+        }
+    }
 
     /// `since` is the time that the thing belongs to, if that is not now.
     @inline(__always)

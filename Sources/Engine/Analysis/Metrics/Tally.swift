@@ -39,6 +39,8 @@ struct Tally {
     var recovery: Histogram = Histogram()
     var callLatency: Histogram = Histogram()
     var longestQueue: Int = 0
+    /// By the gauges' keys.
+    var sums: NumberMap<GaugeSum> = NumberMap()
     var connected: Int = 0
     /// Only where a metric needs it.
     var presence: Presence?
@@ -48,6 +50,9 @@ struct Tally {
         span = scope.who.map { ($0.first?.index ?? 0)..<($0.last?.index ?? -1) + 1 } ?? 0..<Int.max
         hasHoles = scope.who?.count ?? span.count < span.count
     }
+
+    /// The moment of the window that is nearest to this one.
+    func clamp(_ time: Instant) -> Instant { min(max(time, window.lowerBound), window.upperBound) }
 
     /// Mutating only so that it is read where it lies.
     @inline(__always) mutating func includes(_ node: NodeID, at time: Instant) -> Bool {

@@ -13,7 +13,7 @@ extension Reader {
                 Expectation(position: item.position, claim: .check($0), who: nil, period: .wholeRun, text: words(item))
             }
         }
-        if let key = item.entries?.first?.key, Metric.all.contains(where: { key.hasPrefix($0.name) }) {
+        if let key = item.entries?.first?.key, environment.metrics.contains(where: { key.hasPrefix($0.name) }) {
             return fail(
                 "a check is one line, such as missed == 0, or a mapping, such as {check: missed == 0}",
                 at: item.position)
@@ -74,7 +74,7 @@ extension Reader {
     // MARK: Checks
 
     private func check(_ node: YAMLNode) -> Check? {
-        let metrics = Metric.all.map { (name: $0.name, value: $0) }
+        let metrics = environment.metrics.map { (name: $0.name, value: $0) }
         return scalar(node) { line throws(Misreading) in
             let name = line.prefix { !"=!<>".contains($0) }
             guard let (comparison, operand) = Comparison.leading(line[name.endIndex...]), !operand.isEmpty else {
@@ -116,6 +116,7 @@ extension Reader {
         switch metric.unit {
         case .time: return Interval(seconds: try Dimension.time.read(text)).seconds
         case .size: return try Dimension.size.read(text)
+        case .energy: return try Dimension.energy.read(text)
         case .share:
             if let plain, (0...1).contains(plain) { return plain }
             return try Dimension.fraction(text)

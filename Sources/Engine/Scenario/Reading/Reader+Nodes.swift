@@ -3,7 +3,7 @@ import SquallCore
 /// `nodes:`, with the links, groups and regions that go with them.
 extension Reader {
     private static let nodeKeys: [String] = [
-        "role", "count", "protocol", "link", "region", "cpu", "options", "defects", "real",
+        "role", "count", "protocol", "link", "region", "cpu", "options", "defects", "real", "place", "move",
     ]
     private static var nodeLimit: Int { 5_000_000 }
 
@@ -32,6 +32,7 @@ extension Reader {
             environment.actions = protocols.filter { used.contains($0.name) }.flatMap(\.roles).flatMap(\.actions)
         }
         readGroups(scenario["groups"])
+        readWorld(scenario)
         guard let groups = all(Array(declared.indices), { group(declared[$0], index: $0) }) else { return nil }
 
         let names = zip(groups, environment.directory.entries).flatMap { group, entry in
@@ -41,6 +42,7 @@ extension Reader {
         }
         let regions = environment.broken.isEmpty ? regions(scenario["regions"], known: names.distinct) : []
         var topology = Topology(directory: environment.directory, groups: groups, regions: regions)
+        topology.world = environment.world
         topology.drawCircles()
         return topology
     }
@@ -64,7 +66,8 @@ extension Reader {
 
     private func group(_ keys: Mapping, index: Int) -> NodeGroup? {
         let (description, role) = environment.casting[index]
-        let samples = [0, environment.directory.entries[index].nodes.count - 1].map { Bindings(index: $0) }
+        let count = environment.directory.entries[index].nodes.count
+        let samples = [0, count - 1].map { Bindings(index: $0) }
         let position = keys.node.position
 
         let given = keys["options"] ?? YAMLNode(content: .mapping([]), position: position)
@@ -82,13 +85,18 @@ extension Reader {
             keys["region"].map { node in late(samples, at: position) { $0.text(node).map(Optional.some) } } ?? Late(nil)
         let cpu = keys["cpu"].flatMap(cpu)
         let isReal = flag(keys["real"]) ?? false
-        if isReal, role.stance != .dials {
+        if isReal, role.stance == .roams {
+            forbid("real", in: keys, because: "is for clients; no real \(role.name) can join a run")
+        } else if isReal, role.stance != .dials {
             forbid("real", in: keys, because: "is for clients; to put a real \(role.name) here, run with --target")
         }
         if isReal { forbid("cpu", in: keys, because: "cannot go with 'real', whose work takes real time; remove it") }
+        let movement = movement(keys, of: role, count: count, samples: samples)
         guard let options, let link, let region else { return nil }
-        return NodeGroup(
+        var group = NodeGroup(
             description, role: role, options: options, link: link, region: region, cpu: cpu, isReal: isReal)
+        group.movement = movement
+        return group
     }
 
     /// `none` is there so that a parameter can switch a defect on and off.

@@ -109,11 +109,3 @@ extension Reader {
         }
     }
 }
-
-extension Array where Element: Hashable {
-    /// The first of each, in order.
-    var distinct: [Element] {
-        var seen: Set<Element> = []
-        return filter { seen.insert($0).inserted }
-    }
-}

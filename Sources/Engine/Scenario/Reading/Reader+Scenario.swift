@@ -4,7 +4,7 @@ import SquallCore
 extension Reader {
     private static let scenarioKeys: [String] = [
         "name", "description", "version", "protocol", "duration", "seed", "tags", "params", "include", "links",
-        "regions", "nodes", "groups", "timeline", "expect",
+        "regions", "world", "nodes", "groups", "timeline", "expect",
     ]
     /// The newest version of the scenario language.
     private static var version: Int { 1 }

@@ -8,7 +8,7 @@ extension Reader {
     func steps(_ node: YAMLNode?) -> [Step] {
         var ranks: [String: Int] = [:]
         var names: Set<String> = []
-        return list(node).compactMap { item in
+        return (list(node) + tracedSteps).compactMap { item in
             defer { triggerType = nil }
             let verb = verb(of: item)
             let usual = [item["who"].map(words), verb].compactMap { $0 }.joined(separator: " ")
@@ -66,13 +66,19 @@ extension Reader {
         let deed: Step.Deed?
         if let fault {
             deed = self.fault(fault, keys, who: who, until: timing.until, samples: bindings).map(Step.Deed.fault)
-        } else if verb == Self.stop {
+        } else if verb == Self.stop, !namesOwnStop(keys, who: who) {
             forbid("for", "over", "every", "rate", in: keys, because: "cannot go with stop, which ends the run")
             deed = .stop
         } else {
             deed = call(verb, keys, who: who, samples: bindings)
         }
         return deed.map { Step(name: name, position: item.position, who: who, deed: $0, timing: timing) }
+    }
+
+    /// Whether `stop` is the action of the nodes that the step names, and not the end of the run.
+    private func namesOwnStop(_ keys: Mapping, who: Late<Selector>) -> Bool {
+        keys["who"] != nil
+            && !nodes { $0.role.action(named: Self.stop) != nil }.intersection(who.sample.candidates).isEmpty
     }
 
     private func call(_ verb: String, _ keys: Mapping, who: Late<Selector>, samples: [Bindings]) -> Step.Deed? {
@@ -93,7 +99,8 @@ extension Reader {
                 $0.settings(keys, fields: action.arguments, protocolName: protocolName)
             }
             guard let arguments else { return nil }
-            if arguments.isConstant, !role.isScripted, !action.awaitsReply, keys["every"] != nil || keys["rate"] != nil,
+            if arguments.isConstant, !role.isScripted, action.isMatchedByData,
+                keys["every"] != nil || keys["rate"] != nil,
                 let data = keys[Payload.data.field.name]
             {
                 let advice =

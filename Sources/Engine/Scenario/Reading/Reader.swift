@@ -14,6 +14,11 @@ struct Environment: Sendable {
     var broken: Set<String> = []
     var random: RandomStream = RandomStream(seed: 0)
     var end: Instant = .never
+    var world: World?
+    /// The paths that traces and tables were read from, by where they are named.
+    var files: [SourcePosition: String] = [:]
+
+    var metrics: [Metric] { Metric.all(of: casting.map(\.protocol), in: world) }
 }
 
 /// Turns YAML into the parts of a plan. A method that meets an error reports it and returns nil, and reading goes
@@ -25,6 +30,10 @@ final class Reader {
     var triggerType: EventType?
     /// Whether the scalar being read used such a field, so that its text is only a stand-in.
     private(set) var usedStandIn: Bool = false
+    /// Only the reader of the whole scenario has it.
+    var readFile: ((String) throws -> [UInt8])?
+    /// The steps that a trace's messages stand for.
+    var tracedSteps: [YAMLNode] = []
     private var bindings: Bindings = Bindings()
     private var usedBindings: Bool = false
 
@@ -93,7 +102,7 @@ final class Reader {
         case "index":
             (value, place) = (
                 bindings.index.map(String.init),
-                "a node's options, link and region, and a step's arguments; to spread a step in time, use 'over'"
+                "a node's options, link, region, place and move, and a step's arguments; to spread a step in time, use 'over'"
             )
         case "n": (value, place) = (bindings.repetition.map(String.init), "a step's 'who' and arguments")
         case "node": (value, place) = (bindings.cause?.node, "a step with 'when'")

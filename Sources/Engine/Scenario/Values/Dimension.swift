@@ -53,6 +53,14 @@ struct Dimension {
         name: "a rate", usual: ["/s", "/m"],
         factors: Dictionary(uniqueKeysWithValues: seconds.map { ("/" + $0.key, 1 / $0.value) }))
 
+    static let gain: Dimension = Dimension(name: "a gain or loss", usual: ["dB"], factors: ["db": 1])
+    static let signal: Dimension = Dimension(name: "a signal's strength", usual: ["dBm"], factors: ["dbm": 1])
+    /// In watts.
+    static let power: Dimension = Dimension(name: "a power", usual: ["mW", "W"], factors: ["mw": 1e-3, "w": 1])
+    /// In joules.
+    static let energy: Dimension = Dimension(
+        name: "an energy", usual: ["J", "mJ"], factors: ["mj": 1e-3, "j": 1, "kj": 1e3])
+
     private static let seconds: [String: Double] = [
         "ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400,
     ]

@@ -6,7 +6,7 @@ struct SourceText {
     let file: String
     let isJSON: Bool
     let bytes: [UInt8]
-    private let lines: [Substring]
+    let lines: [Substring]
     /// The last that is not empty.
     private let lastLine: Int
 

@@ -51,6 +51,7 @@ struct Job {
 
     enum Work {
         case input(Input)
+        case radio(RadioInput)
         case timer(UInt8)
         case call(Call)
         /// Output that had to wait for a thaw.

@@ -43,7 +43,7 @@ extension Simulator {
             apply(effect, for: node)
         case .resume:
             try runProcessor(of: node)
-        case .input, .timer, .call:
+        case .input, .radio, .timer, .call:
             guard processor >= 0 else { return try takeTurn(job) }
             processors[processor].backlog.append(job)
             post(.resume, to: node)
@@ -83,6 +83,11 @@ extension Simulator {
             groups[group].handle(member, input, &context)
             // Streams have no half-closed state: the end of one side ends both.
             if case .closed(let stream, _) = input { context.close(stream) }
+        case .radio(let input):
+            // The machine may have stopped its radio since.
+            if case .linked(let link) = input, air.side(of: node, on: link) == nil { break }
+            record(.radio(input), on: node)
+            groups[group].handleRadio(member, input, &context)
         case .timer(let number):
             guard timers[Int(hosts[node.index].firstTimer) + Int(number)].alarm.claim(at: now) else { break }
             groups[group].fireTimer(member, number, &context)
@@ -154,6 +159,10 @@ extension Simulator {
             flush(stream.slot)
         case .didRead(let stream, let count):
             didRead(count, on: stream)
+        case .offer(let service):
+            offer(service, on: node)
+        case .transmit(let link, let message):
+            transmit(message, on: link, by: node)
         case .setTimer(let number, let deadline):
             let (index, deadline) = (hosts[node.index].firstTimer + Int32(number), max(deadline, now))
             if timers[Int(index)].alarm.set(deadline) { wheel.insert(.nodeTimer(index), at: deadline) }

@@ -61,7 +61,8 @@ extension Simulator {
                 due = max(sockets[stream.slot].lastOutput, clock)
                 sockets[stream.slot].lastOutput = due
                 if let announcement = announcement.take() { processors[index].output.add(announcement, at: due) }
-            case .emit, .note:
+            case .emit, .note, .offer, .transmit:
+                if case .transmit = effect { clock = clock + cpu.perSend }
                 due = max(processors[index].lastOutput, clock)
                 processors[index].lastOutput = due
             }

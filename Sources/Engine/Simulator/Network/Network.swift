@@ -47,7 +47,9 @@ struct Network: ~Copyable {
         return Int32(links.count - 1)
     }
 
-    func link(of node: NodeID) -> Link { links[Int(interfaces[node.index].link)] }
+    func link(at index: Int32) -> Link { links[Int(index)] }
+
+    func link(of node: NodeID) -> Link { link(at: interfaces[node.index].link) }
 
     @inline(__always)
     mutating func carry(_ size: ByteCount, upFrom node: NodeID, at now: Instant, queued: inout ByteCount?)

@@ -56,6 +56,11 @@ enum WiringOptions {
             else { throw UsageError("\(option.name) takes \(option.value ?? ""), not '\(text)'") }
             let node = try plan.node(named: parts[0], for: option, file: file)
             let role = plan.topology.role(of: node)
+            let description = plan.topology.group(of: node).protocol
+            guard !description.roles.contains(where: { $0.stance == .roams }) else {
+                throw UsageError(
+                    "\(option.name) cannot take '\(parts[0])': real peers cannot join a \(description.name) mesh")
+            }
             guard role.stance != .dials else {
                 throw UsageError(
                     "\(option.name) takes a node that accepts connections, and '\(parts[0])' is a \(role.name)")

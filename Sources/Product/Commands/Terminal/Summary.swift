@@ -48,12 +48,25 @@ struct Summary {
         add("latency", statistics(.latency))
         add("recovery", statistics(.recovery).map { $0 + " from noticing the loss" })
         add("network", counts([.packets, .packetsDropped, .retransmits, .overflows]))
+        for (label, text) in measures { add(label, text) }
         for fault in outcome.faults { add("fault", impact(fault)) }
         for error in outcome.errors {
             let example = "\(error.node): \(error.message.prefix(100))"
             add("error", "\(error.code): \(error.count.of("event")) from \(error.first) (\(example))")
         }
         return rows
+    }
+
+    /// A row for each family of the metrics that only some runs have.
+    private var measures: [(label: String, text: String)] {
+        let shown = run.plan.topology.metrics.dropFirst(Metric.common.count).filter { outcome.metrics[$0] ?? 0 != 0 }
+        func family(_ metric: Metric) -> String { String(metric.name.prefix { $0 != "." }) }
+        let parts = shown.map { (family: family($0), text: "\($0.name) \($0.text(for: outcome.metrics[$0] ?? 0))") }
+        let radio = (run.plan.topology.world?.measures ?? []).map { family(.own($0)) }
+        let lines = parts.map { (label: radio.contains($0.family) ? "radio" : $0.family, text: $0.text) }
+        return lines.map(\.label).distinct.map { label in
+            (label, lines.filter { $0.label == label }.map(\.text).joined(separator: ", "))
+        }
     }
 
     private var ruleCounts: String? {

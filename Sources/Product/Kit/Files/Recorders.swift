@@ -8,15 +8,17 @@ package protocol Recorder: RunListener {
     var file: OutputFile { get }
 }
 
-/// Writes capture.pcap.
+/// Writes capture.pcap or radio.pcap.
 package final class CaptureRecorder: Recorder {
+    package typealias Medium = PcapWriter.Medium
+
     package let file: OutputFile
     private let writer: PcapWriter
     private let node: NodeID?
 
     /// With a `node`, holds what that node sends and receives. Otherwise, each packet as it leaves its sender.
-    package init(_ file: OutputFile, at node: NodeID?) throws(FileError) {
-        guard let writer = PcapWriter(file.stream) else { throw FileError(cannot: "write", file.path) }
+    package init(_ file: OutputFile, of medium: Medium, at node: NodeID?) throws(FileError) {
+        guard let writer = PcapWriter(file.stream, of: medium) else { throw FileError(cannot: "write", file.path) }
         self.file = file
         self.writer = writer
         self.node = node
@@ -24,9 +26,7 @@ package final class CaptureRecorder: Recorder {
 
     package func tap(_ taps: inout Taps) { taps.packets = node.map(Taps.Packets.at) ?? .all }
 
-    package func add(_ record: Record, _ symbols: borrowing SymbolTable) {
-        if case .packet(let packet) = record.body { writer.write(packet, at: record.time) }
-    }
+    package func add(_ record: Record, _ symbols: borrowing SymbolTable) { writer.write(record) }
 }
 
 /// Writes trace.jsonl.

@@ -40,7 +40,7 @@ struct Applications {
 
     /// Disconnects for a while, with every intention of coming back.
     func stepAway(_ node: NodeID, _ simulator: inout Simulator) {
-        guard let action = topology.role(of: node).action(named: Churn.Exit.disconnect.rawValue) else { return }
+        guard let action = topology.role(of: node).departure else { return }
         simulator.perform(action: action, with: Settings(), on: node)
     }
 

@@ -124,7 +124,7 @@ extension Library {
             },
             Action(
                 "call", "Call an RPC server, or ask the router about a channel",
-                arguments: Field.oneOf(names) + callFields, awaitsReply: true, command: call),
+                arguments: Field.oneOf(names) + callFields, isMatchedByData: false, command: call),
             Action(
                 "give_token", "Answer an access_token event",
                 arguments: [tokenName.field, session.field, tokenSource.field.excluding([token.field]), token.field]
@@ -159,7 +159,8 @@ extension Library {
             },
             Action(
                 "call", "Call an RPC server or clients' functions, or ask the router about a channel",
-                arguments: Field.oneOf(names + [to.field, session.field]) + callFields, awaitsReply: true, command: call
+                arguments: Field.oneOf(names + [to.field, session.field]) + callFields, isMatchedByData: false,
+                command: call
             ),
         ]
 

@@ -1,0 +1,42 @@
+/// A machine's handle on a link of its radio. Messages on one come whole and in order, until it is lost.
+public struct RadioLink: Hashable, Sendable {
+    @usableFromInline package let slot: Int32
+    /// Tells apart the tenants of a slot. Both ends have the same.
+    @usableFromInline package let serial: UInt32
+    /// Stands for the device address of the other end.
+    public let peer: NodeID
+
+    @inlinable package init(slot: Int32, serial: UInt32, peer: NodeID) {
+        (self.slot, self.serial, self.peer) = (slot, serial, peer)
+    }
+
+    @inlinable public static func == (a: RadioLink, b: RadioLink) -> Bool { a.serial == b.serial }
+}
+
+/// Something that happened to a machine's radio.
+public enum RadioInput: Sendable {
+    /// Its user switched it on or off. It is on until a process is told otherwise.
+    case power(Bool)
+    case linked(RadioLink)
+    case received(RadioLink, Bytes)
+    /// The peer's radio has all of the oldest message that was still on its way.
+    case confirmed(RadioLink)
+    case unlinked(RadioLink)
+}
+
+extension Context {
+    /// Links with whoever is in range and offers the same service, which is a UUID of 16 bytes.
+    public mutating func startRadio(service: Bytes) { effects.append(.offer(service)) }
+
+    /// Ends all links, which give no further input.
+    public mutating func stopRadio() { effects.append(.offer(Bytes())) }
+
+    public mutating func transmit(_ message: consuming Bytes, on link: RadioLink) {
+        effects.append(.transmit(link, message))
+    }
+
+    /// Call before transmitting a protocol message. The summary is built only if someone listens.
+    @inline(__always) public mutating func willTransmit(_ summary: @autoclosure () -> MessageSummary) {
+        didSend(summary())
+    }
+}

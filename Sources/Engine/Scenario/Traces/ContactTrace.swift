@@ -1,0 +1,89 @@
+import SquallCore
+
+/// The ONE's external events: its `CONN` lines are who is in range, and its `C` lines are messages.
+struct ContactTrace {
+    struct Message {
+        let time: Instant
+        let sender: NodeID
+        let receiver: NodeID
+        let size: Int
+        let position: SourcePosition
+    }
+
+    /// What its reports record of a run, and a trace cannot make happen.
+    private static let ignored: [Substring] = ["S", "DE", "A", "DR", "R"]
+    private static let sizeUnits: [Substring: Int] = [
+        "": 1, "k": 1000, "M": 1_000_000, "G": 1_000_000_000, "kiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30,
+    ]
+
+    private(set) var changes: [ContactChange] = []
+    private(set) var messages: [Message] = []
+
+    /// The file's hosts are `hosts`, in order.
+    init(_ file: inout TraceFile, hosts: NodeSet) {
+        var written: [ContactChange] = []
+        file.forEachLine { line throws(Diagnostic) in
+            let (time, action) = (try line.instant(), try line.word("an action"))
+            switch action {
+            case "CONN":
+                let (first, second) = try Self.pair(&line, among: hosts)
+                let isNear = try line.read("up or down") { ["up": true, "down": false][$0.lowercased()] }
+                if !line.isAtEnd { _ = try line.word("an interface") }
+                try line.finish()
+                written.append(ContactChange(first, second, isNear: isNear, at: time))
+            case "C":
+                _ = try line.word("a message's id")
+                let ((sender, receiver), size) = (
+                    try Self.pair(&line, among: hosts), try line.read("a size in bytes", Self.size)
+                )
+                if !line.isAtEnd { _ = try line.read("a reply's size in bytes", Self.size) }
+                try line.finish()
+                messages.append(
+                    Message(time: time, sender: sender, receiver: receiver, size: size, position: line.position))
+            default:
+                guard Self.ignored.contains(action) else {
+                    throw line.failure(
+                        "unknown action '\(action.prefix(40))'; a line is TIME CONN A B up, or TIME C ID A B BYTES")
+                }
+            }
+        }
+        changes = Self.ordered(written)
+    }
+
+    /// A contact lasts from its start up to its end, so at one instant partings come first. One that takes no time is
+    /// given a nanosecond.
+    private static func ordered(_ written: [ContactChange]) -> [ContactChange] {
+        var starts: [Set<NodeID>: Instant] = [:]
+        let changes = written.sorted { $0.time < $1.time }.compactMap { change -> ContactChange? in
+            let pair: Set<NodeID> = [change.first, change.second]
+            guard !change.isNear else { return starts.updateValue(change.time, forKey: pair) == nil ? change : nil }
+            return starts.removeValue(forKey: pair).map {
+                ContactChange(change.first, change.second, isNear: false, at: max(change.time, $0.next))
+            }
+        }
+        return changes.sorted { $0.time < $1.time || $0.time == $1.time && !$0.isNear && $1.isNear }
+    }
+
+    private static func pair(_ line: inout TraceFile.Line, among hosts: NodeSet) throws(Diagnostic) -> (NodeID, NodeID)
+    {
+        func host() throws(Diagnostic) -> NodeID {
+            let number = try line.read("a host, such as 12 or p12") { word in
+                word.hasPrefix("-") ? nil : Int(word.drop { !$0.isNumber })
+            }
+            guard number < hosts.count else {
+                throw line.failure(
+                    "there is no host \(number): the scenario has \(hosts.count.of("node")) with a radio, counting from 0"
+                )
+            }
+            return hosts[number]
+        }
+        let (first, second) = (try host(), try host())
+        guard first != second else { throw line.failure("this is the same host twice; name two") }
+        return (first, second)
+    }
+
+    private static func size(_ word: Substring) -> Int? {
+        let digits = word.prefix(while: \.isNumber)
+        return Int32(digits).flatMap { count in sizeUnits[word[digits.endIndex...]].map { Int(count) * $0 } }
+    }
+}

@@ -1,0 +1,71 @@
+import SquallCore
+
+/// The formats that other simulators write movement in.
+enum MovementTrace: String, CaseIterable {
+    case one, bonnmotion, ns2
+
+    /// For each of the file's nodes.
+    func tracks(in file: inout TraceFile) -> [[Fix]] {
+        switch self {
+        case .one: Self.samples(in: &file)
+        case .bonnmotion: Self.triples(in: &file)
+        case .ns2: Self.commands(in: &file)
+        }
+    }
+
+    /// The ONE: a header of bounds, whose minima are subtracted, and then `time id x y`. The first sample names the nodes.
+    private static func samples(in file: inout TraceFile) -> [[Fix]] {
+        var origin: (time: Double, point: Point)?
+        var (members, tracks): ([Substring: Int], [[Fix]]) = ([:], [])
+        file.forEachLine { line throws(Diagnostic) in
+            guard let start = origin else {
+                origin = (0, .zero)
+                guard [6, 8].contains(line.fields.count) else {
+                    throw line.failure("the first line is to be minTime maxTime minX maxX minY maxY")
+                }
+                let (time, _, x, y) = (try line.seconds(), try line.seconds(), try line.point(), try line.point())
+                origin = (time, Point(x.x, y.x))
+                return
+            }
+            let time = Instant(Interval(seconds: try line.seconds() - start.time))
+            guard time >= .start else { throw line.failure("this is before the first line's earliest time") }
+            let (id, point) = (try line.word("a node's id"), try line.point() - start.point)
+            try line.finish()
+            if members[id] == nil, time == tracks.first?.first?.time ?? time {
+                members[id] = tracks.count
+                tracks.append([])
+            }
+            if let member = members[id] { try append(Fix(point, at: time), to: &tracks[member], line) }
+        }
+        return tracks
+    }
+
+    /// BonnMotion: a line for each node, of `time x y` over and over.
+    private static func triples(in file: inout TraceFile) -> [[Fix]] {
+        var tracks: [[Fix]] = []
+        file.forEachLine { line throws(Diagnostic) in
+            var track: [Fix] = []
+            while !line.isAtEnd {
+                let time = try line.instant()
+                try append(Fix(try line.point(), at: time), to: &track, line)
+            }
+            tracks.append(track)
+        }
+        return tracks
+    }
+
+    private static func append(_ fix: Fix, to track: inout [Fix], _ line: TraceFile.Line) throws(Diagnostic) {
+        guard fix.time >= track.last?.time ?? .start else {
+            throw line.failure("this node's time goes back to \(fix.time); put its places in order")
+        }
+        track.append(fix)
+    }
+
+    private static func commands(in file: inout TraceFile) -> [[Fix]] {
+        var scripts: [Int: [NS2Command]] = [:]
+        file.forEachLine { line throws(Diagnostic) in
+            if let command = try NS2Command(&line) { scripts[command.node, default: []].append(command) }
+        }
+        return (0...).prefix { scripts[$0] != nil }.map { NS2Command.track(scripts[$0] ?? []) }
+    }
+}

@@ -1,0 +1,70 @@
+import SquallCore
+
+/// Which nodes are in which square of the ground. Only squares that hold a node take room.
+struct CellGrid: ~Copyable {
+    struct Cell: Equatable {
+        var x: Int32 = 0
+        var y: Int32 = 0
+
+        fileprivate var key: Int { Int(x) << 32 ^ Int(UInt32(bitPattern: y)) }
+    }
+
+    /// The nodes of a cell form a list, with -1 at its ends.
+    struct Tenancy {
+        var cell: Cell = Cell()
+        var previous: Int32 = -1
+        var next: Int32 = -1
+    }
+
+    private let size: Double
+    private var firsts: NumberMap<Int32> = NumberMap()
+    private var tenancies: Table<Tenancy>
+
+    init(cellSize: Double, nodeCount: Int) {
+        size = cellSize
+        tenancies = Table(repeating: Tenancy(), count: nodeCount)
+    }
+
+    func cell(at point: Point) -> Cell {
+        Cell(x: Int32((point.x / size).rounded(.down)), y: Int32((point.y / size).rounded(.down)))
+    }
+
+    func cell(of node: Int) -> Cell { tenancies[node].cell }
+
+    /// When a node on this leg leaves its cell, and the step to the next one.
+    func exit(of node: Int, on leg: Leg) -> (time: Instant, step: Cell) {
+        func seconds(_ cell: Int32, _ origin: Double, _ speed: Double) -> Double {
+            speed == 0 ? .infinity : (Double(cell + (speed > 0 ? 1 : 0)) * size - origin) / speed
+        }
+        let (cell, velocity) = (cell(of: node), leg.velocity)
+        let (x, y) = (seconds(cell.x, leg.origin.x, velocity.x), seconds(cell.y, leg.origin.y, velocity.y))
+        guard min(x, y) < Interval.longest.seconds else { return (.never, Cell()) }
+        let step = x <= y ? Cell(x: velocity.x > 0 ? 1 : -1) : Cell(y: velocity.y > 0 ? 1 : -1)
+        return (leg.start + Interval(seconds: min(x, y)), step)
+    }
+
+    func first(in cell: Cell) -> Int? { firsts[cell.key].map(Int.init) }
+
+    func next(after node: Int) -> Int? { tenancies[node].next < 0 ? nil : Int(tenancies[node].next) }
+
+    mutating func insert(_ node: Int, in cell: Cell) {
+        let next = firsts[cell.key] ?? -1
+        tenancies[node] = Tenancy(cell: cell, next: next)
+        if next >= 0 { tenancies[Int(next)].previous = Int32(node) }
+        firsts.set(Int32(node), for: cell.key)
+    }
+
+    mutating func move(_ node: Int, to cell: Cell) {
+        let old = tenancies[node]
+        guard old.cell != cell else { return }
+        if old.next >= 0 { tenancies[Int(old.next)].previous = old.previous }
+        if old.previous >= 0 {
+            tenancies[Int(old.previous)].next = old.next
+        } else if old.next >= 0 {
+            firsts.set(old.next, for: old.cell.key)
+        } else {
+            firsts.remove(old.cell.key)
+        }
+        insert(node, in: cell)
+    }
+}

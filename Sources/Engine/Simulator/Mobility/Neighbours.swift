@@ -1,0 +1,24 @@
+import SquallCore
+
+/// Who is in range of whom. Nothing is kept for a pair that is apart.
+struct Neighbours: ~Copyable {
+    private var lists: Table<[NodeID]>
+
+    init(nodeCount: Int) { lists = Table(repeating: [], count: nodeCount) }
+
+    subscript(node: NodeID) -> [NodeID] { lists[node.index] }
+
+    func contain(_ a: NodeID, _ b: NodeID) -> Bool { lists[a.index].contains(b) }
+
+    /// Returns false if that is how they were.
+    mutating func apply(_ change: ContactChange) -> Bool {
+        guard contain(change.first, change.second) != change.isNear else { return false }
+        edit(change.first, change.second, isNear: change.isNear)
+        edit(change.second, change.first, isNear: change.isNear)
+        return true
+    }
+
+    private mutating func edit(_ node: NodeID, _ other: NodeID, isNear: Bool) {
+        if isNear { lists[node.index].append(other) } else { lists[node.index].removeAll { $0 == other } }
+    }
+}

@@ -1,0 +1,140 @@
+import SquallCore
+
+/// Who is linked to whom, by either radio. The ideal one links at once and carries anything in no time.
+extension Simulator {
+    /// `random` is the group's.
+    mutating func addRadio(to node: NodeID, moving movement: Movement, member: Int, random: RandomStream) {
+        var identity = random.named("identity").numbered(member)
+        air.radios[node.index].originalLink = network.interfaces[node.index].link
+        air.ground.add(node, on: Itinerary(movement, member: member, random: random), identity: identity.next())
+    }
+
+    mutating func moveNodes() {
+        while let change = air.ground.nextChange(by: now) {
+            if change.isNear { record(.note(.measured(.contacts)), on: change.first) }
+            review(change.first, change.second)
+        }
+        if case let due = air.ground.nextDue, due != .never { wheel.insert(.ground, at: due) }
+    }
+
+    // MARK: What machines ask for
+
+    mutating func offer(_ service: Bytes, on node: NodeID) {
+        guard air.hasRadio(node), air.radios[node.index].service != service else { return }
+        air.radios[node.index].service = service
+        closeLinks(of: node, politely: true, tellingMachine: false)
+        reviewRadio(of: node)
+    }
+
+    @inline(__always) mutating func transmit(_ message: Bytes, on link: RadioLink, by node: NodeID) {
+        record(.transmission(link, message), on: node)
+        guard let side = air.side(of: node, on: link) else { return }
+        guard air.bluetooth == nil else { return queue(message, from: side, on: link.slot) }
+        post(.radio(.received(RadioLink(slot: link.slot, serial: link.serial, peer: node), message)), to: link.peer)
+        post(.radio(.confirmed(link)), to: node)
+    }
+
+    // MARK: Faults
+
+    /// The node has gone offline, which switches its radio off too, or is back.
+    mutating func switchRadio(of node: NodeID) {
+        guard air.hasRadio(node) else { return }
+        if !isPowered(node) { closeLinks(of: node, politely: false, tellingMachine: true) }
+        post(.radio(.power(isPowered(node))), to: node)
+        reviewRadio(of: node)
+    }
+
+    /// Something has changed that bears on all of the node's neighbours.
+    mutating func reviewRadio(of node: NodeID) {
+        guard air.hasRadio(node) else { return }
+        accountForSeeking(of: node)
+        for other in air.ground.neighbours[node] { review(node, other) }
+    }
+
+    mutating func closeLinks(of node: NodeID, politely: Bool, tellingMachine: Bool) {
+        for slot in air.radios[node.index].links {
+            let side = air.links[slot].side(of: node)
+            closeEnd(side, of: slot, tellingMachine: tellingMachine)
+            guard air.bluetooth != nil, air.links[slot][side.other].isOpen else {
+                endLink(slot)
+                continue
+            }
+            hangUp(side, of: slot, politely: politely)
+        }
+    }
+
+    func isPowered(_ node: NodeID) -> Bool { network.interfaces[node.index].offlineBy == nil }
+
+    // MARK: Pairs
+
+    /// Makes, looks for or strains the pair's link, as things stand now.
+    mutating func review(_ a: NodeID, _ b: NodeID) {
+        let isReachable = isReachable(a, b)
+        if let slot = air.link(between: a, b) {
+            if air.bluetooth != nil { return setReachable(isReachable, on: slot) }
+            if !isReachable { endLink(slot) }
+        } else if air.bluetooth == nil {
+            if isReachable { putInUse(makeLink(central: a, peripheral: b, nil)) }
+        } else if !isReachable || !air.hasRoom(a) || !air.hasRoom(b) {
+            air.expected.remove(Air.key(a, b))
+        } else if air.expected[Air.key(a, b)] == nil {
+            scheduleSighting(a, b)
+        }
+    }
+
+    /// What a fault stops counts as one dropped packet, so that the report can tell that it hit something.
+    private mutating func isReachable(_ a: NodeID, _ b: NodeID) -> Bool {
+        guard air.ground.neighbours.contain(a, b), !air.radios[a.index].service.isEmpty,
+            air.radios[a.index].service == air.radios[b.index].service
+        else { return false }
+        let flow = Flow(from: Endpoint(a), to: Endpoint(b))
+        guard let step = network.step(blocking: flow, at: a) ?? network.step(blocking: flow.reversed, at: b) else {
+            return air.bluetooth == nil || loss(from: a, to: b) < 1 && loss(from: b, to: a) < 1
+        }
+        record(.dropped(.fault(step: step)), on: a)
+        return false
+    }
+
+    // MARK: Links
+
+    mutating func makeLink(central: NodeID, peripheral: NodeID, _ connection: BluetoothConnection?) -> Int32 {
+        air.linksMade &+= 1
+        let slot = air.links.insert(
+            Air.Link(
+                serial: air.linksMade, central: Air.Link.End(node: central), peripheral: Air.Link.End(node: peripheral),
+                connection: connection))
+        air.radios[central.index].links.append(slot)
+        air.radios[peripheral.index].links.append(slot)
+        return slot
+    }
+
+    mutating func putInUse(_ slot: Int32) {
+        air.links[slot].isInUse = true
+        record(.note(.measured(.links)), on: air.links[slot].central.node)
+        tell(.central, of: slot) { .linked($0) }
+        tell(.peripheral, of: slot) { .linked($0) }
+    }
+
+    @inline(__always) mutating func tell(_ side: LinkLayer.Side, of slot: Int32, _ news: (RadioLink) -> RadioInput) {
+        guard air.links[slot][side].isOpen, air.links[slot].isInUse else { return }
+        post(.radio(news(air.handle(of: slot, at: side))), to: air.links[slot][side].node)
+    }
+
+    mutating func endLink(_ slot: Int32) {
+        closeEnd(.central, of: slot, tellingMachine: true)
+        closeEnd(.peripheral, of: slot, tellingMachine: true)
+        let link = air.links.remove(slot)
+        guard air.bluetooth != nil else { return }
+        // Each has room for another.
+        reviewRadio(of: link.central.node)
+        reviewRadio(of: link.peripheral.node)
+    }
+
+    private mutating func closeEnd(_ side: LinkLayer.Side, of slot: Int32, tellingMachine: Bool) {
+        guard case let end = air.links[slot][side], end.isOpen else { return }
+        if tellingMachine { tell(side, of: slot) { .unlinked($0) } }
+        air.links[slot][side].isOpen = false
+        air.radios[end.node.index].links.removeAll { $0 == slot }
+        accountForLink(of: end.node, count: -1)
+    }
+}

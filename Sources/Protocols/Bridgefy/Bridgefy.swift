@@ -1,0 +1,14 @@
+import SquallCore
+
+/// Bridgefy: phones that store, carry and forward each other's messages over Bluetooth.
+public enum Bridgefy {
+    public static let description: ProtocolDescription = ProtocolDescription(
+        "bridgefy", "A mesh of moving phones, in a format of Squall's own", roles: [Phone.role, LicenseServer.role]
+    ).judged(by: Judging(MeshRule.entries, referee: { MeshReferee(nodeCount: $0) }), measures: measures)
+
+    private static let measures: [Measure] =
+        [
+            Measure("hops.mean", "The links that a delivered message crossed", .mean, of: .hops),
+            Measure("hops.max", "The most of them", .max, of: .hops),
+        ] + Drop.allCases.map { Measure("drops." + $0.rawValue, $0.help, of: $0.gauge) }
+}

@@ -1,0 +1,53 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// The Internet, as far as a phone needs it: the service that checks API keys.
+struct LicenseServer: Machine {
+    typealias Command = Never
+
+    enum Message: String, CaseIterable {
+        case license
+    }
+
+    static var name: String { "license_server" }
+    static var path: Bytes { "/license" }
+
+    private static let keys: Key<Texts?> = Key("api_keys", .texts, "The keys that it knows; any by default")
+    private static let lifetime: Key<Interval> = Key(
+        "expires_in", .delay, default: .seconds(365 * 86_400), "How long a licence is good for")
+    private static let status: Key<Int?> = Key(
+        "status", .count(atLeast: 200, atMost: 599), "Answers with this HTTP status, and no licence")
+
+    static let role: Role = Role(
+        name, "Checks phones' licences, over their access links", stance: .listens,
+        options: [keys.field, lifetime.field, status.field]
+    ) { LicenseServer(keys: $0[keys]?.all, lifetime: $0[lifetime], status: $0[status]) }
+
+    private let keys: [Bytes]?
+    private let lifetime: Interval
+    private let status: Int?
+    private var http: HTTPServer = HTTPServer(bodyLimit: .kibibytes(64))
+
+    private init(keys: [Bytes]?, lifetime: Interval, status: Int?) {
+        (self.keys, self.lifetime, self.status) = (keys, lifetime, status)
+    }
+
+    mutating func handle(_ input: Input, _ context: inout Context) {
+        if case .started = input { HTTPServer.listen(acceptQueue: nil, &context) }
+        http.handle(input, &context)
+        while let stream = input.stream, let request = http.nextRequest(on: stream, &context) {
+            http.respond(to: request, with: response(to: request, at: context.unixTime), on: stream, &context)
+        }
+    }
+
+    private func response(to request: HTTPRequest, at time: Interval) -> HTTPResponse {
+        if let status { return HTTPResponse(status, headers: HTTPHeaders()) }
+        guard request.path == Self.path else { return HTTPResponse(404, text: "Not found") }
+        guard let key = (try? JSON(parsing: request.body))?["api_key"]?.string, keys?.contains(key) != false else {
+            return HTTPResponse(403, text: "Unknown key")
+        }
+        return HTTPResponse(
+            200, json: ["time": JSON(time.wholeSeconds), "expires": JSON((time + lifetime).wholeSeconds)])
+    }
+}

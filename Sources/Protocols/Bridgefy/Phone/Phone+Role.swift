@@ -1,0 +1,69 @@
+import SquallCore
+
+/// The SDK's methods, as a scenario calls them.
+extension Phone {
+    enum Command {
+        case start(user: Bytes?, Profile?)
+        case stop, destroySession, status
+        case call(Call)
+    }
+
+    /// What only a started phone does, for each of these users.
+    struct Call {
+        enum Request {
+            case send(Bytes, Mode)
+            case secure, fingerprint
+            case verify(Bytes)
+        }
+
+        let request: Request
+        let users: [Bytes]
+    }
+
+    static let role: Role = Role(
+        "phone", "The SDK, and the application above it", stance: .roams, options: PhoneOptions.fields,
+        actions: actions,
+        events: PhoneEvent.all, defects: PhoneDefect.descriptions
+    ) { Phone($0) }
+
+    private static let profile: Key<Profile?> = Key(
+        "profile", .choice(Profile.allCases.map(\.rawValue)), "In place of the option")
+    private static let mode: Key<Mode?> = Key(
+        "mode", .choice(Mode.allCases.map(\.rawValue)), "By default mesh if it has a receiver, and otherwise broadcast")
+    private static let to: Key<Texts?> = Key("to", .recipients(), "The phones that it is for, each on its own")
+    private static let user: Key<Texts?> = Key("user", .texts, "In place of those: their users' ids")
+    private static let fingerprint: Key<Bytes> = Key("fingerprint", .text, "Its displayable or its scannable form")
+
+    private static let actions: [Action<Command>] = [
+        Action(
+            "start", "Check the licence if need be, and look for peers",
+            arguments: [PhoneOptions.userID.field, profile.field],
+            undo: "stop", isStanding: true
+        ) { .start(user: $0[PhoneOptions.userID], $0[profile]) },
+        Action("stop", "End all links, but keep the session", undo: "start") { _ in .stop },
+        Action("destroy_session", "Stop, and erase the user's id, keys and messages", ends: ["start"]) { _ in
+            .destroySession
+        },
+        Action("get_status", "Reply with the SDK's properties") { _ in .status },
+        Action(
+            "send", "Send a message",
+            arguments: [mode.field, to.field.excluding([user.field]), user.field] + Payload.fields,
+            isMatchedByData: false
+        ) { call(.send($0.payload, $0[mode] ?? (($0[to] ?? $0[user]) == nil ? .broadcast : .mesh)), $0) },
+        Action("establish_secure_connection", "Agree a key with a connected peer", arguments: receivers) {
+            call(.secure, $0)
+        },
+        Action("fingerprint", "Reply with a secure connection's fingerprint, or null", arguments: receivers) {
+            call(.fingerprint, $0)
+        },
+        Action("is_fingerprint_valid", "Reply with true or false", arguments: receivers + [fingerprint.field]) {
+            call(.verify($0[fingerprint]), $0)
+        },
+    ]
+
+    private static var receivers: [Field] { Field.oneOf([to.field, user.field]) }
+
+    private static func call(_ request: Call.Request, _ arguments: Settings) -> Command {
+        .call(Call(request: request, users: (arguments[to] ?? arguments[user])?.all ?? []))
+    }
+}

@@ -1,0 +1,173 @@
+import SquallCore
+import SquallParts
+
+/// The SDK on one phone. This file keeps its life cycle, and its extensions the licence, peers, messages and keys.
+struct Phone: Machine {
+    enum State: String, CaseIterable {
+        case stopped, starting, started
+    }
+
+    enum Timer: UInt8, TimerName {
+        case expiry
+    }
+
+    /// What `destroy_session` erases.
+    struct Session {
+        var user: Identifier = .nobody
+        /// False until a start has made the id the session's own.
+        var isClaimed: Bool = false
+        var store: Store = Store()
+        var keyring: Keyring?
+    }
+
+    var session: Session = Session()
+    var license: License
+    private(set) var state: State = .stopped
+    let options: PhoneOptions
+    private(set) var limits: Limits
+    /// That of its own user.
+    private(set) var tag: UInt32 = 0
+    var peers: [Peer] = []
+    var nextExpiry: Instant = .never
+    var lastTicket: UInt32 = 0
+    var licenseCheck: LicenseCheck?
+    private var profile: Profile
+    private var isPowered: Bool = true
+
+    init(_ settings: Settings) {
+        options = PhoneOptions(settings)
+        (profile, limits) = (options.profile, options.limits(of: options.profile))
+        license = License(isChecked: options.isLicensed)
+    }
+
+    var durable: (session: Session, license: License) {
+        get { (session, license) }
+        set { (session, license) = newValue }
+    }
+
+    mutating func perform(_ command: Command, _ context: inout Context) {
+        switch command {
+        case .start(let user, let profile): start(as: user ?? options.userID, profile ?? options.profile, &context)
+        case .stop:
+            guard state == .started else { return context.emit(PhoneEvent.didFailToStop, because: obstacleToStopping) }
+            stop(&context)
+        case .destroySession: destroySession(&context)
+        case .status: reportStatus(&context)
+        case .call(let call):
+            guard state == .started else { return context.raise(.notStarted) }
+            perform(call, &context)
+        }
+    }
+
+    mutating func handle(_ input: Input, _ context: inout Context) {
+        if case .started = input { introduce(&context) }
+        guard let verdict = continueLicenseCheck(with: input, &context) else { return }
+        finishStarting(unless: verdict.error, &context)
+    }
+
+    mutating func handle(radio input: RadioInput, _ context: inout Context) {
+        switch input {
+        case .power(let isOn):
+            isPowered = isOn
+            log(isOn ? "Bluetooth is on" : "Bluetooth is off", &context)
+        case .linked(let link): if state == .started { greet(link, &context) }
+        case .received(let link, let packet): if let peer = peer(on: link) { read(packet, from: peer, &context) }
+        case .confirmed(let link): if let peer = peer(on: link) { confirmTransfer(to: peer, &context) }
+        case .unlinked(let link): if let peer = peer(on: link) { lose(peer, &context) }
+        }
+    }
+
+    mutating func timerFired(_ timer: Timer, _ context: inout Context) { dropExpired(&context) }
+
+    @inline(__always) func log(_ text: @autoclosure () -> Bytes, _ context: inout Context) {
+        if options.isVerbose { context.emit(Event(PhoneEvent.log.kind, data: text())) }
+    }
+
+    private mutating func perform(_ call: Call, _ context: inout Context) {
+        let users = call.users.compactMap(Identifier.init(parsing:))
+        guard users.count == call.users.count else { return context.raise(.invalidArgument) }
+        switch call.request {
+        case .send(let data, .broadcast) where users.isEmpty: send(data, .broadcast, to: .nobody, &context)
+        case .send(_, .broadcast): context.raise(.invalidArgument)
+        case _ where users.isEmpty: context.raise(.invalidArgument)
+        case .send(let data, let mode): for user in users { send(data, mode, to: user, &context) }
+        case .secure: for user in users { offerKey(to: user, &context) }
+        case .fingerprint: for user in users { reportFingerprint(for: user, &context) }
+        case .verify(let fingerprint): for user in users { verify(fingerprint, for: user, &context) }
+        }
+    }
+
+    // MARK: Starting and stopping
+
+    /// The id is made up before the first start, so that a message can be addressed to a phone that starts later.
+    private mutating func introduce(_ context: inout Context) {
+        if session.user == .nobody {
+            session.user = options.userID.flatMap(Identifier.init(parsing:)) ?? Identifier(using: &context.random)
+        }
+        tag = session.user.tag
+        context.note(.addressable(context.symbol(session.user.text)))
+    }
+
+    private mutating func start(as name: Bytes?, _ profile: Profile, _ context: inout Context) {
+        do throws(SDKError) {
+            guard state == .stopped else { throw state == .started ? .alreadyStarted : .startInProgress }
+            if let obstacle = options.obstacle { throw obstacle }
+            guard let user = name.map(Identifier.init(parsing:)) ?? session.user, user != .nobody else {
+                throw .invalidArgument
+            }
+            guard user == session.user || !session.isClaimed else { throw .inconsistentUserId }
+            guard isPowered else { throw .blePoweredOff }
+            (self.profile, limits) = (profile, options.limits(of: profile))
+            if user != session.user {
+                session.user = user
+                introduce(&context)
+            }
+        } catch {
+            return context.emit(PhoneEvent.didFailToStart, because: error)
+        }
+        let flaw = license.flaw(at: context.unixTime)
+        guard let flaw, beginLicenseCheck(for: flaw, &context) else { return finishStarting(unless: flaw, &context) }
+        move(to: .starting, &context)
+    }
+
+    private mutating func finishStarting(unless error: SDKError?, _ context: inout Context) {
+        if let error {
+            move(to: .stopped, &context)
+            return context.emit(PhoneEvent.didFailToStart, because: error)
+        }
+        (session.isClaimed, license.lastUsed) = (true, context.unixTime)
+        move(to: .started, &context)
+        context.note(.subscribed(channel: context.symbol(text: Mode.broadcast.rawValue)))
+        context.emit(
+            Event(PhoneEvent.didStart.kind, context.symbol(session.user.text), context.symbol(text: profile.rawValue)))
+        dropExpired(&context)
+        context.startRadio(service: options.service)
+    }
+
+    private var obstacleToStopping: SDKError { state == .starting ? .startInProgress : .serviceNotStarted }
+
+    private mutating func stop(_ context: inout Context) {
+        context.stopRadio()
+        for peer in peers.indices.reversed() { lose(peer, &context) }
+        license.lastUsed = max(license.lastUsed, context.unixTime)
+        context.note(.unsubscribed(channel: context.symbol(text: Mode.broadcast.rawValue)))
+        move(to: .stopped, &context)
+        context.emit(Event(PhoneEvent.didStop.kind))
+    }
+
+    private mutating func destroySession(_ context: inout Context) {
+        guard state != .starting else {
+            return context.emit(PhoneEvent.didFailToDestroySession, because: .startInProgress)
+        }
+        if state == .started { stop(&context) }
+        session = Session()
+        introduce(&context)
+        context.emit(Event(PhoneEvent.didDestroySession.kind))
+    }
+
+    private mutating func move(to next: State, _ context: inout Context) {
+        guard next != state else { return }
+        context.emitState(from: state, to: next)
+        state = next
+    }
+}

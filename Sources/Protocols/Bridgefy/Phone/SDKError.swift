@@ -1,0 +1,45 @@
+/// Those of the SDK's errors that can come about here.
+enum SDKError: String, CaseIterable, Error {
+    case notStarted, serviceNotStarted, startInProgress, alreadyStarted, inconsistentUserId, simulatorIsNotSupported
+    case invalidApiKey, missingBundleID, internetConnectionRequired, sessionError, expiredLicense,
+        inconsistentDeviceTime
+    case bleUsageNotGranted = "BLEUsageNotGranted"
+    case bleUsageRestricted = "BLEUsageRestricted"
+    case blePoweredOff = "BLEPoweredOff"
+    case bleUnsupported = "BLEUnsupported"
+    case bleUnknownError = "BLEUnknownError"
+    case inconsistentConnection, connectionIsAlreadySecure, cannotCreateSecureConnection
+    case dataLengthExceeded, dataValueIsEmpty, peerIsNotConnected
+    case licenseError, encodingError, encryptionError
+    /// The SDK's types would not let an application get so far.
+    case invalidArgument
+
+    var message: String {
+        switch self {
+        case .notStarted, .serviceNotStarted: "the phone is not started; give it a step with do: start"
+        case .startInProgress: "the phone is still checking its licence"
+        case .alreadyStarted: "the phone is started already"
+        case .inconsistentUserId: "its session has another user id; destroy that first"
+        case .invalidApiKey: "the api_key is empty, or its server does not know it"
+        case .missingBundleID: "the bundle_id is empty"
+        case .internetConnectionRequired: "a first licence check needs a license_server that it can reach"
+        case .sessionError: "the licence server gave an answer that makes no sense"
+        case .licenseError: "the licence server failed"
+        case .expiredLicense: "the licence has expired, and could not be renewed"
+        case .inconsistentDeviceTime: "the clock has been set back, and the licence could not be checked again"
+        case .simulatorIsNotSupported, .bleUsageNotGranted, .bleUsageRestricted, .bleUnsupported, .bleUnknownError:
+            "the system does not let it use Bluetooth"
+        case .blePoweredOff: "Bluetooth is switched off"
+        case .inconsistentConnection: "the link was lost before the keys were agreed"
+        case .connectionIsAlreadySecure: "it has that user's key already"
+        case .cannotCreateSecureConnection: "the peer's key gives no secret"
+        case .dataLengthExceeded: "the data is over max_message_size"
+        case .dataValueIsEmpty: "a message needs content; give data or a size"
+        case .peerIsNotConnected: "that user is not connected, or left before it answered"
+        case .encodingError: "a peer sent a packet that makes no sense"
+        case .encryptionError: "a message was sealed for a key that its receiver no longer has"
+        case .invalidArgument:
+            "p2p and mesh need a receiver, and broadcast none; an id is a UUID or up to 15 ASCII characters"
+        }
+    }
+}

@@ -1,0 +1,186 @@
+import SquallCore
+
+/// Judges phones by what they hand to their radios, what those give them, and what they tell their applications.
+struct MeshReferee: Referee, ~Copyable {
+    /// What is known of one phone.
+    struct View {
+        struct Link {
+            let link: RadioLink
+            /// From the peer's hello on.
+            var tag: UInt32?
+            var unconfirmed: Int = 0
+            /// How many messages the phone had sent before it.
+            let since: UInt32
+        }
+
+        var user: Identifier = .nobody
+        var profile: Profile = .standard
+        /// Looked up once it has a message.
+        var limits: Limits?
+        /// The highest that it has had, since a stored copy keeps its list through a change of profile.
+        var trackLimit: Int = 0
+        var links: [Link] = []
+        /// By the keys of their ids.
+        var holdings: NumberMap<Holding> = NumberMap()
+        var copiesSent: UInt32 = 0
+        var secured: [Identifier] = []
+        /// Since when an idle link has been waiting for its application's message.
+        var owesSince: Instant = .never
+        var isSkewed: Bool = false
+        /// False for one with a `cpu`, whose packets leave some time after it has decided on them.
+        var isPrompt: Bool = true
+    }
+
+    /// One message, at one phone.
+    struct Holding {
+        let since: Instant
+        var hopsLeft: Int
+        var isDelivered: Bool = false
+        var sent: [Copy] = []
+        /// At least as many as the peers that it was sent to, which are counted only if that is too many.
+        var recipients: Int = 0
+
+        struct Copy {
+            let peer: NodeID
+            /// Among all that the phone sent.
+            let number: UInt32
+            let hopsLeft: Int16
+        }
+
+        /// Returns the hops left on the last copy over the same link, and whether this one has gone to one peer too many.
+        @inline(__always) mutating func add(_ copy: Copy, linkedSince: UInt32, limit: Int) -> (
+            earlier: Int16?, isExcess: Bool
+        ) {
+            var index = sent.count - 1
+            while index >= 0, sent[index].number > linkedSince, sent[index].peer != copy.peer { index -= 1 }
+            let earlier = index >= 0 && sent[index].number > linkedSince ? sent[index].hopsLeft : nil
+            let isExcess = earlier == nil && recipients >= limit && countsAsExcess(copy.peer, limit: limit)
+            if earlier == nil { recipients += 1 }
+            sent.append(copy)
+            return (earlier, isExcess)
+        }
+
+        private mutating func countsAsExcess(_ peer: NodeID, limit: Int) -> Bool {
+            let peers = Set(sent.map(\.peer))
+            recipients = peers.count
+            return recipients >= limit && !peers.contains(peer)
+        }
+    }
+
+    /// One message, as its application sent it.
+    struct Origin {
+        let node: NodeID
+        let mode: Mode
+        let receiver: Identifier?
+        let sent: Instant
+        let expiry: Instant
+        let mustBeSealed: Bool
+        var isDelivered: Bool = false
+    }
+
+    private static var patience: Interval { .seconds(1) }
+
+    var views: Table<View>
+    /// By the keys of their ids.
+    var origins: NumberMap<Origin> = NumberMap()
+
+    init(nodeCount: Int) { views = Table(repeating: View(), count: nodeCount) }
+
+    mutating func watch(_ change: borrowing StreamChange, on flow: Flow, _ court: inout Court) {}
+    mutating func watch(_ note: Note, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court) {}
+    mutating func finish(_ court: inout Court) {}
+
+    mutating func watch(_ fault: FaultKind, on node: NodeID, _ court: inout Court) {
+        if fault == .skew { views[node.index].isSkewed = true }
+        if fault == .crash { views[node.index].links = [] }
+        if fault == .crash || fault == .freeze { views[node.index].owesSince = .never }
+    }
+
+    mutating func watch(
+        _ event: borrowing Event, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court
+    ) {
+        let labels = event.labels
+        switch event.kind {
+        case .message:
+            if let id = Identifier(parsing: symbols[labels.1]) { delivered(id, to: node, &court) }
+        case PhoneEvent.didStart.kind:
+            court.showsDeliveries = true
+            views[node.index].user = Identifier(parsing: symbols[labels.0]) ?? .nobody
+            views[node.index].profile = Profile(rawValue: symbols[labels.1].text) ?? .standard
+            (views[node.index].limits, views[node.index].isPrompt) = (nil, court.party(node).isPrompt)
+        case PhoneEvent.didStop.kind:
+            (views[node.index].links, views[node.index].owesSince) = ([], .never)
+        case PhoneEvent.didDestroySession.kind:
+            (views[node.index].holdings, views[node.index].secured) = (NumberMap(), [])
+        case PhoneEvent.didSecure.kind:
+            if let user = Identifier(parsing: symbols[labels.0]) { views[node.index].secured.append(user) }
+        case PhoneEvent.queued.kind:
+            guard let id = Identifier(parsing: symbols[labels.0]), let mode = Mode(rawValue: symbols[labels.1].text)
+            else { break }
+            queued(id, mode, for: Identifier(parsing: symbols[labels.2]), on: node, &court)
+        case PhoneEvent.didSend.kind:
+            guard let id = Identifier(parsing: symbols[labels.0]), let origin = origins[id.key], origin.mode == .p2p
+            else { break }
+            court.check(
+                origin.isDelivered, .p2pDelivered, on: node, "reported \(id.text) as sent before it was delivered")
+        default: break
+        }
+    }
+
+    mutating func remind(_ reminder: Court.Reminder, _ court: inout Court) {
+        guard case let since = views[reminder.subject].owesSince, since + Self.patience <= court.now else { return }
+        views[reminder.subject].owesSince = .never
+        court.check(
+            false, .prompt, on: NodeID(reminder.subject),
+            "has sent nothing of what it was given at \(since), though a link is idle")
+    }
+
+    mutating func limits(of node: NodeID, _ court: borrowing Court) -> Limits {
+        if let limits = views[node.index].limits { return limits }
+        let limits = Limits(views[node.index].profile, court.options(of: node))
+        views[node.index].limits = limits
+        views[node.index].trackLimit = max(views[node.index].trackLimit, limits.trackLength)
+        return limits
+    }
+
+    private mutating func queued(
+        _ id: Identifier, _ mode: Mode, for receiver: Identifier?, on node: NodeID, _ court: inout Court
+    ) {
+        let (limits, isSecured) = (limits(of: node, court), views[node.index].secured.contains(receiver ?? .nobody))
+        origins.set(
+            Origin(
+                node: node, mode: mode, receiver: receiver, sent: court.now, expiry: court.now + limits.ttl,
+                mustBeSealed: isSecured), for: id.key)
+        views[node.index].holdings.set(Holding(since: court.now, hopsLeft: mode == .p2p ? 1 : limits.hops), for: id.key)
+        guard mode != .p2p, views[node.index].isPrompt, views[node.index].owesSince == .never,
+            views[node.index].links.contains(where: { $0.tag != nil && $0.unconfirmed == 0 })
+        else { return }
+        views[node.index].owesSince = court.now
+        court.reminders.add(Court.Reminder(topic: 0, subject: node.index), at: court.now + Self.patience)
+    }
+
+    private mutating func delivered(_ id: Identifier, to node: NodeID, _ court: inout Court) {
+        let isRepeat = views[node.index].holdings.update(id.key) { exchange(&$0.isDelivered, with: true) } ?? false
+        court.check(!isRepeat, .deliveredOnce, on: node, "gave its application \(id.text) a second time")
+        guard let origin = origins[id.key] else { return }
+        let isOwed = origin.receiver.map { $0 == views[node.index].user } ?? (origin.node != node)
+        // One that has destroyed its session no longer knows what it sent.
+        guard isOwed || origin.node != node || views[node.index].holdings[id.key]?.since ?? .start < origin.sent.next
+        else { return }
+        court.check(
+            isOwed, .addressee, on: node,
+            "gave its application \(id.text), which is \(origin.node == node ? "its own" : "another's")")
+        if isOwed { origins.update(id.key) { $0.isDelivered = true } }
+    }
+}
+
+extension Court {
+    @inline(__always) mutating func check(
+        _ holds: Bool, _ rule: MeshRule, on node: NodeID, _ complaint: @autoclosure () -> String, packet: Bytes? = nil
+    ) {
+        guard !holds else { return exerciseBySimulatedNode(rule) }
+        convict(
+            party(node), ofBreaking: rule.rawValue, complaint(),
+            wire: packet.map { [WireMessage(.bytes, $0, from: node, at: now)] } ?? [])
+    }
+}
