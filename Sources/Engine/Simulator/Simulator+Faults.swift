@@ -100,7 +100,7 @@ extension Simulator {
         record(.restart, on: node, step: step)
         hosts[node.index].condition = .running
         post(.input(.started), to: node)
-        if !isPowered(node) { switchRadio(of: node) }
+        if network.interfaces[node.index].offlineBy != nil { switchRadio(of: node) }
     }
 
     package mutating func freeze(_ node: NodeID, step: Int) {

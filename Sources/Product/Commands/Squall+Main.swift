@@ -29,6 +29,7 @@ extension Squall {
     public static func main(protocols: [ProtocolDescription]) -> Never {
         // A reader that leaves early, such as `head`, must not stop the reports from being written.
         signal(SIGPIPE, SIG_IGN)
+        preferHugeHeap()
         do {
             exit(try perform(CommandLine.arguments, protocols: protocols).rawValue)
         } catch let interrupted as Signals.Interrupted {

@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/mman.h>
@@ -6,4 +7,16 @@
 static inline void squall_prefer_huge_pages(const void *start, size_t length) {
     uintptr_t page = (uintptr_t)start & ~(uintptr_t)4095;
     madvise((void *)page, length + ((uintptr_t)start - page), MADV_HUGEPAGE);
+}
+
+// Has the heap's next so many bytes lie on huge pages. They take no memory until they are used.
+static inline void squall_prefer_huge_heap(size_t length) {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, 2 * length);
+    void *volatile block = malloc(length);
+    if (block) squall_prefer_huge_pages(block, length);
+    free(block);
+    mallopt(M_MMAP_MAX, 65536);
+#endif
 }

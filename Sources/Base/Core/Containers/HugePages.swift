@@ -12,3 +12,6 @@ extension UnsafeMutablePointer where Pointee: ~Copyable {
 }
 
 @usableFromInline func preferHugePages(at start: UnsafeRawPointer, size: Int) { squall_prefer_huge_pages(start, size) }
+
+/// For a process of Squall's own: the nodes' small lists miss the TLB as often as the tables would.
+package func preferHugeHeap() { squall_prefer_huge_heap(256 << 20) }

@@ -19,6 +19,7 @@ struct Neighbours: ~Copyable {
     }
 
     private mutating func edit(_ node: NodeID, _ other: NodeID, isNear: Bool) {
-        if isNear { lists[node.index].append(other) } else { lists[node.index].removeAll { $0 == other } }
+        if isNear { return lists[node.index].append(other) }
+        if let index = lists[node.index].firstIndex(of: other) { lists[node.index].removeCompactly(at: index) }
     }
 }

@@ -9,6 +9,7 @@ struct Air: ~Copyable {
         var links: [Int32] = []
         /// Its node's access link before any `degrade`, or -1 for a node with no radio.
         var originalLink: Int32 = -1
+        var isPowered: Bool = true
         /// Whether the idle cost of advertising and scanning is running.
         var isSeeking: Bool = false
     }

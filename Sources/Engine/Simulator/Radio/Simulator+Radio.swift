@@ -39,6 +39,7 @@ extension Simulator {
     /// The node has gone offline, which switches its radio off too, or is back.
     mutating func switchRadio(of node: NodeID) {
         guard air.hasRadio(node) else { return }
+        air.radios[node.index].isPowered = network.interfaces[node.index].offlineBy == nil
         if !isPowered(node) { closeLinks(of: node, politely: false, tellingMachine: true) }
         post(.radio(.power(isPowered(node))), to: node)
         reviewRadio(of: node)
@@ -63,7 +64,7 @@ extension Simulator {
         }
     }
 
-    func isPowered(_ node: NodeID) -> Bool { network.interfaces[node.index].offlineBy == nil }
+    func isPowered(_ node: NodeID) -> Bool { air.radios[node.index].isPowered }
 
     // MARK: Pairs
 
@@ -88,7 +89,9 @@ extension Simulator {
             air.radios[a.index].service == air.radios[b.index].service
         else { return false }
         let flow = Flow(from: Endpoint(a), to: Endpoint(b))
-        guard let step = network.step(blocking: flow, at: a) ?? network.step(blocking: flow.reversed, at: b) else {
+        let isClear = isPowered(a) && isPowered(b) && network.partitions.isEmpty
+        guard !isClear, let step = network.step(blocking: flow, at: a) ?? network.step(blocking: flow.reversed, at: b)
+        else {
             return air.bluetooth == nil || loss(from: a, to: b) < 1 && loss(from: b, to: a) < 1
         }
         record(.dropped(.fault(step: step)), on: a)
@@ -134,7 +137,9 @@ extension Simulator {
         guard case let end = air.links[slot][side], end.isOpen else { return }
         if tellingMachine { tell(side, of: slot) { .unlinked($0) } }
         air.links[slot][side].isOpen = false
-        air.radios[end.node.index].links.removeAll { $0 == slot }
+        if let index = air.radios[end.node.index].links.firstIndex(of: slot) {
+            air.radios[end.node.index].links.removeCompactly(at: index)
+        }
         accountForLink(of: end.node, count: -1)
     }
 }

@@ -10,9 +10,8 @@ struct Peer {
     }
 
     let link: RadioLink
-    /// From its hello on, with its symbol and its tag.
+    /// From its hello on, with its tag.
     var user: Identifier?
-    var symbol: Symbol = .none
     var tag: UInt32 = 0
     /// The serial number from which stored messages have yet to be offered, and those to offer before them.
     var cursor: Int = 0
@@ -53,12 +52,12 @@ extension Phone {
 
     mutating func lose(_ index: Int, _ context: inout Context) {
         for (id, _) in peers[index].awaited { settle(id, sentTo: index, as: .peerIsNotConnected, &context) }
-        let peer = peers.remove(at: index)
+        let peer = peers.removeCompactly(at: index)
         for transfer in peer.transfers where transfer.serial != nil { context.note(.measured(Drop.link.gauge)) }
         guard let user = peer.user else { return }
         if peer.isOfferedKey { context.emit(PhoneEvent.didFailToSecure, user, because: .inconsistentConnection) }
         if !peers.contains(where: { $0.user != nil }) { context.note(.disconnected(deliberately: true)) }
-        context.emit(Event(PhoneEvent.didDisconnect.kind, peer.symbol))
+        context.emit(Event(PhoneEvent.didDisconnect.kind, data: user.bytes))
     }
 
     /// At once, ahead of all that is stored.
@@ -99,8 +98,8 @@ extension Phone {
 
     private mutating func meet(_ user: Identifier, as peer: Int, _ context: inout Context) {
         if !peers.contains(where: { $0.user != nil }) { context.note(.connected) }
-        (peers[peer].user, peers[peer].symbol, peers[peer].tag) = (user, context.symbol(user.text), user.tag)
-        context.emit(Event(PhoneEvent.didConnect.kind, peers[peer].symbol))
+        (peers[peer].user, peers[peer].tag) = (user, user.tag)
+        context.emit(Event(PhoneEvent.didConnect.kind, data: user.bytes))
         for index in session.store.items.indices where session.store.items[index].receiver == user {
             peers[peer].urgent.append(session.store.items[index].serial)
         }
@@ -109,6 +108,7 @@ extension Phone {
 
     /// Sends the peer stored messages until its window is full.
     private mutating func fill(_ peer: Int, _ context: inout Context) {
+        guard session.store.nextSerial > 0 else { return }
         let (tag, limit, before) = (peers[peer].tag, propagationLimit, peers[peer].transfers.count)
         while peers[peer].transfers.count < Self.window, let index = nextItem(for: peer) {
             let (serial, hopsLeft) = (session.store.items[index].serial, session.store.items[index].hopsLeft)

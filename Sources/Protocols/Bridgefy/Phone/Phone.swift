@@ -14,25 +14,26 @@ struct Phone: Machine {
     /// What `destroy_session` erases.
     struct Session {
         var user: Identifier = .nobody
+        var store: Store = Store()
         /// False until a start has made the id the session's own.
         var isClaimed: Bool = false
-        var store: Store = Store()
         var keyring: Keyring?
     }
 
-    var session: Session = Session()
-    var license: License
-    private(set) var state: State = .stopped
-    let options: PhoneOptions
-    private(set) var limits: Limits
-    /// That of its own user.
-    private(set) var tag: UInt32 = 0
+    // All that a passing link touches comes first.
     var peers: [Peer] = []
-    var nextExpiry: Instant = .never
-    var lastTicket: UInt32 = 0
-    var licenseCheck: LicenseCheck?
+    let options: PhoneOptions
+    private(set) var state: State = .stopped
     private var profile: Profile
     private var isPowered: Bool = true
+    /// That of its own user.
+    private(set) var tag: UInt32 = 0
+    var session: Session = Session()
+    private(set) var limits: Limits
+    var nextExpiry: Instant = .never
+    var lastTicket: UInt32 = 0
+    var license: License
+    var licenseCheck: LicenseCheck?
 
     init(_ settings: Settings) {
         options = PhoneOptions(settings)

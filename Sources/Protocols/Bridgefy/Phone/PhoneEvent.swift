@@ -3,6 +3,8 @@ import SquallCore
 /// The delegate's methods, and what the SDK's calls return.
 enum PhoneEvent {
     private static let user: EventField = EventField("user", .first)
+    /// These events are many, so the id is spelt out only for whoever asks.
+    private static let peer: EventField = EventField("user", .data) { Identifier($0.span).text }
     private static let id: EventField = EventField("id", .first)
     private static let modes: EventField.Form = .choice(Mode.allCases.map(\.rawValue))
     private static let code: EventField = EventField("code", .second, .choice(SDKError.allCases.map(\.rawValue)))
@@ -17,8 +19,8 @@ enum PhoneEvent {
     static let didFailToDestroySession: EventType = EventType(
         "did_fail_to_destroy_session", "They are not", fields: [code])
     static let didConnect: EventType = EventType(
-        "did_connect", "A peer is linked, and has said who it is", fields: [user])
-    static let didDisconnect: EventType = EventType("did_disconnect", "That link is over", fields: [user])
+        "did_connect", "A peer is linked, and has said who it is", fields: [peer])
+    static let didDisconnect: EventType = EventType("did_disconnect", "That link is over", fields: [peer])
     static let didSecure: EventType = EventType(
         "did_establish_secure_connection", "Messages to that user are sealed from now on", fields: [user])
     static let didFailToSecure: EventType = EventType(

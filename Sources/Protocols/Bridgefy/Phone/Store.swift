@@ -88,9 +88,9 @@ struct Store {
 
     /// In order of arrival, and so of their serial numbers.
     var items: [Item] = []
+    private(set) var nextSerial: Int = 0
     /// By the keys of their ids.
     var memories: NumberMap<Memory> = NumberMap()
-    private(set) var nextSerial: Int = 0
     private var countAtSweep: Int = 0
 
     /// That of the first item from this serial number on.

@@ -5,9 +5,9 @@ extension MeshReferee {
     mutating func watch(_ input: borrowing RadioInput, on node: NodeID, _ court: inout Court) {
         switch input {
         case .linked(let link):
-            views[node.index].links.append(View.Link(link: link, since: views[node.index].copiesSent))
+            views[node.index].links.append(View.Link(link: link, start: views[node.index].copies.count))
         case .unlinked(let link):
-            if let index = index(of: link, at: node) { views[node.index].links.remove(at: index) }
+            if let index = index(of: link, at: node) { views[node.index].links.removeCompactly(at: index) }
             views[node.index].owesSince = .never
         case .confirmed(let link):
             if let index = index(of: link, at: node) { views[node.index].links[index].unconfirmed -= 1 }
@@ -28,15 +28,8 @@ extension MeshReferee {
         }
         guard envelope.mode != .p2p, let index else { return }
 
-        views[node.index].copiesSent += 1
         let (limits, now, seen) = (limits(of: node, court), court.now, views[node.index].links[index])
-        let copy = Holding.Copy(
-            peer: link.peer, number: views[node.index].copiesSent, hopsLeft: Int16(envelope.hopsLeft))
-        let before = views[node.index].holdings.update(envelope.id.key) { holding in
-            let (earlier, isExcess) = holding.add(copy, linkedSince: seen.since, limit: limits.propagation)
-            return (since: holding.since, hopsLeft: holding.hopsLeft, earlier: earlier, isExcess: isExcess)
-        }
-        guard let before else { return }
+        guard let before = views[node.index].log(envelope, on: seen, limit: limits.propagation) else { return }
         func check(_ holds: Bool, _ rule: MeshRule, _ complaint: @autoclosure () -> String) {
             court.check(holds, rule, on: node, "sent \(envelope.id.text) \(complaint())", packet: packet)
         }
@@ -47,7 +40,7 @@ extension MeshReferee {
             envelope.trackLength <= views[node.index].trackLimit, .trackList,
             "with \(envelope.trackLength) in its track list")
         if let tag = seen.tag { check(!envelope.isTracked(tag), .trackList, "to a peer in its track list") }
-        check(before.earlier ?? -1 < copy.hopsLeft, .forwardsOnce, "twice on one link")
+        check(before.earlier ?? -1 < envelope.hopsLeft, .forwardsOnce, "twice on one link")
         check(!before.isExcess, .propagation, "to more than \(limits.propagation.of("peer"))")
         // What a phone does in time goes by its own clock, and what it had decided before a freeze leaves after it.
         guard views[node.index].isPrompt, !views[node.index].isSkewed, now == .start || court.awakeSince(node) != now
@@ -73,5 +66,18 @@ extension MeshReferee {
 
     @inline(__always) private func index(of link: RadioLink, at node: NodeID) -> Int? {
         views[node.index].links.firstIndex { $0.link == link }
+    }
+}
+
+extension MeshReferee.View {
+    /// Nil for a message that it was not seen to get.
+    @inline(__always) fileprivate mutating func log(_ envelope: borrowing Envelope, on link: Link, limit: Int)
+        -> (since: Instant, hopsLeft: Int, earlier: Int?, isExcess: Bool)?
+    {
+        guard var holding = holdings[envelope.id.key] else { return nil }
+        let (earlier, isExcess) = copies.add(
+            to: &holding.sent, peer: link.link.peer, hopsLeft: envelope.hopsLeft, linkStart: link.start, limit: limit)
+        holdings.update(envelope.id.key) { $0 = holding }
+        return (holding.since, holding.hopsLeft, earlier, isExcess)
     }
 }

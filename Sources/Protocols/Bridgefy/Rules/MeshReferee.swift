@@ -2,69 +2,41 @@ import SquallCore
 
 /// Judges phones by what they hand to their radios, what those give them, and what they tell their applications.
 struct MeshReferee: Referee, ~Copyable {
-    /// What is known of one phone.
+    /// What is known of one phone. All that a passing link touches comes first.
     struct View {
         struct Link {
             let link: RadioLink
             /// From the peer's hello on.
             var tag: UInt32?
             var unconfirmed: Int = 0
-            /// How many messages the phone had sent before it.
-            let since: UInt32
+            /// How many copies the phone had sent before it.
+            let start: Int
         }
 
-        var user: Identifier = .nobody
+        var links: [Link] = []
+        /// Since when an idle link has been waiting for its application's message.
+        var owesSince: Instant = .never
+        var copies: CopyLog = CopyLog()
+        /// By the keys of their ids.
+        var holdings: NumberMap<Holding> = NumberMap()
+        var isSkewed: Bool = false
+        /// False for one with a `cpu`, whose packets leave some time after it has decided on them.
+        var isPrompt: Bool = true
         var profile: Profile = .standard
         /// Looked up once it has a message.
         var limits: Limits?
         /// The highest that it has had, since a stored copy keeps its list through a change of profile.
         var trackLimit: Int = 0
-        var links: [Link] = []
-        /// By the keys of their ids.
-        var holdings: NumberMap<Holding> = NumberMap()
-        var copiesSent: UInt32 = 0
+        var user: Identifier = .nobody
         var secured: [Identifier] = []
-        /// Since when an idle link has been waiting for its application's message.
-        var owesSince: Instant = .never
-        var isSkewed: Bool = false
-        /// False for one with a `cpu`, whose packets leave some time after it has decided on them.
-        var isPrompt: Bool = true
     }
 
     /// One message, at one phone.
     struct Holding {
         let since: Instant
         var hopsLeft: Int
+        var sent: CopyLog.Chain = CopyLog.Chain()
         var isDelivered: Bool = false
-        var sent: [Copy] = []
-        /// At least as many as the peers that it was sent to, which are counted only if that is too many.
-        var recipients: Int = 0
-
-        struct Copy {
-            let peer: NodeID
-            /// Among all that the phone sent.
-            let number: UInt32
-            let hopsLeft: Int16
-        }
-
-        /// Returns the hops left on the last copy over the same link, and whether this one has gone to one peer too many.
-        @inline(__always) mutating func add(_ copy: Copy, linkedSince: UInt32, limit: Int) -> (
-            earlier: Int16?, isExcess: Bool
-        ) {
-            var index = sent.count - 1
-            while index >= 0, sent[index].number > linkedSince, sent[index].peer != copy.peer { index -= 1 }
-            let earlier = index >= 0 && sent[index].number > linkedSince ? sent[index].hopsLeft : nil
-            let isExcess = earlier == nil && recipients >= limit && countsAsExcess(copy.peer, limit: limit)
-            if earlier == nil { recipients += 1 }
-            sent.append(copy)
-            return (earlier, isExcess)
-        }
-
-        private mutating func countsAsExcess(_ peer: NodeID, limit: Int) -> Bool {
-            let peers = Set(sent.map(\.peer))
-            recipients = peers.count
-            return recipients >= limit && !peers.contains(peer)
-        }
     }
 
     /// One message, as its application sent it.
