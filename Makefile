@@ -23,7 +23,7 @@ define install
 	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing
 endef
 
-.PHONY: demo build test interop lint format bench bench-calls bench-failover bench-fanout sample clean
+.PHONY: demo build test interop lint format bench bench-calls bench-failover bench-fanout bench-mesh sample clean
 .NOTPARALLEL:
 
 demo: build
@@ -49,7 +49,7 @@ lint: $(VENV)/bin/ruff
 format:
 	swift format --in-place --recursive --parallel Package.swift Sources Tests
 
-bench: bench-calls bench-failover bench-fanout
+bench: bench-calls bench-failover bench-fanout bench-mesh
 
 bench-calls: build
 	python3 -B Tests/Benchmarks/calls.py $(SQUALL)
@@ -59,6 +59,9 @@ bench-failover: build
 
 bench-fanout: build .build/ns3-fanout
 	python3 -B Tests/Benchmarks/fanout.py $(SQUALL) .build/ns3-fanout
+
+bench-mesh: build
+	python3 -B Tests/Benchmarks/mesh.py $(SQUALL)
 
 sample: build
 	$(SQUALL) run Scenarios/server-restart.yaml --out .build/sample

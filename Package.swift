@@ -66,6 +66,7 @@ let package = Package(
         .testTarget(name: "EventflitTests", dependencies: ["TestSupport"]),
         .testTarget(name: "DataBridgesTests", dependencies: ["TestSupport"]),
         .testTarget(name: "MigratoryDataTests", dependencies: ["TestSupport"]),
+        .testTarget(name: "BridgefyTests", dependencies: ["TestSupport"]),
         .testTarget(name: "KitTests", dependencies: ["TestSupport"]),
         .testTarget(name: "CommandTests", dependencies: ["squall"], exclude: ["long-messages.yaml"]),
     ]

@@ -25,4 +25,4 @@ expect:
   - delivery_ratio > 95%
   - duplicated == 0
   - latency.p50 < 5s
-  - transmissions.max <= 350
+  - energy.max < 3J

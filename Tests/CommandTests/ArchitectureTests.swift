@@ -10,7 +10,8 @@ struct ArchitectureTests {
         ("Engine/Capture", "SquallCapture", 3),
         ("Engine/Report", "SquallReport", 3), ("Protocols/Parts", "SquallParts", 4),
         ("Protocols/Eventflit", "SquallEventflit", 5), ("Protocols/DataBridges", "SquallDataBridges", 5),
-        ("Protocols/MigratoryData", "SquallMigratoryData", 5), ("Product/Bridge", "SquallBridge", 4),
+        ("Protocols/MigratoryData", "SquallMigratoryData", 5), ("Protocols/Bridgefy", "SquallBridgefy", 5),
+        ("Product/Bridge", "SquallBridge", 4),
         ("Product/Kit", "SquallKit", 6), ("Product/Commands", "SquallCommands", 7), ("Product/squall", "squall", 8),
     ]
 
@@ -44,8 +45,9 @@ struct ArchitectureTests {
         }
     }
 
-    @Test(arguments: ["Eventflit", "DataBridges", "MigratoryData"]) func onlyItsRegistrationNamesAProtocol(name: String)
-    {
+    @Test(arguments: ["Eventflit", "DataBridges", "MigratoryData", "Bridgefy"]) func onlyItsRegistrationNamesAProtocol(
+        name: String
+    ) {
         let naming = sources.filter {
             !$0.path.hasPrefix("Protocols/\(name)/") && $0.text.lowercased().contains(name.lowercased())
         }

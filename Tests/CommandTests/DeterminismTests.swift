@@ -12,15 +12,15 @@ struct DeterminismTests {
             + [
                 "Tests/Acceptance/eventflit-presence.yaml", "Scenarios/server-restart.yaml",
                 "Scenarios/DataBridges/device-fleet.yaml", "Scenarios/DataBridges/member-churn.yaml",
-                "Scenarios/MigratoryData/transports.yaml",
+                "Scenarios/MigratoryData/transports.yaml", "Scenarios/Bridgefy/march.yaml",
             ].map(\.inProject)
         let ways = [(Workspace.fastest, "1"), (Workspace.fastest, "2"), (Workspace.debug, "2")]
         for (index, (program, jobs)) in ways.enumerated() {
             try space.run([program, "run", "--pcap", "--trace", "--jobs", jobs, "--out", "\(index)"] + files)
         }
         let runs = try space.report(in: "0").runs
-        try #require(runs.count == 6)
-        for file in ["report.json", "junit.xml"]
+        try #require(runs.count == 7)
+        for file in ["report.json", "junit.xml", "march/radio.pcap"]
             + runs.flatMap({ ["\($0.scenario)/capture.pcap", "\($0.scenario)/trace.jsonl"] })
         {
             #expect(Set(try ways.indices.map { try space.read("\($0)/\(file)") }).count == 1, "\(file)")

@@ -11,7 +11,7 @@ struct ExampleTests {
 
     @Test(arguments: [
         ("README.md", "run"), ("docs/scripts.md", "run"), ("docs/databridges.md", "run"),
-        ("docs/migratorydata.md", "run"),
+        ("docs/migratorydata.md", "run"), ("docs/bridgefy.md", "run"), ("docs/world.md", "run"),
         ("docs/real-peers.md", "validate --serve"),
     ])
     func theScenarioOnAPageWorks(page: String, command: String) throws {

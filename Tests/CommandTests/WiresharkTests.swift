@@ -7,9 +7,15 @@ struct WiresharkTests {
         let space: Workspace
         let run: Workspace.Report.Run
 
+        let medium: String
+
         init(_ file: String, _ options: String...) throws {
-            space = try Workspace()
-            try space.run([Workspace.fastest, "run", file.inProject, "--pcap"] + options)
+            try self.init(of: file.inProject, in: Workspace(), options: options)
+        }
+
+        init(of path: String, in space: Workspace, medium: String = "capture", options: [String] = []) throws {
+            (self.space, self.medium) = (space, medium)
+            try space.run([Workspace.fastest, "run", path, "--pcap"] + options)
             run = try space.report().runs[0]
         }
 
@@ -20,7 +26,7 @@ struct WiresharkTests {
             let checks = preferences.flatMap { ["-o", $0 + ":TRUE"] }
             let result = try space.run(
                 [
-                    "tshark", "-r", "Reports/latest/\(run.scenario)/capture.pcap", "-Y", filter, "-T", "fields", "-e",
+                    "tshark", "-r", "Reports/latest/\(run.scenario)/\(medium).pcap", "-Y", filter, "-T", "fields", "-e",
                     field,
                 ] + checks)
             try #require(result.status == 0, "\(result.errors)")

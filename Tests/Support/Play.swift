@@ -50,6 +50,7 @@ extension Plan {
         func tap(_ taps: inout Taps) {}
         func add(_ record: Record, _ symbols: borrowing SymbolTable) {
             if case .stream(_, .data(let more)) = record.body { bytes.append(more) }
+            if case .transmission(_, let more) = record.body { bytes.append(more) }
         }
     }
 

@@ -53,6 +53,12 @@ final class BluetoothConnection {
         return (number, anchor + interval * number)
     }
 
+    /// Whether another exchange follows. An event has to be over before the next is due.
+    func continuesEvent(at now: Instant, _ options: Bluetooth) -> Bool {
+        layer.hasWork && exchanges < options.packetsPerEvent && credit > .zero
+            && now + layer.nextExchange <= anchor + options.connectionInterval * (event + 1)
+    }
+
     /// With no run of over six equal bits, and at most 24 transitions.
     private static func drawAddress(using random: inout RandomStream) -> UInt32 {
         while true {

@@ -43,6 +43,9 @@ struct LinkLayer {
         var number: Bool = false
         var expected: Bool = false
 
+        var nextSize: Int {
+            (unacknowledged?.payload.isEmpty == false ? unacknowledged : queue.first)?.payload.count ?? 0
+        }
         var hasWork: Bool { !queue.isEmpty || unacknowledged?.payload.isEmpty == false }
     }
 
@@ -56,6 +59,12 @@ struct LinkLayer {
 
     /// Without any, the ends exchange only empty packets, which are not simulated.
     var hasWork: Bool { central.hasWork || peripheral.hasWork }
+
+    /// How long the next packet and its answer are likely to take.
+    var nextExchange: Interval {
+        Bluetooth.airtime(ofPayload: central.nextSize) + Bluetooth.airtime(ofPayload: peripheral.nextSize) + Bluetooth
+            .gap * 2
+    }
 
     mutating func add(_ pdus: [PDU], to side: Side) { for pdu in pdus { self[side].queue.append(pdu) } }
 

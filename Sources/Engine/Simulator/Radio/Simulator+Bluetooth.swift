@@ -83,8 +83,7 @@ extension Simulator {
                 connection)
         case .carrying(let packet, let arrives):
             guard !arrives || land(packet, on: slot, connection) else { return }
-            let hasTime = connection.exchanges < options.packetsPerEvent && connection.credit > .zero
-            if arrives, packet.sender == .central || hasTime && connection.layer.hasWork {
+            if arrives, packet.sender == .central || connection.continuesEvent(at: now, options) {
                 return send(from: packet.sender.other, on: slot, connection)
             }
             accountForEvent(on: slot, connection)

@@ -22,7 +22,12 @@ enum Reference {
         let name = description.name
         let rules = description.rules.map { [$0.id, $0.sentence] }
         let defects = description.roles.flatMap { role in role.defects.map { [$0.name, role.name, $0.rule.id] } }
-        return description.roles.flatMap { pages(of: $0, in: name) }
+        let world = description.roles.contains { $0.stance == .roams } ? World() : nil
+        let measures = ((world?.measures ?? []) + description.measures).map { [$0.name, $0.help] }
+        let metrics = Page(
+            topics: [name, "metrics"] + measures.map { $0[0] },
+            lines: [heading("Further metrics of \(name)")] + indented(measures))
+        return description.roles.flatMap { pages(of: $0, in: name) } + (measures.isEmpty ? [] : [metrics])
             + [
                 Page(topics: [name, "rules", "\(name).rules"], lines: [heading("Rules of \(name)")] + indented(rules)),
                 Page(

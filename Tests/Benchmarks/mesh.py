@@ -1,0 +1,45 @@
+"""Measures a crowd of phones that flood messages, and how the cost of moving grows with their number.
+
+Usage: mesh.py SQUALL. Exits with 1 if a target is missed.
+"""
+
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from cost import Cost, measure
+
+CROWD: Path = Path(__file__).parents[1] / "Acceptance/bridgefy-crowd.yaml"
+STROLLERS: Path = Path(__file__).with_name("strollers.yaml")
+# A tenth of what The ONE takes for the same crowd on a machine like that of docs/performance.md.
+MOST_SECONDS: float = 1.34
+MOST_GROWTH: int = 15
+MOST_MEBIBYTES: int = 2048
+
+
+def median(squall: str, runs: int, scenario: Path, **parameters: int) -> Cost:
+    settings = [word for name, value in parameters.items() for word in ["--set", f"{name}={value}"]]
+    with tempfile.TemporaryDirectory() as folder:
+        costs = [measure([squall, "run", str(scenario), "--out", folder, *settings]) for _ in range(runs)]
+    return Cost(statistics.median(cost.cpu_seconds for cost in costs), max(cost.peak_mebibytes for cost in costs))
+
+
+def main(squall: str) -> bool:
+    crowd = median(squall, 9, CROWD)
+    print(f"1,000 phones and 59 messages: {crowd.cpu_seconds:.2f} CPU seconds (target: at most {MOST_SECONDS})")
+    print(f"  peak {crowd.peak_mebibytes:.0f} MiB")
+    print(f"No messages (target: at most {MOST_GROWTH} times the last, and {MOST_MEBIBYTES} MiB)")
+    is_met, last = crowd.cpu_seconds <= MOST_SECONDS, None
+    for phones, runs in [(1000, 15), (10_000, 5), (100_000, 3)]:
+        cost = median(squall, runs, STROLLERS, phones=phones, side=round((4000 * phones) ** 0.5))
+        growth = cost.cpu_seconds / last.cpu_seconds if last else 1
+        print(f"  {phones:,} phones: {cost.cpu_seconds:.2f} CPU seconds, {growth:.1f} times, {cost.peak_mebibytes:.0f} MiB")
+        is_met, last = is_met and growth <= MOST_GROWTH and cost.peak_mebibytes <= MOST_MEBIBYTES, cost
+    return is_met
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    sys.exit(0 if main(sys.argv[1]) else 1)
