@@ -53,8 +53,7 @@ struct LifeCycleTests {
         #expect(
             play.codes("p.0") == [
                 "serviceNotStarted", "notStarted", "alreadyStarted", "dataValueIsEmpty", "dataLengthExceeded",
-                "invalidArgument",
-                "invalidArgument", "invalidArgument", "peerIsNotConnected",
+                "invalidReceiver", "invalidReceiver", "invalidUserId", "peerIsNotConnected",
             ])
         #expect(
             play.refusals("p.0") == [
@@ -112,6 +111,27 @@ struct LifeCycleTests {
 
     @Test func onlyPhonesOfOneApplicationLink() throws {
         _ = try play(line(4, "api_key: k$(index % 2)", spacing: 1), [start], expect: ["contacts == 6", "links == 2"])
+    }
+
+    @Test func twinsAreToldOfAndBreakNoRule() throws {
+        let play = try play("p: {role: phone, count: 2, place: [0, 0], options: {user_id: twin}}", [start, broadcast])
+        #expect(play.codes("p.0") == ["duplicateUserId"])
+    }
+
+    @Test func aPhoneThatIsBackFromAnOutageIsNotStartedTwice() throws {
+        let play = try play(
+            line(2), [start, "who: p, do: churn, stay: 5s, away: 1s, leave: offline"], expect: ["links > 3"])
+        #expect(play.events("error").isEmpty)
+    }
+
+    @Test func aSessionThatIsDestroyedUnheardBreaksNoRule() throws {
+        _ = try play(
+            line(2),
+            [
+                start, broadcast, "at: 11s, who: p.1, do: destroy_session",
+                "when: {event: did_stop, nth: 1}, who: p.1, do: restart",
+                "at: 12s, who: p.1, do: start, user_id: other",
+            ], expect: ["{who: p.1, event: message, count: 2}"])
     }
 
     @Test func onlyAVerbosePhoneLogs() throws {

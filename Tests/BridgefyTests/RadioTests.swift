@@ -86,6 +86,12 @@ struct RadioTests {
                 && times.allSatisfy { $0 - $0.rounded(.down) < 0.04 })
     }
 
+    @Test func aGoodbyeDoesNotCrossAPartition() throws {
+        let play = try play(
+            line(2), world: "radio: ble", [start, "at: 20s, who: p.1, do: stop", "at: 20s, who: p.1, do: partition"])
+        #expect(play.events("did_disconnect", of: "p.0").map(\.time) == [26])
+    }
+
     @Test func aPhoneThatWalksAwayIsMissedAsLate() throws {
         let nodes =
             "p: {role: phone, count: 2, place: [0, 0], move: {model: waypoints, points: [[$(index * 99), 0]], speed: 1}}"

@@ -32,7 +32,8 @@ struct WorldTests {
     @Test(arguments: [
         "0,0\n29.5,0\n60,0\n", "\u{feff}x,y\r\n0,0\r\n29.5, 0\r\n\r\n60,0",
         "# places\nname;Y;X\n\"a;b\";0;0\nc;0;29,5\nd;0;60\n;;\n",
-        "sep=;\n0;0\n29,5;0\n60;0", "\"x\"\t\"y\"\n0\t0\n29.5\t0\n6e1\t0\n",
+        "sep=;\n0;0\n29,5;0\n60;0", "Stalls; 2026\n\nname,x,y\nGate #1,0,0\nb,29.5,0\nc,60,0",
+        "\"x\"\t\"y\"\n0\t0\n29.5\t0\n6e1\t0\n",
     ])
     func aTableIsReadHoweverItWasSaved(file: String) throws {
         #expect(try play("p: {role: phone, count: 3, place: {csv: f.txt}}", file: file)["contacts"] == 1)
@@ -104,14 +105,24 @@ struct WorldTests {
             plays[0]["latency.max"] == 8 && plays[0]["published"] == 1 && Set(plays.map(\.outcome.digest)).count == 1)
     }
 
+    @Test func aContactOnTwoInterfacesEndsWithTheLast() throws {
+        let text = "1 CONN 0 1 up bt\n2 CONN 0 1 up wifi\n3 CONN 0 1 down bt\n4 CONN 1 0 down wifi"
+        #expect(try meetings(play("p: {role: phone, count: 2}", world: "contacts: f.txt", file: text)) == [[1], [4]])
+    }
+
+    @Test func heightsArePassedOver() throws {
+        let nodes = "p: {role: phone, count: 2, move: {model: trace, file: f.txt, format: bonnmotion}}"
+        #expect(try meetings(play(nodes, file: "#3D\n0 0 0 7\n0 100 0 7 50 0 0 7 100 100 0 7")) == [[35], [65]])
+    }
+
     @Test(arguments: [
         ("# fine\r\n\r\n1 CONN 0 1 sideways", "f.txt:3:12: 'sideways' is not up or down"),
         ("1 CONN 0 2 up", "f.txt:1:10: there is no host 2"),
         ("1 CONN 0 0 up", "f.txt:1:10: this is the same host twice"), ("1 CONN 0", "f.txt:1:9: this line ends early"),
         ("1,5 CONN 0 1 up", "f.txt:1:1: '1,5' is not a time"), ("1 LINK 0 1 up", "f.txt:1:3: unknown action 'LINK'"),
         ("1 C M1 0 1 lots", "f.txt:1:12: 'lots' is not a size"),
-        ("1 C M1 0 1 1G", "f.txt:1:1: '1000000000B' is not between"),
-        ("1 CONN 0 1 up bt x", "f.txt:1:18: 'x' is one field too many"),
+        ("1 C M1 0 1 1G\n2 CONN 0 1 up", "f.txt:1:1: '1000000000B' is not between"),
+        ("", "this file has no contact"), ("1 CONN 0 1 up bt x", "f.txt:1:18: 'x' is one field too many"),
     ])
     func aBadContactIsNamedByFileAndLine(file: String, complaint: String) throws {
         let complaints = try complaints("p: {role: phone, count: 2}", world: "contacts: f.txt", file: file)
@@ -149,7 +160,7 @@ struct WorldTests {
         ("walls: [{from: [1, 1], to: [1, 1]}]", "this wall has no length"),
     ])
     func aWorldThatMakesNoSenseIsRefused(world: String, complaint: String) throws {
-        let complaints = try complaints("p: {role: phone}", world: world)
+        let complaints = try complaints("p: {role: phone, count: 2}", world: world, file: "1 CONN 0 1 up")
         #expect(complaints.count == 1 && complaints[0].hasPrefix(complaint), "\(complaints)")
     }
 }

@@ -20,3 +20,5 @@ static inline void squall_prefer_huge_heap(size_t length) {
     mallopt(M_MMAP_MAX, 65536);
 #endif
 }
+
+static inline void squall_prefetch(const void *address) { __builtin_prefetch(address); }

@@ -5,6 +5,8 @@ public struct Context: ~Copyable {
     public package(set) var now: Instant = .start
     /// When the command being performed was due, which is earlier than now for a busy or frozen node.
     public package(set) var due: Instant = .start
+    /// Whether the command is a standing one that the application repeats on its return.
+    public package(set) var isRepeating: Bool = false
     /// This node's own stream.
     public var random: RandomStream = RandomStream(seed: 0)
 

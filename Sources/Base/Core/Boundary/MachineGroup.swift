@@ -10,6 +10,7 @@ public struct MachineGroup {
     public let wipe: (_ member: Int) -> Void
     public let timerCount: Int
     @usableFromInline let storage: AnyObject
+    @usableFromInline let memory: (start: UnsafeRawPointer, stride: Int)
 
     @inlinable @inline(__always)
     package init<M: Machine>(count: Int, actions: [Action<M.Command>], make: @escaping (_ member: Int) -> M) {
@@ -17,6 +18,7 @@ public struct MachineGroup {
         // The closures hold the pointer, since a class property would be checked for exclusivity on each call.
         let machines = storage.machines
         self.storage = storage
+        memory = (UnsafeRawPointer(storage.start), MemoryLayout<M>.stride)
         timerCount = M.Timer.allCases.count
         handle = { member, input, context in machines[member].handle(input, &context) }
         handleRadio = { member, input, context in machines[member].handle(radio: input, &context) }
@@ -40,10 +42,12 @@ public struct MachineGroup {
 }
 
 @usableFromInline final class MachineStorage<M> {
+    @usableFromInline let start: UnsafeMutablePointer<M>
     @usableFromInline let machines: UnsafeMutableBufferPointer<M>
 
     @inlinable init(count: Int, make: (Int) -> M) {
-        machines = UnsafeMutableBufferPointer(start: .allocateTable(capacity: count), count: count)
+        start = .allocateTable(capacity: count)
+        machines = UnsafeMutableBufferPointer(start: start, count: count)
         for member in 0..<count { machines.initializeElement(at: member, to: make(member)) }
     }
 

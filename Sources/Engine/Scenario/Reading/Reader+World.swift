@@ -43,6 +43,9 @@ extension Reader {
         guard let node = keys["contacts"] else { return }
         for key in Self.groundKeys { forbid(key, in: keys, because: Self.tracedAdvice) }
         let trace = environment.broken.isEmpty ? traceFile(node) { ContactTrace(&$0, hosts: radios) } : nil
+        if trace?.changes.isEmpty == true {
+            report("this file has no contact; it needs lines such as 10 CONN 0 1 up", at: node.position)
+        }
         (world.contacts, tracedSteps) = (trace?.changes ?? [], trace?.messages.compactMap(step) ?? [])
     }
 

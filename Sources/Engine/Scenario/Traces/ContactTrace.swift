@@ -21,16 +21,16 @@ struct ContactTrace {
 
     /// The file's hosts are `hosts`, in order.
     init(_ file: inout TraceFile, hosts: NodeSet) {
-        var written: [ContactChange] = []
+        var written: [(change: ContactChange, interface: Substring)] = []
         file.forEachLine { line throws(Diagnostic) in
             let (time, action) = (try line.instant(), try line.word("an action"))
             switch action {
             case "CONN":
                 let (first, second) = try Self.pair(&line, among: hosts)
                 let isNear = try line.read("up or down") { ["up": true, "down": false][$0.lowercased()] }
-                if !line.isAtEnd { _ = try line.word("an interface") }
+                let interface = line.isAtEnd ? "" : try line.word("an interface")
                 try line.finish()
-                written.append(ContactChange(first, second, isNear: isNear, at: time))
+                written.append((ContactChange(first, second, isNear: isNear, at: time), interface))
             case "C":
                 _ = try line.word("a message's id")
                 let ((sender, receiver), size) = (
@@ -51,15 +51,20 @@ struct ContactTrace {
     }
 
     /// A contact lasts from its start up to its end, so at one instant partings come first. One that takes no time is
-    /// given a nanosecond.
-    private static func ordered(_ written: [ContactChange]) -> [ContactChange] {
-        var starts: [Set<NodeID>: Instant] = [:]
-        let changes = written.sorted { $0.time < $1.time }.compactMap { change -> ContactChange? in
+    /// given a nanosecond, and one on several interfaces ends with the last.
+    private static func ordered(_ written: [(change: ContactChange, interface: Substring)]) -> [ContactChange] {
+        var open: [Set<NodeID>: (start: Instant, interfaces: Set<Substring>)] = [:]
+        let changes = written.sorted { $0.change.time < $1.change.time }.compactMap {
+            change, interface -> ContactChange? in
             let pair: Set<NodeID> = [change.first, change.second]
-            guard !change.isNear else { return starts.updateValue(change.time, forKey: pair) == nil ? change : nil }
-            return starts.removeValue(forKey: pair).map {
-                ContactChange(change.first, change.second, isNear: false, at: max(change.time, $0.next))
+            guard !change.isNear else {
+                defer { open[pair, default: (change.time, [])].interfaces.insert(interface) }
+                return open[pair] == nil ? change : nil
             }
+            open[pair]?.interfaces.subtract([interface, ""])
+            guard let contact = open[pair], interface.isEmpty || contact.interfaces.isEmpty else { return nil }
+            open[pair] = nil
+            return ContactChange(change.first, change.second, isNear: false, at: max(change.time, contact.start.next))
         }
         return changes.sorted { $0.time < $1.time || $0.time == $1.time && !$0.isNear && $1.isNear }
     }

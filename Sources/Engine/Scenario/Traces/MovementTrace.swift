@@ -40,14 +40,16 @@ enum MovementTrace: String, CaseIterable {
         return tracks
     }
 
-    /// BonnMotion: a line for each node, of `time x y` over and over.
+    /// BonnMotion: a line for each node, of `time x y` over and over. A height after each is passed over.
     private static func triples(in file: inout TraceFile) -> [[Fix]] {
         var tracks: [[Fix]] = []
+        let hasHeights = file.source.lines.first?.hasPrefix("#3D") == true
         file.forEachLine { line throws(Diagnostic) in
             var track: [Fix] = []
             while !line.isAtEnd {
                 let time = try line.instant()
                 try append(Fix(try line.point(), at: time), to: &track, line)
+                if hasHeights { _ = try line.coordinate() }
             }
             tracks.append(track)
         }
@@ -66,6 +68,6 @@ enum MovementTrace: String, CaseIterable {
         file.forEachLine { line throws(Diagnostic) in
             if let command = try NS2Command(&line) { scripts[command.node, default: []].append(command) }
         }
-        return (0...).prefix { scripts[$0] != nil }.map { NS2Command.track(scripts[$0] ?? []) }
+        return scripts.keys.sorted().map { NS2Command.track(scripts[$0] ?? []) }
     }
 }

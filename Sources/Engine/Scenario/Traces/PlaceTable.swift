@@ -1,47 +1,60 @@
 import SquallCore
 
 /// A CSV file of places, as spreadsheets save them: `x,y` in each row, or any columns under a header that has those two.
-enum PlaceTable {
+struct PlaceTable {
+    private static let separators: [Character] = [";", "\t", ","]
+
+    private let separator: Character
+    /// The header's line, which titles may come before, or zero.
+    private let headerLine: Int
+    private let columns: (x: Int, y: Int)
+
     static func points(in file: inout TraceFile) -> [Point] {
-        let rows = file.source.lines.lazy.map(\.trimmed).filter { !$0.isEmpty && !$0.hasPrefix("#") }
-        let separator: Character = [";", "\t"].first { rows.first?.contains($0) == true } ?? ","
-        var columns: (x: Int, y: Int)?
+        let table = PlaceTable(file.source.lines)
         var points: [Point] = []
-        file.forEachLine(split: { cells(of: $0, separator: separator) }) { line throws(Diagnostic) in
-            if columns == nil {
-                let names = line.fields.map { $0.lowercased() }
-                guard !names[0].hasPrefix("sep=") else { return }
-                if let x = names.firstIndex(of: "x"), let y = names.firstIndex(of: "y") {
-                    columns = (x, y)
-                    return
-                }
-                columns = (0, 1)
-                guard names.dropFirst(2).allSatisfy(\.isEmpty) else {
-                    throw line.failure(
-                        "there are more than two columns; add a first line that names x and y among them")
-                }
-            }
-            guard let (x, y) = columns else { return }
-            var point = Point.zero
-            for column in 0...max(x, y) {
-                guard column == x || column == y else {
-                    _ = try line.word("a column")
-                    continue
-                }
-                // Where semicolons separate, commas are decimal points.
-                let value = try line.read("a coordinate in metres") { cell in
-                    Double(decimal: String(cell.map { $0 == "," && separator != "," ? "." : $0 })).flatMap {
-                        $0.magnitude <= Point.limit ? $0 : nil
-                    }
-                }
-                if column == x { point.x = value } else { point.y = value }
-            }
-            points.append(point)
+        file.forEachLine(split: table.cells) { line throws(Diagnostic) in
+            if line.number > table.headerLine { points.append(try table.point(in: &line)) }
         }
         return points
     }
 
+    private init(_ lines: [Substring]) {
+        for (index, line) in lines.prefix(100).enumerated() {
+            for separator in Self.separators {
+                let names = Self.cells(of: line, separator: separator).map { $0.lowercased() }
+                guard let x = names.firstIndex(of: "x"), let y = names.firstIndex(of: "y") else { continue }
+                (self.separator, headerLine, columns) = (separator, index + 1, (x, y))
+                return
+            }
+        }
+        let first = lines.first { !Self.cells(of: $0, separator: ",").isEmpty }
+        (separator, headerLine, columns) = (Self.separators.first { first?.contains($0) == true } ?? ",", 0, (0, 1))
+    }
+
+    private func cells(of row: Substring) -> [Substring] { Self.cells(of: row, separator: separator) }
+
+    private func point(in line: inout TraceFile.Line) throws(Diagnostic) -> Point {
+        guard headerLine > 0 || line.fields.dropFirst(2).allSatisfy(\.isEmpty) else {
+            throw line.failure("there are more than two columns; add a first line that names x and y among them")
+        }
+        var point = Point.zero
+        for column in 0...max(columns.x, columns.y) {
+            guard column == columns.x || column == columns.y else {
+                _ = try line.word("a column")
+                continue
+            }
+            // Where commas do not separate, they are decimal points.
+            let value = try line.coordinate(hasDecimalComma: separator != ",")
+            if column == columns.x { point.x = value } else { point.y = value }
+        }
+        return point
+    }
+
+    /// A name may hold a `#`, so only a whole row can be a comment.
     private static func cells(of row: Substring, separator: Character) -> [Substring] {
+        guard case let start = row.drop(while: \.isWhitespace), !start.isEmpty, !start.hasPrefix("#"),
+            !start.hasPrefix("sep=")
+        else { return [] }
         var isQuoted = false
         let cells = row.split(omittingEmptySubsequences: false) { character in
             if character == "\"" { isQuoted.toggle() }

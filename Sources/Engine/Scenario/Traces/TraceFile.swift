@@ -1,6 +1,6 @@
 import SquallCore
 
-/// A file of lines of fields. Blank lines and whatever follows a `#` are passed over.
+/// A file of lines of fields. Those with none are passed over.
 struct TraceFile {
     /// One line, whose fields are taken in order.
     struct Line {
@@ -42,9 +42,11 @@ struct TraceFile {
 
         mutating func instant() throws(Diagnostic) -> Instant { Instant(Interval(seconds: try seconds())) }
 
-        mutating func coordinate() throws(Diagnostic) -> Double {
-            try read("a coordinate in metres") {
-                Double(decimal: $0).flatMap { $0.magnitude <= Point.limit ? $0 : nil }
+        mutating func coordinate(hasDecimalComma: Bool = false) throws(Diagnostic) -> Double {
+            try read("a coordinate in metres") { word in
+                Double(decimal: hasDecimalComma ? Substring(word.map { $0 == "," ? "." : $0 }) : word).flatMap {
+                    $0.magnitude <= Point.limit ? $0 : nil
+                }
             }
         }
 
@@ -69,12 +71,12 @@ struct TraceFile {
 
     init(_ source: SourceText) { self.source = source }
 
-    /// `split` makes a line's fields, and by default does so at white space.
+    /// `split` makes a line's fields, and by default does so at white space, up to any `#`.
     mutating func forEachLine(
         split: (Substring) -> [Substring] = Self.words, _ read: (inout Line) throws(Diagnostic) -> Void
     ) {
         for (index, text) in source.lines.enumerated() where errors.count < Self.errorLimit {
-            let fields = split(Substring(text.utf8.prefix { $0 != UInt8(ascii: "#") }))
+            let fields = split(text)
             guard fields.contains(where: { !$0.isEmpty }) else { continue }
             var line = Line(text, number: index + 1, fields: fields, file: source.file)
             do { try read(&line) } catch { errors.append(error) }
@@ -82,7 +84,7 @@ struct TraceFile {
     }
 
     static func words(_ text: Substring) -> [Substring] {
-        text.split { $0.isWhitespace || $0 == "\"" }
+        Substring(text.utf8.prefix { $0 != UInt8(ascii: "#") }).split { $0.isWhitespace || $0 == "\"" }
     }
 }
 

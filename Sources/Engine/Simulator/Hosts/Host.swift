@@ -41,11 +41,13 @@ struct Job {
         let action: Int
         let arguments: Settings
         let due: Instant
+        let isRepeat: Bool
 
-        init(action: Int, arguments: Settings, due: Instant) {
+        init(action: Int, arguments: Settings, due: Instant, isRepeat: Bool = false) {
             self.action = action
             self.arguments = arguments
             self.due = due
+            self.isRepeat = isRepeat
         }
     }
 

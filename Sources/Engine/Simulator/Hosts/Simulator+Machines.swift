@@ -3,9 +3,9 @@ import SquallCore
 /// The simulator's side of the boundary: it gives machines their turns, and carries out their effects.
 extension Simulator {
     /// Has the node perform one of its role's actions, as soon as it can. A real peer takes no orders.
-    package mutating func perform(action: Int, with arguments: Settings, on node: NodeID) {
+    package mutating func perform(action: Int, with arguments: Settings, on node: NodeID, isRepeat: Bool = false) {
         guard !hosts[node.index].isReal else { return }
-        post(.call(Job.Call(action: action, arguments: arguments, due: now)), to: node)
+        post(.call(Job.Call(action: action, arguments: arguments, due: now, isRepeat: isRepeat)), to: node)
     }
 
     /// Before the run, gives the node a machine that stands in for a real peer: a group of one, with one action.
@@ -92,7 +92,7 @@ extension Simulator {
             guard timers[Int(hosts[node.index].firstTimer) + Int(number)].alarm.claim(at: now) else { break }
             groups[group].fireTimer(member, number, &context)
         case .call(let call):
-            context.due = call.due
+            (context.due, context.isRepeating) = (call.due, call.isRepeat)
             if !hosts[node.index].isReal { record(.note(.commanded), on: node) }
             groups[group].perform(member, call.action, call.arguments, &context)
         case .effect, .resume:

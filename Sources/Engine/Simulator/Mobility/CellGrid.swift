@@ -29,6 +29,8 @@ struct CellGrid: ~Copyable {
         Cell(x: Int32((point.x / size).rounded(.down)), y: Int32((point.y / size).rounded(.down)))
     }
 
+    func prefetch(_ node: Int) { tenancies.prefetch(node) }
+
     func cell(of node: Int) -> Cell { tenancies[node].cell }
 
     /// When a node on this leg leaves its cell, and the step to the next one.

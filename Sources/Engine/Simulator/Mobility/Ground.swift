@@ -16,6 +16,8 @@ struct Ground: ~Copyable {
     /// What is left of a trace, which stands in for all motion.
     private var trace: ArraySlice<ContactChange>?
     private var agenda: TimingWheel<Happening> = TimingWheel()
+    /// Taken off the agenda early, so that what it needs can be fetched meanwhile. Nothing can come before it.
+    private var upcoming: (time: Instant, payload: Happening)?
     private var grid: CellGrid
     private var legs: Table<Leg>
     private var itineraries: Table<Itinerary?>
@@ -35,7 +37,15 @@ struct Ground: ~Copyable {
         identities = Table(repeating: 0, count: nodeCount)
     }
 
-    var nextDue: Instant { trace.map { $0.first?.time ?? .never } ?? agenda.nextDue }
+    var nextDue: Instant { trace.map { $0.first?.time ?? .never } ?? upcoming?.time ?? agenda.nextDue }
+
+    /// Those whose meeting or parting is next, if that is what comes next.
+    var nextPair: (NodeID, NodeID)? {
+        switch upcoming?.payload {
+        case .meeting(let a, let b), .parting(let a, let b): (NodeID(Int(a)), NodeID(Int(b)))
+        case .turn, nil: nil
+        }
+    }
 
     /// Before the run.
     mutating func add(_ node: NodeID, on itinerary: Itinerary, identity: UInt64) {
@@ -51,7 +61,11 @@ struct Ground: ~Copyable {
         while trace?.first?.time ?? .never <= time, let change = trace?.popFirst() {
             if neighbours.apply(change) { return change }
         }
-        while let (due, happening) = agenda.pop(before: time.next) {
+        while let (due, happening) = upcoming.take() ?? agenda.pop(before: .never) {
+            guard due <= time else {
+                prepare(for: happening, at: due)
+                break
+            }
             now = due
             switch happening {
             case .turn(let node): turn(Int(node))
@@ -73,6 +87,19 @@ struct Ground: ~Copyable {
         return terrain.signal(
             from: legs[a.index].point(at: time), to: legs[b.index].point(at: time),
             range: terrain.range(random(of: a, b)))
+    }
+
+    private mutating func prepare(for happening: Happening, at time: Instant) {
+        upcoming = (time, happening)
+        switch happening {
+        case .turn(let node):
+            legs.prefetch(Int(node))
+            grid.prefetch(Int(node))
+            neighbours.prefetch(Int(node))
+        case .meeting(let a, let b), .parting(let a, let b):
+            neighbours.prefetch(Int(a))
+            neighbours.prefetch(Int(b))
+        }
     }
 
     private mutating func change(_ a: Int32, _ b: Int32, isNear: Bool) -> ContactChange? {

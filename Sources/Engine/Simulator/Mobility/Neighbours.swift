@@ -8,6 +8,8 @@ struct Neighbours: ~Copyable {
 
     subscript(node: NodeID) -> [NodeID] { lists[node.index] }
 
+    func prefetch(_ node: Int) { lists.prefetch(node) }
+
     func contain(_ a: NodeID, _ b: NodeID) -> Bool { lists[a.index].contains(b) }
 
     /// Returns false if that is how they were.

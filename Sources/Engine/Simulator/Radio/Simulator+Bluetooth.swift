@@ -44,11 +44,9 @@ extension Simulator {
     }
 
     mutating func setReachable(_ isReachable: Bool, on slot: Int32) {
-        // An end that has stopped offering its service still says goodbye, if it is in range.
-        let link = air.links[slot]
-        let isLeaving = !link.central.isOpen || !link.peripheral.isOpen
-        let isNear = air.ground.neighbours.contain(link.central.node, link.peripheral.node)
-        change(slot) { $0.isReachable = isLeaving ? $0.isReachable && isNear : isReachable }
+        // An end that has gone says goodbye at once or never.
+        let isLeaving = !air.links[slot].central.isOpen || !air.links[slot].peripheral.isOpen
+        change(slot) { $0.isReachable = isReachable && ($0.isReachable || !isLeaving) }
     }
 
     mutating func hangUp(_ side: LinkLayer.Side, of slot: Int32, politely: Bool) {

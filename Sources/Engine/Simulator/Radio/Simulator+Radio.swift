@@ -12,9 +12,19 @@ extension Simulator {
     mutating func moveNodes() {
         while let change = air.ground.nextChange(by: now) {
             if change.isNear { record(.note(.measured(.contacts)), on: change.first) }
-            review(change.first, change.second)
+            review(change.first, change.second, isNear: change.isNear)
         }
         if case let due = air.ground.nextDue, due != .never { wheel.insert(.ground, at: due) }
+        guard let (a, b) = air.ground.nextPair else { return }
+        prefetch(a)
+        prefetch(b)
+    }
+
+    private func prefetch(_ node: NodeID) {
+        let (group, member) = directory.locate(node)
+        air.radios.prefetch(node.index)
+        hosts.prefetch(node.index)
+        groups[group].prefetch(member)
     }
 
     // MARK: What machines ask for
@@ -69,32 +79,29 @@ extension Simulator {
     // MARK: Pairs
 
     /// Makes, looks for or strains the pair's link, as things stand now.
-    mutating func review(_ a: NodeID, _ b: NodeID) {
-        let isReachable = isReachable(a, b)
+    mutating func review(_ a: NodeID, _ b: NodeID, isNear: Bool = true) {
+        let isWanted =
+            !air.radios[a.index].service.isEmpty && air.radios[a.index].service == air.radios[b.index].service
+        let isClear = isNear && isClear(a, b, countingDrop: isWanted)
         if let slot = air.link(between: a, b) {
-            if air.bluetooth != nil { return setReachable(isReachable, on: slot) }
-            if !isReachable { endLink(slot) }
+            if air.bluetooth != nil { return setReachable(isClear, on: slot) }
+            if !isClear { endLink(slot) }
         } else if air.bluetooth == nil {
-            if isReachable { putInUse(makeLink(central: a, peripheral: b, nil)) }
-        } else if !isReachable || !air.hasRoom(a) || !air.hasRoom(b) {
+            if isClear, isWanted { putInUse(makeLink(central: a, peripheral: b, nil)) }
+        } else if !isClear || !isWanted || !air.hasRoom(a) || !air.hasRoom(b) {
             air.expected.remove(Air.key(a, b))
         } else if air.expected[Air.key(a, b)] == nil {
             scheduleSighting(a, b)
         }
     }
 
-    /// What a fault stops counts as one dropped packet, so that the report can tell that it hit something.
-    private mutating func isReachable(_ a: NodeID, _ b: NodeID) -> Bool {
-        guard air.ground.neighbours.contain(a, b), !air.radios[a.index].service.isEmpty,
-            air.radios[a.index].service == air.radios[b.index].service
-        else { return false }
+    /// Whether no fault parts them. One that does counts as a dropped packet, so that the report can tell that it hit.
+    private mutating func isClear(_ a: NodeID, _ b: NodeID, countingDrop: Bool) -> Bool {
         let flow = Flow(from: Endpoint(a), to: Endpoint(b))
-        let isClear = isPowered(a) && isPowered(b) && network.partitions.isEmpty
-        guard !isClear, let step = network.step(blocking: flow, at: a) ?? network.step(blocking: flow.reversed, at: b)
-        else {
-            return air.bluetooth == nil || loss(from: a, to: b) < 1 && loss(from: b, to: a) < 1
-        }
-        record(.dropped(.fault(step: step)), on: a)
+        guard !isPowered(a) || !isPowered(b) || !network.partitions.isEmpty,
+            let step = network.step(blocking: flow, at: a) ?? network.step(blocking: flow.reversed, at: b)
+        else { return air.bluetooth == nil || loss(from: a, to: b) < 1 && loss(from: b, to: a) < 1 }
+        if countingDrop { record(.dropped(.fault(step: step)), on: a) }
         return false
     }
 

@@ -55,7 +55,9 @@ struct Applications {
         guard !simulator.isCrashed(node) else { return }
         simulator.emit(on: node) { _ in Event(EventType.started.kind) }
         guard repeatingSteps else { return }
-        for call in standing[node] ?? [] { simulator.perform(action: call.action, with: call.arguments, on: node) }
+        for call in standing[node] ?? [] {
+            simulator.perform(action: call.action, with: call.arguments, on: node, isRepeat: true)
+        }
     }
 
     mutating func forget(_ node: NodeID) { standing[node] = nil }

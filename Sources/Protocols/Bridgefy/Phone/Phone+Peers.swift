@@ -97,6 +97,7 @@ extension Phone {
     private var propagationLimit: Int { options.has(.ignorePropagation) ? .max : limits.propagation }
 
     private mutating func meet(_ user: Identifier, as peer: Int, _ context: inout Context) {
+        if user == session.user { context.raise(.duplicateUserId) }
         if !peers.contains(where: { $0.user != nil }) { context.note(.connected) }
         (peers[peer].user, peers[peer].tag) = (user, user.tag)
         context.emit(Event(PhoneEvent.didConnect.kind, data: user.bytes))

@@ -48,6 +48,8 @@ struct Phone: Machine {
 
     mutating func perform(_ command: Command, _ context: inout Context) {
         switch command {
+        // After an outage, an application would look before it started again.
+        case .start where context.isRepeating && state != .stopped: break
         case .start(let user, let profile): start(as: user ?? options.userID, profile ?? options.profile, &context)
         case .stop:
             guard state == .started else { return context.emit(PhoneEvent.didFailToStop, because: obstacleToStopping) }
@@ -86,11 +88,13 @@ struct Phone: Machine {
 
     private mutating func perform(_ call: Call, _ context: inout Context) {
         let users = call.users.compactMap(Identifier.init(parsing:))
-        guard users.count == call.users.count else { return context.raise(.invalidArgument) }
+        guard users.count == call.users.count else {
+            return context.raise(call.users.contains("") ? .invalidReceiver : .invalidUserId)
+        }
         switch call.request {
         case .send(let data, .broadcast) where users.isEmpty: send(data, .broadcast, to: .nobody, &context)
-        case .send(_, .broadcast): context.raise(.invalidArgument)
-        case _ where users.isEmpty: context.raise(.invalidArgument)
+        case .send(_, .broadcast): context.raise(.invalidReceiver)
+        case _ where users.isEmpty: context.raise(.invalidReceiver)
         case .send(let data, let mode): for user in users { send(data, mode, to: user, &context) }
         case .secure: for user in users { offerKey(to: user, &context) }
         case .fingerprint: for user in users { reportFingerprint(for: user, &context) }
@@ -114,7 +118,7 @@ struct Phone: Machine {
             guard state == .stopped else { throw state == .started ? .alreadyStarted : .startInProgress }
             if let obstacle = options.obstacle { throw obstacle }
             guard let user = name.map(Identifier.init(parsing:)) ?? session.user, user != .nobody else {
-                throw .invalidArgument
+                throw .invalidUserId
             }
             guard user == session.user || !session.isClaimed else { throw .inconsistentUserId }
             guard isPowered else { throw .blePoweredOff }

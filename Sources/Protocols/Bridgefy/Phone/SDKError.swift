@@ -11,8 +11,8 @@ enum SDKError: String, CaseIterable, Error {
     case inconsistentConnection, connectionIsAlreadySecure, cannotCreateSecureConnection
     case dataLengthExceeded, dataValueIsEmpty, peerIsNotConnected
     case licenseError, encodingError, encryptionError
-    /// The SDK's types would not let an application get so far.
-    case invalidArgument
+    /// Slips in a scenario, for which the SDK has no name.
+    case invalidUserId, invalidReceiver, duplicateUserId
 
     var message: String {
         switch self {
@@ -38,8 +38,9 @@ enum SDKError: String, CaseIterable, Error {
         case .peerIsNotConnected: "that user is not connected, or left before it answered"
         case .encodingError: "a peer sent a packet that makes no sense"
         case .encryptionError: "a message was sealed for a key that its receiver no longer has"
-        case .invalidArgument:
-            "p2p and mesh need a receiver, and broadcast none; an id is a UUID or up to 15 ASCII characters"
+        case .invalidUserId: "a user's id is a UUID, or a name of 1 to 15 ASCII characters"
+        case .invalidReceiver: "a broadcast takes no receiver, and all else needs one that is another phone"
+        case .duplicateUserId: "a peer has the same user id, and is sent nothing; put $index in a group's user_id"
         }
     }
 }

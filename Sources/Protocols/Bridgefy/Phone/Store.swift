@@ -38,8 +38,8 @@ struct Store {
             (packet, hopsLeft) = (outgoing.encoded, outgoing.hopsLeft)
             guard heedingTrack else { return }
             holders.reserveCapacity(outgoing.trackLength + 16)
-            // The last in the list is this phone, and each before it had one hop more.
-            for index in 0..<max(0, outgoing.trackLength - 1) {
+            // The last in the list is this phone, whose tag a peer may share. Each before it had one hop more.
+            for index in 0..<outgoing.trackLength {
                 know(outgoing.tag(at: index), has: hopsLeft + outgoing.trackLength - index)
             }
         }

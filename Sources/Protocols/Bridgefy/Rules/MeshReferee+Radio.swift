@@ -23,6 +23,7 @@ extension MeshReferee {
         if exchange(&views[node.index].owesSince, with: .never) != .never {
             court.exerciseBySimulatedNode(MeshRule.prompt)
         }
+        guard !views[node.index].mayHaveForgotten else { return }
         if origin.mustBeSealed, origin.node == node {
             court.check(envelope.isSealed, .sealed, on: node, "sent \(envelope.id.text) in plain text", packet: packet)
         }

@@ -29,6 +29,9 @@ struct MeshReferee: Referee, ~Copyable {
         var trackLimit: Int = 0
         var user: Identifier = .nobody
         var secured: [Identifier] = []
+        var lastCommand: Instant = .never
+        /// Whether a crash may have cut off the news that its session was destroyed.
+        var mayHaveForgotten: Bool = false
     }
 
     /// One message, at one phone.
@@ -59,12 +62,18 @@ struct MeshReferee: Referee, ~Copyable {
     init(nodeCount: Int) { views = Table(repeating: View(), count: nodeCount) }
 
     mutating func watch(_ change: borrowing StreamChange, on flow: Flow, _ court: inout Court) {}
-    mutating func watch(_ note: Note, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court) {}
     mutating func finish(_ court: inout Court) {}
+
+    mutating func watch(_ note: Note, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court) {
+        if case .commanded = note { views[node.index].lastCommand = court.now }
+    }
 
     mutating func watch(_ fault: FaultKind, on node: NodeID, _ court: inout Court) {
         if fault == .skew { views[node.index].isSkewed = true }
-        if fault == .crash { views[node.index].links = [] }
+        if fault == .crash {
+            views[node.index].links = []
+            if views[node.index].lastCommand == court.now { views[node.index].mayHaveForgotten = true }
+        }
         if fault == .crash || fault == .freeze { views[node.index].owesSince = .never }
     }
 
@@ -125,13 +134,16 @@ struct MeshReferee: Referee, ~Copyable {
                 mustBeSealed: isSecured), for: id.key)
         views[node.index].holdings.set(Holding(since: court.now, hopsLeft: mode == .p2p ? 1 : limits.hops), for: id.key)
         guard mode != .p2p, views[node.index].isPrompt, views[node.index].owesSince == .never,
-            views[node.index].links.contains(where: { $0.tag != nil && $0.unconfirmed == 0 })
+            case let own = views[node.index].user.tag,
+            views[node.index].links.contains(where: { $0.tag ?? own != own && $0.unconfirmed == 0 })
         else { return }
         views[node.index].owesSince = court.now
         court.reminders.add(Court.Reminder(topic: 0, subject: node.index), at: court.now + Self.patience)
     }
 
     private mutating func delivered(_ id: Identifier, to node: NodeID, _ court: inout Court) {
+        origins.update(id.key) { $0.isDelivered = true }
+        guard !views[node.index].mayHaveForgotten else { return }
         let isRepeat = views[node.index].holdings.update(id.key) { exchange(&$0.isDelivered, with: true) } ?? false
         court.check(!isRepeat, .deliveredOnce, on: node, "gave its application \(id.text) a second time")
         guard let origin = origins[id.key] else { return }
@@ -142,7 +154,7 @@ struct MeshReferee: Referee, ~Copyable {
         court.check(
             isOwed, .addressee, on: node,
             "gave its application \(id.text), which is \(origin.node == node ? "its own" : "another's")")
-        if isOwed { origins.update(id.key) { $0.isDelivered = true } }
+
     }
 }
 
