@@ -79,7 +79,19 @@ struct ForwardingTests {
         _ = try play(
             line(3),
             ["who: p.0-1, do: start", broadcast, "at: 20s, who: p.0-1, do: restart", "at: 30s, who: p.2, do: start"],
-            expect: ["delivered == 2", "duplicated == 0", "transmissions == 2"])
+            expect: ["delivered == 2", "duplicated == 0", "drops.duplicate == 1"])
+    }
+
+    @Test(arguments: ["mesh, to: p.1", "broadcast"]) func whatACrashLostBeforeItWasReadIsOfferedAgain(mode: String)
+        throws
+    {
+        _ = try play(
+            line(2),
+            [
+                start, "at: 5s, who: p.1, do: freeze", broadcast + ", mode: " + mode, "at: 15s, who: p.1, do: restart",
+                "at: 20s, who: p.1, do: reset",
+            ],
+            expect: ["delivered == 1", "transmissions == 2"])
     }
 
     @Test func aTransferThatIsCutIsTriedAgain() throws {

@@ -99,7 +99,7 @@ struct MeshTests {
         let values = try capture.frames("btatt.opcode == 0x52 || btatt.opcode == 0x1b", field: "btatt.value")
         // 18 hellos, and 12 messages with their receipts. Each value's first byte says whether its message goes on.
         #expect(values.count { $0.hasPrefix("00") } == 18 + 24)
-        let (bytes, expected): (Int, Int) = (values.joined().count / 2 - values.count, 18 * 17 + 12 * (970 + 18))
+        let (bytes, expected): (Int, Int) = (values.joined().count / 2 - values.count, 18 * 18 + 12 * (970 + 18))
         #expect(bytes == expected)
     }
 

@@ -10,9 +10,10 @@ struct Peer {
     }
 
     let link: RadioLink
-    /// From its hello on, with its tag.
+    /// From its hello on, with its tag and which launch of its process this is.
     var user: Identifier?
     var tag: UInt32 = 0
+    var launch: UInt8 = 0
     /// The serial number from which stored messages have yet to be offered, and those to offer before them.
     var cursor: Int = 0
     var urgent: Fifo<Int> = Fifo()
@@ -33,7 +34,7 @@ extension Phone {
 
     mutating func greet(_ link: RadioLink, _ context: inout Context) {
         peers.append(Peer(link: link))
-        send(.hello(user: session.user), to: peers.count - 1, &context)
+        send(.hello(user: session.user, launch: launch), to: peers.count - 1, &context)
     }
 
     mutating func read(_ bytes: Bytes, from peer: Int, _ context: inout Context) {
@@ -42,7 +43,9 @@ extension Phone {
         }
         context.didReceive(packet.summary)
         switch packet {
-        case .hello(let user): meet(user, as: peer, &context)
+        case .hello(let user, let launch):
+            peers[peer].launch = launch
+            meet(user, as: peer, &context)
         case .message(let envelope): receive(envelope, from: peer, &context)
         case .receipt(let id, let isRead): settle(id, sentTo: peer, as: isRead ? nil : .encryptionError, &context)
         case .keyOffer(let key): takeKey(key, from: peer, isOffer: true, &context)
@@ -85,7 +88,7 @@ extension Phone {
     mutating func confirmTransfer(to peer: Int, _ context: inout Context) {
         let transfer = peers[peer].transfers.removeFirst()
         if let index = transfer.serial.flatMap({ session.store.index(of: $0) }) {
-            session.store.items[index].know(peers[peer].tag, has: transfer.hopsLeft)
+            session.store.items[index].know(peers[peer].tag, has: transfer.hopsLeft, during: peers[peer].launch)
             if session.store.items[index].recipients >= propagationLimit, session.store.items[index].isSettled {
                 context.drop(session.store.items.remove(at: index).id, because: .propagation)
             }
@@ -115,7 +118,7 @@ extension Phone {
             let (serial, hopsLeft) = (session.store.items[index].serial, session.store.items[index].hopsLeft)
             guard !peers[peer].transfers.contains(where: { $0.serial == serial && $0.hopsLeft >= hopsLeft }),
                 end(ofItemAt: index, context).time > context.now,
-                session.store.items[index].claim(for: tag, limit: limit)
+                session.store.items[index].claim(for: tag, during: peers[peer].launch, limit: limit)
             else { continue }
             let packet = session.store.items[index].packet
             peers[peer].transfers.append(Peer.Transfer(serial: serial, hopsLeft: hopsLeft))

@@ -26,6 +26,8 @@ struct Phone: Machine {
     private(set) var state: State = .stopped
     private var profile: Profile
     private var isPowered: Bool = true
+    /// Counts the starts of its process, from 1 to 255 and round again.
+    private(set) var launch: UInt8 = 0
     /// That of its own user.
     private(set) var tag: UInt32 = 0
     var session: Session = Session()
@@ -41,9 +43,9 @@ struct Phone: Machine {
         license = License(isChecked: options.isLicensed)
     }
 
-    var durable: (session: Session, license: License) {
-        get { (session, license) }
-        set { (session, license) = newValue }
+    var durable: (session: Session, license: License, launch: UInt8) {
+        get { (session, license, launch) }
+        set { (session, license, launch) = newValue }
     }
 
     mutating func perform(_ command: Command, _ context: inout Context) {
@@ -63,7 +65,10 @@ struct Phone: Machine {
     }
 
     mutating func handle(_ input: Input, _ context: inout Context) {
-        if case .started = input { introduce(&context) }
+        if case .started = input {
+            launch = launch % 255 + 1
+            introduce(&context)
+        }
         guard let verdict = continueLicenseCheck(with: input, &context) else { return }
         finishStarting(unless: verdict.error, &context)
     }

@@ -8,6 +8,8 @@ struct Store {
             let tag: UInt32
             /// The hops left on its best copy, or -1 until it is sure to have one.
             var hopsLeft: Int16 = -1
+            /// If only its radio has confirmed that copy: during which launch of its process. A crash may have lost it.
+            var launch: UInt8 = 0
             var isRecipient: Bool = false
         }
 
@@ -44,9 +46,15 @@ struct Store {
             }
         }
 
-        mutating func know(_ tag: UInt32, has hopsLeft: Int) {
-            guard let index = index(of: tag) else { return add(Holder(tag: tag, hopsLeft: Int16(hopsLeft))) }
-            holders[index].hopsLeft = max(holders[index].hopsLeft, Int16(hopsLeft))
+        /// With no `launch`, the copy is known to be on that phone's disk.
+        mutating func know(_ tag: UInt32, has hopsLeft: Int, during launch: UInt8 = 0) {
+            guard let index = index(of: tag) else {
+                return add(Holder(tag: tag, hopsLeft: Int16(hopsLeft), launch: launch))
+            }
+            guard hopsLeft > holders[index].hopsLeft || hopsLeft == holders[index].hopsLeft && launch == 0 else {
+                return
+            }
+            (holders[index].hopsLeft, holders[index].launch) = (Int16(hopsLeft), launch)
         }
 
         mutating func forgetRecipients() {
@@ -54,9 +62,10 @@ struct Store {
         }
 
         /// Counts the peer as a recipient, unless it has as good a copy or there are enough of them.
-        @inline(__always) mutating func claim(for tag: UInt32, limit: Int) -> Bool {
+        @inline(__always) mutating func claim(for tag: UInt32, during launch: UInt8, limit: Int) -> Bool {
             let index = index(of: tag)
             if let index {
+                if holders[index].launch != 0, holders[index].launch != launch { holders[index].hopsLeft = -1 }
                 guard holders[index].hopsLeft < hopsLeft else { return false }
                 guard !holders[index].isRecipient else { return true }
             }

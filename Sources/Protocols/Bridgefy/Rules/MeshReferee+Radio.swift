@@ -56,7 +56,7 @@ extension MeshReferee {
     private mutating func received(_ packet: Bytes, on link: RadioLink, by node: NodeID, at now: Instant) {
         guard let index = index(of: link, at: node) else { return }
         switch MeshPacket(packet) {
-        case .hello(let user): views[node.index].links[index].tag = user.tag
+        case .hello(let user, _): views[node.index].links[index].tag = user.tag
         case .message(let envelope):
             views[node.index].holdings.update(envelope.id.key, default: Holding(since: now, hopsLeft: 0)) {
                 $0.hopsLeft = max($0.hopsLeft, envelope.hopsLeft)

@@ -19,7 +19,8 @@ enum MeshPacket {
         }
     }
 
-    case hello(user: Identifier)
+    /// `launch` differs after each crash, and is never zero.
+    case hello(user: Identifier, launch: UInt8)
     case message(Envelope)
     /// Answers a p2p message.
     case receipt(Identifier, isRead: Bool)
@@ -31,7 +32,8 @@ enum MeshPacket {
         case (Kind.message.number, _):
             guard let envelope = Envelope(packet: packet) else { return nil }
             self = .message(envelope)
-        case (Kind.hello.number, Identifier.size): self = .hello(user: Identifier(packet.span, at: 1))
+        case (Kind.hello.number, Identifier.size + 1):
+            self = .hello(user: Identifier(packet.span, at: 1), launch: packet[Identifier.size + 1])
         case (Kind.receipt.number, Identifier.size + 1):
             self = .receipt(Identifier(packet.span, at: 1), isRead: packet.last == 1)
         case (Kind.keyOffer.number, Crypto.keySize): self = .keyOffer(packet.slice(1..<packet.count))
@@ -64,7 +66,9 @@ enum MeshPacket {
         return Bytes(capacity: 1 + Crypto.keySize) { writer in
             writer.write(kind.number)
             switch self {
-            case .hello(let user): user.write(to: &writer)
+            case .hello(let user, let launch):
+                user.write(to: &writer)
+                writer.write(launch)
             case .receipt(let id, let isRead):
                 id.write(to: &writer)
                 writer.write(isRead ? 1 : 0)
