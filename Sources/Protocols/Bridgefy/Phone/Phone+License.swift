@@ -12,7 +12,8 @@ struct License {
     func flaw(at time: Interval) -> SDKError? {
         guard isChecked else { return .internetConnectionRequired }
         guard time + .seconds(60) >= lastUsed else { return .inconsistentDeviceTime }
-        return time >= expiry ?? time + .seconds(1) ? .expiredLicense : nil
+        guard let expiry, time >= expiry else { return nil }
+        return .expiredLicense
     }
 }
 

@@ -5,7 +5,7 @@ extension MeshReferee {
     mutating func watch(_ input: borrowing RadioInput, on node: NodeID, _ court: inout Court) {
         switch input {
         case .linked(let link):
-            views[node.index].links.append(View.Link(link: link, start: views[node.index].copies.count))
+            views[node.index].links.append(PhoneView.Link(link: link, start: views[node.index].copies.count))
         case .unlinked(let link):
             if let index = index(of: link, at: node) { views[node.index].links.removeCompactly(at: index) }
             views[node.index].owesSince = .never
@@ -67,18 +67,5 @@ extension MeshReferee {
 
     @inline(__always) private func index(of link: RadioLink, at node: NodeID) -> Int? {
         views[node.index].links.firstIndex { $0.link == link }
-    }
-}
-
-extension MeshReferee.View {
-    /// Nil for a message that it was not seen to get.
-    @inline(__always) fileprivate mutating func log(_ envelope: borrowing Envelope, on link: Link, limit: Int)
-        -> (since: Instant, hopsLeft: Int, earlier: Int?, isExcess: Bool)?
-    {
-        guard var holding = holdings[envelope.id.key] else { return nil }
-        let (earlier, isExcess) = copies.add(
-            to: &holding.sent, peer: link.link.peer, hopsLeft: envelope.hopsLeft, linkStart: link.start, limit: limit)
-        holdings.update(envelope.id.key) { $0 = holding }
-        return (holding.since, holding.hopsLeft, earlier, isExcess)
     }
 }

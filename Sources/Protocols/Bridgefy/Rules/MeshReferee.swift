@@ -2,46 +2,6 @@ import SquallCore
 
 /// Judges phones by what they hand to their radios, what those give them, and what they tell their applications.
 struct MeshReferee: Referee, ~Copyable {
-    /// What is known of one phone. All that a passing link touches comes first.
-    struct View {
-        struct Link {
-            let link: RadioLink
-            /// From the peer's hello on.
-            var tag: UInt32?
-            var unconfirmed: Int = 0
-            /// How many copies the phone had sent before it.
-            let start: Int
-        }
-
-        var links: [Link] = []
-        /// Since when an idle link has been waiting for its application's message.
-        var owesSince: Instant = .never
-        var copies: CopyLog = CopyLog()
-        /// By the keys of their ids.
-        var holdings: NumberMap<Holding> = NumberMap()
-        var isSkewed: Bool = false
-        /// False for one with a `cpu`, whose packets leave some time after it has decided on them.
-        var isPrompt: Bool = true
-        var profile: Profile = .standard
-        /// Looked up once it has a message.
-        var limits: Limits?
-        /// The highest that it has had, since a stored copy keeps its list through a change of profile.
-        var trackLimit: Int = 0
-        var user: Identifier = .nobody
-        var secured: [Identifier] = []
-        var lastCommand: Instant = .never
-        /// Whether a crash may have cut off the news that its session was destroyed.
-        var mayHaveForgotten: Bool = false
-    }
-
-    /// One message, at one phone.
-    struct Holding {
-        let since: Instant
-        var hopsLeft: Int
-        var sent: CopyLog.Chain = CopyLog.Chain()
-        var isDelivered: Bool = false
-    }
-
     /// One message, as its application sent it.
     struct Origin {
         let node: NodeID
@@ -55,11 +15,11 @@ struct MeshReferee: Referee, ~Copyable {
 
     private static var patience: Interval { .seconds(1) }
 
-    var views: Table<View>
+    var views: Table<PhoneView>
     /// By the keys of their ids.
     var origins: NumberMap<Origin> = NumberMap()
 
-    init(nodeCount: Int) { views = Table(repeating: View(), count: nodeCount) }
+    init(nodeCount: Int) { views = Table(repeating: PhoneView(), count: nodeCount) }
 
     mutating func watch(_ change: borrowing StreamChange, on flow: Flow, _ court: inout Court) {}
     mutating func finish(_ court: inout Court) {}
@@ -154,7 +114,6 @@ struct MeshReferee: Referee, ~Copyable {
         court.check(
             isOwed, .addressee, on: node,
             "gave its application \(id.text), which is \(origin.node == node ? "its own" : "another's")")
-
     }
 }
 

@@ -53,7 +53,6 @@ final class ClusterView {
         (self.charter, isReplicated) = (charter, isSimulated && charter?.isGuaranteed == true)
         ruptures = Array(repeating: 0, count: charter?.groups ?? 1)
         holds = Array(repeating: members.map { _ in .start }, count: charter?.groups ?? 0)
-
     }
 
     func subject(_ name: Bytes) -> Subject {

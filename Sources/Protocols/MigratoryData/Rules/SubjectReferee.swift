@@ -90,7 +90,6 @@ struct SubjectReferee: Referee, ~Copyable {
         guard fault == .crash else { return }
         wiretap.endScript(of: node, &court)
         applications.end(node, &court)
-
     }
 
     mutating func remind(_ reminder: Court.Reminder, _ court: inout Court) { wiretap.remind(reminder.subject, &court) }
