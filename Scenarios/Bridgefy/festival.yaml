@@ -1,4 +1,4 @@
-name: A warning spreads through a festival crowd
+name: An announcement spreads through a festival crowd
 description: Friends keep together in parties of four. Bodies weaken the signal, and the stage blocks it.
 protocol: bridgefy
 duration: 5m

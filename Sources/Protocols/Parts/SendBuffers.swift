@@ -29,7 +29,7 @@ package struct SendBuffers {
     @inline(__always)
     package mutating func admit(_ count: Int, on stream: StreamID, mayDrop: Bool, _ context: inout Context) -> Bool {
         let free = context.freeSpace(on: stream).bytes
-        // A client that has taken all so far is not slow, however large the message.
+        // A client with room left in TCP's buffer is not slow, however large the message.
         if free >= count - size - (drops && !mayDrop ? Self.spareRoom : 0) || free > 0 && count > size {
             return true
         }

@@ -1,5 +1,5 @@
 /// A machine's handle on a link of its radio. Messages on one come whole and in order, until it is lost.
-public struct RadioLink: Hashable, Sendable {
+public struct RadioLink: Equatable, Sendable {
     @usableFromInline package let slot: Int32
     /// Tells apart the tenants of a slot. Both ends have the same.
     @usableFromInline package let serial: UInt32

@@ -2,8 +2,9 @@
 @usableFromInline package struct Record: Sendable {
     @usableFromInline package enum Body: Sendable {
         case stream(Flow, StreamChange)
-        /// The machine handed this to its radio, or is about to be given it.
+        /// The machine handed this to its radio.
         case transmission(RadioLink, Bytes)
+        /// The machine is about to be given this.
         case radio(RadioInput)
         case event(Event)
         case note(Note)

@@ -25,7 +25,7 @@ extension Simulator {
 
     mutating func accountForSeeking(of node: NodeID) {
         let isSeeking = !air.radios[node.index].service.isEmpty && isPowered(node)
-        guard let duty = air.bluetooth?.seekingDuty, isSeeking != air.radios[node.index].isSeeking else { return }
+        guard isSeeking != air.radios[node.index].isSeeking, let duty = air.bluetooth?.seekingDuty else { return }
         air.radios[node.index].isSeeking = isSeeking
         let sign = isSeeking ? 1.0 : -1
         account(sending: sign * duty.sending, listening: sign * duty.listening, on: node, Note.accruing)

@@ -57,7 +57,7 @@ enum WiringOptions {
             let node = try plan.node(named: parts[0], for: option, file: file)
             let role = plan.topology.role(of: node)
             let description = plan.topology.group(of: node).protocol
-            guard !description.roles.contains(where: { $0.stance == .roams }) else {
+            if let judging = description.judging, judging.makeInterpreter == nil {
                 throw UsageError(
                     "\(option.name) cannot take '\(parts[0])': real peers cannot join a \(description.name) mesh")
             }

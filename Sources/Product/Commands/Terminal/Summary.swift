@@ -57,15 +57,16 @@ struct Summary {
         return rows
     }
 
-    /// A row for each family of the metrics that only some runs have.
+    /// The radio's metrics in one row, and a protocol's own in a row for each first word.
     private var measures: [(label: String, text: String)] {
-        let shown = run.plan.topology.metrics.dropFirst(Metric.common.count).filter { outcome.metrics[$0] ?? 0 != 0 }
-        func family(_ metric: Metric) -> String { String(metric.name.prefix { $0 != "." }) }
-        let parts = shown.map { (family: family($0), text: "\($0.name) \($0.text(for: outcome.metrics[$0] ?? 0))") }
-        let radio = (run.plan.topology.world?.measures ?? []).map { family(.own($0)) }
-        let lines = parts.map { (label: radio.contains($0.family) ? "radio" : $0.family, text: $0.text) }
-        return lines.map(\.label).distinct.map { label in
-            (label, lines.filter { $0.label == label }.map(\.text).joined(separator: ", "))
+        let radio = run.plan.topology.world?.measures ?? []
+        let parts = run.plan.topology.metrics.compactMap { metric -> (label: String, text: String)? in
+            guard case .own(let measure) = metric, let value = outcome.metrics[metric], value != 0 else { return nil }
+            let label = radio.contains(measure) ? "radio" : String(measure.name.prefix { $0 != "." })
+            return (label, "\(measure.name) \(metric.text(for: value))")
+        }
+        return parts.map(\.label).distinct.map { label in
+            (label, parts.filter { $0.label == label }.map(\.text).joined(separator: ", "))
         }
     }
 

@@ -15,6 +15,17 @@ struct License {
         guard let expiry, time >= expiry else { return nil }
         return .expiredLicense
     }
+
+    /// Takes the server's answer, and returns why the phone still cannot start, if so.
+    mutating func renew(from response: HTTPResponse, at time: Interval) -> SDKError? {
+        guard response.isSuccess else { return response.status == 403 ? .invalidApiKey : .licenseError }
+        guard let answer = try? JSON(parsing: response.body), let now = answer["time"]?.integer,
+            let end = answer["expires"]?.integer, (0..<1 << 33).contains(now), (0..<1 << 33).contains(end)
+        else { return .sessionError }
+        guard abs(now - time.wholeSeconds) <= 3600 else { return .inconsistentDeviceTime }
+        self = License(isChecked: true, expiry: .seconds(end))
+        return flaw(at: time)
+    }
 }
 
 /// A request to the licence server. A class, to take no room in the many phones that make none.
@@ -39,22 +50,12 @@ extension Phone {
         return true
     }
 
-    /// Nil while the check goes on.
-    mutating func continueLicenseCheck(with input: Input, _ context: inout Context) -> Result<Void, SDKError>? {
-        guard let check = licenseCheck, let result = check.client.handle(input, &context).first?.result else {
-            return nil
-        }
+    mutating func continueLicenseCheck(with input: Input, _ context: inout Context) {
+        guard let check = licenseCheck, let result = check.client.handle(input, &context).first?.result else { return }
         check.client.close(&context)
         licenseCheck = nil
-        guard let response = try? result.get() else { return .failure(check.flaw) }
-        guard response.isSuccess else { return .failure(response.status == 403 ? .invalidApiKey : .licenseError) }
-        guard let answer = try? JSON(parsing: response.body), let now = answer["time"]?.integer,
-            let end = answer["expires"]?.integer,
-            (0..<1 << 33).contains(now), (0..<1 << 33).contains(end)
-        else { return .failure(.sessionError) }
-        guard abs(now - context.unixTime.wholeSeconds) <= 3600 else { return .failure(.inconsistentDeviceTime) }
-        license = License(isChecked: true, expiry: .seconds(end))
-        return license.flaw(at: context.unixTime).map(Result.failure) ?? .success(())
+        guard let response = try? result.get() else { return finishStarting(unless: check.flaw, &context) }
+        finishStarting(unless: license.renew(from: response, at: context.unixTime), &context)
     }
 
     /// The SDK's properties.
@@ -69,8 +70,4 @@ extension Phone {
         ]
         context.emit(Event(EventType.reply.kind, data: status.encoded()))
     }
-}
-
-extension Result {
-    var error: Failure? { if case .failure(let error) = self { error } else { nil } }
 }

@@ -69,8 +69,7 @@ struct Phone: Machine {
             launch = launch % 255 + 1
             introduce(&context)
         }
-        guard let verdict = continueLicenseCheck(with: input, &context) else { return }
-        finishStarting(unless: verdict.error, &context)
+        continueLicenseCheck(with: input, &context)
     }
 
     mutating func handle(radio input: RadioInput, _ context: inout Context) {
@@ -140,7 +139,7 @@ struct Phone: Machine {
         move(to: .starting, &context)
     }
 
-    private mutating func finishStarting(unless error: SDKError?, _ context: inout Context) {
+    mutating func finishStarting(unless error: SDKError?, _ context: inout Context) {
         if let error {
             move(to: .stopped, &context)
             return context.emit(PhoneEvent.didFailToStart, because: error)

@@ -49,14 +49,12 @@ struct Identifier: Hashable {
         {
             return bytes.slice(name.indices)
         }
-        return Bytes(capacity: 36) { writer in
-            let digits: StaticString = "0123456789abcdef"
-            for index in 0..<Self.size {
-                if index >= 4, index <= 10, index.isMultiple(of: 2) { writer.write("-") }
-                writer.write(digits.utf8Start[Int(bytes[index] >> 4)])
-                writer.write(digits.utf8Start[Int(bytes[index] & 15)])
-            }
+        var text = [UInt8](capacity: 36)
+        for (index, byte) in bytes.enumerated() {
+            if index >= 4, index <= 10, index.isMultiple(of: 2) { text.append(UInt8(ascii: "-")) }
+            text.append(hex: byte)
         }
+        return Bytes(text)
     }
 
     @inline(__always) func write(to writer: inout ByteWriter) {
