@@ -5,7 +5,8 @@ struct ExampleTests {
     @Test func theAcceptanceScenariosAndTheExamplesPass() throws {
         let space = try Workspace()
         let result = try space.run([Workspace.fastest, "run", "Tests/Acceptance".inProject, "Scenarios".inProject])
-        #expect(result.status == 0 && result.errors.isEmpty && !result.output.contains("warning"), "\(result.output)")
+        #expect(result.errors == "")
+        #expect(result.status == 0 && !result.output.contains("warning"), "\(result.output)")
         #expect(try space.report().runs.count >= 8)
     }
 

@@ -6,6 +6,7 @@ final class Workspace {
     struct Result {
         let status: Int32
         let output: String
+        /// Without the lines of progress, which come or not as the machine is slow or fast.
         let errors: String
     }
 
@@ -61,7 +62,10 @@ final class Workspace {
         process.currentDirectoryURL = folder
         try process.run()
         process.waitUntilExit()
-        return Result(status: process.terminationStatus, output: try text(".output"), errors: try text(".errors"))
+        let progress = /^\[\d+\/\d+\] .+: \S+ of \S+ \(\d+%\)\n/.anchorsMatchLineEndings()
+        return Result(
+            status: process.terminationStatus, output: try text(".output"),
+            errors: try text(".errors").replacing(progress, with: ""))
     }
 }
 
