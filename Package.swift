@@ -27,6 +27,10 @@ let package = Package(
         system("CPcap", pkgConfig: "libpcap", apt: "libpcap-dev", brew: "libpcap"),
         system("CZlib", pkgConfig: "zlib", apt: "zlib1g-dev", brew: "zlib"),
         system("CYAML", pkgConfig: "yaml-0.1", apt: "libyaml-dev", brew: "libyaml"),
+        system("CICU", pkgConfig: "icu-i18n", apt: "libicu-dev", brew: "icu4c"),
+        system("CDuktape", pkgConfig: "duktape", apt: "duktape-dev", brew: "duktape"),
+        .target(name: "CWatchdog", path: "Sources/System/CWatchdog"),
+        .target(name: "CJavaScript", dependencies: ["CDuktape", "CWatchdog"], path: "Sources/System/CJavaScript"),
 
         module("SquallCore", at: "Base/Core", imports: ["CMemory"]),
         module("SquallWire", at: "Base/Wire", imports: ["SquallCore", "COpenSSL", "CZlib"]),
@@ -42,6 +46,9 @@ let package = Package(
         module("SquallDataBridges", at: "Protocols/DataBridges", imports: ["SquallCore", "SquallWire", "SquallParts"]),
         module(
             "SquallMigratoryData", at: "Protocols/MigratoryData", imports: ["SquallCore", "SquallWire", "SquallParts"]),
+        module(
+            "SquallConvertigo", at: "Protocols/Convertigo",
+            imports: ["SquallCore", "SquallWire", "SquallParts", "CICU", "CJavaScript"]),
         module("SquallBridgefy", at: "Protocols/Bridgefy", imports: ["SquallCore", "SquallWire", "SquallParts"]),
 
         module("SquallBridge", at: "Product/Bridge", imports: ["SquallCore", "SquallSimulator", "CEpoll", "COpenSSL"]),
@@ -49,7 +56,8 @@ let package = Package(
             "SquallKit", at: "Product/Kit",
             imports: [
                 "SquallCore", "SquallSimulator", "SquallScenario", "SquallAnalysis", "SquallCapture", "SquallReport",
-                "SquallBridge", "SquallEventflit", "SquallDataBridges", "SquallMigratoryData", "SquallBridgefy",
+                "SquallBridge", "SquallEventflit", "SquallDataBridges", "SquallMigratoryData", "SquallConvertigo",
+                "SquallBridgefy", "CWatchdog",
             ]),
         module(
             "SquallCommands", at: "Product/Commands",
@@ -66,6 +74,7 @@ let package = Package(
         .testTarget(name: "EventflitTests", dependencies: ["TestSupport"]),
         .testTarget(name: "DataBridgesTests", dependencies: ["TestSupport"]),
         .testTarget(name: "MigratoryDataTests", dependencies: ["TestSupport"]),
+        .testTarget(name: "ConvertigoTests", dependencies: ["TestSupport"]),
         .testTarget(name: "BridgefyTests", dependencies: ["TestSupport"]),
         .testTarget(name: "KitTests", dependencies: ["TestSupport"]),
         .testTarget(name: "CommandTests", dependencies: ["squall"], exclude: ["long-messages.yaml"]),

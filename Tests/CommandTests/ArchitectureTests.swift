@@ -11,7 +11,7 @@ struct ArchitectureTests {
         ("Engine/Report", "SquallReport", 3), ("Protocols/Parts", "SquallParts", 4),
         ("Protocols/Eventflit", "SquallEventflit", 5), ("Protocols/DataBridges", "SquallDataBridges", 5),
         ("Protocols/MigratoryData", "SquallMigratoryData", 5), ("Protocols/Bridgefy", "SquallBridgefy", 5),
-        ("Product/Bridge", "SquallBridge", 4),
+        ("Protocols/Convertigo", "SquallConvertigo", 5), ("Product/Bridge", "SquallBridge", 4),
         ("Product/Kit", "SquallKit", 6), ("Product/Commands", "SquallCommands", 7), ("Product/squall", "squall", 8),
     ]
 
@@ -38,14 +38,16 @@ struct ArchitectureTests {
                 } else {
                     // Clocks, threads and files are for the top floors alone.
                     #expect(
-                        ["CMemory", "COpenSSL", "CPcap", "CYAML", "CZlib"].contains(name) || path.hasPrefix("Product/"),
+                        ["CICU", "CJavaScript", "CMemory", "COpenSSL", "CPcap", "CYAML", "CZlib"].contains(name)
+                            || path.hasPrefix("Product/"),
                         "\(path) imports \(name)")
                 }
             }
         }
     }
 
-    @Test(arguments: ["Eventflit", "DataBridges", "MigratoryData", "Bridgefy"]) func onlyItsRegistrationNamesAProtocol(
+    @Test(arguments: ["Eventflit", "DataBridges", "MigratoryData", "Convertigo", "Bridgefy"])
+    func onlyItsRegistrationNamesAProtocol(
         name: String
     ) {
         let naming = sources.filter {

@@ -13,13 +13,14 @@ struct DeterminismTests {
                 "Tests/Acceptance/eventflit-presence.yaml", "Scenarios/server-restart.yaml",
                 "Scenarios/DataBridges/device-fleet.yaml", "Scenarios/DataBridges/member-churn.yaml",
                 "Scenarios/MigratoryData/transports.yaml", "Scenarios/Bridgefy/march.yaml",
+                "Scenarios/Convertigo/field-crew.yaml", "Scenarios/Convertigo/live-view.yaml",
             ].map(\.inProject)
         let ways = [(Workspace.fastest, "1"), (Workspace.fastest, "2"), (Workspace.debug, "2")]
         for (index, (program, jobs)) in ways.enumerated() {
             try space.run([program, "run", "--pcap", "--trace", "--jobs", jobs, "--out", "\(index)"] + files)
         }
         let runs = try space.report(in: "0").runs
-        try #require(runs.count == 7)
+        try #require(runs.count == 9)
         for file in ["report.json", "junit.xml", "march/radio.pcap"]
             + runs.flatMap({ ["\($0.scenario)/capture.pcap", "\($0.scenario)/trace.jsonl"] })
         {

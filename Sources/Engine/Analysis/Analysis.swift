@@ -81,6 +81,7 @@ package struct Analysis: ~Copyable {
         outcome.digest = digest.fingerprint
         outcome.faults = faults.impacts
         outcome.errors = errors.summaries
+        rules.moveLevels(of: &meter)
         outcome.metrics = meter.values(of: plan.topology.metrics, in: wholeRun, at: end)
         guard interruption == nil else { return outcome }
 
@@ -118,6 +119,8 @@ package struct Analysis: ~Copyable {
             meter.delivered(content, in: event.labels.0, to: node)
         } else if event.kind == .error {
             errors.add(event, on: node, at: now, plan.topology.directory, symbols)
+        } else {
+            rules.moveLevels(of: &meter)
         }
     }
 
@@ -155,6 +158,7 @@ package struct Analysis: ~Copyable {
     /// Checks look at an instant only once all of it has happened.
     @inline(never) private mutating func advance(to time: Instant) {
         if nextCheck < time {
+            rules.moveLevels(of: &meter)
             nextCheck = .never
             for index in checks.indices {
                 if checks[index].moments.overlaps(now..<time) { checks[index].look(at: meter, during: now..<time) }

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallWire
 
 /// junit.xml: a suite for each run, with a case for reaching the end, each expectation and each rule that was exercised.
 package enum JUnitReport {
@@ -90,18 +91,5 @@ package enum JUnitReport {
         pairs.map { " \($0)=\"\(escaped($1))\"" }.joined()
     }
 
-    /// XML 1.0 has no way to write most control characters, so those are replaced.
-    private static func escaped(_ text: String) -> String {
-        text.unicodeScalars.map { scalar -> String in
-            switch scalar {
-            case "&": "&amp;"
-            case "<": "&lt;"
-            case ">": "&gt;"
-            case "\"": "&quot;"
-            case "\t", "\n", "\r": "&#\(scalar.value);"
-            case "\0"..<" ", "\u{fffe}", "\u{ffff}": "\u{fffd}"
-            default: String(scalar)
-            }
-        }.joined()
-    }
+    private static func escaped(_ text: String) -> Bytes { Bytes(text).escapedForXML }
 }

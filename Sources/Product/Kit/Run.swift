@@ -1,3 +1,4 @@
+import CWatchdog
 import SquallAnalysis
 import SquallBridge
 import SquallCore
@@ -38,6 +39,8 @@ package struct Run: ~Copyable {
             outcome.interruption = .invalid(error)
             return outcome
         }
+        squall_watchdog_start(Int32(Outcome.Interruption.patience.wholeSeconds))
+        defer { squall_watchdog_stop() }
         while true {
             try progress(run.simulator.now)
             do {
@@ -71,6 +74,7 @@ package struct Run: ~Copyable {
                 try director.performNext(on: &simulator)
             }
             try readRecords()
+            if let hang = simulator.context.hang { throw hang }
             guard hasArrived, limit != step || limit > end else { continue }
             guard limit <= end, let bridge else { return false }
             bridge.deliver(to: &simulator)

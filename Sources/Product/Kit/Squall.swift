@@ -1,4 +1,5 @@
 import SquallBridgefy
+import SquallConvertigo
 import SquallCore
 import SquallDataBridges
 import SquallEventflit
@@ -10,6 +11,7 @@ public enum Squall {
 
     /// The protocols that come with Squall. This is the only place outside a protocol's module that names it.
     public static let protocols: [ProtocolDescription] = [
-        Eventflit.description, DataBridges.description, MigratoryData.description, Bridgefy.description,
+        Eventflit.description, DataBridges.description, MigratoryData.description, Convertigo.description,
+        Bridgefy.description,
     ]
 }

@@ -41,10 +41,15 @@ package struct HTTPClient<Token> {
     package typealias Ending = (token: Token, result: HTTPResult)
 
     package let server: Endpoint
-    private let timeout: Interval
+    /// Change it only while no request is open.
+    package var timeout: Interval
+    /// Whether that starts again with each sign of life, as it must for a long poll or a large transfer.
+    package var timesSilence: Bool = false
+    package var connectTimeout: Interval = .longest
     private let keepAlive: Interval
     private let isMetered: Bool
     private var stream: StreamID?
+    private var isDialling: Bool = false
     private var decoder: HTTPDecoder<HTTPResponse> = HTTPDecoder()
     private var pending: Fifo<(token: Token, started: Instant)> = Fifo()
 
@@ -56,6 +61,8 @@ package struct HTTPClient<Token> {
         self.keepAlive = keepAlive
     }
 
+    package var isIdle: Bool { pending.isEmpty }
+
     /// The headers of a request with a body of this type.
     package func headers(contentType: Bytes = "application/json", _ context: borrowing Context) -> HTTPHeaders {
         HTTPHeaders(["Host": context.host(of: server), "Content-Type": contentType])
@@ -65,9 +72,10 @@ package struct HTTPClient<Token> {
     package mutating func send(
         _ request: HTTPRequest, for token: Token, summary: @autoclosure () -> MessageSummary, _ context: inout Context
     ) {
+        if stream == nil { isDialling = connectTimeout < timeout }
         let stream = stream ?? context.connect(to: server)
         self.stream = stream
-        if pending.isEmpty { context.setTimer(on: stream, after: timeout) }
+        if pending.isEmpty { context.setTimer(on: stream, after: isDialling ? connectTimeout : timeout) }
         pending.append((token, context.now))
         if isMetered { context.note(.callStarted()) }
         context.willSend(summary(), on: stream)
@@ -88,7 +96,11 @@ package struct HTTPClient<Token> {
         case .closed(_, let reason):
             let last = reason == .finished ? decoder.finish().flatMap { end(.success($0), &context) } : nil
             return (last.map { [$0] } ?? []) + close(.closed(reason), &context)
-        case .started, .accepted, .opened, .writable, .reachability:
+        case .opened, .writable:
+            if isDialling || timesSilence { setTimer(on: stream, &context) }
+            isDialling = false
+            return []
+        case .started, .accepted, .reachability:
             return []
         }
     }
@@ -114,8 +126,13 @@ package struct HTTPClient<Token> {
         } catch {
             return endings + close(.malformed, &context)
         }
-        context.setTimer(on: stream, after: pending.first.map { $0.started + timeout - context.now } ?? keepAlive)
+        setTimer(on: stream, &context)
         return endings
+    }
+
+    private func setTimer(on stream: StreamID, _ context: inout Context) {
+        let wait = pending.first.map { timesSilence ? timeout : $0.started + timeout - context.now }
+        context.setTimer(on: stream, after: wait ?? keepAlive)
     }
 
     private mutating func end(_ result: HTTPResult, _ context: inout Context) -> Ending? {

@@ -8,7 +8,7 @@ package struct HTTPServer {
 
     private let bodyLimit: ByteCount
     /// How long a connection may go without a whole request.
-    private let idleTimeout: Interval
+    package let idleTimeout: Interval
     private var connections: [StreamID: HTTPDecoder<HTTPRequest>] = [:]
 
     package init(bodyLimit: ByteCount, idleTimeout: Interval = .seconds(75)) {
@@ -70,9 +70,17 @@ package struct HTTPServer {
     ) {
         let bytes = response.encoded()
         let isHead = request.method.span.equals("HEAD")
-        context.send(isHead ? bytes.slice(0..<bytes.count - response.body.count) : bytes, on: stream)
-        context.setTimer(on: stream, after: idleTimeout)
+        finish(request, with: isHead ? bytes.slice(0..<bytes.count - response.body.count) : bytes, on: stream, &context)
+    }
+
+    /// Sends the last bytes of an answer.
+    package mutating func finish(
+        _ request: HTTPRequest, with bytes: Bytes, on stream: StreamID, _ context: inout Context
+    ) {
+        // One large answer is no sign that the client does not read.
         let isClogged = context.freeSpace(on: stream).bytes < -Self.backlogLimit.bytes
+        context.send(bytes, on: stream)
+        context.setTimer(on: stream, after: idleTimeout)
         if isClogged { context.note(.overflowed) }
         if isClogged || !request.keepsAlive { close(stream, &context) }
     }
@@ -99,6 +107,9 @@ package struct HTTPServer {
         response.headers.add("Connection", "close")
         context.send(response.encoded(), on: stream)
     }
+
+    /// How many connections are open.
+    package var count: Int { connections.count }
 
     package func holds(_ stream: StreamID) -> Bool { connections[stream] != nil }
 

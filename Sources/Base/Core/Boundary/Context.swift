@@ -21,6 +21,8 @@ public struct Context: ~Copyable {
     package var symbols: SymbolTable = SymbolTable()
     /// Protocol messages handled in this turn, which the CPU model charges for.
     package var messagesHandled: Int = 0
+    /// Set once the watchdog has cut short a scenario's own code, which ends the run.
+    package private(set) var hang: Outcome.Interruption?
 
     private let directory: NodeDirectory
     private let describesMessages: Bool
@@ -123,6 +125,9 @@ public struct Context: ~Copyable {
     public mutating func emit(_ event: consuming Event) { effects.append(.emit(event)) }
 
     public mutating func note(_ note: Note) { effects.append(.note(note)) }
+
+    /// `code` names what did not return.
+    package mutating func reportHang(of code: String) { hang = hang ?? .hung(code, node: nodeName, at: now) }
 
     public mutating func symbol(_ name: Bytes) -> Symbol { symbols.intern(name.span) }
 

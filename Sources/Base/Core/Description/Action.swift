@@ -13,11 +13,27 @@ public struct ActionDescription: Sendable {
     public let ends: [String]
     /// Whether deliveries are matched to it by its data alone. A call's are not, nor those of a message with an id.
     public let isMatchedByData: Bool
+    /// Nil unless its arguments decide whether it is standing.
+    package var standing: Standing?
+}
+
+/// Says which uses of an action an application repeats after a restart.
+package struct Standing: Sendable {
+    package let stands: @Sendable (Settings) -> Bool
+    /// What is left of a standing use, if anything, after a later step with this action and these arguments.
+    package let rest: @Sendable (Settings, _ action: String, Settings) -> Settings?
+
+    package init(
+        if stands: @escaping @Sendable (Settings) -> Bool,
+        rest: @escaping @Sendable (Settings, _ action: String, Settings) -> Settings?
+    ) {
+        (self.stands, self.rest) = (stands, rest)
+    }
 }
 
 /// An action, and how its arguments become a machine's typed command.
 public struct Action<Command>: Sendable {
-    public let description: ActionDescription
+    public private(set) var description: ActionDescription
     public let command: @Sendable (Settings) -> Command
 
     public init(
@@ -32,6 +48,12 @@ public struct Action<Command>: Sendable {
             ends: ends,
             isMatchedByData: isMatchedByData)
         self.command = command
+    }
+
+    package func standing(_ standing: Standing) -> Action {
+        var action = self
+        action.description.standing = standing
+        return action
     }
 }
 

@@ -4,6 +4,8 @@ public struct Field: Sendable {
         case text
         /// Text, or a structure that becomes JSON text.
         case content
+        /// A mapping with keys of the author's own, which becomes JSON text.
+        case object
         /// One text, or a list of them.
         case texts
         /// The path of a URL.
@@ -39,6 +41,8 @@ public struct Field: Sendable {
         case record([Field])
         /// Names of the author's own, each with a value of this kind, read as ``Named``.
         case named(Kind)
+        /// One value of this kind or a list of them, read as ``Listed``.
+        case list(Kind)
     }
 
     public let name: String

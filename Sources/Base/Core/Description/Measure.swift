@@ -15,6 +15,8 @@ package struct Measure: Hashable, Sendable {
         case perDelivery
         /// The highest total of any one node.
         case busiestNode
+        /// The total of samples that raise and lower it, since the start of the run whatever the window.
+        case level
     }
 
     package let name: String

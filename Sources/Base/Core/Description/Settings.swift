@@ -14,6 +14,7 @@ public enum Value: Hashable, Sendable {
     case number(Double)
     case record(Settings)
     case named([String], [Value])
+    case list([Value])
 }
 
 /// A node's options or a step's arguments, already checked against their fields.
@@ -147,4 +148,17 @@ public struct Named<Element: SettingValue>: SettingValue {
     }
 
     public var value: Value? { .named(entries.map(\.name.text), entries.compactMap(\.value.value)) }
+}
+
+/// What a field of the kind `list` holds.
+public struct Listed<Element: SettingValue>: SettingValue {
+    public let all: [Element]
+
+    public static func reading(_ value: Value?) -> Self? {
+        guard case .list(let values) = value else { return nil }
+        let all = values.compactMap(Element.reading)
+        return all.count == values.count ? Listed(all: all) : nil
+    }
+
+    public var value: Value? { .list(all.compactMap(\.value)) }
 }

@@ -4,16 +4,24 @@ package struct Outcome: Sendable {
     package enum Interruption: Error, Sendable {
         /// The node kept working without time passing.
         case stalled(node: String, at: Instant)
+        /// Code that the scenario gave the node to run did not return.
+        case hung(String, node: String, at: Instant)
         /// A value that depends on the node or the repetition turned out wrong.
         case invalid(Diagnostic)
         /// No connection to a real server ever opened.
         case unreachable(node: String, address: String, reason: String)
+
+        /// How long one call of a scenario's own code may take.
+        package static var patience: Interval { .seconds(3) }
 
         package var message: String {
             switch self {
             case .stalled(let node, let time):
                 "the run is stuck at \(time): '\(node)' keeps working without time passing; "
                     + "give the loop some time, with 'after' on a trigger or 'latency' on a link"
+            case .hung(let code, let node, let time):
+                "the run is stuck at \(time): \(code) on '\(node)' did not return within "
+                    + "\(Self.patience) of CPU time; look for a loop that never ends"
             case .unreachable(let node, let address, let reason): "cannot reach '\(node)' at \(address): \(reason)"
             case .invalid(let diagnostic): "\(diagnostic.position): \(diagnostic.message)"
             }

@@ -89,7 +89,13 @@ package enum Metric: Hashable, Sendable {
         }
     }
 
-    package var isLevel: Bool { if case .level = self { true } else { false } }
+    package var isLevel: Bool {
+        switch self {
+        case .level: true
+        case .own(let measure): measure.fold == .level
+        default: false
+        }
+    }
 
     /// The value as a scenario would spell it.
     package func text(for value: Double) -> String {

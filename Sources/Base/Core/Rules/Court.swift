@@ -22,12 +22,24 @@
         }
     }
 
+    /// A change in a level that no node can know by itself, such as how far two of them differ.
+    package struct Shift {
+        package let gauge: Gauge
+        package let amount: Int
+        package let node: NodeID
+
+        package init(_ gauge: Gauge, by amount: Int, on node: NodeID) {
+            (self.gauge, self.amount, self.node) = (gauge, amount, node)
+        }
+    }
+
     package var now: Instant = .start
     package var reminders: Agenda<Reminder> = Agenda()
     /// Whether the referee is shown `message` events, which are most of all events and seldom matter to it.
     package var showsDeliveries: Bool = false
     /// Found since they were last collected.
     package var violations: [Violation] = []
+    package var shifts: [Shift] = []
     /// By the rule's number, doubled, plus one for a real peer.
     @usableFromInline var exercises: Table<Int>
 
@@ -49,6 +61,12 @@
         return Party(
             node: node, isReal: peer != nil, isPrompt: peer != nil || topology.groups[group].cpu == nil,
             isScripted: peer == nil && topology.groups[group].role.isScripted, isOneApp: peer != .anyCaller)
+    }
+
+    /// The nodes of this protocol and role.
+    package func nodes(_ role: String, of protocolName: String) -> [NodeID] {
+        zip(topology.directory.entries, topology.groups)
+            .filter { $1.protocol.name == protocolName && $1.role.name == role }.flatMap { $0.0.nodes.map(NodeID.init) }
     }
 
     package func role(of node: NodeID) -> String { topology.role(of: node).name }

@@ -6,6 +6,8 @@ package struct Form: Sendable {
 
     package init(_ fields: KeyValuePairs<Bytes, Bytes>) { self.fields = fields.map { ($0, $1) } }
 
+    package init(fields: [(name: Bytes, value: Bytes)]) { self.fields = fields }
+
     package init(parsing text: Bytes) {
         fields = text.parts(separatedBy: "&").filter { !$0.isEmpty }.map { field in
             let (name, value) = field.split(at: "=") ?? (field, Bytes())

@@ -57,6 +57,18 @@ package struct HTTPHeaders: Equatable, Sendable {
         return result
     }
 
+    /// The type of the content in lower case, without its parameters.
+    package var mediaType: Bytes? {
+        self["content-type"].map { Bytes(($0.split(at: ";")?.before ?? $0).trimmed.map(\.lowercased)) }
+    }
+
+    /// A parameter of the field, as in `boundary="B"`, without its quotes.
+    package func parameter(_ name: StaticString, of field: StaticString) -> Bytes? {
+        let pairs = self[field]?.parts(separatedBy: ";").compactMap { $0.trimmed.split(at: "=") }
+        guard let value = pairs?.first(where: { $0.before.span.equalsIgnoringCase(name) })?.after else { return nil }
+        return value.count >= 2 && value[0] == "\"" ? value.slice(1..<value.count - 1) : value
+    }
+
     /// Whether the field, read as a list, holds this lower-case token.
     package func field(_ name: StaticString, lists token: StaticString) -> Bool {
         guard let value = self[name] else { return false }
@@ -81,7 +93,7 @@ extension Span<UInt8> {
 
 extension Bytes {
     /// Without spaces, tabs and line ends at either end.
-    var trimmed: Bytes {
+    package var trimmed: Bytes {
         func isBlank(_ byte: UInt8) -> Bool { byte <= 0x20 && byte.isOne(of: " \t\r\n") }
         let span = span
         var (start, end) = (0, count)

@@ -107,9 +107,11 @@ package struct HTTPResponse: HTTPMessage, Equatable, Sendable {
     private static let reasons: [Int: String] = [
         100: "Continue", 101: "Switching Protocols", 200: "OK", 201: "Created", 202: "Accepted", 204: "No Content",
         400: "Bad Request", 401: "Unauthorized", 403: "Forbidden",
-        404: "Not Found", 405: "Method Not Allowed", 408: "Request Timeout", 409: "Conflict", 413: "Content Too Large",
-        426: "Upgrade Required",
-        431: "Request Header Fields Too Large", 501: "Not Implemented", 503: "Service Unavailable",
+        404: "Not Found", 405: "Method Not Allowed", 408: "Request Timeout", 409: "Conflict",
+        412: "Precondition Failed",
+        413: "Content Too Large", 415: "Unsupported Media Type", 426: "Upgrade Required",
+        431: "Request Header Fields Too Large", 500: "Internal Server Error", 501: "Not Implemented",
+        503: "Service Unavailable",
         505: "HTTP Version Not Supported",
     ]
 
@@ -144,7 +146,19 @@ package struct HTTPResponse: HTTPMessage, Equatable, Sendable {
     package var isSuccess: Bool { (200..<300).contains(status) }
     package var mayHaveBody: Bool { status >= 200 && status != 204 && status != 304 }
 
-    package func encoded() -> Bytes {
-        encoded(statingLength: mayHaveBody) { $0.append(text: "HTTP/1.1 \(status) \(Self.reasons[status] ?? "")") }
+    package func encoded() -> Bytes { encoded(statingLength: mayHaveBody, startLine: writeStartLine) }
+
+    /// For a body that follows as ``chunk(_:)``s.
+    package func encodedHead() -> Bytes {
+        var head = HTTPResponse(status, headers: headers)
+        head.headers.add("Transfer-Encoding", "chunked")
+        return head.encoded(statingLength: false, startLine: writeStartLine)
+    }
+
+    /// An empty one ends the body.
+    package static func chunk(_ bytes: Bytes) -> Bytes { "\(String(bytes.count, radix: 16))\r\n\(bytes)\r\n" }
+
+    private func writeStartLine(to output: inout [UInt8]) {
+        output.append(text: "HTTP/1.1 \(status) \(Self.reasons[status] ?? "")")
     }
 }

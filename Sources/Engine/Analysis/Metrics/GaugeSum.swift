@@ -30,7 +30,7 @@ struct GaugeSum {
     /// Nil for a statistic of no samples.
     func value(_ fold: Measure.Fold, deliveries: Int, at time: Instant) -> Double? {
         switch fold {
-        case .total: total.value(at: time)
+        case .total, .level: total.value(at: time)
         case .mean: samples == 0 ? nil : total.value(at: time) / Double(samples)
         case .max: samples == 0 ? nil : highest
         case .perDelivery: deliveries == 0 ? nil : total.value(at: time) / Double(deliveries)

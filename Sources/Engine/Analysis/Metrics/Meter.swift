@@ -155,6 +155,15 @@ struct Meter: ~Copyable {
 
     // MARK: Scopes
 
+    mutating func add(_ shift: Court.Shift) {
+        let now = now
+        for index in tallies.indices where tallies[index].scope.includes(shift.node) {
+            tallies[index].sums.update(shift.gauge.key, default: GaugeSum()) {
+                $0.add(Double(shift.amount), rate: 0, from: nil, at: now)
+            }
+        }
+    }
+
     /// A rate counts in a window even if it began before it.
     private mutating func measure(_ gauge: Gauge, _ amount: Double, rate: Double = 0, on node: NodeID) {
         for index in tallies.indices {

@@ -56,6 +56,14 @@ struct RuleLog: ~Copyable {
         if jurisdictions[node.index] >= 0 { hear(Int(jurisdictions[node.index]), show) }
     }
 
+    /// Passes on what the referees have found of levels.
+    @inline(__always) mutating func moveLevels(of meter: inout Meter) {
+        for index in tribunals.indices where !tribunals[index].court.shifts.isEmpty {
+            for shift in tribunals[index].court.shifts { meter.add(shift) }
+            tribunals[index].court.shifts.removeAll(keepingCapacity: true)
+        }
+    }
+
     mutating func finish() -> [RuleResult] {
         for index in tribunals.indices {
             hear(index) { $0.referee.finish(&$0.court) }

@@ -50,6 +50,11 @@ extension Reader {
         switch kind {
         case .text: text(node).map(Value.text)
         case .content: content(node).map(Value.text)
+        case .object:
+            node.entries == nil
+                ? fail("expected a mapping here, such as {name: value}", at: node.position)
+                : content(node).map(Value.text)
+        case .list(let kind): all(node.items) { value($0, kind, protocolName: protocolName) }.map(Value.list)
         case .path: scalar(node, Self.path).map(Value.text)
         case .texts: all(node.items, text).map(Value.texts)
         case .table:

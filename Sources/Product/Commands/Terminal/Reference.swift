@@ -77,6 +77,7 @@ enum Reference {
     private static func rows(_ field: Field, indent: String = "") -> [[String]] {
         var kind = field.kind
         while case .named(let inner) = kind { kind = inner }
+        if case .list(let inner) = kind { kind = inner }
         guard case .record(let fields) = kind else { return [row(field, indent: indent)] }
         return [row(field, indent: indent)] + fields.flatMap { rows($0, indent: indent + "  ") }
     }
@@ -86,8 +87,8 @@ enum Reference {
             switch field.kind {
             case .text, .content, .circle: "text"
             case .path: "path"
-            case .texts: "list"
-            case .table, .record, .named: "mapping"
+            case .texts, .list: "list"
+            case .table, .record, .named, .object: "mapping"
             case .hex: "hex"
             case .choice: "choice"
             case .flag: "switch"
@@ -115,7 +116,7 @@ enum Reference {
         case .size(let size): size.description
         case .number(let number): number.text(decimals: 3)
         case .circle(let circle): circle.name
-        case .texts, .range, .nodes, .weighted, .record, .named: nil
+        case .texts, .range, .nodes, .weighted, .record, .named, .list: nil
         }
     }
 

@@ -65,18 +65,21 @@ struct Applications {
     /// Returns true if the call begins or ends something standing.
     private mutating func remember(_ call: Call, on node: NodeID) -> Bool {
         let actions = topology.role(of: node).actions
-        if actions[call.action].isStanding {
+        let action = actions[call.action]
+        standing[node] = standing[node]?.compactMap { held in
+            guard let rest = actions[held.action].standing?.rest else { return held }
+            return rest(held.arguments, action.name, call.arguments).map { Call(action: held.action, arguments: $0) }
+        }
+        if action.isStanding || action.standing?.stands(call.arguments) == true {
             // The latest wins where two set the same thing. One with no arguments, as connect, keeps its place ahead.
             if !call.arguments.values.isEmpty { standing[node]?.removeAll { $0 == call } }
             if standing[node]?.contains(call) != true { standing[node, default: []].append(call) }
             return true
         }
-        standing[node]?.removeAll { actions[call.action].ends.contains(actions[$0.action].name) }
-        guard let ended = actions.firstIndex(where: { $0.isStanding && $0.undo == actions[call.action].name }) else {
-            return false
-        }
+        standing[node]?.removeAll { action.ends.contains(actions[$0.action].name) }
+        guard let ended = actions.firstIndex(where: { $0.isStanding && $0.undo == action.name }) else { return false }
         // An action is undone by fewer arguments than it may have been given.
-        let keys = actions[call.action].arguments.map(\.name).filter { call.arguments.values[$0] != nil }
+        let keys = action.arguments.map(\.name).filter { call.arguments.values[$0] != nil }
         standing[node] = standing[node]?.compactMap {
             $0.action == ended ? Self.rest(of: $0, undoing: call, by: keys) : $0
         }

@@ -62,8 +62,9 @@ struct Stage {
             lines[stream]?.write(request.encoded(), &context)
         case .request(let node, let method, let path, let body, let further, let signing):
             let stream = line(of: step).flatMap { $0.isOver ? nil : $0.stream } ?? dial(node, for: step, &context)
-            var headers = HTTPHeaders(["Host": context.host(of: Endpoint(node)), "Content-Type": "application/json"])
+            var headers = HTTPHeaders(["Host": context.host(of: Endpoint(node))])
             for (name, text) in further?.pairs ?? [] { headers.add(name, kept.fill(text).text) }
+            if headers.mediaType == nil { headers.add("Content-Type", "application/json") }
             var request = HTTPRequest(
                 method.escapedAsTarget, kept.fill(path).text.escapedAsTarget, headers: headers,
                 body: kept.fill(body).text)

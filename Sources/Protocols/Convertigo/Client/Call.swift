@@ -1,0 +1,66 @@
+import SquallCore
+import SquallWire
+
+/// One call, and those that follow it if it succeeds.
+struct Call {
+    static let requestable: Key<Bytes> = Key(
+        "requestable", .text, "[PROJECT].SEQUENCE, [PROJECT].CONNECTOR.TRANSACTION or fs://[DATABASE].VERB")
+    private static let parameters: Key<Bytes> = Key("params", .object, default: "{}", "Its parameters")
+    private static let format: Key<ReplyFormat> = Key("format", default: .json, "The form of its reply")
+    private static let tag: Key<Bytes> = Key("tag", .text, default: "", "What its events carry")
+    private static let cache: Key<Settings?> = Key("cache", .record(Cache.Policy.fields), "Turns the local cache on")
+    private static let then: Key<Listed<Settings>?> = Key(
+        "then", .list(.record(ownFields)), "Calls to make one after another, where {reply.PATH} is from the last reply")
+
+    private static let ownFields: [Field] = [requestable.field, parameters.field, format.field, tag.field, cache.field]
+    static let fields: [Field] = ownFields + Payload.fields + [then.field]
+
+    let requestable: Bytes
+    let format: ReplyFormat
+    let tag: Bytes
+    private(set) var parameters: JSON
+    /// The step's `data` or `size`.
+    let payload: Bytes?
+    private let policy: Cache.Policy?
+    private(set) var sequel: ArraySlice<Call>
+    /// What later steps have ended of it, when it is repeated after a restart.
+    private(set) var lapsed: [Claim]
+
+    init(_ arguments: Settings) {
+        (requestable, format, tag) = (arguments[Self.requestable], arguments[Self.format], arguments[Self.tag])
+        parameters = (try? JSON(parsing: arguments[Self.parameters])) ?? .object([])
+        payload = arguments.values[Payload.data.field.name].map { _ in arguments.payload }
+        policy = arguments[Self.cache].map(Cache.Policy.init)
+        sequel = ArraySlice(arguments[Self.then]?.all.map(Call.init) ?? [])
+        lapsed = Claim.lapsed(in: arguments)
+    }
+
+    var liveID: Bytes? { parameters["__live"]?.text }
+    var isContinuous: Bool { parameters["continuous"]?.flag == true }
+    var cancels: Bool { parameters["cancel"]?.flag == true }
+
+    /// With the payload as one more, and without those that only the SDK reads.
+    var ownParameters: [JSON.Member] {
+        (parameters.members ?? []).filter { $0.key != "__localCache" && $0.key != "__live" }
+            + (payload.map { [JSON.Member("data", .string($0))] } ?? [])
+    }
+
+    /// Nil if the cache is off.
+    func cachePolicy() throws(CallError) -> Cache.Policy? {
+        let policy = try parameters["__localCache"].map(Cache.Policy.init(parameter:)) ?? policy
+        return policy?.isEnabled == true ? policy : nil
+    }
+
+    func text(_ name: StaticString) throws(CouchError) -> Bytes {
+        guard let value = parameters[name] else { throw .badRequest("the parameter '\(name.description)' is missing") }
+        return value.text
+    }
+
+    func next(after reply: @autoclosure () -> JSON) -> Call? {
+        guard var next = sequel.first else { return nil }
+        let scope: JSON = ["reply": reply()]
+        next.parameters = next.parameters.filled { $0.parts(separatedBy: ".").reduce(scope) { $0?[step: $1] } }
+        (next.sequel, next.lapsed) = (sequel.dropFirst(), lapsed)
+        return next
+    }
+}

@@ -1,0 +1,32 @@
+import SquallCore
+
+/// Calls that start and stop replications.
+extension Client {
+    mutating func replicate(_ name: Bytes, _ directions: [Direction], for call: Call, _ context: inout Context)
+        throws(CallError)
+    {
+        let names = [name] + (options.defaultDatabase == name ? [Bytes()] : [])
+        let directions = directions.filter { direction in
+            !names.contains { call.lapsed.contains(.replication(direction, database: $0)) }
+        }
+        for direction in directions { replications.stop(direction, of: name, &context) }
+        guard !call.cancels, !directions.isEmpty else { return answer(call, with: .ok, &context) }
+        let replicators = try directions.map { direction throws(CallError) in
+            try Replicator(name, direction, isContinuous: call.isContinuous, tag: call.tag, options)
+        }
+        replications.start(replicators, for: call)
+    }
+
+    /// Returns whether a call has ended, which may have led to more.
+    mutating func advanceReplications(_ context: inout Context) -> Bool {
+        let hasNewUser = pool.hasNewUser
+        pool.hasNewUser = false
+        replications.each(in: &durable.databases) { replicator, database in
+            if hasNewUser { replicator.startOver(&context) }
+            replicator.advance(&database, pool.jar, isOnline: isOnline, &context)
+        }
+        guard let (call, error) = replications.nextEnding(&context) else { return false }
+        if let error { fail(call, with: error, &context) } else { answer(call, with: .ok, &context) }
+        return true
+    }
+}

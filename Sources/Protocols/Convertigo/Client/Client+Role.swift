@@ -1,0 +1,42 @@
+import SquallCore
+
+/// The SDK's methods, as a scenario calls them.
+extension Client {
+    enum Command {
+        case call(Call)
+        case log(LogLevel, Bytes)
+        case cancelLive(Bytes)
+        case listen(database: Bytes, id: Bytes, isOn: Bool)
+        case getSettings
+    }
+
+    static let role: Role = Role(
+        "client", "The SDK with its local databases, and the application above it", options: ClientOptions.fields,
+        actions: actions, events: ClientEvent.all, defects: ClientDefect.descriptions + ReplicaDefect.descriptions
+    ) { Client(ClientOptions($0)) }
+
+    private static let level: Key<LogLevel> = Key(
+        "level", .choice(LogLevel.ofLines.map(\.rawValue)), default: .info, "How grave it is")
+    private static let message: Key<Bytes> = Key("message", .text, "The line")
+    private static let exception: Key<Bytes?> = Key("exception", .text, "What follows on a line of its own")
+    private static let database: Key<Bytes> = Key("database", .text, default: "", "Unless it is the default one")
+    private static let listener: Key<Bytes> = Key("listener", .text, default: "", "What its events carry")
+
+    private static let actions: [Action<Command>] = [
+        Action("call", "Call the server or a local database", arguments: Call.fields, isMatchedByData: false) {
+            .call(Call($0))
+        }.standing(Claim.standing),
+        Action("log", "Log a line", arguments: [message.field, level.field, exception.field]) { arguments in
+            .log(arguments[level], arguments[exception].map { "\(arguments[message])\n\($0)" } ?? arguments[message])
+        },
+        Action("cancel_live", "End a live request", arguments: [Claim.liveID.field]) { .cancelLive($0[Claim.liveID]) },
+        Action(
+            "add_listener", "Be told of a database's changes", arguments: [database.field, listener.field],
+            undo: "remove_listener", isStanding: true
+        ) { .listen(database: $0[database], id: $0[listener], isOn: true) },
+        Action("remove_listener", "End that", arguments: [database.field, listener.field], undo: "add_listener") {
+            .listen(database: $0[database], id: $0[listener], isOn: false)
+        },
+        Action("get_settings", "Reply with the SDK's settings") { _ in .getSettings },
+    ]
+}

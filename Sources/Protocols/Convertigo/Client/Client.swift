@@ -1,0 +1,84 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// The SDK as a machine. Each turn ends by working off all that it has set in motion, so nothing here recurses.
+struct Client: Machine {
+    enum Timer: UInt8, TimerName {
+        case retry
+    }
+
+    struct Disk {
+        var databases: OrderedTable<Bytes, LocalDatabase> = OrderedTable()
+        var cache: Cache = Cache()
+    }
+
+    enum Purpose {
+        case call(RemoteCall)
+        case log
+    }
+
+    let options: ClientOptions
+    var durable: Disk = Disk()
+    var pool: Pool<Purpose>
+    var logger: Logger
+    var watchers: Watchers = Watchers()
+    var replications: Replications = Replications()
+    /// Calls that are yet to be made in this turn.
+    var agenda: Fifo<Call> = Fifo()
+    var callCount: UInt32 = 0
+    var isOnline: Bool = true
+
+    init(_ options: ClientOptions) { (self.options, pool, logger) = (options, Pool(options), Logger(options)) }
+
+    mutating func handle(_ input: Input, _ context: inout Context) {
+        if case .started = input { start(&context) }
+        if case .reachability(let isUp) = input { isOnline = isUp }
+        pool.handle(input, &context)
+        replications.each(in: &durable.databases) { $0.handle(input, &$1, pool.jar, &context) }
+        settle(&context)
+    }
+
+    mutating func timerFired(_ timer: Timer, _ context: inout Context) { settle(&context) }
+
+    mutating func perform(_ command: Command, _ context: inout Context) {
+        do throws(CallError) {
+            switch command {
+            case .call(let call): agenda.append(call)
+            case .log(let level, let message): logger.log(level, message, &context)
+            case .cancelLive(let id): watchers.cancel(live: id)
+            case .listen(let database, let id, let isOn):
+                watchers.set(listener: id, of: try options.database(database), isOn: isOn)
+            case .getSettings: context.emit(Event(ClientEvent.reply.kind, data: options.json.encoded()))
+            }
+        } catch {
+            context.emit(error)
+        }
+        settle(&context)
+    }
+
+    private mutating func start(_ context: inout Context) {
+        logger.start(context)
+        do { _ = try options.endpoint() } catch { context.emit(error) }
+        for (index, name) in durable.databases.keys.enumerated() {
+            durable.databases.values[index].database.reopen()
+            durable.databases.values[index].database.announce(as: name, &context)
+        }
+    }
+
+    private mutating func settle(_ context: inout Context) {
+        while true {
+            reportWrites(&context)
+            if let call = agenda.popFirst() {
+                make(call, &context)
+                continue
+            }
+            if let (form, path) = logger.nextBatch(context) { pool.post(form, to: path, for: .log, context) }
+            switch pool.next(isOnline: isOnline, &context) {
+            case (.call(let call), let result)?: end(call, with: result, &context)
+            case (.log, let result)?: logger.take(result, &context)
+            case nil: guard advanceReplications(&context) else { return replications.rest(&context) }
+            }
+        }
+    }
+}

@@ -1,0 +1,22 @@
+import SquallCore
+import SquallParts
+
+/// Convertigo: calls with a cache, and databases on the device that replicate by CouchDB's protocol.
+public enum Convertigo {
+    public static let description: ProtocolDescription = ProtocolDescription(
+        "convertigo", "Calls over HTTP, and offline databases that replicate as CouchDB does",
+        roles: [Server.role, Client.role, peer]
+    ).judged(
+        by: Judging(rules, referee: { SyncReferee(nodeCount: $0) }, interpreter: { RequestInterpreter($0) }),
+        measures: [
+            Measure(
+                "diverged", "Documents whose leaves differ between a client and its server", .level,
+                of: ReplicaSet.diverged)
+        ])
+
+    private static let rules: [(number: Int, rule: Rule)] = WebRule.entries + SyncRule.entries
+
+    private static let peer: Role = ScriptedPeer.role(server: Server.role.name, options: [], rules: rules.map(\.rule)) {
+        _ in CookiePhrasebook()
+    }
+}

@@ -1,0 +1,112 @@
+import SquallCore
+import SquallWire
+
+/// Revisions of one document that the device lacks.
+struct Wanted {
+    let id: Bytes
+    let revisions: [Revision]
+
+    static func request(for all: [Wanted]) -> Bytes {
+        let entries = all.flatMap { wanted in
+            wanted.revisions.map { "{\"id\":\(wanted.id.quoted),\"rev\":\($0.text.quoted)}" as Bytes }
+        }
+        return "{\"docs\":\(entries.jsonArray)}"
+    }
+
+    /// The attachments of the `known` leaves need not come again.
+    func target(known: [Leaf]) -> Bytes {
+        var query = Form(["revs": "true", "latest": "true", "open_revs": revisions.json.encoded()])
+        if !known.isEmpty { query.fields.append(("atts_since", known.prefix(50).map(\.revision).json.encoded())) }
+        return "\(Route.path(of: id))?\(query.encoded())"
+    }
+
+    /// Nil once the database has them all.
+    func rest(after database: Database) -> Wanted? {
+        let tree = database[id]
+        let rest = revisions.filter { !tree.contains($0) }
+        return rest.isEmpty ? nil : Wanted(id: id, revisions: rest)
+    }
+}
+
+/// A pull lists changes, fetches their revisions in one request, and then those with new attachments one by one.
+extension Replicator {
+    func listTarget(waits: Bool) -> Bytes {
+        var query = Form([
+            "feed": waits ? "longpoll" : "normal", "style": "all_docs", "since": cursor.text,
+            "limit": Bytes(decimal: options.batchSize),
+        ])
+        if waits { query.fields.append(("heartbeat", Bytes(decimal: max(options.heartbeat.wholeMilliseconds, 1)))) }
+        return "_changes?\(query.encoded())"
+    }
+
+    mutating func take(_ listing: Listing, _ database: Database) throws(CouchError) {
+        isCaughtUp = listing.rows.count < options.batchSize && listing.pending == 0
+        guard listing.lastSequence != cursor || isCaughtUp else {
+            throw .badRequest("it has more, but does not move on")
+        }
+        guard !listing.rows.isEmpty else {
+            cursor = listing.lastSequence
+            return
+        }
+        let wanted = listing.rows.compactMap { Wanted(id: $0.id, revisions: $0.leaves).rest(after: database) }
+        progress.total += wanted.reduce(0) { $0 + $1.revisions.count }
+        schedule(wanted.isEmpty ? [] : [.fetch(wanted)], until: listing.lastSequence)
+    }
+
+    mutating func take(batch: Bytes, of wanted: [Wanted], _ database: inout Database) throws(CouchError) {
+        guard let results = try JSON(checking: batch)["results"]?.elements else {
+            throw .badRequest("it has no `results`")
+        }
+        let documents = results.flatMap { $0["docs"]?.elements ?? [] }.compactMap { $0["ok"] }
+        _ = try store(documents.map { json throws(CouchError) in try Draft(json) }, in: &database)
+        let rest = wanted.compactMap { $0.rest(after: database) }
+        progress.current += wanted.reduce(0) { $0 + $1.revisions.count } - rest.reduce(0) { $0 + $1.revisions.count }
+        fetchOneByOne(rest)
+    }
+
+    mutating func fetchOneByOne(_ wanted: [Wanted]) {
+        // The revisions stand in the URL, whose length is bounded.
+        let pieces = wanted.flatMap { whole in
+            stride(from: 0, to: whole.revisions.count, by: 50).map {
+                Wanted(id: whole.id, revisions: Array(whole.revisions.dropFirst($0).prefix(50)))
+            }
+        }
+        errands += pieces.reversed().map { .fetchWhole($0, usesStubs: true) }
+    }
+
+    /// A revision that the server no longer has was replaced, and its successor comes with a later change.
+    mutating func take(whole response: HTTPResponse, of wanted: Wanted, _ usesStubs: Bool, _ database: inout Database)
+        throws(CouchError)
+    {
+        let parts = try Multipart.Part(response).parts().filter {
+            $0.headers.parameter("error", of: "content-type") == nil
+        }
+        guard try store(parts.map { part throws(CouchError) in try Draft(part) }, in: &database) else {
+            guard usesStubs else { throw .badRequest("it leaves out an attachment of '\(wanted.id)'") }
+            return errands.append(.fetchWhole(wanted, usesStubs: false))
+        }
+        progress.current += wanted.revisions.count
+    }
+
+    /// Stores nothing if any is malformed. Returns false if some have stubs that the database cannot fill.
+    private func store(_ drafts: [Draft], in database: inout Database) throws(CouchError) -> Bool {
+        let leaves = try drafts.map { draft throws(CouchError) -> (id: Bytes, leaf: Leaf)? in
+            guard let id = draft.id else { throw .badRequest("a document has no `_id`") }
+            // Without a `revpos`, an ancestor's attachment of the same name may have other bytes.
+            for case .stub(_, let revpos) in draft.enclosures where revpos ?? 0 < 1 { return nil }
+            do throws(CouchError) {
+                return (id, try draft.leaf(in: database[id], of: id))
+            } catch {
+                guard error.status == 412 else { throw error }
+                return nil
+            }
+        }.compactMap { $0 }
+        for (id, var leaf) in leaves {
+            if options.defects.contains(.loseRevpos) {
+                for index in leaf.attachments.indices { leaf.attachments[index].revpos = leaf.lineage.generation }
+            }
+            database.add(leaf, to: id, from: .replication)
+        }
+        return leaves.count == drafts.count
+    }
+}

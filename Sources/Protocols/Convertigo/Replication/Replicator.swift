@@ -1,0 +1,235 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// One direction of one database. It sends one request at a time, so that a checkpoint can never overtake a transfer.
+///
+/// An attempt greets the database, recalls the checkpoint, and then moves batches. Any failure ends the attempt.
+struct Replicator {
+    /// A request, named for what its answer is good for.
+    enum Errand {
+        case greet, recall
+        case list(waits: Bool)
+        case fetch([Wanted])
+        case fetchWhole(Wanted, usesStubs: Bool)
+        case offer([(id: Bytes, leaves: [Leaf])])
+        case write([Bytes])
+        case save(JSON)
+    }
+
+    private static var longestWait: Interval { .seconds(60) }
+
+    let name: Bytes
+    let direction: Direction
+    let isContinuous: Bool
+    let options: ClientOptions
+    /// That it has caught up or has failed, for the owner to take.
+    var verdict: Result<Void, CallError>?
+    private(set) var retryAt: Instant = .start
+    /// Whether the server has answered since the last failure.
+    private(set) var isInTouch: Bool = false
+
+    var progress: Progress = Progress()
+    /// The rest of the batch, last first.
+    var errands: [Errand] = []
+    /// The source's sequence at the end of the batch.
+    var cursor: JSON = JSON(0)
+    /// Whether that batch was the last for now.
+    var isCaughtUp: Bool = false
+    /// The first revision that the server would not take. No checkpoint passes it, so that it is offered again.
+    var refusal: CallError?
+    var usesStubs: Bool = true
+
+    private let tag: Bytes
+    private let path: Bytes
+    private var line: HTTPClient<Errand>
+    private var headers: HTTPHeaders = HTTPHeaders()
+    private var proof: Bytes?
+    private var checkpoint: Checkpoint?
+    private var reported: Progress?
+    private var failures: Int = 0
+    private var lastComplaint: String?
+
+    init(_ name: Bytes, _ direction: Direction, isContinuous: Bool, tag: Bytes, _ options: ClientOptions)
+        throws(CallError)
+    {
+        (self.name, self.direction, self.isContinuous, self.tag, self.options) = (
+            name, direction, isContinuous, tag, options
+        )
+        (path, line) = (try options.path(of: name), try HTTPClient(options))
+        line.timesSilence = true
+    }
+
+    var isOver: Bool { progress.status == .stopped }
+    var isIdle: Bool { progress.status == .idle }
+
+    mutating func handle(_ input: Input, _ database: inout Database, _ jar: CookieJar, _ context: inout Context) {
+        if case .reachability(let isUp) = input, !isOver {
+            if isUp, retryAt != .never { retryAt = context.now }
+            if !isUp, retryAt == .never { fail(with: .offline, isPassing: true, &context) }
+        }
+        guard let (errand, result) = line.handle(input, &context).first else { return }
+        switch result {
+        case .failure(let failure): fail(with: CallError(failure), isPassing: true, &context)
+        case .success(let response):
+            context.didReceive(MessageSummary(errand.kind, channel: name, name: Bytes(decimal: response.status)))
+            take(response, to: errand, &database, jar, &context)
+        }
+    }
+
+    /// Does whatever is next, unless it waits for an answer.
+    mutating func advance(_ database: inout Database, _ jar: CookieJar, isOnline: Bool, _ context: inout Context) {
+        if retryAt <= context.now { begin(jar, isOnline: isOnline, &context) }
+        guard retryAt == .never, !isOver, line.isIdle else { return }
+        if errands.isEmpty { plan(database, &context) }
+        report(&context)
+        if let errand = errands.popLast() { send(errand, &database, &context) }
+    }
+
+    /// The session has another user, or none.
+    mutating func startOver(_ context: inout Context) {
+        guard isContinuous else { return }
+        line.cancel(&context)
+        retryAt = context.now
+    }
+
+    mutating func stop(_ context: inout Context) {
+        if line.isIdle { line.close(&context) } else { line.cancel(&context) }
+        (progress.status, retryAt, errands) = (.stopped, .never, [])
+        report(&context)
+    }
+
+    /// Puts the transfers of a batch before its checkpoint.
+    mutating func schedule(_ transfers: [Errand], until sequence: JSON) {
+        (cursor, progress.status) = (sequence, .active)
+        errands =
+            options.defects.contains(.earlyCheckpoint) && direction == .pull
+            ? transfers + [.save(sequence)] : [.save(sequence)] + transfers
+    }
+
+    // MARK: An attempt
+
+    private mutating func begin(_ jar: CookieJar, isOnline: Bool, _ context: inout Context) {
+        (retryAt, errands, isCaughtUp, refusal) = (.never, [.greet], false, nil)
+        (progress.status, progress.total) = (.active, progress.current)
+        if reported == nil { report(&context) }
+        guard isOnline else { return fail(with: .offline, isPassing: true, &context) }
+        if isContinuous { context.note(.connectAttempted) }
+        headers = jar.headers(host: context.host(of: line.server))
+        if let authorization = options.authorization { headers.add("Authorization", authorization) }
+    }
+
+    /// The batch is through.
+    private mutating func plan(_ database: Database, _ context: inout Context) {
+        if direction == .push { planPush(from: database) }
+        if direction == .pull, !isCaughtUp { errands = [.list(waits: false)] }
+        guard errands.isEmpty, !isIdle || direction == .pull else { return }
+        (failures, lastComplaint) = (0, nil)
+        if progress.phase == .running || refusal != nil { verdict = refusal.map(Result.failure) ?? .success(()) }
+        guard isContinuous else {
+            if refusal == nil { progress.phase = .done }
+            return stop(&context)
+        }
+        (progress.status, progress.phase) = (.idle, .live)
+        if direction == .pull { errands = [.list(waits: true)] }
+    }
+
+    private mutating func take(
+        _ response: HTTPResponse, to errand: Errand, _ database: inout Database, _ jar: CookieJar,
+        _ context: inout Context
+    ) {
+        if case .greet = errand { proof = response.sessionProof }
+        guard response.sessionProof == proof else {
+            return fail(with: CallError("session_changed", "the session's user changed"), isPassing: true, &context)
+        }
+        do throws(CouchError) {
+            switch (errand, response.status) {
+            case (.greet, 200):
+                let user = options.defects.contains(.sharedCheckpoint) ? nil : jar.user(provenBy: proof)
+                checkpoint = Checkpoint(direction, of: "\(name)\(options.suffix)", device: context.deviceID, user: user)
+                (errands, isInTouch) = ([.recall], true)
+            case (.recall, 200), (.recall, 404):
+                checkpoint?.resume(from: response.isSuccess ? try JSON(checking: response.body) : nil, database)
+                cursor = checkpoint?.sequence ?? cursor
+            case (.save, 200..<300):
+                checkpoint?.confirm(revision: try JSON(checking: response.body)["rev"])
+                failures = 0
+            case (.list, 200): try take(Listing(parsing: response.body), database)
+            case (.fetch(let wanted), 200): try take(batch: response.body, of: wanted, &database)
+            case (.fetch(let wanted), 400), (.fetch(let wanted), 404), (.fetch(let wanted), 405): fetchOneByOne(wanted)
+            case (.fetchWhole(let wanted, let usesStubs), 200):
+                try take(whole: response, of: wanted, usesStubs, &database)
+            // It has become another user's since it was listed.
+            case (.fetchWhole(let wanted, _), 403): progress.current += wanted.revisions.count
+            case (.offer(let offer), 200): planWrites(of: offer, try Shortfall.all(in: response.body))
+            case (.write(let documents), 200..<300): try take(results: response.body, of: documents.count)
+            case (.write, 412) where usesStubs && !options.defects.contains(.loseRevpos):
+                usesStubs = false
+                fail(with: CallError(response), isPassing: true, &context)
+            case (_, let status):
+                fail(with: CallError(response), isPassing: status >= 500 || status == 408 || status == 429, &context)
+            }
+        } catch {
+            let message: Bytes = "the answer to \(errand.kind.rawValue) is malformed: \(error.reason)"
+            fail(with: CallError("malformed", message), isPassing: false, &context)
+        }
+    }
+
+    /// A continuous replication outlasts any failure, but tells only of one that will not pass by itself.
+    private mutating func fail(with error: CallError, isPassing: Bool, _ context: inout Context) {
+        line.cancel(&context)
+        (failures, isInTouch, errands) = (failures + 1, false, [])
+        guard !options.defects.contains(.noRetry), isContinuous || isPassing && failures <= options.retries else {
+            if options.defects.contains(.hideFailure) { progress.phase = .done }
+            verdict = progress.phase == .done ? .success(()) : .failure(error)
+            return stop(&context)
+        }
+        if !isPassing, lastComplaint != error.code { (verdict, lastComplaint) = (.failure(error), error.code) }
+        retryAt = context.now + min(.seconds(1 << min(failures - 1, 10)), Self.longestWait)
+        progress.status = .offline
+        report(&context)
+    }
+
+    private mutating func report(_ context: inout Context) {
+        if progress != reported { progress.emit(direction, of: name, tag: tag, &context) }
+        reported = progress
+    }
+
+    private mutating func send(_ errand: Errand, _ database: inout Database, _ context: inout Context) {
+        let (method, target, body): (Bytes, Bytes, Bytes?) =
+            switch errand {
+            case .greet: ("GET", "", nil)
+            case .recall: ("GET", checkpoint?.id ?? "", nil)
+            case .save(let sequence):
+                ("PUT", checkpoint?.id ?? "", checkpoint?.propose(sequence, in: &database, &context.random).encoded())
+            case .list(let waits): ("GET", listTarget(waits: waits), nil)
+            case .fetch(let wanted):
+                ("POST", "_bulk_get?revs=true&latest=true&attachments=false", Wanted.request(for: wanted))
+            case .fetchWhole(let wanted, let usesStubs):
+                ("GET", wanted.target(known: usesStubs ? database[wanted.id].leaves : []), nil)
+            case .offer(let offer): ("POST", "_revs_diff", Self.request(for: offer))
+            case .write(let documents): ("POST", "_bulk_docs", "{\"new_edits\":false,\"docs\":\(documents.jsonArray)}")
+            }
+        var request = HTTPRequest(method, "\(path)\(target)", headers: headers, body: body ?? Bytes())
+        request.headers.add("Accept", errand.kind == .document ? "multipart/mixed" : "application/json")
+        if body != nil { request.headers.add("Content-Type", "application/json") }
+        // Nothing shows while TCP's buffer drains, for which this allows 4 kB a second.
+        line.timeout = options.silence + .microseconds(250 * min(request.body.count, StreamTable.bufferSize))
+        if case .list(waits: true) = errand { line.timeout += options.heartbeat }
+        line.send(request, for: errand, summary: MessageSummary(errand.kind, channel: name, name: method), &context)
+    }
+}
+
+extension Replicator.Errand {
+    fileprivate var kind: Route.Kind {
+        switch self {
+        case .greet: .database
+        case .recall, .save: .checkpoint
+        case .list: .changes
+        case .fetch: .bulkGet
+        case .fetchWhole: .document
+        case .offer: .revsDiff
+        case .write: .bulkDocs
+        }
+    }
+}

@@ -1,0 +1,133 @@
+import SquallCore
+import SquallParts
+
+/// Follows what nodes say of their databases and replications.
+struct DatabaseReferee {
+    private struct Address: Hashable {
+        let server: NodeID
+        let name: Bytes
+    }
+
+    /// A replication that is under way.
+    private struct Run {
+        let set: ReplicaSet
+        let direction: Direction
+        /// When it began, or was last idle.
+        var mark: Instant
+        var isIdle: Bool = false
+    }
+
+    private struct Device {
+        /// Itself, if it has none.
+        let server: NodeID
+        var user: Bytes?
+        var hasDatabase: Bool = false
+        var runs: [Run] = []
+    }
+
+    private var sets: OrderedTable<Address, ReplicaSet> = OrderedTable()
+    private var devices: OrderedTable<NodeID, Device> = OrderedTable()
+    private var hasCensus: Bool = false
+
+    mutating func set(named name: Bytes, at server: NodeID, _ court: inout Court) -> ReplicaSet {
+        let address = Address(server: server, name: name)
+        if let set = sets[address] { return set }
+        takeCensus(court)
+        let set = ReplicaSet(name.compacted, at: server)
+        sets.set(set, for: address)
+        // Until a client opens a database, it is taken to want all of its server's.
+        for (node, device) in zip(devices.keys, devices.values) where device.server == server && !device.hasDatabase {
+            set.enrol(node, user: device.user, &court)
+        }
+        return set
+    }
+
+    /// Nil unless some node has that database.
+    func knownSet(named name: Bytes, at server: NodeID) -> ReplicaSet? { sets[Address(server: server, name: name)] }
+
+    mutating func login(_ user: Bytes, on node: NodeID, _ court: inout Court) {
+        takeCensus(court)
+        guard let index = devices.position(of: node), devices.values[index].user != user else { return }
+        devices.values[index].user = user
+        for set in sets.values { if let copy = set.copies[node] { set.set(user: user, of: copy, &court) } }
+    }
+
+    mutating func watch(
+        _ event: borrowing Event, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court
+    ) {
+        switch event.kind {
+        case Stored.event.kind:
+            let (set, replica) = replica(named: symbols[event.labels.0], on: node, &court)
+            set.store(event.data, as: symbols[event.labels.1], readers: symbols[event.labels.3], in: replica, &court)
+        case Stored.opened.kind:
+            let (set, replica) = replica(named: symbols[event.labels.0], on: node, &court)
+            set.opened(replica, &court)
+        case Stored.destroyed.kind:
+            replica(named: symbols[event.labels.0], on: node, &court).set.dismiss(node, &court)
+        case Progress.event.kind:
+            guard let direction = Direction(rawValue: symbols[event.labels.1].text),
+                let status = Progress.Status(rawValue: symbols[event.labels.2].text)
+            else { return }
+            let (set, copy) = replica(named: symbols[event.labels.0], on: node, &court)
+            watch(direction, of: copy, in: set, status, isDone: Progress.phase(in: event.data) == .done, &court)
+        default: break
+        }
+    }
+
+    mutating func crashed(_ node: NodeID) {
+        if let index = devices.position(of: node) { devices.values[index].runs = [] }
+    }
+
+    /// A replication that has been idle for longer than it puts up with silence has missed nothing before that.
+    func finish(_ court: inout Court) {
+        for (node, device) in zip(devices.keys, devices.values) where court.party(node).isPrompt {
+            for run in device.runs where run.isIdle {
+                let options = ClientOptions(court.options(of: node))
+                let time = Instant(court.now.sinceStart - (options.silence + options.heartbeat) * 3)
+                guard max(run.mark, court.awakeSince(node)) < time, let copy = run.set.copies[node] else { continue }
+                run.set.checkAgreement(of: copy, after: run.direction, asOf: time, &court)
+            }
+        }
+    }
+
+    private mutating func watch(
+        _ direction: Direction, of copy: Replica, in set: ReplicaSet, _ status: Progress.Status, isDone: Bool,
+        _ court: inout Court
+    ) {
+        guard let index = devices.position(of: copy.node) else { return }
+        let place = devices.values[index].runs.firstIndex { $0.set === set && $0.direction == direction }
+        var run =
+            place.map { devices.values[index].runs.remove(at: $0) }
+            ?? Run(set: set, direction: direction, mark: court.now)
+        run.isIdle = status == .idle
+        if run.isIdle || isDone {
+            set.checkAgreement(of: copy, after: direction, asOf: run.mark, &court)
+            run.mark = court.now
+        }
+        if status != .stopped { devices.values[index].runs.append(run) }
+    }
+
+    private mutating func replica(named name: Bytes, on node: NodeID, _ court: inout Court) -> (
+        set: ReplicaSet, replica: Replica
+    ) {
+        takeCensus(court)
+        guard let index = devices.position(of: node) else {
+            let set = set(named: name, at: node, &court)
+            return (set, set.source)
+        }
+        if !devices.values[index].hasDatabase {
+            devices.values[index].hasDatabase = true
+            for other in sets.values where other.name != name { other.dismiss(node, &court) }
+        }
+        let set = set(named: name, at: devices.values[index].server, &court)
+        return (set, set.enrol(node, user: devices.values[index].user, &court))
+    }
+
+    private mutating func takeCensus(_ court: borrowing Court) {
+        guard !hasCensus else { return }
+        hasCensus = true
+        for node in court.nodes(Client.role.name, of: Convertigo.description.name) where !court.party(node).isReal {
+            devices.set(Device(server: court.options(of: node)[ClientOptions.server] ?? node), for: node)
+        }
+    }
+}

@@ -1,0 +1,63 @@
+import SquallCore
+
+/// A document's leaves, as some node has said them. A class, since all replicas that agree share one.
+final class Version {
+    let leaves: [Leaf.Standing]
+    /// In rising order.
+    let revisions: [Revision]
+    let text: Bytes
+
+    init(_ leaves: [Leaf.Standing], text: Bytes = Bytes()) {
+        (self.leaves, revisions, self.text) = (leaves, leaves.map(\.revision).sorted(), text)
+    }
+}
+
+/// Which revision came from which, as far as simulated nodes made them.
+struct Ancestry {
+    private var parents: [Revision: Revision] = [:]
+
+    mutating func add(_ child: Revision, of parent: Revision) { parents[child] = parent }
+
+    /// Whether a leaf is this revision or may descend from it. An unknown link gets the benefit of the doubt.
+    func finds(_ revision: Revision, in version: Version?) -> Bool {
+        (version?.revisions ?? []).contains { leaf in
+            var step = leaf
+            while step.generation > revision.generation {
+                guard let parent = parents[step] else { return true }
+                step = parent
+            }
+            return step == revision
+        }
+    }
+
+    /// The first leaf of the one that the other does not have.
+    func leaf(of version: Version?, lackedBy other: Version?) -> Revision? {
+        version?.revisions.first { !finds($0, in: other) }
+    }
+}
+
+/// What is known of one node's database, by the numbers that its ``ReplicaSet`` gives to documents.
+final class Replica {
+    struct Entry {
+        let version: Version
+        /// When its leaves last changed.
+        let since: Instant
+        /// How often the database had been opened when it was last seen.
+        var life: Int
+    }
+
+    let node: NodeID
+    var entries: NumberMap<Entry> = NumberMap()
+    var life: Int = 0
+
+    // The rest is for a client's.
+    var user: Bytes?
+    /// Whom the server last listed its changes for.
+    var reader: Bytes?
+    var differing: NumberMap<Void> = NumberMap()
+    var refused: NumberMap<Void> = NumberMap()
+
+    init(_ node: NodeID) { self.node = node }
+
+    subscript(document: Int) -> Version? { entries[document]?.version }
+}

@@ -1,0 +1,142 @@
+import SquallCore
+import SquallParts
+
+/// One database of a server and its clients' copies: how far they differ, and whether each keeps what it was given.
+final class ReplicaSet {
+    static let diverged: Gauge = Gauge("diverged")
+
+    let name: Bytes
+    let source: Replica
+    private(set) var copies: OrderedTable<NodeID, Replica> = OrderedTable()
+    private(set) var ancestry: Ancestry = Ancestry()
+    /// Who may read each, by the server's word.
+    private var documents: OrderedTable<Bytes, Readers> = OrderedTable()
+
+    init(_ name: Bytes, at server: NodeID) { (self.name, source) = (name, Replica(server)) }
+
+    func number(of id: Bytes) -> Int {
+        if let number = documents.position(of: id) { return number }
+        documents.set(.everyone, for: id.compacted)
+        return documents.keys.count - 1
+    }
+
+    func may(_ user: Bytes?, read document: Int) -> Bool { documents.values[document].include(user) }
+
+    // MARK: Members
+
+    /// A client is to have this database, and has none of it yet.
+    @discardableResult func enrol(_ node: NodeID, user: Bytes?, _ court: inout Court) -> Replica {
+        if let copy = copies[node] { return copy }
+        let copy = Replica(node)
+        copies.set(copy, for: node)
+        set(user: user, of: copy, &court)
+        return copy
+    }
+
+    func dismiss(_ node: NodeID, _ court: inout Court) {
+        guard let copy = copies.remove(node), !copy.differing.isEmpty else { return }
+        court.shifts.append(Court.Shift(Self.diverged, by: -copy.differing.count, on: node))
+    }
+
+    func set(user: Bytes?, of copy: Replica, _ court: inout Court) {
+        copy.user = user
+        for document in documents.keys.indices { compare(document, in: copy, &court) }
+    }
+
+    // MARK: Writes
+
+    /// `text` is that of a `stored` event.
+    func store(_ text: Bytes, as id: Bytes, readers: Bytes, in replica: Replica, _ court: inout Court) {
+        let (document, party) = (number(of: id), court.party(replica.node))
+        let version = source[document].flatMap { $0.text == text ? $0 : nil } ?? read(text)
+        if version.leaves.count > 1, let best = version.leaves.max() {
+            court.check(
+                best == version.leaves[0], .winner, by: party,
+                "took \(version.leaves[0].revision.text) for the winner of \(describe(document)), and not \(best.revision.text)"
+            )
+        }
+        if replica[document] != nil {
+            let lost = ancestry.leaf(of: replica[document], lackedBy: version)
+            court.check(lost == nil, .writeKept, by: party, "lost \(lost?.text ?? "") of \(describe(document))")
+        }
+        if replica === source { documents.values[document] = Readers(readers) }
+        set(version, of: document, in: replica, &court)
+    }
+
+    /// All that is known of a real server's documents.
+    func take(_ listing: Listing, _ court: inout Court) {
+        for row in listing.rows {
+            let leaves = row.leaves.map {
+                Leaf.Standing(revision: Revision($0.generation, $0.hash.compacted), isDeleted: false)
+            }
+            set(Version(leaves), of: number(of: row.id), in: source, &court)
+        }
+    }
+
+    /// The replica has said all that it found on disk.
+    func opened(_ replica: Replica, _ court: inout Court) {
+        for (document, entry) in replica.entries.entries where entry.life < replica.life {
+            court.check(false, .writeKept, by: court.party(replica.node), "lost \(describe(document)) in a crash")
+            set(nil, of: document, in: replica, &court)
+        }
+        replica.life += 1
+    }
+
+    /// The client says that its replication has caught up with all that was there before `time`.
+    func checkAgreement(of copy: Replica, after direction: Direction, asOf time: Instant, _ court: inout Court) {
+        guard direction == .pull || !court.party(source.node).isReal, !court.party(source.node).isScripted else {
+            return
+        }
+        let (from, to) = direction == .pull ? (source, copy) : (copy, source)
+        let left = copy.differing.entries.map(\.key).filter { document in
+            from.entries[document]?.since ?? .never < time
+                && (direction == .pull ? may(copy.reader, read: document) : copy.refused[document] == nil)
+                && ancestry.leaf(of: from[document], lackedBy: to[document]) != nil
+        }
+        court.check(
+            left.isEmpty, .agree, by: court.party(copy.node),
+            "was through with its \(direction.rawValue), which left out \(left.count.of("document")), "
+                + "such as \(describe(left.min() ?? 0))")
+    }
+
+    func describe(_ document: Int) -> String { "'\(documents.keys[document])' in '\(name)'" }
+
+    private func read(_ text: Bytes) -> Version {
+        let stored = Stored(text)
+        if let (child, parent) = stored.edit { ancestry.add(child, of: parent) }
+        return Version(stored.leaves, text: text.split(at: ";")?.before ?? text)
+    }
+
+    private func set(_ version: Version?, of document: Int, in replica: Replica, _ court: inout Court) {
+        if let version {
+            let unchanged = replica.entries[document].flatMap {
+                $0.version.revisions == version.revisions ? $0.since : nil
+            }
+            replica.entries.set(
+                Replica.Entry(version: version, since: unchanged ?? court.now, life: replica.life), for: document)
+        } else {
+            replica.entries.remove(document)
+        }
+        guard replica === source else { return compare(document, in: replica, &court) }
+        for copy in copies.values { compare(document, in: copy, &court) }
+    }
+
+    private func compare(_ document: Int, in copy: Replica, _ court: inout Court) {
+        let differs = may(copy.user, read: document) && copy[document]?.revisions != source[document]?.revisions
+        guard differs != (copy.differing[document] != nil) else { return }
+        if differs {
+            copy.differing.set((), for: document)
+        } else {
+            copy.differing.remove(document)
+            copy.refused.remove(document)
+        }
+        court.shifts.append(Court.Shift(Self.diverged, by: differs ? 1 : -1, on: copy.node))
+    }
+}
+
+extension Court {
+    /// For a rule that is judged without the wire.
+    mutating func check(_ holds: Bool, _ rule: SyncRule, by party: Party, _ complaint: @autoclosure () -> String) {
+        if holds { exercise(rule, by: party) } else { convict(party, ofBreaking: rule.rawValue, complaint(), wire: []) }
+    }
+}

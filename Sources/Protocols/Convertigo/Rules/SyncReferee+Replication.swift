@@ -1,0 +1,137 @@
+import SquallCore
+import SquallParts
+import SquallWire
+
+/// The rules that are judged from a replication's requests and answers.
+extension SyncReferee {
+    mutating func judgeCheckpoint(of route: Route, on slot: Int, _ court: inout Court) {
+        // Only a simulated client says what it has stored.
+        guard let owed = arrears.removeValue(forKey: slot), let set = set(of: route, on: slot),
+            let copy = set.copies[wiretap.party(.client, on: slot).node]
+        else { return }
+        let unstored = owed.listed.first { row in
+            let document = set.number(of: row.id)
+            // What the server has since replaced or hidden could not be fetched.
+            return row.leaves.contains {
+                !set.ancestry.finds($0, in: copy[document]) && set.source[document]?.revisions.contains($0) != false
+            } && set.may(copy.reader, read: document)
+        }
+        let id = unstored?.id ?? owed.unsent.keys.min { $0.precedes($1) }
+        wiretap.check(
+            id == nil, SyncRule.checkpointBehind, by: .client, "saved a checkpoint before '\(id ?? "")' was stored",
+            on: slot,
+            &court)
+    }
+
+    mutating func judge(
+        replication response: HTTPResponse, to request: HTTPRequest, _ route: Route, on slot: Int, _ court: inout Court
+    ) {
+        let isWrite = route.kind == .bulkDocs || route.kind == .document && request.method == "PUT"
+        if route.kind == .checkpoint { judge(checkpoint: response, to: request, on: slot, &court) }
+        let isTaken = isWrite && judge(write: response, to: request, route, on: slot, &court)
+        judgeAccess(response, route, tookWrite: isTaken, on: slot, &court)
+        guard response.status == 200, let set = set(of: route, on: slot),
+            let copy = set.copies[wiretap.party(.client, on: slot).node]
+        else { return }
+        if route.kind == .changes, let listing = try? Listing(parsing: response.body) {
+            copy.reader = response.sessionProof.flatMap { users[$0] }
+            if wiretap.party(.server, on: slot).isReal { set.take(listing, &court) }
+            arrears[slot, default: Arrears()].listed += listing.rows
+        }
+        guard route.kind == .revsDiff, let shortfalls = try? Shortfall.all(in: response.body) else { return }
+        for shortfall in shortfalls where !shortfall.missing.isEmpty {
+            arrears[slot, default: Arrears()].unsent[shortfall.id] = shortfall.missing
+        }
+    }
+
+    private func set(of route: Route, on slot: Int) -> ReplicaSet? {
+        databases.knownSet(named: route.subject, at: wiretap.party(.server, on: slot).node)
+    }
+
+    private mutating func judge(
+        checkpoint response: HTTPResponse, to request: HTTPRequest, on slot: Int, _ court: inout Court
+    ) {
+        let (server, path) = (wiretap.party(.server, on: slot).node, request.path.compacted)
+        if request.method == "PUT", response.isSuccess || response.status == 409,
+            (try? JSON(parsing: request.body))?["_rev"] == checkpoints[server]?[path]
+        {
+            wiretap.check(
+                response.isSuccess, SyncRule.checkpointStored, by: .server, "refused a checkpoint as a conflict",
+                on: slot, &court)
+        }
+        guard response.isSuccess, let body = try? JSON(parsing: response.body) else { return }
+        checkpoints[server, default: [:]][path] = (body["rev"] ?? body["_rev"]).map { .string($0.text.compacted) }
+    }
+
+    /// Returns whether the server says that it took any revision.
+    private mutating func judge(
+        write response: HTTPResponse, to request: HTTPRequest, _ route: Route, on slot: Int, _ court: inout Court
+    ) -> Bool {
+        guard response.isSuccess || response.status == 412, let request = try? request.inflated() else { return false }
+        let (client, server) = (wiretap.party(.client, on: slot), wiretap.party(.server, on: slot))
+        let documents = Self.documents(in: Multipart.Part(request))
+        if documents.contains(where: { $0["_attachments"]?.members?.contains { $0.value["stub"] != nil } == true }) {
+            wiretap.check(
+                response.isSuccess, SyncRule.stubs, by: .client, "sent a stub that stands for nothing", on: slot, &court
+            )
+        }
+        guard response.isSuccess else { return false }
+        let results = (try? JSON(parsing: response.body))?.elements ?? []
+        let refused = Set(results.filter { $0["error"] != nil }.compactMap { $0["id"]?.string })
+        let set = set(of: route, on: slot)
+        for document in documents {
+            guard let id = document["_id"]?.string, let revision = try? Revision(parsing: document["_rev"]?.string),
+                let set
+            else { continue }
+            guard !refused.contains(id) else {
+                set.copies[client.node]?.refused.set((), for: set.number(of: id))
+                continue
+            }
+            let rest = arrears[slot]?.unsent[id]?.filter { $0 != revision }
+            arrears[slot]?.unsent[id] = rest?.isEmpty == true ? nil : rest
+            guard !server.isReal, !server.isScripted else { continue }
+            wiretap.check(
+                set.ancestry.finds(revision, in: set.source[set.number(of: id)]), SyncRule.writeKept, by: .server,
+                "acknowledged \(revision.text) of '\(id)' without storing it", on: slot, &court)
+        }
+        return results.contains { $0["error"] == nil }
+            || documents.contains { !refused.contains($0["_id"]?.string ?? "") }
+    }
+
+    private mutating func judgeAccess(
+        _ response: HTTPResponse, _ route: Route, tookWrite: Bool, on slot: Int, _ court: inout Court
+    ) {
+        guard route.base != nil, let options = options(ofServerOn: slot, court),
+            let access = options.access(to: route.subject),
+            access != .open
+        else { return }
+        let proof = response.sessionProof
+        if proof == nil {
+            wiretap.check(
+                !tookWrite && (access == .anonymous || !response.isSuccess), SyncRule.needsLogin, by: .server,
+                "served \(route.kind.rawValue) to a session without a user", on: slot, &court)
+        }
+        let user = proof.flatMap { users[$0] }
+        guard response.isSuccess, (proof == nil) == (user == nil), route.kind != .attachment, route.kind != .checkpoint,
+            AccessList.mayRestrict(response.body)
+        else { return }
+        let leaked = Self.documents(in: Multipart.Part(response)).first {
+            !options.accessList.readers(of: $0).include(user)
+        }
+        wiretap.check(
+            leaked == nil, SyncRule.mayRead, by: .server,
+            "gave '\(leaked?["_id"]?.text ?? "")' to \(user?.text ?? "a session without a user")", on: slot, &court)
+    }
+
+    /// The revisions in a message, wherever its kind of reply puts them.
+    private static func documents(in part: Multipart.Part, depth: Int = 2) -> [JSON] {
+        func walk(_ json: JSON) -> [JSON] {
+            json["_id"] != nil ? [json] : (json.elements ?? json.members?.map(\.value) ?? []).flatMap(walk)
+        }
+        guard depth > 0, let parts = try? part.parts() else { return (try? JSON(parsing: part.body)).map(walk) ?? [] }
+        // After the first, the parts of a document are its attachments.
+        return parts.prefix(part.headers.mediaType == "multipart/related" ? 1 : .max).flatMap {
+            documents(in: $0, depth: depth - 1)
+        }
+    }
+}

@@ -1,0 +1,58 @@
+import SquallCore
+import SquallWire
+
+struct ServerOptions {
+    enum Root: String, CaseIterable, SettingValue {
+        case children, document
+    }
+
+    static let databases: Key<Named<Settings>?> = Key(
+        "databases", .named(.record(Connector.fields)), "The databases that FullSync serves")
+    static let sequences: Key<Named<Settings>?> = Key(
+        "sequences", .named(.record(Procedure.fields)), "What can be called, as SEQUENCE or CONNECTOR.TRANSACTION")
+    private static let groups: Key<Named<Texts>?> = Key("groups", .named(.texts), "Each group's users")
+    private static let sessionTimeout: Key<Interval> = Key(
+        "session_timeout", .interval, default: .seconds(1800), "How long a session lasts without being used")
+    private static let root: Key<Root> = Key(
+        "json_root", default: .children, "Whether a JSON reply is wrapped in a member named document")
+    private static let isTyped: Key<Bool> = Key(
+        "typed_output", .flag, default: true, "Whether numbers, flags and lists keep their types in a reply")
+    private static let throws500: Key<Bool> = Key(
+        "throw_http_500", .flag, default: false, "Whether an error document comes with the status 500")
+    private static let logLevel: Key<LogLevel> = Key(
+        "device_log_level", default: .info, "The lowest level that it records of devices' logs")
+
+    static let fields: [Field] = [
+        databases.field, sequences.field, groups.field, sessionTimeout.field, root.field, isTyped.field,
+        throws500.field, logLevel.field, Database.revisionLimit.field, CommonOptions.acceptQueue.field,
+        CommonOptions.maxConnections.field,
+    ]
+
+    let settings: Settings
+    let databases: [(name: Bytes, value: Settings)]
+    let procedures: [Procedure]
+    let accessList: AccessList
+    let sessionTimeout: Interval
+    let root: Root
+    let isTyped: Bool
+    let errorStatus: Int
+    let logLevel: LogLevel
+    let acceptQueue: Int?
+    let maxConnections: Int
+    let defects: [ServerDefect]
+
+    init(_ settings: Settings) {
+        self.settings = settings
+        databases = settings[Self.databases]?.entries ?? []
+        procedures = settings[Self.sequences]?.entries.map { Procedure($0.name, $0.value) } ?? []
+        accessList = AccessList(groups: settings[Self.groups]?.entries ?? [])
+        (sessionTimeout, root, isTyped) = (settings[Self.sessionTimeout], settings[Self.root], settings[Self.isTyped])
+        (errorStatus, logLevel) = (settings[Self.throws500] ? 500 : 200, settings[Self.logLevel])
+        acceptQueue = settings[CommonOptions.acceptQueue]
+        maxConnections = settings[CommonOptions.maxConnections] ?? .max
+        defects = ServerDefect.chosen(in: settings)
+    }
+
+    /// Nil for a database that it does not have.
+    func access(to name: Bytes) -> Access? { databases.first { $0.name == name }?.value[Connector.access] }
+}

@@ -1,0 +1,81 @@
+import SquallCore
+import SquallWire
+
+/// The edits that an application makes. Each returns what a write is answered with.
+extension Database {
+    private enum Policy: String {
+        case none, create, override, merge
+    }
+
+    mutating func post(_ parameters: JSON, _ random: inout RandomStream) throws(CouchError) -> JSON {
+        let policy = parameters["_use_policy"].flatMap { Policy(rawValue: $0.text.text.lowercased()) } ?? .none
+        let dropped: [Bytes] = policy == .none ? [] : policy == .create ? ["_id", "_rev"] : ["_rev"]
+        var body = JSON.object(try Self.fields(of: parameters).filter { !dropped.contains($0.key) })
+        // A scenario writes an id such as 7 without quotes.
+        if case .number? = body["_id"], let id = body["_id"] { body = body.merged(under: ["_id": .string(id.text)]) }
+        let id = try body["_id"].map(Draft.checked(id:)) ?? Bytes(random.bytes(16).hex)
+        if policy != .none, let current = self[id].current {
+            body = (policy == .merge ? current.json(as: id) : ["_rev": current.revision.json]).merged(under: body)
+        }
+        return JSON(written: id, as: try edit(Draft(body), of: id).text)
+    }
+
+    mutating func delete(_ id: Bytes, revision: Bytes?) throws(CouchError) -> JSON {
+        // Deleting a losing leaf is how a conflict is resolved.
+        let leaf = try self[id].found(revision)
+        guard !leaf.isDeleted else { throw .notFound("deleted") }
+        return JSON(written: id, as: try edit(Draft(lineage: Lineage(leaf.revision), isDeleted: true), of: id).text)
+    }
+
+    /// Without `file`, removes the attachment.
+    mutating func attach(_ file: (contentType: Bytes, data: Bytes)?, as name: Bytes, to id: Bytes) throws(CouchError)
+        -> JSON
+    {
+        var draft = Draft(continuing: try self[id].found())
+        guard file != nil || draft.enclosures.contains(where: { $0.name == name }) else { throw .missingAttachment }
+        draft.enclosures.removeAll { $0.name == name }
+        if let (type, data) = file {
+            draft.enclosures.append(
+                .whole(name: try Draft.checked(attachment: name), contentType: type, revpos: nil, data: data))
+        }
+        return JSON(written: id, as: try edit(draft, of: id).text)
+    }
+
+    /// The parameters that are meant for the document, with each path made into objects.
+    private static func fields(of parameters: JSON) throws(CouchError) -> [JSON.Member] {
+        let separator = parameters["_use_subkey_separator"]?.text ?? "."
+        var document = JSON.object([])
+        for member in parameters.members ?? [] {
+            guard !member.key.span.starts(with: "__"), !member.key.span.starts(with: "_use_") else { continue }
+            var (path, last) = ([Bytes](), member.key)
+            while !separator.isEmpty, let (step, rest) = last.split(at: separator) {
+                guard path.count < Draft.depthLimit else { throw .tooDeep }
+                (path, last) = (path + [step], rest)
+            }
+            document = document.merged(under: path.reversed().reduce([last: member.value] as JSON) { [$1: $0] })
+        }
+        return document.members ?? []
+    }
+}
+
+extension JSON {
+    /// Objects merge by member and arrays by index. In any other pairing the newer value wins.
+    func merged(under newer: JSON) -> JSON {
+        switch (self, newer) {
+        case (.object(var members), .object(let additions)):
+            for member in additions {
+                guard let index = members.lastIndex(where: { $0.key == member.key }) else {
+                    members.append(member)
+                    continue
+                }
+                members[index] = Member(member.key, members[index].value.merged(under: member.value))
+            }
+            return .object(members)
+        case (.array(let old), .array(let new)):
+            return .array(
+                zip(old, new).map { $0.merged(under: $1) } + old.dropFirst(new.count) + new.dropFirst(old.count))
+        default:
+            return newer
+        }
+    }
+}

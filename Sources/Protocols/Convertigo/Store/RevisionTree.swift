@@ -1,0 +1,93 @@
+import SquallCore
+import SquallWire
+
+struct Attachment: Equatable {
+    static var limit: ByteCount { .mebibytes(64) }
+
+    let name: Bytes
+    let contentType: Bytes
+    /// The generation that last wrote the bytes.
+    var revpos: Int
+    let data: Bytes
+    let digest: Bytes
+
+    init(name: Bytes, contentType: Bytes, revpos: Int, data: Bytes) {
+        (self.name, self.contentType) = (name.compacted, contentType.compacted)
+        (self.revpos, self.data, digest) = (revpos, data, Self.digest(of: data))
+    }
+
+    static func digest(of data: Bytes) -> Bytes { "md5-\(Crypto.base64(Crypto.md5(data)))" }
+}
+
+/// A revision that has no child, with its content.
+struct Leaf: Equatable {
+    var lineage: Lineage
+    let isDeleted: Bool
+    /// A JSON object, without the members that start with an underscore.
+    var body: Bytes
+    var attachments: [Attachment]
+
+    var revision: Revision { lineage.head }
+    var standing: Standing { Standing(revision: revision, isDeleted: isDeleted) }
+    var members: [JSON.Member] { (try? JSON(parsing: body))?.members ?? [] }
+
+    /// All that decides which of two leaves wins.
+    struct Standing: Comparable {
+        let revision: Revision
+        let isDeleted: Bool
+
+        static func < (a: Standing, b: Standing) -> Bool {
+            a.isDeleted == b.isDeleted ? a.revision < b.revision : a.isDeleted
+        }
+    }
+}
+
+/// All revisions of one document, kept as the path from each leaf. Only leaves have bodies, as after a compaction.
+struct RevisionTree {
+    /// The winner comes first. Empty only for a document that does not exist.
+    private(set) var leaves: [Leaf] = []
+    /// Those of former leaves, which a stub in another branch may still stand for.
+    private var retired: [(revision: Revision, attachments: [Attachment])] = []
+
+    /// Nil if the document is deleted.
+    var current: Leaf? { leaves.first.flatMap { $0.isDeleted ? nil : $0 } }
+
+    func contains(_ revision: Revision) -> Bool { leaves.contains { $0.lineage.contains(revision) } }
+
+    func leaf(_ revision: Revision) -> Leaf? { leaves.first { $0.revision == revision } }
+
+    /// The losing leaves, best first.
+    func rivals(deleted: Bool) -> [Revision] { leaves.dropFirst().filter { $0.isDeleted == deleted }.map(\.revision) }
+
+    /// The revision if it is a leaf, or else the leaves that descend from it.
+    func latest(_ revision: Revision) -> [Leaf] { leaves.filter { $0.lineage.contains(revision) } }
+
+    /// The attachments of the revisions in a lineage, newest first.
+    func attachments(along lineage: Lineage) -> [Attachment] {
+        (leaves.map { ($0.revision, $0.attachments) } + retired).filter { lineage.contains($0.0) }
+            .sorted { $0.0 > $1.0 }.flatMap(\.1)
+    }
+
+    /// Joins the leaf's path to the tree. Returns whether that changed which revisions are leaves.
+    mutating func add(_ leaf: Leaf, limit: Int, defects: [ReplicaDefect]) -> Bool {
+        var leaf = leaf
+        let isNew = !contains(leaf.revision)
+        for other in leaves { leaf.lineage.extend(from: other.lineage) }
+        // A known revision may come with a longer path, which shows that a rival is an ancestor.
+        for index in leaves.indices { leaves[index].lineage.extend(from: leaf.lineage) }
+        func isAncestor(_ other: Leaf) -> Bool {
+            other.revision != leaf.revision && leaf.lineage.contains(other.revision)
+        }
+        let replaced = leaves.filter(isAncestor)
+        leaves.removeAll(where: isAncestor)
+        if isNew {
+            let place = leaves.firstIndex { $0.standing < leaf.standing } ?? leaves.count
+            leaves.insert(leaf, at: defects.contains(.lastWriteWins) ? 0 : place)
+        }
+        if defects.contains(.dropConflicts) { leaves.removeLast(leaves.count - 1) }
+        for index in leaves.indices { leaves[index].lineage.stem(to: limit) }
+        for old in replaced where !old.attachments.isEmpty { retired.append((old.revision, old.attachments)) }
+        if !retired.isEmpty { retired = retired.filter { contains($0.revision) } }
+        return isNew || !replaced.isEmpty
+    }
+}

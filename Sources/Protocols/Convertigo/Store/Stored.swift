@@ -1,0 +1,86 @@
+import SquallCore
+import SquallWire
+
+/// How a node came by what it says it has stored.
+enum Origin: String, CaseIterable {
+    case edit, replication
+    /// It was there when the database was opened.
+    case disk
+}
+
+/// The content of a `stored` event: a document's leaves after a write.
+///
+/// It is spelt as the leaves, the winner first and each deleted one with `!`, and for an edit `;CHILD PARENT`.
+struct Stored {
+    static let event: EventType = EventType(
+        "stored", "A document's leaves changed, or were found on disk",
+        fields: [
+            EventField("database", .first), EventField("id", .second),
+            EventField("origin", .third, .choice(Origin.allCases.map(\.rawValue))),
+            EventField("rev", .data) { Stored($0).leaves.first?.revision.text },
+            EventField("deleted", .data) { Bytes(String(Stored($0).leaves.first?.isDeleted ?? false)) },
+            EventField("conflicts", .data, .number) {
+                Bytes(decimal: Stored($0).leaves.dropFirst().count { !$0.isDeleted })
+            },
+            EventField("leaves", .data) { $0.split(at: ";")?.before ?? $0 }, EventField("readers", .fourth),
+        ])
+    static let opened: EventType = EventType(
+        "opened", "A database was made, reset or found on disk", fields: [EventField("database", .first)])
+    static let destroyed: EventType = EventType(
+        "destroyed", "A local database was removed", fields: [EventField("database", .first)])
+
+    let leaves: [Leaf.Standing]
+    var edit: (child: Revision, parent: Revision)?
+
+    init(_ leaves: [Leaf.Standing]) { self.leaves = leaves }
+
+    init(_ write: Database.Write) {
+        leaves = write.tree.leaves.map(\.standing)
+        if write.origin == .edit, let parent = write.lineage.parent { edit = (write.lineage.head, parent) }
+    }
+
+    init(_ text: Bytes) {
+        func words(_ text: Bytes) -> [Leaf.Standing] {
+            text.parts(separatedBy: " ").compactMap { word in
+                let name = word.split(at: "!")?.before ?? word
+                guard let (number, hash) = name.split(at: "-"), let generation = number.unsigned() else { return nil }
+                return Leaf.Standing(
+                    revision: Revision(generation, hash.percentDecoded()), isDeleted: name.count < word.count)
+            }
+        }
+        let parts = text.split(at: ";")
+        leaves = words(parts?.before ?? text)
+        if let pair = parts.map({ words($0.after) }), pair.count == 2 { edit = (pair[0].revision, pair[1].revision) }
+    }
+
+    private var text: Bytes {
+        var text = Bytes()
+        for leaf in leaves {
+            if !text.isEmpty { text.append(" ") }
+            text.append(leaf.revision.text.percentEncoded)
+            if leaf.isDeleted { text.append("!") }
+        }
+        if let edit { text.append(";\(edit.child.text.percentEncoded) \(edit.parent.text.percentEncoded)") }
+        return text
+    }
+
+    func emit(
+        _ id: Bytes, in database: Bytes, from origin: Origin, readers: Readers = .everyone, _ context: inout Context
+    ) {
+        context.emit(
+            Event(
+                Self.event.kind, context.symbol(database), context.symbol(id), context.symbol(text: origin.rawValue),
+                context.symbol(readers.text), data: text))
+    }
+}
+
+extension Database {
+    /// Says what is in it, and then that it is open.
+    func announce(as name: Bytes, readers: (RevisionTree) -> Readers = { _ in .everyone }, _ context: inout Context) {
+        for document in documents {
+            Stored(document.tree.leaves.map(\.standing))
+                .emit(document.id, in: name, from: .disk, readers: readers(document.tree), &context)
+        }
+        context.emit(Event(Stored.opened.kind, context.symbol(name)))
+    }
+}

@@ -1,0 +1,127 @@
+import SquallCore
+import SquallWire
+
+/// One row of an index.
+struct Row {
+    let sortKey: Bytes
+    let id: Bytes
+    let key: JSON
+    let value: JSON
+
+    func precedes(_ other: Row) -> Bool {
+        sortKey == other.sortKey ? id.precedes(other.id) : sortKey.precedes(other.sortKey)
+    }
+
+    func json(document: JSON?) -> JSON {
+        JSON(members: ["id": .string(id), "key": key, "value": value, "doc": document])
+    }
+}
+
+/// The options of a query on a view or on all documents.
+struct Query {
+    private struct Bound {
+        let key: JSON
+        var id: Bytes?
+    }
+
+    let keys: [JSON]?
+    let includesDocuments: Bool
+    let reduces: Bool?
+    /// How many elements of a key make a group. Zero puts all rows in one.
+    let groupLevel: Int
+    let isDescending: Bool
+    private let start: Bound?
+    private let end: Bound?
+    private let includesEnd: Bool
+    private let skip: Int
+    private let limit: Int
+
+    init(_ options: JSON) throws(CouchError) {
+        func flag(_ name: StaticString) throws(CouchError) -> Bool? {
+            guard let value = options[name] else { return nil }
+            guard let flag = value.flag else { throw .badQuery("Invalid boolean parameter: \(value.text.quoted)") }
+            return flag
+        }
+        func count(_ name: StaticString) throws(CouchError) -> Int? {
+            guard let value = options[name] else { return nil }
+            guard let count = value.text.unsigned() else {
+                throw .badQuery("Invalid value for positive integer: \(value.text.quoted)")
+            }
+            return count
+        }
+        start = (options["key"] ?? options["startkey"] ?? options["start_key"]).map {
+            Bound(key: $0, id: options["startkey_docid"]?.text)
+        }
+        end = (options["key"] ?? options["endkey"] ?? options["end_key"]).map {
+            Bound(key: $0, id: options["endkey_docid"]?.text)
+        }
+        keys = options["keys"]?.elements
+        guard keys != nil || options["keys"] == nil else { throw .badRequest("`keys` member must be an array.") }
+        guard keys == nil || start == nil && end == nil else {
+            throw .badQuery("`keys` is incompatible with `key`, `start_key` and `end_key`")
+        }
+        (includesDocuments, reduces) = (try flag("include_docs") ?? false, try flag("reduce"))
+        (isDescending, includesEnd) = (try flag("descending") ?? false, try flag("inclusive_end") ?? true)
+        (skip, limit) = (try count("skip") ?? 0, try count("limit") ?? .max)
+        let isGrouped = try flag("group") == true
+        groupLevel = try count("group_level") ?? (isGrouped ? .max : 0)
+    }
+
+    /// Whether its range ends before it starts.
+    func isInverted(sortKey: (JSON) -> Bytes) -> Bool {
+        guard let start, let end else { return false }
+        return isDescending
+            ? sortKey(start.key).precedes(sortKey(end.key)) : sortKey(end.key).precedes(sortKey(start.key))
+    }
+
+    /// The rows for each of its keys or else for its one range, in the order asked for. `rows` are in rising order.
+    func ranges(in rows: [Row], sortKey: (JSON) -> Bytes) -> [ArraySlice<Row>] {
+        /// The index of the first row that is past the bound, or that is not before it.
+        func place(_ bound: Bound, past: Bool) -> Int {
+            let key = sortKey(bound.key)
+            return rows.partitionPoint { row in
+                guard row.sortKey == key else { return key.precedes(row.sortKey) }
+                guard let id = bound.id, row.id != id else { return !past }
+                return id.precedes(row.id)
+            }
+        }
+        let bounds: [(Bound?, Bound?)] = keys?.map { (Bound(key: $0), Bound(key: $0)) } ?? [(start, end)]
+        let ranges = bounds.map { start, end in
+            let first = start.map { place($0, past: isDescending) } ?? (isDescending ? rows.count : 0)
+            let last = end.map { place($0, past: includesEnd != isDescending) } ?? (isDescending ? 0 : rows.count)
+            return isDescending ? ArraySlice(rows[min(last, first)..<first].reversed()) : rows[first..<max(first, last)]
+        }
+        return isDescending ? ranges.reversed() : ranges
+    }
+
+    func page<Rows: Collection>(of rows: Rows) -> Rows.SubSequence { rows.dropFirst(skip).prefix(limit) }
+}
+
+extension Database {
+    /// The rows of `_all_docs`, and the number of live documents.
+    func allDocuments(_ query: Query, where isShown: (RevisionTree) -> Bool = { _ in true }) -> (
+        rows: [JSON], total: Int
+    ) {
+        func row(_ id: Bytes, _ winner: Leaf) -> JSON {
+            let value = JSON(members: ["rev": winner.revision.json, "deleted": winner.isDeleted ? .bool(true) : nil])
+            return Row(sortKey: id, id: id, key: .string(id), value: value)
+                .json(document: !query.includesDocuments ? nil : winner.isDeleted ? .null : winner.json(as: id))
+        }
+        let live = documents.filter { $0.tree.current != nil && isShown($0.tree) }
+        if let keys = query.keys {
+            let rows = query.page(of: query.isDescending ? keys.reversed() : keys).map { key -> JSON in
+                guard let id = key.string, let winner = self[id].leaves.first, isShown(self[id]) else {
+                    return ["key": key, "error": "not_found"]
+                }
+                return row(id, winner)
+            }
+            return (rows, live.count)
+        }
+        let index = live.map { Row(sortKey: $0.id, id: $0.id, key: .null, value: .null) }.sorted { $0.precedes($1) }
+        // Ids are in the order of their bytes, after numbers and before lists.
+        let range = query.ranges(in: index) {
+            $0.string ?? ($0.elements == nil && $0.members == nil ? Bytes() : Bytes([0xff]))
+        }
+        return (query.page(of: range[0]).map { row($0.id, self[$0.id].leaves[0]) }, live.count)
+    }
+}

@@ -1,0 +1,141 @@
+import CJavaScript
+import SquallCore
+import SquallWire
+
+/// One map or reduce function, in a JavaScript heap that has no clock, no randomness and no I/O.
+final class Sandbox {
+    enum Failure: Error {
+        case threw(Bytes)
+        /// The watchdog cut it short.
+        case hung
+    }
+
+    private static var memoryLimit: ByteCount { .mebibytes(256) }
+
+    private let heap: OpaquePointer
+
+    init(_ source: Bytes) throws(Failure) {
+        guard let heap = squall_js_open(Self.memoryLimit.bytes) else { throw .threw("there is no memory for it") }
+        self.heap = heap
+        _ = try run(Self.prelude)
+        _ = try call("compile", source.quoted)
+    }
+
+    deinit { squall_js_close(heap) }
+
+    /// The keys and values that it emits for a document.
+    func map(_ document: Bytes) throws(Failure) -> [(key: JSON, value: JSON)] {
+        (try call("map", document).elements ?? []).map { ($0[step: "0"] ?? .null, $0[step: "1"] ?? .null) }
+    }
+
+    func reduce(_ rows: ArraySlice<Row>) throws(Failure) -> JSON {
+        let keys = JSON.array(rows.map { .array([$0.key, .string($0.id)]) })
+        return try call("reduce", JSON.array([keys, .array(rows.map(\.value))]).encoded())[step: "0"] ?? .null
+    }
+
+    private func call(_ name: String, _ argument: Bytes) throws(Failure) -> JSON {
+        let result = try run("[\"\(name)\",\(Self.withSurrogates(argument))]")
+        guard let json = try? JSON(parsing: result), json.fits(depth: 100) else {
+            throw .threw("its result is nested too deeply")
+        }
+        return json
+    }
+
+    private func run(_ text: Bytes) throws(Failure) -> Bytes {
+        let result = text.span.withUnsafeBufferPointer { squall_js_run(heap, $0.baseAddress, $0.count) }
+        let output = Bytes(Array(UnsafeBufferPointer(start: result.text, count: result.length)))
+        switch result.ending {
+        case .returned: return output
+        case .threw: throw .threw(output)
+        case .hung: throw .hung
+        }
+    }
+
+    /// Duktape would take a character beyond U+FFFF for one unit, where JavaScript has two.
+    private static func withSurrogates(_ json: Bytes) -> Bytes {
+        guard json.contains(where: { $0 >= 0xf0 }) else { return json }
+        let pieces = json.text.unicodeScalars.map { scalar in
+            scalar.value <= 0xffff ? String(scalar) : scalar.utf16.map { "\\u" + String($0, radix: 16) }.joined()
+        }
+        return Bytes(pieces.joined())
+    }
+
+    private static let prelude: Bytes = #"""
+        (function (global) {
+          function forbidden(what) {
+            return function () { throw new Error('a view has no ' + what); };
+          }
+          Math.random = forbidden('randomness');
+          delete global.performance;
+          delete global.Duktape;
+
+          // Dates work, but none is now, and the time zone is UTC.
+          var Clock = Date, dates = Clock.prototype;
+          global.Date = dates.constructor = function Date(value) {
+            if (!(this instanceof Date) || arguments.length === 0) Date.now();
+            if (arguments.length > 1) return new Clock(Clock.UTC.apply(null, arguments));
+            return new Clock(typeof value === 'string' ? Date.parse(value) : +value);
+          };
+          Date.prototype = dates;
+          Date.now = forbidden('clock');
+          Date.UTC = Clock.UTC;
+          Date.parse = function (text) { return /^[+-]?\d{4}/.test(text) ? Clock.parse(text) : NaN; };
+          'FullYear Month Date Day Hours Minutes Seconds Milliseconds'.split(' ').forEach(function (part) {
+            dates['get' + part] = dates['getUTC' + part];
+            dates['set' + part] = dates['setUTC' + part];
+          });
+          ['', 'Date', 'Time', 'Locale', 'LocaleDate', 'LocaleTime'].forEach(function (part) {
+            dates['to' + part + 'String'] = dates.toUTCString;
+          });
+          dates.getTimezoneOffset = function () { return 0; };
+          dates.getYear = function () { return this.getFullYear() - 1900; };
+          delete dates.setYear;
+
+          // Duktape's own sort draws its pivots by the clock. This one is stable.
+          Array.prototype.sort = function (compare) {
+            var order = compare || function (a, b) { return String(a) < String(b) ? -1 : String(a) > String(b) ? 1 : 0; };
+            function merged(items) {
+              if (items.length < 2) return items;
+              var half = items.length >> 1, left = merged(items.slice(0, half)), right = merged(items.slice(half));
+              var all = [], i = 0, j = 0;
+              while (i < left.length && j < right.length) all.push(order(left[i], right[j]) > 0 ? right[j++] : left[i++]);
+              return all.concat(left.slice(i), right.slice(j));
+            }
+            var sorted = merged([].filter.call(this, function (item) { return item !== undefined; }));
+            for (var index = 0; index < this.length; index++) this[index] = sorted[index];
+            return this;
+          };
+
+          var parse = JSON.parse, stringify = JSON.stringify, compiled, rows;
+          global.emit = function (key, value) { rows.push([key, value]); };
+          global.sum = function (values) { return values.reduce(function (a, b) { return a + b; }, 0); };
+          global.log = function () {};
+          global.isArray = Array.isArray;
+          global.toJSON = stringify;
+
+          function frozen(value) {
+            if (value && typeof value === 'object') Object.keys(value).forEach(function (key) { frozen(value[key]); });
+            return Object.freeze(value);
+          }
+          var calls = {
+            compile: function (source) {
+              compiled = (0, eval)('(' + source.replace(/[\s;]+$/, '') + '\n)');
+              if (typeof compiled !== 'function') throw new TypeError('it is not a function');
+              return [];
+            },
+            map: function (document) {
+              rows = [];
+              compiled(frozen(document));
+              return rows;
+            },
+            reduce: function (group) { return [compiled(group[0], group[1], false)]; }
+          };
+          return function (text) {
+            var call = parse(text);
+            return stringify(calls[call[0]](call[1])).replace(/[\ud800-\udfff]/g, function (unit) {
+              return '\\u' + unit.charCodeAt(0).toString(16);
+            });
+          };
+        })(this)
+        """#
+}

@@ -1,0 +1,64 @@
+import SquallCore
+import SquallWire
+
+/// A refusal by a database, with CouchDB's status and words.
+struct CouchError: Error, Equatable {
+    let status: Int
+    let name: String
+    let reason: Bytes
+
+    init(_ status: Int, _ name: String, _ reason: Bytes) {
+        (self.status, self.name, self.reason) = (status, name, reason)
+    }
+
+    static let badRevision: CouchError = badRequest("Invalid rev format")
+    static let badJSON: CouchError = badRequest("invalid UTF-8 JSON")
+    static let conflict: CouchError = CouchError(409, "conflict", "Document update conflict.")
+    static let missing: CouchError = notFound("missing")
+    static let missingAttachment: CouchError = notFound("Document is missing attachment")
+    static let tooDeep: CouchError = invalid("Document is nested too deeply")
+
+    static func badRequest(_ reason: Bytes) -> CouchError { CouchError(400, "bad_request", reason) }
+    static func badQuery(_ reason: Bytes) -> CouchError { CouchError(400, "query_parse_error", reason) }
+    static func invalid(_ reason: Bytes) -> CouchError { CouchError(400, "doc_validation", reason) }
+    static func forbidden(_ reason: Bytes) -> CouchError { CouchError(403, "forbidden", reason) }
+    static func notFound(_ reason: Bytes) -> CouchError { CouchError(404, "not_found", reason) }
+
+    var response: HTTPResponse { HTTPResponse(status, json: json()) }
+
+    /// With an id, as one entry of a reply about many documents.
+    func json(id: JSON? = nil, rev: JSON? = nil) -> JSON {
+        JSON(members: ["id": id, "rev": rev, "error": JSON(name), "reason": .string(reason)])
+    }
+}
+
+extension RevisionTree {
+    /// The leaf that a reader names, or else the winner.
+    func found(_ revision: Bytes? = nil) throws(CouchError) -> Leaf {
+        let leaf = try revision.map { text throws(CouchError) in self.leaf(try Revision(parsing: text)) } ?? current
+        guard let leaf else { throw revision != nil || leaves.isEmpty ? .missing : .notFound("deleted") }
+        return leaf
+    }
+}
+
+extension Leaf {
+    func attachment(_ name: Bytes) throws(CouchError) -> Attachment {
+        guard let file = attachments.first(where: { $0.name == name }) else { throw .missingAttachment }
+        return file
+    }
+}
+
+extension JSON {
+    init(checking text: Bytes) throws(CouchError) {
+        guard let json = try? JSON(parsing: text) else { throw .badJSON }
+        self = json
+    }
+
+    /// What a write is answered with.
+    init(written id: Bytes, as revision: Bytes) {
+        self = ["ok": .bool(true), "id": .string(id), "rev": .string(revision)]
+    }
+
+    /// The same, or else the same spelt in a string.
+    var flag: Bool? { text.span.equals("true") ? true : text.span.equals("false") ? false : nil }
+}

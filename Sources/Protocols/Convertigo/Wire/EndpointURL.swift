@@ -1,0 +1,38 @@
+import SquallCore
+import SquallWire
+
+/// Why a call failed, for an `error` event.
+struct CallError: Error {
+    let code: String
+    let message: Bytes
+
+    init(_ code: String, _ message: Bytes) { (self.code, self.message) = (code, message) }
+
+    init(_ error: CouchError) { self.init(error.name, error.reason) }
+}
+
+/// `http[s]://HOST[:PORT][/PATH]/projects/PROJECT`. The host and port are checked, but name no node.
+struct EndpointURL {
+    let isSecure: Bool
+    let base: Bytes
+    let project: Bytes
+
+    init(_ text: Bytes) throws(CallError) {
+        guard let (scheme, rest) = text.split(at: "://"), scheme == "http" || scheme == "https" else {
+            throw CallError("invalid_url", "'\(text)' does not start with http:// or https://")
+        }
+        let authority = rest.split(at: "/")?.before ?? rest
+        let (host, port) = authority.split(at: ":") ?? (authority, "80")
+        isSecure = scheme == "https"
+        guard !host.isEmpty, port.unsigned() != nil,
+            let (base, project) = Self.split(path: rest.slice(authority.count..<rest.count))
+        else { throw CallError("invalid_endpoint", "'\(text)' is not SCHEME://HOST[:PORT][/PATH]/projects/PROJECT") }
+        (self.base, self.project) = (base.escapedAsTarget, project)
+    }
+
+    static func split(path: Bytes) -> (base: Bytes, project: Bytes)? {
+        let (project, marker) = (path.parts(separatedBy: "/").last ?? Bytes(), "/projects/" as Bytes)
+        guard !project.isEmpty, path.ends(with: "\(marker)\(project)") else { return nil }
+        return (path.slice(0..<path.count - marker.count - project.count), project)
+    }
+}

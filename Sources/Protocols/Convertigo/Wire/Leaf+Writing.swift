@@ -1,0 +1,102 @@
+import SquallCore
+import SquallWire
+
+/// Writing a revision as CouchDB does. The body is copied as it is, and never parsed.
+extension Leaf {
+    struct Layout {
+        var hasHistory: Bool = false
+        /// Nil for stubs only. Otherwise the revisions that the reader has, whose attachments stay stubs.
+        var attachmentsSince: [Revision]?
+        var further: [JSON.Member] = []
+    }
+
+    /// With attachments in base64.
+    func encoded(as id: Bytes, _ layout: Layout = Layout()) -> Bytes {
+        encoded(as: id, layout) { JSON.Member("data", .string(Crypto.base64(Array($0.data)))) }
+    }
+
+    /// With attachments in parts of their own, if any is to be sent.
+    func part(as id: Bytes, _ layout: Layout) -> Multipart.Part {
+        let json = Multipart.Part(.json, encoded(as: id, layout) { _ in JSON.Member("follows", .bool(true)) })
+        let files = attachments.filter { sends($0, layout) }.map { file in
+            let disposition: Bytes = "attachment; filename=\"\(file.name.percentEncoded)\""
+            let headers = HTTPHeaders([
+                "Content-Disposition": disposition, "Content-Type": file.contentType,
+                "Content-Length": Bytes(decimal: file.data.count),
+            ])
+            return Multipart.Part(headers, file.data)
+        }
+        return files.isEmpty ? json : Multipart([json] + files).encoded(as: "related")
+    }
+
+    func json(as id: Bytes) -> JSON { (try? JSON(parsing: encoded(as: id))) ?? .null }
+
+    /// CouchDB gives the `revpos` 0 to an attachment that was replicated to it without one.
+    private func sends(_ file: Attachment, _ layout: Layout) -> Bool {
+        guard let known = layout.attachmentsSince else { return false }
+        return file.revpos < 1 || !known.contains { $0.generation >= file.revpos && lineage.contains($0) }
+    }
+
+    private func encoded(as id: Bytes, _ layout: Layout, content: (Attachment) -> JSON.Member) -> Bytes {
+        var output = [UInt8](capacity: body.count + 192)
+        output.append(text: #"{"_id":"#)
+        output.append(jsonString: id.span)
+        output.append(text: #","_rev":"#)
+        let name = revision.text
+        output.append(jsonString: name.span)
+        if body.count > 2 {
+            output.append(UInt8(ascii: ","))
+            output.append(body.span.extracting(1..<body.count - 1))
+        }
+        if isDeleted { output.append(text: #","_deleted":true"#) }
+        if layout.hasHistory {
+            output.append(text: #","_revisions":{"start":"#)
+            output.append(text: String(lineage.generation))
+            for (index, hash) in lineage.hashes.enumerated() {
+                output.append(text: index == 0 ? #","ids":["# : ",")
+                output.append(jsonString: hash.span)
+            }
+            output.append(text: "]}")
+        }
+        let files = attachments.map { file in
+            let facts: JSON = [
+                "content_type": .string(file.contentType), "revpos": JSON(file.revpos), "digest": .string(file.digest),
+                "length": JSON(file.data.count),
+            ]
+            let last = sends(file, layout) ? content(file) : JSON.Member("stub", .bool(true))
+            return JSON.Member(file.name, .object((facts.members ?? []) + [last]))
+        }
+        for member in layout.further + (files.isEmpty ? [] : [JSON.Member("_attachments", .object(files))]) {
+            output.append(",\"\(member.key)\":\(member.value.encoded())" as Bytes)
+        }
+        output.append(UInt8(ascii: "}"))
+        return Bytes(output)
+    }
+}
+
+extension HTTPHeaders {
+    static let json: HTTPHeaders = HTTPHeaders(["Content-Type": "application/json"])
+}
+
+extension [Bytes] {
+    /// These JSON texts as one array.
+    var jsonArray: Bytes {
+        Bytes(capacity: reduce(2) { $0 + $1.count + 1 }) { writer in
+            writer.write("[")
+            for (index, text) in enumerated() {
+                if index > 0 { writer.write(",") }
+                writer.write(text.span)
+            }
+            writer.write("]")
+        }
+    }
+}
+
+extension Bytes {
+    /// As a JSON string.
+    var quoted: Bytes {
+        var output = [UInt8](capacity: count + 2)
+        output.append(jsonString: span)
+        return Bytes(output)
+    }
+}

@@ -1,0 +1,97 @@
+import SquallCore
+import SquallWire
+
+/// What a request is for, as far as its path tells. Any base path may come first.
+struct Route {
+    enum Kind: String, CaseIterable {
+        case call, log, root, database, changes, checkpoint, document, attachment, other
+        case allDocs = "all_docs"
+        case bulkDocs = "bulk_docs"
+        case bulkGet = "bulk_get"
+        case revsDiff = "revs_diff"
+        case commit = "ensure_full_commit"
+
+        /// Those that FullSync allows.
+        var methods: [Bytes] {
+            switch self {
+            case .root, .database, .attachment: ["GET", "HEAD"]
+            case .document: ["GET", "HEAD", "PUT"]
+            case .checkpoint: ["GET", "PUT"]
+            case .call, .log, .changes, .allDocs, .bulkGet: ["GET", "POST"]
+            case .bulkDocs, .revsDiff, .commit: ["POST"]
+            case .other: []
+            }
+        }
+    }
+
+    static let logPath: Bytes = "/admin/services/logs.Add"
+    private static let services: [Bytes: Kind] = [
+        "_changes": .changes, "_all_docs": .allDocs, "_bulk_docs": .bulkDocs, "_bulk_get": .bulkGet,
+        "_revs_diff": .revsDiff, "_ensure_full_commit": .commit,
+    ]
+
+    private(set) var kind: Kind = .other
+    /// The path before `/projects/`, `/admin/` or `/fullsync`. Nil for a path of a bare CouchDB.
+    private(set) var base: Bytes?
+    /// The database, or a call's project.
+    private(set) var subject: Bytes = Bytes()
+    private(set) var id: Bytes = Bytes()
+    private(set) var attachment: Bytes = Bytes()
+    private(set) var format: ReplyFormat = .json
+
+    init(path: Bytes) {
+        if let (base, rest) = ("\(path)/" as Bytes).split(at: "/fullsync/"), !base.ends(with: "/projects") {
+            self.base = base
+            read(rest.slice(0..<max(rest.count - 1, 0)))
+        } else if path.ends(with: Self.logPath) {
+            (kind, base) = (.log, path.slice(0..<path.count - Self.logPath.count))
+        } else if let format = ReplyFormat.allCases.first(where: { path.ends(with: $0.path) }),
+            let (base, project) = EndpointURL.split(path: path.slice(0..<path.count - format.path.count))
+        {
+            (kind, self.base, subject, self.format) = (.call, base, project.percentDecoded(), format)
+        } else {
+            read(path.slice(1..<path.count))
+        }
+    }
+
+    /// Whether it goes to a database.
+    var isReplication: Bool { ![.call, .log, .root, .other].contains(kind) }
+
+    /// `name` is a request's method or a response's status.
+    func summary(_ name: Bytes) -> MessageSummary { MessageSummary(kind, channel: subject, name: name) }
+
+    /// The path of a document within its database.
+    static func path(of id: Bytes) -> Bytes {
+        id.isDesignID ? "_design/\(id.slice(8..<id.count).percentEncoded)" : id.percentEncoded
+    }
+
+    private mutating func read(_ path: Bytes) {
+        var segments = path.parts(separatedBy: "/").map { $0.percentDecoded() }[...]
+        if segments.last?.isEmpty == true { segments.removeLast() }
+        guard let database = segments.popFirst() else {
+            kind = .root
+            return
+        }
+        subject = database
+        guard let first = segments.popFirst() else {
+            kind = .database
+            return
+        }
+        if segments.isEmpty, let service = Self.services[first] {
+            kind = service
+            return
+        }
+        id = first
+        if first == "_design" || first == "_local", let name = segments.popFirst() { id = "\(first)/\(name)" }
+        attachment = Bytes(Array(segments.joined(separator: [UInt8(ascii: "/")])))
+        if id.span.starts(with: "_local/") {
+            kind = attachment.isEmpty ? .checkpoint : .other
+        } else if id.first != UInt8(ascii: "_") || id.isDesignID, attachment.first != UInt8(ascii: "_") {
+            kind = attachment.isEmpty ? .document : .attachment
+        }
+    }
+}
+
+extension Bytes {
+    func ends(with suffix: Bytes) -> Bool { count >= suffix.count && slice(count - suffix.count..<count) == suffix }
+}
