@@ -5,6 +5,11 @@ LIBRARIES := pkg-config duktape-dev libicu-dev libpcap-dev libssl-dev libyaml-de
 VENV := .build/venv
 # The dataBridges libraries need an old python-socketio, and the other tests a current one.
 BRIDGES_VENV := .build/venv-databridges
+# Where CouchDB is, or is to be installed. Without it and without micromamba, its tests are skipped.
+COUCHDB ?= .build/couchdb
+HAS_COUCHDB := $(wildcard $(COUCHDB))$(shell command -v micromamba)
+SKIPPED := Skipped Tests/Interop/test_couchdb_*.py, which need CouchDB 3. To run them, install micromamba, \
+	or give the folder of an installed CouchDB: make test COUCHDB=FOLDER
 SWIFTFLAGS ?=
 # With the runtime linked in, the program needs no toolchain. Optimising across modules at link time saves a tenth.
 # Exclusive access is checked by the debug build that the tests run.
@@ -23,7 +28,8 @@ define install
 	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing
 endef
 
-.PHONY: demo build test interop lint format bench bench-calls bench-failover bench-fanout bench-mesh sample clean
+.PHONY: demo build test interop couchdb lint format sample clean
+.PHONY: bench bench-calls bench-failover bench-fanout bench-mesh bench-sync
 .NOTPARALLEL:
 
 demo: build
@@ -36,11 +42,15 @@ build:
 test: build interop
 	$(call install,libxml2-utils)
 	SQUALL_RELEASE=$(abspath $(SQUALL)) swift test $(SWIFTFLAGS)
+	$(if $(HAS_COUCHDB),,@echo '$(SKIPPED)')
 
-# Real SDKs, sockets and TLS against the release binary, all on loopback.
-interop: build $(VENV)/sdks $(BRIDGES_VENV)/sdks
+# Real SDKs, CouchDB, sockets and TLS against the release binary, all on loopback.
+interop: build $(VENV)/sdks $(BRIDGES_VENV)/sdks $(if $(HAS_COUCHDB),couchdb)
 	$(call install,tshark openssl curl)
-	$(VENV)/bin/python -B -m unittest discover --start-directory Tests/Interop
+	COUCHDB=$(abspath $(COUCHDB)) $(VENV)/bin/python -B -m unittest discover --start-directory Tests/Interop
+	$(if $(HAS_COUCHDB),,@echo '$(SKIPPED)')
+
+couchdb: | $(COUCHDB)
 
 lint: $(VENV)/bin/ruff
 	swift format lint --strict --recursive --parallel Package.swift Sources Tests
@@ -49,7 +59,7 @@ lint: $(VENV)/bin/ruff
 format:
 	swift format --in-place --recursive --parallel Package.swift Sources Tests
 
-bench: bench-calls bench-failover bench-fanout bench-mesh
+bench: bench-calls bench-failover bench-fanout bench-mesh bench-sync
 
 bench-calls: build
 	python3 -B Tests/Benchmarks/calls.py $(SQUALL)
@@ -63,12 +73,18 @@ bench-fanout: build .build/ns3-fanout
 bench-mesh: build
 	python3 -B Tests/Benchmarks/mesh.py $(SQUALL)
 
+bench-sync: build
+	python3 -B Tests/Benchmarks/sync.py $(SQUALL)
+
 sample: build
 	$(SQUALL) run Scenarios/server-restart.yaml --out .build/sample
 	cp .build/sample/report.json .build/sample/junit.xml Reports/sample/
 
 clean:
 	rm -rf .build
+
+$(COUCHDB):
+	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge 'couchdb=3.3'
 
 .build/ns3-fanout: Tests/Benchmarks/ns3-fanout.cc
 	$(call install,g++ python3 libns3-dev libgsl-dev libsqlite3-dev)

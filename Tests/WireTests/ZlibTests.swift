@@ -20,6 +20,15 @@ struct ZlibTests {
         }
     }
 
+    @Test func inflatesGzipAndChecksItsSum() throws {
+        let head: [UInt8] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 2, 3] + packed.dropFirst(2).dropLast(4)
+        let whole = Bytes(head + [0x03, 0xda, 0x38, 0x9a, 0xe8, 3, 0, 0])
+        #expect(try Zlib.inflated(whole, from: .gzip, limit: ByteCount(1000)) == plain)
+        for bytes in [packed, Bytes(head + [0, 0, 0, 0, 0xe8, 3, 0, 0])] {
+            #expect(throws: Zlib.Failure.malformed) { try Zlib.inflated(bytes, from: .gzip, limit: ByteCount(1000)) }
+        }
+    }
+
     @Test func compressesOnlyWhatGetsSmaller() throws {
         #expect(try Zlib.inflated(#require(Zlib.compressed(plain)), limit: .mebibytes(1)) == plain)
         #expect(Zlib.compressed("abc") == nil && Zlib.compressed("") == nil)

@@ -9,7 +9,7 @@ params: {defect: none}
 
 nodes:
   hub: {role: server, options: {databases: {notes: {access: open, documents: {body: {_id: list}}}}}}
-  app: {role: client, defects: [$defect], options: {default_database: notes}}
+  app: {role: client, link: wifi, defects: [$defect], options: {default_database: notes}}
 
 timeline:
   - {at: 1s, who: app, do: call, requestable: "fs://.replicate_pull",

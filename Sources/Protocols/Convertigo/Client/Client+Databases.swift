@@ -49,8 +49,10 @@ extension Client {
 
     private mutating func open(_ name: Bytes, _ context: inout Context) -> Int {
         if let index = durable.databases.position(of: name) { return index }
-        durable.databases.set(LocalDatabase(name, options), for: name)
-        context.emit(Event(Stored.opened.kind, context.symbol(name)))
+        let local = LocalDatabase(name, number: durable.databasesMade, options)
+        durable.databases.set(local, for: name)
+        durable.databasesMade += 1
+        local.database.announce(as: name, number: local.number, &context)
         return durable.databases.keys.count - 1
     }
 

@@ -10,6 +10,7 @@ struct Client: Machine {
 
     struct Disk {
         var databases: OrderedTable<Bytes, LocalDatabase> = OrderedTable()
+        var databasesMade: Int = 0
         var cache: Cache = Cache()
     }
 
@@ -62,7 +63,8 @@ struct Client: Machine {
         do { _ = try options.endpoint() } catch { context.emit(error) }
         for (index, name) in durable.databases.keys.enumerated() {
             durable.databases.values[index].database.reopen()
-            durable.databases.values[index].database.announce(as: name, &context)
+            durable.databases.values[index].database.announce(
+                as: name, number: durable.databases.values[index].number, &context)
         }
     }
 

@@ -12,11 +12,12 @@ struct LocalDatabase {
     }
 
     var database: Database
+    let number: Int
     private let localName: Bytes
     private var views: [Bytes: View] = [:]
 
-    init(_ name: Bytes, _ options: ClientOptions) {
-        (database, localName) = (Database(options.settings), "\(name)\(options.suffix)")
+    init(_ name: Bytes, number: Int, _ options: ClientOptions) {
+        (database, self.number, localName) = (Database(options.settings), number, "\(name)\(options.suffix)")
     }
 
     /// Does a verb that is about documents.

@@ -60,8 +60,12 @@ struct DatabaseReferee {
             let (set, replica) = replica(named: symbols[event.labels.0], on: node, &court)
             set.store(event.data, as: symbols[event.labels.1], readers: symbols[event.labels.3], in: replica, &court)
         case Stored.opened.kind:
-            let (set, replica) = replica(named: symbols[event.labels.0], on: node, &court)
-            set.opened(replica, &court)
+            let (set, known) = replica(named: symbols[event.labels.0], on: node, &court)
+            // A crash may have cut off the event that said that the last one was destroyed.
+            if known.number ?? event.labels.1 != event.labels.1 { set.dismiss(node, &court) }
+            let fresh = replica(named: symbols[event.labels.0], on: node, &court).replica
+            (fresh.number, fresh.untold, fresh.life) = (event.labels.1, event.data.unsigned() ?? 0, fresh.life + 1)
+            if fresh.untold == 0 { set.checkInventory(of: fresh, &court) }
         case Stored.destroyed.kind:
             replica(named: symbols[event.labels.0], on: node, &court).set.dismiss(node, &court)
         case Progress.event.kind:

@@ -49,6 +49,9 @@ final class Replica {
     let node: NodeID
     var entries: NumberMap<Entry> = NumberMap()
     var life: Int = 0
+    /// That of its last `opened` event, and how many of the documents found then it has yet to tell of.
+    var number: Symbol?
+    var untold: Int = 0
 
     // The rest is for a client's.
     var user: Bytes?

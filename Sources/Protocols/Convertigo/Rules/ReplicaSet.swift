@@ -61,6 +61,9 @@ final class ReplicaSet {
         }
         if replica === source { documents.values[document] = Readers(readers) }
         set(version, of: document, in: replica, &court)
+        guard replica.untold > 0 else { return }
+        replica.untold -= 1
+        if replica.untold == 0 { checkInventory(of: replica, &court) }
     }
 
     /// All that is known of a real server's documents.
@@ -74,12 +77,11 @@ final class ReplicaSet {
     }
 
     /// The replica has said all that it found on disk.
-    func opened(_ replica: Replica, _ court: inout Court) {
+    func checkInventory(of replica: Replica, _ court: inout Court) {
         for (document, entry) in replica.entries.entries where entry.life < replica.life {
             court.check(false, .writeKept, by: court.party(replica.node), "lost \(describe(document)) in a crash")
             set(nil, of: document, in: replica, &court)
         }
-        replica.life += 1
     }
 
     /// The client says that its replication has caught up with all that was there before `time`.

@@ -32,11 +32,11 @@ struct Connector {
         defects.contains(.ignoreACL) || readers(of: tree).include(user)
     }
 
-    mutating func open(isNew: Bool, _ context: inout Context) {
+    mutating func open(number: Int, isNew: Bool, _ context: inout Context) {
         if isNew { for seed in seeds { plant(seed, &context) } }
         _ = database.takeWrites()
         database.reopen()
-        database.announce(as: name, readers: readers, &context)
+        database.announce(as: name, number: number, readers: readers, &context)
     }
 
     /// Returns whether there were any.

@@ -73,7 +73,7 @@ struct Server: Machine {
         switch input {
         case .started:
             HTTPServer.listen(acceptQueue: options.acceptQueue, &context)
-            for index in connectors.indices { connectors[index].open(isNew: !hasDisk, &context) }
+            for index in connectors.indices { connectors[index].open(number: index, isNew: !hasDisk, &context) }
             hasDisk = true
         case .accepted(let stream) where http.count >= options.maxConnections:
             context.note(.overflowed)

@@ -25,7 +25,11 @@ struct Stored {
             EventField("leaves", .data) { $0.split(at: ";")?.before ?? $0 }, EventField("readers", .fourth),
         ])
     static let opened: EventType = EventType(
-        "opened", "A database was made, reset or found on disk", fields: [EventField("database", .first)])
+        "opened", "A database was made, reset or found on disk",
+        fields: [
+            EventField("database", .first), EventField("number", .second, .number),
+            EventField("documents", .data, .number),
+        ])
     static let destroyed: EventType = EventType(
         "destroyed", "A local database was removed", fields: [EventField("database", .first)])
 
@@ -75,12 +79,17 @@ struct Stored {
 }
 
 extension Database {
-    /// Says what is in it, and then that it is open.
-    func announce(as name: Bytes, readers: (RevisionTree) -> Readers = { _ in .everyone }, _ context: inout Context) {
+    /// Says that it is open, and then what is in it. `number` counts the databases that the node made before it.
+    func announce(
+        as name: Bytes, number: Int, readers: (RevisionTree) -> Readers = { _ in .everyone }, _ context: inout Context
+    ) {
+        context.emit(
+            Event(
+                Stored.opened.kind, context.symbol(name), context.symbol(Bytes(decimal: number)),
+                data: Bytes(decimal: documents.count)))
         for document in documents {
             Stored(document.tree.leaves.map(\.standing))
                 .emit(document.id, in: name, from: .disk, readers: readers(document.tree), &context)
         }
-        context.emit(Event(Stored.opened.kind, context.symbol(name)))
     }
 }
