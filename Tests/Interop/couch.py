@@ -59,7 +59,9 @@ def server():
     folder = tempfile.TemporaryDirectory()
     log = Path(folder.name, "log")
     with log.open("w") as output:
-        process = subprocess.Popen([TOOLS / "start-couchdb", PREFIX, str(port), folder.name], stdout=output, stderr=output)
+        process = subprocess.Popen(
+            [TOOLS / "start-couchdb", PREFIX, str(port), folder.name], stdout=output, stderr=output
+        )
     atexit.register(lambda: (process.kill(), process.wait(), folder.cleanup()))
     root = Database(port, "", ADMIN)
 

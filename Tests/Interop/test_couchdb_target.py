@@ -24,7 +24,11 @@ def leaves(trace, node):
 
 
 def reply(trace, node, tag):
-    (data,) = (line["data"] for line in trace if line.get("event") == "reply" and (line["node"], line.get("tag")) == (node, tag))
+    (data,) = (
+        line["data"]
+        for line in trace
+        if line.get("event") == "reply" and (line["node"], line.get("tag")) == (node, tag)
+    )
     return json.loads(data)
 
 
@@ -59,13 +63,17 @@ class TargetTests(CouchCase):
             chain("app.2", call("sync", "level"), **after("app.1", "level")),
             chain("app.0", call("sync"), call("all", "end", include_docs=True), **after("app.2", "level")),
         ]
-        trace = self.run_against(database, steps, count=3, expect=["diverged == 0", {"who": "app", "event": "error", "count": 0}])
+        trace = self.run_against(
+            database, steps, count=3, expect=["diverged == 0", {"who": "app", "event": "error", "count": 0}]
+        )
 
         wanted = database.leaves
         self.assertEqual([len(wanted[name][1]) for name in ("bulk-000", "att-large", "conflict-tie")], [3, 3, 3])
         for node in ("app.0", "app.1", "app.2"):
             self.assertEqual(leaves(trace, node), wanted)
-        self.assertEqual(database.raw("GET", urllib.parse.quote("客户/1", safe="") + "/%E7%85%A7%E7%89%87.bin")[1], photo)
+        self.assertEqual(
+            database.raw("GET", urllib.parse.quote("客户/1", safe="") + "/%E7%85%A7%E7%89%87.bin")[1], photo
+        )
 
         def comparable(document):
             """CouchDB's digest of a text is that of its compressed form, so it is made anew from the bytes."""
@@ -77,20 +85,31 @@ class TargetTests(CouchCase):
             return document
 
         theirs = database.call("GET", "_all_docs?include_docs=true&attachments=true")["rows"]
-        self.assertEqual([row["doc"] for row in reply(trace, "app.0", "end")["rows"]], [comparable(row["doc"]) for row in theirs])
+        self.assertEqual(
+            [row["doc"] for row in reply(trace, "app.0", "end")["rows"]], [comparable(row["doc"]) for row in theirs]
+        )
 
     def test_a_continuous_sync_goes_on_from_its_checkpoint_after_a_crash(self):
         database = self.seeded()
         steps = [
             chain("app", call("sync", "level", continuous=True)),
-            {"who": "app.0", "do": "crash", "for": "100ms", "when": {"event": "reply", "where": {"tag": "level"}, "nth": 1}},
+            {
+                "who": "app.0",
+                "do": "crash",
+                "for": "100ms",
+                "when": {"event": "reply", "where": {"tag": "level"}, "nth": 1},
+            },
             chain("app.1", call("post", _id="late"), when={"who": "app.0", "event": "started"}, after="500ms"),
             chain("app.0", call("get", "end", docid="late"), when={"event": "stored", "where": {"id": "late"}}),
         ]
         trace = self.run_against(database, steps, count=2)
         self.assertEqual(leaves(trace, "app.0"), database.leaves)
         restart = next(index for index, line in enumerate(trace) if line.get("event") == "started")
-        listings = [line for line in trace[restart:] if (line.get("event"), line["node"], line.get("type")) == ("sent", "app.0", "changes")]
+        listings = [
+            line
+            for line in trace[restart:]
+            if (line.get("event"), line["node"], line.get("type")) == ("sent", "app.0", "changes")
+        ]
         # From the start, it would take two batches before the first long poll.
         self.assertLessEqual(len(listings), 2)
 
@@ -98,6 +117,8 @@ class TargetTests(CouchCase):
         database = self.create()
         database.call("PUT", "_security", {})
         suite = PROJECT / "Scenarios/Conformance/Convertigo/Replication"
-        squall = self.squall("run", suite, "--jobs", 1, "--target", f"hub={HOST}:{database.port}", "--set", "db=" + database.path)
+        squall = self.squall(
+            "run", suite, "--jobs", 1, "--target", f"hub={HOST}:{database.port}", "--set", "db=" + database.path
+        )
         self.assert_status(squall, squall.wait())
         self.assertEqual(len(squall.runs), 6)

@@ -6,9 +6,44 @@ import urllib.parse
 
 from couch import CouchCase, call, chain
 
-WORDS = ["", "10", "2", "a", "A", "á", "a\u0301", "aa", "Aa", "ab", "b", "B", "Z", "中", "ß", "ss", "🚀", "a b", "a-b", "é"]
+WORDS = [
+    "",
+    "10",
+    "2",
+    "a",
+    "A",
+    "á",
+    "a\u0301",
+    "aa",
+    "Aa",
+    "ab",
+    "b",
+    "B",
+    "Z",
+    "中",
+    "ß",
+    "ss",
+    "🚀",
+    "a b",
+    "a-b",
+    "é",
+]
 KEYS = [None, False, True, -1.5, 0, 2, 10, 1e21, *WORDS, *map(chr, range(32, 127))]
-KEYS += [[], [None], ["a"], ["a", 1], ["a", 1, 2], ["a", 2], ["A"], [[]], ["b", {}], {}, {"a": 1}, {"a": 2}, {"b": 1, "a": 2}]
+KEYS += [
+    [],
+    [None],
+    ["a"],
+    ["a", 1],
+    ["a", 1, 2],
+    ["a", 2],
+    ["A"],
+    [[]],
+    ["b", {}],
+    {},
+    {"a": 1},
+    {"a": 2},
+    {"b": 1, "a": 2},
+]
 
 BY_KEY = "function (doc) { emit(doc.key, doc.n); }"
 BY_DAY = "function (doc) { if (doc.day) emit(doc.day, doc.n); };"
@@ -17,12 +52,17 @@ VIEWS = {
     "count": {"map": BY_KEY, "reduce": "_count"},
     "sum": {"map": BY_DAY, "reduce": "_sum"},
     "stats": {"map": BY_DAY, "reduce": "_stats"},
-    "columns": {"map": "function (doc) { if (doc.day) emit(doc.day[0], doc.n % 2 ? doc.day : doc.n); }", "reduce": "_sum"},
+    "columns": {
+        "map": "function (doc) { if (doc.day) emit(doc.day[0], doc.n % 2 ? doc.day : doc.n); }",
+        "reduce": "_sum",
+    },
     "members": {"map": "function (doc) { if (doc.day) emit(doc.day[0], {n: doc.n, one: 1}); }", "reduce": "_sum"},
     "script": {"map": BY_DAY, "reduce": "function (keys, values, again) { return Math.max.apply(null, values); }"},
     "words": {"map": "function (doc) { doc.words.forEach(function (word) { emit([word, word.length]); }); }"},
     "links": {"map": "function (doc) { if (doc.n < 9) emit(doc.n, {_id: 'doc-' + (doc.n + 1)}); }"},
-    "dates": {"map": "function (doc) { if (doc.day) emit(new Date(Date.UTC.apply(null, doc.day)), doc.words.slice().sort()); }"},
+    "dates": {
+        "map": "function (doc) { if (doc.day) emit(new Date(Date.UTC.apply(null, doc.day)), doc.words.slice().sort()); }"
+    },
 }
 QUERIES = [
     *((view, {}) for view in VIEWS),
@@ -71,7 +111,9 @@ class ViewTests(CouchCase):
 
     def test_views_give_couchdbs_rows(self):
         database, chance = self.create(), random.Random(7)
-        documents = [{"_id": f"doc-{n}", "n": n, "key": key} for n, key in enumerate(chance.sample(KEYS * 2, 2 * len(KEYS)))]
+        documents = [
+            {"_id": f"doc-{n}", "n": n, "key": key} for n, key in enumerate(chance.sample(KEYS * 2, 2 * len(KEYS)))
+        ]
         # The others make the view of words throw.
         for document in documents[::2]:
             document["day"] = [chance.randint(2024, 2026), chance.randint(1, 4), chance.randint(1, 3)]
@@ -99,7 +141,11 @@ class ViewTests(CouchCase):
         tagged = {line["tag"]: line for line in self.run_against(database, steps) if line.get("tag")}
         for index, (view, options) in enumerate(QUERIES):
             with self.subTest(view=view, **options):
-                self.assertEqual(json.loads(tagged[f"q{index}"]["data"])["rows"], database.call("GET", target(view, options))["rows"])
+                self.assertEqual(
+                    json.loads(tagged[f"q{index}"]["data"])["rows"], database.call("GET", target(view, options))["rows"]
+                )
         for index, (view, options) in enumerate(REFUSED):
             with self.subTest(view=view, **options):
-                self.assertEqual(tagged[f"r{index}"]["code"], json.loads(database.raw("GET", target(view, options))[1])["error"])
+                self.assertEqual(
+                    tagged[f"r{index}"]["code"], json.loads(database.raw("GET", target(view, options))[1])["error"]
+                )
