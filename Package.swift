@@ -56,12 +56,13 @@ let package = Package(
             "SquallKit", at: "Product/Kit",
             imports: [
                 "SquallCore", "SquallSimulator", "SquallScenario", "SquallAnalysis", "SquallCapture", "SquallReport",
-                "SquallBridge", "SquallEventflit", "SquallDataBridges", "SquallMigratoryData", "SquallConvertigo",
+                "SquallBridge", "SquallWire", "SquallParts", "SquallEventflit", "SquallDataBridges",
+                "SquallMigratoryData", "SquallConvertigo",
                 "SquallBridgefy", "CWatchdog",
             ]),
         module(
             "SquallCommands", at: "Product/Commands",
-            imports: ["SquallCore", "SquallScenario", "SquallReport", "SquallBridge", "SquallKit"]),
+            imports: ["SquallCore", "SquallWire", "SquallScenario", "SquallReport", "SquallBridge", "SquallKit"]),
         .executableTarget(
             name: "squall", dependencies: ["SquallKit", "SquallCommands"], path: "Sources/Product/squall"),
 

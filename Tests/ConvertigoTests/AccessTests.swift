@@ -9,7 +9,7 @@ struct AccessTests {
         let documents =
             "[{body: {_id: public}}, {owner: ann, body: {_id: anns}}, {owner: bob, body: {_id: bobs}}, {groups: staff, body: {_id: staffs}}]"
         return hub(
-            "session_timeout: 1m, groups: {staff: [ann]}, sequences: {in: {login_as: user}}, "
+            "session_timeout: 1m, groups: {staff: [ann]}, sequences: {in: {login_as: user}, out: {logout: true}}, "
                 + "databases: {db: {access: \(access), documents: \(documents)}}") + client()
     }
 
@@ -50,6 +50,34 @@ struct AccessTests {
         let run = try play(
             nodes("anonymous"), for: "6m", steps, expect: ["{at: 4s, check: diverged == 0}", "diverged == 0"])
         #expect(run.codes("app") == ["forbidden"] && run.events("session", where: ["change": "expired"]).isEmpty)
+    }
+
+    @Test(arguments: [("bob", #"["bob"]"#), ("", nil)]) func aRestartGoesOnAsTheLastUserAndWritesNothingAgain(
+        user: String, readers: String?
+    ) throws {
+        let start = call(
+            ".in", "user: ann",
+            "then: [{requestable: 'fs://db.reset'}, {requestable: 'fs://db.sync', params: {continuous: true}}]")
+        let steps = inTurn(
+            start, user.isEmpty ? call(".out") : login(user), "who: app, do: offline, noticed: true, for: 5s",
+            call("post", "_id: new"),
+            "who: app, do: restart")
+        let run = try play(nodes("login"), for: "1m", steps)
+        #expect(
+            run.events("destroyed").isEmpty
+                && run.events("stored", of: "hub", where: ["id": "new"]).first?["readers"] == readers)
+    }
+
+    @Test func aPollThatHasLostItsUserIsNotLeftWaiting() throws {
+        let nodes = nodes("anonymous").replacing("options: {}", with: "options: {heartbeat: 5m}")
+        let steps =
+            inTurn(login("ann"), call("replicate_pull", "continuous: true")) + [
+                "at: 2m, who: hub, do: post, database: db, params: {}"
+            ]
+        let run = try play(nodes, for: "3m", steps)
+        #expect(
+            run.events("session", where: ["change": "expired"]).count == 1
+                && run.events("progress", where: ["status": "Offline"]).count == 1)
     }
 
     @Test func aChainThatEndsInAContinuousSyncLogsInAgainAfterARestart() throws {

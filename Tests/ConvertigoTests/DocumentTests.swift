@@ -83,6 +83,8 @@ struct DocumentTests {
         ("delete", "docid: d, rev: x", "bad_request"),
         ("put_attachment", "docid: d, name: f, content: '!'", "bad_request"),
         ("put_attachment", "docid: e, name: f, content: UE5H", "not_found"), ("post", "__live: id", "invalid_live"),
+        ("sync", "continous: true", "bad_request"), ("sync", "continuous: yes", "bad_request"),
+        ("put_attachment", #"docid: d, name: "a\nb", content: UE5H"#, "bad_request"),
         ("view", "ddoc: a, view: b", "not_found"), ("all", "limit: x", "query_parse_error"),
     ])
     func aBadCallChangesNothing(verb: String, params: String, code: String) throws {

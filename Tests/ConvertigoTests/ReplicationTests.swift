@@ -44,6 +44,13 @@ struct ReplicationTests {
         #expect(run.leaves("app").count == 10 && run.leaves("hub").count == 9 && run["diverged"] == 1)
     }
 
+    @Test func anUploadMayTakeAnyTimeWhileItMoves() throws {
+        let steps = inTurn(call("post", "_id: d"), call("put_attachment", "docid: d, name: f", "size: 600kB"), push)
+        let run = try play(
+            hub() + "app: {role: client, link: {bandwidth: 32kbit}}", for: "5m", steps, expect: ["diverged == 0"])
+        #expect(run.events("progress", where: ["status": "Offline"]).isEmpty)
+    }
+
     @Test func aNewReplicationEndsTheOldOnesCall() throws {
         let run = try play(seeded + client(), [pull, "at: 30ms, \(pull)"])
         #expect(run.results() == ["cancelled", #"{"ok":true}"#])

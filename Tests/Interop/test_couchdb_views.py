@@ -49,6 +49,9 @@ BY_KEY = "function (doc) { emit(doc.key, doc.n); }"
 BY_DAY = "function (doc) { if (doc.day) emit(doc.day, doc.n); };"
 VIEWS = {
     "keys": {"map": BY_KEY},
+    "conflicts": {"map": "// Finds them.\nfunction (doc) { if (doc._conflicts) emit(doc._conflicts); }; // That is all."},
+    "modules": {"map": "function (doc) { emit(require('views/lib/outer').twice(doc.n)); }"},
+    "frozen": {"map": "function (doc) { emit(doc.n % 4 ? doc.n : doc.words.sort()); }"},
     "count": {"map": BY_KEY, "reduce": "_count"},
     "sum": {"map": BY_DAY, "reduce": "_sum"},
     "stats": {"map": BY_DAY, "reduce": "_stats"},
@@ -64,6 +67,7 @@ VIEWS = {
         "map": "function (doc) { if (doc.day) emit(new Date(Date.UTC.apply(null, doc.day)), doc.words.slice().sort()); }"
     },
 }
+LIBRARY = {"outer": "exports.twice = require('./inner');", "inner": "module.exports = function (n) { return 2 * n; };"}
 QUERIES = [
     *((view, {}) for view in VIEWS),
     *((view, {"group_level": level}) for view in ("sum", "stats", "script", "columns", "members") for level in (1, 2)),
@@ -118,7 +122,8 @@ class ViewTests(CouchCase):
         for document in documents[::2]:
             document["day"] = [chance.randint(2024, 2026), chance.randint(1, 4), chance.randint(1, 3)]
             document["words"] = chance.sample(WORDS, 3)
-        database.call("POST", "_bulk_docs", {"docs": [*documents, {"_id": "_design/app", "views": VIEWS}]})
+        database.call("POST", "_bulk_docs", {"docs": [*documents, {"_id": "_design/app", "views": {**VIEWS, "lib": LIBRARY}}]})
+        database.call("PUT", "doc-9?new_edits=false", {"_rev": "1-0", "n": 9})
 
         # Each index is built before these edits, and brought up to date after them.
         edits = [call("delete", docid="doc-5"), call("post", _id="doc-6", _use_policy="merge", key="moved", n=1000)]

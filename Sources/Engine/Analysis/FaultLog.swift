@@ -15,7 +15,7 @@ struct FaultLog {
 
     var warnings: [Diagnostic] {
         zip(steps, entries).compactMap { step, impact in
-            guard let impact else { return nil }
+            guard let impact, !step.isDrawn else { return nil }
             let message: String
             switch step.fault {
             case _ where impact.hits == 0: message = "this fault hit nothing"

@@ -7,13 +7,12 @@ package enum JSONReport {
     private static var version: Int { 1 }
 
     package static func encode(_ runs: [RunReport], stale: [KnownFailures.Entry], producer: String) -> Bytes {
-        let report: JSON = [
-            "version": JSON(version), "squall": JSON(producer), "runs": .array(runs.map(json)),
-            "stale_known_failures": .array(stale.map { JSON($0.id) }),
-        ]
-        var text = report.encoded(pretty: true)
-        text.append("\n")
-        return text
+        document(["runs": .array(runs.map(json)), "stale_known_failures": JSON(stale.map(\.id))], producer: producer)
+    }
+
+    static func document(_ content: JSON, producer: String) -> Bytes {
+        let head = [JSON.Member("version", JSON(version)), JSON.Member("squall", JSON(producer))]
+        return "\(JSON.object(head + (content.members ?? [])).encoded(pretty: true))\n"
     }
 
     private static func json(_ run: RunReport) -> JSON {

@@ -30,6 +30,30 @@ package enum JUnitReport {
             }
             suites.append(Suite(name: "Known failures", id: "known-failures", properties: [], cases: cases))
         }
+        return document(suites)
+    }
+
+    /// A case for the search itself, and one for each finding.
+    package static func encode(_ explorations: [Exploration]) -> Bytes {
+        document(
+            explorations.map { exploration in
+                let search = Case(
+                    name: "explores its seeds", file: exploration.file,
+                    problem: exploration.isInterrupted ? (.error, "interrupted", "") : nil)
+                let findings = exploration.findings.map { finding in
+                    let (message, witness) = ("seed \(finding.seeds[0]): \(finding.symptom.message)", finding.witness)
+                    let detail = (witness.files.prefix(1) + witness.story).joined(separator: "\n")
+                    return Case(
+                        name: finding.symptom.subject, file: exploration.file,
+                        problem: (finding.fails ? .failure : .skipped, message, detail))
+                }
+                return Suite(
+                    name: exploration.name, id: exploration.id, properties: [("seeds", String(exploration.seedCount))],
+                    cases: [search] + findings)
+            })
+    }
+
+    private static func document(_ suites: [Suite]) -> Bytes {
         let lines =
             [
                 #"<?xml version="1.0" encoding="UTF-8"?>"#,

@@ -29,10 +29,7 @@ package struct RunReport: Sendable {
 
     var command: String { "squall " + arguments }
 
-    /// Who did what, and when.
-    package func story(of violation: Violation) -> String {
-        "at \(violation.time), \(name(of: violation.party.node)) \(violation.message)"
-    }
+    package func story(of violation: Violation) -> String { violation.account(among: plan.topology.directory) }
 
     package func line(for message: WireMessage) -> String {
         "\(message.time) \(name(of: message.sender)): \(message.text)"

@@ -16,11 +16,12 @@ package struct Scenario: Sendable {
 
     /// One file that runs as this one does, with includes, anchors, parameters and the seed filled in.
     /// It names traces as they were opened, so it is to be kept in the current folder.
-    package var resolved: String? {
+    package var resolved: String? { resolved(naming: [:]) }
+
+    /// `names` replace the paths of traces.
+    func resolved(naming names: [String: String]) -> String? {
         guard var root, let plan, var entries = root.entries else { return nil }
-        func literal(_ text: String) -> YAMLNode {
-            YAMLNode(content: .scalar(Self.escaped(text), isPlain: !text.isEmpty), position: root.position)
-        }
+        let literal = root.literal
         entries.removeAll { ["name", "seed"].contains($0.key) }
         entries.insert(
             contentsOf: [("name", plan.name), ("seed", String(plan.seed))].map {
@@ -36,9 +37,8 @@ package struct Scenario: Sendable {
         }
         root.content = .mapping(entries)
         return YAMLWriter {
-            (environment.files[$0.position] ?? Reader(environment).text($0)).map(Self.escaped) ?? $0.scalar ?? ""
+            (environment.files[$0.position].map { names[$0] ?? $0 } ?? Reader(environment).text($0)).map(
+                YAMLNode.escaped) ?? $0.scalar ?? ""
         }.document(root)
     }
-
-    private static func escaped(_ text: String) -> String { text.map { $0 == "$" ? "$$" : String($0) }.joined() }
 }

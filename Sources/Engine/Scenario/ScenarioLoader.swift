@@ -19,12 +19,17 @@ package struct ScenarioLoader {
     /// Throws only if the file itself cannot be read.
     package func load(_ path: String) throws -> Scenario {
         let contents = try read(path)
+        return scenario(path) { includes throws(Diagnostic) in try includes.document(FilePath(path), contents: contents)
+        }
+    }
+
+    func scenario(_ path: String, from source: (inout Includes) throws(Diagnostic) -> YAMLNode) -> Scenario {
         var includes = Includes(read: read)
         let reader = Reader()
         reader.readFile = read
         var (root, plan): (YAMLNode?, Plan?)
         do {
-            let document = try includes.document(FilePath(path), contents: contents)
+            let document = try source(&includes)
             includes.diagnostics.forEach(reader.report)
             (root, plan) = (document, reader.plan(document, defaultName: FilePath(path).stem, options: self))
         } catch {

@@ -8,8 +8,8 @@ struct Results {
     static let reportName: String = "report.json"
     static let junitName: String = "junit.xml"
 
-    private static let out: Option = Option(
-        name: "--out", value: "DIR", help: "Where report.json and junit.xml go (Reports/latest)")
+    static let out: Option = Option(
+        name: "--out", value: "DIR", help: "Where results go (Reports/latest)")
     private static let rules: Option = Option(
         name: "--rules", help: "Show each rule's verdict, as a run with real peers does")
     private static let knownFailures: Option = Option(
@@ -35,9 +35,11 @@ struct Results {
                 "\(entry.position): '\(entry.id)' is no rule or scenario; \(advice ?? "write one id on each line")")
         }
         showsRules = arguments.has(Self.rules)
-        folder = try OutputFolder(
-            arguments.all(Self.out).last ?? "Reports/latest",
-            claiming: [Self.reportName, Self.junitName] + orders.flatMap(\.files))
+        folder = try Self.folder(arguments, claiming: [Self.reportName, Self.junitName] + orders.flatMap(\.files))
+    }
+
+    static func folder(_ arguments: Arguments, claiming files: [String]) throws(FileError) -> OutputFolder {
+        try OutputFolder(arguments.all(out).last ?? "Reports/latest", claiming: files)
     }
 
     func publish(_ runs: [RunReport]) throws -> ExitStatus {

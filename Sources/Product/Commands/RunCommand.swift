@@ -18,7 +18,7 @@ enum RunCommand {
             + [tag, jobs, shard, WiringOptions.target, WiringOptions.tls, WiringOptions.trusted], perform: perform)
 
     private static func perform(_ arguments: Arguments, protocols: [ProtocolDescription]) throws -> ExitStatus {
-        let workers = try arguments.value(jobs, "a whole number from 1") { Int($0).flatMap { $0 > 0 ? $0 : nil } } ?? 1
+        let workers = try arguments.count(jobs) ?? 1
         let suite = try Suite(arguments, protocols: protocols)
         suite.printDiagnostics()
         guard suite.isSound else { return .badInput }
@@ -43,11 +43,7 @@ enum RunCommand {
         let orders = try chosen.map { id, scenario, plan throws(UsageError) in
             try RunOrder(command.name, id: id, scenario, plan, of: suite, arguments)
         }
-        let share = try arguments.value(shard, "I/N with I from 1 to N") { text -> (index: Int, count: Int)? in
-            let parts = text.split(separator: "/", omittingEmptySubsequences: false).map { Int($0) ?? 0 }
-            return parts.count == 2 && parts[0] >= 1 && parts[0] <= parts[1] ? (parts[0] - 1, parts[1]) : nil
-        }
-        let (index, count) = share ?? (0, 1)
+        let (index, count) = try arguments.share(shard)
         return orders.indices.filter { $0 % count == index }.map { orders[$0] }
     }
 

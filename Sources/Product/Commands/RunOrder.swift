@@ -17,9 +17,7 @@ struct RunOrder {
     private(set) var plan: Plan
     private let file: String
     private let wiring: Wiring
-    private let isTraced: Bool
-    private let isCaptured: Bool
-    private let capturedNode: NodeID?
+    private let outputs: RunFiles
     /// The command line that makes the same run again.
     private let words: [String]
 
@@ -31,45 +29,29 @@ struct RunOrder {
         file = scenario.path
         wiring = try WiringOptions.wiring(arguments, for: plan, file: file)
         wiring.cast(&self.plan.topology)
-        isTraced = arguments.has(Self.trace)
-        isCaptured = arguments.has(Self.pcap) || arguments.has(Self.pcapAt)
-        if let name = arguments.all(Self.pcapAt).last {
-            capturedNode = try self.plan.node(named: name, for: Self.pcapAt, file: file)
-        } else {
-            capturedNode = nil
+        let cast = self.plan
+        let node = try arguments.all(Self.pcapAt).last.map { name throws(UsageError) in
+            try cast.node(named: name, for: Self.pcapAt, file: scenario.path)
         }
+        outputs = RunFiles(
+            id: id, plan, isCaptured: arguments.has(Self.pcap) || node != nil, at: node,
+            isTraced: arguments.has(Self.trace))
         let assignments = suite.parameters.filter { scenario.parameters.contains($0.key) }.sorted { $0.key < $1.key }
         words =
             [command, file.hasPrefix("-") ? "./" + file : file, "--seed", String(plan.seed)]
             + assignments.flatMap { ["--set", "\($0.key)=\($0.value)"] } + WiringOptions.words(arguments)
     }
 
-    /// The ideal radio has no packets.
-    private var captures: [(path: String, medium: CaptureRecorder.Medium)] {
-        guard isCaptured else { return [] }
-        return [(id + "/capture.pcap", .ethernet)]
-            + (plan.topology.world?.bluetooth == nil ? [] : [(id + "/radio.pcap", .radio)])
-    }
-
-    private var tracePath: String { id + "/trace.jsonl" }
-
-    var files: [String] { captures.map(\.path) + (isTraced ? [tracePath] : []) }
+    var files: [String] { outputs.paths }
     var takesRealTime: Bool { !wiring.isEmpty }
 
     /// Ctrl-C abandons a simulation, which can be made again, and ends a run with real peers, which cannot.
     func carryOut(for results: Results, progress: (Instant) -> Void) throws -> RunReport {
-        var recorders: [any Recorder] = try captures.map {
-            try CaptureRecorder(results.folder.create($0.path), of: $0.medium, at: capturedNode)
-        }
-        if isTraced { recorders.append(TraceRecorder(try results.folder.create(tracePath), plan: plan)) }
-
-        let bridge = takesRealTime ? try openBridge() : nil
-        let outcome = try Run.outcome(of: plan, listeners: recorders, bridge: bridge) { time in
-            for recorder in recorders { try recorder.file.check() }
-            if bridge == nil { try Signals.check() }
+        let outcome = try outputs.record(plan, in: results.folder, bridge: { takesRealTime ? try openBridge() : nil }) {
+            time in
+            if !takesRealTime { try Signals.check() }
             progress(time)
         }
-        for recorder in recorders { try recorder.file.commit() }
         return RunReport(
             id: id, file: file, plan: plan, outcome: outcome, files: files,
             arguments: words.map(\.shellQuoted).joined(separator: " "),

@@ -22,7 +22,8 @@ struct Command {
 
 extension Squall {
     private static let commands: [Command] = [
-        RunCommand.command, ValidateCommand.command, ServeCommand.command, ExplainCommand.command,
+        RunCommand.command, ExploreCommand.command, StoryCommand.command, ValidateCommand.command, ServeCommand.command,
+        ExplainCommand.command,
     ]
 
     /// Runs the command line with these protocols, and exits.
@@ -55,6 +56,8 @@ extension Squall {
             Terminal.output.write(Help.overview(commands))
         case "--version":
             Terminal.output.write(["squall \(version)"])
+        case WorkerLoop.name:
+            return WorkerLoop.run(protocols)
         case let name?:
             guard let command = commands.first(where: { $0.name == name }) else {
                 let advice = Spelling.advice(for: name, among: commands.map(\.name) + ["--help", "--version"])

@@ -4,7 +4,8 @@ import SquallCore
 public enum Bridgefy {
     public static let description: ProtocolDescription = ProtocolDescription(
         "bridgefy", "A mesh of moving phones, in a format of Squall's own", roles: [Phone.role, LicenseServer.role]
-    ).judged(by: Judging(MeshRule.entries, referee: { MeshReferee(nodeCount: $0) }), measures: measures)
+    ).judged(by: Judging(MeshRule.entries, referee: { MeshReferee(nodeCount: $0) }), measures: measures).explored(
+        by: resilience)
 
     private static let measures: [Measure] =
         [

@@ -12,7 +12,8 @@ public enum Convertigo {
             Measure(
                 "diverged", "Documents whose leaves differ between a client and its server", .level,
                 of: ReplicaSet.diverged)
-        ])
+        ]
+    ).explored(by: resilience)
 
     private static let rules: [(number: Int, rule: Rule)] = WebRule.entries + SyncRule.entries
 

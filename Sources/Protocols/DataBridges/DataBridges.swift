@@ -8,11 +8,13 @@ public enum DataBridges {
     /// The protocol, with functions written in Swift. A scenario serves one by its name here, as in `{swift: add}`.
     public static func description(functions: [String: Function]) -> ProtocolDescription {
         let functions = FunctionShelf(functions)
+        let (client, backend) = (Library.clientRole(functions), Library.backendRole(functions))
         return ProtocolDescription(
             "databridges", "Channels, RPC and client functions over Socket.IO",
-            roles: [Router.role, Library.clientRole(functions), Library.backendRole(functions), peer]
+            roles: [Router.role, client, backend, peer]
         ).judged(
-            by: Judging(rules, referee: { EnvelopeReferee(nodeCount: $0) }, interpreter: { LibraryInterpreter($0) }))
+            by: Judging(rules, referee: { EnvelopeReferee(nodeCount: $0) }, interpreter: { LibraryInterpreter($0) })
+        ).explored(by: resilience(client: client, backend: backend))
     }
 
     private static let rules: [(number: Int, rule: Rule)] = WebRule.entries + EnvelopeRule.entries

@@ -49,6 +49,8 @@ package struct HTTPClient<Token> {
     private let keepAlive: Interval
     private let isMetered: Bool
     private var stream: StreamID?
+    /// In the send buffer, when the last request was written or was last seen to move.
+    private var room: ByteCount = ByteCount(0)
     private var isDialling: Bool = false
     private var decoder: HTTPDecoder<HTTPResponse> = HTTPDecoder()
     private var pending: Fifo<(token: Token, started: Instant)> = Fifo()
@@ -62,6 +64,8 @@ package struct HTTPClient<Token> {
     }
 
     package var isIdle: Bool { pending.isEmpty }
+    /// Of a response whose body is still coming.
+    package var head: HTTPResponse? { decoder.wholeHead }
 
     /// The headers of a request with a body of this type.
     package func headers(contentType: Bytes = "application/json", _ context: borrowing Context) -> HTTPHeaders {
@@ -80,6 +84,7 @@ package struct HTTPClient<Token> {
         if isMetered { context.note(.callStarted()) }
         context.willSend(summary(), on: stream)
         context.send(request.encoded(), on: stream)
+        room = context.freeSpace(on: stream)
     }
 
     /// Takes any input, and returns the requests that it ended.
@@ -90,6 +95,12 @@ package struct HTTPClient<Token> {
         case .received(_, let bytes):
             decoder.append(bytes)
             return readResponses(on: stream, &context)
+        case .expired
+        where timesSilence && !isIdle && context.freeSpace(on: stream).bytes - room.bytes > Segment.maximumSize:
+            // The server is still taking the request.
+            room = context.freeSpace(on: stream)
+            setTimer(on: stream, &context)
+            return []
         case .expired:
             if !pending.isEmpty { context.abort(stream) }
             return close(.closed(.timedOut), &context)

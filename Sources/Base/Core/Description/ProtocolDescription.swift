@@ -5,6 +5,7 @@ public struct ProtocolDescription: Sendable {
     public let roles: [Role]
     package var judging: Judging?
     package var measures: [Measure] = []
+    package var resilience: Resilience = Resilience()
 
     public init(_ name: String, _ help: String = "", roles: [Role]) {
         self.name = name
@@ -17,6 +18,12 @@ public struct ProtocolDescription: Sendable {
     package func judged(by judging: Judging, measures: [Measure] = []) -> ProtocolDescription {
         var description = self
         (description.judging, description.measures) = (judging, measures)
+        return description
+    }
+
+    package func explored(by resilience: Resilience) -> ProtocolDescription {
+        var description = self
+        description.resilience = resilience
         return description
     }
 }

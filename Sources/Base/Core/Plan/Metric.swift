@@ -29,7 +29,7 @@ package enum Metric: Hashable, Sendable {
     }
 
     package enum Level: String, CaseIterable, Sendable {
-        case connected, members
+        case connected, unrecovered, members
         case wrongRosters = "rosters.wrong"
     }
 

@@ -33,8 +33,13 @@ package final class Step: Sendable {
     package let who: Late<Selector>
     package let deed: Deed
     package let timing: Timing
+    /// Whether `chaos` drew it, so that it is no mistake if it hits nothing.
+    package let isDrawn: Bool
 
-    package init(name: String, position: SourcePosition, who: Late<Selector>, deed: Deed, timing: Timing) {
+    package init(
+        name: String, position: SourcePosition, who: Late<Selector>, deed: Deed, timing: Timing, isDrawn: Bool = false
+    ) {
+        self.isDrawn = isDrawn
         self.name = name
         self.position = position
         self.who = who
@@ -79,6 +84,8 @@ package struct Trigger: Sendable {
     /// Fires only on each node's nth match, counting from 1.
     package let nth: Int?
     package let delay: Late<Interval>
+    /// Events outside it do not match.
+    package var window: Range<Instant> = .start..<Instant.never
 
     package init(nodes: NodeSet, isReflex: Bool, pattern: EventPattern, nth: Int?, delay: Late<Interval>) {
         self.nodes = nodes

@@ -43,6 +43,11 @@ package struct Violation: Sendable {
     package let message: String
     /// What led to it, oldest first.
     package let wire: [WireMessage]
+
+    /// Who did what, and when.
+    package func account(among nodes: NodeDirectory) -> String {
+        "at \(time), \(nodes.name(of: party.node)) \(message)"
+    }
 }
 
 /// How one rule fared in a run.

@@ -43,6 +43,9 @@ package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
     /// The start line and headers of the message being read, or of the one at which reading failed.
     package var head: Message? { message }
 
+    /// The same, once all its headers are there.
+    package var wholeHead: Message? { if case .headers = state { nil } else { message } }
+
     /// What has come and is not yet read.
     package var backlog: ByteCount { ByteCount(input.count) }
 

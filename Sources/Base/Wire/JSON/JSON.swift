@@ -28,6 +28,8 @@ package enum JSON: Equatable, Sendable {
 
     package init(_ text: String) { self = .string(Bytes(text)) }
 
+    package init(_ texts: [String]) { self = .array(texts.map { JSON($0) }) }
+
     package init(_ number: some BinaryInteger) { self = .number(String(number)) }
 
     /// JSON has no infinity, so that becomes null.

@@ -29,12 +29,14 @@ extension Meter {
         case .total(let counter): Double(tallies[tally].counts[counter.rawValue].total)
         case .peak(let counter): Double(tallies[tally].counts[counter.rawValue].peak)
         case .level(.connected): Double(tallies[tally].connected)
+        case .level(.unrecovered): Double(outages(in: tally, during: .start..<Instant.never))
         case .level(.members): Double(tallies[tally].presence?.members ?? 0)
         case .level(.wrongRosters): Double(tallies[tally].presence?.wrongRosters ?? 0)
         case .statistic(.latency, let statistic): tallies[tally].latency.value(of: statistic)
         case .statistic(.callLatency, let statistic): tallies[tally].callLatency.value(of: statistic)
         case .statistic(.recovery, let statistic):
-            tallies[tally].recovery.value(of: statistic, endless: outages(in: tally))
+            tallies[tally].recovery.value(
+                of: statistic, endless: outages(in: tally, during: tallies[tally].scope.window))
         case .deliveryRatio: accounts().ratio
         case .longestQueue: Double(tallies[tally].longestQueue)
         case .own(let measure):
@@ -78,8 +80,8 @@ extension Meter {
         return (owed, missed, missedBySecond.values.max() ?? 0, owed == 0 ? 1 : Double(owed - missed) / Double(owed))
     }
 
-    private func outages(in tally: Int) -> Int {
+    private func outages(in tally: Int, during window: Range<Instant>) -> Int {
         let scope = tallies[tally].scope
-        return services.indices.count { scope.window.contains(services[$0].lostSince) && scope.includes(NodeID($0)) }
+        return services.indices.count { window.contains(services[$0].lostSince) && scope.includes(NodeID($0)) }
     }
 }

@@ -65,10 +65,7 @@ extension Reader {
             return keys["at"] == nil ? .wholeRun : instantInRun(keys["at"]).map { .at($0) }
         }
         forbid("at", in: keys, because: "cannot go with 'between'; keep one of them")
-        guard let (first, second) = pair(between, "[10s, 20s]") else { return nil }
-        let (from, to) = (instantInRun(first), instant(second))
-        guard let from, let to else { return nil }
-        return from < to ? .between(from..<to) : fail("this window is empty; end it after \(from)", at: second.position)
+        return window(between).map { .between($0) }
     }
 
     // MARK: Checks

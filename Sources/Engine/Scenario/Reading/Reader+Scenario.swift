@@ -4,7 +4,7 @@ import SquallCore
 extension Reader {
     private static let scenarioKeys: [String] = [
         "name", "description", "version", "protocol", "duration", "seed", "tags", "params", "include", "links",
-        "regions", "world", "nodes", "groups", "timeline", "expect",
+        "regions", "world", "nodes", "groups", "timeline", "chaos", "expect",
     ]
     /// The newest version of the scenario language.
     private static var version: Int { 1 }
@@ -42,7 +42,14 @@ extension Reader {
         }
         let topology = topology(keys, protocols: options.protocols)
         guard environment.directory.count > 0 || !environment.broken.isEmpty else { return nil }
-        let (steps, expectations) = (steps(keys["timeline"]), expectations(keys["expect"]))
+        var names = StepNames()
+        var steps = steps(list(keys["timeline"]), &names)
+        if let chaos = keys["chaos"], duration != nil {
+            if isOpenEnded { forbid("chaos", in: keys, because: "needs to know when the run ends; add a duration") }
+            drawChaos(chaos, beside: steps, seed: seed)
+        }
+        steps += self.steps(environment.drawnSteps, areDrawn: true, &names) + self.steps(tracedSteps, &names)
+        let expectations = expectations(root.list(list(keys["expect"]) + environment.drawnExpectations))
         guard let duration, let topology, !hasErrors else { return nil }
         return Plan(
             name: name, tags: tags, seed: seed, duration: duration, topology: topology, steps: steps,

@@ -5,19 +5,23 @@ extension Reader {
     private static let stepKeys: [String] = ["who", "do", "name"] + timingKeys
     private static let stop: String = "stop"
 
-    func steps(_ node: YAMLNode?) -> [Step] {
-        var ranks: [String: Int] = [:]
-        var names: Set<String> = []
-        return (list(node) + tracedSteps).compactMap { item in
+    /// Those given out so far.
+    struct StepNames {
+        fileprivate var ranks: [String: Int] = [:]
+        fileprivate var taken: Set<String> = []
+    }
+
+    func steps(_ items: [YAMLNode], areDrawn: Bool = false, _ names: inout StepNames) -> [Step] {
+        items.compactMap { item in
             defer { triggerType = nil }
             let verb = verb(of: item)
             let usual = [item["who"].map(words), verb].compactMap { $0 }.joined(separator: " ")
-            ranks[usual, default: 0] += 1
-            let name = text(item["name"]) ?? usual + (ranks[usual].map { $0 > 1 ? " #\($0)" : "" } ?? "")
-            if !names.insert(name).inserted {
+            names.ranks[usual, default: 0] += 1
+            let name = text(item["name"]) ?? usual + (names.ranks[usual].map { $0 > 1 ? " #\($0)" : "" } ?? "")
+            if !names.taken.insert(name).inserted {
                 report("another step is named '\(name)'; choose another name", at: (item["name"] ?? item).position)
             }
-            return step(item, named: name, verb: verb)
+            return step(item, named: name, verb: verb, isDrawn: areDrawn)
         }
     }
 
@@ -37,7 +41,7 @@ extension Reader {
         return environment.actions.filter { $0.name == verb }.flatMap(\.arguments).map(\.name)
     }
 
-    private func step(_ item: YAMLNode, named name: String, verb: String?) -> Step? {
+    private func step(_ item: YAMLNode, named name: String, verb: String?, isDrawn: Bool) -> Step? {
         let fault = verb.flatMap(FaultKind.init)
         let subject = verb.map { "a step that does '\($0)'" } ?? "a step"
         guard let keys = mapping(item, subject, keys: Self.stepKeys + ownKeys(of: item, verb: verb)) else { return nil }
@@ -72,7 +76,9 @@ extension Reader {
         } else {
             deed = call(verb, keys, who: who, samples: bindings)
         }
-        return deed.map { Step(name: name, position: item.position, who: who, deed: $0, timing: timing) }
+        return deed.map {
+            Step(name: name, position: item.position, who: who, deed: $0, timing: timing, isDrawn: isDrawn)
+        }
     }
 
     /// Whether `stop` is the action of the nodes that the step names, and not the end of the run.

@@ -54,7 +54,10 @@ extension Reader {
 
     /// `who` is the step's, which stands in for the trigger's own.
     func trigger(_ keys: Mapping, who: YAMLNode?) -> Trigger? {
-        guard let when = keys["when"].flatMap({ mapping($0, "a trigger", keys: ["event", "who", "where", "nth"]) })
+        guard
+            let when = keys["when"].flatMap({
+                mapping($0, "a trigger", keys: ["event", "who", "where", "between", "nth"])
+            })
         else { return nil }
         let nth = count(when["nth"], in: 1...Int.max)
         if keys["who"] == nil, when["who"] == nil { _ = require("who", in: when, "NODE") }
@@ -66,8 +69,18 @@ extension Reader {
             late(samples(for: nodes, repetitions: 1, causedBy: nodes), at: node.position) { $0.interval(node) }
         }
         return (delay ?? Late(.zero)).map {
-            Trigger(nodes: nodes, isReflex: when["who"] == nil, pattern: pattern, nth: nth, delay: $0)
+            var trigger = Trigger(nodes: nodes, isReflex: when["who"] == nil, pattern: pattern, nth: nth, delay: $0)
+            trigger.window = window(when["between"]) ?? trigger.window
+            return trigger
         }
+    }
+
+    /// It leaves its end out.
+    func window(_ node: YAMLNode?) -> Range<Instant>? {
+        guard let (first, second) = pair(node, "[10s, 20s]") else { return nil }
+        let (from, to) = (instantInRun(first), instant(second))
+        guard let from, let to else { return nil }
+        return from < to ? from..<to : fail("this window is empty; end it after \(from)", at: second.position)
     }
 
     /// Bindings to check a step with: those of its first use and of its last.

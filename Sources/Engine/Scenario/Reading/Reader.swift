@@ -17,6 +17,9 @@ struct Environment: Sendable {
     var world: World?
     /// The paths that traces and tables were read from, by where they are named.
     var files: [SourcePosition: String] = [:]
+    /// What `chaos` stands for with this seed.
+    var drawnSteps: [YAMLNode] = []
+    var drawnExpectations: [YAMLNode] = []
 
     var metrics: [Metric] { Metric.all(of: casting.map(\.protocol), in: world) }
 }

@@ -18,12 +18,17 @@ final class Progress: Sendable {
         state = Mutex(State(nextUpdate: .now + (Terminal.errors.isInteractive ? .milliseconds(500) : .seconds(5))))
     }
 
-    /// Shows how far the oldest unfinished run is: on one line for a person, and now and then in a log.
+    /// Shows how far the oldest unfinished run is.
     func update(_ index: Int, id: String, at time: Instant, of end: Instant) {
+        guard state.withLock({ $0.nextToPrint == index }) else { return }
+        show("\(id.prefix(40)): \(time) of \(end) (\(Int(100 * time.sinceStart.seconds / end.sinceStart.seconds))%)")
+    }
+
+    /// On one line for a person, and now and then in a log.
+    func show(_ text: @autoclosure () -> String) {
         state.withLock { state in
-            guard index == state.nextToPrint, ContinuousClock.now >= state.nextUpdate else { return }
-            let percent = Int(100 * time.sinceStart.seconds / end.sinceStart.seconds)
-            let line = "[\(index + 1)/\(total)] \(id.prefix(40)): \(time) of \(end) (\(percent)%)".printable
+            guard ContinuousClock.now >= state.nextUpdate else { return }
+            let line = "[\(state.nextToPrint + 1)/\(total)] \(text())".printable
             state.isLineDrawn = Terminal.errors.isInteractive
             state.nextUpdate = .now + (state.isLineDrawn ? .milliseconds(100) : .seconds(5))
             Terminal.errors.write(state.isLineDrawn ? "\r\(line)\u{1b}[K" : line + "\n")

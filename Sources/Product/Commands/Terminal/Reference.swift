@@ -13,7 +13,10 @@ enum Reference {
             [[description.name, description.help]]
                 + description.roles.map { ["\(description.name).\($0.name)", $0.help] }
         }
-        let others = [["rules", "What is judged in every run"], ["defects", "Known bugs that a node can be given"]]
+        let others = [
+            ["rules", "What is judged in every run"], ["defects", "Known bugs that a node can be given"],
+            ["chaos", "What random faults keep to, and aim at"],
+        ]
         return ["Topics for squall explain TOPIC:", ""] + indented(rows + others)
             + ["", "The name of an option, action, event, rule or defect is a topic too."]
     }
@@ -27,7 +30,8 @@ enum Reference {
         let metrics = Page(
             topics: [name, "metrics"] + measures.map { $0[0] },
             lines: [heading("Further metrics of \(name)")] + indented(measures))
-        return description.roles.flatMap { pages(of: $0, in: name) } + (measures.isEmpty ? [] : [metrics])
+        return description.roles.flatMap { pages(of: $0, in: name) } + [chaosPage(of: description)]
+            + (measures.isEmpty ? [] : [metrics])
             + [
                 Page(topics: [name, "rules", "\(name).rules"], lines: [heading("Rules of \(name)")] + indented(rules)),
                 Page(
@@ -58,6 +62,17 @@ enum Reference {
             + sections.flatMap { kind, entries in
                 entries.map { Page(topics: [$0.name], lines: [heading("\(kind) of \(title)")] + indented($0.rows)) }
             }
+    }
+
+    private static func chaosPage(of description: ProtocolDescription) -> Page {
+        let limits = description.resilience.limits.map { limit in
+            ["Tolerates", limit.role, limit.reason + (limit.rest.map { ", which is given \($0)" } ?? "")]
+        }
+        let moments = description.resilience.moments.map { ["Aims", $0.role, $0.name] }
+        return Page(
+            topics: [description.name, "chaos"],
+            lines: [heading("Random faults in \(description.name)")]
+                + indented((limits.isEmpty ? [["Tolerates", "all", "Any faults"]] : limits) + moments))
     }
 
     private static func page(of rule: Rule, in description: ProtocolDescription) -> Page {

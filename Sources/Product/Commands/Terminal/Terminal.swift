@@ -31,15 +31,7 @@ struct Terminal {
 
     func write(_ lines: [String]) { write(lines.map { $0 + "\n" }.joined()) }
 
-    /// Stops quietly if nobody reads any more.
-    func write(_ text: String) {
-        var rest = Array(text.utf8)[...]
-        while !rest.isEmpty {
-            let count = rest.withUnsafeBytes { Glibc.write(descriptor, $0.baseAddress, $0.count) }
-            guard count > 0 || errno == EINTR else { return }
-            rest = rest.dropFirst(max(count, 0))
-        }
-    }
+    func write(_ text: String) { Bytes(text).write(to: descriptor) }
 
     /// `file:line:column: label: message`, then the line with a caret under the place.
     func lines(_ label: String, _ style: Style, _ message: String, at position: SourcePosition) -> [String] {
@@ -58,6 +50,18 @@ struct Terminal {
         lines(
             diagnostic.severity.rawValue, diagnostic.severity == .error ? .bad : .caution, diagnostic.message,
             at: diagnostic.position)
+    }
+}
+
+extension Bytes {
+    /// Stops quietly if nobody reads any more.
+    func write(to descriptor: Int32) {
+        var rest = self
+        while !rest.isEmpty {
+            let count = rest.span.withUnsafeBytes { Glibc.write(descriptor, $0.baseAddress, $0.count) }
+            guard count > 0 || errno == EINTR else { return }
+            rest.skip(Swift.max(count, 0))
+        }
     }
 }
 

@@ -24,6 +24,11 @@ package struct OutputFolder: Sendable {
 
     package func create(_ file: String) throws(FileError) -> OutputFile { try OutputFile(path.appending(file)) }
 
+    /// For a file that was not known of when the folder was claimed.
+    package func replace(_ file: String, with bytes: Bytes) throws(FileError) {
+        try OutputFolder(path.text, claiming: [file]).write(bytes, to: file)
+    }
+
     package func write(_ bytes: Bytes, to file: String) throws(FileError) {
         let output = try create(file)
         output.write(bytes)

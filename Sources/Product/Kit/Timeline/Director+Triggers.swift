@@ -27,7 +27,9 @@ extension Director {
     {
         for index in triggers.indices {
             let trigger = triggers[index].trigger
-            guard trigger.nodes.contains(node), trigger.pattern.matches(event, simulator.context.symbols) else {
+            guard trigger.nodes.contains(node), trigger.window.contains(simulator.now),
+                trigger.pattern.matches(event, simulator.context.symbols)
+            else {
                 continue
             }
             let matches = (triggers[index].matches[node] ?? 0) + 1

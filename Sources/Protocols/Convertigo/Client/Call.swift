@@ -39,6 +39,33 @@ struct Call {
     var isContinuous: Bool { parameters["continuous"]?.flag == true }
     var cancels: Bool { parameters["cancel"]?.flag == true }
 
+    /// For the server, a list repeats its name.
+    var form: Form {
+        Form(
+            fields: ownParameters.flatMap { member in
+                (member.value.elements ?? [member.value]).map { (member.key, $0.text) }
+            })
+    }
+
+    /// Without the calls that follow it.
+    var alone: Call {
+        var call = self
+        call.sequel = []
+        return call
+    }
+
+    /// What an application makes of the chain after a restart: it writes nothing again, and calls the server only if
+    /// that may be its first login.
+    func repeated(callsServer: Bool) -> Call? {
+        let links = ([self] + sequel).filter { link in
+            guard case .local(_, let verb)? = try? Requestable(link.requestable) else { return callsServer }
+            return link.liveID != nil || link.isContinuous && !verb.directions.isEmpty
+        }
+        guard var first = links.first else { return nil }
+        (first.sequel, first.lapsed) = (links.dropFirst(), lapsed)
+        return first
+    }
+
     /// With the payload as one more, and without those that only the SDK reads.
     var ownParameters: [JSON.Member] {
         (parameters.members ?? []).filter { $0.key != "__localCache" && $0.key != "__live" }

@@ -11,7 +11,7 @@ enum Claim: Equatable {
     /// No scenario can give it: it is added to a standing call as later steps end parts of that.
     private static let lapsed: Key<Texts?> = Key("lapsed", .table, "")
 
-    /// A chain of calls is repeated as a whole, for as long as any claim of it stands.
+    /// A chain of calls is repeated for as long as any claim of it stands.
     static let standing: Standing = Standing(
         if: { !claims(of: $0).made.isEmpty },
         rest: { held, action, later in

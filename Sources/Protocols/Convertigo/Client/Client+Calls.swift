@@ -26,10 +26,17 @@ extension Client {
     mutating func end(_ remote: RemoteCall, with result: Result<HTTPResponse, CallError>, _ context: inout Context) {
         switch result {
         case .success(let response):
+            durable.login.take(response, to: remote, in: pool.jar.sessionID, at: context.now)
+            if remote.call.requestable == durable.login.call?.requestable || durable.login.call == nil {
+                loginRepeat = .needless
+            }
             end(
                 remote, with: response.isSuccess ? .success(response.body) : .failure(CallError(response)),
                 from: .server, &context)
         case .failure(let error):
+            if loginRepeat == .underWay, remote.call.requestable == durable.login.call?.requestable {
+                loginRepeat = .failed
+            }
             let isLax = options.defects.contains(.serveExpired)
             let body = remote.cache.flatMap { durable.cache.reply(for: $0.key, evenIfExpired: isLax, context) }
             end(remote, with: body.map(Result.success) ?? .failure(error), from: .cache, &context)
@@ -57,15 +64,14 @@ extension Client {
         throws(CallError)
     {
         guard call.liveID == nil else { throw .notLive }
-        let fields = call.ownParameters.flatMap { member in
-            (member.value.elements ?? [member.value]).map { (member.key, $0.text) }
-        }
-        var form = Form(fields: fields + names)
+        var form = Form(fields: call.form.fields + names)
         let cache = try call.cachePolicy().map { (key: Cache.key(of: form, as: call.format), policy: $0) }
         callCount &+= 1
         let remote = RemoteCall(call: call, cache: cache, ticket: Ticket(callCount), started: context.now)
         context.note(.callStarted(remote.ticket, deadline: context.now + options.timeout))
-        if let cache, cache.policy.priority == .local, let body = durable.cache.reply(for: cache.key, context) {
+        if let cache, cache.policy.priority == .local, loginRepeat != .underWay,
+            let body = durable.cache.reply(for: cache.key, context)
+        {
             return end(remote, with: .success(body), from: .cache, &context)
         }
         if !options.defects.contains(.noDeviceID) { form.fields.append(("__uuid", context.deviceID)) }

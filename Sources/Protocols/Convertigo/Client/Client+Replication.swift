@@ -1,10 +1,18 @@
 import SquallCore
+import SquallWire
 
 /// Calls that start and stop replications.
 extension Client {
     mutating func replicate(_ name: Bytes, _ directions: [Direction], for call: Call, _ context: inout Context)
         throws(CallError)
     {
+        for member in call.ownParameters
+        where !["continuous", "cancel"].contains(member.key) || member.value.flag == nil {
+            throw CallError(
+                "bad_request",
+                "a replication takes only continuous and cancel, each true or false; not \(member.key): \(member.value.text)"
+            )
+        }
         let names = [name] + (options.defaultDatabase == name ? [Bytes()] : [])
         let directions = directions.filter { direction in
             !names.contains { call.lapsed.contains(.replication(direction, database: $0)) }
@@ -17,13 +25,20 @@ extension Client {
         replications.start(replicators, for: call)
     }
 
-    /// Returns whether a call has ended, which may have led to more.
+    /// Returns whether that has led to more calls, or may have.
     mutating func advanceReplications(_ context: inout Context) -> Bool {
-        let hasNewUser = pool.hasNewUser
-        pool.hasNewUser = false
-        replications.each(in: &durable.databases) { replicator, database in
-            if hasNewUser { replicator.startOver(&context) }
-            replicator.advance(&database, pool.jar, isOnline: isOnline, &context)
+        if loginRepeat == .due, replications.nextAttempt <= context.now, let login = durable.login.call {
+            loginRepeat = .underWay
+            agenda.append(login)
+            return true
+        }
+        if loginRepeat != .underWay {
+            let hasNewUser = pool.hasNewUser
+            (pool.hasNewUser, loginRepeat) = (false, loginRepeat == .failed ? .due : loginRepeat)
+            replications.each(in: &durable.databases) { replicator, database in
+                if hasNewUser { replicator.startOver(&context) }
+                replicator.advance(&database, pool.jar, isOnline: isOnline, &context)
+            }
         }
         guard let (call, error) = replications.nextEnding(&context) else { return false }
         if let error { fail(call, with: error, &context) } else { answer(call, with: .ok, &context) }

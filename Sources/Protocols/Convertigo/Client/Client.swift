@@ -12,6 +12,7 @@ struct Client: Machine {
         var databases: OrderedTable<Bytes, LocalDatabase> = OrderedTable()
         var databasesMade: Int = 0
         var cache: Cache = Cache()
+        var login: Login = Login()
     }
 
     enum Purpose {
@@ -28,6 +29,7 @@ struct Client: Machine {
     /// Calls that are yet to be made in this turn.
     var agenda: Fifo<Call> = Fifo()
     var callCount: UInt32 = 0
+    var loginRepeat: Login.Repeat = .needless
     var isOnline: Bool = true
 
     init(_ options: ClientOptions) { (self.options, pool, logger) = (options, Pool(options), Logger(options)) }
@@ -45,6 +47,9 @@ struct Client: Machine {
     mutating func perform(_ command: Command, _ context: inout Context) {
         do throws(CallError) {
             switch command {
+            case .call(let call) where context.isRepeating:
+                if let call = call.repeated(callsServer: !durable.login.isKnown) { agenda.append(call) }
+                if loginRepeat == .needless, pool.jar.sessionID == nil { loginRepeat = .due }
             case .call(let call): agenda.append(call)
             case .log(let level, let message): logger.log(level, message, &context)
             case .cancelLive(let id): watchers.cancel(live: id)

@@ -67,11 +67,13 @@ struct LocalDatabase {
         guard let document = database["_design/\(design)"].current else {
             throw .notFound("there is no design document '\(design)'")
         }
-        guard let definition = JSON.object(document.members)["views"]?[named: view] else {
+        let definitions = JSON.object(document.members)["views"]
+        guard let definition = definitions?[named: view] else {
             throw .notFound("the design document '\(design)' has no view '\(view)'")
         }
         let name: Bytes = "\(design)/\(view)"
         return try views[name, default: View(name: name)].rows(
-            for: Query(call.parameters), definition: definition, in: database, &context)
+            for: Query(call.parameters), definition: definition, library: definitions?["lib"] ?? .null, in: database,
+            &context)
     }
 }

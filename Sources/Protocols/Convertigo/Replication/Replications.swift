@@ -22,6 +22,8 @@ struct Replications {
     private var service: Service = .none
     private var alarm: Instant = .never
 
+    var nextAttempt: Instant { runs.lazy.map(\.replicator.retryAt).min() ?? .never }
+
     mutating func start(_ replicators: [Replicator], for call: Call) {
         count += 1
         runs += replicators.map { Run(replicator: $0, call: call, number: count) }
@@ -70,7 +72,8 @@ struct Replications {
 
     /// Ends a turn: sets the timer, and tells the judge how the continuous ones stand.
     mutating func rest(_ context: inout Context) {
-        let due = runs.lazy.map(\.replicator.retryAt).min() ?? .never
+        // One that is due now waits for a login, whose end is a turn too.
+        let due = nextAttempt > context.now ? nextAttempt : .never
         if due != alarm { context.setTimer(Client.Timer.retry, at: due) }
         alarm = due
 

@@ -68,7 +68,13 @@ struct Replicator {
             if isUp, retryAt != .never { retryAt = context.now }
             if !isUp, retryAt == .never { fail(with: .offline, isPassing: true, &context) }
         }
-        guard let (errand, result) = line.handle(input, &context).first else { return }
+        guard let (errand, result) = line.handle(input, &context).first else {
+            // A long poll for the wrong user might never end.
+            if isIdle, let head = line.head, head.sessionProof != proof {
+                fail(with: .sessionChanged, isPassing: true, &context)
+            }
+            return
+        }
         switch result {
         case .failure(let failure): fail(with: CallError(failure), isPassing: true, &context)
         case .success(let response):
@@ -140,7 +146,7 @@ struct Replicator {
     ) {
         if case .greet = errand { proof = response.sessionProof }
         guard response.sessionProof == proof else {
-            return fail(with: CallError("session_changed", "the session's user changed"), isPassing: true, &context)
+            return fail(with: .sessionChanged, isPassing: true, &context)
         }
         do throws(CouchError) {
             switch (errand, response.status) {
@@ -166,6 +172,9 @@ struct Replicator {
             case (.write, 412) where usesStubs && !options.defects.contains(.loseRevpos):
                 usesStubs = false
                 fail(with: CallError(response), isPassing: true, &context)
+            case (.greet, 403) where response.body.isEmpty:
+                let reason: Bytes = proof == nil ? "needs a login, or does not exist" : "does not exist"
+                fail(with: CallError("403", "the server's database '\(name)' \(reason)"), isPassing: false, &context)
             case (_, let status):
                 fail(with: CallError(response), isPassing: status >= 500 || status == 408 || status == 429, &context)
             }
@@ -213,8 +222,7 @@ struct Replicator {
         var request = HTTPRequest(method, "\(path)\(target)", headers: headers, body: body ?? Bytes())
         request.headers.add("Accept", errand.kind == .document ? "multipart/mixed" : "application/json")
         if body != nil { request.headers.add("Content-Type", "application/json") }
-        // Nothing shows while TCP's buffer drains, for which this allows 4 kB a second.
-        line.timeout = options.silence + .microseconds(250 * min(request.body.count, StreamTable.bufferSize))
+        line.timeout = options.silence
         if case .list(waits: true) = errand { line.timeout += options.heartbeat }
         line.send(request, for: errand, summary: MessageSummary(errand.kind, channel: name, name: method), &context)
     }
@@ -232,4 +240,8 @@ extension Replicator.Errand {
         case .write: .bulkDocs
         }
     }
+}
+
+extension CallError {
+    fileprivate static let sessionChanged: CallError = CallError("session_changed", "the session's user changed")
 }

@@ -35,6 +35,7 @@ struct Feed {
         else {
             throw .badRequest("Malformed sequence supplied in 'since' parameter.")
         }
+        guard query["descending"] != "true" else { throw .badRequest("`descending` is not supported") }
         (self.connector, self.user, self.kind) = (index, user, kind)
         // A sequence from the future is from an earlier life of the database.
         self.since = since > connector.database.sequence || connector.defects.contains(.ignoreSince) ? 0 : since

@@ -30,7 +30,7 @@ struct Draft {
         for other in tree.leaves { lineage.extend(from: other.lineage) }
         // Of a known revision only the path counts, and its stubs may stand for what is long gone.
         let attachments = tree.contains(lineage.head) ? [] : try attachments(for: lineage, in: tree, of: id)
-        return Leaf(lineage: lineage, isDeleted: isDeleted, body: try body(of: id), attachments: attachments)
+        return Leaf(lineage: lineage, isDeleted: isDeleted, body: body, attachments: attachments)
     }
 
     /// As an edit. The same edit of the same parent gets the same id on every replica.
@@ -43,7 +43,9 @@ struct Draft {
             if case .whole = enclosures[index] { attachments[index].revpos = generation }
         }
 
-        let body = try body(of: id)
+        let body = body
+        // Only an edit is measured, since a server's stamp makes a replicated revision grow.
+        guard body.count <= 8_000_000 else { throw CouchError(413, "document_too_large", id) }
         let files = attachments.map { JSON.array([$0.name, $0.contentType, $0.digest].map(JSON.string)) }
         let rest = JSON.array([.bool(isDeleted), parent?.revision.json ?? .null] + files).encoded()
         let hash = Bytes(Crypto.md5("\(rest)\(body)").hex)
@@ -52,11 +54,7 @@ struct Draft {
         )
     }
 
-    private func body(of id: Bytes) throws(CouchError) -> Bytes {
-        let body = JSON.object(members).encoded()
-        guard body.count <= 8_000_000 else { throw CouchError(413, "document_too_large", id) }
-        return body
-    }
+    private var body: Bytes { JSON.object(members).encoded() }
 
     private func attachments(for lineage: Lineage, in tree: RevisionTree, of id: Bytes) throws(CouchError)
         -> [Attachment]

@@ -10,7 +10,7 @@ enum Reducer {
         case "_sum": return groups.map { sum(of: $0.map(\.value)) }
         case "_stats": return try groups.map { group throws(Sandbox.Failure) in try statistics(of: group.map(\.value)) }
         default:
-            let sandbox = try Sandbox(source)
+            let sandbox = try Sandbox(compiling: [source.quoted].jsonArray)
             var values: [JSON] = []
             for group in groups { values.append(try sandbox.reduce(group)) }
             return values

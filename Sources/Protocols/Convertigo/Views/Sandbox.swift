@@ -14,11 +14,12 @@ final class Sandbox {
 
     private let heap: OpaquePointer
 
-    init(_ source: Bytes) throws(Failure) {
+    /// `unit` is a JSON list of the function's source and, if it has one, its library.
+    init(compiling unit: Bytes) throws(Failure) {
         guard let heap = squall_js_open(Self.memoryLimit.bytes) else { throw .threw("there is no memory for it") }
         self.heap = heap
         _ = try run(Self.prelude)
-        _ = try call("compile", source.quoted)
+        _ = try call("compile", unit)
     }
 
     deinit { squall_js_close(heap) }
@@ -93,6 +94,7 @@ final class Sandbox {
 
           // Duktape's own sort draws its pivots by the clock. This one is stable.
           Array.prototype.sort = function (compare) {
+            'use strict';
             var order = compare || function (a, b) { return String(a) < String(b) ? -1 : String(a) > String(b) ? 1 : 0; };
             function merged(items) {
               if (items.length < 2) return items;
@@ -117,9 +119,23 @@ final class Sandbox {
             if (value && typeof value === 'object') Object.keys(value).forEach(function (key) { frozen(value[key]); });
             return Object.freeze(value);
           }
+          function requiring(root, folder, modules) {
+            return function (name) {
+              var path = name.charAt(0) === '.' ? folder.slice() : [];
+              name.split('/').forEach(function (step) { if (step === '..') path.pop(); else if (step !== '.') path.push(step); });
+              var key = '/' + path.join('/'), source = path.reduce(function (node, step) { return node && node[step]; }, root);
+              if (typeof source !== 'string') throw new Error('there is no module ' + name);
+              if (!modules[key]) {
+                var module = modules[key] = {exports: {}};
+                Function('module', 'exports', 'require', source)(module, module.exports, requiring(root, path.slice(0, -1), modules));
+              }
+              return modules[key].exports;
+            };
+          }
           var calls = {
-            compile: function (source) {
-              compiled = (0, eval)('(' + source.replace(/[\s;]+$/, '') + '\n)');
+            compile: function (unit) {
+              global.require = requiring({views: {lib: unit[1]}}, [], {});
+              compiled = Function('var compiled = ' + unit[0] + '\n;return compiled;')();
               if (typeof compiled !== 'function') throw new TypeError('it is not a function');
               return [];
             },

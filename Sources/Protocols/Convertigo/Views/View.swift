@@ -15,15 +15,17 @@ struct View {
 
     init(name: Bytes) { self.name = name }
 
-    /// `definition` has the view's `map` and `reduce`.
-    mutating func rows(for query: Query, definition: JSON, in database: Database, _ context: inout Context)
+    /// `definition` has the view's `map` and `reduce`, and `library` the modules that the first may require.
+    mutating func rows(
+        for query: Query, definition: JSON, library: JSON, in database: Database, _ context: inout Context
+    )
         throws(CouchError) -> [JSON]
     {
         guard let map = definition["map"]?.string else { throw failure("compilation_error", "it has no map function") }
         let reduce = query.reduces == false ? nil : definition["reduce"]?.string
         try check(query, reduces: reduce != nil)
         do throws(Sandbox.Failure) {
-            try update(map, from: database, &context)
+            try update([.string(map), library].map { $0.encoded() }.jsonArray, from: database, &context)
         } catch {
             throw failure(error, as: "compilation_error", &context)
         }
@@ -63,13 +65,15 @@ struct View {
         if map != source { (source, sequence, rows) = (map, 0, []) }
         let changed = database.changes(after: sequence).filter { !$0.id.isDesignID }
         guard !changed.isEmpty || sequence == 0 else { return }
-        let sandbox = try Sandbox(map)
+        let sandbox = try Sandbox(compiling: map)
         var added: [Row] = []
         var skipped: [Bytes] = []
         for document in changed {
             guard let leaf = document.tree.current else { continue }
+            let rivals = document.tree.rivals(deleted: false)
+            let layout = Leaf.Layout(further: rivals.isEmpty ? [] : [JSON.Member("_conflicts", rivals.json)])
             do {
-                added += try sandbox.map(leaf.encoded(as: document.id)).map {
+                added += try sandbox.map(leaf.encoded(as: document.id, layout)).map {
                     Row(sortKey: Collation.sortKey(of: $0.key), id: document.id, key: $0.key, value: $0.value)
                 }
             } catch {

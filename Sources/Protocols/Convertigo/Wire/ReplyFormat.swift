@@ -14,7 +14,8 @@ enum ReplyFormat: String, CaseIterable, SettingValue {
             let root = try XMLElement(parsing: body)
             return .object([JSON.Member(root.name, root.json(typed: true))])
         } catch {
-            throw CallError("malformed", "the reply is not \(rawValue.uppercased()): \(String(describing: error))")
+            let flaw = (error as? XMLError).map { ": " + $0.description } ?? ""
+            throw CallError("malformed", "the reply is not \(rawValue.uppercased())\(flaw)")
         }
     }
 }

@@ -141,7 +141,7 @@ package struct Conversation {
 
 extension WireMessage {
     /// `bytes` stand for an utterance that is no message.
-    init(_ utterance: Conversation.Utterance, or bytes: Bytes, from sender: NodeID, at time: Instant) {
+    package init(_ utterance: Conversation.Utterance, or bytes: Bytes, from sender: NodeID, at time: Instant) {
         let (kind, code, content): (Kind, Int, Bytes) =
             switch utterance {
             case .frame(.text(let text)): (.text, 0, text)

@@ -1,0 +1,52 @@
+import SquallCore
+
+/// `chaos:`, which becomes plain steps.
+extension Reader {
+    private static let chaosKeys: [String] = ["faults", "who", "rate", "at_once", "for", "settle"]
+
+    /// A blank node asks for the default. `steps` are the scenario's own.
+    func drawChaos(_ node: YAMLNode, beside steps: [Step], seed: UInt64) {
+        guard let keys = mapping(node, "chaos", keys: Self.chaosKeys), let chaos = chaos(keys), !hasErrors else {
+            return
+        }
+        var storm = Storm(chaos, in: environment, beside: steps, origin: node, seed: seed)
+        environment.drawnSteps = storm.steps()
+        if chaos.quiet < environment.end, let origin = keys["settle"] {
+            environment.drawnExpectations = [origin.text("\(Metric.level(.unrecovered).name) == 0")]
+        }
+    }
+
+    private func chaos(_ keys: Mapping) -> Chaos? {
+        let duration = environment.end.sinceStart
+        let kinds = keys["faults"].flatMap { node in
+            node.items.isEmpty
+                ? fail("this names no fault; list some, or remove the key", at: node.position)
+                : all(node.items) { choice($0, "fault for chaos", among: FaultKind.passing.map { ($0.rawValue, $0) }) }
+        }
+        let who = drawnNodes(keys["who"], purpose: "chaos") ?? nodes { !$0.role.isScripted }
+        let (atOnce, longest) = (count(keys["at_once"], in: 1...1000), interval(keys["for"], .positive))
+        let settle = interval(keys["settle"]) ?? duration / 4
+        guard settle < duration else {
+            return fail("this leaves no time for faults; raise 'duration'", at: (keys["settle"] ?? keys.node).position)
+        }
+        let window = duration - settle
+        let gap = measure(keys["rate"], .rate, in: 1e-8...1e8, "0.001/d and 100000000/s").map {
+            Interval(seconds: 1 / $0)
+        }
+        guard window.seconds <= 10_000 * (gap ?? window).seconds else {
+            return fail("this makes over 10,000 faults in a run; lower it", at: (keys["rate"] ?? keys.node).position)
+        }
+        // What the scenario says outright goes before what the protocol tolerates.
+        let targets = environment.directory.groups(in: who).map { group in
+            let (description, role) = environment.casting[group]
+            let limit = description.resilience.limit(of: role)
+            return Chaos.Target(
+                nodes: who.intersection(NodeSet(environment.directory.entries[group].nodes)),
+                faults: kinds ?? limit?.faults ?? FaultKind.passing,
+                turnTaking: atOnce ?? 1 > 1 ? nil : limit?.rest.map { ("\(description.name).\(role.name)", $0) })
+        }
+        return Chaos(
+            targets: targets, gap: gap ?? max(window / 8, .milliseconds(1)), atOnce: atOnce ?? 3,
+            longest: longest ?? min(window / 2, .seconds(180)), quiet: Instant(window))
+    }
+}

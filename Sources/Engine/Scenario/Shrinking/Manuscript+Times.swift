@@ -1,0 +1,84 @@
+import SquallCore
+
+/// Ways to make times shorter and rounder.
+extension Manuscript {
+    /// Where a moment of the run is written.
+    private var moments: [(path: YAMLNode.Path, time: Interval)] {
+        times {
+            $0 == ["duration"] || $0.count == 3 && ($0[2] == "at" || $0[2] == "until")
+                || $0.dropLast().last == "between"
+        }
+    }
+
+    /// From the end of the last fault to the first moment at which something is expected. Below zero if a fault lasts.
+    package var calm: Interval {
+        let ends = steps.compactMap { step -> Interval? in
+            guard let kind = FaultKind(rawValue: step["do"]?.scalar ?? "") else { return nil }
+            let last = (step["until"] ?? step["at"] ?? step[["when", "between", .index(1)]])?.time ?? .zero
+            let isUnbounded = step["when"] != nil && step[["when", "between"]] == nil
+            return (isUnbounded ? .longest : last)
+                + (step["for"]?.time ?? (kind.isBrief || kind == .churn ? .zero : .longest))
+        }
+        let moments = expectations.compactMap { ($0["at"] ?? $0[["between", .index(0)]])?.time }
+        return (moments.min() ?? root["duration"]?.time ?? .zero) - (ends.max() ?? .zero)
+    }
+
+    func endings(after failure: Instant?) -> [Edit] {
+        let duration = root["duration"]?.time ?? .zero
+        let next = failure.map { [Interval.seconds($0.sinceStart.wholeSeconds + 1)] } ?? []
+        return (next + [duration / 8, duration / 2].map { $0.rounded(toDigits: 2) }).filter {
+            $0 < duration && $0 >= .seconds(1)
+        }.map { end in
+            { manuscript in
+                manuscript.root[["duration"]] = manuscript.root.time(end)
+                manuscript.steps = manuscript.steps.filter { manuscript.start(of: $0) <= end }
+            }
+        }
+    }
+
+    /// Moves all that comes after a pause forward, by whole seconds so that round times stay round.
+    var gapClosings: [Edit] {
+        let moments = moments
+        let marks = ([.zero] + moments.map(\.time)).distinct.sorted()
+        return zip(marks, marks.dropFirst()).flatMap { earlier, later in
+            let gap = (later - earlier).wholeSeconds
+            return [gap - 1, gap / 2, gap / 4].filter { $0 > 0 }.distinct.map { seconds -> Edit in
+                { manuscript in
+                    for (path, time) in moments where time >= later {
+                        manuscript.root[path] = manuscript.root.time(time - .seconds(seconds))
+                    }
+                }
+            }
+        }
+    }
+
+    var roundings: [Edit] {
+        let spans = times { $0.count == 3 && ["for", "after", "over", "every"].contains($0[2]) }
+        return (moments + spans).flatMap { path, time -> [Edit] in
+            let coarse = time.rounded(toDigits: 1)
+            let above = coarse + Interval(nanoseconds: Int("1" + String(coarse.nanoseconds).dropFirst()) ?? 0)
+            let choices = [
+                .seconds(1), (time / 2).rounded(toDigits: 1), coarse, above, time.rounded(toDigits: 2),
+                time.rounded(toDigits: 3),
+            ]
+            // Each is simpler by one order, so rounding comes to an end.
+            let simpler = choices.filter {
+                $0 >= .milliseconds(1) && ($0.digits, $0) < (time.digits, time)
+                    && ($0 >= .seconds(1) || time < .seconds(1))
+            }
+            let atOnce = path.last == "at" && path[0] == "timeline" ? [Self.setting(path, to: nil)] : []
+            return atOnce + simpler.distinct.map { Self.setting(path, to: root.time($0)) }
+        }
+    }
+
+    private func times(where isMeant: (YAMLNode.Path) -> Bool) -> [(path: YAMLNode.Path, time: Interval)] {
+        root.paths.filter { ["duration", "timeline", "expect"].contains($0[0]) && isMeant($0) }.compactMap { path in
+            root[path]?.time.map { (path, $0) }
+        }
+    }
+}
+
+extension Interval {
+    /// The significant ones.
+    fileprivate var digits: Int { String(nanoseconds).reversed().drop { $0 == "0" }.count }
+}

@@ -1,0 +1,73 @@
+import SquallCore
+import SquallKit
+import SquallWire
+
+/// What a worker is asked to run. It and the ``Trial`` that answers it each travel as one line of JSON.
+struct Errand {
+    /// Nil for those that the worker has from its last errand.
+    var text: String?
+    var files: [String: Bytes]?
+    var seed: UInt64?
+    var keepsLog: Bool = false
+    /// The CPU time after which a run that makes no progress has hung.
+    var patience: Interval = .seconds(10)
+    /// Asks for captures, a trace and a story, in this folder and under this id.
+    var exhibit: (folder: String, id: String, rule: String)?
+
+    var json: JSON {
+        JSON(members: [
+            "text": text.map { JSON($0) }, "seed": seed.map { JSON($0) }, "log": .bool(keepsLog),
+            "patience": JSON(patience.nanoseconds),
+            "files": files.map { .object($0.map { JSON.Member(Bytes($0), .string(Crypto.base64(Array($1)))) }) },
+            "exhibit": exhibit.map { JSON([$0.folder, $0.id, $0.rule]) },
+        ])
+    }
+}
+
+extension Errand {
+    init(_ json: JSON) {
+        (text, seed) = (json["text"]?.text.text, json["seed"].flatMap { UInt64($0.text.text) })
+        (keepsLog, patience) = (json["log"] == .bool(true), Interval(nanoseconds: json["patience"]?.integer ?? 0))
+        files = json["files"]?.members.map {
+            Dictionary($0.map { ($0.key.text, Crypto.bytes(fromBase64: $0.value.text) ?? "") }) { $1 }
+        }
+        if case let words = json["exhibit"].texts, words.count == 3 { exhibit = (words[0], words[1], words[2]) }
+    }
+}
+
+extension Trial {
+    init(_ json: JSON) {
+        self.init()
+        symptoms = (json["symptoms"]?.elements ?? []).compactMap { entry in
+            guard let kind = Symptom.Kind(rawValue: entry["kind"]?.text.text ?? "") else { return nil }
+            return Symptom(
+                kind, subject: entry["subject"]?.text.text, entry["message"]?.text.text ?? "",
+                at: entry["time"]?.instant)
+        }
+        for member in json["strikes"]?.members ?? [] { strikes[member.key.text] = member.value.instant }
+        (reached, log) = (json["reached"].texts, json["log"].texts)
+        (digest, nodeCount) = (json["digest"]?.text.text ?? "", json["nodes"]?.integer ?? 0)
+    }
+
+    var json: JSON {
+        let symptoms = symptoms.map { symptom in
+            JSON(members: [
+                "kind": JSON(symptom.kind.rawValue), "subject": JSON(symptom.subject), "message": JSON(symptom.message),
+                "time": symptom.time.map { JSON($0.sinceStart.nanoseconds) },
+            ])
+        }
+        return [
+            "symptoms": .array(symptoms), "reached": JSON(reached), "log": JSON(log), "digest": JSON(digest),
+            "nodes": JSON(nodeCount),
+            "strikes": .object(strikes.map { JSON.Member(Bytes($0), JSON($1.sinceStart.nanoseconds)) }),
+        ]
+    }
+}
+
+extension JSON {
+    fileprivate var instant: Instant? { integer.map { Instant(Interval(nanoseconds: $0)) } }
+}
+
+extension JSON? {
+    fileprivate var texts: [String] { self?.elements?.map(\.text.text) ?? [] }
+}

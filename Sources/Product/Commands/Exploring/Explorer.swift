@@ -1,0 +1,159 @@
+import SquallCore
+import SquallKit
+import SquallReport
+import SquallScenario
+
+/// Explores one scenario after another. Each finding is on disk from the moment that it is made.
+final class Explorer {
+    private struct OutOfTime: Error {}
+
+    private(set) var explorations: [Exploration] = []
+    private let protocols: [ProtocolDescription]
+    private let crew: Crew
+    private let folder: OutputFolder
+    private let shrinkTime: Interval
+    private let stopsAtFirst: Bool
+    private let progress: Progress
+
+    init(
+        _ protocols: [ProtocolDescription], total: Int, jobs: Int, folder: OutputFolder, shrinkTime: Interval,
+        stopsAtFirst: Bool
+    ) {
+        (self.protocols, crew, self.folder) = (protocols, Crew(size: jobs), folder)
+        (self.shrinkTime, self.stopsAtFirst, progress) = (shrinkTime, stopsAtFirst, Progress(total: total))
+    }
+
+    private var current: Exploration {
+        get { explorations[explorations.count - 1] }
+        _modify { yield &explorations[explorations.count - 1] }
+    }
+
+    /// It throws at Ctrl-C, after writing what it has.
+    func explore(_ scenario: Scenario, _ plan: Plan, id: String, _ order: Search.Order) throws {
+        let start = ContinuousClock.now
+        var manuscript = try Manuscript(scenario, tracesIn: "traces/" + id, read: Disk.read)
+        let judgesExpectations = manuscript.hasChaos
+        // A script expects its answers in time, which no fault would let it have.
+        if !judgesExpectations {
+            manuscript = manuscript.withDefaultChaos(addsFaults: !plan.topology.groups.contains { $0.role.isScripted })
+        }
+        explorations.append(Exploration(id: id, file: scenario.path, plan))
+        current.isInterrupted = true
+        var searched: Duration?
+        let result = Result {
+            try search(manuscript, order, judgesExpectations: judgesExpectations)
+            searched = .now - start
+            for index in current.findings.indices { try shrink(index, manuscript) }
+            current.isInterrupted = false
+        }
+        crew.dismiss()
+        try writeReports()
+        progress.finish(
+            explorations.count - 1, lines: ExplorationSummary(current, took: searched ?? .now - start, in: folder).lines
+        )
+        try result.get()
+    }
+
+    private func search(_ manuscript: Manuscript, _ order: Search.Order, judgesExpectations: Bool) throws {
+        var search = Search(manuscript, order, crew)
+        defer { crew.dismiss() }
+        func take(_ trial: Trial, of seed: UInt64) throws {
+            current.seedCount += 1
+            let reached = Set(trial.reached)
+            current.idleRules.removeAll(where: reached.contains)
+            current.idleTransitions.removeAll(where: reached.contains)
+            for symptom in trial.symptoms where judgesExpectations || symptom.kind != .expectation {
+                try note(symptom, of: seed, manuscript)
+            }
+        }
+        while !search.isOver, !stopsAtFirst || current.findings.isEmpty {
+            if Signals.hasCome { for (seed, trial) in search.stragglers { try take(trial, of: seed) } }
+            try Signals.check(hasReported: true)
+            if let (seed, trial, isRepeated) = try search.next() {
+                if isRepeated { current.repeatCount += 1 }
+                try take(trial, of: seed)
+            }
+            let total = order.count == .max ? "" : " of \(order.share)"
+            progress.show(
+                "\(current.id.prefix(40)): \(current.seedCount)\(total) seeds, \(current.findings.count.of("finding"))")
+        }
+    }
+
+    private func note(_ symptom: Symptom, of seed: UInt64, _ manuscript: Manuscript) throws {
+        if let index = current.findings.firstIndex(where: { $0.symptom.subject == symptom.subject }) {
+            if current.findings[index].seeds.last != seed { current.findings[index].seeds.append(seed) }
+            return
+        }
+        let words = symptom.subject.lowercased().split { !$0.isASCII || !$0.isLetter && !$0.isNumber }.joined(
+            separator: "-")
+        let (stem, taken) = (
+            "\(current.id)-\(words.prefix(60))", explorations.flatMap(\.findings).map { $0.name.lowercased() }
+        )
+        let name =
+            (1...).lazy.map { $0 == 1 ? stem : "\(stem)-\($0)" }.first { !taken.contains($0.lowercased()) } ?? stem
+        var finding = Finding(symptom, name: name)
+        finding.seeds = [seed]
+        current.findings.append(finding)
+        for (path, contents) in manuscript.files { try folder.replace("shrunk/" + path, with: contents) }
+        try keep(manuscript.unfolded(seed: seed, protocols), showing: symptom, for: current.findings.count - 1)
+        try writeReports()
+    }
+
+    private func shrink(_ index: Int, _ manuscript: Manuscript) throws {
+        let finding = current.findings[index]
+        // No one run shows that.
+        guard finding.symptom.kind != .nondeterminism else { return }
+        var shown = manuscript.unfolded(seed: finding.seeds[0], protocols)
+        let deadline = ContinuousClock.now + .nanoseconds(shrinkTime.nanoseconds)
+        var shrinker: Shrinker?
+        let result = Result {
+            // What has hung once needs less of the benefit of the doubt.
+            let errand = Errand(patience: finding.symptom.kind == .hang ? .milliseconds(250) : .seconds(2))
+            shrinker = try Shrinker(shown, showing: finding.symptom, protocols) { [crew, progress] candidate in
+                try crew.run(candidate, errand) {
+                    try Signals.check(hasReported: true)
+                    guard .now < deadline else { throw OutOfTime() }
+                    progress.show("shrinking \(finding.name): \(candidate.stepCount.of("step"))")
+                }
+            }
+            try shrinker?.shrink()
+            current.findings[index].witness.isMinimal = shrinker != nil
+        }
+        shown = shrinker?.manuscript ?? shown
+        try keep(shown, showing: shrinker?.current ?? finding.symptom, for: index)
+        do { try result.get() } catch is OutOfTime {}
+        try exhibit(shown, for: index)
+        try writeReports()
+    }
+
+    private func keep(_ manuscript: Manuscript, showing symptom: Symptom, for index: Int) throws {
+        let (finding, path) = (current.findings[index], "shrunk/\(current.findings[index].name).yaml")
+        try folder.replace(path, with: Bytes(manuscript.titled(symptom.subject, description: symptom.message).text))
+        current.findings[index].witness.files = [path] + finding.witness.files.dropFirst()
+        current.findings[index].witness.steps = manuscript.stepCount
+        current.findings[index].witness.nodes = manuscript.scenario(protocols).plan?.topology.directory.count ?? 0
+    }
+
+    /// A run that kills its process leaves no files.
+    private func exhibit(_ manuscript: Manuscript, for index: Int) throws {
+        let (symptom, id) = (current.findings[index].symptom, "shrunk/" + current.findings[index].name)
+        guard symptom.kind != .crash, symptom.kind != .hang, let plan = manuscript.scenario(protocols).plan else {
+            return
+        }
+        let trial = try crew.run(
+            manuscript.titled(symptom.subject), Errand(exhibit: (folder.path.text, id, symptom.subject))
+        ) {
+            try Signals.check(hasReported: true)
+        }
+        guard trial.symptoms.isEmpty else { return }
+        try folder.replace(id + "/story.txt", with: Bytes(trial.log.map { $0 + "\n" }.joined()))
+        current.findings[index].witness.story = trial.log
+        current.findings[index].witness.files +=
+            RunFiles(id: id, plan, isCaptured: true, isTraced: true).paths + [id + "/story.txt"]
+    }
+
+    private func writeReports() throws(FileError) {
+        try folder.write(JSONReport.encode(explorations, producer: Squall.version), to: Results.reportName)
+        try folder.write(JUnitReport.encode(explorations), to: Results.junitName)
+    }
+}

@@ -1,0 +1,59 @@
+import Glibc
+import SquallCore
+import SquallKit
+import SquallScenario
+import SquallWire
+
+/// What a worker does, until its input ends.
+enum WorkerLoop {
+    /// The command that starts one, which is not for users.
+    static let name: String = "--worker"
+    /// Tells answers from whatever else the process may write.
+    static let mark: Unicode.Scalar = "\u{1e}"
+
+    static func run(_ protocols: [ProtocolDescription]) -> ExitStatus {
+        // A trap is expected here, and a core file for each would fill the disk.
+        var none = rlimit()
+        setrlimit(Int32(RLIMIT_CORE.rawValue), &none)
+        var manuscript: Manuscript?
+        while let line = readLine(), let json = try? JSON(parsing: Bytes(line)) {
+            let errand = Errand(json)
+            let answer: JSON
+            do {
+                if let text = errand.text {
+                    manuscript = try Manuscript(text: text, files: errand.files ?? manuscript?.files ?? [:])
+                }
+                guard let scenario = manuscript?.scenario(seed: errand.seed, protocols) else { return .badInput }
+                answer = try perform(errand, scenario).json
+            } catch let diagnostic as Diagnostic {
+                answer = Trial(Symptom(.invalid, diagnostic.message)).json
+            } catch {
+                answer = JSON("\(error)")
+            }
+            ("\n\(String(mark))\(answer.encoded())\n" as Bytes).write(to: STDOUT_FILENO)
+        }
+        return .passed
+    }
+
+    private static func perform(_ errand: Errand, _ scenario: Scenario) throws -> Trial {
+        // Setting up and summing up are one slice of work each, however many nodes there are.
+        let patience = errand.patience + .microseconds(50 * (scenario.plan?.topology.directory.count ?? 0))
+        defer { setAlarm(after: .zero) }
+        setAlarm(after: patience)
+        guard let (path, id, rule) = errand.exhibit, let plan = scenario.plan else {
+            return Trial(scenario, keepsLog: errand.keepsLog) { setAlarm(after: patience) }
+        }
+        var trial = Trial()
+        let folder = try OutputFolder(path, claiming: RunFiles(id: id, plan, isCaptured: true, isTraced: true).paths)
+        trial.log = try Exhibit(of: plan, about: nil, rule: rule, in: folder, as: id) { _ in setAlarm(after: patience) }
+            .lines
+        return trial
+    }
+
+    /// By CPU time, so that a busy machine finds no hangs. Its signal ends the process.
+    private static func setAlarm(after time: Interval) {
+        let value = timeval(tv_sec: time.wholeSeconds, tv_usec: time.nanoseconds % 1_000_000_000 / 1000)
+        var timer = itimerval(it_interval: timeval(), it_value: value)
+        setitimer(Int32(ITIMER_PROF.rawValue), &timer, nil)
+    }
+}

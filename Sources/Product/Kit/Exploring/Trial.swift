@@ -1,0 +1,120 @@
+import SquallCore
+import SquallReport
+import SquallScenario
+import SquallSimulator
+import SquallWire
+
+/// One run, as much of it as exploring and shrinking need. It is small enough to pass between processes.
+package struct Trial {
+    package var symptoms: [Symptom] = []
+    /// The rules that were exercised, and the changes of state that were made.
+    package var reached: [String] = []
+    /// When each fault first struck, by its step's name.
+    package var strikes: [String: Instant] = [:]
+    package var digest: String = ""
+    package var nodeCount: Int = 0
+    /// What happened, if that was asked for.
+    package var log: [String] = []
+
+    package init() {}
+
+    package init(_ symptom: Symptom) { symptoms = [symptom] }
+
+    /// `progress` is as for ``Run``.
+    package init(_ scenario: Scenario, keepsLog: Bool = false, progress: () -> Void = {}) {
+        guard let plan = scenario.plan else {
+            symptoms = [Symptom(.invalid, scenario.diagnostics.first { $0.severity == .error }?.message ?? "")]
+            return
+        }
+        let (states, diary) = (StateWatch(plan.topology), keepsLog ? Diary(plan) : nil)
+        let outcome = Run.outcome(of: plan, listeners: [states] + (diary.map { [$0] } ?? [])) { _ in progress() }
+        symptoms = outcome.symptoms(among: plan.topology.directory)
+        reached = outcome.rules.filter { $0.all.exercised > 0 }.map(\.rule.id) + states.transitions
+        for fault in outcome.faults { strikes[fault.step] = fault.first }
+        (digest, nodeCount, log) = (outcome.digest.hex, plan.topology.directory.count, diary?.lines ?? [])
+    }
+
+    /// Nil if the two are the same run.
+    package func difference(from other: Trial) -> Symptom? {
+        guard digest != other.digest || log != other.log else { return nil }
+        let index = zip(log, other.log).prefix { $0 == $1 }.count { _ in true }
+        let lines = [other, self].map { $0.log.dropFirst(index).first ?? "nothing more" }
+        guard lines[0] != lines[1] else {
+            return Symptom(.nondeterminism, "two runs of one seed differ after their first \(index.of("event"))")
+        }
+        return Symptom(
+            .nondeterminism, "two runs of one seed differ at event \(index + 1): \(lines[0]) against \(lines[1])")
+    }
+}
+
+extension Outcome {
+    /// Once a rule is broken, a failed expectation is no news.
+    func symptoms(among nodes: NodeDirectory) -> [Symptom] {
+        if let interruption {
+            guard case .invalid(let diagnostic) = interruption else {
+                return [Symptom(.stuck, interruption.message, at: end)]
+            }
+            return [Symptom(.invalid, diagnostic.message, at: end)]
+        }
+        let broken = rules.compactMap(\.examples.first).map {
+            Symptom(
+                $0.rule.level == .must ? .rule : .should, subject: $0.rule.id, $0.account(among: nodes), at: $0.time)
+        }
+        guard !rules.contains(where: \.fails) else { return broken }
+        return broken + verdicts.filter { !$0.passed }.map { Symptom(.expectation, subject: $0.expected, $0.seen) }
+    }
+}
+
+/// Notes which changes of state each group of nodes makes.
+private final class StateWatch: RunListener {
+    private struct Move: Hashable {
+        let group: Int
+        let from: Symbol
+        let to: Symbol
+    }
+
+    private(set) var transitions: [String] = []
+    private let topology: Topology
+    private var seen: Set<Move> = []
+
+    init(_ topology: Topology) { self.topology = topology }
+
+    func tap(_ taps: inout Taps) {}
+
+    func add(_ record: Record, _ symbols: borrowing SymbolTable) {
+        guard case .event(let event) = record.body, event.kind == .state else { return }
+        let move = Move(group: topology.directory.locate(record.node).group, from: event.labels.1, to: event.labels.0)
+        guard seen.insert(move).inserted else { return }
+        let group = topology.groups[move.group]
+        let transition = Resilience.Transition(
+            role: group.role.name, from: symbols[move.from].text, to: symbols[move.to].text)
+        transitions.append(transition.text(in: group.protocol.name))
+    }
+}
+
+/// The events, faults and bytes of a run, a line for each, to find where two runs part.
+private final class Diary: RunListener {
+    private static var limit: Int { 200_000 }
+
+    private(set) var lines: [String] = []
+    private let encoder: TraceEncoder
+    private let nodes: NodeDirectory
+
+    init(_ plan: Plan) { (encoder, nodes) = (TraceEncoder(plan), plan.topology.directory) }
+
+    func tap(_ taps: inout Taps) {}
+
+    func add(_ record: Record, _ symbols: borrowing SymbolTable) {
+        guard lines.count < Self.limit else { return }
+        switch record.body {
+        case .stream(_, .data(let bytes)), .transmission(_, let bytes):
+            let sum = Fingerprint(bytes.span).hex
+            lines.append(
+                "\(record.time) \(nodes.name(of: record.node)) sends \(ByteCount(bytes.count)) with the hash \(sum)")
+        default:
+            if let line = encoder.line(for: record, symbols) {
+                lines.append(line.slice(0..<min(line.count - 1, 400)).text)
+            }
+        }
+    }
+}

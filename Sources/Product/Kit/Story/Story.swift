@@ -1,0 +1,139 @@
+import SquallCore
+import SquallSimulator
+import SquallWire
+
+/// The few things in a run that matter to some nodes or to one message, with their frames in the capture of that run.
+package final class Story: RunListener {
+    package struct Subject {
+        /// Nil for all.
+        package var nodes: NodeSet?
+        /// If given, only what passes between `nodes` and these is told of the wire.
+        package var partners: NodeSet?
+        /// What a message or an event must hold.
+        package var text: Bytes?
+        package var end: Instant = .never
+
+        package init(nodes: NodeSet? = nil, text: Bytes? = nil) { (self.nodes, self.text) = (nodes, text) }
+
+        /// What led to a violation.
+        package init(_ violation: Violation) {
+            let others = violation.wire.map(\.sender).filter { $0 != violation.party.node }
+            (nodes, end) = (NodeSet(violation.party.node), violation.time)
+            partners = others.isEmpty ? nil : others.reduce(NodeSet()) { $0.union(NodeSet($1)) }
+        }
+    }
+
+    private struct Entry {
+        let serial: Int
+        var time: Instant
+        let who: String
+        var what: String
+        var frame: String = ""
+        /// Entries of one sort that follow each other are told once.
+        var sort: String?
+        var repeats: Int = 0
+    }
+
+    /// Of each kind of entry, so that chatter cannot push out the fault that began it all.
+    private static var limit: Int { 10 }
+
+    private let plan: Plan
+    private let subject: Subject
+    private var reader: FrameReader
+    private var faults: [Entry] = []
+    private var turns: [Entry] = []
+    private var chatter: [Entry] = []
+    private var serial: Int = 0
+    private var omitted: Int = 0
+
+    package init(of subject: Subject, in plan: Plan) {
+        (self.subject, self.plan, reader) = (subject, plan, FrameReader(plan.topology))
+    }
+
+    /// Whether anything but faults was found.
+    package var isTold: Bool { !turns.isEmpty || !chatter.isEmpty }
+
+    /// Each is a time, a frame, a node and what it did.
+    package func rows(endingIn violation: Violation?) -> [[String]] {
+        let entries = (faults + turns + chatter).sorted { $0.serial < $1.serial }
+        let last =
+            violation.map { [["\($0.time)", "", name($0.party.node), "breaks \($0.rule.id): \($0.message)"]] } ?? []
+        return (omitted == 0 ? [] : [["", "", "", "(\(omitted) more are left out)"]])
+            + entries.map {
+                [
+                    "\($0.time)", $0.frame, $0.who,
+                    $0.what + ($0.repeats > 0 ? " (and \($0.repeats) like it before)" : ""),
+                ]
+            }
+            + last
+    }
+
+    package func tap(_ taps: inout Taps) { taps.packets = .all }
+
+    package func add(_ record: Record, _ symbols: borrowing SymbolTable) {
+        guard record.time <= subject.end else { return }
+        switch record.body {
+        case .fault(let fault):
+            let step = plan.steps[fault.step]
+            let what = fault.kind == step.fault?.kind ? "FAULT \(fault.kind.rawValue)" : fault.kind.rawValue
+            // In a crowd, only the faults of those who serve it concern everyone.
+            guard
+                plan.topology.directory.count <= 10 || isConcerned(record.node)
+                    || plan.topology.role(of: record.node).stance == .listens
+            else { return }
+            keep(Entry(serial: serial, time: record.time, who: name(record.node), what: what), in: \.faults)
+        case .event(let event) where isConcerned(record.node) && !event.kind.describesMessage:
+            guard subject.text.map({ event.data.split(at: $0) != nil }) ?? true,
+                let type = plan.topology.role(of: record.node).events.first(where: { $0.kind == event.kind })
+            else { return }
+            var (words, values) = ([type.name], [Bytes()])
+            for field in type.fields {
+                // Some fields are other names for one value.
+                guard let value = event.value(of: field, symbols),
+                    value.count < 4 && !value.isEmpty || !values.contains(value)
+                else { continue }
+                words.append("\(field.name)=\(value.trimmed)")
+                values.append(value)
+            }
+            var entry = Entry(
+                serial: serial, time: record.time, who: name(record.node), what: words.joined(separator: " "))
+            if event.kind == .state || event.kind == .error || subject.text != nil { return keep(entry, in: \.turns) }
+            entry.sort = type.name
+            keep(entry, in: \.chatter)
+        default:
+            for sighting in reader.add(record, follows: isFollowed) { add(sighting, at: record.time) }
+        }
+    }
+
+    private func add(_ sighting: FrameReader.Sighting, at time: Instant) {
+        guard subject.text.map({ sighting.content.split(at: $0) != nil }) ?? true else { return }
+        let who = "\(name(sighting.sender)) > \(name(sighting.receiver))"
+        keep(
+            Entry(
+                serial: serial, time: time, who: who, what: sighting.text, frame: sighting.frame),
+            in: \.chatter)
+    }
+
+    /// Of a message the first entries matter most, and of a node the last.
+    private func keep(_ entry: Entry, in list: ReferenceWritableKeyPath<Story, [Entry]>) {
+        var entry = entry
+        serial += 1
+        if entry.what.count > 160 { entry.what = entry.what.prefix(157) + "..." }
+        if let last = self[keyPath: list].last, entry.sort != nil, last.sort == entry.sort, last.who == entry.who {
+            entry.repeats = self[keyPath: list].removeLast().repeats + 1
+        }
+        self[keyPath: list].append(entry)
+        guard self[keyPath: list].count > Self.limit * (subject.text == nil ? 1 : 2) else { return }
+        omitted += 1 + self[keyPath: list].remove(at: subject.text == nil ? 0 : Self.limit).repeats
+    }
+
+    private func isConcerned(_ node: NodeID) -> Bool {
+        subject.nodes?.contains(node) != false || subject.partners?.contains(node) == true
+    }
+
+    private func isFollowed(_ a: NodeID, _ b: NodeID) -> Bool {
+        [(a, b), (b, a)].contains { subject.nodes?.contains($0) != false && subject.partners?.contains($1) != false }
+    }
+
+    private func name(_ node: NodeID) -> String { plan.topology.directory.name(of: node) }
+}
