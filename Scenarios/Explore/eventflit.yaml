@@ -18,7 +18,8 @@ nodes:
   phone: {role: client, link: lte, defects: [$client_defect], options: {<<: *app, user_id: bob, activity_timeout: 20s}}
   # These three were left with the credentials of another environment.
   old_key: {role: client, link: wifi, defects: [$client_defect], options: {<<: *app, key: staging}}
-  old_secret: {role: client, link: wifi, defects: [$client_defect], options: {<<: *app, auth_method: inline, secret: staging}}
+  old_secret: {role: client, link: wifi, defects: [$client_defect],
+               options: {<<: *app, auth_method: inline, secret: staging}}
   old_job: {role: backend, options: {secret: staging}}
 
 groups: {user: [tab, phone]}
