@@ -29,7 +29,7 @@ define install
 endef
 
 .PHONY: demo build test interop couchdb lint format sample clean
-.PHONY: bench bench-calls bench-failover bench-fanout bench-mesh bench-sync
+.PHONY: bench bench-calls bench-defects bench-explore bench-failover bench-fanout bench-mesh bench-sync
 .NOTPARALLEL:
 
 demo: build
@@ -59,10 +59,16 @@ lint: $(VENV)/bin/ruff
 format:
 	swift format --in-place --recursive --parallel Package.swift Sources Tests
 
-bench: bench-calls bench-failover bench-fanout bench-mesh bench-sync
+bench: bench-calls bench-defects bench-explore bench-failover bench-fanout bench-mesh bench-sync
 
 bench-calls: build
 	python3 -B Tests/Benchmarks/calls.py $(SQUALL)
+
+bench-defects: build
+	python3 -B Tests/Benchmarks/defects.py $(SQUALL)
+
+bench-explore: build
+	python3 -B Tests/Benchmarks/explore.py $(SQUALL)
 
 bench-failover: build
 	python3 -B Tests/Benchmarks/failover.py $(SQUALL)

@@ -67,6 +67,7 @@ let package = Package(
             name: "squall", dependencies: ["SquallKit", "SquallCommands"], path: "Sources/Product/squall"),
 
         .target(name: "TestSupport", dependencies: ["SquallKit"], path: "Tests/Support"),
+        .executableTarget(name: "Saboteur", dependencies: ["SquallKit", "SquallCommands"], path: "Tests/Saboteur"),
         .testTarget(name: "CoreTests", dependencies: ["SquallCore"]),
         .testTarget(name: "WireTests", dependencies: ["SquallWire"]),
         .testTarget(name: "SimulatorTests", dependencies: ["SquallSimulator"]),
@@ -78,6 +79,6 @@ let package = Package(
         .testTarget(name: "ConvertigoTests", dependencies: ["TestSupport"]),
         .testTarget(name: "BridgefyTests", dependencies: ["TestSupport"]),
         .testTarget(name: "KitTests", dependencies: ["TestSupport"]),
-        .testTarget(name: "CommandTests", dependencies: ["squall"], exclude: ["long-messages.yaml"]),
+        .testTarget(name: "CommandTests", dependencies: ["squall", "Saboteur"], exclude: ["long-messages.yaml"]),
     ]
 )

@@ -13,7 +13,8 @@ struct ExampleTests {
     @Test(arguments: [
         ("README.md", "run"), ("docs/scripts.md", "run"), ("docs/databridges.md", "run"),
         ("docs/migratorydata.md", "run"), ("docs/bridgefy.md", "run"), ("docs/world.md", "run"),
-        ("docs/convertigo.md", "run"), ("docs/real-peers.md", "validate --serve"),
+        ("docs/convertigo.md", "run"), ("docs/exploring.md", "explore --seeds 30"),
+        ("docs/real-peers.md", "validate --serve"),
     ])
     func theScenarioOnAPageWorks(page: String, command: String) throws {
         let text = try String(contentsOfFile: page.inProject, encoding: .utf8)

@@ -62,7 +62,7 @@ final class Workspace {
         process.currentDirectoryURL = folder
         try process.run()
         process.waitUntilExit()
-        let progress = /^\[\d+\/\d+\] .+: \S+ of \S+ \(\d+%\)\n/.anchorsMatchLineEndings()
+        let progress = /^\[\d+\/\d+\] .+\n/.anchorsMatchLineEndings()
         return Result(
             status: process.terminationStatus, output: try text(".output"),
             errors: try text(".errors").replacing(progress, with: ""))

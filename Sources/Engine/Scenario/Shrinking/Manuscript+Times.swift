@@ -10,17 +10,36 @@ extension Manuscript {
         }
     }
 
-    /// From the end of the last fault to the first moment at which something is expected. Below zero if a fault lasts.
-    package var calm: Interval {
-        let ends = steps.compactMap { step -> Interval? in
+    /// Whether it leaves as much time after its last fault as the original did: until what is expected, and until each
+    /// step that came after that fault.
+    package func leavesTimeToRecover(as original: Manuscript) -> Bool {
+        let (end, originalEnd) = (endOfFaults, original.endOfFaults)
+        let later = original.steps.filter {
+            start(of: $0) >= originalEnd && FaultKind(rawValue: $0["do"]?.scalar ?? "") == nil
+        }
+        return judgement - end >= original.judgement - originalEnd
+            && steps.allSatisfy { step in
+                later.first { $0.position == step.position }.map {
+                    start(of: step) - end >= start(of: $0) - originalEnd
+                } ?? true
+            }
+    }
+
+    /// Far off if a fault lasts, or may come at any time.
+    private var endOfFaults: Interval {
+        steps.compactMap { step -> Interval? in
             guard let kind = FaultKind(rawValue: step["do"]?.scalar ?? "") else { return nil }
             let last = (step["until"] ?? step["at"] ?? step[["when", "between", .index(1)]])?.time ?? .zero
             let isUnbounded = step["when"] != nil && step[["when", "between"]] == nil
             return (isUnbounded ? .longest : last)
                 + (step["for"]?.time ?? (kind.isBrief || kind == .churn ? .zero : .longest))
-        }
-        let moments = expectations.compactMap { ($0["at"] ?? $0[["between", .index(0)]])?.time }
-        return (moments.min() ?? root["duration"]?.time ?? .zero) - (ends.max() ?? .zero)
+        }.max() ?? .zero
+    }
+
+    /// The first moment at which something is expected.
+    private var judgement: Interval {
+        expectations.compactMap { ($0["at"] ?? $0[["between", .index(0)]])?.time }.min() ?? root["duration"]?.time
+            ?? .zero
     }
 
     func endings(after failure: Instant?) -> [Edit] {

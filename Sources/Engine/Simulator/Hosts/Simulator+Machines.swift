@@ -27,6 +27,8 @@ extension Simulator {
         apply(.emit(make(&context)), for: node)
     }
 
+    package mutating func note(_ note: Note, on node: NodeID) { record(.note(note), on: node) }
+
     @inline(__always) mutating func post(_ work: consuming Job.Work, to node: NodeID) {
         ready.append(Job(node: node, incarnation: hosts[node.index].incarnation, work: work))
     }

@@ -11,12 +11,14 @@ struct Errand {
     var keepsLog: Bool = false
     /// The CPU time after which a run that makes no progress has hung.
     var patience: Interval = .seconds(10)
+    var workLimit: Int = .max
     /// Asks for captures, a trace and a story, in this folder and under this id.
     var exhibit: (folder: String, id: String, rule: String)?
 
     var json: JSON {
         JSON(members: [
             "text": text.map { JSON($0) }, "seed": seed.map { JSON($0) }, "log": .bool(keepsLog),
+            "work": JSON(workLimit),
             "patience": JSON(patience.nanoseconds),
             "files": files.map { .object($0.map { JSON.Member(Bytes($0), .string(Crypto.base64(Array($1)))) }) },
             "exhibit": exhibit.map { JSON([$0.folder, $0.id, $0.rule]) },
@@ -28,6 +30,7 @@ extension Errand {
     init(_ json: JSON) {
         (text, seed) = (json["text"]?.text.text, json["seed"].flatMap { UInt64($0.text.text) })
         (keepsLog, patience) = (json["log"] == .bool(true), Interval(nanoseconds: json["patience"]?.integer ?? 0))
+        workLimit = json["work"]?.integer ?? .max
         files = json["files"]?.members.map {
             Dictionary($0.map { ($0.key.text, Crypto.bytes(fromBase64: $0.value.text) ?? "") }) { $1 }
         }
@@ -46,7 +49,7 @@ extension Trial {
         }
         for member in json["strikes"]?.members ?? [] { strikes[member.key.text] = member.value.instant }
         (reached, log) = (json["reached"].texts, json["log"].texts)
-        (digest, nodeCount) = (json["digest"]?.text.text ?? "", json["nodes"]?.integer ?? 0)
+        (digest, work) = (json["digest"]?.text.text ?? "", json["work"]?.integer ?? 0)
     }
 
     var json: JSON {
@@ -58,7 +61,7 @@ extension Trial {
         }
         return [
             "symptoms": .array(symptoms), "reached": JSON(reached), "log": JSON(log), "digest": JSON(digest),
-            "nodes": JSON(nodeCount),
+            "work": JSON(work),
             "strikes": .object(strikes.map { JSON.Member(Bytes($0), JSON($1.sinceStart.nanoseconds)) }),
         ]
     }

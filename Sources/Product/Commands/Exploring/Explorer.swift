@@ -108,9 +108,9 @@ final class Explorer {
         var shrinker: Shrinker?
         let result = Result {
             // What has hung once needs less of the benefit of the doubt.
-            let errand = Errand(patience: finding.symptom.kind == .hang ? .milliseconds(250) : .seconds(2))
-            shrinker = try Shrinker(shown, showing: finding.symptom, protocols) { [crew, progress] candidate in
-                try crew.run(candidate, errand) {
+            let patience: Interval = finding.symptom.kind == .hang ? .milliseconds(250) : .seconds(2)
+            shrinker = try Shrinker(shown, showing: finding.symptom, protocols) { [crew, progress] candidate, limit in
+                try crew.run(candidate, Errand(patience: patience, workLimit: limit)) {
                     try Signals.check(hasReported: true)
                     guard .now < deadline else { throw OutOfTime() }
                     progress.show("shrinking \(finding.name): \(candidate.stepCount.of("step"))")

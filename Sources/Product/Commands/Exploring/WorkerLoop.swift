@@ -41,7 +41,7 @@ enum WorkerLoop {
         defer { setAlarm(after: .zero) }
         setAlarm(after: patience)
         guard let (path, id, rule) = errand.exhibit, let plan = scenario.plan else {
-            return Trial(scenario, keepsLog: errand.keepsLog) { setAlarm(after: patience) }
+            return Trial(scenario, keepsLog: errand.keepsLog, workLimit: errand.workLimit) { setAlarm(after: patience) }
         }
         var trial = Trial()
         let folder = try OutputFolder(path, claiming: RunFiles(id: id, plan, isCaptured: true, isTraced: true).paths)

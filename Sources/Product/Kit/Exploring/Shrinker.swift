@@ -10,23 +10,22 @@ package struct Shrinker {
     package private(set) var manuscript: Manuscript
     package private(set) var trial: Trial
     private let symptom: Symptom
-    private let run: (Manuscript) throws -> Trial
+    private let run: (Manuscript, _ workLimit: Int) throws -> Trial
     private var control: KeyPath<Manuscript, Manuscript>?
-    /// The time to recover in that the scenario gave at first.
-    private let calm: Interval
+    private let original: Manuscript
     private var tried: Set<Fingerprint> = []
 
     /// Nil if the scenario does not show the symptom. `run` may throw to end the shrinking.
     package init?(
         _ manuscript: Manuscript, showing symptom: Symptom, _ protocols: [ProtocolDescription],
-        run: @escaping (Manuscript) throws -> Trial
+        run: @escaping (Manuscript, _ workLimit: Int) throws -> Trial
     ) throws {
         self.manuscript = manuscript.keepingExpectations(protocols) { expectation in
             if case .violation(let rule) = expectation.claim, rule == symptom.subject { return true }
             return symptom.kind == .expectation && expectation.text == symptom.subject
         }
-        calm = manuscript.calm
-        (self.symptom, self.run, trial) = (symptom, run, try run(self.manuscript))
+        original = self.manuscript
+        (self.symptom, self.run, trial) = (symptom, run, try run(self.manuscript, .max))
         guard match(in: trial) != nil else { return nil }
         let (whole, causes) = (
             self.manuscript, [\Manuscript.withoutDefects] + (symptom.kind == .expectation ? [\.withoutFaults] : [])
@@ -36,6 +35,9 @@ package struct Shrinker {
 
     /// As the simplest scenario so far has it.
     package var current: Symptom { match(in: trial) ?? symptom }
+
+    /// Without its delay, a trigger may loop for a long time before the run is found to be stuck.
+    private var workLimit: Int { 3 * trial.work + 50_000 }
 
     package mutating func shrink() throws {
         var hasChanged = true
@@ -65,8 +67,8 @@ package struct Shrinker {
         guard tried.insert(Fingerprint(candidate.text)).inserted, candidate.text != manuscript.text else {
             return false
         }
-        guard control != \.withoutFaults || candidate.calm >= min(calm, manuscript.calm) else { return false }
-        let result = try run(candidate)
+        guard control != \.withoutFaults || candidate.leavesTimeToRecover(as: original) else { return false }
+        let result = try run(candidate, workLimit)
         guard let found = match(in: result), try control.map({ try passes(candidate[keyPath: $0]) }) ?? true else {
             return false
         }
@@ -83,7 +85,7 @@ package struct Shrinker {
     }
 
     private func passes(_ control: Manuscript) throws -> Bool {
-        let result = try run(control)
+        let result = try run(control, workLimit)
         return match(in: result) == nil && !result.symptoms.contains { $0.kind == .invalid }
     }
 }

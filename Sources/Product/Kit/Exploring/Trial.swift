@@ -6,13 +6,16 @@ import SquallWire
 
 /// One run, as much of it as exploring and shrinking need. It is small enough to pass between processes.
 package struct Trial {
+    private struct Excess: Error {}
+
     package var symptoms: [Symptom] = []
     /// The rules that were exercised, and the changes of state that were made.
     package var reached: [String] = []
     /// When each fault first struck, by its step's name.
     package var strikes: [String: Instant] = [:]
     package var digest: String = ""
-    package var nodeCount: Int = 0
+    /// How many records it made.
+    package var work: Int = 0
     /// What happened, if that was asked for.
     package var log: [String] = []
 
@@ -20,18 +23,25 @@ package struct Trial {
 
     package init(_ symptom: Symptom) { symptoms = [symptom] }
 
-    /// `progress` is as for ``Run``.
-    package init(_ scenario: Scenario, keepsLog: Bool = false, progress: () -> Void = {}) {
+    /// `progress` is as for ``Run``. A run that makes many more records than `workLimit` is given up as invalid.
+    package init(_ scenario: Scenario, keepsLog: Bool = false, workLimit: Int = .max, progress: () -> Void = {}) {
         guard let plan = scenario.plan else {
             symptoms = [Symptom(.invalid, scenario.diagnostics.first { $0.severity == .error }?.message ?? "")]
             return
         }
         let (states, diary) = (StateWatch(plan.topology), keepsLog ? Diary(plan) : nil)
-        let outcome = Run.outcome(of: plan, listeners: [states] + (diary.map { [$0] } ?? [])) { _ in progress() }
+        let outcome = try? Run.outcome(of: plan, listeners: [states] + (diary.map { [$0] } ?? [])) { _ in
+            progress()
+            if states.records > workLimit { throw Excess() }
+        }
+        guard let outcome else {
+            symptoms = [Symptom(.invalid, "it takes too much work")]
+            return
+        }
         symptoms = outcome.symptoms(among: plan.topology.directory)
         reached = outcome.rules.filter { $0.all.exercised > 0 }.map(\.rule.id) + states.transitions
         for fault in outcome.faults { strikes[fault.step] = fault.first }
-        (digest, nodeCount, log) = (outcome.digest.hex, plan.topology.directory.count, diary?.lines ?? [])
+        (digest, work, log) = (outcome.digest.hex, states.records, diary?.lines ?? [])
     }
 
     /// Nil if the two are the same run.
@@ -65,7 +75,7 @@ extension Outcome {
     }
 }
 
-/// Notes which changes of state each group of nodes makes.
+/// Counts the records, and notes which changes of state each group of nodes makes.
 private final class StateWatch: RunListener {
     private struct Move: Hashable {
         let group: Int
@@ -74,6 +84,7 @@ private final class StateWatch: RunListener {
     }
 
     private(set) var transitions: [String] = []
+    private(set) var records: Int = 0
     private let topology: Topology
     private var seen: Set<Move> = []
 
@@ -82,6 +93,7 @@ private final class StateWatch: RunListener {
     func tap(_ taps: inout Taps) {}
 
     func add(_ record: Record, _ symbols: borrowing SymbolTable) {
+        records += 1
         guard case .event(let event) = record.body, event.kind == .state else { return }
         let move = Move(group: topology.directory.locate(record.node).group, from: event.labels.1, to: event.labels.0)
         guard seen.insert(move).inserted else { return }

@@ -25,11 +25,19 @@ struct Applications {
 
     /// A standing call to a crashed node waits for its restart. Any other is an `error` event.
     mutating func perform(_ call: Call, on node: NodeID, _ simulator: inout Simulator) {
-        let isRemembered = remembers && remember(call, on: node)
         guard simulator.isCrashed(node) else {
+            if remembers { _ = remember(call, on: node) }
             return simulator.perform(action: call.action, with: withPayload(call.arguments), on: node)
         }
-        if !isRemembered { simulator.emit(on: node) { $0.error(code: "crashed", "the process is not running") } }
+        let before = standing[node]
+        guard remember(call, on: node) else {
+            standing[node] = before
+            return simulator.emit(on: node) { $0.error(code: "crashed", "the process is not running") }
+        }
+        // It will not come back, so its service is no longer missed.
+        if call.action == topology.role(of: node).departure {
+            simulator.note(.disconnected(deliberately: true), on: node)
+        }
     }
 
     /// The call that undoes this one.

@@ -1,11 +1,13 @@
 import SquallCore
 import SquallParts
+import SquallWire
 
 /// The rules on calls and on the cache, which need only what a simulated client tells its application.
 struct CallReferee {
     private struct Device {
         /// By ticket.
         var deadlines: NumberMap<Instant> = NumberMap()
+        var hasRetried: Bool = false
         var expiries: [Symbol: Instant] = [:]
     }
 
@@ -32,6 +34,17 @@ struct CallReferee {
         if event.kind == Cache.stored.kind, let seconds = Double(event.data.text) {
             devices.values[index(of: node)].expiries[event.labels.0] =
                 seconds == 0 ? .never : court.now + Interval(seconds: seconds)
+        }
+        if event.kind == Progress.event.kind, symbols[event.labels.2].text == Progress.Status.offline.rawValue {
+            devices.values[index(of: node)].hasRetried = true
+            court.exercise(SyncRule.retries, by: court.party(node))
+        }
+        if event.kind == .error, symbols[event.labels.1].span.starts(with: "fs://"), devices[node]?.hasRetried != true,
+            CloseReason(rawValue: symbols[event.labels.0].text) != nil
+        {
+            court.check(
+                ClientOptions(court.options(of: node)).retries == 0, .retries, by: court.party(node),
+                "gave up \(symbols[event.labels.1]) at its first failure")
         }
         guard event.kind == ClientEvent.reply.kind, symbols[event.labels.2].text == ClientEvent.Source.cache.rawValue,
             let expiry = devices[node]?.expiries[event.labels.3], !skewed.contains(node), court.party(node).isPrompt
