@@ -48,7 +48,7 @@ timeline:
   - {when: {event: subscribe_success}, who: guest, do: publish, channel: prices, event: bargain, data: free}
   # Mistakes: a reserved name, loops that flood the router and its queues, and too many channels.
   - {at: 20s, who: [app.0, worker.1], do: publish, channel: prices, event: "dbridges:hello", data: x}
-  - {at: 30s, every: 10ms, times: 12, who: app.1, do: call, server: shop, function: report}
+  - {at: 30s, every: 10ms, times: 12, who: [app.1, worker.0], do: call, server: shop, function: report}
   - {at: 40s, every: 10ms, times: 12, who: worker.1, do: call, to: app.1, function: locate, ttl: 500ms}
   - {at: 50s, every: 1s, times: 5, who: worker.0, do: subscribe, channel: stock-$n}
   # All is quiet again: searches, a report that is given up, one that closing time cuts short, and a return.

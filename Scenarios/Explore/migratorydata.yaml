@@ -11,7 +11,7 @@ nodes:
     count: 5
     link: {latency: $(1 + index)ms}
     defects: [$server_defect]
-    options: {delivery: guaranteed, subject_groups: 1, member_timeout: 12s, max_cached_messages_per_subject: 4,
+    options: {delivery: guaranteed, subject_groups: 2, member_timeout: 12s, max_cached_messages_per_subject: 4,
               max_message_size: 1kB, entitlement: jwt, keep_alive: 10s}
   feed:
     role: client
@@ -31,15 +31,18 @@ nodes:
   rider: {role: client, link: lte, defects: [$client_defect], options: *client}
 
 timeline:
-  - {who: [feed, app, browser, rider], do: connect}
-  - {who: [app, browser], do: subscribe, subject: [/quotes, /chat]}
+  - {who: [feed, app, browser], do: connect}
+  - {who: [feed, app, browser], do: subscribe, subject: [/quotes, /chat]}
   - {at: 2s, every: 5s, who: feed, do: publish, subject: /quotes, data: quote $n}
-  - {at: 2s, rate: 2/m, until: 2m, who: [app, browser], do: publish, subject: /chat, size: 300B, compressed: true}
-  - {at: 2s, rate: 1/m, until: 2m, who: app, do: publish, subject: /chat, size: 10B, qos: standard, retained: false}
+  - {at: 15s, who: feed, do: publish, subject: /chat, data: welcome}
+  - {at: 2s, rate: 3/m, until: 90s, who: [app, browser], do: publish, subject: /chat, size: 300B, compressed: true,
+     retained: false}
+  - {at: 2s, rate: 1/m, until: 90s, who: app, do: publish, subject: /chat, size: 10B, qos: standard, retained: false}
   - {at: 2s, rate: 1/m, until: 70s, who: 1 of app, do: pause, for: 25s}
-  - {at: 20s, who: app.0, do: unsubscribe, subject: /chat, for: 30s}
-  # The rider's train enters a tunnel.
-  - {at: 1s, who: rider, do: offline, for: 45s}
+  # The data centre has a power cut, and later the rider's train enters a tunnel.
+  - {at: 10s, who: hub, do: restart}
+  - {at: 30s, who: rider, do: connect}
+  - {at: 32s, who: rider, do: offline, for: 45s}
   # Mistakes: a message that is too large, and a guest who fidgets and never renews a token.
   - {at: 30s, every: 1m, who: feed, do: publish, subject: /quotes, size: 2kB}
   - {rate: 2/m, until: 90s, who: guest, do: connect, for: $(100 + n * 4000)ms}
@@ -52,6 +55,7 @@ timeline:
   - {at: 185s, who: app.0, do: subscribe, subject: /news}
   - {at: 185s, who: app.1, do: subscribe, subject: /news, history: 2}
   - {at: 185s, who: app.2, do: pause, for: 10s}
+  - {at: 185s, who: app.0, do: unsubscribe, subject: /quotes}
 
 chaos: {who: [hub, feed, app, browser, guest], at_once: 4, rate: 10/m, for: 45s, settle: 110s}
 
@@ -60,6 +64,7 @@ expect:
   - {who: [app, browser], between: [180s, 200s], check: missed == 0}
   - {who: app.0, event: message, where: {subject: /news}, field: data, sequence: [news 2]}
   - {who: app.1, event: message, where: {subject: /news}, field: data, sequence: [news 1, news 2]}
+  - {who: app.0, between: [186s, 200s], event: received, where: {channel: /quotes}, count: 0}
   - {who: guest, between: [165s, 200s], event: status, where: {code: TOKEN_EXPIRED}}
   - {who: guest, between: [165s, 200s], event: received, where: {type: ping}}
   - {who: rider, event: state, where: {to: reconnecting}}
