@@ -51,7 +51,7 @@ struct StoryTests {
             protocol: bridgefy
             duration: 20s
             world: {radio: ble}
-            nodes: {phone: {role: phone, count: 2, place: {line: 10m}}}
+            nodes: {phone: {role: phone, count: 2, place: {line: 10}}}
             timeline: [{who: phone, do: start}, {at: 15s, who: phone.0, do: send, data: hello}]
             """, to: "s.yaml")
         let named = frames(in: try space.squall("story", "s.yaml", "--message", "hello").output, saying: "radio")

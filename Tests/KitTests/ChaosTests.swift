@@ -84,7 +84,7 @@ struct ChaosTests {
                 [
                     "who: app, do: connect", "at: 1s, every: 1s, who: hub, do: reset",
                     "when: {event: state, where: {to: connected}, between: [3s, 8s], nth: 2}, who: app, do: skew, by: 1s",
-                ], expect: ["{at: 4s, check: unrecovered == 1}", "{at: 4500ms, check: unrecovered == 0}"]))
+                ], expect: ["{at: 4000500us, check: unrecovered == 1}", "{at: 4500ms, check: unrecovered == 0}"]))
         #expect(run.failures == [] && run.events("fault", where: ["fault": "skew"]).map { Int($0.time) } == [4])
     }
 

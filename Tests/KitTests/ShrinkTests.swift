@@ -58,6 +58,6 @@ struct ShrinkTests {
             """)
         #expect(
             text.contains("reconnect_attempts_max: 2") && text.contains("do: connect") && !text.contains("subscribe"))
-        #expect(text.contains("duration: 122s") && text.contains("{at: 1s, who: hub, do: crash, for: 1s}"), "\(text)")
+        #expect(text.contains("duration: 122s") && text.contains("{who: hub, do: crash, for: 2s}"), "\(text)")
     }
 }

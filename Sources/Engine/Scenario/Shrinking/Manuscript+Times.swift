@@ -82,7 +82,7 @@ extension Manuscript {
             ]
             // Each is simpler by one order, so rounding comes to an end.
             let simpler = choices.filter {
-                $0 >= .milliseconds(1) && ($0.digits, $0) < (time.digits, time)
+                $0 >= .milliseconds(1) && $0 <= time + time / 4 && ($0.digits, $0) < (time.digits, time)
                     && ($0 >= .seconds(1) || time < .seconds(1))
             }
             let atOnce = path.last == "at" && path[0] == "timeline" ? [Self.setting(path, to: nil)] : []

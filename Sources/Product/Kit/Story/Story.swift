@@ -41,6 +41,7 @@ package final class Story: RunListener {
     private let subject: Subject
     private var reader: FrameReader
     private var faults: [Entry] = []
+    private var distantFaults: [Entry] = []
     private var turns: [Entry] = []
     private var chatter: [Entry] = []
     private var serial: Int = 0
@@ -55,7 +56,7 @@ package final class Story: RunListener {
 
     /// Each is a time, a frame, a node and what it did.
     package func rows(endingIn violation: Violation?) -> [[String]] {
-        let entries = (faults + turns + chatter).sorted { $0.serial < $1.serial }
+        let entries = (faults + distantFaults + turns + chatter).sorted { $0.serial < $1.serial }
         let last =
             violation.map { [["\($0.time)", "", name($0.party.node), "breaks \($0.rule.id): \($0.message)"]] } ?? []
         return (omitted == 0 ? [] : [["", "", "", "(\(omitted) more are left out)"]])
@@ -74,14 +75,15 @@ package final class Story: RunListener {
         guard record.time <= subject.end else { return }
         switch record.body {
         case .fault(let fault):
-            let step = plan.steps[fault.step]
-            let what = fault.kind == step.fault?.kind ? "FAULT \(fault.kind.rawValue)" : fault.kind.rawValue
+            // A step's other records are the parts of its fault, or its undoing.
+            let isStrike = fault.kind == plan.steps[fault.step].fault?.kind
+            let entry = Entry(
+                serial: serial, time: record.time, who: name(record.node),
+                what: (isStrike ? "FAULT " : "") + fault.kind.rawValue)
+            if isConcerned(record.node) { return keep(entry, in: \.faults) }
             // In a crowd, only the faults of those who serve it concern everyone.
-            guard
-                plan.topology.directory.count <= 10 || isConcerned(record.node)
-                    || plan.topology.role(of: record.node).stance == .listens
-            else { return }
-            keep(Entry(serial: serial, time: record.time, who: name(record.node), what: what), in: \.faults)
+            let isShared = plan.topology.directory.count <= 10 || plan.topology.role(of: record.node).stance == .listens
+            if isShared, isStrike { keep(entry, in: \.distantFaults) }
         case .event(let event) where isConcerned(record.node) && !event.kind.describesMessage:
             guard subject.text.map({ event.data.split(at: $0) != nil }) ?? true,
                 let type = plan.topology.role(of: record.node).events.first(where: { $0.kind == event.kind })

@@ -25,7 +25,8 @@ extension Library {
             actions: [connect] + commonActions + own + functionActions(isBackend: isBackend, shelf) + lookUps
                 + bindingActions,
             events: LibraryEvent.all + SystemEvent.allCases.filter { $0.isRaised(byBackend: isBackend) }.map(\.type),
-            defects: LibraryDefect.descriptions
+            // A backend has the secret, and needs no token.
+            defects: LibraryDefect.allCases.filter { !isBackend || $0 != .staleToken }.map(\.description)
         ) { Library(LibraryOptions($0, isBackend: isBackend, shelf)) }
     }
 

@@ -97,7 +97,8 @@ final class SessionView {
         var isAllowed: Bool
         /// Since when the server owes it every message, or never.
         var owedSince: Instant = .never
-        var hasLeft: Bool = false
+        /// When the client sent its unsubscribe.
+        var leftAt: Instant = .never
     }
 
     struct Publish {

@@ -56,7 +56,9 @@ extension SubjectReferee {
                 isAllowed: session.permissions.contains { $0.allowsSubscribing(to: request.subject) })
             session.threads.set(thread, for: request.subject.key)
         case .unsubscribe(let subject):
-            session.threads.update(subject.key) { ($0.hasLeft, $0.owedSince) = (true, .never) }
+            session.threads.update(subject.key) { [now = court.now] in
+                ($0.leftAt, $0.owedSince) = (min($0.leftAt, now), .never)
+            }
         case .publish(let publication) where session.publishes.count < Self.publishLimit:
             let publish = SessionView.Publish(
                 id: publication.id, subject: publication.subject.compacted,
@@ -84,7 +86,7 @@ extension SubjectReferee {
         case .message(let delivery, _):
             let (message, key) = (delivery.message, delivery.message.publication.subject.key)
             guard message.isGuaranteed else {
-                checkSubscribed(session.threads[key] != nil, in: session, &court)
+                checkSubscribed(leftAt: session.threads[key]?.leftAt, in: session, &court)
                 break
             }
             let known = ClusterView.Subject.Known(
@@ -105,19 +107,25 @@ extension SubjectReferee {
     ) {
         let last = session.threads.update(update.key) { thread in
             defer { thread.position = max(thread.position, update.position) }
-            return thread.position
+            return (position: thread.position, leftAt: thread.leftAt)
         }
-        checkSubscribed(last != nil, in: session, &court)
+        checkSubscribed(leftAt: last?.leftAt, in: session, &court)
         // A repeat is the client's to drop.
-        guard let last, update.position > last else { return }
+        guard let last = last?.position, update.position > last else { return }
         check(
             update.previous == last, .order,
             "sent \(update.position) after \(last), where it follows \(update.previous)", on: session.slot, &court)
     }
 
-    @inline(__always) private func checkSubscribed(_ isSubscribed: Bool, in session: SessionView, _ court: inout Court)
-    {
-        check(isSubscribed, .onlySubscribed, "sent a subject that was never asked for", on: session.slot, &court)
+    /// `leftAt` is nil for a subject that was never asked for. Over HTTP, an unsubscribe comes on another connection.
+    @inline(__always) private func checkSubscribed(leftAt: Instant?, in session: SessionView, _ court: inout Court) {
+        let isWanted = leftAt.map {
+            $0 == .never || !session.isSocket || !wiretap.knew(.server, ofAllBy: $0, on: session.slot, court)
+        }
+        check(
+            isWanted == true, .onlySubscribed,
+            "sent a subject \(leftAt == nil ? "that was never asked for" : "after its unsubscribe")",
+            on: session.slot, &court)
     }
 
     private mutating func judge(_ answer: Subscribed, in session: SessionView, _ court: inout Court) {
@@ -125,7 +133,7 @@ extension SubjectReferee {
         defer { session.threads.set(thread, for: answer.subject.key) }
         (thread.position, thread.owedSince) = (answer.position, .never)
         guard answer.request == thread.request, answer.outcome != .denied else { return }
-        if !thread.hasLeft { thread.owedSince = court.now }
+        if thread.leftAt == .never { thread.owedSince = court.now }
         check(
             thread.isAllowed, .entitled, "allowed \(answer.subject), which the token does not", on: session.slot, &court
         )
