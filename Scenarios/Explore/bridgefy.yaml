@@ -35,8 +35,8 @@ timeline:
   - {when: {event: did_establish_secure_connection}, who: guest, do: fingerprint, user: $event.user}
   # Guests close the application for a while, one logs out, and one sends too large a picture.
   - {who: guest.0-1, do: churn, stay: 1m, away: 10s, until: 150s}
-  - {at: 100s, who: 1 of guest, do: destroy_session}
-  - {when: {event: did_destroy_session}, after: 5s, who: guest, do: start}
+  - {at: 100s, who: guest.2, do: destroy_session}
+  - {at: 105s, who: guest.2, do: start}
   - {at: 1m, who: 1 of guest, do: send, mode: broadcast, size: 3KiB}
   # All is quiet again.
   - {at: 210s, who: crew.0, do: send, mode: mesh, to: crew.1, data: Closing time}

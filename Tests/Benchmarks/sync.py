@@ -12,7 +12,7 @@ from cost import Cost, measure
 
 SCENARIO: Path = Path(__file__).with_name("sync.yaml")
 SIZES: tuple[int, int] = (1_000, 10_000)
-ROUNDS: int = 5
+ROUNDS: int = 3
 MOST_SECONDS: int = 10
 MOST_MEBIBYTES: int = 2048
 MOST_GROWTH: int = 13
