@@ -29,7 +29,7 @@ define install
 endef
 
 .PHONY: demo build test interop couchdb lint format sample clean
-.PHONY: bench bench-calls bench-defects bench-explore bench-failover bench-fanout bench-mesh bench-sync
+.PHONY: bench bench-calls bench-check bench-defects bench-explore bench-failover bench-fanout bench-mesh bench-sync
 .NOTPARALLEL:
 
 demo: build
@@ -46,7 +46,7 @@ test: build interop
 
 # Real SDKs, CouchDB, sockets and TLS against the release binary, all on loopback.
 interop: build $(VENV)/sdks $(BRIDGES_VENV)/sdks $(if $(HAS_COUCHDB),couchdb)
-	$(call install,tshark openssl curl)
+	$(call install,tshark tcpdump openssl curl)
 	COUCHDB=$(abspath $(COUCHDB)) $(VENV)/bin/python -B -m unittest discover --start-directory Tests/Interop
 	$(if $(HAS_COUCHDB),,@echo '$(SKIPPED)')
 
@@ -59,10 +59,14 @@ lint: $(VENV)/bin/ruff
 format:
 	swift format --in-place --recursive --parallel Package.swift Sources Tests
 
-bench: bench-calls bench-defects bench-explore bench-failover bench-fanout bench-mesh bench-sync
+bench: bench-calls bench-check bench-defects bench-explore bench-failover bench-fanout bench-mesh bench-sync
 
 bench-calls: build
 	python3 -B Tests/Benchmarks/calls.py $(SQUALL)
+
+bench-check: build
+	$(call install,tshark)
+	python3 -B Tests/Benchmarks/check.py $(SQUALL)
 
 bench-defects: build
 	python3 -B Tests/Benchmarks/defects.py $(SQUALL)

@@ -29,6 +29,7 @@ let package = Package(
         system("CYAML", pkgConfig: "yaml-0.1", apt: "libyaml-dev", brew: "libyaml"),
         system("CICU", pkgConfig: "icu-i18n", apt: "libicu-dev", brew: "icu4c"),
         system("CDuktape", pkgConfig: "duktape", apt: "duktape-dev", brew: "duktape"),
+        .target(name: "CUnzip", dependencies: ["CZlib"], path: "Sources/System/CUnzip"),
         .target(name: "CWatchdog", path: "Sources/System/CWatchdog"),
         .target(name: "CJavaScript", dependencies: ["CDuktape", "CWatchdog"], path: "Sources/System/CJavaScript"),
 
@@ -38,7 +39,7 @@ let package = Package(
         module("SquallSimulator", at: "Engine/Simulator", imports: ["SquallCore"]),
         module("SquallScenario", at: "Engine/Scenario", imports: ["SquallCore", "SquallWire", "CYAML"]),
         module("SquallAnalysis", at: "Engine/Analysis", imports: ["SquallCore", "SquallWire"]),
-        module("SquallCapture", at: "Engine/Capture", imports: ["SquallCore", "CPcap"]),
+        module("SquallCapture", at: "Engine/Capture", imports: ["SquallCore", "CPcap", "CUnzip"]),
         module("SquallReport", at: "Engine/Report", imports: ["SquallCore", "SquallWire"]),
 
         module("SquallParts", at: "Protocols/Parts", imports: ["SquallCore", "SquallWire"]),
@@ -60,9 +61,12 @@ let package = Package(
                 "SquallMigratoryData", "SquallConvertigo",
                 "SquallBridgefy", "CWatchdog",
             ]),
+        .target(name: "CWireshark", path: "Sources/Product/Wireshark", exclude: ["Plugin", "Profile"]),
         module(
             "SquallCommands", at: "Product/Commands",
-            imports: ["SquallCore", "SquallWire", "SquallScenario", "SquallReport", "SquallBridge", "SquallKit"]),
+            imports: [
+                "SquallCore", "SquallWire", "SquallScenario", "SquallReport", "SquallBridge", "SquallKit", "CWireshark",
+            ]),
         .executableTarget(
             name: "squall", dependencies: ["SquallKit", "SquallCommands"], path: "Sources/Product/squall"),
 

@@ -82,11 +82,15 @@ def main(squall: str, protocols: list[str], chosen: list[str]) -> bool:
                 missed.append(f"`{defect}` ({role})")
                 continue
             results.append(found)
-            subject = f"`{found.subject}`" + ("" if found.is_sound else " DOES NOT REPRODUCE, OR FAILS WITHOUT THE DEFECT")
+            subject = f"`{found.subject}`" + (
+                "" if found.is_sound else " DOES NOT REPRODUCE, OR FAILS WITHOUT THE DEFECT"
+            )
             print(f"| `{defect}` | {role} | {subject} | {found.seeds} | {found.steps} | {found.nodes} |", flush=True)
         print(f"\nNot found: {', '.join(missed) or 'none'}.")
     small = sum(found.is_small for found in results)
-    print(f"\n{small} of {len(results)} have at most {MOST_STEPS} steps and {MOST_NODES} nodes, and took under {MOST_SECONDS} s.")
+    print(
+        f"\n{small} of {len(results)} have at most {MOST_STEPS} steps and {MOST_NODES} nodes, and took under {MOST_SECONDS} s."
+    )
     print(f"The slowest took {max((found.seconds for found in results), default=0):.1f} s, with its search.")
     return all(found.is_sound for found in results) and 10 * small >= 9 * len(results)
 

@@ -140,7 +140,7 @@ struct ExploreTests {
 
     /// The shell waits for the first finding, and then strikes.
     @Test(arguments: [
-        ("kill -TERM $!", 143, true), ("kill -KILL $!", 137, true),
+        ("kill -TERM $!", 143, true), ("kill -TERM $!; kill -TERM $!", 143, true), ("kill -KILL $!", 137, true),
         ("kill -KILL $(cat /proc/$!/task/$!/children)", 1, false),
     ])
     func aSignalLosesNoFinding(blow: String, status: Int32, isInterrupted: Bool) throws {

@@ -67,4 +67,22 @@ struct StoryTests {
             of: "double-subscribe/capture.pcap", #"websocket.payload.text contains "eventflit:subscribe""#)
         #expect(frames(in: result.output, saying: "eventflit:subscribe").suffix(2) == subscribes.suffix(2))
     }
+
+    @Test func aFailedExpectationEndsAStoryThatHeartbeatsDoNotFill() throws {
+        try space.write(
+            """
+            protocol: eventflit
+            duration: 1h
+            nodes: {hub: {role: server}, app: {role: client}}
+            timeline: [{who: app, do: connect}, {at: 5s, who: app, do: partition, from: hub, for: 1s}]
+            expect: [connected == 2]
+            """, to: "s.yaml")
+        let story = try space.squall("story", "s.yaml").output
+        #expect(
+            story.contains("FAULT partition from hub") && story.contains("heal")
+                && story.contains("expected connected == 2"))
+        #expect(
+            frames(in: story, saying: "app > hub  ping").count == 1 && story.contains("connection_established"),
+            "\(story)")
+    }
 }

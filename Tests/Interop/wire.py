@@ -2,8 +2,8 @@
 
 import json
 import socket
-import struct
 
+import packets
 import pusher
 from harness import HOST, PATIENCE
 
@@ -23,9 +23,7 @@ def dial(case, port):
 
 
 def frame(opcode, payload):
-    """With a mask of zeros, which changes nothing."""
-    length = bytes([0x80 | len(payload)]) if len(payload) < 126 else struct.pack("!BH", 0xFE, len(payload))
-    return bytes([0x80 | opcode]) + length + bytes(4) + payload
+    return packets.frame(payload, opcode, masked=True)
 
 
 class BareSocket:

@@ -73,7 +73,7 @@ struct ChaosTests {
             #expect(
                 plain.plan?.steps.contains(where: \.isDrawn) == false
                     && plain.plan?.expectations.map(\.text) == ["unrecovered == 0"])
-            #expect(Trial(plain).digest == Trial(try load(text, seed: seed)).digest)
+            #expect(try Trial(plain).digest == Trial(load(text, seed: seed)).digest)
         }
     }
 

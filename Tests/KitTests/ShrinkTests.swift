@@ -5,11 +5,11 @@ import Testing
 
 struct ShrinkTests {
     func shrunk(_ text: String) throws -> String {
-        func run(_ manuscript: Manuscript, limit: Int) -> Trial {
-            Trial(manuscript.scenario(Squall.protocols), workLimit: limit)
+        func run(_ manuscript: Manuscript, limit: Int) throws -> Trial {
+            try Trial(manuscript.scenario(Squall.protocols), workLimit: limit)
         }
         let manuscript = try Manuscript(text: text, files: [:]).unfolded(seed: 1, Squall.protocols)
-        let symptom = try #require(run(manuscript, limit: .max).symptoms.first)
+        let symptom = try #require(try run(manuscript, limit: .max).symptoms.first)
         var shrinker = try #require(try Shrinker(manuscript, showing: symptom, Squall.protocols, run: run))
         try shrinker.shrink()
         return shrinker.manuscript.text
@@ -58,6 +58,28 @@ struct ShrinkTests {
             """)
         #expect(
             text.contains("reconnect_attempts_max: 2") && text.contains("do: connect") && !text.contains("subscribe"))
-        #expect(text.contains("duration: 122s") && text.contains("{who: hub, do: crash, for: 2s}"), "\(text)")
+        // The original left two minutes after its fault.
+        let duration = try #require(text.firstMatch(of: /duration: (\d+)s/).flatMap { Int($0.1) })
+        #expect((122..<180).contains(duration) && text.contains("{who: hub, do: crash, for: 2s}"), "\(text)")
+    }
+
+    @Test func anExpectationThatFailsByItselfOnlyLosesItsFaults() throws {
+        let text = try shrunk(
+            """
+            protocol: eventflit
+            duration: 1m
+            nodes: {hub: {role: server}, app: {role: client, count: 2}}
+            timeline: [{who: app, do: connect}, {at: 5s, who: hub, do: freeze, for: 1s}, {at: 9s, who: app, do: disconnect}]
+            expect: [connected == 2]
+            """)
+        #expect(text.contains("do: connect") && text.contains("do: disconnect") && !text.contains("freeze"))
+    }
+
+    @Test func whatYAMLForbidsIsEscaped() throws {
+        let text = try Manuscript(text: #"name: "a\x7f\N\L\uFEFF""# + "\nparams:\n  a:\n    -\n    - 1", files: [:])
+            .text
+        #expect(text == #"name: "a\u007f\u0085\u2028\ufeff""# + "\nparams:\n  a: [null, 1]\n")
+        let again = try Manuscript(text: text, files: [:])
+        #expect(again.text == text)
     }
 }

@@ -24,10 +24,11 @@ package struct Analysis: ~Copyable {
     private var nextCheck: Instant = .start
     private let wholeRun: Int
 
-    package init(_ plan: Plan) {
+    package init(_ plan: Plan, reportsViolations: Bool = false) {
         self.plan = plan
         faults = FaultLog(plan.steps)
         rules = RuleLog(plan.topology)
+        rules.fresh = reportsViolations ? [] : nil
         var meter = Meter(plan.topology)
         wholeRun = meter.track(Scope(), for: Metric.common)
         self.meter = meter
@@ -68,9 +69,16 @@ package struct Analysis: ~Copyable {
             add(transmission: message, on: link, by: record.node)
         case .radio(let input):
             add(input, on: record.node)
-        case .packet, .radioPacket:
+        case .packet, .radioPacket, .journeyEnded:
             break
         }
+    }
+
+    /// Those found since it was last asked, if it reports them.
+    package mutating func takeViolations() -> [Violation] {
+        guard let fresh = rules.fresh, !fresh.isEmpty else { return [] }
+        rules.fresh = []
+        return fresh
     }
 
     /// A run that was interrupted has figures so far, but no verdicts.

@@ -24,7 +24,7 @@ package enum JSONReport {
         let metrics = run.plan.topology.metrics.compactMap { metric in
             outcome.metrics[metric].map { JSON.Member(Bytes(metric.name), JSON($0)) }
         }
-        return [
+        return JSON(members: [
             "scenario": JSON(run.id), "name": JSON(run.plan.name), "file": JSON(run.file), "seed": JSON(run.plan.seed),
             "status": outcome.passed ? "passed" : "failed", "known_failure": .bool(run.isKnownFailure),
             "repeatable": .bool(outcome.isRepeatable), "lag": outcome.lag.map { JSON($0.seconds) } ?? .null,
@@ -36,8 +36,8 @@ package enum JSONReport {
             "faults": .array(outcome.faults.map(json)),
             "warnings": .array(
                 outcome.warnings.map { ["message": JSON($0.message), "at": JSON($0.position.description)] }),
-            "errors": .array(outcome.errors.map(json)), "files": .array(run.files.map { JSON($0) }),
-        ]
+            "errors": .array(outcome.errors.map(json)), "files": JSON(run.files), "capture": outcome.capture.map(json),
+        ])
     }
 
     private static func failure(_ message: String, at position: SourcePosition?) -> JSON {
@@ -56,6 +56,7 @@ package enum JSONReport {
             [JSON.Member("id", JSON(result.rule.id)), JSON.Member("level", JSON(result.rule.level.rawValue))]
             + counts(result.all)
         if !run.outcome.isRepeatable { members.append(JSON.Member("real", .object(counts(result.real)))) }
+        if let excuse = result.excuse { members.append(JSON.Member("reason", JSON(excuse))) }
         if !result.examples.isEmpty {
             members.append(JSON.Member("examples", .array(result.examples.map { json($0, in: run) })))
         }
@@ -63,16 +64,28 @@ package enum JSONReport {
     }
 
     private static func json(_ violation: Violation, in run: RunReport) -> JSON {
-        let wire = violation.wire.map { message -> JSON in
-            [
-                "t": JSON(message.time.sinceStart.seconds), "from": JSON(run.name(of: message.sender)),
-                "message": JSON(message.text),
-            ]
+        let wire = violation.wire.map { message in
+            JSON(members: [
+                "t": JSON(message.time.sinceStart.seconds),
+                "from": JSON(run.name(of: message.sender, at: message.time)),
+                "message": JSON(message.text), "frame": run.place(message.time, message.sender).map { JSON($0.frame) },
+            ])
+        }
+        let (node, time) = (violation.party.node, violation.time)
+        return JSON(members: [
+            "rule": JSON(violation.rule.id), "message": JSON(run.story(of: violation)), "at": .null,
+            "node": JSON(run.name(of: node, at: time)), "t": JSON(time.sinceStart.seconds),
+            "frame": run.place(time, node).map { JSON($0.frame) }, "wire": .array(wire),
+        ])
+    }
+
+    private static func json(_ facts: CaptureFacts) -> JSON {
+        let spots = facts.blindSpots.map { spot, connections, frame -> JSON in
+            ["reason": JSON(spot.rawValue), "connections": JSON(connections), "frame": JSON(frame)]
         }
         return [
-            "rule": JSON(violation.rule.id), "message": JSON(run.story(of: violation)), "at": .null,
-            "node": JSON(run.name(of: violation.party.node)), "t": JSON(violation.time.sinceStart.seconds),
-            "wire": .array(wire),
+            "frames": JSON(facts.frames), "connections": JSON(facts.connections), "not_judged": .array(spots),
+            "damage": facts.damage.map { JSON($0) } ?? .null,
         ]
     }
 

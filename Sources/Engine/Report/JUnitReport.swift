@@ -83,7 +83,9 @@ package enum JUnitReport {
                     detail([result.rule.sentence] + violation.wire.map(run.line))
                 )
             }
-            return Case(name: result.rule.id, file: run.file, problem: problem)
+            return Case(
+                name: result.rule.id, file: run.file,
+                problem: problem ?? result.excuse.map { (.skipped, "not judged: " + $0, "") })
         }
         let identity = outcome.isRepeatable ? ("digest", outcome.digest.hex) : ("repeatable", "false")
         return Suite(

@@ -29,13 +29,26 @@ package struct RunReport: Sendable {
 
     var command: String { "squall " + arguments }
 
-    package func story(of violation: Violation) -> String { violation.account(among: plan.topology.directory) }
-
-    package func line(for message: WireMessage) -> String {
-        "\(message.time) \(name(of: message.sender)): \(message.text)"
+    package func story(of violation: Violation) -> String {
+        guard let place = place(violation.time, violation.party.node) else {
+            return violation.account(among: plan.topology.directory)
+        }
+        return "at \(violation.time), frame \(place.frame), \(place.address) \(violation.message)"
     }
 
-    func name(of node: NodeID) -> String { plan.topology.directory.name(of: node) }
+    package func line(for message: WireMessage) -> String {
+        let frame = place(message.time, message.sender).map { "#\($0.frame) " } ?? ""
+        return "\(frame)\(message.time) \(name(of: message.sender, at: message.time)): \(message.text)"
+    }
+
+    /// In a capture, a party is known by its address.
+    func name(of node: NodeID, at time: Instant) -> String {
+        place(time, node)?.address ?? plan.topology.directory.name(of: node)
+    }
+
+    func place(_ time: Instant, _ node: NodeID) -> CaptureFacts.Place? {
+        outcome.capture?.places[CaptureFacts.Key(time, node)]
+    }
 }
 
 extension Verdict {

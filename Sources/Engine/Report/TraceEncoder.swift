@@ -41,7 +41,7 @@ package struct TraceEncoder {
                     JSON.Member("fault", JSON(fault.kind.rawValue)),
                     JSON.Member("step", JSON(plan.steps[fault.step].name)),
                 ])
-        case .stream, .note, .traffic, .queued, .dropped, .packet, .transmission, .radio, .radioPacket:
+        case .stream, .note, .traffic, .queued, .dropped, .packet, .transmission, .radio, .radioPacket, .journeyEnded:
             return nil
         }
     }

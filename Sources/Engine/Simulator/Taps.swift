@@ -13,6 +13,10 @@ package struct Taps {
     }
 
     package var packets: Packets = .none
+    /// Whether the end of each packet's journey is recorded.
+    package var journeys: Bool = false
+    /// Whether listeners are told of violations as they are found.
+    package var violations: Bool = false
     /// Whether machines emit `sent` and `received`.
     package var messages: Bool = false
     /// The simulator stops right after an event of these kinds, so that a trigger can act before anything else does.

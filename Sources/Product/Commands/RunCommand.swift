@@ -1,5 +1,6 @@
 import Dispatch
 import SquallCore
+import SquallKit
 import SquallReport
 import SquallScenario
 import Synchronization
@@ -24,6 +25,9 @@ enum RunCommand {
         guard suite.isSound else { return .badInput }
 
         let orders = try orders(for: suite, arguments)
+        guard orders.count <= 1 || !arguments.has(CaptureOptions.pipeOption) else {
+            throw UsageError("--pcap-to takes one scenario at a time")
+        }
         let results = try Results(arguments, orders: orders, ids: suite.identified.map(\.id), protocols: protocols)
         Signals.watch()
         let runs = try carryOut(orders, workers: workers, for: results)

@@ -6,12 +6,8 @@ import SquallScenario
 
 /// One run that the command line asks for, with the files that it is to leave.
 struct RunOrder {
-    private static let pcap: Option = Option(
-        name: "--pcap", help: "Capture every packet to DIR/SCENARIO/capture.pcap and radio.pcap")
-    private static let pcapAt: Option = Option(
-        name: "--pcap-at", value: "NODE", help: "Capture only what this node sends and receives")
     private static let trace: Option = Option(name: "--trace", help: "Write every event to DIR/SCENARIO/trace.jsonl")
-    static let options: [Option] = [pcap, pcapAt, trace]
+    static let options: [Option] = CaptureOptions.options + [trace]
 
     let id: String
     private(set) var plan: Plan
@@ -29,13 +25,9 @@ struct RunOrder {
         file = scenario.path
         wiring = try WiringOptions.wiring(arguments, for: plan, file: file)
         wiring.cast(&self.plan.topology)
-        let cast = self.plan
-        let node = try arguments.all(Self.pcapAt).last.map { name throws(UsageError) in
-            try cast.node(named: name, for: Self.pcapAt, file: scenario.path)
-        }
         outputs = RunFiles(
-            id: id, plan, isCaptured: arguments.has(Self.pcap) || node != nil, at: node,
-            isTraced: arguments.has(Self.trace))
+            id: id, plan, try CaptureOptions(arguments, for: self.plan, file: file), isTraced: arguments.has(Self.trace)
+        )
         let assignments = suite.parameters.filter { scenario.parameters.contains($0.key) }.sorted { $0.key < $1.key }
         words =
             [command, file.hasPrefix("-") ? "./" + file : file, "--seed", String(plan.seed)]

@@ -9,14 +9,23 @@ enum Signals {
     }
 
     private static let received: Atomic<Int32> = Atomic(0)
+    /// When the first came, in milliseconds.
+    private static let time: Atomic<Int> = Atomic(0)
 
-    /// A second signal ends the process at once.
+    /// A second signal ends the process at once, unless it is an echo: `timeout` signals a process and then its group.
     static func watch() {
         received.store(0, ordering: .relaxed)
         for number in [SIGINT, SIGTERM] {
             signal(number) { number in
-                Signals.received.store(number, ordering: .relaxed)
+                var clock = timespec()
+                clock_gettime(CLOCK_MONOTONIC, &clock)
+                let now = clock.tv_sec * 1000 + clock.tv_nsec / 1_000_000
+                if Signals.received.exchange(number, ordering: .relaxed) == 0 {
+                    Signals.time.store(now, ordering: .relaxed)
+                }
+                guard now - Signals.time.load(ordering: .relaxed) > 200 else { return }
                 signal(number, SIG_DFL)
+                raise(number)
             }
         }
     }

@@ -22,8 +22,8 @@ struct Command {
 
 extension Squall {
     private static let commands: [Command] = [
-        RunCommand.command, ExploreCommand.command, StoryCommand.command, ValidateCommand.command, ServeCommand.command,
-        ExplainCommand.command,
+        RunCommand.command, ExploreCommand.command, StoryCommand.command, CheckCommand.command, ValidateCommand.command,
+        ServeCommand.command, ExplainCommand.command, WiresharkCommand.command,
     ]
 
     /// Runs the command line with these protocols, and exits.

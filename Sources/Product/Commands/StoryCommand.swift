@@ -9,7 +9,7 @@ enum StoryCommand {
 
     static let command: Command = Command(
         name: "story", summary: "Tell what happened to one node or one message, with frame numbers", operands: "FILE",
-        note: "Without --node or --message, it tells what led to the first violation.",
+        note: "Without --node or --message, it tells what led to the failure.",
         options: [node, message, Suite.seed, Suite.set, Results.out]
     ) { arguments, protocols in
         let suite = try Suite(arguments, protocols: protocols)
@@ -22,7 +22,7 @@ enum StoryCommand {
             NodeSet(try plan.node(named: $0, for: node, file: scenario.path))
         }
         let text = arguments.all(message).last
-        let paths = RunFiles(id: id, plan, isCaptured: true, isTraced: true).paths
+        let paths = RunFiles(id: id, plan).paths
         let folder = try Results.folder(arguments, claiming: paths)
         Signals.watch()
         let subject = nodes == nil && text == nil ? nil : Story.Subject(nodes: nodes, text: text.map { Bytes($0) })

@@ -11,28 +11,26 @@ struct Suite {
     let scenarios: [Scenario]
     let parameters: [String: String]
 
-    init(_ arguments: Arguments, protocols: [ProtocolDescription], allowsOpenEnd: Bool = false) throws {
-        guard !arguments.paths.isEmpty else {
+    init(_ arguments: Arguments, paths: [String]? = nil, protocols: [ProtocolDescription], allowsOpenEnd: Bool = false)
+        throws
+    {
+        let paths = paths ?? arguments.paths
+        guard !paths.isEmpty else {
             throw UsageError("name a scenario file or a folder of them; see squall --help")
         }
         var loader = ScenarioLoader(protocols: protocols, read: Disk.read)
         loader.allowsOpenEnd = allowsOpenEnd
         loader.seed = try arguments.value(Self.seed, "a whole number from 0") { UInt64($0) }
-        for assignment in arguments.all(Self.set) {
-            let parts = assignment.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false).map(
-                String.init)
-            guard parts.count == 2 else { throw UsageError("--set takes NAME=VALUE, not '\(assignment)'") }
-            loader.parameters[parts[0]] = parts[1]
-        }
+        loader.parameters = try Self.assignments(arguments)
         parameters = loader.parameters
 
         var seen: Set<String> = []
-        let files = try arguments.paths.flatMap(Self.files).filter { seen.insert(FilePath($0).normal.text).inserted }
+        let files = try paths.flatMap(Self.files).filter { seen.insert(FilePath($0).normal.text).inserted }
         let loaded = try files.map(loader.load)
         // A folder may hold parts of scenarios, which only make sense where they are included.
         let included = Set(loaded.flatMap(\.includes))
         let whole = loaded.filter {
-            $0.plan != nil || arguments.paths.contains($0.path) || !included.contains(FilePath($0.path).normal.text)
+            $0.plan != nil || paths.contains($0.path) || !included.contains(FilePath($0.path).normal.text)
         }
         scenarios = whole.isEmpty ? loaded : whole
 
@@ -41,6 +39,17 @@ struct Suite {
             let advice = Spelling.advice(for: unknown, among: declared)
             throw UsageError("--set names '\(unknown)', which is in no scenario's 'params'; \(advice)")
         }
+    }
+
+    static func assignments(_ arguments: Arguments) throws(UsageError) -> [String: String] {
+        var values: [String: String] = [:]
+        for assignment in arguments.all(set) {
+            let parts = assignment.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false).map(
+                String.init)
+            guard parts.count == 2 else { throw UsageError("--set takes NAME=VALUE, not '\(assignment)'") }
+            values[parts[0]] = parts[1]
+        }
+        return values
     }
 
     var isSound: Bool { scenarios.allSatisfy { $0.plan != nil } }

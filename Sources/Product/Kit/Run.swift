@@ -9,12 +9,19 @@ package protocol RunListener: AnyObject {
     /// Asks for the records that only it needs.
     func tap(_ taps: inout Taps)
     func add(_ record: Record, _ symbols: borrowing SymbolTable)
+    /// Right after the record that showed it, if some listener has asked for violations.
+    func add(_ violation: Violation)
+}
+
+extension RunListener {
+    package func add(_ violation: Violation) {}
 }
 
 /// One run of a plan: wires the timeline to the simulator, and the simulator's records to all who read them.
 package struct Run: ~Copyable {
     private let listeners: [any RunListener]
     private let bridge: Bridge?
+    private let tellsViolations: Bool
     private var simulator: Simulator
     private var director: Director
     private var analysis: Analysis
@@ -33,7 +40,7 @@ package struct Run: ~Copyable {
 
         var run: Run
         do {
-            run = Run(plan, try Simulator(plan.topology, seed: plan.seed, taps: taps), listeners, bridge)
+            run = Run(plan, try Simulator(plan.topology, seed: plan.seed, taps: taps), taps, listeners, bridge)
         } catch {
             var outcome = Outcome()
             outcome.interruption = .invalid(error)
@@ -51,12 +58,15 @@ package struct Run: ~Copyable {
         }
     }
 
-    private init(_ plan: Plan, _ simulator: consuming Simulator, _ listeners: [any RunListener], _ bridge: Bridge?) {
+    private init(
+        _ plan: Plan, _ simulator: consuming Simulator, _ taps: Taps, _ listeners: [any RunListener], _ bridge: Bridge?
+    ) {
         self.listeners = listeners
         self.bridge = bridge
         self.simulator = simulator
         director = Director(plan)
-        analysis = Analysis(plan)
+        analysis = Analysis(plan, reportsViolations: taps.violations)
+        tellsViolations = taps.violations
         horizon = bridge == nil ? .never : .start
         bridge?.attach(to: &self.simulator)
     }
@@ -89,6 +99,7 @@ package struct Run: ~Copyable {
             let record = simulator.records.removeFirst()
             analysis.add(record, simulator.context.symbols)
             for listener in listeners { listener.add(record, simulator.context.symbols) }
+            if tellsViolations { tellViolations() }
             if director.needsAddresses, case .note(.addressable(let address)) = record.body {
                 director.applications.addresses[record.node] = address
             }
@@ -98,9 +109,14 @@ package struct Run: ~Copyable {
         }
     }
 
+    @inline(never) private mutating func tellViolations() {
+        for violation in analysis.takeViolations() { for listener in listeners { listener.add(violation) } }
+    }
+
     private mutating func finish(interruption: Outcome.Interruption?) -> Outcome {
         let unreachable = bridge?.finish()
         var outcome = analysis.finish(at: min(director.end, simulator.now), interruption: interruption ?? unreachable)
+        tellViolations()
         outcome.lag = bridge?.lag
         if outcome.interruption == nil { outcome.warnings += director.warnings }
         return outcome

@@ -13,7 +13,7 @@ public enum Convertigo {
                 "diverged", "Documents whose leaves differ between a client and its server", .level,
                 of: ReplicaSet.diverged)
         ]
-    ).explored(by: resilience)
+    ).checked(by: evidence).explored(by: resilience)
 
     private static let rules: [(number: Int, rule: Rule)] = WebRule.entries + SyncRule.entries
 

@@ -14,7 +14,7 @@ public enum DataBridges {
             roles: [Router.role, client, backend, peer]
         ).judged(
             by: Judging(rules, referee: { EnvelopeReferee(nodeCount: $0) }, interpreter: { LibraryInterpreter($0) })
-        ).explored(by: resilience(client: client, backend: backend))
+        ).checked(by: evidence).explored(by: resilience(client: client, backend: backend))
     }
 
     private static let rules: [(number: Int, rule: Rule)] = WebRule.entries + EnvelopeRule.entries

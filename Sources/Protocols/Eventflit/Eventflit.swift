@@ -7,7 +7,7 @@ public enum Eventflit {
         "eventflit", "Channels over WebSocket with an HTTP API: Eventflit, and Pusher protocol 7",
         roles: [Server.role, Client.role, Backend.role, Gateway.role, peer]
     ).judged(by: Judging(rules, referee: { ChannelsReferee(nodeCount: $0) }, interpreter: { PeerInterpreter($0) }))
-        .explored(by: resilience)
+        .checked(by: evidence).explored(by: resilience)
 
     private static let rules: [(number: Int, rule: Rule)] = WebRule.entries + ChannelsRule.entries
 

@@ -7,7 +7,7 @@ public enum MigratoryData {
         "migratorydata", "Subjects on a replicated cluster, in a framing of Squall's own",
         roles: [Server.role, Client.role, peer]
     ).judged(by: Judging(rules, referee: { SubjectReferee(nodeCount: $0) }, interpreter: { FrameInterpreter($0) }))
-        .explored(by: resilience)
+        .checked(by: evidence).explored(by: resilience)
 
     private static let rules: [(number: Int, rule: Rule)] = WebRule.entries + SubjectRule.entries
 

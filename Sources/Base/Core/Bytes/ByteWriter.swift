@@ -75,6 +75,6 @@ extension Bytes {
 
     /// The same bytes, without keeping much more of a buffer alive.
     public var compacted: Bytes {
-        storage?.count ?? 0 <= count + 256 ? self : Bytes(capacity: count) { $0.write(span) }
+        storage?.capacity ?? 0 <= count + 64 ? self : Bytes(capacity: count) { $0.write(span) }
     }
 }

@@ -6,6 +6,8 @@ public struct ProtocolDescription: Sendable {
     package var judging: Judging?
     package var measures: [Measure] = []
     package var resilience: Resilience = Resilience()
+    /// Nil if a capture cannot be judged.
+    package var evidence: Evidence?
 
     public init(_ name: String, _ help: String = "", roles: [Role]) {
         self.name = name
@@ -18,6 +20,12 @@ public struct ProtocolDescription: Sendable {
     package func judged(by judging: Judging, measures: [Measure] = []) -> ProtocolDescription {
         var description = self
         (description.judging, description.measures) = (judging, measures)
+        return description
+    }
+
+    package func checked(by evidence: Evidence) -> ProtocolDescription {
+        var description = self
+        description.evidence = evidence
         return description
     }
 

@@ -41,6 +41,8 @@ package struct Outcome: Sendable {
     package var errors: [ErrorSummary] = []
     package var warnings: [Diagnostic] = []
     package var interruption: Interruption?
+    /// Nil unless a capture was judged in place of a run.
+    package var capture: CaptureFacts?
 
     package init() {}
 

@@ -10,6 +10,8 @@ package struct Topology: Sendable {
     package var targets: NodeSet = NodeSet()
     /// The nodes that real clients join as.
     package var callers: NodeSet = NodeSet()
+    /// Whether its nodes are known only from a capture, and so are all as good as real.
+    package var isCaptured: Bool = false
 
     package init(directory: NodeDirectory, groups: [NodeGroup], regions: [RegionDistance] = []) {
         self.directory = directory
@@ -52,6 +54,9 @@ package struct Topology: Sendable {
     }
 
     package func realPeer(at node: NodeID) -> RealPeer? {
+        if isCaptured {
+            return role(of: node).isScripted ? nil : role(of: node).stance == .listens ? .target : .anyCaller
+        }
         if targets.contains(node) { return .target }
         guard callers.contains(node) else { return nil }
         let entry = directory.entries[directory.locate(node).group]

@@ -17,6 +17,8 @@
         /// A whole packet as it leaves the node or reaches it. Only made for a capture, and boxed to keep the rest small.
         indirect case packet(Packet)
         indirect case radioPacket(RadioPacket)
+        /// The packet has reached the node, or is about to be dropped on the way to it. Only made for a capture.
+        indirect case journeyEnded(Packet)
     }
 
     @usableFromInline package let time: Instant

@@ -59,7 +59,8 @@
     package func party(_ node: NodeID) -> Party {
         let (group, peer) = (topology.directory.locate(node).group, topology.realPeer(at: node))
         return Party(
-            node: node, isReal: peer != nil, isPrompt: peer != nil || topology.groups[group].cpu == nil,
+            node: node, isReal: peer != nil,
+            isPrompt: peer != nil && !topology.isCaptured || topology.groups[group].cpu == nil,
             isScripted: peer == nil && topology.groups[group].role.isScripted, isOneApp: peer != .anyCaller)
     }
 

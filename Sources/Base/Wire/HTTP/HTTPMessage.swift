@@ -83,6 +83,14 @@ package struct HTTPRequest: HTTPMessage, Equatable, Sendable {
         isHTTP10 = try Self.isHTTP10(version: version)
     }
 
+    /// From the first bytes of a connection, whether or not they hold its body.
+    package init?(head: Bytes) {
+        var decoder = HTTPDecoder<HTTPRequest>()
+        decoder.append(head)
+        guard let request = (try? decoder.next()) ?? decoder.wholeHead else { return nil }
+        self = request
+    }
+
     package static var bodyMayRunToEnd: Bool { false }
     package var mayHaveBody: Bool { true }
 

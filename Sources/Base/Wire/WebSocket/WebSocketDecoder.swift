@@ -18,12 +18,13 @@ package enum WebSocketError: Error, Equatable {
     case interruptedMessage
     case invalidCloseCode
     case invalidText
+    case malformedCompression
     case tooLarge
 
     /// What the connection is closed with (RFC 6455, section 7.4.1).
     package var closeCode: Int {
         switch self {
-        case .invalidText: 1007
+        case .invalidText, .malformedCompression: 1007
         case .tooLarge: 1009
         case .reservedBits, .unknownOpcode, .wrongMasking, .malformedLength, .malformedControlFrame,
             .unexpectedContinuation, .interruptedMessage, .invalidCloseCode:
@@ -36,6 +37,7 @@ package enum WebSocketError: Error, Equatable {
 package struct WebSocketDecoder: ByteDecoder {
     private struct Header {
         let isFinal: Bool
+        let isCompressed: Bool
         let opcode: WebSocketFrame.Opcode
         let size: Int
         let payloadLength: Int
@@ -48,6 +50,9 @@ package struct WebSocketDecoder: ByteDecoder {
     /// The type of the message whose fragments are arriving.
     private var fragmented: WebSocketFrame.Opcode?
     private let expectsMask: Bool
+    /// Whether those fragments are compressed.
+    private var isCompressed: Bool = false
+    private var inflater: Inflater?
 
     /// A server expects masks. `limit` bounds one message.
     package init(expectsMask: Bool, limit: ByteCount = .mebibytes(512)) {
@@ -58,6 +63,9 @@ package struct WebSocketDecoder: ByteDecoder {
     /// Whether the next byte starts a message.
     @inline(__always) package var isBetweenMessages: Bool { input.isEmpty && fragmented == nil }
 
+    /// The two sides have agreed on permessage-deflate.
+    package mutating func allowCompression() { inflater = Inflater() }
+
     package mutating func append(_ bytes: Bytes) { input.append(bytes) }
 
     package mutating func next() throws(WebSocketError) -> WebSocketMessage? { input.isEmpty ? nil : try read() }
@@ -65,12 +73,18 @@ package struct WebSocketDecoder: ByteDecoder {
     @inline(never) private mutating func read() throws(WebSocketError) -> WebSocketMessage? {
         while let header = try header(), input.count >= header.size + header.payloadLength {
             let payload = takePayload(after: header)
-            if header.isFinal && header.opcode != .continuation { return try Self.message(header.opcode, payload) }
+            if header.isFinal && header.opcode != .continuation && !header.isCompressed {
+                return try Self.message(header.opcode, payload)
+            }
 
             let opcode = fragmented ?? header.opcode
+            if fragmented == nil { isCompressed = header.isCompressed }
             fragments.append(payload)
             fragmented = header.isFinal ? nil : opcode
-            if header.isFinal { return try Self.message(opcode, fragments.take(fragments.count)) }
+            guard header.isFinal else { continue }
+            let whole = fragments.take(fragments.count)
+            guard isCompressed, let inflater else { return try Self.message(opcode, whole) }
+            return try Self.message(opcode, inflater.inflated(whole, limit: Int(limit)))
         }
         return nil
     }
@@ -91,7 +105,10 @@ package struct WebSocketDecoder: ByteDecoder {
         guard bytes.count >= 2 else { return nil }
         let isFinal = bytes[0] & 0x80 != 0
         let shortLength = bytes[1] & 0x7f
-        guard bytes[0] & 0x70 == 0 else { throw .reservedBits }
+        // Only the first frame of a text or binary message says that it is compressed.
+        guard bytes[0] & 0x70 == 0 || inflater != nil && (0x41...0x42).contains(bytes[0] & 0x7f) else {
+            throw .reservedBits
+        }
         guard let opcode = WebSocketFrame.Opcode(rawValue: bytes[0] & 0x0f) else { throw .unknownOpcode }
         guard (bytes[1] & 0x80 != 0) == expectsMask else { throw .wrongMasking }
         if opcode.isControl {
@@ -111,7 +128,8 @@ package struct WebSocketDecoder: ByteDecoder {
         }
         guard opcode.isControl || length + UInt64(fragments.count) <= limit else { throw .tooLarge }
         return Header(
-            isFinal: isFinal, opcode: opcode, size: size, payloadLength: Int(length),
+            isFinal: isFinal, isCompressed: bytes[0] & 0x40 != 0, opcode: opcode, size: size,
+            payloadLength: Int(length),
             mask: expectsMask
                 ? UInt32(bigEndian: bytes.bytes.unsafeLoadUnaligned(fromByteOffset: lengthEnd, as: UInt32.self)) : nil)
     }

@@ -64,3 +64,15 @@ package enum WebSocketHandshake {
         return Crypto.base64(Crypto.sha1(Bytes(message)))
     }
 }
+
+extension HTTPResponse {
+    package var agreesOnCompression: Bool { headers["sec-websocket-extensions"] != nil && unknownExtensions == nil }
+
+    /// The extensions that it agrees on, unless that is just permessage-deflate.
+    package var unknownExtensions: Bytes? {
+        headers["sec-websocket-extensions"].flatMap { list in
+            list.parts(separatedBy: ";")[0].trimmed.span.equalsIgnoringCase("permessage-deflate")
+                && list.split(at: ",") == nil ? nil : list
+        }
+    }
+}

@@ -15,9 +15,8 @@ struct RuleLog: ~Copyable {
         }
     }
 
-    /// Violations that are kept in full, of each rule.
-    private static var exampleLimit: Int { 3 }
-
+    /// Those found since it was last emptied. Nil if nobody asks.
+    var fresh: [Violation]?
     private let directory: NodeDirectory
     private var tribunals: Table<Tribunal> = Table()
     /// For each node, its protocol's tribunal or -1.
@@ -84,7 +83,7 @@ struct RuleLog: ~Copyable {
             let tally = results.first { $0.rule.id == demand.rule }?.all ?? RuleResult.Tally()
             let seen =
                 switch tally.verdict {
-                case .idle: "it was never exercised"
+                case .idle, .unjudged: "it was never exercised"
                 case .held: "it held in \(tally.exercised.of("exercise"))"
                 case .broken, .expected: "it was broken only by other nodes or at other times"
                 }
@@ -111,10 +110,12 @@ struct RuleLog: ~Copyable {
             if met.isEmpty { tally.violations = 1 } else { tally.expected = 1 }
             results[result].all += tally
             if violation.party.isReal { results[result].real += tally }
-            if met.isEmpty, results[result].examples.count < Self.exampleLimit {
+            if met.isEmpty, results[result].examples.count < RuleResult.exampleLimit {
                 results[result].examples.append(violation)
             }
         }
+        let violations = tribunals[tribunal].court.violations
+        fresh? += violations
         tribunals[tribunal].court.violations = []
     }
 }

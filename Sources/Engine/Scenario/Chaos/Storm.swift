@@ -10,9 +10,6 @@ struct Storm {
         var node: NodeID?
     }
 
-    /// How long a fault that is aimed waits for its moment.
-    private static var patience: Interval { .seconds(15) }
-
     private let chaos: Chaos
     private let environment: Environment
     private let origin: YAMLNode
@@ -30,6 +27,9 @@ struct Storm {
             }
         }
     }
+
+    /// How long a fault that is aimed waits for its moment.
+    private var patience: Interval { max(.seconds(1), min(.seconds(15), chaos.quiet.sinceStart / 4)) }
 
     mutating func steps() -> [YAMLNode] {
         // A few kinds alone reach states that all of them together seldom leave time for.
@@ -105,7 +105,7 @@ struct Storm {
             period = last?.period ?? .start..<Instant.start
             if let victim = last?.node, members.contains(victim), random.chance(0.5) { node = victim }
         }
-        let window = period.lowerBound..<Instant(.seconds((period.upperBound + Self.patience).sinceStart.wholeSeconds))
+        let window = period.lowerBound..<Instant(.seconds((period.upperBound + patience).sinceStart.wholeSeconds))
         let trigger = origin.mapping([
             ("who", name(node)), ("event", origin.text(moment.event)),
             ("where", moment.condition.map { origin.mapping([($0.field, origin.text($0.value))]) }),

@@ -27,7 +27,8 @@ struct YAMLWriter {
     private func inline(_ node: YAMLNode, isInFlow: Bool = true) -> String {
         switch node.content {
         case .scalar(_, let isPlain): node.isBlank ? "" : scalar(rewrite(node), isPlain: isPlain, isInFlow: isInFlow)
-        case .sequence(let elements): "[" + elements.map { inline($0) }.joined(separator: ", ") + "]"
+        case .sequence(let elements):
+            "[" + elements.map { $0.isBlank ? "null" : inline($0) }.joined(separator: ", ") + "]"
         case .mapping(let entries): "{" + entries.map(inline).joined(separator: ", ") + "}"
         }
     }
@@ -38,6 +39,17 @@ struct YAMLWriter {
         let isNegativeNumber = text.first == "-" && text.dropFirst().first?.isNumber == true
         let symbols = " $%()*+-./<=>_!'@;" + (isInFlow ? "" : ",")
         let isSafe = text.last != " " && text.allSatisfy { $0.isLetter || $0.isNumber || symbols.contains($0) }
-        return isPlain && (startsSafely || isNegativeNumber) && isSafe ? text : JSON(text).encoded().text
+        return isPlain && (startsSafely || isNegativeNumber) && isSafe ? text : quoted(text)
+    }
+
+    /// JSON's quoting, and escapes for what YAML forbids or takes for the end of a line.
+    private func quoted(_ text: String) -> String {
+        JSON(text).encoded().text.unicodeScalars.map { scalar in
+            switch scalar.value {
+            case 0x7f...0x9f, 0x2028, 0x2029, 0xfeff, 0xfffe, 0xffff:
+                "\\u" + String(0x10000 + scalar.value, radix: 16).dropFirst()
+            default: String(scalar)
+            }
+        }.joined()
     }
 }

@@ -57,7 +57,8 @@ extension Simulator {
             transits[slot].ahead = network.interfaces[receiver.index].down.line(up: slot, arriving: time)
             wheel.insert(.packetArrived(slot), at: time)
         case .dropped(let cause):
-            _ = transits.remove(slot)
+            let transit = transits.remove(slot)
+            if taps.journeys { record(.journeyEnded(transit.packet), on: receiver) }
             record(.dropped(cause), on: receiver)
         }
         return false
@@ -90,6 +91,7 @@ extension Simulator {
     mutating func deliver(_ slot: Int32) {
         let transit = transits.remove(slot)
         let receiver = transit.packet.flow.destination.node
+        if taps.journeys { record(.journeyEnded(transit.packet), on: receiver) }
         if let step = network.step(blocking: transit.packet.flow, at: receiver) {
             return record(.dropped(.fault(step: step)), on: receiver)
         }

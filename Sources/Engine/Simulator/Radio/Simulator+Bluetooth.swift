@@ -124,7 +124,6 @@ extension Simulator {
         connection.credit -= max(airtime + Bluetooth.gap, throttledTime(toSend: size, from: sender, to: receiver))
 
         record(.traffic(size, isRetransmission: packet.isRepeat), on: sender)
-        if !arrives { record(.dropped(.loss), on: sender) }
         if isCaptured(sender, arrives ? receiver : sender) {
             let captured = RadioPacket(
                 side == .central ? .fromCentral : .fromPeripheral, connection.access, channel: connection.channel,
@@ -132,6 +131,7 @@ extension Simulator {
                 payload: packet.pdu.payload)
             record(.radioPacket(captured), on: sender)
         }
+        if !arrives { record(.dropped(.loss), on: sender) }
         connection.phase = .carrying(packet, arrives: arrives)
         wake(slot, connection, at: now + airtime + Bluetooth.gap)
     }

@@ -31,7 +31,7 @@ struct Arguments {
                 paths += words
                 return
             }
-            guard word.hasPrefix("-") else {
+            guard word.hasPrefix("-"), word != "-" else {
                 paths.append(word)
                 continue
             }

@@ -39,6 +39,8 @@ final class Explorer {
         }
         explorations.append(Exploration(id: id, file: scenario.path, plan))
         current.isInterrupted = true
+        // An earlier report must not be taken for this one.
+        try writeReports()
         var searched: Duration?
         let result = Result {
             try search(manuscript, order, judgesExpectations: judgesExpectations)
@@ -116,8 +118,7 @@ final class Explorer {
                     progress.show("shrinking \(finding.name): \(candidate.stepCount.of("step"))")
                 }
             }
-            try shrinker?.shrink()
-            current.findings[index].witness.isMinimal = shrinker != nil
+            current.findings[index].witness.isMinimal = try shrinker?.shrink() ?? false
         }
         shown = shrinker?.manuscript ?? shown
         try keep(shown, showing: shrinker?.current ?? finding.symptom, for: index)
@@ -140,16 +141,16 @@ final class Explorer {
         guard symptom.kind != .crash, symptom.kind != .hang, let plan = manuscript.scenario(protocols).plan else {
             return
         }
+        try Signals.check(hasReported: true)
+        // Ending the worker now would leave its files half written.
         let trial = try crew.run(
             manuscript.titled(symptom.subject), Errand(exhibit: (folder.path.text, id, symptom.subject))
-        ) {
-            try Signals.check(hasReported: true)
-        }
+        ) {}
         guard trial.symptoms.isEmpty else { return }
         try folder.replace(id + "/story.txt", with: Bytes(trial.log.map { $0 + "\n" }.joined()))
         current.findings[index].witness.story = trial.log
         current.findings[index].witness.files +=
-            RunFiles(id: id, plan, isCaptured: true, isTraced: true).paths + [id + "/story.txt"]
+            RunFiles(id: id, plan).paths + [id + "/story.txt"]
     }
 
     private func writeReports() throws(FileError) {

@@ -6,6 +6,8 @@ import SquallWire
 
 /// What a worker does, until its input ends.
 enum WorkerLoop {
+    private struct Orphaned: Error {}
+
     /// The command that starts one, which is not for users.
     static let name: String = "--worker"
     /// Tells answers from whatever else the process may write.
@@ -16,6 +18,7 @@ enum WorkerLoop {
         var none = rlimit()
         setrlimit(Int32(RLIMIT_CORE.rawValue), &none)
         var manuscript: Manuscript?
+        let parent = getppid()
         while let line = readLine(), let json = try? JSON(parsing: Bytes(line)) {
             let errand = Errand(json)
             let answer: JSON
@@ -24,7 +27,7 @@ enum WorkerLoop {
                     manuscript = try Manuscript(text: text, files: errand.files ?? manuscript?.files ?? [:])
                 }
                 guard let scenario = manuscript?.scenario(seed: errand.seed, protocols) else { return .badInput }
-                answer = try perform(errand, scenario).json
+                answer = try perform(errand, scenario, for: parent).json
             } catch let diagnostic as Diagnostic {
                 answer = Trial(Symptom(.invalid, diagnostic.message)).json
             } catch {
@@ -35,18 +38,21 @@ enum WorkerLoop {
         return .passed
     }
 
-    private static func perform(_ errand: Errand, _ scenario: Scenario) throws -> Trial {
+    private static func perform(_ errand: Errand, _ scenario: Scenario, for parent: pid_t) throws -> Trial {
         // Setting up and summing up are one slice of work each, however many nodes there are.
         let patience = errand.patience + .microseconds(50 * (scenario.plan?.topology.directory.count ?? 0))
         defer { setAlarm(after: .zero) }
-        setAlarm(after: patience)
+        func progress() throws {
+            setAlarm(after: patience)
+            if getppid() != parent { throw Orphaned() }
+        }
+        try progress()
         guard let (path, id, rule) = errand.exhibit, let plan = scenario.plan else {
-            return Trial(scenario, keepsLog: errand.keepsLog, workLimit: errand.workLimit) { setAlarm(after: patience) }
+            return try Trial(scenario, keepsLog: errand.keepsLog, workLimit: errand.workLimit, progress: progress)
         }
         var trial = Trial()
-        let folder = try OutputFolder(path, claiming: RunFiles(id: id, plan, isCaptured: true, isTraced: true).paths)
-        trial.log = try Exhibit(of: plan, about: nil, rule: rule, in: folder, as: id) { _ in setAlarm(after: patience) }
-            .lines
+        let folder = try OutputFolder(path, claiming: RunFiles(id: id, plan).paths)
+        trial.log = try Exhibit(of: plan, about: nil, rule: rule, in: folder, as: id) { _ in try progress() }.lines
         return trial
     }
 

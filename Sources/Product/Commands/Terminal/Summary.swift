@@ -33,14 +33,25 @@ struct Summary {
             if let text { rows.append("      " + label.padded(to: 10) + text.printable) }
         }
         let size = "\(run.plan.topology.directory.count.of("node")), \(outcome.end)"
-        if let lag = outcome.lag {
+        if let capture = outcome.capture {
+            add(
+                "capture",
+                "\(capture.frames.of("frame")) over \(outcome.end), with \(capture.connections.of("connection")) to judge"
+            )
+            for line in capture.blindLines { add("unjudged", line) }
+            for excuse in outcome.rules.compactMap(\.excuse).distinct {
+                add(
+                    "unjudged",
+                    outcome.rules.filter { $0.excuse == excuse }.map(\.rule.id).joined(separator: ", ") + ": " + excuse)
+            }
+        } else if let lag = outcome.lag {
             add("run", "\(size) in real time, seed \(run.plan.seed), not repeatable")
             add("lag", lag > .zero ? "the simulator fell behind the clock by \(lag) in all" : nil)
         } else {
             let speed = "simulated in \(elapsed.seconds.text(decimals: 3))s"
             add("run", "\(size) \(speed), seed \(run.plan.seed), digest \(outcome.digest.hex)")
         }
-        if outcome.interruption == nil {
+        if outcome.interruption == nil, outcome.capture == nil {
             add("checks", "\(outcome.verdicts.count(where: \.passed)) of \(outcome.verdicts.count) hold")
         }
         add("rules", ruleCounts)
@@ -71,7 +82,7 @@ struct Summary {
     }
 
     private var ruleCounts: String? {
-        let parts = [RuleResult.Verdict.held, .broken, .expected, .idle].compactMap { verdict in
+        let parts = [RuleResult.Verdict.held, .broken, .expected, .unjudged, .idle].compactMap { verdict in
             let count = outcome.rules.count { $0.all.verdict == verdict }
             return count == 0 ? nil : "\(count) \(verdict.rawValue)"
         }

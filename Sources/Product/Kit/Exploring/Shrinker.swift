@@ -13,6 +13,8 @@ package struct Shrinker {
     private let run: (Manuscript, _ workLimit: Int) throws -> Trial
     private var control: KeyPath<Manuscript, Manuscript>?
     private let original: Manuscript
+    /// The rules that the scenario asks to be broken.
+    private let excused: [String]
     private var tried: Set<Fingerprint> = []
 
     /// Nil if the scenario does not show the symptom. `run` may throw to end the shrinking.
@@ -20,11 +22,15 @@ package struct Shrinker {
         _ manuscript: Manuscript, showing symptom: Symptom, _ protocols: [ProtocolDescription],
         run: @escaping (Manuscript, _ workLimit: Int) throws -> Trial
     ) throws {
+        var excused: [String] = []
         self.manuscript = manuscript.keepingExpectations(protocols) { expectation in
-            if case .violation(let rule) = expectation.claim, rule == symptom.subject { return true }
-            return symptom.kind == .expectation && expectation.text == symptom.subject
+            if symptom.kind == .expectation, expectation.text == symptom.subject { return true }
+            guard case .violation(let rule) = expectation.claim else { return false }
+            excused.append(rule)
+            // A violation without its excuse would hide the failed expectation.
+            return rule == symptom.subject || symptom.kind == .expectation
         }
-        original = self.manuscript
+        (original, self.excused) = (self.manuscript, excused)
         (self.symptom, self.run, trial) = (symptom, run, try run(self.manuscript, .max))
         guard match(in: trial) != nil else { return nil }
         let (whole, causes) = (
@@ -39,13 +45,19 @@ package struct Shrinker {
     /// Without its delay, a trigger may loop for a long time before the run is found to be stuck.
     private var workLimit: Int { 3 * trial.work + 50_000 }
 
-    package mutating func shrink() throws {
+    /// Returns false for an expectation that fails with no defect or fault, since nothing then tells what it is about.
+    @discardableResult package mutating func shrink() throws -> Bool {
+        guard symptom.kind != .expectation || control != nil else {
+            _ = try adopt(manuscript.withoutFaults)
+            return false
+        }
         var hasChanged = true
         while hasChanged {
             hasChanged = false
             for pass in Manuscript.Pass.allCases where try apply(pass) { hasChanged = true }
         }
         _ = try adopt(manuscript.chronological)
+        return true
     }
 
     /// After an edit that works, it goes on from the same place in the new list.
@@ -72,16 +84,19 @@ package struct Shrinker {
         guard let found = match(in: result), try control.map({ try passes(candidate[keyPath: $0]) }) ?? true else {
             return false
         }
-        // With nothing to compare against, only the very same complaint will do.
-        let isVague = symptom.kind == .invalid || symptom.kind == .expectation && control == nil
-        guard !isVague || found.message == current.message else { return false }
+        // Most edits make a scenario invalid, so only the very same complaint will do.
+        guard symptom.kind != .invalid || found.message == current.message else { return false }
         (manuscript, trial) = (candidate, result)
         return true
     }
 
-    /// An expectation's words change with its times, but it is the only one left.
+    /// An expectation's words change with its times, but only excuses are left beside it.
     private func match(in trial: Trial) -> Symptom? {
-        trial.symptoms.first { $0.kind == symptom.kind && ($0.subject == symptom.subject || $0.kind == .expectation) }
+        trial.symptoms.first { found in
+            found.kind == symptom.kind
+                && (found.subject == symptom.subject
+                    || found.kind == .expectation && !excused.contains { found.subject.contains($0) })
+        }
     }
 
     private func passes(_ control: Manuscript) throws -> Bool {

@@ -24,17 +24,21 @@ package struct Trial {
     package init(_ symptom: Symptom) { symptoms = [symptom] }
 
     /// `progress` is as for ``Run``. A run that makes many more records than `workLimit` is given up as invalid.
-    package init(_ scenario: Scenario, keepsLog: Bool = false, workLimit: Int = .max, progress: () -> Void = {}) {
+    package init(_ scenario: Scenario, keepsLog: Bool = false, workLimit: Int = .max, progress: () throws -> Void = {})
+        throws
+    {
         guard let plan = scenario.plan else {
             symptoms = [Symptom(.invalid, scenario.diagnostics.first { $0.severity == .error }?.message ?? "")]
             return
         }
         let (states, diary) = (StateWatch(plan.topology), keepsLog ? Diary(plan) : nil)
-        let outcome = try? Run.outcome(of: plan, listeners: [states] + (diary.map { [$0] } ?? [])) { _ in
-            progress()
-            if states.records > workLimit { throw Excess() }
-        }
-        guard let outcome else {
+        let outcome: Outcome
+        do {
+            outcome = try Run.outcome(of: plan, listeners: [states] + (diary.map { [$0] } ?? [])) { _ in
+                try progress()
+                if states.records > workLimit { throw Excess() }
+            }
+        } catch is Excess {
             symptoms = [Symptom(.invalid, "it takes too much work")]
             return
         }

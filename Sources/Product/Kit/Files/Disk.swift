@@ -21,7 +21,7 @@ package enum Disk {
     }
 
     /// Even a link that leads nowhere exists.
-    static func exists(_ path: String) -> Bool {
+    package static func exists(_ path: String) -> Bool {
         var status = stat()
         return lstat(path, &status) == 0
     }

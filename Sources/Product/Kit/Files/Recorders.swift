@@ -1,48 +1,91 @@
+import Glibc
 import SquallCapture
 import SquallCore
 import SquallReport
 import SquallSimulator
 
 /// A listener that streams to a file.
-package protocol Recorder: RunListener {
-    var file: OutputFile { get }
+protocol Recorder: RunListener {
+    /// Called now and then during the run.
+    func check() throws(FileError)
+    func commit() throws(FileError)
 }
 
 /// Writes capture.pcap or radio.pcap.
-package final class CaptureRecorder: Recorder {
-    package typealias Medium = PcapWriter.Medium
-
-    package let file: OutputFile
+final class CaptureRecorder: Recorder {
+    private let file: OutputFile
     private let writer: PcapWriter
-    private let node: NodeID?
+    private let packets: Taps.Packets
 
-    /// With a `node`, holds what that node sends and receives. Otherwise, each packet as it leaves its sender.
-    package init(_ file: OutputFile, of medium: Medium, at node: NodeID?) throws(FileError) {
-        guard let writer = PcapWriter(file.stream, of: medium) else { throw FileError(cannot: "write", file.path) }
-        self.file = file
-        self.writer = writer
-        self.node = node
+    init(_ file: OutputFile, of medium: Sieve.Medium, _ options: CaptureOptions) throws {
+        guard let writer = PcapWriter(file.stream, of: medium, try options.sieve()) else {
+            throw FileError(cannot: "write", file.path)
+        }
+        (self.file, self.writer, packets) = (file, writer, options.packets)
     }
 
-    package func tap(_ taps: inout Taps) { taps.packets = node.map(Taps.Packets.at) ?? .all }
+    func tap(_ taps: inout Taps) { taps.packets = packets }
+    func add(_ record: Record, _ symbols: borrowing SymbolTable) { writer.write(record) }
+    func check() throws(FileError) { try file.check() }
+    func commit() throws(FileError) { try file.commit() }
+}
 
-    package func add(_ record: Record, _ symbols: borrowing SymbolTable) { writer.write(record) }
+/// Writes capture.pcapng, or the same to a pipe. A reader that leaves the pipe does not end the run.
+final class AnnotatingRecorder: Recorder {
+    private let file: OutputFile?
+    private let stream: UnsafeMutablePointer<FILE>
+    private let annotator: Annotator
+    private let packets: Taps.Packets
+
+    /// Takes the descriptor over.
+    convenience init(pipe descriptor: Int32, _ plan: Plan, _ options: CaptureOptions) throws {
+        guard let stream = fdopen(descriptor, "w") else { throw FileError(cannot: "write", "the pipe") }
+        try self.init(nil, stream, plan, options)
+    }
+
+    convenience init(_ file: OutputFile, _ plan: Plan, _ options: CaptureOptions) throws {
+        try self.init(file, file.stream, plan, options)
+    }
+
+    private init(_ file: OutputFile?, _ stream: UnsafeMutablePointer<FILE>, _ plan: Plan, _ options: CaptureOptions)
+        throws
+    {
+        (self.file, self.stream, packets) = (file, stream, options.packets)
+        annotator = Annotator(stream, plan, try options.sieve(), followsJourneys: packets == .all)
+    }
+
+    func tap(_ taps: inout Taps) { (taps.packets, taps.journeys, taps.violations) = (packets, packets == .all, true) }
+    func add(_ record: Record, _ symbols: borrowing SymbolTable) { annotator.add(record) }
+    func add(_ violation: Violation) { annotator.add(violation) }
+
+    func check() throws(FileError) {
+        annotator.flush(isLive: file == nil)
+        if let file { try file.check() } else { fflush(stream) }
+    }
+
+    func commit() throws(FileError) {
+        annotator.finish()
+        if let file { try file.commit() } else { fclose(stream) }
+    }
 }
 
 /// Writes trace.jsonl.
-package final class TraceRecorder: Recorder {
-    package let file: OutputFile
+final class TraceRecorder: Recorder {
+    private let file: OutputFile
     private let encoder: TraceEncoder
 
-    package init(_ file: OutputFile, plan: Plan) {
+    init(_ file: OutputFile, plan: Plan) {
         self.file = file
         encoder = TraceEncoder(plan)
         file.write(encoder.header)
     }
 
-    package func tap(_ taps: inout Taps) { taps.messages = true }
+    func tap(_ taps: inout Taps) { taps.messages = true }
 
-    package func add(_ record: Record, _ symbols: borrowing SymbolTable) {
+    func add(_ record: Record, _ symbols: borrowing SymbolTable) {
         if let line = encoder.line(for: record, symbols) { file.write(line) }
     }
+
+    func check() throws(FileError) { try file.check() }
+    func commit() throws(FileError) { try file.commit() }
 }

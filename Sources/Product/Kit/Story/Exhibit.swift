@@ -6,19 +6,23 @@ package struct Exhibit {
     /// Each is a time, a frame, a node and what it did. Empty if nothing is about the subject.
     package let rows: [[String]]
 
-    /// Without a `subject`, it tells of the first violation of `rule`, or of any rule, or else of how the run ended.
+    /// Without a `subject`, it tells of the first violation of `rule` or of what fails the run, or else of how it ended.
     package init(
         of plan: Plan, about subject: Story.Subject?, rule: String? = nil, in folder: OutputFolder, as id: String,
         progress: (Instant) throws -> Void
     ) throws {
         var violation: Violation?
         if subject == nil {
-            let violations = try Run.outcome(of: plan, progress: progress).rules.compactMap(\.examples.first)
-            violation = violations.first { $0.rule.id == rule } ?? violations.min { $0.time < $1.time }
+            let first = try Run.outcome(of: plan, progress: progress)
+            violation = first.rules.filter { rule == nil ? $0.fails || first.passed : $0.rule.id == rule }
+                .compactMap(\.examples.first).min { $0.time < $1.time }
         }
         let story = Story(of: subject ?? violation.map(Story.Subject.init) ?? Story.Subject(), in: plan)
-        let files = RunFiles(id: id, plan, isCaptured: true, isTraced: true)
+        let files = RunFiles(id: id, plan)
         outcome = try files.record(plan, in: folder, beside: [story], progress: progress)
-        rows = story.isTold || violation != nil ? story.rows(endingIn: violation) : []
+        let failures = subject == nil && violation == nil ? outcome.verdicts.filter { !$0.passed } : []
+        rows =
+            (story.isTold || violation != nil ? story.rows(endingIn: violation) : [])
+            + failures.map { ["", "", "", "expected \($0.expected), but saw \($0.seen)"] }
     }
 }

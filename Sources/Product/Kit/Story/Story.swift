@@ -51,8 +51,8 @@ package final class Story: RunListener {
         (self.subject, self.plan, reader) = (subject, plan, FrameReader(plan.topology))
     }
 
-    /// Whether anything but faults was found.
-    package var isTold: Bool { !turns.isEmpty || !chatter.isEmpty }
+    /// Whether anything about the subject was found.
+    package var isTold: Bool { !turns.isEmpty || !chatter.isEmpty || subject.text == nil && !faults.isEmpty }
 
     /// Each is a time, a frame, a node and what it did.
     package func rows(endingIn violation: Violation?) -> [[String]] {
@@ -75,15 +75,7 @@ package final class Story: RunListener {
         guard record.time <= subject.end else { return }
         switch record.body {
         case .fault(let fault):
-            // A step's other records are the parts of its fault, or its undoing.
-            let isStrike = fault.kind == plan.steps[fault.step].fault?.kind
-            let entry = Entry(
-                serial: serial, time: record.time, who: name(record.node),
-                what: (isStrike ? "FAULT " : "") + fault.kind.rawValue)
-            if isConcerned(record.node) { return keep(entry, in: \.faults) }
-            // In a crowd, only the faults of those who serve it concern everyone.
-            let isShared = plan.topology.directory.count <= 10 || plan.topology.role(of: record.node).stance == .listens
-            if isShared, isStrike { keep(entry, in: \.distantFaults) }
+            add(fault, on: record.node, at: record.time)
         case .event(let event) where isConcerned(record.node) && !event.kind.describesMessage:
             guard subject.text.map({ event.data.split(at: $0) != nil }) ?? true,
                 let type = plan.topology.role(of: record.node).events.first(where: { $0.kind == event.kind })
@@ -107,13 +99,38 @@ package final class Story: RunListener {
         }
     }
 
+    private func add(_ fault: FaultRecord, on node: NodeID, at time: Instant) {
+        // A step's other records are the parts of its fault, or its undoing.
+        let step = plan.steps[fault.step].fault
+        var (what, far) = ((fault.kind == step?.kind ? "FAULT " : "") + fault.kind.rawValue, NodeSet())
+        if case .partition(let from?, let isOneWay) = step {
+            far = from.candidates.subtracting(NodeSet(node))
+            let names = far.prefix(3).map(name) + (far.count > 3 ? ["\(far.count - 3) more"] : [])
+            what +=
+                " from " + (from.isRandom ? "some of " : "") + names.joined(separator: ", ")
+                + (isOneWay ? ", one way" : "")
+        }
+        let entry = Entry(serial: serial, time: time, who: name(node), what: what)
+        if isConcerned(node) { return keep(entry, in: \.faults) }
+        // In a crowd, only the faults of those who serve it concern everyone.
+        let isShared = plan.topology.directory.count <= 10 || plan.topology.role(of: node).stance == .listens
+        if isShared || subject.nodes?.intersection(far).isEmpty == false { keep(entry, in: \.distantFaults) }
+    }
+
     private func add(_ sighting: FrameReader.Sighting, at time: Instant) {
         guard subject.text.map({ sighting.content.split(at: $0) != nil }) ?? true else { return }
         let who = "\(name(sighting.sender)) > \(name(sighting.receiver))"
-        keep(
-            Entry(
-                serial: serial, time: time, who: who, what: sighting.text, frame: sighting.frame),
-            in: \.chatter)
+        var entry = Entry(serial: serial, time: time, who: who, what: sighting.text, frame: sighting.frame)
+        // Heartbeats are told once. What is sent twice in a moment is news.
+        if subject.text == nil,
+            let index = chatter.indices.suffix(4).last(where: {
+                (chatter[$0].who, chatter[$0].what) == (who, entry.what)
+            }),
+            time - chatter[index].time >= .seconds(1)
+        {
+            entry.repeats = chatter.remove(at: index).repeats + 1
+        }
+        keep(entry, in: \.chatter)
     }
 
     /// Of a message the first entries matter most, and of a node the last.

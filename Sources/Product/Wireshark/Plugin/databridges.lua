@@ -115,8 +115,8 @@ end
 
 function databridges.claim_socket(text) return text:find('^4[25][%d-]*%["db",%d') end
 
-function databridges.show_socket(packet, tvb, text)
-    local connection, opcode = packet.connection, Traffic.opcode()
+function databridges.show_socket(packet, tvb, text, is_cut, opcode)
+    local connection = packet.connection
     -- Each direction may have one envelope that awaits its payload.
     local waiting = packet:once(function() return connection[packet.sender] end)
     local is_payload = opcode == 2 or opcode == 0 and waiting
@@ -127,7 +127,7 @@ function databridges.show_socket(packet, tvb, text)
         message, is_sound = show_packet(packet, tvb, text)
     end
     packet:once(function() connection[packet.sender] = not is_payload and text:find("^45") and packet.number end)
-    message:judge(tvb:len() < tvb:reported_len(), is_sound)
+    message:judge(is_cut, is_sound)
 end
 
 function databridges.claim_request(request, connection)
@@ -137,7 +137,9 @@ function databridges.claim_request(request, connection)
         return { type = "handshake", socket = true, engine_io = query.EIO, library = query.libtype,
             session_key = query.sessionkey }
     end
-    return request.method == "POST" and headers["lib-transport"] and { type = "login" }
+    local is_login = headers["lib-transport"]
+        or headers["x-api-key"] and request.path == "/auth" and request:read_body().body == "{}"
+    return request.method == "POST" and is_login and { type = "login" }
 end
 
 function databridges.show_response(message, response, claim)

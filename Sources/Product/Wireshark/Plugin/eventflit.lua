@@ -50,8 +50,8 @@ local function show_details(message, data)
     message:add_json("code", data:get("code")):add_json("reason", data:get("message"))
 end
 
-function eventflit.show_socket(packet, tvb, text)
-    local envelope, is_cut = JSON.read(text), tvb:len() < tvb:reported_len()
+function eventflit.show_socket(packet, tvb, text, is_cut)
+    local envelope = JSON.read(text)
     local event = envelope:get("event").kind == "string" and envelope:get("event"):name()
     if not event then return eventflit:message(packet, tvb(), nil, "message"):add("data", text):judge(is_cut, false) end
     local type, dialect = classify(event)

@@ -108,8 +108,7 @@ function migratorydata.claim_socket(text, connection)
     return starts_with_hello(text)
 end
 
-function migratorydata.show_socket(packet, tvb, text)
-    local is_cut = tvb:len() < tvb:reported_len()
+function migratorydata.show_socket(packet, tvb, text, is_cut)
     if packet.connection.socket_path == "/socket" then return show_frames(packet, tvb(), is_cut) end
     local memo = Wire.read(Wire.MEMOS, text, 1, #text)
     memo.first, memo.last = 1, #text

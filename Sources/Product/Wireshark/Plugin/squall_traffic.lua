@@ -7,7 +7,7 @@
 --                                        WebSocket that follows
 --   show_request(message, request, claim), show_response(message, response, claim)   add to those fields
 --   claim_socket(text, connection)       whether a WebSocket message shows that its connection is the protocol's
---   show_socket(packet, tvb, text)
+--   show_socket(packet, tvb, text, is_cut, opcode)   with 1 for text, 2 for binary, and 0 for joined fragments
 --   show_att(packet, range, is_cut)      for each value that is written or notified
 
 -- Wireshark runs this file as a plugin too, and there must be one list of protocols.
@@ -15,13 +15,14 @@ if type(package.loaded.squall_traffic) == "table" then return package.loaded.squ
 
 local Capture = require "squall_capture"
 local HTTP = require "squall_http"
+local WebSocket = require "squall_websocket"
 
 local Traffic = {}
 package.loaded.squall_traffic = Traffic
 
 local stream, sequence = Field.new("tcp.stream"), Field.new("tcp.seq_raw")
-local http, opcode = Field.new("http"), Field.new("websocket.opcode")
-local link = Field.new("btle.access_address")
+local http, websocket, opcode = Field.new("http"), Field.new("websocket"), Field.new("websocket.opcode")
+local link, retransmit = Field.new("btle.access_address"), Field.new("btle.retransmit")
 local att_opcode, att_value = Field.new("btatt.opcode"), Field.new("btatt.value")
 
 local ATT_SENDERS = { [0x12] = "central", [0x52] = "central", [0x1b] = "peripheral", [0x1d] = "peripheral" }
@@ -36,12 +37,6 @@ function Traffic.join(protocol)
     protocols[#protocols + 1] = protocol
     -- Files load in no promised order, and a claim must not depend on that.
     table.sort(protocols, function(a, b) return a.title < b.title end)
-end
-
---- That of the WebSocket frame being shown: 1 for text, 2 for binary, and 0 for the last of several fragments.
-function Traffic.opcode()
-    local opcodes = { opcode() }
-    return opcodes[#opcodes].value
 end
 
 local function first_claim(question, ...)
@@ -109,7 +104,7 @@ end
 
 -- WebSocket. Wireshark has unmasked, joined and inflated the message.
 
-squall:register_heuristic("ws", function(tvb, pinfo, tree)
+local function show_socket(pinfo, tree, tvb, code, is_cut)
     local packet = tvb:len() > 0 and tcp_packet(pinfo, tree)
     if not packet then return false end
     local connection, text = packet.connection, tvb:raw()
@@ -117,11 +112,32 @@ squall:register_heuristic("ws", function(tvb, pinfo, tree)
         connection.protocol = connection.protocol or first_claim("claim_socket", text, connection)
         return connection.protocol
     end)
-    if protocol then protocol.show_socket(packet, tvb, text) end
+    if protocol then protocol.show_socket(packet, tvb, text, is_cut, code) end
     return protocol ~= nil
+end
+
+squall:register_heuristic("ws", function(tvb, pinfo, tree)
+    local opcodes = { opcode() }
+    return show_socket(pinfo, tree, tvb, opcodes[#opcodes].value, tvb:len() < tvb:reported_len())
 end)
 
+local function read_cut_socket(pinfo, tree)
+    if pinfo.caplen >= pinfo.len or current and current.number == pinfo.number then return end
+    for _, found in ipairs { websocket() } do
+        local tvb, code, is_cut = WebSocket.read(found.source, found.offset)
+        if tvb then show_socket(pinfo, tree, tvb, code, is_cut) end
+    end
+end
+
 -- Bluetooth LE.
+
+--- Wireshark goes by the sequence bit alone, which misleads it where a capture leaves out idle events.
+local function is_sent_again(packet, value)
+    local connection, key = packet.connection, "last of " .. packet.from
+    local is_same = connection[key] == value
+    connection[key] = value
+    return is_same and retransmit() ~= nil
+end
 
 local function read_att(pinfo, tree)
     local value = att_value()
@@ -130,6 +146,7 @@ local function read_att(pinfo, tree)
     if not from then return end
     current = capture:packet(pinfo, "link " .. address.value, from, from == "central" and "peripheral" or "central")
     current.tree = tree
+    if current:once(function() return is_sent_again(current, value.range:raw()) end) then return end
     for _, protocol in ipairs(protocols) do
         if protocol.show_att then protocol.show_att(current, value.range, pinfo.caplen < pinfo.len) end
     end
@@ -151,6 +168,7 @@ end
 
 --- A postdissector, since the HTTP dissector offers others only bodies, and only some of those.
 function squall.dissector(_, pinfo, tree)
+    read_cut_socket(pinfo, tree)
     read_http(pinfo, tree)
     read_att(pinfo, tree)
     local packet = current

@@ -54,7 +54,7 @@ struct Draft {
         )
     }
 
-    private var body: Bytes { JSON.object(members).encoded() }
+    private var body: Bytes { JSON.object(members).encoded().compacted }
 
     private func attachments(for lineage: Lineage, in tree: RevisionTree, of id: Bytes) throws(CouchError)
         -> [Attachment]

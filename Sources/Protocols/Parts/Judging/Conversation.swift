@@ -16,7 +16,7 @@ package struct Conversation {
         case frame(WebSocketMessage)
         case badHTTP(HTTPError)
         case badFrame(WebSocketError)
-        /// Not wrong, but beyond this reader: too large, or under an extension.
+        /// Not wrong, but beyond this reader: too large, or under an unknown extension.
         case unreadable
     }
 
@@ -126,7 +126,11 @@ package struct Conversation {
                 self.http = nil
                 append(http.requests.takeRemainder(), from: .client)
                 append(http.responses.takeRemainder(), from: .server)
-                if response.headers["sec-websocket-extensions"] != nil { stopReading() }
+                if response.agreesOnCompression {
+                    client.frames.allowCompression()
+                    server.frames.allowCompression()
+                }
+                if response.unknownExtensions != nil { stopReading() }
             }
             return .response(response, to: request)
         } catch {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallWire
 
 /// An interpreter for a protocol over HTTP and WebSocket, which need only say what each utterance means.
 package protocol WireInterpreter: Interpreter {
@@ -39,7 +40,7 @@ extension WireInterpreter {
         conversation.append(bytes, from: speaker)
         while let (speaker, utterance) = conversation.next() {
             if case .response(let response, _?) = utterance, response.status == 101,
-                let extensions = response.headers["sec-websocket-extensions"]
+                let extensions = response.unknownExtensions
             {
                 context.emitError(
                     code: "unreadable", "a socket under '\(extensions)' is passed on, but not measured or judged")

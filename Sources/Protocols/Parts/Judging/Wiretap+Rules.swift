@@ -127,7 +127,7 @@ extension Wiretap {
             return nil
         }
         court.exercise(WebRule.handshakeAccept, by: self[slot][.server].party)
-        return response.headers["sec-websocket-extensions"] == nil ? .upgraded(request) : nil
+        return response.unknownExtensions == nil ? .upgraded(request) : nil
     }
 
     private mutating func windDown(_ slot: Int) { (self[slot].debts, self[slot].isWindingDown) = ([], true) }
@@ -157,7 +157,7 @@ extension HTTPError {
 extension WebSocketError {
     fileprivate var rule: WebRule {
         switch self {
-        case .reservedBits, .unknownOpcode: .reserved
+        case .reservedBits, .unknownOpcode, .malformedCompression: .reserved
         case .wrongMasking: .masking
         case .malformedLength, .tooLarge: .length
         case .malformedControlFrame: .control
@@ -170,6 +170,7 @@ extension WebSocketError {
     fileprivate var complaint: String {
         switch self {
         case .reservedBits: "set a reserved bit"
+        case .malformedCompression: "marked a message as compressed that does not inflate"
         case .unknownOpcode: "used a reserved opcode"
         case .wrongMasking: "masked a frame wrongly for its side"
         case .malformedLength, .tooLarge: "wrote a length in more bytes than it needs"

@@ -1,0 +1,22 @@
+/// What a capture must show, beyond one whole connection, for a rule to be judged by it.
+package struct Evidence: Sendable {
+    /// Whether a connection that starts with this head of a request is the protocol's.
+    package let recognises: @Sendable (_ head: Bytes) -> Bool
+    /// Rules that check keys and signatures.
+    package let needingSecrets: [String]
+    /// Rules that hold one connection against another, and so need all of a server's.
+    package let needingAllConnections: [String]
+    /// Rules that need the whole run from its start, with the options of its servers.
+    package let needingScenario: [String]
+    /// Rules that need to know which connections are one application's, or what it and its nodes say.
+    package let needingApplications: [String]
+
+    package init<Book: RuleBook>(
+        secrets: [Book] = [], allConnections: [Book] = [], scenario: [Book] = [], applications: [Book],
+        recognises: @escaping @Sendable (Bytes) -> Bool
+    ) {
+        self.recognises = recognises
+        (needingSecrets, needingAllConnections) = (secrets.map(\.rule.id), allConnections.map(\.rule.id))
+        (needingScenario, needingApplications) = (scenario.map(\.rule.id), applications.map(\.rule.id))
+    }
+}

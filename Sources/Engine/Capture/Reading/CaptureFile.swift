@@ -1,0 +1,63 @@
+import CPcap
+import CUnzip
+import SquallCore
+
+/// A pcap or pcapng file, plain or gzipped, that is read once from its start.
+package final class CaptureFile {
+    package struct Damage: Error {
+        package let reason: String
+    }
+
+    /// The number of the frame that was read last, counting from 1.
+    package private(set) var frame: Int = 0
+    /// Since the first frame. It never goes back, and no two frames share one.
+    package private(set) var time: Instant = .start
+    private let handle: OpaquePointer
+    private let link: LinkType
+    private var origin: Int?
+
+    /// Takes the descriptor over. `name` is for errors.
+    package init(_ descriptor: Int32, named name: String) throws(FileError) {
+        var message = [CChar](repeating: 0, count: Int(PCAP_ERRBUF_SIZE))
+        guard let file = squall_open_unzipped(descriptor) else {
+            throw FileError(cannot: "read", name, because: "there is no memory")
+        }
+        guard let handle = pcap_fopen_offline_with_tstamp_precision(file, UInt32(PCAP_TSTAMP_PRECISION_NANO), &message)
+        else {
+            fclose(file)
+            let reason = String(decoding: message.prefix { $0 != 0 }.map(UInt8.init(bitPattern:)), as: UTF8.self)
+            throw FileError(cannot: "read", name, because: "it is no pcap or pcapng file (\(reason))")
+        }
+        guard let link = LinkType(pcap_datalink(handle)) else {
+            let type = pcap_datalink_val_to_name(pcap_datalink(handle)).map { String(cString: $0) } ?? "unknown"
+            pcap_close(handle)
+            throw FileError(
+                cannot: "read", name,
+                because: "its link type is \(type); capture on Ethernet, loopback, 'any' or raw IP")
+        }
+        (self.handle, self.link) = (handle, link)
+    }
+
+    deinit { pcap_close(handle) }
+
+    /// The next TCP segment. Nil at the end of the file.
+    package func next() throws(Damage) -> CapturedSegment? {
+        var header: UnsafeMutablePointer<pcap_pkthdr>?
+        var data: UnsafePointer<UInt8>?
+        while true {
+            let status = pcap_next_ex(handle, &header, &data)
+            guard status != PCAP_ERROR_BREAK else { return nil }
+            guard status == 1, let header = header?.pointee else {
+                throw Damage(reason: "frame \(frame + 1) cannot be read: \(String(cString: pcap_geterr(handle)))")
+            }
+            frame += 1
+            let stamp =
+                min(max(header.ts.tv_sec, 0), 1 << 32) * 1_000_000_000 + min(max(Int(header.ts.tv_usec), 0), 1 << 30)
+            origin = origin ?? stamp
+            time = max(
+                Instant(min(Interval(nanoseconds: stamp - (origin ?? 0)), .longest)), frame == 1 ? .start : time.next)
+            let bytes = UnsafeBufferPointer(start: data, count: Int(header.caplen))
+            if let segment = CapturedSegment(bytes.span, of: Int(header.len), on: link) { return segment }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+import SquallCore
+
+/// One TCP connection of a capture, turned back into the changes that a simulation would have recorded.
+package struct ReassembledConnection {
+    package enum News {
+        case change(StreamChange, fromClient: Bool)
+        /// Nothing more can be told of it.
+        case blind(BlindSpot)
+    }
+
+    /// What one side has sent. Offsets count its bytes from 0.
+    private struct Direction {
+        /// The sequence number of its first byte. Nil until its SYN.
+        var origin: UInt32?
+        var next: Int = 0
+        /// What came ahead of a hole, by rising offset.
+        var early: [(offset: Int, bytes: Bytes)] = []
+        var earlySize: Int = 0
+        var finishesAt: Int?
+        var hasFinished: Bool = false
+        var windowScale: Int?
+        var isSettled: Bool = false
+        /// Whether its last segment suggests that it had no more to send.
+        var seemsDrained: Bool = true
+        /// How far its peer's window lets it send.
+        var windowEnd: Int = .max
+
+        /// Sequence numbers wrap round, so the nearest offset is meant.
+        func offset(of sequence: UInt32) -> Int {
+            next + Int(Int32(truncatingIfNeeded: sequence &- (origin ?? 0) &- UInt32(truncatingIfNeeded: next)))
+        }
+    }
+
+    /// More than any receiver's window.
+    private static var earlyLimit: (size: Int, count: Int) { (16 << 20, 16_384) }
+
+    private var client: Direction = Direction()
+    private var server: Direction = Direction()
+    package private(set) var isOver: Bool = false
+
+    /// Nil unless the segment opens a connection.
+    package init?(opening segment: CapturedSegment) {
+        guard segment.isOpening else { return nil }
+        (client.origin, client.windowScale) = (segment.sequence &+ 1, segment.windowScale)
+    }
+
+    /// Whether the segment opens a new connection between the same addresses.
+    package func isReplaced(by segment: CapturedSegment) -> Bool {
+        segment.isOpening && segment.sequence &+ 1 != client.origin
+    }
+
+    package mutating func add(_ segment: CapturedSegment, fromClient: Bool, to news: inout [News]) {
+        let spot =
+            fromClient
+            ? Self.add(segment, from: &client, to: &server, isClient: true, &news)
+            : Self.add(segment, from: &server, to: &client, isClient: false, &news)
+        if let spot { news.append(.blind(spot)) }
+        isOver = spot != nil || segment.flags.contains(.reset) || client.hasFinished && server.hasFinished
+    }
+
+    private static func add(
+        _ segment: CapturedSegment, from own: inout Direction, to other: inout Direction, isClient: Bool,
+        _ news: inout [News]
+    ) -> BlindSpot? {
+        guard !segment.flags.contains(.reset) else {
+            news.append(.change(.reset, fromClient: isClient))
+            return nil
+        }
+        let isSyn = segment.flags.contains(.syn)
+        if isSyn, own.origin == nil { (own.origin, own.windowScale) = (segment.sequence &+ 1, segment.windowScale) }
+        guard own.origin != nil, other.origin != nil || !segment.flags.contains(.ack) else { return .gap }
+
+        if segment.flags.contains(.ack) {
+            let acknowledged = other.offset(of: segment.acknowledgement)
+            // The side may now answer bytes that were not seen, which would look like a fault of its own.
+            guard acknowledged <= other.next + (other.finishesAt == other.next ? 1 : 0) else { return .gap }
+            let window = segment.window << (isSyn || other.windowScale == nil ? 0 : own.windowScale ?? 0)
+            other.windowEnd = acknowledged + window
+            if !other.isSettled, other.seemsDrained, acknowledged == other.next, other.early.isEmpty,
+                window >= Segment.maximumSize
+            {
+                other.isSettled = true
+                news.append(.change(.settled, fromClient: !isClient))
+            }
+        }
+
+        let offset = own.offset(of: segment.sequence) + (isSyn ? 1 : 0)
+        if segment.flags.contains(.fin) { own.finishesAt = offset + segment.length }
+        if offset > own.next + (own.hasFinished ? 1 : 0), own.isSettled {
+            // Something that it sent has not come, and may be an answer.
+            (own.isSettled, own.seemsDrained) = (false, false)
+            news.append(.change(.data(Bytes()), fromClient: isClient))
+        }
+        if offset + segment.length > own.next, segment.length > 0 {
+            guard segment.payload.count == segment.length else { return .cutShort }
+            own.early.insert((offset, segment.payload), at: own.early.partitionPoint { $0.offset > offset })
+            own.earlySize += segment.length
+            guard own.earlySize <= earlyLimit.size, own.early.count <= earlyLimit.count else { return .gap }
+            own.isSettled = false
+            own.seemsDrained =
+                segment.flags.contains(.push) && segment.length != Segment.maximumSize
+                && offset + segment.length < own.windowEnd
+        } else if segment.length > 1, own.isSettled {
+            // It has not had the acknowledgement that the capture saw, and may be holding new bytes back for that.
+            own.isSettled = false
+            news.append(.change(.data(Bytes()), fromClient: isClient))
+        }
+        // Where segments overlap, the bytes that came first count.
+        while let (offset, bytes) = own.early.first, offset <= own.next {
+            own.early.removeFirst()
+            own.earlySize -= bytes.count
+            guard offset + bytes.count > own.next else { continue }
+            news.append(.change(.data(bytes.slice(own.next - offset..<bytes.count)), fromClient: isClient))
+            own.next = offset + bytes.count
+        }
+        if own.finishesAt == own.next, !own.hasFinished {
+            own.hasFinished = true
+            news.append(.change(.finished, fromClient: isClient))
+        }
+        return nil
+    }
+}
+
+extension CapturedSegment {
+    package var isOpening: Bool { flags.contains(.syn) && !flags.contains(.ack) }
+    package var isEnding: Bool { flags.contains(.fin | .reset) }
+    package var hasData: Bool { length > 0 }
+}

@@ -1,0 +1,116 @@
+import SquallCore
+import SquallKit
+import SquallReport
+import SquallScenario
+import SquallWire
+
+/// `squall check`
+enum CheckCommand {
+    private static let protocolName: Option = Option(name: "--protocol", value: "NAME", help: "The protocol to judge")
+    private static let scenario: Option = Option(
+        name: "--scenario", value: "FILE", help: "The scenario that made the capture, for its nodes and their options")
+    private static let set: Option = Option(
+        name: Suite.set.name, value: "NAME=VALUE",
+        help: "The server's key, secret or app_id; or a parameter of the scenario")
+
+    /// Hosts that are followed at once.
+    private static var limits: (servers: Int, clients: Int) { (256, 65_536) }
+    private static let secrets: [String] = ["key", "secret", "app_id"]
+
+    static let command: Command = Command(
+        name: "check", summary: "Judge a capture made anywhere by a protocol's rules",
+        operands: "CAPTURE --protocol NAME",
+        note: "A CAPTURE is pcap or pcapng, which may be gzipped, or - for standard input.",
+        options: [protocolName, set, scenario] + Results.options, perform: perform)
+
+    private static func perform(_ arguments: Arguments, protocols: [ProtocolDescription]) throws -> ExitStatus {
+        guard arguments.paths.count == 1, let path = arguments.paths.first else {
+            throw UsageError("check takes one capture; see squall check --help")
+        }
+        let (description, evidence) = try chosen(arguments, among: protocols)
+        let (plan, knowledge) = try cast(arguments, for: description, among: protocols)
+        guard var plan else { return .badInput }
+        let id = path == "-" ? "capture" : FilePath(path).stem
+        plan.name = "\(description.name) in a capture"
+        let results = try Results(arguments, orders: [], ids: [id], protocols: protocols)
+
+        let (start, progress) = (ContinuousClock.now, Progress(total: 1))
+        let outcome = try Inspection.outcome(of: path, as: description, evidence, among: plan, knowing: knowledge) {
+            progress.show("\(id.prefix(40)): frame \($0)")
+        }
+        guard let facts = outcome.capture, facts.connections > 0 else {
+            let reasons = (outcome.capture?.blindLines ?? []) + (outcome.capture?.damage.map { [$0] } ?? [])
+            throw UsageError(
+                "'\(path)' has no traffic of \(description.name) that can be judged, in \((outcome.capture?.frames ?? 0).of("frame"))"
+                    + reasons.map { "; " + $0 }.joined())
+        }
+        // Secrets stay out of reports.
+        let words =
+            [command.name, path, protocolName.name, description.name]
+            + arguments.all(scenario).suffix(1).flatMap { [scenario.name, $0] }
+        let run = RunReport(
+            id: id, file: path, plan: plan, outcome: outcome, files: [],
+            arguments: words.map(\.shellQuoted).joined(separator: " "),
+            isKnownFailure: results.known.excuses(id, outcome))
+        progress.finish(0, lines: Summary(run: run, since: start).lines)
+        let status = try results.publish([run])
+        guard let damage = facts.damage else { return status }
+        Terminal.errors.write([
+            "squall: " + Terminal.errors.styled("error:", .bad) + " '\(path)' is damaged: \(damage)".printable
+        ])
+        return status == .failed ? .failed : .badInput
+    }
+
+    private static func chosen(_ arguments: Arguments, among protocols: [ProtocolDescription]) throws(UsageError) -> (
+        ProtocolDescription, Evidence
+    ) {
+        let names = protocols.filter { $0.evidence != nil }.map(\.name)
+        guard let name = arguments.all(protocolName).last else {
+            throw UsageError("say which protocol to judge: --protocol \(names.joined(separator: ", "))")
+        }
+        guard let description = protocols.first(where: { $0.name == name.lowercased() }) else {
+            throw UsageError("unknown protocol '\(name)'; \(Spelling.advice(for: name, among: names))")
+        }
+        guard let evidence = description.evidence else {
+            throw UsageError("the rules of \(name) need what its applications say, which no capture holds")
+        }
+        return (description, evidence)
+    }
+
+    /// The plan is nil if the scenario has errors, which are then printed.
+    private static func cast(
+        _ arguments: Arguments, for description: ProtocolDescription, among protocols: [ProtocolDescription]
+    )
+        throws -> (Plan?, Inspection.Knowledge)
+    {
+        if let file = arguments.all(scenario).last {
+            let suite = try Suite(arguments, paths: [file], protocols: protocols, allowsOpenEnd: true)
+            if !suite.isSound { suite.printDiagnostics() }
+            return (suite.scenarios.first?.plan, .scenario)
+        }
+        guard let server = description.roles.first(where: { $0.stance == .listens }),
+            let client = description.roles.first(where: { $0.stance == .dials })
+        else { throw UsageError("\(description.name) has no servers and clients; give --scenario") }
+        let given = try Suite.assignments(arguments)
+        let wanted = server.options.map(\.name).filter(secrets.contains)
+        if let stranger = given.keys.sorted().first(where: { !wanted.contains($0) }) {
+            throw UsageError(
+                "--set names '\(stranger)'; without --scenario it takes \(wanted.isEmpty ? "nothing" : wanted.joined(separator: ", "))"
+            )
+        }
+        if !given.isEmpty, let missing = wanted.first(where: { given[$0] == nil }) {
+            throw UsageError("signatures need all of \(wanted.joined(separator: ", ")); add --set \(missing)=VALUE")
+        }
+        let options = JSON.object(given.map { JSON.Member(Bytes($0), JSON($1.replacing("$", with: "$$"))) })
+        let nodes: JSON = [
+            "server": ["role": JSON(server.name), "count": JSON(limits.servers), "options": options],
+            "client": ["role": JSON(client.name), "count": JSON(limits.clients)],
+        ]
+        let text = (["protocol": JSON(description.name), "duration": "1s", "nodes": nodes] as JSON).encoded().text
+        let read = try Manuscript(text: text, files: [:]).scenario(protocols)
+        guard let plan = read.plan else {
+            throw UsageError("--set: " + read.diagnostics.map(\.message).joined(separator: "; "))
+        }
+        return (plan, given.isEmpty ? .nothing : .secrets)
+    }
+}
