@@ -26,12 +26,11 @@ extension Director {
     mutating func notice(_ event: Event, from node: NodeID, on simulator: inout Simulator) throws(Outcome.Interruption)
     {
         for index in triggers.indices {
+            // Most events match none, and a trigger is dear to copy.
+            guard triggers[index].trigger.window.contains(simulator.now), triggers[index].trigger.nodes.contains(node),
+                triggers[index].trigger.pattern.matches(event, simulator.context.symbols)
+            else { continue }
             let trigger = triggers[index].trigger
-            guard trigger.nodes.contains(node), trigger.window.contains(simulator.now),
-                trigger.pattern.matches(event, simulator.context.symbols)
-            else {
-                continue
-            }
             let matches = (triggers[index].matches[node] ?? 0) + 1
             triggers[index].matches[node] = matches
             guard matches == trigger.nth ?? matches else { continue }

@@ -129,7 +129,7 @@ function Message:answers(key, asker, has_more)
     local exchange = self.packet:answer_exchange((asker or self.packet.receiver) .. " " .. key, has_more)
     if not exchange then return self end
     self:add_link("request_in", exchange.request)
-    self:add_link("reply_time", self.packet.time - exchange.time)
+    self:add_link("reply_time", math.floor((self.packet.time - exchange.time) * 1e9 + 0.5) / 1e9)
     return self
 end
 
