@@ -10,6 +10,7 @@ nodes:
     role: server
     defects: [$server_defect]
     options:
+      session_timeout: 100s
       groups: {crew: [user-0, user-1, user-2]}
       sequences: {login: {login_as: user}, price: {reply: {cents: 250}, delay: 200ms}}
       databases:
@@ -20,6 +21,7 @@ nodes:
   device: {role: client, count: 3, link: lte, defects: [$client_defect],
            options: {default_database: notes, batch_size: 4, timeout: 10s, heartbeat: 30s}}
   kiosk: {role: client, link: wifi, defects: [$client_defect], options: {default_database: notes, timeout: 10s}}
+  visitor: {role: client, link: wifi, options: {timeout: 10s}}
 
 timeline:
   - {at: 1s, who: device, do: call, requestable: .login, params: {user: user-$index},
@@ -38,8 +40,11 @@ timeline:
   - {at: 2s, every: 45s, who: kiosk, do: call, requestable: "fs://.sync"}
   - {at: 2s, every: 40s, who: kiosk, do: call, requestable: .price, cache: {priority: server, ttl: 50s}}
   - {at: 30s, every: 10us, times: 120, who: kiosk, do: log, message: line $n}
+  # The visitor stays away for longer than a session lasts.
+  - {at: 185s, every: 105s, who: visitor, do: call, requestable: .price}
 
 chaos: {settle: 2m}
 
 expect:
   - {who: device, check: diverged == 0}
+  - {who: hub, event: session, where: {change: expired}}

@@ -12,7 +12,7 @@ from pathlib import Path
 from cost import Cost, measure
 
 SCENARIO: Path = Path(__file__).with_name("check.yaml")
-SECONDS: tuple[int, int] = (90, 900)
+SECONDS: tuple[int, int] = (95, 950)
 ROUNDS: int = 5
 LEAST_RATIO: int = 5
 MOST_GROWTH: float = 1.5

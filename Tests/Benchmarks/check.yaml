@@ -1,7 +1,7 @@
 name: A long capture of an audience that comes and goes
 protocol: eventflit
 duration: $duration
-params: {duration: 900s}
+params: {duration: 950s}
 
 nodes:
   hub: {role: server, link: lan}

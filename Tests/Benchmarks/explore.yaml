@@ -1,6 +1,7 @@
 name: Ten nodes for five minutes
 protocol: eventflit
 duration: 5m
+params: {period: 2s}
 
 nodes:
   hub: {role: server, link: lan}
@@ -10,4 +11,4 @@ nodes:
 timeline:
   - {who: viewer, do: connect}
   - {who: viewer, do: subscribe, channel: presence-room}
-  - {at: 2s, every: 2s, who: api, do: publish, channel: presence-room, event: tick, size: 200B}
+  - {at: 2s, every: $period, who: api, do: publish, channel: presence-room, event: tick, size: 200B}

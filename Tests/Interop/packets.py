@@ -7,6 +7,7 @@ import zlib
 
 CLIENT, SERVER = 0, 1
 ETHERNET, RAW_IP = 1, 101
+RESET = 0x04
 
 
 def deflated(texts):
@@ -44,7 +45,7 @@ def upgrade(target, *headers):
 
 
 def conversations(connections, port=41234):
-    """Each connection is its segments: a sender, its bytes and perhaps their offset. Returns times and IP packets."""
+    """Each connection is its segments: a sender, its bytes, and perhaps their offset and flags. Returns times and IP packets."""
     packets = []
     for index, segments in enumerate(connections):
         # The sequence numbers wrap round early.
@@ -52,12 +53,12 @@ def conversations(connections, port=41234):
         opening = [(CLIENT, b"", -1), (SERVER, b"", -1)]
         for side, data, *place in opening + segments:
             offset = place[0] if place else sent[side]
-            flags = 0x18 if offset >= 0 else [0x02, 0x12][side]
+            flags = place[1] if place[1:] else 0x18 if offset >= 0 else [0x02, 0x12][side]
             numbers = (ports[side], ports[1 - side], (origin + offset) % 2**32, (origin + sent[1 - side]) % 2**32)
             tcp = struct.pack("!HHIIBBHHH", *numbers, 0x50, flags, 65535, 0, 0) + data
             ip = struct.pack("!BBHIBBH", 0x45, 0, 20 + len(tcp), 0, 64, 6, 0) + hosts[side] + hosts[1 - side] + tcp
             packets.append((len(packets) * 10**6, ip))
-            sent[side] = max(sent[side], offset + len(data))
+            sent[side] = sent[side] if flags == RESET else max(sent[side], offset + len(data))
     return packets
 
 

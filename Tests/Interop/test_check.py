@@ -194,6 +194,7 @@ class BlindTests(CaptureCase):
         wrong = self.check(capture, *SECRETS, "--set", "secret=$other")
         self.assertIn(rule, wrong.having("broken"))
         self.assertNotIn("$other", wrong.output + str(wrong.run))
+        self.assertIn("--set secret=...", wrong.output.replace("'", ""))
 
     def test_bad_input_names_its_cause(self):
         for capture, arguments, words in [
@@ -204,6 +205,7 @@ class BlindTests(CaptureCase):
             ("-", ["--protocol", "eventflt"], "did you mean 'eventflit'?"),
             ("-", ["--protocol", "bridgefy"], "no capture holds"),
             ("-", ["--set", "secret=a"], "add --set"),
+            ("-", [*SECRETS, "--set", "secret="], "add --set secret="),
         ]:
             checked = self.check(capture, *arguments)
             self.assertEqual((checked.status, checked.run), (2, None))

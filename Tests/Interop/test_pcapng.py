@@ -66,6 +66,13 @@ class PcapngTests(CaptureCase):
         self.assertEqual(refused.status, 2)
         self.assertIn("--filter is no BPF expression", refused.output)
 
+    def test_a_stream_that_cannot_be_written_is_an_error(self):
+        command = [SQUALL, "run", self.write("s.yaml", STORMY), "--pcap-to", "-", "--out", self.folder / "out"]
+        with open("/dev/full", "w") as full:
+            result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("No space left", result.stderr)
+
     def test_a_pipe_follows_a_live_run_which_outlasts_its_reader(self):
         scenario, log = self.write("s.yaml", "protocol: eventflit\nnodes: {hub: {role: server}}"), self.folder / "log"
         command = [SQUALL, "serve", scenario, "--listen", "hub=0", "--pcap-to", "-", "--out", self.folder / "out"]

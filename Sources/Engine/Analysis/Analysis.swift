@@ -74,6 +74,9 @@ package struct Analysis: ~Copyable {
         }
     }
 
+    /// How often a connection has gone beyond what referees can read.
+    package var unreadable: Int { rules.unreadable }
+
     /// Those found since it was last asked, if it reports them.
     package mutating func takeViolations() -> [Violation] {
         guard let fresh = rules.fresh, !fresh.isEmpty else { return [] }

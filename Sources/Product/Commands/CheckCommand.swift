@@ -13,7 +13,7 @@ enum CheckCommand {
         name: Suite.set.name, value: "NAME=VALUE",
         help: "The server's key, secret or app_id; or a parameter of the scenario")
 
-    /// Hosts that are followed at once.
+    /// Addresses that are followed at once.
     private static var limits: (servers: Int, clients: Int) { (256, 65_536) }
     private static let secrets: [String] = ["key", "secret", "app_id"]
 
@@ -38,16 +38,13 @@ enum CheckCommand {
         let outcome = try Inspection.outcome(of: path, as: description, evidence, among: plan, knowing: knowledge) {
             progress.show("\(id.prefix(40)): frame \($0)")
         }
-        guard let facts = outcome.capture, facts.connections > 0 else {
-            let reasons = (outcome.capture?.blindLines ?? []) + (outcome.capture?.damage.map { [$0] } ?? [])
-            throw UsageError(
-                "'\(path)' has no traffic of \(description.name) that can be judged, in \((outcome.capture?.frames ?? 0).of("frame"))"
-                    + reasons.map { "; " + $0 }.joined())
-        }
+        let facts = outcome.capture ?? CaptureFacts()
+        guard facts.connections > 0 else { throw lack(of: description.name, in: path, facts) }
         // Secrets stay out of reports.
+        let settings = arguments.all(set).map { knowledge == .secrets ? $0.prefix { $0 != "=" } + "=..." : $0 }
         let words =
             [command.name, path, protocolName.name, description.name]
-            + arguments.all(scenario).suffix(1).flatMap { [scenario.name, $0] }
+            + arguments.all(scenario).suffix(1).flatMap { [scenario.name, $0] } + settings.flatMap { [set.name, $0] }
         let run = RunReport(
             id: id, file: path, plan: plan, outcome: outcome, files: [],
             arguments: words.map(\.shellQuoted).joined(separator: " "),
@@ -59,6 +56,15 @@ enum CheckCommand {
             "squall: " + Terminal.errors.styled("error:", .bad) + " '\(path)' is damaged: \(damage)".printable
         ])
         return status == .failed ? .failed : .badInput
+    }
+
+    private static func lack(of protocolName: String, in path: String, _ facts: CaptureFacts) -> UsageError {
+        if facts.frames == 0, let damage = facts.damage { return UsageError("cannot read '\(path)': \(damage)") }
+        var reasons = facts.blindLines
+        if facts.shortFrames > 0 { reasons.append("the snap length cut \(facts.shortFrames.of("frame"))") }
+        if let damage = facts.damage { reasons.append(damage) }
+        let lack = "'\(path)' has no traffic of \(protocolName) that can be judged, in \(facts.frames.of("frame"))"
+        return UsageError(([lack] + reasons).joined(separator: "; "))
     }
 
     private static func chosen(_ arguments: Arguments, among protocols: [ProtocolDescription]) throws(UsageError) -> (
@@ -81,7 +87,7 @@ enum CheckCommand {
     private static func cast(
         _ arguments: Arguments, for description: ProtocolDescription, among protocols: [ProtocolDescription]
     )
-        throws -> (Plan?, Inspection.Knowledge)
+        throws -> (Plan?, Evidence.Knowledge)
     {
         if let file = arguments.all(scenario).last {
             let suite = try Suite(arguments, paths: [file], protocols: protocols, allowsOpenEnd: true)
@@ -98,7 +104,7 @@ enum CheckCommand {
                 "--set names '\(stranger)'; without --scenario it takes \(wanted.isEmpty ? "nothing" : wanted.joined(separator: ", "))"
             )
         }
-        if !given.isEmpty, let missing = wanted.first(where: { given[$0] == nil }) {
+        if !given.isEmpty, let missing = wanted.first(where: { given[$0]?.isEmpty != false }) {
             throw UsageError("signatures need all of \(wanted.joined(separator: ", ")); add --set \(missing)=VALUE")
         }
         let options = JSON.object(given.map { JSON.Member(Bytes($0), JSON($1.replacing("$", with: "$$"))) })

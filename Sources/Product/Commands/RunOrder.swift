@@ -39,8 +39,8 @@ struct RunOrder {
 
     /// Ctrl-C abandons a simulation, which can be made again, and ends a run with real peers, which cannot.
     func carryOut(for results: Results, progress: (Instant) -> Void) throws -> RunReport {
-        let outcome = try outputs.record(plan, in: results.folder, bridge: { takesRealTime ? try openBridge() : nil }) {
-            time in
+        func bridge() throws -> Bridge? { takesRealTime ? try openBridge() : nil }
+        let outcome = try outputs.record(plan, in: results.folder, bridge: bridge) { time in
             if !takesRealTime { try Signals.check() }
             progress(time)
         }

@@ -37,6 +37,7 @@ extension Squall {
             let left = interrupted.hasReported ? "the reports hold what ran" : "no report was written"
             Terminal.errors.write(["", "squall: interrupted; \(left)"])
             // Dying of the signal tells a calling script to stop too.
+            signal(interrupted.number, SIG_DFL)
             raise(interrupted.number)
             exit(128 + interrupted.number)
         } catch {

@@ -16,6 +16,8 @@ static ssize_t read_unzipped(void *file, char *buffer, size_t size) {
 
 static int close_unzipped(void *file) { return gzclose(file) == Z_OK ? 0 : -1; }
 
+bool squall_unzip_was_corrupt(void) { return errno == EBADMSG; }
+
 FILE *squall_open_unzipped(int descriptor) {
     gzFile file = gzdopen(descriptor, "rb");
     if (!file) return NULL;

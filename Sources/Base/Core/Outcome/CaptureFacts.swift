@@ -4,15 +4,17 @@ package enum BlindSpot: String, CaseIterable, Sendable {
     case gap
     case cutShort = "cut_short"
     case tls
+    case unreadable
     case tooManyHosts = "too_many_hosts"
 
     /// The rest of a sentence that starts with some connections.
     package var reason: String {
         switch self {
-        case .midConnection: "began before the capture did"
+        case .midConnection: "began before the capture did, or showed only the server's side"
         case .gap: "had bytes that the capture lacks"
         case .cutShort: "had a packet that was cut short"
         case .tls: "had TLS"
+        case .unreadable: "had a message that is too large, or in an unknown encoding"
         case .tooManyHosts: "went beyond the number of hosts that are followed at once"
         }
     }
@@ -36,6 +38,8 @@ package struct CaptureFacts: Sendable {
     }
 
     package var frames: Int = 0
+    /// Those that the snap length cut.
+    package var shortFrames: Int = 0
     /// Those that are the protocol's.
     package var connections: Int = 0
     package var blindSpots: [(spot: BlindSpot, connections: Int, firstFrame: Int)] = []

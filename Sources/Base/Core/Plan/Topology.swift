@@ -10,8 +10,8 @@ package struct Topology: Sendable {
     package var targets: NodeSet = NodeSet()
     /// The nodes that real clients join as.
     package var callers: NodeSet = NodeSet()
-    /// Whether its nodes are known only from a capture, and so are all as good as real.
-    package var isCaptured: Bool = false
+    /// Nil unless its nodes are known from a capture, and so are all as good as real.
+    package var capture: Evidence.Knowledge?
 
     package init(directory: NodeDirectory, groups: [NodeGroup], regions: [RegionDistance] = []) {
         self.directory = directory
@@ -54,7 +54,7 @@ package struct Topology: Sendable {
     }
 
     package func realPeer(at node: NodeID) -> RealPeer? {
-        if isCaptured {
+        if capture != nil {
             return role(of: node).isScripted ? nil : role(of: node).stance == .listens ? .target : .anyCaller
         }
         if targets.contains(node) { return .target }

@@ -40,6 +40,8 @@
     /// Found since they were last collected.
     package var violations: [Violation] = []
     package var shifts: [Shift] = []
+    /// How often a connection has gone beyond what can be read.
+    package var unreadable: Int = 0
     /// By the rule's number, doubled, plus one for a real peer.
     @usableFromInline var exercises: Table<Int>
 
@@ -60,7 +62,7 @@
         let (group, peer) = (topology.directory.locate(node).group, topology.realPeer(at: node))
         return Party(
             node: node, isReal: peer != nil,
-            isPrompt: peer != nil && !topology.isCaptured || topology.groups[group].cpu == nil,
+            isPrompt: peer != nil && topology.capture == nil || topology.groups[group].cpu == nil,
             isScripted: peer == nil && topology.groups[group].role.isScripted, isOneApp: peer != .anyCaller)
     }
 
@@ -73,6 +75,15 @@
     package func role(of node: NodeID) -> String { topology.role(of: node).name }
 
     package func options(of node: NodeID) -> Settings { topology.options(of: node) }
+
+    /// Whether signatures can be judged under a key that is, or is not, among a server's options.
+    package func canVerify(isOwnKey: @autoclosure () -> Bool) -> Bool {
+        switch topology.capture {
+        case nil, .scenario: true
+        case .secrets: isOwnKey()
+        case .nothing: false
+        }
+    }
 
     /// Since when the node has not been frozen.
     package func awakeSince(_ node: NodeID) -> Instant { thaws[node] ?? .start }

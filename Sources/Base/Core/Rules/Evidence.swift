@@ -1,5 +1,14 @@
 /// What a capture must show, beyond one whole connection, for a rule to be judged by it.
 package struct Evidence: Sendable {
+    /// What is known of a capture's servers.
+    package enum Knowledge: Sendable {
+        case nothing
+        /// Of one application. The servers may host others.
+        case secrets
+        /// The scenario which made the capture.
+        case scenario
+    }
+
     /// Whether a connection that starts with this head of a request is the protocol's.
     package let recognises: @Sendable (_ head: Bytes) -> Bool
     /// Rules that check keys and signatures.

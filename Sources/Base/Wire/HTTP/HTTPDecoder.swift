@@ -16,6 +16,8 @@ package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
     /// Bounds the start line, the headers, a chunk's size line and the trailers, each on its own.
     private static var headLimit: Int { 16 << 10 }
 
+    /// Whether the next message answers HEAD, and so states the length of a body that it lacks.
+    package var answersHead: Bool = false
     private let bodyLimit: Int
     private var input: Bytes = Bytes()
     /// Where the line being read starts. Header lines stay in the input until the last one is there.
@@ -113,7 +115,7 @@ package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
         case .headers:
             let headers = HTTPHeaders(checkedLines: input.slice(0..<lineStart), nameLengths: nameLengths)
             message?.headers = headers
-            state = message?.mayHaveBody == true ? try framing(by: headers) : .body(length: 0)
+            state = message?.mayHaveBody == true && !answersHead ? try framing(by: headers) : .body(length: 0)
         case .chunkSize:
             guard let length = (line.split(at: ";")?.before ?? line).trimmed.unsigned(radix: 16) else {
                 throw .malformedChunk

@@ -63,6 +63,8 @@ struct RuleLog: ~Copyable {
         }
     }
 
+    var unreadable: Int { tribunals.indices.reduce(0) { $0 + tribunals[$1].court.unreadable } }
+
     mutating func finish() -> [RuleResult] {
         for index in tribunals.indices {
             hear(index) { $0.referee.finish(&$0.court) }

@@ -12,6 +12,10 @@ package final class CaptureFile {
     package private(set) var frame: Int = 0
     /// Since the first frame. It never goes back, and no two frames share one.
     package private(set) var time: Instant = .start
+    /// How many frames the snap length has cut.
+    package private(set) var shortFrames: Int = 0
+    /// How far a frame's time may lie before an earlier frame's, as between the queues of a card.
+    private static var disorder: Interval { .seconds(1) }
     private let handle: OpaquePointer
     private let link: LinkType
     private var origin: Int?
@@ -48,16 +52,32 @@ package final class CaptureFile {
             let status = pcap_next_ex(handle, &header, &data)
             guard status != PCAP_ERROR_BREAK else { return nil }
             guard status == 1, let header = header?.pointee else {
-                throw Damage(reason: "frame \(frame + 1) cannot be read: \(String(cString: pcap_geterr(handle)))")
+                throw damage(
+                    squall_unzip_was_corrupt()
+                        ? "its gzip data is cut short or corrupt" : String(cString: pcap_geterr(handle)))
             }
+            time = try time(of: header.ts)
             frame += 1
-            let stamp =
-                min(max(header.ts.tv_sec, 0), 1 << 32) * 1_000_000_000 + min(max(Int(header.ts.tv_usec), 0), 1 << 30)
-            origin = origin ?? stamp
-            time = max(
-                Instant(min(Interval(nanoseconds: stamp - (origin ?? 0)), .longest)), frame == 1 ? .start : time.next)
+            if header.caplen < header.len { shortFrames += 1 }
             let bytes = UnsafeBufferPointer(start: data, count: Int(header.caplen))
             if let segment = CapturedSegment(bytes.span, of: Int(header.len), on: link) { return segment }
         }
     }
+
+    /// Deadlines cannot be judged by a clock that jumps. `stamp` has nanoseconds in the place of microseconds.
+    private func time(of stamp: timeval) throws(Damage) -> Instant {
+        let nanoseconds = min(max(stamp.tv_sec, 0), 1 << 32) * 1_000_000_000 + min(max(Int(stamp.tv_usec), 0), 1 << 30)
+        guard let origin else {
+            origin = nanoseconds
+            return .start
+        }
+        let elapsed = Interval(nanoseconds: nanoseconds - origin)
+        guard elapsed < .longest else { throw damage("it comes more than ten years after the first") }
+        guard time - .start <= elapsed + Self.disorder else {
+            throw damage("its time goes back by \(time - .start - elapsed); sort the file with reordercap")
+        }
+        return max(Instant(elapsed), time.next)
+    }
+
+    private func damage(_ reason: String) -> Damage { Damage(reason: "frame \(frame + 1) cannot be read: \(reason)") }
 }

@@ -44,28 +44,39 @@ package struct ReassembledConnection {
         (client.origin, client.windowScale) = (segment.sequence &+ 1, segment.windowScale)
     }
 
+    /// Whether bytes have come ahead of some that have not.
+    package var hasHole: Bool { !client.early.isEmpty || !server.early.isEmpty }
+    /// Whether both sides have opened it, and neither has finished.
+    package var isEstablished: Bool { server.origin != nil && !client.hasFinished && !server.hasFinished }
+
     /// Whether the segment opens a new connection between the same addresses.
     package func isReplaced(by segment: CapturedSegment) -> Bool {
         segment.isOpening && segment.sequence &+ 1 != client.origin
     }
 
     package mutating func add(_ segment: CapturedSegment, fromClient: Bool, to news: inout [News]) {
+        guard !segment.flags.contains(.reset) else {
+            // Its receiver ignores a reset that lies beyond the window.
+            let own = fromClient ? client : server
+            guard own.origin == nil || own.offset(of: segment.sequence) - 1 <= max(own.next, own.windowEnd) else {
+                return
+            }
+            news.append(hasHole ? .blind(.gap) : .change(.reset, fromClient: fromClient))
+            isOver = true
+            return
+        }
         let spot =
             fromClient
             ? Self.add(segment, from: &client, to: &server, isClient: true, &news)
             : Self.add(segment, from: &server, to: &client, isClient: false, &news)
         if let spot { news.append(.blind(spot)) }
-        isOver = spot != nil || segment.flags.contains(.reset) || client.hasFinished && server.hasFinished
+        isOver = spot != nil || client.hasFinished && server.hasFinished
     }
 
     private static func add(
         _ segment: CapturedSegment, from own: inout Direction, to other: inout Direction, isClient: Bool,
         _ news: inout [News]
     ) -> BlindSpot? {
-        guard !segment.flags.contains(.reset) else {
-            news.append(.change(.reset, fromClient: isClient))
-            return nil
-        }
         let isSyn = segment.flags.contains(.syn)
         if isSyn, own.origin == nil { (own.origin, own.windowScale) = (segment.sequence &+ 1, segment.windowScale) }
         guard own.origin != nil, other.origin != nil || !segment.flags.contains(.ack) else { return .gap }

@@ -21,10 +21,12 @@ enum WiringOptions {
         var wiring = Wiring()
         wiring.listeners = try places(listen, defaultHost: "127.0.0.1", arguments, plan, file)
         wiring.targets = try places(target, defaultHost: nil, arguments, plan, file)
-        wiring.certificate = arguments.all(certificate).last ?? arguments.all(trusted).last
+        wiring.certificate = arguments.all(certificate).last
         wiring.key = arguments.all(key).last
-        wiring.dialsSecurely = arguments.has(tls) || arguments.has(trusted)
-        guard arguments.has(certificate) == arguments.has(key) else {
+        // `certificate` and `trusted` share their name, and only `serve` listens.
+        let isServing = arguments.has(listen)
+        wiring.dialsSecurely = arguments.has(tls) || !isServing && arguments.has(trusted)
+        guard !isServing || arguments.has(certificate) == arguments.has(key) else {
             throw UsageError("--tls-cert and --tls-key go together; give both")
         }
         guard !wiring.dialsSecurely || !wiring.targets.isEmpty else {
@@ -38,7 +40,7 @@ enum WiringOptions {
 
     /// The options as they were given, to make the same run again.
     static func words(_ arguments: Arguments) -> [String] {
-        [listen, target, trusted, certificate, key].flatMap { option in
+        [listen, target, certificate, key].flatMap { option in
             arguments.all(option).flatMap { [option.name, $0] }
         }
             + (arguments.has(tls) ? [tls.name] : [])

@@ -8,7 +8,7 @@ struct Cast {
     private(set) var servers: Set<SocketAddress> = []
     private let topology: Topology
     private let protocolName: String
-    private var serverNodes: [HostAddress: NodeID] = [:]
+    private var serverNodes: [SocketAddress: NodeID] = [:]
     private var clients: [HostAddress: (node: NodeID, connections: Int)] = [:]
     private var vacantClients: [NodeID] = []
 
@@ -20,7 +20,7 @@ struct Cast {
 
     /// Nil if there is no node for one of the two.
     mutating func flow(from client: SocketAddress, to server: SocketAddress) -> Flow? {
-        guard let callee = isOfScenario ? ownNode(at: server.host) : serverNode(at: server.host),
+        guard let callee = isOfScenario ? ownNode(at: server.host) : serverNode(at: server),
             let caller = isOfScenario ? ownNode(at: client.host) : clientNode(at: client.host)
         else { return nil }
         servers.insert(server)
@@ -42,11 +42,11 @@ struct Cast {
         return NodeID(index)
     }
 
-    private mutating func serverNode(at host: HostAddress) -> NodeID? {
-        if serverNodes[host] == nil, serverNodes.count < topology.directory.entries[0].nodes.count {
-            serverNodes[host] = NodeID(serverNodes.count)
+    private mutating func serverNode(at address: SocketAddress) -> NodeID? {
+        if serverNodes[address] == nil, serverNodes.count < topology.directory.entries[0].nodes.count {
+            serverNodes[address] = NodeID(serverNodes.count)
         }
-        return serverNodes[host]
+        return serverNodes[address]
     }
 
     private mutating func clientNode(at host: HostAddress) -> NodeID? {

@@ -5,14 +5,7 @@ import SquallCore
 
 /// Judges a capture with the referee that judges a run. Every party is taken for a real one, known only by its wire.
 package struct Inspection: ~Copyable {
-    /// What is known of the servers.
-    package enum Knowledge {
-        case nothing, secrets
-        /// The plan is that of the scenario which made the capture.
-        case scenario
-    }
-
-    private let knowledge: Knowledge
+    private let knowledge: Evidence.Knowledge
     private let description: ProtocolDescription
     private let evidence: Evidence
     private var analysis: Analysis
@@ -24,7 +17,7 @@ package struct Inspection: ~Copyable {
     /// `path` may be `-` for standard input. `progress` is told the frame now and then, and may throw.
     package static func outcome(
         of path: String, as description: ProtocolDescription, _ evidence: Evidence, among plan: Plan,
-        knowing knowledge: Knowledge,
+        knowing knowledge: Evidence.Knowledge,
         progress: (Int) throws -> Void
     ) throws -> Outcome {
         let descriptor = path == "-" ? STDIN_FILENO : open(path, O_RDONLY)
@@ -39,12 +32,15 @@ package struct Inspection: ~Copyable {
         } catch let damage as CaptureFile.Damage {
             inspection.facts.damage = damage.reason
         }
+        inspection.facts.shortFrames = file.shortFrames
         return inspection.finish(frames: file.frame, at: file.time)
     }
 
-    private init(_ description: ProtocolDescription, _ evidence: Evidence, _ plan: Plan, _ knowledge: Knowledge) {
+    private init(
+        _ description: ProtocolDescription, _ evidence: Evidence, _ plan: Plan, _ knowledge: Evidence.Knowledge
+    ) {
         var plan = plan
-        (plan.steps, plan.expectations, plan.duration, plan.topology.isCaptured) = ([], [], .longest, true)
+        (plan.steps, plan.expectations, plan.duration, plan.topology.capture) = ([], [], .longest, knowledge)
         (self.description, self.evidence, self.knowledge) = (description, evidence, knowledge)
         analysis = Analysis(plan, reportsViolations: true)
         switchboard = Switchboard(
@@ -56,8 +52,12 @@ package struct Inspection: ~Copyable {
         switchboard.add(segment, frame: frame, at: time)
         guard !switchboard.records.isEmpty else { return }
         docket.see(segment, frame: frame, at: time, giving: switchboard.records)
+        let unreadable = analysis.unreadable
         for record in switchboard.records { analysis.add(record, symbols) }
         switchboard.records.removeAll(keepingCapacity: true)
+        if analysis.unreadable > unreadable {
+            switchboard.blind.add(.unreadable, at: [segment.source, segment.destination], frame: frame)
+        }
         for violation in analysis.takeViolations() { docket.add(violation) }
         while let doubt = switchboard.doubts.popLast() { docket.add(doubt) }
     }
@@ -65,6 +65,7 @@ package struct Inspection: ~Copyable {
     private mutating func finish(frames: Int, at end: Instant) -> Outcome {
         var outcome = analysis.finish(at: end, interruption: nil)
         for violation in analysis.takeViolations() { docket.add(violation) }
+        switchboard.finish()
         (facts.frames, facts.connections) = (frames, switchboard.connections)
         facts.blindSpots = switchboard.blind.spots(near: switchboard.cast.servers)
         if facts.blindSpots.contains(where: { $0.spot == .gap }) {

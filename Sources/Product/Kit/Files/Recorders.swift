@@ -60,12 +60,16 @@ final class AnnotatingRecorder: Recorder {
 
     func check() throws(FileError) {
         annotator.flush(isLive: file == nil)
-        if let file { try file.check() } else { fflush(stream) }
+        if let file { try file.check() } else { try checkPipe(fflush(stream)) }
     }
 
     func commit() throws(FileError) {
         annotator.finish()
-        if let file { try file.commit() } else { fclose(stream) }
+        if let file { try file.commit() } else { try checkPipe(fclose(stream)) }
+    }
+
+    private func checkPipe(_ status: Int32) throws(FileError) {
+        if status != 0, errno != EPIPE { throw FileError(cannot: "write", "standard output") }
     }
 }
 

@@ -30,10 +30,14 @@ extension SyncReferee {
         if route.kind == .checkpoint { judge(checkpoint: response, to: request, on: slot, &court) }
         let isTaken = isWrite && judge(write: response, to: request, route, on: slot, &court)
         judgeAccess(response, route, tookWrite: isTaken, on: slot, &court)
-        guard response.status == 200, let set = set(of: route, on: slot),
-            let copy = set.copies[wiretap.party(.client, on: slot).node]
+        guard response.status == 200 else { return }
+        let listing = route.kind == .changes ? try? Listing(parsing: response.body) : nil
+        if let listing, let since = request.query["since"]?.unsigned() {
+            judge(listing, since: since, on: slot, &court)
+        }
+        guard let set = set(of: route, on: slot), let copy = set.copies[wiretap.party(.client, on: slot).node]
         else { return }
-        if route.kind == .changes, let listing = try? Listing(parsing: response.body) {
+        if let listing {
             copy.reader = response.sessionProof.flatMap { users[$0] }
             if wiretap.party(.server, on: slot).isReal { set.take(listing, &court) }
             arrears[slot, default: Arrears()].listed += listing.rows
@@ -42,6 +46,16 @@ extension SyncReferee {
         for shortfall in shortfalls where !shortfall.missing.isEmpty {
             arrears[slot, default: Arrears()].unsent[shortfall.id] = shortfall.missing
         }
+    }
+
+    private func judge(_ listing: Listing, since: Int, on slot: Int, _ court: inout Court) {
+        // A sequence beyond the database's last is from an earlier life of it, and counts as none.
+        guard let last = listing.lastSequence.integer, last >= since else { return }
+        let old = listing.rows.first { $0.sequence.map { $0 <= since } ?? false }
+        wiretap.check(
+            old == nil, SyncRule.changes, by: .server,
+            "listed '\(old?.id ?? "")', which has not changed since \(since)",
+            on: slot, &court)
     }
 
     private func set(of route: Route, on slot: Int) -> ReplicaSet? {

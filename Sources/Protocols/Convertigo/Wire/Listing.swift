@@ -7,6 +7,8 @@ struct Listing {
         let id: Bytes
         let leaves: [Revision]
         let isDeleted: Bool
+        /// Nil where the server's sequences are no numbers.
+        let sequence: Int?
     }
 
     let rows: [Row]
@@ -24,7 +26,7 @@ struct Listing {
             return Row(
                 id: try Draft.checked(id: row["id"] ?? .null),
                 leaves: try changes.map { change throws(CouchError) in try Revision(parsing: change["rev"]?.string) },
-                isDeleted: row["deleted"] == .bool(true))
+                isDeleted: row["deleted"] == .bool(true), sequence: row["seq"]?.integer)
         }
         (lastSequence, pending) = (last.string.map { .string($0.compacted) } ?? last, json["pending"]?.integer ?? 0)
     }

@@ -79,12 +79,14 @@ extension EnvelopeReferee {
         guard let request = index.map({ socket.requests.remove(at: $0) }) else { return }
         wiretap.pay(EnvelopeRule.answered, by: .server, subject: acknowledgement.handle, on: slot, &court)
         let (isGranted, router) = (acknowledgement.isSuccess, wiretap.party(.server, on: slot))
-        if request.type.needsSecret, let pass = socket.pass {
+        if request.type.needsSecret, let pass = socket.pass, pass.isVerified {
             check(
                 pass.isBackend || !isGranted, .secret, by: .server, "granted \(request.type.rawValue) to a client",
                 on: slot, &court)
         }
-        if NameKind(of: request.name)?.needsToken == true, socket.pass?.isBackend == false, !request.type.isRelease {
+        if NameKind(of: request.name)?.needsToken == true, let pass = socket.pass, pass.isVerified, !pass.isBackend,
+            !request.type.isRelease
+        {
             check(
                 request.isAuthorized || !isGranted, .token, by: .server,
                 "granted '\(request.name)' without a valid token", on: slot, &court)

@@ -88,7 +88,10 @@ struct EnvelopeReferee: Referee, ~Copyable {
     ) {
         guard let credential = request.credential else { return }
         let router = router(on: slot, court)
-        let pass = router.keyring.pass(for: credential, at: nil)
+        let pass =
+            court.canVerify(isOwnKey: router.keyring.hasKey(of: credential))
+            ? router.keyring.pass(for: credential, at: nil)
+            : Keyring.Pass(key: 0, isBackend: credential.parts(separatedBy: ":").count == 3, isVerified: false)
         if pass == nil {
             check(
                 response.status != 200, .credential, by: .server, "took a login with a bad credential", on: slot, &court

@@ -13,6 +13,8 @@ struct Keyring {
     struct Pass {
         let key: Int
         let isBackend: Bool
+        /// False in a capture, for an application whose secret is not known.
+        var isVerified: Bool = true
     }
 
     static let publish: Key<Bool?> = Key(
@@ -46,6 +48,12 @@ struct Keyring {
         if let publish { entries[index].mayPublish = publish }
         if let rpc { entries[index].mayCall = rpc }
         return true
+    }
+
+    /// Whether the credential names one of the keys, be it good or not.
+    func hasKey(of credential: Bytes) -> Bool {
+        indices[credential] != nil
+            || credential.split(at: ":").flatMap { Crypto.bytes(fromBase64: $0.before) }.flatMap { indices[$0] } != nil
     }
 
     /// Nil for a credential that is not good. Without a `time`, its age does not count.

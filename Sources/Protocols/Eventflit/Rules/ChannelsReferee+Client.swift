@@ -38,7 +38,7 @@ extension ChannelsReferee {
             wiretap.waive(ChannelsRule.subscribeAnswered, of: .server, subject: channel, on: slot)
         case .signin:
             let request = message.json
-            guard server(on: slot, court).credentials.authorizes(request, socketID: self[slot].socketID) else {
+            guard isSigned(request, on: slot, court) else {
                 return court.exercise(ChannelsRule.signIn, by: wiretap.party(.server, on: slot))
             }
             let user = request["user_data"]?.string.flatMap { try? JSON(parsing: $0) }.flatMap(Member.init(user:))
@@ -96,12 +96,17 @@ extension ChannelsReferee {
         return self[slot].interests.count - 1
     }
 
+    private mutating func isSigned(_ request: JSON, on slot: Int, _ court: borrowing Court) -> Bool {
+        self[slot].stranger != nil
+            || server(on: slot, court).credentials.authorizes(request, socketID: self[slot].socketID)
+    }
+
     private mutating func isAuthorized(
         _ request: JSON, toJoin channel: Bytes, _ kind: ChannelKind, on slot: Int, _ court: inout Court
     ) -> Bool {
         guard kind.isSigned else { return kind == .public || self[slot].user.map(ChannelKind.userChannel) == channel }
         let (credentials, client) = (server(on: slot, court).credentials, wiretap.party(.client, on: slot))
-        let isValid = credentials.authorizes(request, socketID: self[slot].socketID)
+        let isValid = isSigned(request, on: slot, court)
         if !isValid { court.exercise(ChannelsRule.signature, by: wiretap.party(.server, on: slot)) }
         let earlier = apps[client.node.index].earlierSocketID
         if !earlier.isEmpty {

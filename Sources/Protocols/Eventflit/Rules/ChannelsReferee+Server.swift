@@ -62,7 +62,7 @@ extension ChannelsReferee {
         case .ping where message.dialect == self[slot].dialect:
             self[slot].probe(at: court.now)
             wiretap.owe(ChannelsRule.answersPing, by: .client, "did not answer a ping event", on: slot, &court)
-        case .signinSuccess:
+        case .signinSuccess where self[slot].stranger == nil:
             check(self[slot].signIns > 0, .signIn, "signed a socket in without a valid signature", on: slot, &court)
             self[slot].signIns = max(self[slot].signIns - 1, 0)
         case .event, .subscriptionSucceeded, .memberAdded, .memberRemoved, .subscriptionCount, .cacheMiss:
@@ -187,7 +187,7 @@ extension ChannelsReferee {
         check(
             kind != nil, .channelName, "acknowledged the malformed name '\(channel.text.prefix(220))'", on: slot, &court
         )
-        if kind != .public && kind != nil {
+        if kind != .public, kind != nil, self[slot].stranger == nil {
             check(isAuthorized, .signature, "acknowledged '\(channel)' without a valid signature", on: slot, &court)
         }
         if kind == .presence { judge(roster: message.json["presence"] ?? .null, of: index, on: slot, &court) }

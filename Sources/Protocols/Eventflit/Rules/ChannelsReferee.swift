@@ -4,7 +4,7 @@ import SquallWire
 
 /// Judges the protocol. This file follows connections and HTTP; the extensions judge what each side says on a socket.
 struct ChannelsReferee: Referee, ~Copyable {
-    /// What the wire has shown of one server.
+    /// What the wire has shown of one application on one server.
     final class ServerView {
         struct Seat: Hashable {
             let channel: Bytes
@@ -30,6 +30,11 @@ struct ChannelsReferee: Referee, ~Copyable {
         var origin: Origins.Origin?
     }
 
+    private struct Tenancy: Hashable {
+        let server: NodeID
+        var stranger: UInt32?
+    }
+
     enum Topic: UInt8 {
         case idleClient = 1
         case deadSocket
@@ -46,7 +51,7 @@ struct ChannelsReferee: Referee, ~Copyable {
     var apps: Table<AppView>
     var bans: [NodeID: Ban] = [:]
     var orphans: [NodeID: Orphan] = [:]
-    private var servers: [NodeID: ServerView] = [:]
+    private var servers: [Tenancy: ServerView] = [:]
 
     init(nodeCount: Int) {
         wiretap = Wiretap(nodeCount: nodeCount)
@@ -88,13 +93,14 @@ struct ChannelsReferee: Referee, ~Copyable {
     }
 
     mutating func server(on slot: Int, _ court: borrowing Court) -> ServerView {
-        view(of: wiretap.party(.server, on: slot).node, court)
+        let stranger = isSocket(slot) ? self[slot].stranger : nil
+        return view(of: Tenancy(server: wiretap.party(.server, on: slot).node, stranger: stranger), court)
     }
 
-    private mutating func view(of node: NodeID, _ court: borrowing Court) -> ServerView {
-        if let known = servers[node] { return known }
-        let view = ServerView(Credentials(court.options(of: node)))
-        servers[node] = view
+    private mutating func view(of tenancy: Tenancy, _ court: borrowing Court) -> ServerView {
+        if let known = servers[tenancy] { return known }
+        let view = ServerView(Credentials(court.options(of: tenancy.server)))
+        servers[tenancy] = view
         return view
     }
 
@@ -146,14 +152,20 @@ struct ChannelsReferee: Referee, ~Copyable {
             }
             judge(webhook: request, on: slot, &court)
         case .response(let response, let request) where request.path.span.starts(with: "/apps/"):
-            guard let objection = server(on: slot, court).credentials.objection(to: request, at: nil) else { break }
+            let credentials = server(on: slot, court).credentials
+            guard court.canVerify(isOwnKey: request.path.removing(prefix: "/apps/\(credentials.appID)/") != nil),
+                let objection = credentials.objection(to: request, at: nil)
+            else { break }
             let complaint = "took a request with a bad signature: \(objection)"
             wiretap.check(!response.isSuccess, ChannelsRule.apiSignature, by: .server, complaint, on: slot, &court)
         case .upgraded(let request):
-            let isStranger = ErrorCode(pathOf: request, key: server(on: slot, court).credentials.key) != nil
+            let isOwn = ErrorCode(pathOf: request, key: server(on: slot, court).credentials.key) == nil
+            let isKnown = court.canVerify(isOwnKey: isOwn)
             let isOutdated = ErrorCode(versionOf: request, supported: 4...Int.max) != nil
             while sockets.count <= slot { sockets.append(SocketView()) }
-            sockets[slot] = SocketView(isOpen: true, refusal: isStranger ? .refusal : isOutdated ? .version : nil)
+            sockets[slot] = SocketView(
+                isOpen: true, refusal: isKnown && !isOwn ? .refusal : isOutdated ? .version : nil,
+                stranger: isKnown ? nil : UInt32(truncatingIfNeeded: Fingerprint(request.path.span).value))
             wiretap.owe(ChannelsRule.greeting, by: .server, "sent no greeting or error", on: slot, &court)
         default:
             break
@@ -163,8 +175,12 @@ struct ChannelsReferee: Referee, ~Copyable {
     /// A real server that calls in is known only by the secret of the backend that it calls.
     private mutating func judge(webhook request: HTTPRequest, on slot: Int, _ court: inout Court) {
         let caller = wiretap.party(.client, on: slot).node
-        let signer = court.role(of: caller) == Server.role.name ? view(of: caller, court) : server(on: slot, court)
-        guard let isGenuine = signer.credentials.verifies(webhook: request) else { return }
+        let signer =
+            court.role(of: caller) == Server.role.name
+            ? view(of: Tenancy(server: caller), court) : server(on: slot, court)
+        guard court.canVerify(isOwnKey: request.webhookKey == signer.credentials.key),
+            let isGenuine = signer.credentials.verifies(webhook: request)
+        else { return }
         wiretap.check(
             isGenuine, ChannelsRule.webhookSignature, by: .client, "sent a webhook with a bad signature", on: slot,
             &court)

@@ -3,14 +3,19 @@ import SquallWire
 
 extension Eventflit {
     static let evidence: Evidence = Evidence(
-        secrets: [ChannelsRule.refusal, .signature, .signIn, .apiSignature, .webhookSignature],
+        secrets: [ChannelsRule.signature, .signIn, .apiSignature, .webhookSignature],
         allConnections: [.freshSocketID, .leaveLast, .clientEventAllowed, .noEcho, .exclusion],
+        scenario: [.refusal],
         applications: [
             .freshSignature, .rosterReplaced, .pingsWhenIdle, .noticesDeadSocket, .obeysCloseCodes, .resubscribes,
         ]
     ) { head in
         guard let request = HTTPRequest(head: head) else { return false }
-        return request.path.span.starts(with: WebSocketHandshake.isRequested(by: request) ? "/app/" : "/apps/")
-            || request.headers["x-pusher-signature"] != nil || request.headers["x-eventflit-signature"] != nil
+        // Many other applications have paths that start with /app/ or /apps/.
+        guard !WebSocketHandshake.isRequested(by: request) else {
+            return request.path.split(at: "/app/" as Bytes) != nil && request.query["protocol"] != nil
+        }
+        return request.query["auth_signature"] != nil || request.webhookKey != nil
+            || request.path.span.starts(with: "/device/app/") || request.path.span.starts(with: "/publisher/app/")
     }
 }

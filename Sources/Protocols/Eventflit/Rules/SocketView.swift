@@ -47,6 +47,8 @@ struct SocketView {
     var awaitsPong: Bool = false
     /// The rule that a greeting would break.
     var refusal: ChannelsRule?
+    /// The fingerprint of its key, if that is of an application whose secret is not known. It is then taken on trust.
+    var stranger: UInt32?
     /// Nil until the greeting.
     var dialect: Dialect?
     /// The code of a fatal error that the server sent, and of its close frame.

@@ -90,10 +90,15 @@ struct Credentials {
     /// Nil for a request that is no webhook.
     func verifies(webhook request: HTTPRequest) -> Bool? {
         let headers = request.headers
-        guard let claimed = headers["x-eventflit-key"] ?? headers["x-pusher-key"] else { return nil }
+        guard let claimed = request.webhookKey else { return nil }
         let given = headers["x-eventflit-signature"] ?? headers["x-pusher-signature"] ?? Bytes()
         return claimed == key && Crypto.matches(given, signature(of: request.body))
     }
 
     func signature(of text: Bytes) -> Bytes { Bytes(Crypto.hmacSHA256(text, key: secret).hex) }
+}
+
+extension HTTPRequest {
+    /// Nil for a request that is no webhook.
+    var webhookKey: Bytes? { headers["x-eventflit-key"] ?? headers["x-pusher-key"] }
 }

@@ -18,7 +18,6 @@ struct SubjectReferee: Referee, ~Copyable {
     var applications: ApplicationReferee
     /// The last payload that was just one update. Its copies are one buffer, and need no second reading.
     var broadcast: Broadcast = Broadcast()
-    var pollers: NumberMap<SessionView> = NumberMap()
     /// By the wiretap's slots.
     private var sessions: Table<SessionView?> = Table()
     private var servers: [NodeID: ServerView] = [:]
@@ -65,7 +64,7 @@ struct SubjectReferee: Referee, ~Copyable {
                 read(response, to: request, in: session, on: slot, &court)
             case (.over, let session):
                 links.remove(slot)
-                if let id = session?.id { pollers.remove(id) }
+                if let id = session?.id { session?.server.pollers.remove(id) }
                 if session != nil { sessions[slot] = nil }
             default: break
             }
@@ -115,7 +114,9 @@ struct SubjectReferee: Referee, ~Copyable {
         if route == .open {
             read(request.body, from: .client, in: open(slot, isSocket: false, court), on: slot, &court)
         }
-        if route == .send, let session = request.sessionID.flatMap({ pollers[$0] }) {
+        if route == .send, let id = request.sessionID,
+            let session = server(at: wiretap.party(.server, on: slot).node, court).pollers[id]
+        {
             read(request.body, from: .client, in: session, on: slot, &court)
         }
     }

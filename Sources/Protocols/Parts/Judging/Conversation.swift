@@ -115,8 +115,7 @@ package struct Conversation {
     }
 
     private mutating func nextResponse(_ http: Exchange) -> Utterance? {
-        // The answer to HEAD states the length of a body that it lacks.
-        guard http.unanswered.first?.method != "HEAD" else { return .unreadable }
+        http.responses.answersHead = http.unanswered.first?.method == "HEAD"
         do {
             guard let response = try http.responses.next() else { return nil }
             guard response.status == 101 || response.status >= 200 else { return .response(response, to: nil) }

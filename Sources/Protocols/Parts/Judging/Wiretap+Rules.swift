@@ -104,6 +104,7 @@ extension Wiretap {
             convict(side, of: error.rule, error.complaint, on: slot, &court)
             windDown(slot, owing: WebRule.failsOnError, by: side.other, "went on after a bad frame", &court)
         case .unreadable, .frame:
+            court.unreadable += 1
             windDown(slot)
         }
         return .over(lostBy: nil)
@@ -127,7 +128,9 @@ extension Wiretap {
             return nil
         }
         court.exercise(WebRule.handshakeAccept, by: self[slot][.server].party)
-        return response.unknownExtensions == nil ? .upgraded(request) : nil
+        guard response.unknownExtensions != nil else { return .upgraded(request) }
+        court.unreadable += 1
+        return nil
     }
 
     private mutating func windDown(_ slot: Int) { (self[slot].debts, self[slot].isWindingDown) = ([], true) }

@@ -150,7 +150,9 @@ package struct Wiretap: ~Copyable {
     @inline(never) private mutating func open(_ flow: Flow, _ court: borrowing Court) -> Int? {
         let earlier = slots[flow]
         let slot = earlier ?? vacancies.popLast() ?? connections.count
-        let connection = Connection(flow, court)
+        var connection = Connection(flow, court)
+        // The slot's reminder comes before any deadline of the new connection. A second one would never be rid of.
+        connection.hasReminder = slot < connections.count && connections[slot].hasReminder
         if slot == connections.count { connections.append(connection) } else { connections[slot] = connection }
         slots[flow] = slot
         // A live socket is busier than the requests beside it, so it keeps the hint.
