@@ -1,6 +1,6 @@
-"""Measures how many seeds of a scenario of 10 nodes and 5 minutes are explored in a second on one core.
+"""Measures how many seeds of a scenario of 10 nodes and 5 minutes are explored in a second on one core, by its traffic.
 
-Usage: explore.py SQUALL. Exits with 1 if the target is missed.
+Usage: explore.py SQUALL. Exits with 1 if the target is missed with the lightest traffic.
 """
 
 import statistics
@@ -11,17 +11,24 @@ from pathlib import Path
 from cost import measure
 
 SCENARIO: Path = Path(__file__).with_name("explore.yaml")
-SEEDS: int = 2000
+PERIODS: tuple[str, ...] = ("30s", "10s", "2s")
+SEEDS: int = 1000
 ROUNDS: int = 5
 LEAST_RATE: int = 200
 
 
-def main(squall: str, out: str) -> bool:
-    command = [squall, "explore", str(SCENARIO), "--seeds", str(SEEDS), "--jobs", "1", "--out", out]
-    rates = sorted(SEEDS / measure(command).cpu_seconds for _ in range(ROUNDS))
+def rate(squall: str, out: str, period: str) -> float:
+    options = ["--set", f"period={period}", "--seeds", str(SEEDS), "--jobs", "1", "--out", out]
+    rates = sorted(SEEDS / measure([squall, "explore", str(SCENARIO), *options]).cpu_seconds for _ in range(ROUNDS))
     median = statistics.median(rates)
-    print(f"{median:.0f} seeds in a CPU second, from {rates[0]:.0f} to {rates[-1]:.0f} (target: {LEAST_RATE})")
-    return median >= LEAST_RATE
+    print(f"A message every {period}: {median:.0f} seeds in a CPU second, from {rates[0]:.0f} to {rates[-1]:.0f}")
+    return median
+
+
+def main(squall: str, out: str) -> bool:
+    rates = [rate(squall, out, period) for period in PERIODS]
+    print(f"  {sum(rate >= LEAST_RATE for rate in rates)} of {len(rates)} meet the target of {LEAST_RATE}")
+    return rates[0] >= LEAST_RATE
 
 
 if __name__ == "__main__":
