@@ -3,7 +3,18 @@
 import json
 
 from captures import SCENARIOS, CaptureCase
-from packets import CLIENT, RESET, SERVER, conversations, exchange, frame, http, ip_packets, pcap, upgrade
+from packets import (
+    CLIENT,
+    RESET,
+    SERVER,
+    conversations,
+    exchange,
+    frame,
+    http,
+    ip_packets,
+    pcap,
+    upgrade,
+)
 
 SECRETS = ["--set", "key=own", "--set", "secret=hush", "--set", "app_id=1"]
 ENVELOPE = "eventflit.message.envelope"
