@@ -12,8 +12,6 @@ from harness import PROJECT, SQUALL
 from packets import CLIENT, SERVER, deflated, exchange, frame, http, upgrade
 
 PROTOCOLS = ["eventflit", "databridges", "migratorydata", "convertigo", "bridgefy"]
-# Of each scenario's capture. About one in eight has more.
-FIRST_FRAMES = 4000
 EMPTY_CAPTURE = 24
 CLAIMED = " || ".join(PROTOCOLS)
 
@@ -34,7 +32,7 @@ class EveryScenarioTests(CaptureCase):
 
         def flaws(capture):
             fields = ["frame.number", "_ws.lua.error", "_ws.malformed", *PROTOCOLS]
-            rows = self.rows(capture, f"{FLAWED} || {CLAIMED}", *fields, options=["-c", FIRST_FRAMES])
+            rows = self.rows(capture, f"{FLAWED} || {CLAIMED}", *fields)
             return [(capture.parent.name, *row[:3]) for row in rows if row[1] or row[2]]
 
         with ThreadPoolExecutor(2) as pool:
