@@ -70,8 +70,6 @@ final class ClusterView {
 
 /// One server, simulated, real or scripted.
 final class ServerView {
-    /// The open sessions of the HTTP transport, by their ids.
-    var pollers: NumberMap<SessionView> = NumberMap()
     /// Nil for a scripted peer.
     let options: ServerOptions?
     let cluster: ClusterView

@@ -79,7 +79,7 @@ extension SubjectReferee {
             check(!session.permissions.isEmpty, .entitled, "let in a token that is not valid", on: session.slot, &court)
             guard !session.isSocket else { break }
             session.id = welcome.session
-            session.server.pollers.set(session, for: welcome.session)
+            pollers[pollerID(welcome.session, on: session.slot)] = session
         case .subscribed(let answer): judge(answer, in: session, &court)
         case .publishAck(let ack): judge(ack, in: session, &court)
         case .ping: checkArrears(of: session, asOf: wiretap.writtenSince(.server, on: session.slot), &court)

@@ -14,10 +14,17 @@ struct SubjectReferee: Referee, ~Copyable {
         var position: Position = .start
     }
 
+    /// What the HTTP transport names a session by. Two servers may give out the same number.
+    struct PollerID: Hashable {
+        let server: NodeID
+        let session: Int
+    }
+
     var wiretap: Wiretap
     var applications: ApplicationReferee
     /// The last payload that was just one update. Its copies are one buffer, and need no second reading.
     var broadcast: Broadcast = Broadcast()
+    var pollers: [PollerID: SessionView] = [:]
     /// By the wiretap's slots.
     private var sessions: Table<SessionView?> = Table()
     private var servers: [NodeID: ServerView] = [:]
@@ -64,7 +71,7 @@ struct SubjectReferee: Referee, ~Copyable {
                 read(response, to: request, in: session, on: slot, &court)
             case (.over, let session):
                 links.remove(slot)
-                if let id = session?.id { session?.server.pollers.remove(id) }
+                if let id = session?.id { pollers[pollerID(id, on: slot)] = nil }
                 if session != nil { sessions[slot] = nil }
             default: break
             }
@@ -109,14 +116,16 @@ struct SubjectReferee: Referee, ~Copyable {
 
     // MARK: HTTP
 
+    func pollerID(_ session: Int, on slot: Int) -> PollerID {
+        PollerID(server: wiretap.party(.server, on: slot).node, session: session)
+    }
+
     private mutating func read(_ request: HTTPRequest, in session: SessionView?, on slot: Int, _ court: inout Court) {
         guard let route = Route(of: request), request.method == route.method, session == nil else { return }
         if route == .open {
             read(request.body, from: .client, in: open(slot, isSocket: false, court), on: slot, &court)
         }
-        if route == .send, let id = request.sessionID,
-            let session = server(at: wiretap.party(.server, on: slot).node, court).pollers[id]
-        {
+        if route == .send, let session = request.sessionID.flatMap({ pollers[pollerID($0, on: slot)] }) {
             read(request.body, from: .client, in: session, on: slot, &court)
         }
     }
