@@ -1,6 +1,6 @@
-"""Measures how many seeds of a scenario of 10 nodes and 5 minutes are explored in a second on one core, by its traffic.
+"""Measures how many seeds of a scenario of 10 nodes and 5 minutes are explored in a second on one core, at three loads.
 
-Usage: explore.py SQUALL. Exits with 1 if the target is missed with the lightest traffic.
+Usage: explore.py SQUALL. Exits with 1 if the target is missed with any of them.
 """
 
 import statistics
@@ -28,7 +28,7 @@ def rate(squall: str, out: str, period: str) -> float:
 def main(squall: str, out: str) -> bool:
     rates = [rate(squall, out, period) for period in PERIODS]
     print(f"  {sum(rate >= LEAST_RATE for rate in rates)} of {len(rates)} meet the target of {LEAST_RATE}")
-    return rates[0] >= LEAST_RATE
+    return min(rates) >= LEAST_RATE
 
 
 if __name__ == "__main__":
