@@ -60,9 +60,15 @@ class CaptureCase(Case):
         self.assert_status(squall, squall.wait())
         return squall.out / path.stem
 
-    def capture(self, *connections, port=41234):
-        (self.folder / "written.pcap").write_bytes(pcap(conversations(connections, port)))
+    def saved(self, data):
+        (self.folder / "written.pcap").write_bytes(data)
         return self.folder / "written.pcap"
+
+    def capture(self, *connections, port=41234):
+        return self.saved(pcap(conversations(connections, port)))
+
+    def check_packets(self, packets, *arguments, **options):
+        return self.check(self.saved(pcap(packets)), *arguments, **options)
 
     def judge(self, *arguments, **options):
         """Runs `squall` for its report."""

@@ -87,10 +87,6 @@ class ReshapedTests(CaptureCase):
         self.original = out / "double-subscribe/capture.pcap"
         self.expected = self.check(self.original)
 
-    def saved(self, data):
-        (self.folder / "changed").write_bytes(data)
-        return self.folder / "changed"
-
     def assert_alike(self, checked):
         def figures(checked):
             return [(rule["id"], rule["verdict"], rule["exercised"]) for rule in checked.run["rules"]]
@@ -161,8 +157,7 @@ class BlindTests(CaptureCase):
             reasons = set()
             for cut in chance.sample(range(1, len(packets)), 25):
                 for kept in (packets[cut:], packets[:cut], packets[:cut] + packets[cut + 3 :]):
-                    (self.folder / "cut.pcap").write_bytes(pcap(kept))
-                    checked = self.check(self.folder / "cut.pcap", protocol=protocol)
+                    checked = self.check_packets(kept, protocol=protocol)
                     self.assertEqual(checked.having("broken"), set(), (protocol, cut, checked.output))
                     reasons |= set(checked.blind) if checked.run else set()
             self.assertIn("gap", reasons)
@@ -180,10 +175,8 @@ class BlindTests(CaptureCase):
         asked = [(CLIENT, frame(SUBSCRIBE, masked=True)), (SERVER, b"")]
         for later, verdict in [([], "broken"), ([(SERVER, b"", 9000), (CLIENT, b"")], "not judged")]:
             packets = conversations([OPENING + asked + [(CLIENT, b"")] + later])
-            (self.folder / "late.pcap").write_bytes(
-                pcap(packets[:7] + [(time + 10**10, data) for time, data in packets[7:]])
-            )
-            self.assertIn("eventflit.subscribe.answered", self.check(self.folder / "late.pcap").having(verdict))
+            checked = self.check_packets(packets[:7] + [(time + 10**10, data) for time, data in packets[7:]])
+            self.assertIn("eventflit.subscribe.answered", checked.having(verdict))
 
     def test_signatures_are_judged_with_the_secret(self):
         capture, rule = (

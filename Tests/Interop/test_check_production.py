@@ -12,7 +12,6 @@ from packets import (
     frame,
     http,
     ip_packets,
-    pcap,
     upgrade,
 )
 
@@ -38,13 +37,7 @@ def join(count=1):
     return [(CLIENT, request)] + said("pusher_internal:subscription_succeeded", roster, channel="presence-room")
 
 
-class ProductionCase(CaptureCase):
-    def check_packets(self, packets, *arguments, **options):
-        (self.folder / "packets.pcap").write_bytes(pcap(packets))
-        return self.check(self.folder / "packets.pcap", *arguments, **options)
-
-
-class NeighbourTests(ProductionCase):
+class NeighbourTests(CaptureCase):
     def test_what_needs_no_secret_is_judged_without_one(self):
         checked = self.check(self.capture(socket() + join(count=7), socket("other", version=3)))
         self.assertEqual(checked.having("broken"), {"eventflit.presence.roster", "eventflit.connect.version"})
@@ -86,7 +79,7 @@ class NeighbourTests(ProductionCase):
         self.assertIn("migratorydata.delivery.subscribed", checked.having("held"))
 
 
-class UnreadTests(ProductionCase):
+class UnreadTests(CaptureCase):
     def test_a_socket_is_followed_whatever_comes_before_it(self):
         head = [(CLIENT, http("HEAD /up HTTP/1.1")), (SERVER, http("HTTP/1.1 200 OK", b"ok")[:-2])]
         for before in [

@@ -32,7 +32,7 @@ extension SyncReferee {
         judgeAccess(response, route, tookWrite: isTaken, on: slot, &court)
         guard response.status == 200 else { return }
         let listing = route.kind == .changes ? try? Listing(parsing: response.body) : nil
-        if let listing, let since = request.query["since"]?.unsigned() {
+        if let listing, let since = request.queryValue("since")?.unsigned() {
             judge(listing, since: since, on: slot, &court)
         }
         guard let set = set(of: route, on: slot), let copy = set.copies[wiretap.party(.client, on: slot).node]

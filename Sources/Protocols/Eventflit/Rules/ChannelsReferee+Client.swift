@@ -105,12 +105,12 @@ extension ChannelsReferee {
         _ request: JSON, toJoin channel: Bytes, _ kind: ChannelKind, on slot: Int, _ court: inout Court
     ) -> Bool {
         guard kind.isSigned else { return kind == .public || self[slot].user.map(ChannelKind.userChannel) == channel }
-        let (credentials, client) = (server(on: slot, court).credentials, wiretap.party(.client, on: slot))
+        let client = wiretap.party(.client, on: slot)
         let isValid = isSigned(request, on: slot, court)
         if !isValid { court.exercise(ChannelsRule.signature, by: wiretap.party(.server, on: slot)) }
         let earlier = apps[client.node.index].earlierSocketID
         if !earlier.isEmpty {
-            let isStale = !isValid && credentials.authorizes(request, socketID: earlier)
+            let isStale = !isValid && server(on: slot, court).credentials.authorizes(request, socketID: earlier)
             checkClient(
                 !isStale, .freshSignature, "asked for '\(channel)' with a signature for its earlier socket, \(earlier)",
                 on: slot, &court)

@@ -13,9 +13,9 @@ extension Eventflit {
         guard let request = HTTPRequest(head: head) else { return false }
         // Many other applications have paths that start with /app/ or /apps/.
         guard !WebSocketHandshake.isRequested(by: request) else {
-            return request.path.split(at: "/app/" as Bytes) != nil && request.query["protocol"] != nil
+            return request.path.split(at: "/app/" as Bytes) != nil && request.queryValue("protocol") != nil
         }
-        return request.query["auth_signature"] != nil || request.webhookKey != nil
+        return request.queryValue("auth_signature") != nil || request.webhookKey != nil
             || request.path.span.starts(with: "/device/app/") || request.path.span.starts(with: "/publisher/app/")
     }
 }
