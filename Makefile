@@ -19,15 +19,16 @@ FUZZING := -Xcc -fsanitize=address -Xswiftc -sanitize=fuzzer,address \
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $$($(FUZZER))
 SWIFTFLAGS ?=
+# The functions of the Swift runtime that Sources/System/CCounting stands in for.
+WRAPPED := retain release retain_n release_n allocObject deallocObject deallocClassInstance
 # With the runtime linked in, the program needs no toolchain. Optimising across modules at link time saves a tenth.
 # Exclusive access is checked by the debug build that the tests run.
 # Debug information would make the build take half as long again.
 # Without type layouts, optionals and tuples are copied by code of their own, and not through the runtime's tables.
-# The wrapped functions are those of Sources/System/CCounting.
 LINKING ?= -debug-info-format none --static-swift-stdlib --experimental-lto-mode full -Xswiftc -use-ld=lld \
 	-Xswiftc -enforce-exclusivity=unchecked -Xcc -momit-leaf-frame-pointer \
 	-Xswiftc -Xfrontend -Xswiftc -disable-type-layout \
-	$(foreach name,retain release retain_n release_n,-Xlinker --wrap=swift_$(name))
+	$(foreach name,$(WRAPPED),-Xlinker --wrap=swift_$(name))
 
 # Installs those of the packages $(1) that are missing. Without dpkg, they are the user's to provide.
 define install

@@ -23,7 +23,7 @@ class CostTests(Case):
     def test_no_protocol_touches_memory_that_is_not_its_own(self):
         """Only the release build counts references by itself and leaves out the checks of exclusive access."""
         # Swift keeps the tags of enums in padding, which memcheck takes for a use of undefined values.
-        memcheck = ["valgrind", "--quiet", "--error-exitcode=99", "--undef-value-errors=no"]
+        memcheck = ["env", "MALLOC_PERTURB_=1", "valgrind", "--quiet", "--error-exitcode=99", "--undef-value-errors=no"]
         program = without_debug_information(SQUALL, self.folder)
         # A trace or a radio has every record go to the listeners, so the second run has neither.
         for name, options in [("power-cut", ["--trace"]), ("server-restart", [])]:

@@ -1,20 +1,7 @@
 #include "counting.h"
+#include "object.h"
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#if defined(__GLIBC__) && UINTPTR_MAX == UINT64_MAX
-#include <sys/single_threaded.h>
-
-// The start of every Swift object, as the toolchain's shims/RefCount.h lays it out.
-struct object {
-    const void *type;
-    // Bits 33 to 62 count the strong references beyond the first. Bit 63 says that the runtime must be asked.
-    int64_t counts;
-};
-
-static const int64_t one_reference = INT64_C(1) << 33;
-
+#ifdef WRAPS_RUNTIME
 // Returns false if that is for the runtime to do: among threads, for the last reference, or with a side table.
 static inline bool count(struct object *object, int64_t change) {
     // No object lies in the kernel's half of the addresses.
@@ -27,15 +14,10 @@ static inline bool count(struct object *object, int64_t change) {
     return true;
 }
 
-// Each `__wrap_` function stands in for the runtime's of that name, where the linker is given --wrap for it.
-#define REAL __attribute__((weak))
-#define WRAPPER __attribute__((used))
-
 REAL void *__real_swift_retain(void *object);
 REAL void *__real_swift_retain_n(void *object, uint32_t times);
 REAL void __real_swift_release(void *object);
 REAL void __real_swift_release_n(void *object, uint32_t times);
-void swift_nonatomic_release(void *object);
 
 WRAPPER void *__wrap_swift_retain(void *object) { return count(object, 1) ? object : __real_swift_retain(object); }
 
@@ -43,9 +25,15 @@ WRAPPER void *__wrap_swift_retain_n(void *object, uint32_t times) {
     return count(object, times) ? object : __real_swift_retain_n(object, times);
 }
 
-WRAPPER void __wrap_swift_release(void *object) {
+// Out of line, so that the usual release needs no stack frame.
+__attribute__((noinline)) static void destroy(struct object *object) {
+    object->counts |= being_destroyed;
+    object->type[-2](object);
+}
+
+WRAPPER void __wrap_swift_release(struct object *object) {
     if (count(object, -1)) return;
-    __libc_single_threaded ? swift_nonatomic_release(object) : __real_swift_release(object);
+    __libc_single_threaded && object->counts == sole_reference ? destroy(object) : __real_swift_release(object);
 }
 
 WRAPPER void __wrap_swift_release_n(void *object, uint32_t times) {
