@@ -72,8 +72,15 @@ struct ShortcutTests {
                 to: &expected, escaping: false)
             #expect(Form.canonical(text, omitting: "sig") == expected, "\(text)")
         }
+    }
+
+    @Test func oneFieldOfAQueryIsWhatTheParserFinds() {
+        for text in damaged("ab=1&a=b=2&%62=%41&b&b=x+y".bytes) + damaged("a=%41&b=x&b=3".bytes) {
+            #expect(Form.value(of: "b", in: text) == Form(parsing: text)["b"], "\(text)")
+        }
         #expect(Form.value(of: "b", in: "ab=1&a=b=2&b=x+%41&b=3") == "x A")
         #expect(Form.value(of: "b", in: "a=%41&b=") == "")
+        #expect(Form.value(of: "a_b", in: "a%5Fb=1&a_b=2") == "1")
     }
 
     @Test func fieldsOfOneLengthAreToldApartAndJoined() throws {

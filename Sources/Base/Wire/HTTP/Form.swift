@@ -25,19 +25,22 @@ package struct Form: Sendable {
         }
     }
 
-    /// One field of a query, without parsing the others. Its name must not be escaped.
+    /// One field of a query, without parsing the others unless a name is escaped.
     package static func value(of name: StaticString, in text: Bytes) -> Bytes? {
         let span = text.span
         var start = 0
         while start < span.count {
-            let equals = start &+ name.utf8CodeUnitCount
-            if equals < span.count, span[equals] == "=", span.extracting(start..<equals).equals(name) {
+            let equals = span.firstIndex(from: start) {
+                $0.within("%", "&") | $0.within("+", "+") | $0.within("=", "=")
+            }
+            guard equals < span.count, span[equals] == "=" else { return Form(parsing: text)[name] }
+            if span.extracting(start..<equals).equals(name) {
                 let plain = span.firstIndex(from: equals) { $0.within("%", "&") | $0.within("+", "+") }
                 if plain == span.count || span[plain] == "&" { return text.slice(equals + 1..<plain) }
                 let end = span.firstIndex(from: plain) { $0.equal(UInt8(ascii: "&")) }
                 return text.slice(equals + 1..<end).percentDecoded(plusIsSpace: true)
             }
-            start = span.firstIndex(from: start) { $0.equal(UInt8(ascii: "&")) } &+ 1
+            start = span.firstIndex(from: equals) { $0.equal(UInt8(ascii: "&")) } &+ 1
         }
         return nil
     }
