@@ -3,12 +3,18 @@ import SquallCore
 extension JSON {
     /// On one line with no spaces, or with `pretty`, a member to a line. A list of numbers stays on one.
     package func encoded(pretty: Bool = false) -> Bytes {
+        if case .null = self { return "null" }
         var output = Bytes(capacity: 128)
         write(to: &output, level: pretty ? 0 : nil)
         return output
     }
 
-    private var isFigure: Bool { if case .number = self { true } else { self == .null } }
+    private var isFigure: Bool {
+        switch self {
+        case .number, .null: true
+        case .bool, .string, .array, .object: false
+        }
+    }
 
     private func write(to output: inout Bytes, level: Int?) {
         switch self {
@@ -36,7 +42,10 @@ extension JSON {
     ) {
         func breakLine(to level: Int?) {
             guard let level, !items.isEmpty else { return }
-            output.append(text: "\n" + String(repeating: "  ", count: level))
+            output.append(atMost: 1 + 2 * level) { line in
+                line.write("\n")
+                for _ in 0..<level { line.write("  ") }
+            }
         }
         let inner = level.map { $0 + 1 }
         output.append(UInt8(ascii: brackets.0))

@@ -4,13 +4,13 @@ import SquallCore
 package struct JSONDecoder: ByteDecoder {
     /// A container that is still being read.
     private struct Open {
-        let isObject: Bool
+        var isObject: Bool = false
         /// Its own key in the object round it.
-        let key: Bytes
+        var key: Bytes = Bytes()
         var members: [JSON.Member] = []
         var elements: [JSON] = []
 
-        mutating func add(_ value: JSON, under key: Bytes) {
+        @inline(__always) mutating func add(_ value: consuming JSON, under key: Bytes) {
             guard isObject else { return elements.append(value) }
             if members.isEmpty { members.reserveCapacity(4) }
             members.append(JSON.Member(key, value))
@@ -20,7 +20,9 @@ package struct JSONDecoder: ByteDecoder {
     private let limit: ByteCount
     private var input: Bytes = Bytes()
     private var tokenizer: JSONTokenizer = JSONTokenizer()
-    private var open: [Open] = []
+    /// Kept apart from those round it, so that a flat value needs no list of them.
+    private var innermost: Open = Open()
+    private var outer: [Open] = []
     private var key: Bytes = Bytes()
 
     /// `limit` bounds the text of one value.
@@ -52,23 +54,27 @@ package struct JSONDecoder: ByteDecoder {
             let value: JSON
             switch token.kind {
             case .beginObject, .beginArray:
-                open.reserveCapacity(3)
-                open.append(Open(isObject: token.kind == .beginObject, key: key))
+                if tokenizer.depth > 1 {
+                    outer.reserveCapacity(3)
+                    outer.append(innermost)
+                }
+                innermost = Open(isObject: token.kind == .beginObject, key: key)
                 continue
             case .key:
                 key = token.text(in: input)
                 continue
             case .end:
-                let done = open.removeLast()
-                (key, value) = (done.key, done.isObject ? .object(done.members) : .array(done.elements))
+                key = innermost.key
+                value = innermost.isObject ? .object(innermost.members) : .array(innermost.elements)
+                innermost = outer.popLast() ?? Open()
             case .string: value = .string(token.text(in: input))
             case .number: value = .number(token.text(in: input).text)
             case .true: value = .bool(true)
             case .false: value = .bool(false)
             case .null: value = .null
             }
-            if open.isEmpty { return value }
-            open[open.count - 1].add(value, under: key)
+            if tokenizer.depth == 0 { return value }
+            innermost.add(value, under: key)
         }
         return nil
     }

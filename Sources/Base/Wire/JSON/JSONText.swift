@@ -16,9 +16,10 @@ extension Span<UInt8> {
     /// No less than it takes between quotes, and exactly that if it is plain.
     fileprivate var sizeAsJSONString: Int {
         var size = count + 2
-        for index in endOfPlainJSONText(from: 0)..<count {
-            let byte = self[index]
-            size &+= byte < 0x20 ? 5 : byte >= 0x80 ? 2 : byte == "\"" || byte == "\\" ? 1 : 0
+        var index = endOfPlainJSONText(from: 0)
+        while index < count {
+            size &+= self[index] < 0x20 ? 5 : self[index] >= 0x80 ? 2 : 1
+            index = endOfPlainJSONText(from: index &+ 1)
         }
         return size
     }

@@ -13,11 +13,12 @@ package enum JSONError: Error, Equatable {
         case beginObject, beginArray, end, key, string, number, `true`, `false`, null
     }
 
-    @usableFromInline package var kind: Kind
-    @usableFromInline package var hasEscapes: Bool
     // As narrow as the offsets of `Bytes`, so that a message's few tokens stay in registers.
     @usableFromInline var start: UInt32
     @usableFromInline var end: UInt32
+    // These come last, which keeps the offsets aligned in an optional.
+    @usableFromInline package var kind: Kind
+    @usableFromInline package var hasEscapes: Bool
 
     @inlinable init(_ kind: Kind, from start: Int, to end: Int, hasEscapes: Bool = false) {
         self.kind = kind
@@ -164,10 +165,10 @@ struct JSONTokenizer {
     @inline(__always) private mutating func literal(in input: Span<UInt8>, isFinal: Bool) throws(JSONError)
         -> JSONToken?
     {
-        var end = max(scanned, position)
-        while end < input.count,
-            input[end].isDigit || input[end].isLetter || input[end].isOne(of: "+-.")
-        { end += 1 }
+        let end = input.firstIndex(from: max(scanned, position)) {
+            !($0.within("a", "z") | $0.within("A", "Z") | $0.within("0", "9") | $0.within("-", ".")
+                | $0.within("+", "+"))
+        }
         scanned = end
         guard end < input.count || isFinal else { return nil }
 
