@@ -5,16 +5,18 @@ import SquallCore
 ///
 /// It gathers frames itself, since libpcap's two calls of `fwrite` for each cost more than making the frame.
 package final class PcapWriter {
-    private static var blockSize: Int { 64 << 10 }
+    private static var blockSize: Int { 256 << 10 }
 
     private let file: UnsafeMutablePointer<FILE>
     private let medium: Sieve.Medium
     private let sieve: Sieve
     private var block: Bytes = Bytes()
 
-    /// The file stays the caller's to flush, check and close, after ``flush()``.
+    /// The file must be unused so far. It stays the caller's to flush, check and close, after ``flush()``.
     package init(_ file: UnsafeMutablePointer<FILE>, of medium: Sieve.Medium, _ sieve: Sieve) {
         (self.file, self.medium, self.sieve) = (file, medium, sieve)
+        // A buffer of the stream's own would only copy each block once more.
+        setvbuf(file, nil, _IONBF, 0)
         // The mark of nanoseconds, version 2.4, and two fields that are no longer used.
         let header: [Int] = [0xa1b2_3c4d, 4 << 16 | 2, 0, 0, sieve.snapLength, Int(medium.linkType)]
         block.append(atMost: 4 * header.count) { for number in header { $0.write(field: number) } }
@@ -29,7 +31,13 @@ package final class PcapWriter {
     }
 
     package func write(_ packet: Packet, at time: Instant) {
-        if medium == .ethernet, sieve.passes(packet) { addFrame(at: time) }
+        guard medium == .ethernet else { return }
+        let size = packet.segment.frameSize.bytes
+        if sieve.keepsAll, size <= sieve.snapLength {
+            addFrame(of: size, at: time) { EthernetFrame.write(packet, to: &$0) }
+        } else if sieve.passes(packet) {
+            addFrame(at: time)
+        }
     }
 
     package func flush() {
@@ -38,16 +46,22 @@ package final class PcapWriter {
         block.removeAll()
     }
 
+    /// The one that the sieve has just made.
     private func addFrame(at time: Instant) {
+        let (frame, limit) = (sieve.frame, sieve.snapLength)
+        addFrame(of: frame.count, at: time) { $0.write(frame.span.extracting(first: limit)) }
+    }
+
+    @inline(__always) private func addFrame(of size: Int, at time: Instant, _ writeKeptPart: (inout ByteWriter) -> Void)
+    {
         let (seconds, nanoseconds) = time.sinceStart.nanoseconds.quotientAndRemainder(dividingBy: 1_000_000_000)
-        let frame = sieve.frame
-        let kept = min(frame.count, sieve.snapLength)
+        let kept = min(size, sieve.snapLength)
         block.append(atMost: 16 + kept) { output in
             output.write(field: seconds)
             output.write(field: nanoseconds)
             output.write(field: kept)
-            output.write(field: frame.count)
-            output.write(frame.span.extracting(first: kept))
+            output.write(field: size)
+            writeKeptPart(&output)
         }
         if block.count >= Self.blockSize { flush() }
     }

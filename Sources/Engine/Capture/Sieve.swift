@@ -33,6 +33,8 @@ package final class Sieve {
 
     deinit { if var program { pcap_freecode(&program) } }
 
+    var keepsAll: Bool { program == nil }
+
     /// Nil for a record that is no packet, or that the filter leaves out.
     func sift(_ record: Record) -> Medium? {
         switch record.body {
