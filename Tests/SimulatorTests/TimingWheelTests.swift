@@ -27,6 +27,23 @@ struct TimingWheelTests {
         #expect(popped == inserted.sorted { ($0.time, $0.number) < ($1.time, $1.number) }.map(\.number))
     }
 
+    /// The simulator keeps what it is shown in room for 96.
+    @Test(arguments: [1, 50, 5000, 1 << 30]) func aPreviewShowsAFewOfTheVeryNext(spread: Int) {
+        var (random, total) = (RandomStream(seed: 1), 0)
+        var wheel = TimingWheel<Int>()
+        for number in 0..<3000 {
+            wheel.insert(number, at: Instant(Interval(nanoseconds: random.integer(below: spread))))
+        }
+        while wheel.pop(before: .never) != nil {
+            var shown: [Int] = []
+            wheel.preview(about: 32) { shown.append($0) }
+            let next = shown.compactMap { _ in wheel.pop(before: .never)?.1 }
+            #expect(shown.count <= 96 && shown.sorted() == next.sorted())
+            total += shown.count
+        }
+        #expect(total > 2000)
+    }
+
     @Test func anAlarmNeedsANewEntryOnlyForAnEarlierDeadline() {
         var alarm = Alarm()
         let times = [5, 9, 3, 7].map { Instant(.seconds($0)) }

@@ -62,6 +62,14 @@ package struct Analysis: ~Copyable {
 
     package mutating func add(_ record: Record, _ symbols: borrowing SymbolTable) { take(record, symbols) }
 
+    /// Fetches what these records will need. Among many nodes, most of that has left the cache.
+    @inline(never) package mutating func prefetch(for records: borrowing Queue<Record>) {
+        rules.prefetch(for: records)
+        for index in 0..<records.count where records[index].eventKind == .message {
+            meter.prefetch(records[index].node)
+        }
+    }
+
     /// Takes records from the front until there are none, or until the next is `spared`.
     package mutating func add(
         from records: inout Queue<Record>, sparing spared: Spared, _ symbols: borrowing SymbolTable

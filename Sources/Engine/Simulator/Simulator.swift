@@ -29,8 +29,11 @@ package struct Simulator: ~Copyable {
     let taps: Taps
     /// The turns that one node may take in one instant: enough for every other node to talk to it at once.
     let turnLimit: Int
+    package let isCrowd: Bool
 
     var wheel: TimingWheel<Wakeup> = TimingWheel()
+    /// How many of the wheel's next entries have had their state fetched.
+    var eventsPrefetched: Int
     /// Jobs for this instant, which come before anything in the wheel.
     var ready: Queue<Job> = Queue()
     var frozen: [NodeID: [Job]] = [:]
@@ -66,6 +69,8 @@ package struct Simulator: ~Copyable {
         directory = topology.directory
         self.taps = taps
         turnLimit = 500_000 + 100 * nodeCount
+        isCrowd = topology.isCrowd
+        eventsPrefetched = isCrowd ? 1 : .max
         context = Context(directory: topology.directory, describesMessages: taps.messages)
         hosts = Table(capacity: nodeCount)
         network = Network(nodeCount: nodeCount, distances: topology.regions)
@@ -90,11 +95,14 @@ package struct Simulator: ~Copyable {
     package mutating func advance(before limit: Instant) throws(Outcome.Interruption) -> Bool {
         while !isPaused && records.count < Self.batchSize {
             if !context.effects.isEmpty {
+                if context.effects.count > 16, isCrowd { prefetchForComingEffects() }
                 try applyNextEffect()
             } else if !ready.isEmpty {
                 try route(ready.removeFirst())
             } else if let (time, wakeup) = wheel.pop(before: limit) {
                 context.now = time
+                eventsPrefetched &-= 1
+                if eventsPrefetched == 0 { prefetchForComingEvents() }
                 try handle(wakeup)
             } else {
                 context.now = limit

@@ -149,6 +149,7 @@ package struct Run: ~Copyable {
     private mutating func readRecords() throws(Outcome.Interruption) {
         // Also when a trigger ends the run, whose last packets may show why.
         defer { if !simulator.packets.isEmpty { sharePackets() } }
+        if simulator.isCrowd, simulator.records.count > 64 { analysis.prefetch(for: simulator.records) }
         while true {
             if let shared {
                 analysis.add(from: &simulator.records, sparing: shared, simulator.context.symbols)

@@ -50,6 +50,8 @@ public struct StreamID: QuicklyHashable, Sendable {
 
     package func freeSpace(on stream: StreamID) -> Int { isOpen(stream) ? entries[stream.slot].freeSpace : 0 }
 
+    package func prefetch(_ slot: Int) { entries.prefetch(slot) }
+
     func caller(on stream: StreamID) -> Endpoint { entries[stream.slot].caller }
 
     mutating func close(_ stream: StreamID) { entries[stream.slot].isOpen = false }

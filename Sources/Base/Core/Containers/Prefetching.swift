@@ -1,18 +1,28 @@
 import CMemory
 
 /// Has memory that will soon be needed come to the cache meanwhile. It changes nothing but speed.
-@usableFromInline func prefetch(_ start: UnsafeRawPointer, size: Int) {
-    squall_prefetch(start)
-    squall_prefetch(start + size - 1)
+@inlinable @inline(__always) func prefetch(_ start: UnsafeRawPointer, size: Int) {
+    for line in 0..<(size &+ 63) / 64 { squall_prefetch(start + 64 &* line) }
+    squall_prefetch(start + (size &- 1))
 }
 
 extension Table where Element: ~Copyable {
-    @inlinable package func prefetch(_ index: Int) {
-        SquallCore.prefetch(address(of: index), size: min(64, MemoryLayout<Element>.size))
+    /// The element's first so many bytes.
+    @inlinable @inline(__always) package func prefetch(_ index: Int, size: Int = 64) {
+        SquallCore.prefetch(address(of: index), size: min(size, MemoryLayout<Element>.size))
+    }
+}
+
+extension Slab {
+    @inlinable @inline(__always) package func prefetch(_ slot: Int32) {
+        SquallCore.prefetch(elements + Int(slot), size: MemoryLayout<Element>.size)
+        links.prefetch(Int(slot))
     }
 }
 
 extension MachineGroup {
-    /// Its first fields.
-    package func prefetch(_ member: Int) { SquallCore.prefetch(memory.start + member * memory.stride, size: 64) }
+    /// The machine's first so many bytes.
+    package func prefetch(_ member: Int, size: Int = 64) {
+        SquallCore.prefetch(memory.start + member * memory.stride, size: min(size, memory.stride))
+    }
 }

@@ -23,6 +23,14 @@
         }
     }
 
+    /// Counting from the first.
+    @inlinable package subscript(offset: Int) -> Element {
+        @inline(__always) unsafeAddress {
+            precondition(UInt(bitPattern: offset) < UInt(bitPattern: used))
+            return UnsafePointer(address(offset))
+        }
+    }
+
     @inlinable @inline(__always) package mutating func append(_ element: consuming Element) {
         if used == capacity { grow() }
         address(used).initialize(to: element)

@@ -29,6 +29,8 @@
         let slot = firstVacancy
         (firstVacancy, links[Int(slot)]) = (links[Int(slot)], Self.taken)
         (elements + Int(slot)).initialize(to: element)
+        // Vacancies are in the order of their freeing, which may be all over memory.
+        if firstVacancy >= 0 { prefetch(firstVacancy) }
         return slot
     }
 

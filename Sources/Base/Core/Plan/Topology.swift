@@ -21,6 +21,9 @@ package struct Topology: Sendable {
 
     package var realNodes: NodeSet { targets.union(callers) }
 
+    /// Whether its nodes outgrow a core's cache, so that it pays to fetch ahead. Radios are the ground's to fetch.
+    package var isCrowd: Bool { directory.count >= 4096 && world == nil }
+
     package var metrics: [Metric] { Metric.all(of: groups.map(\.protocol), in: world) }
 
     package func group(of node: NodeID) -> NodeGroup { groups[directory.locate(node).group] }

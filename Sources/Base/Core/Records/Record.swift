@@ -35,6 +35,10 @@
         if case .event(let event) = body { event.kind } else { nil }
     }
 
+    @inlinable @inline(__always) package var flow: Flow? {
+        if case .stream(let flow, _) = body { flow } else { nil }
+    }
+
     @inlinable @inline(__always) package var address: Symbol? {
         if case .note(.addressable(let address)) = body { address } else { nil }
     }

@@ -8,11 +8,14 @@ package protocol Referee: ~Copyable {
     mutating func watch(_ input: RadioInput, on node: NodeID, _ court: inout Court)
     mutating func watch(transmission: Bytes, on link: RadioLink, by node: NodeID, _ court: inout Court)
     mutating func remind(_ reminder: Court.Reminder, _ court: inout Court)
+    /// It is about to be shown those of these records that concern it.
+    mutating func prefetch(for records: borrowing Queue<Record>)
     /// The run is over.
     mutating func finish(_ court: inout Court)
 }
 
 extension Referee where Self: ~Copyable {
+    package mutating func prefetch(for records: borrowing Queue<Record>) {}
     package mutating func watch(_ input: RadioInput, on node: NodeID, _ court: inout Court) {}
     package mutating func watch(transmission: Bytes, on link: RadioLink, by node: NodeID, _ court: inout Court) {}
 }

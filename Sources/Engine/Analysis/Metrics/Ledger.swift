@@ -186,6 +186,10 @@ struct Ledger: ~Copyable {
 
     // MARK: Deliveries
 
+    @inline(__always) func prefetch(_ node: NodeID) {
+        if newest[node.index] >= 0 { subscriptions.prefetch(newest[node.index]) }
+    }
+
     @inline(__always) mutating func deliver(_ content: Fingerprint, in symbol: Symbol, to app: App) -> Delivery {
         let index = subscription(of: app, to: symbol)
         // Most deliveries are of the latest publish, to someone who has had the one before.

@@ -71,6 +71,12 @@ struct Meter: ~Copyable {
 
     // MARK: Applications
 
+    /// For a delivery to the node.
+    @inline(__always) func prefetch(_ node: NodeID) {
+        services.prefetch(node.index)
+        ledger.prefetch(node)
+    }
+
     @inline(never) mutating func delivered(_ content: Fingerprint, in channel: Symbol, to node: NodeID) {
         switch ledger.deliver(content, in: channel, to: app(on: node)) {
         case .first(let due, let isReordered):

@@ -63,6 +63,10 @@ struct RuleLog: ~Copyable {
         if jurisdictions[node.index] >= 0 { hear(Int(jurisdictions[node.index]), show) }
     }
 
+    mutating func prefetch(for records: borrowing Queue<Record>) {
+        for index in tribunals.indices { tribunals[index].referee.prefetch(for: records) }
+    }
+
     /// Passes on what the referees have found of levels.
     @inline(__always) mutating func moveLevels(of meter: inout Meter) {
         for index in tribunals.indices where !tribunals[index].court.shifts.isEmpty {

@@ -33,10 +33,13 @@ extension Simulator {
         flush(slot)
     }
 
-    @inline(always) mutating func write(_ bytes: Bytes, on slot: Int) {
+    @inline(always) mutating func write(_ bytes: consuming Bytes, on slot: Int) {
         let socket = sockets.address(of: slot)
-        guard let segment = socket.pointee.tcp.segment(for: bytes, at: now, &tcp) else { return queue(bytes, on: slot) }
-        send(segment, on: socket.pointee.flow, from: Int32(truncatingIfNeeded: slot), to: socket.pointee.peerSlot)
+        guard var segment = socket.pointee.tcp.header(for: bytes, at: now, &tcp) else { return queue(bytes, on: slot) }
+        let flow = socket.pointee.flow
+        record(.stream(flow, .data(bytes)), on: flow.source.node)
+        segment.payload = bytes
+        launch(segment, on: flow, from: Int32(truncatingIfNeeded: slot), to: socket.pointee.peerSlot)
         setAlarm(of: socket, slot)
     }
 
@@ -63,7 +66,7 @@ extension Simulator {
         let acknowledged = socket.pointee.tcp.takeAcknowledgement(from: segment, at: now, &tcp)
         if socket.pointee.tcp.didSettle() { record(.stream(flow, .settled), on: node) }
         let count = segment.payload.count
-        if count > 0 { send(socket.pointee.tcp.takeData(count: count), on: flow, from: receiver, to: sender) }
+        if count > 0 { launch(socket.pointee.tcp.takeData(count: count), on: flow, from: receiver, to: sender) }
         setAlarm(of: socket, Int(receiver))
         if acknowledged > 0, context.streams.drain(stream, by: acknowledged) { tell(node, .writable(stream)) }
         guard count > 0 else { return }
@@ -171,7 +174,7 @@ extension Simulator {
                 record(.stream(flow, .data(segment.payload)), on: flow.source.node)
             }
         }
-        launch(transits.insert(Transit(packet: Packet(segment, on: flow), senderSlot: sender, receiverSlot: receiver)))
+        launch(segment, on: flow, from: sender, to: receiver)
     }
 
     @inline(never) private mutating func recordControl(_ flags: Segment.Flags, on flow: Flow) {

@@ -17,9 +17,9 @@ struct Socket {
     var owner: Owner = .none
     /// Where the peer's socket was last heard from, or -1.
     var peerSlot: Int32 = -1
-    var tcp: TCPConnection = TCPConnection()
     var tcpAlarm: Alarm = Alarm()
     var streamAlarm: Alarm = Alarm()
+    var tcp: TCPConnection = TCPConnection()
     /// When the last output for this stream leaves a busy CPU, on its clock.
     var lastOutput: Instant = .start
     fileprivate var previous: Int32 = -1
@@ -50,6 +50,10 @@ struct SocketTable: ~Copyable {
 
     /// Good until a socket is added.
     @inline(always) func address(of slot: Int) -> UnsafeMutablePointer<Socket> { sockets.address(of: slot) }
+
+    @inline(__always) func prefetch(_ slot: Int) { sockets.prefetch(slot, size: .max) }
+
+    @inline(__always) func prefetchAlarms(of slot: Int) { sockets.prefetch(slot) }
 
     /// The live socket that sends on this flow.
     @inline(__always) func slot(sendingOn flow: Flow, hint: Int32) -> Int? {
@@ -87,8 +91,8 @@ struct SocketTable: ~Copyable {
         while sockets.count <= slot { sockets.append(Socket()) }
         let next = firstOfHost[flow.source.node.index]
         sockets[slot] = Socket(
-            flow: flow, stream: stream, owner: owner, tcp: TCPConnection(initialSequence: initialSequence),
-            tcpAlarm: sockets[slot].tcpAlarm, streamAlarm: sockets[slot].streamAlarm, next: next)
+            flow: flow, stream: stream, owner: owner, tcpAlarm: sockets[slot].tcpAlarm,
+            streamAlarm: sockets[slot].streamAlarm, tcp: TCPConnection(initialSequence: initialSequence), next: next)
         if next >= 0 { sockets[Int(next)].previous = Int32(slot) }
         firstOfHost[flow.source.node.index] = Int32(slot)
         slots[flow] = Int32(slot)

@@ -38,7 +38,7 @@ struct Channel {
             busyUntil = max(busyUntil, now) + bandwidth.time(toSend: size)
             departure = busyUntil
         }
-        if link.loss > 0, loses(on: link) { return .dropped(.loss) }
+        if link.loss > 0, loses(link.loss, inBurstsOf: link.burst) { return .dropped(.loss) }
 
         var delay = link.latency
         if link.jitter > .zero {
@@ -81,9 +81,9 @@ struct Channel {
     }
 
     /// Bursts follow Gilbert's two-state model, with the odds of entering one set to keep the overall loss.
-    @inline(never) private mutating func loses(on link: Link.Direction) -> Bool {
-        guard let burst = link.burst, link.loss < 1 else { return random.chance(link.loss) }
-        let entering = link.loss / (burst * (1 - link.loss))
+    @inline(never) private mutating func loses(_ loss: Double, inBurstsOf burst: Double?) -> Bool {
+        guard let burst, loss < 1 else { return random.chance(loss) }
+        let entering = loss / (burst * (1 - loss))
         // Heavy loss needs longer bursts than asked for.
         isInBurst = isInBurst ? !random.chance(1 / (burst * max(entering, 1))) : random.chance(entering)
         return isInBurst

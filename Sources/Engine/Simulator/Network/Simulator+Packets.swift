@@ -15,8 +15,14 @@ struct Transit {
 ///
 /// A leg that takes no time takes no event either, but a packet never arrives within the call that sent it.
 extension Simulator {
+    @inline(always) mutating func launch(
+        _ segment: consuming Segment, on flow: Flow, from sender: Int32, to receiver: Int32
+    ) {
+        launch(transits.insert(Transit(packet: Packet(segment, on: flow), senderSlot: sender, receiverSlot: receiver)))
+    }
+
     /// Sends the packet in this slot of `transits`.
-    mutating func launch(_ slot: Int32) {
+    @inline(never) private mutating func launch(_ slot: Int32) {
         let (flow, size) = (transits[slot].packet.flow, transits[slot].packet.segment.frameSize)
         let sender = flow.source.node
         record(.traffic(size, isRetransmission: transits[slot].packet.segment.isRetransmission), on: sender)

@@ -16,6 +16,8 @@ struct ChunkQueue {
 
     func first(in pool: borrowing Pool) -> Bytes { pool[head].bytes }
 
+    func prefetchFirst(in pool: borrowing Pool) { if !isEmpty { pool.prefetch(head) } }
+
     func firstCount(in pool: borrowing Pool) -> Int { pool[head].bytes.count }
 
     @inline(__always) mutating func append(_ bytes: consuming Bytes, _ pool: inout Pool) {

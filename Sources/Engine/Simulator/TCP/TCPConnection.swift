@@ -52,12 +52,13 @@ struct TCPConnection {
         sendSyn(at: now, &work)
     }
 
-    /// The write as one segment, if it can leave at once. The host sends that itself, and otherwise calls `write`.
-    @inline(always) mutating func segment(for bytes: Bytes, at now: Instant, _ work: inout TCPWorkspace)
+    /// The header for the write, if it can leave at once as one segment. The host sends that itself, and otherwise calls
+    /// `write`.
+    @inline(always) mutating func header(for bytes: Bytes, at now: Instant, _ work: inout TCPWorkspace)
         -> Segment?
     {
         guard state == .open, let sequence = sender.sendWhole(bytes, at: now, &work.chunks) else { return nil }
-        return stamped(.push | .ack, sequence: sequence, payload: bytes)
+        return stamped(.push | .ack, sequence: sequence)
     }
 
     mutating func write(_ bytes: Bytes, at now: Instant, _ work: inout TCPWorkspace) {
@@ -96,6 +97,10 @@ struct TCPConnection {
         state == .open && segment.sequence == receiver.next && segment.acknowledgement == sender.next
             && !segment.flags.contains(.syn | .reset | .fin) && !sender.hasWork && !sender.isClosing
             && !receiver.holdsEarly
+    }
+
+    @inline(__always) mutating func prefetchOldestInFlight(_ pool: borrowing ChunkQueue.Pool) {
+        sender.prefetchOldestInFlight(pool)
     }
 
     /// Returns how many bytes it newly acknowledges.

@@ -140,6 +140,10 @@ struct TCPSender {
 
     // MARK: Acknowledgements
 
+    @inline(__always) mutating func prefetchOldestInFlight(_ pool: borrowing ChunkQueue.Pool) {
+        inFlight.prefetchFirst(in: pool)
+    }
+
     /// Returns how many bytes of the stream the segment newly acknowledges.
     @inline(__always) mutating func receive(_ segment: Segment, at now: Instant, _ pool: inout ChunkQueue.Pool) -> Int {
         let acknowledgement = segment.acknowledgement

@@ -83,6 +83,37 @@ struct TimingWheel<Payload: BitwiseCopyable>: ~Copyable {
         return nil
     }
 
+    /// Shows some of the entries that come next, though not in their order. It stops at a slot that is too long to be
+    /// shown whole, unless that is sorted.
+    @inline(__always) func preview(about wanted: Int, _ body: (Payload) -> Void) {
+        var (levels, shown) = (levelsInUse, 0)
+        while levels != 0 {
+            let level = levels.trailingZeroBitCount
+            var places = occupied[level]
+            while places != 0 {
+                let slot = slots[level &<< 6 | places.trailingZeroBitCount]
+                guard shown < wanted, slot.isSorted || fitsTwoChunks(slot) else { return }
+                var position = slot.first
+                while position != slot.end, shown < wanted || !slot.isSorted {
+                    body(entries[Int(position)].payload)
+                    shown &+= 1
+                    position = Self.endsChunk(position) ? links[Self.chunk(of: position)] : position &+ 1
+                }
+                places &= places &- 1
+            }
+            levels &= levels &- 1
+        }
+    }
+
+    @inline(__always) private func fitsTwoChunks(_ slot: Slot) -> Bool {
+        let (first, last) = (Self.chunk(of: slot.first), Self.chunk(of: slot.end))
+        return first == last || Self.chunk(of: links[first]) == last
+    }
+
+    @inline(__always) private static func endsChunk(_ position: Int32) -> Bool {
+        (position &+ 1) & (chunkSize &- 1) == 0
+    }
+
     @inline(__always) private mutating func place(_ entry: Entry) {
         // The highest bit that differs, divided by six.
         let level = ((63 &- ((entry.time ^ current) | 1).leadingZeroBitCount) &* 43) &>> 8
@@ -108,7 +139,7 @@ struct TimingWheel<Payload: BitwiseCopyable>: ~Copyable {
         }
         entries[Int(position)] = entry
         slot.pointee.end = end &+ 1
-        if slot.pointee.end & (Self.chunkSize &- 1) == 0 {
+        if Self.endsChunk(end) {
             slot.pointee.end = takeChunk(filling: entry)
             links[Self.chunk(of: end)] = slot.pointee.end
         }
@@ -116,7 +147,7 @@ struct TimingWheel<Payload: BitwiseCopyable>: ~Copyable {
 
     /// Frees the chunk that it leaves.
     @inline(__always) private mutating func position(after position: Int32) -> Int32 {
-        (position &+ 1) & (Self.chunkSize &- 1) == 0 ? release(chunkOf: position) : position &+ 1
+        Self.endsChunk(position) ? release(chunkOf: position) : position &+ 1
     }
 
     /// Moves a slot's entries, in order, to the lower levels where they now belong. Those levels are empty.
@@ -126,11 +157,19 @@ struct TimingWheel<Payload: BitwiseCopyable>: ~Copyable {
         current = slots[index].earliest
         vacate(index)
         while position != end {
+            if position & (Self.chunkSize &- 1) == 0 { prefetchChunk(after: position) }
             let entry = entries[Int(position)]
             position = self.position(after: position)
             place(entry)
         }
         release(chunkOf: end)
+    }
+
+    /// The last chunk's link is stale, which costs only a needless fetch.
+    @inline(__always) private func prefetchChunk(after position: Int32) {
+        let next = Int(links[Self.chunk(of: position)])
+        guard next >= 0 else { return }
+        for offset in stride(from: 0, to: Int(Self.chunkSize), by: 4) { entries.prefetch(next &+ offset) }
     }
 
     @inline(__always) private mutating func vacate(_ index: Int) {

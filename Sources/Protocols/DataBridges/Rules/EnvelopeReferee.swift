@@ -40,6 +40,8 @@ struct EnvelopeReferee: Referee, ~Copyable {
         wiretap.check(holds, rule, by: side, complaint(), on: slot, &court)
     }
 
+    func prefetch(for records: borrowing Queue<Record>) { wiretap.prefetch(for: records) }
+
     mutating func watch(_ change: StreamChange, on flow: Flow, _ court: inout Court) {
         guard let slot = wiretap.add(change, on: flow, &court) else { return }
         while let sighting = wiretap.next(on: slot, &court) {

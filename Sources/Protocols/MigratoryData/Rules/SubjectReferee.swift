@@ -54,6 +54,8 @@ struct SubjectReferee: Referee, ~Copyable {
         return view
     }
 
+    func prefetch(for records: borrowing Queue<Record>) { wiretap.prefetch(for: records) }
+
     mutating func watch(_ change: StreamChange, on flow: Flow, _ court: inout Court) {
         guard let slot = wiretap.add(change, on: flow, &court) else { return }
         while let sighting = wiretap.next(on: slot, &court) {

@@ -19,6 +19,18 @@ package struct Connection {
         var hasFinished: Bool = false
 
         var isSettled: Bool { busySince == .never }
+
+        @inline(__always) mutating func unsettle(at now: Instant) {
+            guard isSettled else { return }
+            busySince = now
+            // An acknowledgement of this very instant says nothing of what is sent after it.
+            if settled == now { settled = settledEarlier }
+        }
+
+        @inline(__always) mutating func settle(at now: Instant) {
+            if settled == .never || now - settled >= Connection.grace { settledEarlier = settled }
+            (settled, busySince) = (now, .never)
+        }
     }
 
     /// An answer that is due.
@@ -47,9 +59,9 @@ package struct Connection {
     private var isLive: Bool = true
     /// Nil unless a request to upgrade waits for its answer.
     var isHandshakeSound: Bool?
+    var debts: [Debt] = []
     var conversation: Conversation = Conversation()
     var transcript: Transcript = Transcript()
-    var debts: [Debt] = []
     var hasReminder: Bool = false
     /// True after a close frame, an error or the end of either direction, when nobody owes a new answer.
     var isWindingDown: Bool = false
@@ -74,22 +86,9 @@ package struct Connection {
     }
 
     @inline(__always) subscript(side: Side) -> End {
-        @inline(__always) get { ends[side.rawValue] }
+        // With an index that varies, a read would copy both.
+        @inline(__always) get { side == .client ? ends[0] : ends[1] }
         @inline(__always) _modify { yield &ends[side.rawValue] }
-    }
-
-    @inline(__always) mutating func unsettle(_ side: Side, at now: Instant) {
-        guard self[side].isSettled else { return }
-        self[side].busySince = now
-        // An acknowledgement of this very instant says nothing of what is sent after it.
-        if self[side].settled == now { self[side].settled = self[side].settledEarlier }
-    }
-
-    @inline(__always) mutating func settle(_ side: Side, at now: Instant) {
-        if self[side].settled == .never || now - self[side].settled >= Self.grace {
-            self[side].settledEarlier = self[side].settled
-        }
-        (self[side].settled, self[side].busySince) = (now, .never)
     }
 
     /// Whether the side, when it wrote what it is sending now, had long had all that its peer sent up to `time`.

@@ -7,7 +7,9 @@ extension Wiretap {
         -> Sighting?
     {
         if let (payload, isText) = utterance.message {
-            return judge(message: payload, isText: isText, from: side, on: slot, &court)
+            // Many connections say the same, so their transcripts may share it.
+            if latest[side.rawValue] != payload { latest[side.rawValue] = payload }
+            return judge(message: payload, keeping: latest[side.rawValue], isText: isText, from: side, on: slot, &court)
         }
         record(
             WireMessage(utterance, or: segment, from: party(side, on: slot).node, at: court.now), on: slot)
@@ -17,9 +19,9 @@ extension Wiretap {
     }
 
     @inline(__always) mutating func judge(
-        message: Bytes, isText: Bool, from side: Side, on slot: Int, _ court: inout Court
+        message: Bytes, keeping copy: Bytes, isText: Bool, from side: Side, on slot: Int, _ court: inout Court
     ) -> Sighting? {
-        admit(message: message, isText: isText, from: side, on: slot, &court)
+        admit(message: copy, isText: isText, from: side, on: slot, &court)
         guard !self[slot][side].hasSentClose else { return judgeOther(.binary(message), from: side, on: slot, &court) }
         return isText ? .text(message, from: side) : .binary(message, from: side)
     }

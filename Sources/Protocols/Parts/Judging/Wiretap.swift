@@ -39,6 +39,8 @@ package struct Wiretap: ~Copyable {
     /// The last segment that was exactly one message, since the copies of a broadcast are one buffer.
     private var broadcast: (segment: Bytes, payload: Bytes, isText: Bool) = (Bytes(), Bytes(), true)
     private var reading: Reading = .done
+    /// By side, the last message that was read.
+    var latest: InlineArray<2, Bytes> = InlineArray(repeating: Bytes())
 
     enum Reading {
         case done
@@ -61,7 +63,7 @@ package struct Wiretap: ~Copyable {
             return slot
         case .settled:
             guard let (slot, side) = find(flow) else { return nil }
-            self[slot].settle(side, at: court.now)
+            self[slot][side].settle(at: court.now)
             if !self[slot].debts.isEmpty { startClocks(of: side.other, on: slot, &court) }
             return nil
         case .opened: return open(flow, court)
@@ -100,7 +102,9 @@ package struct Wiretap: ~Copyable {
             return nil
         case .repeatedBroadcast:
             reading = .done
-            return judge(message: broadcast.payload, isText: broadcast.isText, from: .server, on: slot, &court)
+            return judge(
+                message: broadcast.payload, keeping: broadcast.payload, isText: broadcast.isText, from: .server,
+                on: slot, &court)
         case .segment(let isFresh):
             return read(slot, isFresh: isFresh, &court)
         case .ending(let lostBy, let isGone):
@@ -121,7 +125,7 @@ package struct Wiretap: ~Copyable {
     // MARK: Reading
 
     @inline(__always) private mutating func add(_ bytes: Bytes, from side: Side, on slot: Int, at now: Instant) {
-        self[slot].unsettle(side, at: now)
+        self[slot][side].unsettle(at: now)
         let isFresh = side == .server && self[slot].conversation.isBetweenMessages
         guard isFresh && bytes.isSameRange(as: broadcast.segment) else {
             return append(bytes, from: side, on: slot, isFresh: isFresh)
@@ -149,6 +153,17 @@ package struct Wiretap: ~Copyable {
     }
 
     // MARK: Slots
+
+    /// Fetches the connections that these records are probably about, and gives `more` their slots.
+    @inline(__always) package func prefetch(for records: borrowing Queue<Record>, _ more: (Int) -> Void = { _ in }) {
+        for index in 0..<records.count {
+            guard let flow = records[index].flow else { continue }
+            let slot = Int(max(hints[flow.destination.node.index], hints[flow.source.node.index]))
+            guard slot >= 0 else { continue }
+            connections.prefetch(slot, size: .max)
+            more(slot)
+        }
+    }
 
     @inline(__always) private func find(_ flow: Flow) -> (slot: Int, side: Side)? {
         let (toClient, fromClient) = (Int(hints[flow.destination.node.index]), Int(hints[flow.source.node.index]))
