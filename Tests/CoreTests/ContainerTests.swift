@@ -71,3 +71,39 @@ struct NumberMapTests {
         #expect(map.count == model.count && map.entries.map(\.key) == model.keys.sorted())
     }
 }
+
+struct SparseSetTests {
+    @Test(arguments: [1, 3, 64, 1 << 55]) func agreesWithASet(stride: Int) {
+        var (random, set, model) = (RandomStream(seed: 1), SparseSet(), Set<Int>())
+        for _ in 0..<2000 {
+            let number = (random.integer(below: 200) - 70) * stride
+            let changed =
+                random.chance(0.5)
+                ? (set.insert(number), model.insert(number).inserted)
+                : (set.remove(number), model.remove(number) != nil)
+            #expect(changed.0 == changed.1)
+        }
+        #expect(set.count == model.count && set.elements.sorted() == model.sorted())
+    }
+}
+
+struct ShortListTests {
+    @Test func agreesWithAnArray() {
+        var (random, list, model) = (RandomStream(seed: 1), ShortList<String>(), [String]())
+        for step in 0..<500 {
+            let index = random.integer(below: 4)
+            if index >= model.count {
+                list.append("\(step)")
+                model.append("\(step)")
+            } else if random.chance(0.7) {
+                #expect(list.remove(at: index) == model.remove(at: index))
+            } else {
+                list[index] += "+"
+                model[index] += "+"
+            }
+            #expect(Array(list) == model)
+            let (found, sizes) = (list.find { $0.hasSuffix("+") }, model.indices.map { list.peek(at: $0) { $0.count } })
+            #expect(found == model.firstIndex { $0.hasSuffix("+") } && sizes == model.map(\.count))
+        }
+    }
+}

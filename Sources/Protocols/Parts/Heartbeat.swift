@@ -12,7 +12,7 @@ package struct Heartbeat {
     }
 
     private var lastHeard: Instant
-    private var probed: Instant?
+    private var probed: Instant = .never
     package let silence: Interval
     private let patience: Interval
 
@@ -23,11 +23,11 @@ package struct Heartbeat {
         lastHeard = now
     }
 
-    package mutating func heard(at now: Instant) { (lastHeard, probed) = (now, nil) }
+    package mutating func heard(at now: Instant) { (lastHeard, probed) = (now, .never) }
 
     package mutating func check(at now: Instant) -> Advice {
         // An answer makes the next probe due after `silence`, which may be sooner than the patience runs out.
-        if let probed { return now < probed + patience ? .wait(min(silence, probed + patience - now)) : .giveUp }
+        if probed != .never { return now < probed + patience ? .wait(min(silence, probed + patience - now)) : .giveUp }
         guard now >= lastHeard + silence else { return .wait(lastHeard + silence - now) }
         probed = now
         return .probe(min(silence, patience))

@@ -20,6 +20,13 @@
         }
     }
 
+    /// Changes an entry where it lies, if there is one.
+    @inlinable @inline(__always) @discardableResult
+    package mutating func update<Result>(_ key: Key, _ change: (inout Value) -> Result?) -> Result? {
+        guard let position = positions[key] else { return nil }
+        return change(&values[position])
+    }
+
     /// The last entry takes the place of the one removed.
     @inlinable @discardableResult package mutating func remove(_ key: Key) -> Value? {
         guard let position = positions.removeValue(forKey: key) else { return nil }

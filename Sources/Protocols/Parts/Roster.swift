@@ -1,8 +1,14 @@
 import SquallCore
 
 /// The users that a subscriber believes present in a channel, with their info. Rosters share both through symbols.
-package struct Roster {
-    private var users: [Symbol: Symbol] = [:]
+///
+/// A class, to take no room in the subscriptions that have none.
+package final class Roster {
+    /// By their symbols' keys.
+    private var users: SparseSet = SparseSet()
+    /// The first user's. Where an application gives none, all have the same.
+    private var usualInfo: Symbol?
+    private var otherInfo: [Symbol: Symbol] = [:]
     /// Entries beyond a user's first, which only a faulty SDK has.
     private var repeats: [Symbol] = []
     package private(set) var membership: Membership = Membership()
@@ -11,18 +17,27 @@ package struct Roster {
 
     package var count: Int { membership.count }
 
-    package mutating func add(_ user: Bytes, info: Bytes, allowingRepeat: Bool = false, _ context: inout Context) {
+    package func add(_ user: Bytes, info: Bytes, allowingRepeat: Bool = false, _ context: inout Context) {
         let symbol = context.symbol(user)
-        let isRepeat = users.updateValue(context.symbol(info), forKey: symbol) != nil
+        let isRepeat = !users.insert(symbol.key)
+        let usual = usualInfo ?? context.symbol(info)
+        usualInfo = usual
+        if context.symbols[usual] != info {
+            otherInfo[symbol] = context.symbol(info)
+        } else if isRepeat {
+            otherInfo[symbol] = nil
+        }
         if isRepeat && allowingRepeat { repeats.append(symbol) }
         if !isRepeat || allowingRepeat { membership.add(user) }
     }
 
-    package mutating func remove(_ user: Bytes, _ context: inout Context) {
+    package func remove(_ user: Bytes, _ context: inout Context) {
         let symbol = context.symbol(user)
         if let index = repeats.firstIndex(of: symbol) {
             repeats.remove(at: index)
-        } else if users.removeValue(forKey: symbol) == nil {
+        } else if users.remove(symbol.key) {
+            otherInfo[symbol] = nil
+        } else {
             return
         }
         membership.remove(user)
@@ -31,8 +46,8 @@ package struct Roster {
     /// In the order of their ids.
     package func members(_ context: borrowing Context) -> [(id: Bytes, info: Bytes)] {
         var members: [(id: Bytes, info: Bytes)] = []
-        for user in Array(users.keys) + repeats {
-            members.append((context.symbols[user], context.symbols[users[user] ?? .none]))
+        for user in users.elements.map(Symbol.init(key:)) + repeats {
+            members.append((context.symbols[user], context.symbols[otherInfo[user] ?? usualInfo ?? .none]))
         }
         return members.sorted { $0.id < $1.id }
     }

@@ -10,6 +10,8 @@
     /// As the key of a ``NumberMap``.
     @inlinable package var key: Int { Int(index) }
 
+    @inlinable package init(key: Int) { index = UInt32(key) }
+
     @inlinable package static func == (a: Symbol, b: Symbol) -> Bool { a.index == b.index }
 
     @inlinable package func add(to fingerprint: inout Fingerprint) { fingerprint.add(UInt64(index), 0) }

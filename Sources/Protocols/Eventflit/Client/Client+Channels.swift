@@ -128,9 +128,10 @@ extension Client {
 
     private mutating func joined(_ index: Int, by message: Envelope, _ context: inout Context) {
         subscriptions[index].progress = .joined
-        if subscriptions[index].kind == .presence { takeRoster(index, from: message, &context) }
+        let data = message.data
+        if subscriptions[index].kind == .presence { takeRoster(index, from: data, &context) }
         let members = subscriptions[index].roster.map { context.symbol(text: String($0.count)) } ?? .none
-        context.emit(Event(ClientEvent.subscribed.kind, subscriptions[index].symbol, members, data: message.data))
+        context.emit(Event(ClientEvent.subscribed.kind, subscriptions[index].symbol, members, data: data))
         for event in subscriptions[index].outbox { send(event, &context) }
         subscriptions[index].outbox = []
         noteService(&context)
@@ -138,25 +139,23 @@ extension Client {
 
     // MARK: Receiving
 
-    @inline(__always) private func subscription(for message: Envelope) -> Int? {
-        guard places.isEmpty else { return index(of: message.channel) }
-        let subscriptions = subscriptions.span
-        for index in subscriptions.indices where message.isOn(subscriptions[index].name) { return index }
-        return nil
+    @inline(__always) private mutating func subscription(for message: Envelope) -> Int? {
+        places.isEmpty ? subscriptions.find { message.isOn($0.name) } : index(of: message.channel)
     }
 
     /// An application's event.
-    @inline(__always) func deliver(_ message: Envelope, _ context: inout Context) {
-        guard state == .connected, let index = subscription(for: message), subscriptions[index].progress == .joined
+    @inline(__always) mutating func deliver(_ message: Envelope, _ context: inout Context) {
+        guard state == .connected, let index = subscription(for: message),
+            let channel = subscriptions.peek(at: index, { $0.progress == .joined ? $0.symbol : nil })
         else { return }
-        context.emit(message.delivery(on: subscriptions[index].symbol, &context))
+        context.emit(message.delivery(on: channel, &context))
         if !bindings.isEmpty { callBindings(for: message, &context) }
     }
 
     mutating func handleOnChannel(_ message: Envelope, _ context: inout Context) {
         guard let index = subscription(for: message) else { return }
-        let symbol = subscriptions[index].symbol
-        switch (message.type, subscriptions[index].progress) {
+        let (symbol, progress) = subscriptions.peek(at: index) { ($0.symbol, $0.progress) }
+        switch (message.type, progress) {
         case (.subscriptionSucceeded, .requested), (.subscriptionSucceeded, .doubted),
             (.subscriptionSucceeded, .joined):
             joined(index, by: message, &context)

@@ -5,9 +5,9 @@ import SquallWire
 /// Rosters, and looking members up in them.
 extension Client {
     /// Each acknowledgement replaces the roster.
-    mutating func takeRoster(_ index: Int, from message: Envelope, _ context: inout Context) {
-        var roster = has(.appendRoster) ? subscriptions[index].roster ?? Roster() : Roster()
-        for member in message.json["presence"]?["hash"]?.members ?? [] {
+    mutating func takeRoster(_ index: Int, from data: Bytes, _ context: inout Context) {
+        let roster = has(.appendRoster) ? subscriptions[index].roster ?? Roster() : Roster()
+        for member in (try? JSON(parsing: data))?["presence"]?["hash"]?.members ?? [] {
             roster.add(member.key, info: member.value.encoded(), allowingRepeat: has(.appendRoster), &context)
         }
         subscriptions[index].roster = roster
@@ -15,13 +15,14 @@ extension Client {
     }
 
     mutating func rosterChanged(_ index: Int, by message: Envelope, _ context: inout Context) {
-        guard subscriptions[index].roster != nil, let member = Member(parsing: message.data) else { return }
+        let (roster, channel) = subscriptions.peek(at: index) { ($0.roster, $0.symbol) }
+        guard let roster, let member = Member(parsing: message.data) else { return }
         if message.type == .memberAdded {
-            subscriptions[index].roster?.add(member.id, info: member.info, &context)
+            roster.add(member.id, info: member.info, &context)
         } else {
-            subscriptions[index].roster?.remove(member.id, &context)
+            roster.remove(member.id, &context)
         }
-        context.emit(message.change(of: member, on: subscriptions[index].symbol, &context))
+        context.emit(message.change(of: member, on: channel, &context))
         noteRoster(index, &context)
     }
 
@@ -46,9 +47,9 @@ extension Client {
         context.emit(Event(EventType.reply.kind, data: (answer ?? .null).encoded()))
     }
 
-    private func noteRoster(_ index: Int, _ context: inout Context) {
+    private mutating func noteRoster(_ index: Int, _ context: inout Context) {
         guard let server = session?.server else { return }
-        let membership = subscriptions[index].roster?.membership
-        context.note(.roster(channel: subscriptions[index].symbol, server: server, membership))
+        let (channel, membership) = subscriptions.peek(at: index) { ($0.symbol, $0.roster?.membership) }
+        context.note(.roster(channel: channel, server: server, membership))
     }
 }

@@ -25,7 +25,7 @@ struct Client: Machine {
     private(set) var state: State = .disconnected
     /// Whether the application last said `disconnect`, and so expects no messages.
     private(set) var hasLeft: Bool = false
-    var subscriptions: [Subscription] = []
+    var subscriptions: ShortList<Subscription> = ShortList()
     /// Where each of those is, once they are too many to search.
     var places: [Bytes: Int] = [:]
     private(set) var session: Session?

@@ -77,8 +77,8 @@ extension ChannelsReferee {
         guard event.kind == ClientEvent.subscribed.kind, let shown = symbols[event.labels.1].unsigned(),
             let slot = slot(of: node)
         else { return }
-        let listed = Set((try? JSON(parsing: event.data))?["presence"]?["hash"]?.members?.map(\.key) ?? []).count
         let channel = symbols[event.labels.0]
+        let listed = usersListed(in: event.data, of: channel, on: slot)
         checkClient(
             shown == listed, .rosterReplaced,
             "shows \(shown.of("member")) in '\(channel)', where the server listed \(listed)", on: slot, &court)

@@ -89,7 +89,7 @@ extension ChannelsReferee {
             for index in self[slot].interests.indices { unseat(index, on: slot, court) }
             for rule in [ChannelsRule.subscribeAnswered, .cacheAnswered] { wiretap.waive(rule, of: .server, on: slot) }
             wiretap.waive(ChannelsRule.resubscribes, of: .client, on: slot)
-            (self[slot].interests, self[slot].isTooBusy) = ([], true)
+            (self[slot].interests, self[slot].isTooBusy) = (ShortList(), true)
             return nil
         }
         if channel != latestChannel { latestChannel = channel.compacted }

@@ -4,15 +4,16 @@ import SquallWire
 
 /// What a server says of who is present.
 extension ChannelsReferee {
-    mutating func judge(roster: JSON, of index: Int, on slot: Int, _ court: inout Court) {
+    mutating func judge(rosterIn data: Bytes, of index: Int, on slot: Int, _ court: inout Court) {
         let interest = self[slot].interests[index]
         guard let presence = interest.presence else { return }
-        let users = roster["hash"]?.members?.map(\.key) ?? []
-        presence.roster = Set(users.map { Fingerprint($0.span) })
+        let (roster, users) = Self.roster(in: data)
+        presence.roster = userNumbers.set(of: users)
+        presence.listing = (Fingerprint(data.span), presence.roster.count)
         // One server leaves the ids out.
         let ids = roster["ids"]?.elements?.map(\.text) ?? users
         let flaw: String? =
-            if ids.count != presence.roster.count || Set(ids.map { Fingerprint($0.span) }) != presence.roster {
+            if ids.count != presence.roster.count || ids != users && Set(ids) != Set(users) {
                 "whose ids are not its users, each once"
             } else if roster["count"]?.integer != presence.roster.count {
                 "that counts \(roster["count"]?.text ?? "no") users and has \(presence.roster.count)"
@@ -31,15 +32,27 @@ extension ChannelsReferee {
             (slot, court.now))
     }
 
+    /// How many users an acknowledgement with this data lists. It is most often one that has just been judged.
+    func usersListed(in data: Bytes, of channel: Bytes, on slot: Int) -> Int {
+        let listing = self[slot].index(of: channel).flatMap { self[slot].interests[$0].presence?.listing }
+        if let listing, listing.content == Fingerprint(data.span) { return listing.users }
+        return Set(Self.roster(in: data).users).count
+    }
+
+    private static func roster(in data: Bytes) -> (json: JSON, users: [Bytes]) {
+        let roster = (try? JSON(parsing: data))?["presence"] ?? .null
+        return (roster, roster["hash"]?.members?.map(\.key) ?? [])
+    }
+
     /// The message being read tells of a member's coming or going.
     mutating func judgeChange(in index: Int, on slot: Int, _ court: inout Court) {
         let interest = self[slot].interests[index]
         guard interest.isAcknowledged, let presence = interest.presence, let user = reading.user
         else { return }
-        let (seat, id) = (ServerView.Seat(channel: interest.name, user: user), Fingerprint(user.span))
+        let seat = ServerView.Seat(channel: interest.name, user: user)
         guard reading.type == .memberRemoved else {
             check(
-                presence.roster.insert(id).inserted, .oneJoinPerUser,
+                presence.roster.insert(reading.userNumber), .oneJoinPerUser,
                 "announced '\(user)' in '\(interest.name)', who was present", on: slot, &court)
             // A server that reports late may tell of a leave and then of the return.
             guard !suspicions.isEmpty, suspicions.remove(seat) != nil else { return }
@@ -48,7 +61,7 @@ extension ChannelsReferee {
             }
             return
         }
-        guard presence.roster.remove(id) != nil else { return }
+        guard presence.roster.remove(reading.userNumber) else { return }
         let written = wiretap.writtenSince(.server, on: slot)
         let stayer = server(on: slot, court).seats[seat]?.first { $0.since < written }
         guard let stayer else { return court.exercise(ChannelsRule.leaveLast, by: wiretap.party(.server, on: slot)) }

@@ -11,8 +11,9 @@ extension ChannelsReferee {
 
     mutating func serverSentReading(on slot: Int, _ court: inout Court) {
         // Nearly every message is for all subscribers, on a channel that the socket has joined.
-        guard reading.isForAll, let index = self[slot].index(of: reading.channel),
-            self[slot].interests[index].isAcknowledged, self[slot].interests[index].left == .never,
+        let channel = reading.channel
+        guard reading.isForAll, let index = self[slot].interests.find({ $0.isIn(channel) }),
+            self[slot].interests.peek(at: index, { $0.isAcknowledged && $0.left == .never }),
             reading.user == nil || !self[slot].isTooBusy && self[slot].dialect == reading.dialect
         else { return judgeReading(on: slot, &court) }
         let server = wiretap.party(.server, on: slot)
@@ -43,6 +44,7 @@ extension ChannelsReferee {
         (reading.channel, reading.type, reading.dialect) = (message.channel, message.type, message.dialect)
         if message.type == .memberAdded || message.type == .memberRemoved {
             reading.user = Member(parsing: message.data)?.id
+            if let user = reading.user { reading.userNumber = userNumbers.number(of: user) }
             reading.isForAll = reading.user != nil && message.hasStringData
         }
         guard message.type == .event else { return }
@@ -200,7 +202,7 @@ extension ChannelsReferee {
         if kind != .public, kind != nil, self[slot].stranger == nil {
             check(isAuthorized, .signature, "acknowledged '\(channel)' without a valid signature", on: slot, &court)
         }
-        if kind == .presence { judge(roster: message.json["presence"] ?? .null, of: index, on: slot, &court) }
+        if kind == .presence { judge(rosterIn: message.data, of: index, on: slot, &court) }
         if self[slot].dialect?.caches(channel) == true, self[slot].interests[index].left == .never {
             wiretap.owe(
                 ChannelsRule.cacheAnswered, by: .server, subject: channel, "sent no event or miss on a cache channel",

@@ -36,6 +36,7 @@ struct ChannelsReferee: Referee, ~Copyable {
         var isForAll: Bool = false
         /// Whom it says to have come or gone.
         var user: Bytes?
+        var userNumber: Int = 0
         var origin: Origins.Origin?
     }
 
@@ -55,6 +56,7 @@ struct ChannelsReferee: Referee, ~Copyable {
     /// By the wiretap's slots.
     var sockets: Table<SocketView> = Table()
     var origins: Origins = Origins()
+    var userNumbers: UserNumbers = UserNumbers()
     var reading: Reading = Reading()
     /// The last that was asked for, whose name the next socket most often shares.
     var latestChannel: Bytes = Bytes()
@@ -77,6 +79,10 @@ struct ChannelsReferee: Referee, ~Copyable {
     }
 
     @inline(__always) func isSocket(_ slot: Int) -> Bool { slot < sockets.count && sockets[slot].isOpen }
+
+    mutating func prefetch(for records: borrowing Queue<Record>) {
+        wiretap.prefetch(for: records) { if $0 < sockets.count { sockets.prefetch($0) } }
+    }
 
     mutating func watch(_ change: StreamChange, on flow: Flow, _ court: inout Court) {
         guard let slot = wiretap.add(change, on: flow, &court) else { return }

@@ -26,8 +26,10 @@ struct SocketView {
         var user: Bytes?
         /// The user that the socket surely holds present.
         var present: Bytes?
-        /// The fingerprints of the users that the server has told the client of.
-        var roster: Set<Fingerprint> = []
+        /// The numbers of the users that the server has told the client of.
+        var roster: SparseSet = SparseSet()
+        /// The data of the last acknowledgement, and how many users that listed.
+        var listing: (content: Fingerprint, users: Int)?
     }
 
     /// Channels that are followed on one socket. Beyond them, its channels are not judged.
@@ -38,7 +40,7 @@ struct SocketView {
 
     /// False while the slot holds no WebSocket.
     var isOpen: Bool = false
-    var interests: [Interest] = []
+    var interests: ShortList<Interest> = ShortList()
     var isTooBusy: Bool = false
     /// Whether the server has sent any text, and any error.
     var hasSpoken: Bool = false
@@ -71,9 +73,5 @@ struct SocketView {
 
     mutating func probe(at time: Instant) { (probed, answered) = (time, .never) }
 
-    @inline(__always) func index(of channel: Bytes) -> Int? {
-        let interests = interests.span
-        for index in interests.indices where interests[index].isIn(channel) { return index }
-        return nil
-    }
+    func index(of channel: Bytes) -> Int? { interests.firstIndex { $0.isIn(channel) } }
 }

@@ -80,7 +80,7 @@ extension Server {
             return sendError("No current subscription to channel \(name)", on: stream, &context)
         }
         guard !options.has(.ignoreUnsubscribe) else { return }
-        sessions[stream]?.channels.remove(at: index)
+        sessions.update(stream) { $0.channels.remove(at: index) }
         remove(stream, from: name, &context)
     }
 
@@ -131,7 +131,7 @@ extension Server {
         guard message.data.count <= options.eventLimit.bytes else {
             return sendError("The event's data is larger than \(options.eventLimit)", on: stream, &context)
         }
-        let count = sessions[stream]?.clientEvents.add(at: context.now) ?? 0
+        let count = sessions.update(stream) { $0.clientEvents.add(at: context.now) } ?? 0
         guard count <= options.clientEventRate || options.has(.noRateLimit) else {
             return sendError(ErrorCode.rateLimited.message, code: .rateLimited, on: stream, &context)
         }

@@ -41,7 +41,7 @@ extension Server {
             sendError(ErrorCode.watchlistTooLong.message, code: .watchlistTooLong, on: stream, &context)
         }
         let watchlist = Array(wanted.prefix(Self.watchlistLimit))
-        sessions[stream]?.authDeadline = .never
+        sessions.update(stream) { $0.authDeadline = .never }
         users.signIns[stream] = (member, watchlist)
         users.sockets[member.id, default: OrderedTable()].set((), for: stream)
         if users.streams(of: member.id).count == 1 {

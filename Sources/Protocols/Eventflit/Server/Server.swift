@@ -18,7 +18,7 @@ struct Server: Machine {
         let socketID: Bytes
         /// When it is closed unless it has shown a signature.
         var authDeadline: Instant
-        var channels: [Bytes] = []
+        var channels: ShortList<Bytes> = ShortList()
         var clientEvents: RateWindow = RateWindow()
     }
 
@@ -35,7 +35,7 @@ struct Server: Machine {
     ) { Server($0) }
 
     let options: ServerOptions
-    var sessions: [StreamID: Session] = [:]
+    var sessions: OrderedTable<StreamID, Session> = OrderedTable()
     var channels: [Bytes: Channel] = [:]
     var users: Users = Users()
     var cache: [Bytes: CachedEvent] = [:]
@@ -122,7 +122,7 @@ struct Server: Machine {
             return sendError("A message must be a JSON object with an event", on: stream, &context)
         }
         context.didReceive(message.summary)
-        if options.has(.ignorePongFrames) { sessions[stream]?.heartbeat.heard(at: context.now) }
+        if options.has(.ignorePongFrames) { sessions.update(stream) { $0.heartbeat.heard(at: context.now) } }
         switch (message.type, message.dialect) {
         case (.subscribe, options.dialect): subscribe(stream, message.json, &context)
         case (.unsubscribe, options.dialect): unsubscribe(stream, message.json, &context)
@@ -143,12 +143,14 @@ struct Server: Machine {
             return close(socket, code: code.rawValue, &context)
         }
         greetings += 1
-        let socketID: Bytes =
+        let spelt: Bytes =
             options.has(.reuseSocketID) ? "1.1" : "\(context.random.integer(below: 1_000_000)).\(greetings)"
-        sessions[stream] = Session(
+        let socketID = Bytes(copying: spelt.span)
+        let session = Session(
             socket: socket,
             heartbeat: Heartbeat(silence: options.activityTimeout, patience: options.pongTimeout, at: context.now),
             socketID: socketID, authDeadline: options.authDeadline.map { context.now + $0 } ?? .never)
+        sessions.set(session, for: stream)
         streamsBySocketID[socketID] = stream
         context.setTimer(on: stream, after: min(options.activityTimeout, options.authDeadline ?? .longest))
         context.note(.sessionsChanged(by: 1))
@@ -165,14 +167,14 @@ struct Server: Machine {
         if !options.has(.acceptAnyVersion), let code = ErrorCode(versionOf: request, supported: 5...7) { return code }
         guard options.isEnabled else { return .appDisabled }
         guard isSecure || !options.requiresTLS else { return .tlsRequired }
-        guard sessions.count < options.quota ?? .max else { return .overQuota }
-        return sessions.count < options.maxConnections ?? .max ? nil : .overCapacity
+        guard sessions.keys.count < options.quota ?? .max else { return .overQuota }
+        return sessions.keys.count < options.maxConnections ?? .max ? nil : .overCapacity
     }
 
     private mutating func timerFired(on stream: StreamID, _ context: inout Context) {
         guard let deadline = sessions[stream]?.authDeadline else { return }
         guard deadline > context.now else { return close(stream, with: .unauthorized, &context) }
-        switch sessions[stream]?.heartbeat.check(at: context.now) {
+        switch sessions.update(stream, { $0.heartbeat.check(at: context.now) }) {
         case .wait(let delay):
             context.setTimer(on: stream, after: min(delay, deadline - context.now))
         case .probe(let delay):
@@ -188,7 +190,7 @@ struct Server: Machine {
     }
 
     @discardableResult private mutating func endSession(on stream: StreamID, _ context: inout Context) -> WebSocket? {
-        guard let session = sessions.removeValue(forKey: stream) else { return nil }
+        guard let session = sessions.remove(stream) else { return nil }
         streamsBySocketID[session.socketID] = nil
         context.note(.sessionsChanged(by: -1))
         for channel in session.channels { remove(stream, from: channel, &context) }
@@ -215,8 +217,9 @@ struct Server: Machine {
     ) {
         let frame = WebSocketFrame.encode(.text, message.text)
         let summary = context.describesMessages ? message.summary : nil
-        for stream in streams
-        where stream != sender && buffers.admit(frame.count, on: stream, mayDrop: mayDrop, &context) {
+        for (index, stream) in streams.enumerated() where stream != sender {
+            if index + 16 < streams.count { context.streams.prefetch(streams[index + 16].slot) }
+            guard buffers.admit(frame.count, on: stream, mayDrop: mayDrop, &context) else { continue }
             if let summary { context.willSend(summary, on: stream) }
             context.send(frame, on: stream)
         }

@@ -15,19 +15,26 @@ struct Member {
     }
 
     init?(parsing text: Bytes) {
-        var members = JSONMembers()
-        do {
-            while let (key, value) = try members.next(in: text.span) {
-                if key.equals("user_id", in: text), value.kind == .string || value.kind == .number {
-                    id = value.text(in: text)
-                } else if key.equals("user_info", in: text) {
-                    info = text.slice(value.range)
-                }
-            }
-        } catch {
-            return nil
+        var stencil = JSONStencil()
+        if let id = stencil.string(after: #"{"user_id":""#, in: text.span),
+            stencil.ends(with: #","user_info":null}"#, in: text.span)
+        {
+            (self.id, info) = (id.text(in: text), "null")
+        } else {
+            do { try read(text) } catch { return nil }
         }
         guard !id.isEmpty else { return nil }
+    }
+
+    private mutating func read(_ text: Bytes) throws(JSONError) {
+        var members = JSONMembers()
+        while let (key, value) = try members.next(in: text.span) {
+            if key.equals("user_id", in: text), value.kind == .string || value.kind == .number {
+                id = value.text(in: text)
+            } else if key.equals("user_info", in: text) {
+                info = text.slice(value.range)
+            }
+        }
     }
 
     /// From the `user_data` of a sign-in.

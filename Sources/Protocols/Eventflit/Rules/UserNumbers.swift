@@ -1,0 +1,23 @@
+import SquallCore
+
+/// Numbers users in the order in which they are first heard of, so that a roster is a dense set.
+struct UserNumbers {
+    /// Further users go by their fingerprints, which take no room here.
+    private static var limit: Int { 1 << 20 }
+
+    private var numbers: NumberMap<Int> = NumberMap()
+
+    mutating func number(of user: Bytes) -> Int {
+        let key = Fingerprint(user.span).key
+        if let known = numbers[key] { return known }
+        guard numbers.count < Self.limit else { return key }
+        numbers.set(numbers.count, for: key)
+        return numbers.count - 1
+    }
+
+    mutating func set(of users: [Bytes]) -> SparseSet {
+        var set = SparseSet()
+        for user in users { set.insert(number(of: user)) }
+        return set
+    }
+}
