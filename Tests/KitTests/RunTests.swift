@@ -4,6 +4,7 @@ import Testing
 
 struct RunTests {
     /// From 4,096 nodes on, the engine looks ahead at sockets and connections, which a crash frees under it.
+    /// A client with many channels has its handshake wait in a long queue, for a socket that is not there yet.
     @Test func fetchingAheadForACrowdChangesNothing() throws {
         func run(idlers: Int) throws -> Outcome {
             try outcome(
@@ -18,6 +19,7 @@ struct RunTests {
                       idler: {role: client, count: \(idlers)}
                     timeline:
                       - {who: app, do: subscribe, channel: a}
+                    \((0..<30).map { "  - {who: app.0, do: subscribe, channel: c\($0)}" }.joined(separator: "\n"))
                       - {who: app, do: connect}
                       - {at: 5s, every: 5s, who: api, do: publish, channel: a, event: e}
                       - {at: 10020ms, for: 1s, who: hub, do: crash}

@@ -24,8 +24,10 @@ extension Simulator {
 
     /// For a broadcast: a socket that is far ahead, and the links of one that has come by now.
     @inline(never) mutating func prefetchForComingEffects() {
-        if case .send(let stream, _) = context.effects[16] { sockets.prefetch(stream.slot) }
-        if case .send(let stream, _) = context.effects[8] {
+        if case .send(let stream, _) = context.effects[16], sockets.hasRoom(for: stream) {
+            sockets.prefetch(stream.slot)
+        }
+        if case .send(let stream, _) = context.effects[8], sockets.hasRoom(for: stream) {
             network.interfaces.prefetch(sockets[stream.slot].flow.destination.node.index, size: .max)
         }
     }

@@ -51,6 +51,9 @@ struct SocketTable: ~Copyable {
     /// Good until a socket is added.
     @inline(always) func address(of slot: Int) -> UnsafeMutablePointer<Socket> { sockets.address(of: slot) }
 
+    /// May be false for a stream that a machine has dialled, until that takes effect.
+    @inline(__always) func hasRoom(for stream: StreamID) -> Bool { stream.slot < sockets.count }
+
     @inline(__always) func prefetch(_ slot: Int) { sockets.prefetch(slot, size: .max) }
 
     @inline(__always) func prefetchAlarms(of slot: Int) { sockets.prefetch(slot) }
