@@ -12,11 +12,9 @@ package final class PcapWriter {
     private let sieve: Sieve
     private var block: Bytes = Bytes()
 
-    /// The file must be unused so far. It stays the caller's to flush, check and close, after ``flush()``.
+    /// The file stays the caller's to flush, check and close, after ``flush()``.
     package init(_ file: UnsafeMutablePointer<FILE>, of medium: Sieve.Medium, _ sieve: Sieve) {
         (self.file, self.medium, self.sieve) = (file, medium, sieve)
-        // A buffer of the stream's own would only copy each block once more.
-        setvbuf(file, nil, _IONBF, 0)
         // The mark of nanoseconds, version 2.4, and two fields that are no longer used.
         let header: [Int] = [0xa1b2_3c4d, 4 << 16 | 2, 0, 0, sieve.snapLength, Int(medium.linkType)]
         block.append(atMost: 4 * header.count) { for number in header { $0.write(field: number) } }

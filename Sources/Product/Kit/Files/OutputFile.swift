@@ -3,22 +3,22 @@ import SquallCore
 
 /// A file that appears whole or not at all: it is streamed beside its place, and moved there when committed.
 package final class OutputFile {
-    private static var bufferSize: Int { 1 << 20 }
-
     let stream: UnsafeMutablePointer<FILE>
     let path: String
     private let draft: String
     private let buffer: UnsafeMutablePointer<CChar>
     private var isOpen: Bool = true
 
-    init(_ path: FilePath) throws(FileError) {
+    /// A writer of large blocks wants no buffer, which would only copy each once more.
+    init(_ path: FilePath, isBuffered: Bool = true) throws(FileError) {
         try Disk.makeFolder(path.folder)
         draft = path.folder.appending(".\(path.name).\(getpid()).partial").text
         guard let stream = fopen(draft, "w") else { throw FileError(cannot: "write", path.text) }
         self.stream = stream
         self.path = path.text
-        buffer = .allocate(capacity: Self.bufferSize)
-        setvbuf(stream, buffer, _IOFBF, Self.bufferSize)
+        let size = isBuffered ? 1 << 20 : 0
+        buffer = .allocate(capacity: size)
+        setvbuf(stream, buffer, isBuffered ? _IOFBF : _IONBF, size)
     }
 
     deinit {

@@ -32,7 +32,9 @@ package struct OutputFolder: Sendable {
         try write(Bytes(owned.union(files).sorted().map { $0 + "\0" }.joined()), to: Self.listName)
     }
 
-    package func create(_ file: String) throws(FileError) -> OutputFile { try OutputFile(path.appending(file)) }
+    package func create(_ file: String, isBuffered: Bool = true) throws(FileError) -> OutputFile {
+        try OutputFile(path.appending(file), isBuffered: isBuffered)
+    }
 
     /// For a file that was not known of when the folder was claimed.
     package func replace(_ file: String, with bytes: Bytes) throws(FileError) {

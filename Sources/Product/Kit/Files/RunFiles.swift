@@ -62,7 +62,7 @@ package struct RunFiles: Sendable {
         progress: (Instant) throws -> Void
     ) throws -> Outcome {
         var recorders: [any Recorder] = try pcaps.map {
-            try CaptureRecorder(folder.create($0.path), of: $0.medium, options)
+            try CaptureRecorder(folder.create($0.path, isBuffered: false), of: $0.medium, options)
         }
         if let pcapng { recorders.append(try AnnotatingRecorder(folder.create(pcapng), plan, options)) }
         if let pipe = options.pipe { recorders.append(try AnnotatingRecorder(pipe: pipe, plan, options)) }
