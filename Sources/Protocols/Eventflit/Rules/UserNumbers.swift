@@ -3,7 +3,7 @@ import SquallCore
 /// Numbers users in the order in which they are first heard of, so that a roster is a dense set.
 struct UserNumbers {
     /// Further users go by their fingerprints, which take no room here.
-    private static var limit: Int { 1 << 20 }
+    private static var limit: Int { 1 << 16 }
 
     private var numbers: NumberMap<Int> = NumberMap()
 
