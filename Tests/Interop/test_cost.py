@@ -1,5 +1,6 @@
 """Guards the release build with valgrind: the hot path by counts, which do not vary as times do, and memory by memcheck."""
 
+import itertools
 import subprocess
 import sys
 
@@ -23,12 +24,14 @@ class CostTests(Case):
     def test_no_protocol_touches_memory_that_is_not_its_own(self):
         """Only the release build counts references by itself and leaves out the checks of exclusive access."""
         # Swift keeps the tags of enums in padding, which memcheck takes for a use of undefined values.
-        memcheck = ["env", "MALLOC_PERTURB_=1", "valgrind", "--quiet", "--error-exitcode=99", "--undef-value-errors=no"]
+        memcheck = ["valgrind", "--quiet", "--error-exitcode=99", "--undef-value-errors=no"]
         program = without_debug_information(SQUALL, self.folder)
         # A trace or a radio has every record go to the listeners, so the second run has neither.
-        for name, options in [("power-cut", ["--trace"]), ("server-restart", [])]:
+        runs = [("power-cut", ["--trace"]), ("server-restart", [])]
+        # That variable turns off the reuse of objects, which would hide a use after a free.
+        for (name, options), variables in itertools.product(runs, [["MALLOC_PERTURB_=1"], []]):
             scenario = self.write(f"{name}.yaml", (PROJECT / f"Scenarios/{name}.yaml").read_text() + "chaos: {}\n")
-            command = [*memcheck, program, "run", scenario, "--pcap", *options, "--out", self.folder / name]
+            command = ["env", *variables, *memcheck, program, "run", scenario, "--pcap", *options, "--out", self.folder / name]
             result = subprocess.run(command, check=False, capture_output=True, text=True)
             # The random faults may well spoil what the scenario expects.
             self.assertIn(result.returncode, (0, 1), result.stderr)

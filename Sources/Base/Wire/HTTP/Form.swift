@@ -25,7 +25,7 @@ package struct Form: Sendable {
         }
     }
 
-    /// One field of a query, without parsing the others unless a name is escaped.
+    /// One field of a query, without parsing the others unless a name is escaped or has no value.
     package static func value(of name: StaticString, in text: Bytes) -> Bytes? {
         let span = text.span
         var start = 0
