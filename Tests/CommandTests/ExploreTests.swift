@@ -138,6 +138,24 @@ struct ExploreTests {
         #expect(kind == "nondeterminism" || finding.shrunk && finding.steps == 1 && finding.nodes == 1)
     }
 
+    @Test func aCrashIsLaidToItsOwnSeedAndLosesNoOther() throws {
+        try space.write(
+            """
+            protocol: sabotage
+            duration: 1m
+            nodes: {node: {role: saboteur}}
+            chaos: {faults: offline, rate: 0.005/s}
+            """, to: "s.yaml")
+        let alone = ["env", "SWIFT_BACKTRACE=enable=no", saboteur, "run", "s.yaml", "--seed"]
+        let fatal = try (1...60).filter { try space.run(alone + ["\($0)"]).status != 0 }
+        try #require((3...40).contains(fatal.count))
+        for jobs in ["1", "3"] {
+            try space.run([saboteur, "explore", "s.yaml", "--seeds", "60", "--seed", "1", "--jobs", jobs])
+            let exploration = try exploration()
+            #expect(exploration.seeds == 60 && exploration.findings.map(\.seeds) == [fatal])
+        }
+    }
+
     /// The shell waits for the first finding, and then strikes.
     @Test(arguments: [
         ("kill -TERM $!", 143, true), ("kill -TERM $!; kill -TERM $!", 143, true), ("kill -KILL $!", 137, true),
