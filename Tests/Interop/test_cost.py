@@ -17,9 +17,9 @@ class CostTests(Case):
         delivery, client = marginal(SQUALL, str(self.folder))
         self.assertLess(abs(delivery.allocations), 0.005, delivery)
         self.assertLess(delivery.events, 3.2, delivery)
-        self.assertLess(delivery.instructions, 5900, delivery)
-        self.assertLess(client.instructions, 168_000, client)
-        self.assertLess(client.allocations, 77, client)
+        self.assertLess(delivery.instructions, 5700, delivery)
+        self.assertLess(client.instructions, 158_000, client)
+        self.assertLess(client.allocations, 71, client)
 
     def test_no_protocol_touches_memory_that_is_not_its_own(self):
         """Only the release build counts references by itself and leaves out the checks of exclusive access."""
