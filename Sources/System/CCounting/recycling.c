@@ -43,8 +43,9 @@ WRAPPER void *__wrap_swift_allocObject(destructor *const *type, size_t size, siz
 static inline bool recycle(union block *block) {
     if (!__libc_single_threaded || block->object.counts != (sole_reference | being_destroyed)) return false;
     // The size that the runtime is told leaves out an array's elements.
-    size_t index = (malloc_usable_size(block) - 8) / 16;
-    if (index >= bin_count || bins[index].room == 0) return false;
+    size_t size = malloc_usable_size(block), index = (size - 8) / 16;
+    // A string measures its block and takes that for whole words. glibc's always are, but another allocator's may not be.
+    if (size % 8 != 0 || index >= bin_count || bins[index].room == 0) return false;
     block->next = bins[index].first;
     bins[index] = (struct bin){block, bins[index].room - 1};
     return true;
