@@ -1,5 +1,5 @@
 /// An option of a role, or an argument of an action.
-public struct Field: Sendable {
+public final class Field: Sendable {
     /// What a scenario may write for it.
     public indirect enum Kind: Sendable {
         case text
@@ -46,15 +46,25 @@ public struct Field: Sendable {
         case list(Kind)
     }
 
+    /// How it stands to the other fields of its mapping.
+    package struct Company: Sendable {
+        package var rivals: [String] = []
+        /// Whether one of its rivals must be given if it is not.
+        package var isOneOfRivals: Bool = false
+        package var companion: String?
+    }
+
     @usableFromInline package let name: String
     package let kind: Kind
-    package private(set) var defaultValue: Value?
-    package private(set) var isRequired: Bool
+    package let defaultValue: Value?
+    package let isRequired: Bool
     package let help: String
-    package private(set) var rivals: [String] = []
-    /// Whether one of its rivals must be given if it is not.
-    package private(set) var isOneOfRivals: Bool = false
-    package private(set) var companion: String?
+    package let company: Company
+
+    init(name: String, kind: Kind, defaultValue: Value?, isRequired: Bool, help: String, company: Company = Company()) {
+        (self.name, self.kind, self.defaultValue) = (name, kind, defaultValue)
+        (self.isRequired, self.help, self.company) = (isRequired, help, company)
+    }
 
     /// Recipients are drawn during the run, and so are no part of a step's settings.
     package var isOfRecipients: Bool { if case .recipients = kind { true } else { false } }
@@ -62,32 +72,27 @@ public struct Field: Sendable {
 
     /// The same, where it must be given.
     package var required: Field {
-        var field = self
-        (field.defaultValue, field.isRequired) = (nil, true)
-        return field
+        Field(name: name, kind: kind, defaultValue: nil, isRequired: true, help: help, company: company)
     }
 
     /// The same, where none of these may be given beside it.
-    package func excluding(_ others: [Field]) -> Field {
-        var field = self
-        field.rivals = others.map(\.name)
-        return field
-    }
+    package func excluding(_ others: [Field]) -> Field { changing { $0.rivals = others.map(\.name) } }
 
     /// The same, where it means nothing without the other.
-    package func needing(_ other: Field) -> Field {
-        var field = self
-        field.companion = other.name
-        return field
-    }
+    package func needing(_ other: Field) -> Field { changing { $0.companion = other.name } }
 
     /// Fields of which just one is to be given.
     package static func oneOf(_ fields: [Field]) -> [Field] {
         fields.indices.map { index in
-            var field = fields[index].excluding(Array(fields[(index + 1)...]))
-            field.isOneOfRivals = index == 0
-            return field
+            fields[index].excluding(Array(fields[(index + 1)...])).changing { $0.isOneOfRivals = index == 0 }
         }
+    }
+
+    private func changing(_ change: (inout Company) -> Void) -> Field {
+        var company = company
+        change(&company)
+        return Field(
+            name: name, kind: kind, defaultValue: defaultValue, isRequired: isRequired, help: help, company: company)
     }
 }
 

@@ -1,44 +1,46 @@
 /// Everything that the rest of Squall knows of a protocol. Scenarios are checked against it.
-public struct ProtocolDescription: Sendable {
+///
+/// Like its roles and their fields it is a class that never changes, since plans hand it on at every turn.
+public final class ProtocolDescription: Sendable {
     package let name: String
     package let help: String
     package let roles: [Role]
-    package var judging: Judging?
-    package var measures: [Measure] = []
-    package var resilience: Resilience = Resilience()
+    package let judging: Judging?
+    package let measures: [Measure]
+    package let resilience: Resilience
     /// Nil if a capture cannot be judged.
-    package var evidence: Evidence?
+    package let evidence: Evidence?
 
     /// Scenarios choose it by its name.
     public init(_ name: String, _ help: String = "", roles: [Role]) {
-        self.name = name
-        self.help = help
-        self.roles = roles
+        (self.name, self.help, self.roles) = (name, help, roles)
+        (judging, measures, resilience, evidence) = (nil, [], Resilience(), nil)
+    }
+
+    private init(
+        _ base: ProtocolDescription, judging: Judging? = nil, measures: [Measure]? = nil, resilience: Resilience? = nil,
+        evidence: Evidence? = nil
+    ) {
+        (name, help, roles) = (base.name, base.help, base.roles)
+        (self.judging, self.measures) = (judging ?? base.judging, measures ?? base.measures)
+        (self.resilience, self.evidence) = (resilience ?? base.resilience, evidence ?? base.evidence)
     }
 
     package var rules: [Rule] { judging?.entries.map(\.rule) ?? [] }
 
     package func judged(by judging: Judging, measures: [Measure] = []) -> ProtocolDescription {
-        var description = self
-        (description.judging, description.measures) = (judging, measures)
-        return description
+        ProtocolDescription(self, judging: judging, measures: measures)
     }
 
-    package func checked(by evidence: Evidence) -> ProtocolDescription {
-        var description = self
-        description.evidence = evidence
-        return description
-    }
+    package func checked(by evidence: Evidence) -> ProtocolDescription { ProtocolDescription(self, evidence: evidence) }
 
     package func explored(by resilience: Resilience) -> ProtocolDescription {
-        var description = self
-        description.resilience = resilience
-        return description
+        ProtocolDescription(self, resilience: resilience)
     }
 }
 
 /// A kind of node, such as a client: its options, actions, events and defects, and how to make its machine.
-public struct Role: Sendable {
+public final class Role: Sendable {
     /// How a role stands to the connections that it has.
     public enum Stance: Sendable {
         case dials
@@ -62,7 +64,7 @@ public struct Role: Sendable {
 
     /// `make` is given the options of a node, and again after each crash. Every role also has `started` and `error` events.
     @inlinable @inline(__always)
-    public init<M: Machine & SendableMetatype>(
+    public convenience init<M: Machine & SendableMetatype>(
         _ name: String, _ help: String = "", stance: Stance = .dials, options: [Field] = [],
         actions: [Action<M.Command>] = [], events: [EventType] = [], defects: [DefectDescription] = [],
         make: @escaping @Sendable (Settings) -> M

@@ -1,5 +1,6 @@
 /// A place in a scenario file. Lines and columns count from 1, and columns count Unicode scalars.
-package struct SourcePosition: Hashable, Sendable, CustomStringConvertible {
+/// A class, since each value of a document has one.
+package final class SourcePosition: Hashable, Sendable, CustomStringConvertible {
     package let file: String
     package let line: Int
     package let column: Int
@@ -14,6 +15,16 @@ package struct SourcePosition: Hashable, Sendable, CustomStringConvertible {
     }
 
     package var description: String { "\(file):\(line):\(column)" }
+
+    package static func == (a: SourcePosition, b: SourcePosition) -> Bool {
+        (a.line, a.column, a.file, a.excerpt) == (b.line, b.column, b.file, b.excerpt)
+    }
+
+    package func hash(into hasher: inout Hasher) {
+        hasher.combine(line)
+        hasher.combine(column)
+        hasher.combine(file)
+    }
 }
 
 /// Something to tell the author of a scenario. The message names the cause and a way out.

@@ -28,7 +28,7 @@ package struct Topology: Sendable {
 
     package func group(of node: NodeID) -> NodeGroup { groups[directory.locate(node).group] }
 
-    package func role(of node: NodeID) -> Role { group(of: node).role }
+    package func role(of node: NodeID) -> Role { groups[directory.locate(node).group].role }
 
     /// Options that turn out wrong stop the run before it starts, so here the checked ones stand in for them.
     package func options(of node: NodeID) -> Settings {

@@ -33,15 +33,16 @@ extension Reader {
 
     private func checkCompany(of field: Field, in mapping: Mapping) {
         guard mapping[field.name] != nil else {
-            guard field.isOneOfRivals, mapping.misspelt.isEmpty, !field.rivals.contains(where: { mapping[$0] != nil })
+            guard field.company.isOneOfRivals, mapping.misspelt.isEmpty,
+                !field.company.rivals.contains(where: { mapping[$0] != nil })
             else { return }
-            let choices = ([field.name] + field.rivals).map { "'\($0)'" }.joined(separator: ", ")
+            let choices = ([field.name] + field.company.rivals).map { "'\($0)'" }.joined(separator: ", ")
             return report("\(mapping.subject) needs one of \(choices); add it", at: mapping.node.position)
         }
-        for rival in field.rivals {
+        for rival in field.company.rivals {
             forbid(rival, in: mapping, because: "cannot go with '\(field.name)'; keep one of them")
         }
-        if let companion = field.companion, mapping[companion] == nil {
+        if let companion = field.company.companion, mapping[companion] == nil {
             forbid(field.name, in: mapping, because: "does nothing without '\(companion)'; add that, or remove this")
         }
     }
