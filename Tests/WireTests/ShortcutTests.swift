@@ -70,7 +70,12 @@ struct ShortcutTests {
             var expected = Bytes()
             Form(fields: fields.filter { $0.name != "sig" }.sorted { $0.name < $1.name }).write(
                 to: &expected, escaping: false)
-            #expect(Form.canonical(text, omitting: "sig") == expected, "\(text)")
+            var shown: [Bytes: Bytes] = [:]
+            let canonical = Form.canonical(text, omitting: "sig") { name, value in
+                shown[Bytes(copying: name)] = shown[Bytes(copying: name)] ?? value
+            }
+            #expect(canonical == expected, "\(text)")
+            #expect(shown == Dictionary(Form(parsing: text).fields) { first, _ in first }, "\(text)")
         }
     }
 

@@ -55,9 +55,16 @@ package struct Form: Sendable {
     }
 
     /// A query as signatures cover it: unescaped, its names in lower case and in order, and without the `omitted` one.
-    package static func canonical(_ text: Bytes, omitting omitted: StaticString) -> Bytes {
-        if let end = endOfCanonicalPart(of: text.span, before: omitted) { return text.slice(0..<end) }
-        let fields = Form(parsing: text).fields.map { (name: $0.name.lowercased, value: $0.value) }
+    ///
+    /// `show` is given each field as ``init(parsing:)`` reads it. It may get the first few twice.
+    package static func canonical(
+        _ text: Bytes, omitting omitted: StaticString, show: (_ name: Span<UInt8>, _ value: Bytes) -> Void = { _, _ in }
+    ) -> Bytes {
+        let end = endOfCanonicalPart(of: text.span, before: omitted) { show(text.span.extracting($0), text.slice($1)) }
+        if let end { return text.slice(0..<end) }
+        let given = Form(parsing: text).fields
+        for (name, value) in given { show(name.span, value) }
+        let fields = given.map { (name: $0.name.lowercased, value: $0.value) }
         var output = Bytes(capacity: text.count)
         Form(fields: fields.filter { !$0.name.span.equals(omitted) }.sorted { $0.name < $1.name })
             .write(to: &output, escaping: false)
@@ -65,7 +72,9 @@ package struct Form: Sendable {
     }
 
     /// SDKs write the query so already, with the signature last. Nil for any other.
-    private static func endOfCanonicalPart(of text: Span<UInt8>, before omitted: StaticString) -> Int? {
+    private static func endOfCanonicalPart(
+        of text: Span<UInt8>, before omitted: StaticString, show: (_ name: Range<Int>, _ value: Range<Int>) -> Void
+    ) -> Int? {
         var (start, previous) = (0, 0..<0)
         while true {
             let equals = text.firstIndex(from: start) {
@@ -73,10 +82,11 @@ package struct Form: Sendable {
             }
             guard equals < text.count, text[equals] == "=" else { return nil }
             let end = text.firstIndex(from: equals) { $0.within("%", "&") | $0.within("+", "+") }
+            guard end == text.count || text[end] == "&" else { return nil }
+            show(start..<equals, equals + 1..<end)
             if text.extracting(start..<equals).equals(omitted) { return end == text.count ? max(start - 1, 0) : nil }
             guard text.extracting(previous).precedes(text.extracting(start..<equals)) else { return nil }
             guard end < text.count else { return end }
-            guard text[end] == "&" else { return nil }
             (previous, start) = (start..<equals, end + 1)
         }
     }

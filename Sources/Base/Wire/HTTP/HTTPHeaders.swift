@@ -8,7 +8,9 @@ package struct HTTPHeaders: Equatable, Sendable {
     private(set) var lines: Bytes
     private var nameLengths: NameLengths = .unknown
 
-    package init(_ fields: KeyValuePairs<Bytes, Bytes> = [:], followedBy rest: HTTPHeaders...) {
+    package init() { lines = Bytes() }
+
+    package init(_ fields: KeyValuePairs<Bytes, Bytes>, followedBy rest: HTTPHeaders...) {
         var lines = Bytes(capacity: (fields.count + rest.count) * 48)
         for (name, value) in fields {
             lines.append(name)

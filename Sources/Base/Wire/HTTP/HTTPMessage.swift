@@ -75,15 +75,12 @@ extension HTTPMessage {
     package let method: Bytes
     /// The path and query, percent-encoded.
     package var target: Bytes
-    package var headers: HTTPHeaders = HTTPHeaders()
-    package var body: Bytes = Bytes()
-    package private(set) var isHTTP10: Bool = false
+    package var headers: HTTPHeaders
+    package var body: Bytes
+    package let isHTTP10: Bool
 
     package init(_ method: Bytes, _ target: Bytes, headers: HTTPHeaders, body: Bytes = Bytes()) {
-        self.method = method
-        self.target = target
-        self.headers = headers
-        self.body = body
+        (self.method, self.target, self.headers, self.body, isHTTP10) = (method, target, headers, body, false)
     }
 
     package init(startLine: Bytes) throws(HTTPError) {
@@ -94,18 +91,19 @@ extension HTTPMessage {
             (0..<first).allSatisfy({ line[$0].isAllowedInToken })
         else { throw .malformedStartLine }
         isHTTP10 = try Self.isHTTP10(version: line.extracting(second + 1..<line.count))
-        (method, target) = (startLine.slice(0..<first), startLine.slice(first + 1..<second))
-        if line[first + 1] != "/" { dropOrigin() }
+        let given = startLine.slice(first + 1..<second)
+        (method, target) = (startLine.slice(0..<first), line[first + 1] == "/" ? given : Self.droppingOrigin(of: given))
+        (headers, body) = (HTTPHeaders(), Bytes())
     }
 
     /// A server takes a whole URL as a target too (RFC 9112, section 3.2.2).
-    @inline(never) private mutating func dropOrigin() {
+    @inline(never) private static func droppingOrigin(of target: Bytes) -> Bytes {
         guard let (scheme, rest) = target.split(at: ":"), ["http", "https"].contains(scheme.lowercased),
             rest.span.starts(with: "//")
-        else { return }
+        else { return target }
         let start = (2..<rest.count).first { rest[$0].isOne(of: "/?") } ?? rest.count
-        target = rest.slice(start..<rest.count)
-        if path.isEmpty { target = "/\(target)" }
+        let local = rest.slice(start..<rest.count)
+        return local.span.starts(with: "/") ? local : "/\(local)"
     }
 
     /// From the first bytes of a connection, whether or not they hold its body.
@@ -140,14 +138,12 @@ extension HTTPMessage {
 
 @usableFromInline package struct HTTPResponse: HTTPMessage, Equatable, Sendable {
     package let status: Int
-    package var headers: HTTPHeaders = HTTPHeaders()
-    package var body: Bytes = Bytes()
-    package private(set) var isHTTP10: Bool = false
+    package var headers: HTTPHeaders
+    package var body: Bytes
+    package let isHTTP10: Bool
 
     package init(_ status: Int, headers: HTTPHeaders, body: Bytes = Bytes()) {
-        self.status = status
-        self.headers = headers
-        self.body = body
+        (self.status, self.headers, self.body, isHTTP10) = (status, headers, body, false)
     }
 
     package init(_ status: Int, json: JSON) {
@@ -163,7 +159,7 @@ extension HTTPMessage {
         isHTTP10 = try Self.isHTTP10(version: version.span)
         let code = rest.split(at: " ")?.before ?? rest
         guard code.count == 3, let status = code.unsigned(), status >= 100 else { throw .malformedStartLine }
-        self.status = status
+        (self.status, headers, body) = (status, HTTPHeaders(), Bytes())
     }
 
     package static var isRequest: Bool { false }

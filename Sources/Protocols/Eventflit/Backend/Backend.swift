@@ -6,10 +6,13 @@ import SquallWire
 struct Backend: Machine {
     /// A request on its way to every server. Its publishes succeed if any of them takes it.
     private struct Flight {
-        let reply: MessageSummary
-        let channel: Bytes
-        var tickets: [Ticket]
-        var unanswered: Int
+        let reply: MessageType
+        var channel: Bytes = Bytes()
+        var name: Bytes = Bytes()
+        var tickets: [Ticket] = []
+        var unanswered: Int = 0
+
+        func summary(_ type: MessageType) -> MessageSummary { MessageSummary(type, channel: channel, name: name) }
     }
 
     /// Well below a server's own idle limit, so that no request crosses the server's FIN.
@@ -54,24 +57,20 @@ struct Backend: Machine {
             let events = isBatch ? APIEvent.batch(in: body) : [APIEvent(parsing: body)]
             guard vet(events, &context) else { return }
             let flight = Flight(
-                reply: events.summary(.publishAck), channel: events.first?.channels.first ?? Bytes(),
-                tickets: events.notePublishes(numberedFrom: &publishes, &context), unanswered: 0)
+                reply: .publishAck, channel: events.first?.channels.first ?? Bytes(),
+                name: events.first?.name ?? Bytes(),
+                tickets: events.notePublishes(numberedFrom: &publishes, &context))
             let path: Bytes = isBatch ? "/apps/\(app)/batch_events" : "/apps/\(app)/events"
-            send("POST", path, body, as: events.summary(.publish), flight, to: options.servers.indices, &context)
+            send("POST", path, body, as: .publish, flight, to: options.servers.indices, &context)
         case .query(let method, let path, let query):
-            let flight = Flight(
-                reply: MessageSummary(MessageType.queryReply), channel: Bytes(), tickets: [], unanswered: 0)
             send(
                 method, "/apps/\(app)\(path)?\(query.encoded())", method == "GET" ? "" : "{}",
-                as: MessageSummary(MessageType.query), flight, to: options.servers.indices, &context)
+                as: .query, Flight(reply: .queryReply), to: options.servers.indices, &context)
         case .notify(let body):
             guard options.gateway != nil else { return Gateway.reportMissing(&context) }
-            let flight = Flight(
-                reply: MessageSummary(MessageType.pushReply), channel: Bytes(), tickets: [], unanswered: 0)
             send(
-                "POST", "/publisher/app/\(app)/publishes", body.encoded(),
-                as: MessageSummary(MessageType.push),
-                flight, to: options.servers.count..<peers.count, &context)
+                "POST", "/publisher/app/\(app)/publishes", body.encoded(), as: .push, Flight(reply: .pushReply),
+                to: options.servers.count..<peers.count, &context)
         case .authenticate(let socketID, let channel, let member):
             guard socketID.isSocketID, ChannelKind(of: channel) != nil else {
                 return context.emitError(
@@ -99,33 +98,33 @@ struct Backend: Machine {
     }
 
     private mutating func send(
-        _ method: Bytes, _ target: Bytes, _ body: Bytes, as summary: MessageSummary, _ flight: Flight,
+        _ method: Bytes, _ target: Bytes, _ body: Bytes, as type: MessageType, _ flight: Flight,
         to receivers: Range<Int>, _ context: inout Context
     ) {
         var request = HTTPRequest(method, target, headers: .json, body: body)
         request.target = options.credentials.signedTarget(of: request, at: context.unixTime)
         requests += 1
+        for index in receivers {
+            request.headers = headers[index]
+            peers[index].send(request, for: requests, summary: flight.summary(type), &context)
+        }
         var flight = flight
         flight.unanswered = receivers.count
         flights.set(flight, for: requests)
-        for index in receivers {
-            request.headers = headers[index]
-            peers[index].send(request, for: requests, summary: summary, &context)
-        }
     }
 
     private mutating func answered(_ number: Int, _ result: HTTPResult, _ context: inout Context) {
         guard var flight = flights.remove(number) else { return }
         flight.unanswered -= 1
-        let success = result.success
-        if let success {
-            context.didReceive(flight.reply)
-            context.emit(Event(EventType.reply.kind, data: success.body))
+        let reply = result.success?.body
+        if let reply {
+            context.didReceive(flight.summary(flight.reply))
+            context.emit(Event(EventType.reply.kind, data: reply))
         } else {
             context.emitError(code: result.code, channel: flight.channel, result.message(from: "the server"))
         }
-        if success != nil || flight.unanswered == 0 {
-            for ticket in flight.tickets { context.note(.settled(ticket, accepted: success != nil)) }
+        if reply != nil || flight.unanswered == 0 {
+            for ticket in flight.tickets { context.note(.settled(ticket, accepted: reply != nil)) }
             flight.tickets = []
         }
         if flight.unanswered > 0 { flights.set(flight, for: number) }

@@ -177,7 +177,7 @@ struct ChannelsReferee: Referee, ~Copyable {
                     origins.add(origin, channel: channel, name: event.name, data: event.data ?? Bytes())
                 }
             }
-            judge(webhook: request, on: slot, &court)
+            if request.webhookKey != nil { judge(webhook: request, on: slot, &court) }
         case .response(let response, let request) where request.path.span.starts(with: "/apps/"):
             let credentials = server(on: slot, court).credentials
             guard court.canVerify(isOwnKey: credentials.route(in: request.path) != nil),

@@ -55,10 +55,11 @@ struct APIEvent {
 
     /// The events that a request publishes: none, if it does something else.
     static func all(in request: HTTPRequest) -> [APIEvent] {
-        guard request.method == "POST", let route = request.path.removing(prefix: "/apps/")?.split(at: "/")?.after
+        guard request.method.span.equals("POST"),
+            let route = request.path.removing(prefix: "/apps/")?.split(at: "/")?.after
         else { return [] }
-        return route == "events"
-            ? [APIEvent(parsing: request.body)] : route == "batch_events" ? batch(in: request.body) : []
+        if route.span.equals("events") { return [APIEvent(parsing: request.body)] }
+        return route == "batch_events" ? batch(in: request.body) : []
     }
 
     static func batch(in body: Bytes) -> [APIEvent] {

@@ -2,7 +2,7 @@ import SquallCore
 import SquallWire
 
 /// An application's identity, and the signatures made with it.
-struct Credentials {
+final class Credentials {
     static let appID: Key<Bytes> = Key("app_id", .text, default: "1", "The application's id in the HTTP API")
     static let fields: [Field] = [appID.field, CommonOptions.key.field, CommonOptions.secret.field]
 
@@ -13,21 +13,20 @@ struct Credentials {
     let appID: Bytes
     let key: Bytes
     let escapedKey: Bytes
-    private var signer: Signer
+    private let signer: Signer
 
-    init(_ options: Settings) {
-        appID = options[Self.appID].percentEncoded
-        key = options[CommonOptions.key]
-        escapedKey = key.percentEncoded
-        signer = Signer(key: options[CommonOptions.secret])
+    convenience init(_ options: Settings) {
+        self.init(
+            appID: options[Self.appID].percentEncoded, key: options[CommonOptions.key],
+            secret: options[CommonOptions.secret])
+    }
+
+    private init(appID: Bytes, key: Bytes, secret: Bytes) {
+        (self.appID, self.key, escapedKey, signer) = (appID, key, key.percentEncoded, Signer(key: secret))
     }
 
     /// The same application with the wrong secret.
-    var forged: Credentials {
-        var forged = self
-        forged.signer = Signer(key: signer.key.forged)
-        return forged
-    }
+    var forged: Credentials { Credentials(appID: appID, key: key, secret: signer.key.forged) }
 
     // MARK: Sockets
 
@@ -63,7 +62,7 @@ struct Credentials {
 
     /// The request's target with its signature added.
     func signedTarget(of request: HTTPRequest, at time: Interval) -> Bytes {
-        let path = request.path
+        let (path, escapedKey) = (request.path, escapedKey)
         var target = Bytes(capacity: request.target.count + 256)
         target.append(path)
         target.append("?")
@@ -80,7 +79,8 @@ struct Credentials {
             target.append("&body_md5=")
             target.append(hex: digest.span)
         }
-        let signature = signature(request.method, path, query: target.slice(path.count + 1..<target.count))
+        let signature = signature(
+            request.method, path, query: SignedQuery.canonical(target.slice(path.count + 1..<target.count)))
         target.append("&auth_signature=")
         target.append(signature)
         return target
@@ -88,21 +88,20 @@ struct Credentials {
 
     /// What is wrong with the request's signature, if anything. Without a `time`, its age does not count.
     func objection(to request: HTTPRequest, at time: Interval?) -> String? {
-        let query = request.queryText
-        guard Form.value(of: "auth_key", in: query) == key else { return "Unknown auth_key" }
-        guard let stamp = Form.value(of: "auth_timestamp", in: query)?.unsigned(),
+        let query = SignedQuery(request.queryText)
+        guard query.key == key else { return "Unknown auth_key" }
+        guard let stamp = query.timestamp?.unsigned(),
             abs(stamp - (time?.wholeSeconds ?? stamp)) <= Self.clockTolerance
         else { return "auth_timestamp is not within \(Self.clockTolerance) seconds of the server's clock" }
-        guard request.body.isEmpty || Form.value(of: "body_md5", in: query) == Crypto.md5(request.body).hex else {
+        guard request.body.isEmpty || query.bodyDigest == Crypto.md5(request.body).hex else {
             return "body_md5 does not match the body"
         }
-        let given = Form.value(of: "auth_signature", in: query) ?? Bytes()
-        return Crypto.matches(given, signature(request.method, request.path, query: query)) ? nil : "Invalid signature"
+        let due = signature(request.method, request.path, query: query.canonical)
+        return Crypto.matches(query.signature ?? Bytes(), due) ? nil : "Invalid signature"
     }
 
     private func signature(_ method: Bytes, _ path: Bytes, query: Bytes) -> Bytes {
-        let query = Form.canonical(query, omitting: "auth_signature")
-        return signer.hexSignature { message in
+        signer.hexSignature { message in
             message.add(method)
             message.add("\n")
             message.add(path)
