@@ -11,48 +11,56 @@ package struct TraceEncoder {
 
     /// Shaped like any other line, so that a reader needs no special case.
     package var header: Bytes {
-        line(
-            at: .start, node: .null, event: "trace",
-            [
-                JSON.Member("version", JSON(Self.version)), JSON.Member("scenario", JSON(plan.name)),
-                JSON.Member("seed", JSON(plan.seed)),
-            ])
+        line(at: .start, node: nil, event: "trace") { line in
+            line.add("version", JSON(Self.version))
+            line.add("scenario", JSON(plan.name))
+            line.add("seed", JSON(plan.seed))
+        }
     }
 
     /// Nil for a record that is not traced.
     package func line(for record: Record, _ symbols: borrowing SymbolTable) -> Bytes? {
-        var name: JSON { JSON(plan.topology.directory.name(of: record.node)) }
         switch record.body {
         case .event(let event):
             guard let type = plan.topology.role(of: record.node).events.first(where: { $0.kind == event.kind }) else {
                 return nil
             }
-            var members: [JSON.Member] = []
-            for field in type.fields {
-                guard let value = event.value(of: field, symbols) else { continue }
-                let typed = field.form == .number ? try? JSON(parsing: value) : nil
-                members.append(JSON.Member(Bytes(field.name), typed ?? .string(value)))
+            return line(at: record.time, node: record.node, event: type.name) { line in
+                for field in type.fields {
+                    guard let value = event.value(of: field, symbols) else { continue }
+                    let typed = field.form == .number ? try? JSON(parsing: value) : nil
+                    line.add(Bytes(field.name), typed ?? .string(value))
+                }
             }
-            return line(at: record.time, node: name, event: type.name, members)
         case .fault(let fault):
-            return line(
-                at: record.time, node: name, event: "fault",
-                [
-                    JSON.Member("fault", JSON(fault.kind.rawValue)),
-                    JSON.Member("step", JSON(plan.steps[fault.step].name)),
-                ])
+            return line(at: record.time, node: record.node, event: "fault") { line in
+                line.add("fault", JSON(fault.kind.rawValue))
+                line.add("step", JSON(plan.steps[fault.step].name))
+            }
         case .stream, .note, .traffic, .queued, .dropped, .packet, .transmission, .radio, .radioPacket, .journeyEnded:
             return nil
         }
     }
 
-    private func line(at time: Instant, node: JSON, event: String, _ fields: [JSON.Member]) -> Bytes {
-        let start = [
-            JSON.Member("t", JSON(time.sinceStart.seconds)), JSON.Member("node", node),
-            JSON.Member("event", JSON(event)),
-        ]
-        var line = JSON.object(start + fields).encoded()
-        line.append("\n")
-        return line
+    private func line(at time: Instant, node: NodeID?, event: String, fields: (inout Line) -> Void) -> Bytes {
+        var line = Line()
+        line.add("t", JSON(time.sinceStart.seconds))
+        line.add("node", node.map { JSON(plan.topology.directory.name(of: $0)) } ?? .null)
+        line.add("event", JSON(event))
+        fields(&line)
+        line.text.append("}\n")
+        return line.text
+    }
+}
+
+/// A JSON object that is written member by member, and is yet to be closed.
+private struct Line {
+    var text: Bytes = Bytes(capacity: 512)
+
+    mutating func add(_ key: Bytes, _ value: JSON) {
+        text.append(UInt8(ascii: text.isEmpty ? "{" : ","))
+        text.append(jsonString: key.span)
+        text.append(UInt8(ascii: ":"))
+        value.write(to: &text)
     }
 }

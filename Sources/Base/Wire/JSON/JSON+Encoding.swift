@@ -9,6 +9,9 @@ extension JSON {
         return output
     }
 
+    /// On one line.
+    package func write(to output: inout Bytes) { write(to: &output, level: nil) }
+
     private var isFigure: Bool {
         switch self {
         case .number, .null: true
