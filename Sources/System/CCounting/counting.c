@@ -7,10 +7,11 @@ static inline bool count(struct object *object, int64_t change) {
     // No object lies in the kernel's half of the addresses.
     if ((intptr_t)object <= 0) return true;
     if (__builtin_expect(!__libc_single_threaded, 0)) return false;
-    int64_t before = object->counts, after = (int64_t)((uint64_t)before + (uint64_t)(change * one_reference));
+    int64_t before = object->counts, amount = change * one_reference;
+    bool stays_in_range = change < 0 ? before >= -amount : (uint64_t)before <= (uint64_t)(INT64_MAX - amount);
     // An object that lives for ever, such as the empty array, has all of its low bits set.
-    if (__builtin_expect((before | after) < 0, 0)) return before < 0 && (uint32_t)before == UINT32_MAX;
-    object->counts = after;
+    if (__builtin_expect(!stays_in_range, 0)) return before < 0 && (uint32_t)before == UINT32_MAX;
+    object->counts = before + amount;
     return true;
 }
 
