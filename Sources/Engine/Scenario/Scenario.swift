@@ -2,6 +2,15 @@ import SquallCore
 
 /// A scenario file as it was read.
 package struct Scenario: Sendable {
+    /// An outline that holds for any seed, and what the rest of the reading needs of its reader. That rest opens no file.
+    private struct Bookmark {
+        let outline: Outline
+        let environment: Environment
+        let warnings: [Diagnostic]
+        let tracedSteps: [YAMLNode]
+        let expansion: Int
+    }
+
     package let path: String
     /// Nil if there are errors.
     package let plan: Plan?
@@ -10,6 +19,35 @@ package struct Scenario: Sendable {
     package let includes: [String]
     let root: YAMLNode?
     let environment: Environment
+    private let bookmark: Bookmark?
+
+    init(path: String, includes: [String], root: YAMLNode?, finishing outline: Outline?, with reader: Reader) {
+        (self.path, self.includes, self.root) = (path, includes, root)
+        bookmark = (reader.dependsOnSeed || reader.hasErrors ? nil : outline).map {
+            Bookmark(
+                outline: $0, environment: reader.environment, warnings: reader.diagnostics,
+                tracedSteps: reader.tracedSteps, expansion: reader.expansion)
+        }
+        plan = outline.flatMap(reader.plan)
+        environment = reader.environment
+        diagnostics = reader.diagnostics.distinct.sorted {
+            ($0.position.file, $0.position.line, $0.position.column) < (
+                $1.position.file, $1.position.line, $1.position.column
+            )
+        }
+    }
+
+    /// What reading it with this seed would give. Nil if that takes reading its nodes and its timeline again.
+    package func reseeded(_ seed: UInt64) -> Scenario? {
+        guard let bookmark else { return nil }
+        var outline = bookmark.outline
+        outline.seed = seed
+        let reader = Reader(bookmark.environment)
+        reader.environment.sow(seed)
+        (reader.tracedSteps, reader.expansion) = (bookmark.tracedSteps, bookmark.expansion)
+        bookmark.warnings.forEach(reader.report)
+        return Scenario(path: path, includes: includes, root: root, finishing: outline, with: reader)
+    }
 
     /// The names under `params`.
     package var parameters: [String] { root?["params"]?.entries?.map(\.key) ?? [] }

@@ -29,21 +29,14 @@ package struct ScenarioLoader {
         var includes = Includes(read: read)
         let reader = Reader()
         reader.readFile = read
-        var (root, plan): (YAMLNode?, Plan?)
+        var (root, outline): (YAMLNode?, Outline?)
         do {
             let document = try source(&includes).setting(parameters)
             includes.diagnostics.forEach(reader.report)
-            (root, plan) = (document, reader.plan(document, defaultName: FilePath(path).stem, options: self))
+            (root, outline) = (document, reader.outline(document, defaultName: FilePath(path).stem, options: self))
         } catch {
             reader.report(error)
         }
-        let diagnostics = reader.diagnostics.distinct.sorted {
-            ($0.position.file, $0.position.line, $0.position.column) < (
-                $1.position.file, $1.position.line, $1.position.column
-            )
-        }
-        return Scenario(
-            path: path, plan: plan, diagnostics: diagnostics, includes: includes.files, root: root,
-            environment: reader.environment)
+        return Scenario(path: path, includes: includes.files, root: root, finishing: outline, with: reader)
     }
 }

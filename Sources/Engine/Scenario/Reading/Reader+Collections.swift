@@ -11,7 +11,7 @@ struct Mapping: Sendable {
 
     subscript(key: String) -> YAMLNode? { node[key] }
 
-    func position(of key: String) -> SourcePosition? { node.entries?.first { $0.key == key }?.position }
+    func position(of key: String) -> SourcePosition? { node.entry(key)?.position }
 }
 
 /// Mappings and lists.
@@ -49,9 +49,9 @@ extension Reader {
     }
 
     /// Reports each of `keys` that is there.
-    func forbid(_ keys: String..., in mapping: Mapping, because reason: String) {
+    func forbid(_ keys: String..., in mapping: Mapping, because reason: @autoclosure () -> String) {
         for key in keys {
-            if let position = mapping.position(of: key) { report("'\(key)' \(reason)", at: position) }
+            if let position = mapping.position(of: key) { report("'\(key)' \(reason())", at: position) }
         }
     }
 
@@ -90,7 +90,7 @@ extension Reader {
     /// A value as it was written, with its parameters filled in.
     func words(_ node: YAMLNode?) -> String {
         switch node?.content {
-        case .scalar: Reader(environment).text(node) ?? node?.scalar ?? ""
+        case .scalar(let text, _): Template.isLiteral(text) ? text : Reader(environment).text(node) ?? text
         case .sequence(let elements): "[" + elements.map(words).joined(separator: ", ") + "]"
         case .mapping(let entries): "{" + entries.map { "\($0.key): \(words($0.value))" }.joined(separator: ", ") + "}"
         case nil: ""

@@ -18,7 +18,7 @@ extension Reader {
             waiting.removeAll { entry in
                 let trial = Reader(environment)
                 (trial.isTrial, trial.expansion) = (true, expansion)
-                defer { expansion = trial.expansion }
+                defer { (expansion, dependsOnSeed) = (trial.expansion, dependsOnSeed || trial.dependsOnSeed) }
                 guard let value = read(trial, entry), !trial.hasErrors else { return false }
                 trial.diagnostics.forEach(report)
                 store(&environment, entry.key, value)

@@ -10,7 +10,7 @@ extension Reader {
     func topology(_ scenario: Mapping, protocols: [ProtocolDescription], byNode: [String: ProtocolDescription])
         -> Topology?
     {
-        environment.actions = protocols.flatMap(\.roles).flatMap(\.actions)
+        environment.protocols = protocols
         readLinks(scenario["links"])
         let choices = protocols.map { (name: $0.name, value: $0) }
         let common = choice(scenario["protocol"], "protocol", among: choices)
@@ -32,9 +32,9 @@ extension Reader {
             if keys == nil { environment.broken.insert(entry.key) }
             return keys
         }
-        if environment.broken.isEmpty, !environment.casting.isEmpty {
-            let used = environment.casting.map(\.protocol.name)
-            environment.actions = protocols.filter { used.contains($0.name) }.flatMap(\.roles).flatMap(\.actions)
+        let used = environment.casting.map(\.protocol.name)
+        if environment.broken.isEmpty, !used.isEmpty {
+            environment.protocols = protocols.filter { used.contains($0.name) }
         }
         readGroups(scenario["groups"])
         readWorld(scenario)

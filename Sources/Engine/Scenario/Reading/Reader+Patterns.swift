@@ -8,8 +8,9 @@ extension Reader {
         guard !nodes.isEmpty else { return nil }
         let types = environment.directory.groups(in: nodes).flatMap { environment.casting[$0].role.events }
         let name = require("event", in: keys, "message")
-        let emitters = environment.casting.filter { $0.role.events.contains { $0.name == name?.scalar } }
-        if let name, let role = emitters.first?.role, !types.contains(where: { $0.name == name.scalar }) {
+        if let name, !types.contains(where: { $0.name == name.scalar }),
+            let role = environment.casting.map(\.role).first(where: { $0.events.contains { $0.name == name.scalar } })
+        {
             return fail(
                 "none of these nodes has the event '\(name.scalar ?? "")'; select a \(role.name)", at: name.position)
         }

@@ -1,5 +1,18 @@
 import SquallCore
 
+/// A scenario that has been read up to its chaos and its expectations.
+struct Outline: Sendable {
+    let name: String
+    let tags: [String]
+    var seed: UInt64
+    let duration: Interval?
+    let topology: Topology?
+    let steps: [Step]
+    let names: Reader.StepNames
+    let keys: Mapping
+    let expected: [YAMLNode]
+}
+
 /// The top level of a scenario.
 extension Reader {
     static let scenarioKeys: [String] = [
@@ -9,7 +22,7 @@ extension Reader {
     /// The newest version of the scenario language.
     private static var version: Int { 1 }
 
-    func plan(_ root: YAMLNode, defaultName: String, options: ScenarioLoader) -> Plan? {
+    func outline(_ root: YAMLNode, defaultName: String, options: ScenarioLoader) -> Outline? {
         guard !root.isBlank else {
             return fail("this file is empty; a scenario needs protocol, duration and nodes", at: root.position)
         }
@@ -31,7 +44,7 @@ extension Reader {
         let seed = options.seed ?? written ?? 1
         let isOpenEnded = options.allowsOpenEnd && keys["duration"] == nil
         let duration = isOpenEnded ? .longest : interval(require("duration", in: keys, "1m"), .positive)
-        environment.random = RandomStream(seed: seed).named("selections")
+        environment.sow(seed)
         environment.end = Instant(duration ?? .longest)
 
         let name = text(keys["name"]) ?? defaultName
@@ -48,17 +61,24 @@ extension Reader {
             isWithin(Limit.listed, expected, "expectations", at: \.position)
         else { return nil }
         var names = StepNames()
-        var steps = steps(timeline, &names)
+        let steps = steps(timeline, &names)
         if !options.allowsOpenEnd { checkWork(of: steps) }
-        if let chaos = keys["chaos"], duration != nil {
-            if isOpenEnded { forbid("chaos", in: keys, because: "needs to know when the run ends; add a duration") }
-            drawChaos(chaos, beside: steps, seed: seed)
+        if isOpenEnded { forbid("chaos", in: keys, because: "needs to know when the run ends; add a duration") }
+        return Outline(
+            name: name, tags: tags, seed: seed, duration: duration, topology: topology, steps: steps, names: names,
+            keys: keys, expected: expected)
+    }
+
+    func plan(_ outline: Outline) -> Plan? {
+        if let chaos = outline.keys["chaos"], outline.duration != nil {
+            drawChaos(chaos, beside: outline.steps, seed: outline.seed)
         }
-        steps += self.steps(environment.drawnSteps, areDrawn: true, &names) + self.steps(tracedSteps, &names)
-        let expectations = expectations(root.list(expected + environment.drawnExpectations))
-        guard let duration, let topology, !hasErrors else { return nil }
+        var names = outline.names
+        let further = steps(environment.drawnSteps, areDrawn: true, &names) + steps(tracedSteps, &names)
+        let expectations = expectations(outline.keys.node.list(outline.expected + environment.drawnExpectations))
+        guard let duration = outline.duration, let topology = outline.topology, !hasErrors else { return nil }
         return Plan(
-            name: name, tags: tags, seed: seed, duration: duration, topology: topology, steps: steps,
-            expectations: expectations)
+            name: outline.name, tags: outline.tags, seed: outline.seed, duration: duration, topology: topology,
+            steps: outline.steps + further, expectations: expectations)
     }
 }

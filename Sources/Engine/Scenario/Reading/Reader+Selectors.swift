@@ -7,7 +7,7 @@ extension Reader {
         guard let elements = node.elements else {
             return scalar(node) { text throws(Misreading) in
                 if usedStandIn { return .nodes(environment.directory.everyone) }
-                let selector = try parse(text.split(whereSeparator: \.isWhitespace)[...])
+                let selector = try parse(text.split(whereSeparator: \.isSpace)[...])
                 guard !selector.candidates.isEmpty else {
                     throw Misreading("'\(text)' selects nobody; leave some nodes in")
                 }
@@ -22,9 +22,14 @@ extension Reader {
     func drawnNodes(_ node: YAMLNode?, purpose: String) -> NodeSet? {
         guard let node, let selector = selector(node) else { return nil }
         var random = environment.random.named(purpose).named(words(node))
-        let nodes = selector.draw(using: &random)
+        let nodes = draw(selector, using: &random)
         return nodes.isEmpty
             ? fail("with this seed, this selects nobody; leave more nodes in", at: node.position) : nodes
+    }
+
+    private func draw(_ selector: Selector, using random: inout RandomStream) -> NodeSet {
+        if selector.isRandom { dependsOnSeed = true }
+        return selector.draw(using: &random)
     }
 
     func readGroups(_ node: YAMLNode?) {
@@ -38,7 +43,7 @@ extension Reader {
     /// Nodes and groups share one set of names, which selectors must be able to spell.
     func isFreeName(_ entry: YAMLNode.Entry) -> Bool {
         let name = entry.key
-        if name.isEmpty || !name.allSatisfy({ $0.isLetter || $0.isNumber || "_-".contains($0) })
+        if name.isEmpty || !name.allSatisfy({ $0.isAlphanumeric || $0 == "_" || $0 == "-" })
             || ["of", "except"].contains(name)
         {
             report(
@@ -78,7 +83,7 @@ extension Reader {
     private func amount(_ text: String, of pool: Selector) throws(Misreading) -> Selector.Amount {
         // How many a draw leaves does not depend much on the draw.
         var random = environment.random
-        let available = pool.draw(using: &random).count
+        let available = draw(pool, using: &random).count
         let amount: Selector.Amount
         if let count = Int(text) {
             amount = .count(count)

@@ -16,8 +16,9 @@ extension Reader {
             defer { triggerType = nil }
             let verb = verb(of: item)
             let usual = [item["who"].map(words), verb].compactMap { $0 }.joined(separator: " ")
-            names.ranks[usual, default: 0] += 1
-            let name = text(item["name"]) ?? usual + (names.ranks[usual].map { $0 > 1 ? " #\($0)" : "" } ?? "")
+            let rank = names.ranks[usual, default: 0] + 1
+            names.ranks[usual] = rank
+            let name = text(item["name"]) ?? (rank > 1 ? "\(usual) #\(rank)" : usual)
             if !names.taken.insert(name).inserted {
                 report("another step is named '\(name)'; choose another name", at: (item["name"] ?? item).position)
             }
@@ -26,8 +27,18 @@ extension Reader {
     }
 
     private func verb(of item: YAMLNode) -> String? {
-        let verbs = environment.actions.map(\.name) + FaultKind.allCases.map(\.rawValue) + [Self.stop]
+        if let word = item["do"]?.scalar, FaultKind(rawValue: word) != nil, !hasGivenUp { return word }
+        var verbs: [String] = []
+        for role in roles { verbs += role.actions.map(\.name) }
+        verbs += FaultKind.allCases.map(\.rawValue) + [Self.stop]
         return choice(item["do"], "action", among: verbs.map { ($0, $0) })
+    }
+
+    private var roles: [Role] { environment.protocols.flatMap(\.roles) }
+
+    /// Those that the action has in any role.
+    private func argumentNames(of verb: String) -> [String] {
+        roles.flatMap { role in role.action(named: verb).map { role.actions[$0].arguments } ?? [] }.map(\.name)
     }
 
     private func ownKeys(of item: YAMLNode, verb: String?) -> [String] {
@@ -37,8 +48,7 @@ extension Reader {
                 !$0.contains(":") && Spelling.nearest(to: $0, among: Self.stepKeys) == nil
             }
         }
-        if let fault = FaultKind(rawValue: verb) { return Self.keys(of: fault) }
-        return environment.actions.filter { $0.name == verb }.flatMap(\.arguments).map(\.name)
+        return FaultKind(rawValue: verb).map(Self.keys) ?? argumentNames(of: verb)
     }
 
     private func step(_ item: YAMLNode, named name: String, verb: String?, isDrawn: Bool) -> Step? {
@@ -100,8 +110,10 @@ extension Reader {
             if action.undo == nil {
                 forbid("for", in: keys, because: "undoes a step, but nothing undoes '\(verb)'; remove it")
             }
-            let foreign = Set(environment.actions.filter { $0.name == verb }.flatMap(\.arguments).map(\.name))
-            for key in foreign.subtracting(action.arguments.map(\.name)).sorted() {
+            let foreign = argumentNames(of: verb).filter { key in
+                keys[key] != nil && !action.arguments.contains { $0.name == key }
+            }
+            for key in foreign.distinct.sorted() {
                 forbid(key, in: keys, because: "is not a key of a \(role.name)'s '\(verb)'; remove it")
             }
             let arguments = late(samples, at: keys.node.position) {

@@ -7,8 +7,8 @@ struct Environment: Sendable {
     var directory: NodeDirectory = NodeDirectory()
     /// In the order of the directory's entries.
     var casting: [(protocol: ProtocolDescription, role: Role)] = []
-    /// Those of the nodes' protocols, or of every known one while that is in doubt.
-    var actions: [ActionDescription] = []
+    /// Those of the nodes, or every known one while that is in doubt.
+    var protocols: [ProtocolDescription] = []
     var groups: [(name: String, nodes: NodeSet)] = []
     /// Parameters, links, nodes and groups that had errors. Their uses stay quiet, so one slip gives one message.
     var broken: Set<String> = []
@@ -23,6 +23,8 @@ struct Environment: Sendable {
     var drawnExpectations: [YAMLNode] = []
 
     var metrics: [Metric] { Metric.all(of: casting.map(\.protocol), in: world) }
+
+    mutating func sow(_ seed: UInt64) { random = RandomStream(seed: seed).named("selections") }
 }
 
 /// Turns YAML into the parts of a plan. A method that meets an error reports it and returns nil, and reading goes
@@ -44,6 +46,8 @@ final class Reader {
     var isTrial: Bool = false
     /// The bytes that parameters have added so far.
     var expansion: Int = 0
+    /// Whether another seed might have given something else so far, or might make a ``Late`` value another.
+    var dependsOnSeed: Bool = false
     private var errorCount: Int = 0
     private var bindings: Bindings = Bindings()
     private var draws: Int = 0
@@ -107,6 +111,7 @@ final class Reader {
         }
         usedStandIn = false
         do {
+            if Template.isLiteral(text) { return try parse(text) }
             let scope = Scope(variable: variable) { () throws(Misreading) in try self.chance(for: text) }
             return try parse(Template.expand(text, in: scope))
         } catch {
@@ -149,7 +154,7 @@ final class Reader {
                 "nothing is drawn here; that works in a node's options, link, region, place and move, and in a step's 'who', arguments, 'for' and 'after'"
             )
         }
-        (usedBindings, draws) = (true, draws + 1)
+        (usedBindings, dependsOnSeed, draws) = (true, true, draws + 1)
         return (bindings.random ?? environment.random.named("draws").named(subject))
             .numbered(bindings.index ?? -1).numbered(bindings.repetition ?? -1).named(text).numbered(draws)
     }
@@ -163,6 +168,8 @@ final class Reader {
     private func eventField(_ path: String) throws(Misreading) -> String? {
         if let triggerType { _ = try Self.fieldPath(path, in: triggerType) }
         usedStandIn = triggerType != nil
+        // The field's text may ask for a draw.
+        dependsOnSeed = true
         return bindings.cause?.field(path)
     }
 }

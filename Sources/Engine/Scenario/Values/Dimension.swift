@@ -22,7 +22,7 @@ struct Quantity {
         guard let end = text.utf8.lastIndex(where: \.isDigit).map(text.utf8.index(after:)),
             let number = Double(decimal: text[..<end]) ?? Double(decimal: text[..<end].trimmed)
         else { return nil }
-        self.init(number, unit: text[end...].filter { !$0.isWhitespace })
+        self.init(number, unit: text[end...].filter { !$0.isSpace })
     }
 
     var text: String { number.text(decimals: 9) + unit }
@@ -105,8 +105,8 @@ struct Dimension {
 
 extension StringProtocol {
     var trimmed: String {
-        var text = drop(while: \.isWhitespace)
-        while text.last?.isWhitespace == true { text = text.dropLast() }
+        var text = drop(while: \.isSpace)
+        while text.last?.isSpace == true { text = text.dropLast() }
         return String(text)
     }
 }

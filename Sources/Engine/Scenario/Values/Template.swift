@@ -6,8 +6,9 @@ enum Template {
         Misreading("with this, variables expand to more than \(Limit.text) of text; use 'size'")
     }
 
+    static func isLiteral(_ text: String) -> Bool { !text.utf8.contains(UInt8(ascii: "$")) }
+
     static func expand(_ text: String, in scope: Scope) throws(Misreading) -> String {
-        guard text.utf8.contains(UInt8(ascii: "$")) else { return text }
         var result = ""
         var rest = text[...]
         while let dollar = rest.firstIndex(of: "$") {
@@ -47,6 +48,7 @@ enum Template {
 extension Character {
     /// A value with `$index` is read again for every node, and Unicode's tables are slow.
     var isAlphanumeric: Bool { asciiValue.map { $0.isLetter || $0.isDigit } ?? (isLetter || isNumber) }
+    var isSpace: Bool { asciiValue.map { $0 == 0x20 || (0x09...0x0d).contains($0) } ?? isWhitespace }
 }
 
 extension Substring {

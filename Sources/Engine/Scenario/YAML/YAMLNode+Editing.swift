@@ -93,12 +93,12 @@ extension Interval {
             ("h", 3_600_000_000_000), ("m", 60_000_000_000), ("s", 1_000_000_000), ("ms", 1_000_000), ("us", 1000),
         ]
         let (name, size) = units.first { nanoseconds.isMultiple(of: $0.1) } ?? ("ns", 1)
-        return name == "ms" && nanoseconds.magnitude > 1_000_000_000 ? description : "\(nanoseconds / size)\(name)"
+        return name == "ms" && nanoseconds.magnitude > 1_000_000_000 ? description : String(nanoseconds / size) + name
     }
 
     /// Rounded down to so many digits.
     func rounded(toDigits digits: Int) -> Interval {
-        let unit = String(nanoseconds.magnitude).dropFirst(digits).reduce(1) { unit, _ in unit * 10 }
+        let unit = (0..<max(Bytes(decimal: abs(nanoseconds)).count - digits, 0)).reduce(1) { unit, _ in unit * 10 }
         return Interval(nanoseconds: nanoseconds / unit * unit)
     }
 }

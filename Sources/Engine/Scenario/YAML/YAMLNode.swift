@@ -28,7 +28,12 @@ struct YAMLNode: Sendable {
     /// A list's elements, or else this one value.
     var items: [YAMLNode] { elements ?? (isBlank ? [] : [self]) }
 
-    subscript(key: String) -> YAMLNode? { entries?.first { $0.key == key }?.value }
+    subscript(key: String) -> YAMLNode? { entry(key)?.value }
+
+    func entry(_ key: String) -> Entry? {
+        guard case .mapping(let entries) = content else { return nil }
+        return entries.indices.first { entries[$0].key == key }.map { entries[$0] }
+    }
 
     /// As `include` merges: mappings key by key, lists joined, and otherwise the later value wins.
     func merged(over base: YAMLNode) -> YAMLNode {
