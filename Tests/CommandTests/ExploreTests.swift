@@ -187,6 +187,12 @@ struct ExploreTests {
         #expect(result.status == 2 && result.errors.contains(message), "\(result.errors)")
     }
 
+    /// This shard repeats no seed, which would end a batch.
+    @Test func aSpentBudgetStartsOnlyOneSeed() throws {
+        try space.run(explore + ["lossy.yaml", "--budget", "1us", "--shard", "2/2", "--shrink", "1us"])
+        #expect(try exploration().seeds == 1)
+    }
+
     @Test func aBudgetEndsTheSearch() throws {
         #expect(
             try space.run(explore + ["Scenarios/FieldReports/double-subscribe.yaml".inProject, "--budget", "200ms"])

@@ -12,7 +12,7 @@ struct ChronicleTests {
     }
 
     func chronicle(_ plan: Plan) throws -> Chronicle {
-        try #require(Run.outcome(of: plan, keepsChronicle: true) { _ in }.chronicle)
+        try #require(Run.outcome(of: plan, detail: .chronicle) { _ in }.chronicle)
     }
 
     func column(_ name: String, of chronicle: Chronicle) -> [Double?] {
@@ -22,7 +22,7 @@ struct ChronicleTests {
     @Test(arguments: ["Bridgefy/festival", "Convertigo/conflicting-edits", "network-drop", "queue-overflow"])
     func itChangesNothingAndAddsUpToTheMetrics(file: String) throws {
         let plan = try #require(try load(text(of: file + ".yaml"), parameters: ["visitors": "24"]).plan)
-        let (plain, kept) = (plan.outcome, Run.outcome(of: plan, keepsChronicle: true) { _ in })
+        let (plain, kept) = (plan.outcome, Run.outcome(of: plan, detail: .chronicle) { _ in })
         #expect(plain.chronicle == nil && kept.digest == plain.digest && kept.metrics == plain.metrics)
         for column in try #require(kept.chronicle).series.columns {
             let (values, whole) = (column.values.compactMap { $0 }, kept.metrics[column.metric] ?? -1)

@@ -20,6 +20,8 @@ package struct Analysis: ~Copyable {
     /// How many records it has been given.
     package private(set) var recordCount: Int = 0
     private let plan: Plan
+    private let measures: Bool
+    private let keepsFigures: Bool
     private var now: Instant = .start
     private var digest: Digest = Digest()
     private var payloads: FingerprintMemo = FingerprintMemo()
@@ -36,15 +38,16 @@ package struct Analysis: ~Copyable {
     private var chronicler: Chronicler?
     private var nextReading: Instant = .never
 
-    package init(_ plan: Plan, reportsViolations: Bool = false, keepsChronicle: Bool = false) {
+    package init(_ plan: Plan, reportsViolations: Bool = false, detail: Detail = .figures) {
         self.plan = plan
+        (measures, keepsFigures) = (detail.measures(plan), detail > .verdicts)
         faults = FaultLog(plan.steps)
         rules = RuleLog(plan.topology)
         rules.fresh = reportsViolations ? [] : nil
         var meter = Meter(plan.topology)
         wholeRun = meter.track(Scope(), for: Metric.common)
         self.meter = meter
-        if keepsChronicle { (chronicler, nextReading) = (Chronicler(plan, tally: wholeRun), .start) }
+        if detail == .chronicle { (chronicler, nextReading) = (Chronicler(plan, tally: wholeRun), .start) }
         for expectation in plan.expectations {
             switch expectation.claim {
             case .check(let check):
@@ -124,12 +127,14 @@ package struct Analysis: ~Copyable {
         var outcome = Outcome()
         outcome.end = end
         outcome.interruption = interruption
-        outcome.digest = digest.fingerprint
         outcome.faults = faults.impacts
         outcome.errors = errors.summaries
         rules.moveLevels(of: &meter)
-        outcome.metrics = meter.values(of: plan.topology.metrics, in: wholeRun, at: end)
-        outcome.histograms = meter.histograms(in: wholeRun)
+        if keepsFigures {
+            outcome.digest = digest.fingerprint
+            outcome.metrics = meter.values(of: plan.topology.metrics, in: wholeRun, at: end)
+            outcome.histograms = meter.histograms(in: wholeRun)
+        }
         outcome.chronicle = chronicler?.finish(at: end, reading: &meter)
         nextReading = .never
         guard interruption == nil else { return outcome }
@@ -152,7 +157,7 @@ package struct Analysis: ~Copyable {
     }
 
     @inline(__always) private mutating func add(_ change: StreamChange, on flow: Flow, from node: NodeID) {
-        digest.add(change, on: flow, at: now)
+        if keepsFigures { digest.add(change, on: flow, at: now) }
         rules.show(node) { $0.referee.watch(change, on: flow, &$0.court) }
     }
 
@@ -165,13 +170,12 @@ package struct Analysis: ~Copyable {
         rules.show(node) {
             if !isDelivery || $0.court.showsDeliveries { $0.referee.watch(event, on: node, symbols, &$0.court) }
         }
-        let content = Fingerprint(message: event.labels.1, data: payloads.fingerprint(of: event.data), symbols)
-        digest.add(event, content: content, on: node, at: now, symbols)
-        if isDelivery {
-            meter.delivered(content, in: event.labels.0, to: node)
-        } else {
-            add(other: event, on: node, symbols)
+        if measures {
+            let content = Fingerprint(message: event.labels.1, data: payloads.fingerprint(of: event.data), symbols)
+            if keepsFigures { digest.add(event, content: content, on: node, at: now, symbols) }
+            if isDelivery { meter.delivered(content, in: event.labels.0, to: node) }
         }
+        if !isDelivery { add(other: event, on: node, symbols) }
     }
 
     // The rarer records stay out of line, so that the frequent ones do not pay for their stack frames.
@@ -188,7 +192,7 @@ package struct Analysis: ~Copyable {
     }
 
     @inline(never) private mutating func add(_ note: Note, from node: NodeID, _ symbols: borrowing SymbolTable) {
-        meter.add(note, from: node)
+        if measures { meter.add(note, from: node) }
         switch note {
         case .inService: chronicler?.recoveries.served(node, at: now)
         // One of the real applications that share a node does not speak for that node.
@@ -200,7 +204,7 @@ package struct Analysis: ~Copyable {
     }
 
     @inline(never) private mutating func add(transmission message: Bytes, on link: RadioLink, by node: NodeID) {
-        digest.add(transmission: message, on: link, by: node, at: now)
+        if keepsFigures { digest.add(transmission: message, on: link, by: node, at: now) }
         rules.show(node) { $0.referee.watch(transmission: message, on: link, by: node, &$0.court) }
     }
 
@@ -214,7 +218,7 @@ package struct Analysis: ~Copyable {
     }
 
     @inline(never) private mutating func add(_ fault: FaultRecord, on node: NodeID) {
-        digest.add(fault, on: node, at: now)
+        if keepsFigures { digest.add(fault, on: node, at: now) }
         faults.add(fault, at: now)
         chronicler?.add(fault, on: node, at: now)
         if fault.kind == .crash { meter.crashed(node) }

@@ -1,6 +1,6 @@
 import SquallCore
 
-/// What the listeners of a run need beyond the usual records. None of it changes what happens.
+/// Which records the listeners of a run need, where that may differ from the usual. None of it changes what happens.
 package struct Taps {
     package enum Packets: Equatable {
         case none
@@ -21,6 +21,8 @@ package struct Taps {
     package var packets: Packets = .none
     /// Whether they skip the records, which is quicker if nobody needs them in order with those.
     package var keepsPacketsApart: Bool = false
+    /// Whether the size of each packet and of each queue is recorded.
+    package var traffic: Bool = true
     /// Whether the end of each packet's journey is recorded.
     package var journeys: Bool = false
     /// Whether listeners are told of violations as they are found.

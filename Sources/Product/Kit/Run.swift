@@ -40,22 +40,23 @@ package struct Run: ~Copyable {
     private var horizon: Instant
 
     /// `progress` is told the run's time at the start and every few milliseconds of work, and may throw to abandon it.
-    /// With a `bridge`, the run takes real time. A chronicle is for a run that someone will look at.
+    /// With a `bridge`, the run takes real time.
     package static func outcome(
-        of plan: Plan, listeners: [any RunListener] = [], bridge: Bridge? = nil, keepsChronicle: Bool = false,
+        of plan: Plan, listeners: [any RunListener] = [], bridge: Bridge? = nil, detail: Analysis.Detail = .figures,
         progress: (Instant) throws -> Void
     ) rethrows -> Outcome {
-        try outcome(of: plan, listeners: listeners, bridge: bridge, keepsChronicle: keepsChronicle) { time, _ in
+        try outcome(of: plan, listeners: listeners, bridge: bridge, detail: detail) { time, _ in
             try progress(time)
         }
     }
 
     /// The same, where `progress` is also told how many records there have been.
     static func outcome(
-        of plan: Plan, listeners: [any RunListener], bridge: Bridge? = nil, keepsChronicle: Bool = false,
+        of plan: Plan, listeners: [any RunListener], bridge: Bridge? = nil, detail: Analysis.Detail = .figures,
         work progress: (Instant, _ records: Int) throws -> Void
     ) rethrows -> Outcome {
         var taps = Taps()
+        taps.traffic = detail.measures(plan)
         taps.triggers = plan.steps.compactMap { $0.trigger?.pattern.type.kind }
         taps.messages = plan.expectations.compactMap(\.eventKind).contains(where: \.describesMessage)
         taps.messagesOf = plan.steps.compactMap(\.trigger).filter(\.pattern.type.kind.describesMessage).map {
@@ -67,7 +68,7 @@ package struct Run: ~Copyable {
         var run: Run
         do {
             let simulator = try Simulator(plan.topology, seed: plan.seed, taps: taps)
-            run = Run(plan, simulator, taps, listeners, bridge, keepsChronicle: keepsChronicle)
+            run = Run(plan, simulator, taps, listeners, bridge, detail: detail)
         } catch {
             var outcome = Outcome()
             outcome.interruption = .invalid(error)
@@ -94,7 +95,7 @@ package struct Run: ~Copyable {
 
     private init(
         _ plan: Plan, _ simulator: consuming Simulator, _ taps: Taps, _ listeners: [any RunListener], _ bridge: Bridge?,
-        keepsChronicle: Bool, isSteered: Bool = false
+        detail: Analysis.Detail, isSteered: Bool = false
     ) {
         self.listeners = listeners
         self.bridge = bridge
@@ -102,8 +103,8 @@ package struct Run: ~Copyable {
         // Not read through `self`: after a closure has captured that, Swift 6.3 frees fields that are not yet set.
         let director = Director(plan, isSteered: isSteered)
         self.director = director
-        analysis = Analysis(plan, reportsViolations: taps.violations, keepsChronicle: keepsChronicle)
-        surveyor = keepsChronicle ? Surveyor(plan) : nil
+        analysis = Analysis(plan, reportsViolations: taps.violations, detail: detail)
+        surveyor = detail == .chronicle ? Surveyor(plan) : nil
         tellsViolations = taps.violations
         let wanted = listeners.compactMap(\.onlyEvents)
         let sharesAll = wanted.count < listeners.count || taps.violations
@@ -202,7 +203,7 @@ extension Run {
         var taps = Taps()
         listener.tap(&taps)
         let simulator = try Simulator(plan.topology, seed: plan.seed, taps: taps)
-        self.init(plan, simulator, taps, [listener], nil, keepsChronicle: false, isSteered: true)
+        self.init(plan, simulator, taps, [listener], nil, detail: .figures, isSteered: true)
     }
 
     var now: Instant { simulator.now }

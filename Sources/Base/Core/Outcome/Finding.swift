@@ -1,5 +1,5 @@
 /// One way in which a run went wrong.
-package struct Symptom: Sendable {
+package struct Symptom: Equatable, Sendable {
     package enum Kind: String, Sendable {
         case rule
         /// A rule whose breaking fails nothing.

@@ -96,6 +96,7 @@
     }
 
     /// When to look again at what only a record can change. It passes over a silence, which in a capture may last years.
+    /// It keeps to whole periods, so a record that no referee sees changes no finding by being there or not.
     package func nextLook(every period: Interval) -> Instant {
         now + period * max(1, (nextRecord - now).nanoseconds / period.nanoseconds)
     }

@@ -25,13 +25,15 @@ extension Simulator {
     @inline(never) private mutating func launch(_ slot: Int32) {
         let (flow, size) = (transits[slot].packet.flow, transits[slot].packet.segment.frameSize)
         let sender = flow.source.node
-        record(.traffic(size, isRetransmission: transits[slot].packet.segment.isRetransmission), on: sender)
+        if taps.traffic {
+            record(.traffic(size, isRetransmission: transits[slot].packet.segment.isRetransmission), on: sender)
+        }
         if taps.packets.includesDepartures(from: sender) { recordPacket(slot, on: sender) }
         if let step = network.step(blocking: flow, at: sender) { return drop(slot, .fault(step: step), at: sender) }
 
         var queued: ByteCount?
         let passage = network.carry(size, upFrom: sender, at: now, queued: &queued)
-        if let queued { record(.queued(queued), on: sender) }
+        if let queued, taps.traffic { record(.queued(queued), on: sender) }
         let distance = network.distance(along: flow)
         switch passage {
         case .dropped(let cause):
@@ -51,7 +53,7 @@ extension Simulator {
         let receiver = transits[slot].packet.flow.destination.node
         var queued: ByteCount?
         let passage = network.carry(transits[slot].packet.segment.frameSize, downTo: receiver, at: now, queued: &queued)
-        if let queued { record(.queued(queued), on: receiver) }
+        if let queued, taps.traffic { record(.queued(queued), on: receiver) }
         switch passage {
         case .immediate:
             return true

@@ -123,7 +123,7 @@ extension Simulator {
         if side == .central { connection.airtimes.central += extra } else { connection.airtimes.peripheral += extra }
         connection.credit -= max(airtime + Bluetooth.gap, throttledTime(toSend: size, from: sender, to: receiver))
 
-        record(.traffic(size, isRetransmission: packet.isRepeat), on: sender)
+        if taps.traffic { record(.traffic(size, isRetransmission: packet.isRepeat), on: sender) }
         if isCaptured(sender, arrives ? receiver : sender) {
             let captured = RadioPacket(
                 side == .central ? .fromCentral : .fromPeripheral, connection.access, channel: connection.channel,
@@ -172,7 +172,9 @@ extension Simulator {
         _ pdu: (header: UInt8, payload: Bytes), from sender: NodeID, to receiver: NodeID,
         _ connection: BluetoothConnection
     ) {
-        record(.traffic(Bluetooth.size(ofPayload: pdu.payload.count), isRetransmission: false), on: sender)
+        if taps.traffic {
+            record(.traffic(Bluetooth.size(ofPayload: pdu.payload.count), isRetransmission: false), on: sender)
+        }
         guard isCaptured(sender, receiver) else { return }
         let packet = RadioPacket(
             .advertising, .advertising, channel: 37 + connection.hop % 3,

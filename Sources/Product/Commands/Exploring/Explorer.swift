@@ -75,7 +75,7 @@ final class Explorer {
             }
         }
         while !search.isOver, !stopsAtFirst || current.findings.isEmpty {
-            if Signals.hasCome { for (seed, trial) in search.stragglers { try take(trial, of: seed) } }
+            if Signals.hasCome { for (seed, trial) in try search.stragglers() { try take(trial, of: seed) } }
             try Signals.checkAfterReporting()
             if let (seed, trial, isRepeated) = try search.next() {
                 if isRepeated { current.repeatCount += 1 }

@@ -51,7 +51,7 @@ struct Sweeper {
             let next = try experiment.manuscript(ofPoint: point)
             manuscript = (point, next.text, next.files)
         }
-        var job = Crew.Job((manuscript.text, manuscript.files), Errand(seed: seed(ofRun: run), keepsFigures: true))
+        var job = Crew.Job((manuscript.text, manuscript.files), Errand(seed: seed(ofRun: run), yield: .figures))
         job.number = run
         return job
     }

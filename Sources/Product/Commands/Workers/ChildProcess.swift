@@ -7,6 +7,7 @@ final class ChildProcess {
     /// Joined to its standard input, output and errors.
     let socket: Int32
     private var id: pid_t?
+    private var chunk: [UInt8] = Array(repeating: 0, count: 64 << 10)
 
     /// `words` begin with the name that it is to know itself by.
     init(_ program: String, _ words: [String], environment: [String]) throws(FileError) {
@@ -49,7 +50,6 @@ final class ChildProcess {
 
     /// Waits for more of its output. Nil at the end of that.
     func read() -> Bytes? {
-        var chunk = [UInt8](repeating: 0, count: 64 << 10)
         let count = Glibc.read(socket, &chunk, chunk.count)
         return count > 0 ? Bytes(Array(chunk[..<count])) : count < 0 && errno == EINTR ? Bytes() : nil
     }

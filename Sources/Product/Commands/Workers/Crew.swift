@@ -12,6 +12,8 @@ final class Crew {
         var needsFreshWorker: Bool = false
         /// For the one who started it to know it by.
         var number: Int = 0
+        /// When a job of several seeds should end. Its answers can wait until the start, and it is cut short at the end.
+        var expected: ClosedRange<ContinuousClock.Instant>?
         fileprivate var wasKilled: Bool = false
 
         init(_ manuscript: (text: String, files: [String: Bytes]), _ errand: Errand, needsFreshWorker: Bool = false) {
@@ -21,9 +23,10 @@ final class Crew {
 
     static let jobs: Option = Option(name: "--jobs", value: "N", help: "Use this many processes (one for each core)")
 
-    private let size: Int
+    let size: Int
     private var idle: [Worker] = []
     private var busy: [(worker: Worker, job: Job)] = []
+    private var returned: [UInt64] = []
 
     init(_ arguments: Arguments) throws(UsageError) {
         size = min(try arguments.count(Self.jobs) ?? Int(sysconf(Int32(_SC_NPROCESSORS_ONLN))), 512)
@@ -40,25 +43,63 @@ final class Crew {
         busy.append((worker, job))
     }
 
-    /// Waits a moment for a job to end.
-    func next() throws -> (job: Job, trial: Trial)? {
+    /// Waits a moment for the first seed of a job to end. The job goes on with its other seeds, or gives them back.
+    func next(waiting: Bool = true) throws -> (job: Job, trial: Trial)? {
+        if let ended = try takeAnswer() { return ended }
+        if waiting { nap() }
         var watched = busy.map { pollfd(fd: $0.worker.socket, events: Int16(POLLIN), revents: 0) }
-        poll(&watched, nfds_t(watched.count), 100)
-        // The one that has waited longest comes first.
-        for index in watched.indices where watched[index].revents != 0 {
-            guard let answer = try busy[index].worker.read() else { continue }
+        poll(&watched, nfds_t(watched.count), waiting ? 100 : 0)
+        for index in watched.indices where watched[index].revents != 0 { busy[index].worker.read() }
+        return try takeAnswer()
+    }
+
+    /// The seeds that were to follow in a job whose worker died or took too long.
+    func takeReturnedSeeds() -> [UInt64] {
+        defer { returned = [] }
+        return returned
+    }
+
+    /// Waking for each answer of a quick seed would be much of its cost.
+    private func nap() {
+        let now = ContinuousClock.now
+        guard let end = busy.map({ $0.job.expected?.lowerBound ?? now }).min(), end > now else { return }
+        usleep(useconds_t((end - now) / .microseconds(1)))
+    }
+
+    /// The one that has waited longest comes first.
+    private func takeAnswer() throws -> (job: Job, trial: Trial)? {
+        for index in busy.indices {
+            guard let answer = try busy[index].worker.takeAnswer() else { continue }
             var (worker, job) = busy.remove(at: index)
-            if worker.isAlive { idle.append(worker) }
             switch answer {
             case .killed where !job.wasKilled:
-                (job.wasKilled, job.needsFreshWorker) = (true, true)
+                returned += job.errand.following
+                (job.errand.following, job.wasKilled, job.needsFreshWorker) = ([], true, true)
                 try start(job)
-                return nil
+                return try takeAnswer()
             // Twice is no accident: most likely it uses up the memory.
-            case .done(let trial), .killed(let trial): return (job, trial)
+            case .done(let trial), .killed(let trial):
+                carryOn(after: job, with: worker)
+                return (job, trial)
             }
         }
         return nil
+    }
+
+    /// A worker that is not kept ends.
+    private func carryOn(after job: Job, with worker: Worker) {
+        guard worker.isAlive else {
+            returned += job.errand.following
+            return
+        }
+        guard let errand = job.errand.rest else { return idle.append(worker) }
+        guard job.expected.map({ .now < $0.upperBound }) ?? true else {
+            returned += job.errand.following
+            return
+        }
+        var rest = job
+        rest.errand = errand
+        busy.append((worker, rest))
     }
 
     /// `check` is called while it waits, and may throw to give the job up.
@@ -73,5 +114,5 @@ final class Crew {
     }
 
     /// Ends the workers that are busy.
-    func dismiss() { busy = [] }
+    func dismiss() { (busy, returned) = ([], []) }
 }

@@ -3,26 +3,34 @@ import SquallKit
 import SquallReport
 import SquallWire
 
-/// What a worker is asked to run. It and the ``Trial`` that answers it each travel as one line of JSON.
+/// What a worker is asked to run. It and each ``Trial`` that answers it travel as one line of JSON.
 struct Errand {
     /// Nil for those that the worker has from its last errand.
     var text: String?
     var files: [String: Bytes]?
     var seed: UInt64?
-    var keepsLog: Bool = false
-    /// Whether the answer is to hold metrics and histograms.
-    var keepsFigures: Bool = false
+    /// Seeds to go on with. Each is answered by a trial of its own, which leaves out what those before it reached.
+    var following: [UInt64] = []
+    var yield: Trial.Yield = .identity
     /// The CPU time after which a run that makes no progress has hung.
     var patience: Interval = .seconds(10)
     var workLimit: Int = .max
     /// Asks for captures, a trace and a story, in this folder and under this id.
     var exhibit: (folder: String, id: String, rule: String)?
 
+    /// What is left once its first seed has been answered.
+    var rest: Errand? {
+        guard let next = following.first else { return nil }
+        var rest = self
+        (rest.seed, rest.following) = (next, Array(following.dropFirst()))
+        return rest
+    }
+
     var json: JSON {
         JSON(members: [
-            "text": text.map { JSON($0) }, "seed": seed.map { JSON($0) }, "log": .bool(keepsLog),
-            "figures": .bool(keepsFigures), "work": JSON(workLimit),
-            "patience": JSON(patience.nanoseconds),
+            "following": .array(following.map { JSON($0) }),
+            "text": text.map { JSON($0) }, "seed": seed.map { JSON($0) }, "yield": JSON(yield.rawValue),
+            "work": JSON(workLimit), "patience": JSON(patience.nanoseconds),
             "files": files.map { .object($0.map { JSON.Member(Bytes($0), .string(Crypto.base64($1))) }) },
             "exhibit": exhibit.map { JSON([$0.folder, $0.id, $0.rule]) },
         ])
@@ -32,8 +40,9 @@ struct Errand {
 extension Errand {
     init(_ json: JSON) {
         (text, seed) = (json["text"]?.text.text, json["seed"].seed)
-        (keepsLog, patience) = (json["log"] == .bool(true), Interval(nanoseconds: json["patience"]?.integer ?? 0))
-        (workLimit, keepsFigures) = (json["work"]?.integer ?? .max, json["figures"] == .bool(true))
+        following = json["following"].list.compactMap { Optional($0).seed }
+        yield = Trial.Yield(rawValue: json["yield"]?.text.text ?? "") ?? .identity
+        (workLimit, patience) = (json["work"]?.integer ?? .max, Interval(nanoseconds: json["patience"]?.integer ?? 0))
         files = json["files"]?.members.map {
             Dictionary($0.map { ($0.key.text, Crypto.bytes(fromBase64: $0.value.text) ?? "") }) { $1 }
         }

@@ -4,16 +4,21 @@ import SquallKit
 import SquallScenario
 import SquallWire
 
-/// Another process of this executable, which runs one errand at a time. Whatever ends it, ends only that errand.
+/// Another process of this executable, which runs one errand at a time. Whatever ends it, ends only one run.
 final class Worker {
     enum Answer {
         case done(Trial)
-        /// A signal from outside, which says nothing of the scenario.
+        /// An end that says nothing of this seed: a signal from outside, or a trap while others were read.
         case killed(Trial)
     }
 
     private let process: ChildProcess
     private var received: Bytes = Bytes()
+    /// Spares a long answer from being searched again for each chunk.
+    private var mayHaveLine: Bool = false
+    private var hasEnded: Bool = false
+    /// Whether it has yet to say that it has read an errand of several seeds.
+    private var isReadingAhead: Bool = false
     /// The first line of what it wrote that was no answer.
     private var lastWords: String?
     private var manuscript: (text: String, files: [String: Bytes])?
@@ -35,26 +40,36 @@ final class Worker {
         (errand.text, errand.files) = (
             hasFiles && manuscript?.text.utf8.elementsEqual(text.utf8) == true ? nil : text, hasFiles ? nil : files
         )
-        (manuscript, lastWords) = ((text, files), nil)
+        (manuscript, isReadingAhead) = ((text, files), !errand.following.isEmpty)
         // If it has died, reading will tell.
         ("\(errand.json.encoded())\n" as Bytes).write(to: socket)
     }
 
-    /// Call it when the socket is readable. Nil if there is more to come.
-    func read() throws(UsageError) -> Answer? {
-        guard let chunk = process.read() else { return ending() }
+    /// Call it when the socket is readable.
+    func read() {
+        guard let chunk = process.read() else {
+            hasEnded = true
+            return
+        }
         received.append(chunk)
-        guard chunk.contains(0x0a) else { return nil }
-        while let (line, rest) = received.split(at: "\n") {
+        if chunk.span.firstIndex(of: 0x0a) != nil { mayHaveLine = true }
+    }
+
+    /// The next of those that have been read.
+    func takeAnswer() throws(UsageError) -> Answer? {
+        while mayHaveLine, let (line, rest) = received.split(at: "\n") {
             received = rest
             guard let answer = line.split(at: WorkerLoop.mark)?.after, let json = try? JSON(parsing: answer) else {
                 lastWords = lastWords ?? (line.isEmpty ? nil : String(line.text.prefix(300)))
                 continue
             }
             if let failure = json.string { throw UsageError(failure.text) }
+            (lastWords, isReadingAhead) = (nil, false)
+            if json == .null { continue }
             return .done(Trial(json))
         }
-        return nil
+        mayHaveLine = false
+        return hasEnded ? ending() : nil
     }
 
     private func ending() -> Answer {
@@ -62,6 +77,6 @@ final class Worker {
         guard signal != SIGPROF else { return .done(Trial(Symptom(.hang, "the run stopped making progress"))) }
         let cause = signal == 0 ? "exited with status \(status)" : "died of signal \(signal)"
         let trial = Trial(Symptom(.crash, "the process \(cause)" + (lastWords.map { ": " + $0 } ?? "")))
-        return [SIGKILL, SIGTERM, SIGINT, SIGHUP].contains(signal) ? .killed(trial) : .done(trial)
+        return isReadingAhead || [SIGKILL, SIGTERM, SIGINT, SIGHUP].contains(signal) ? .killed(trial) : .done(trial)
     }
 }

@@ -18,24 +18,40 @@ enum WorkerLoop {
         var none = rlimit()
         setrlimit(Int32(RLIMIT_CORE.rawValue), &none)
         var manuscript: Manuscript?
+        var latest: Scenario?
         let parent = getppid()
         while let line = readLine(), let json = try? JSON(parsing: Bytes(line)) {
             let errand = Errand(json)
-            let answer: JSON
+            var told: Set<String> = []
             do {
                 if let text = errand.text {
                     manuscript = try Manuscript(text: text, files: errand.files ?? manuscript?.files ?? [:])
+                    latest = nil
                 }
-                guard let scenario = manuscript?.scenario(seed: errand.seed, protocols) else { return .badInput }
-                answer = try perform(errand, scenario, for: parent).json
+                guard let manuscript else { return .badInput }
+                // All are read first, since a run drives the reader's code out of the cache. Null says that they are.
+                let scenarios = ([errand.seed] + errand.following).map { seed in
+                    let scenario = seed.flatMap { latest?.reseeded($0) } ?? manuscript.scenario(seed: seed, protocols)
+                    latest = scenario
+                    return scenario
+                }
+                if scenarios.count > 1 { answer(.null) }
+                for scenario in scenarios {
+                    var trial = try perform(errand, scenario, for: parent)
+                    trial.reached.removeAll { !told.insert($0).inserted }
+                    answer(trial.json)
+                }
             } catch let diagnostic as Diagnostic {
-                answer = Trial(Symptom(.invalid, diagnostic.message)).json
+                for _ in 0...errand.following.count { answer(Trial(Symptom(.invalid, diagnostic.message)).json) }
             } catch {
-                answer = JSON("\(error)")
+                answer(JSON("\(error)"))
             }
-            ("\n\(String(mark))\(answer.encoded())\n" as Bytes).write(to: STDOUT_FILENO)
         }
         return .passed
+    }
+
+    private static func answer(_ json: JSON) {
+        ("\n\(String(mark))\(json.encoded())\n" as Bytes).write(to: STDOUT_FILENO)
     }
 
     private static func perform(_ errand: Errand, _ scenario: Scenario, for parent: pid_t) throws -> Trial {
@@ -48,9 +64,7 @@ enum WorkerLoop {
         }
         try progress()
         guard let (path, id, rule) = errand.exhibit, let plan = scenario.plan else {
-            return try Trial(
-                scenario, keepsLog: errand.keepsLog, keepsFigures: errand.keepsFigures, workLimit: errand.workLimit,
-                progress: progress)
+            return try Trial(scenario, yielding: errand.yield, workLimit: errand.workLimit, progress: progress)
         }
         var trial = Trial()
         let folder = try OutputFolder(path, claiming: RunFiles(id: id, plan).paths)

@@ -6,6 +6,18 @@ import SquallWire
 
 /// One run, as much of it as exploring, shrinking and sweeping need. It is small enough to pass between processes.
 package struct Trial {
+    /// What is wanted beside the symptoms and what was reached.
+    package enum Yield: String, Sendable {
+        /// Nothing, which is quickest.
+        case symptoms
+        /// The digest, the work and the strikes.
+        case identity
+        /// Those and the log.
+        case log
+        /// Those three, the metrics and the histograms.
+        case figures
+    }
+
     private struct Excess: Error {}
 
     package var symptoms: [Symptom] = []
@@ -29,19 +41,19 @@ package struct Trial {
 
     /// `progress` is as for ``Run``. A run that makes many more records than `workLimit` is given up as invalid.
     package init(
-        _ scenario: Scenario, keepsLog: Bool = false, keepsFigures: Bool = false, workLimit: Int = .max,
+        _ scenario: Scenario, yielding yield: Yield = .identity, workLimit: Int = .max,
         progress: () throws -> Void = {}
-    )
-        throws
-    {
+    ) throws {
         guard let plan = scenario.plan else {
             symptoms = [Symptom(.invalid, scenario.diagnostics.first { $0.severity == .error }?.message ?? "")]
             return
         }
-        let (states, diary) = (StateWatch(plan.topology), keepsLog ? Diary(plan) : nil)
+        let (states, diary) = (StateWatch(plan.topology), yield == .log ? Diary(plan) : nil)
+        let listeners: [any RunListener] = [states] + (diary.map { [$0] } ?? [])
         let outcome: Outcome
         do {
-            outcome = try Run.outcome(of: plan, listeners: [states] + (diary.map { [$0] } ?? [])) { _, records in
+            outcome = try Run.outcome(of: plan, listeners: listeners, detail: yield == .symptoms ? .verdicts : .figures)
+            { _, records in
                 try progress()
                 if records > workLimit { throw Excess() }
             }
@@ -51,9 +63,10 @@ package struct Trial {
         }
         symptoms = outcome.symptoms(among: plan.topology.directory)
         reached = outcome.rules.compactMap { $0.all.exercised > 0 ? $0.rule.id : nil } + states.transitions
+        guard yield != .symptoms else { return }
         for fault in outcome.faults { strikes[fault.step] = fault.first }
         (digest, work, log) = (outcome.digest.hex, outcome.records, diary?.text ?? Bytes())
-        guard keepsFigures else { return }
+        guard yield == .figures else { return }
         for (metric, value) in outcome.metrics { metrics[metric.name] = value }
         histograms = outcome.histograms
     }

@@ -68,7 +68,8 @@ package struct RunFiles: Sendable {
         if let pipe = options.pipe { recorders.append(try AnnotatingRecorder(pipe: pipe, plan, options)) }
         if let trace { recorders.append(TraceRecorder(try folder.create(trace), plan: plan)) }
         let outcome = try Run.outcome(
-            of: plan, listeners: recorders + listeners, bridge: try bridge(), keepsChronicle: keepsChronicle
+            of: plan, listeners: recorders + listeners, bridge: try bridge(),
+            detail: keepsChronicle ? .chronicle : .figures
         ) { time in
             for recorder in recorders { try recorder.check() }
             try progress(time)
