@@ -13,7 +13,7 @@ struct LicenseServer: Machine {
     static var name: String { "license_server" }
     static var path: Bytes { "/license" }
 
-    private static let keys: Key<Texts?> = Key("api_keys", .texts, "The keys that it knows; any by default")
+    private static let keys: Key<Texts?> = Key("api_keys", .texts, "The keys that it knows; any by default").secret
     private static let lifetime: Key<Interval> = Key(
         "expires_in", .delay, default: .seconds(365 * 86_400), "How long a licence is good for")
     private static let status: Key<Int?> = Key(

@@ -2,6 +2,7 @@
 package enum CommonOptions {
     package static let key: Key<Bytes> = Key("key", .text, default: "app-key", "The application's public key")
     package static let secret: Key<Bytes> = Key("secret", .text, default: "app-secret", "What signatures are made with")
+        .secret
     package static let autoReconnect: Key<Bool> = Key(
         "auto_reconnect", .flag, default: true, "Whether to reconnect after losing the connection")
     package static let acceptQueue: Key<Int?> = Key(

@@ -54,14 +54,26 @@ public final class Field: Sendable {
         package var companion: String?
     }
 
+    /// The part of a field that must stay out of all that Squall writes, but for captures.
+    package enum Secrecy: Sendable {
+        case value
+        /// The names in a mapping, where those are tokens.
+        case names
+    }
+
     @usableFromInline package let name: String
     package let kind: Kind
     package let defaultValue: Value?
     package let isRequired: Bool
     package let help: String
     package let company: Company
+    package let secrecy: Secrecy?
 
-    init(name: String, kind: Kind, defaultValue: Value?, isRequired: Bool, help: String, company: Company = Company()) {
+    init(
+        name: String, kind: Kind, defaultValue: Value?, isRequired: Bool, help: String, company: Company = Company(),
+        secrecy: Secrecy? = nil
+    ) {
+        self.secrecy = secrecy
         (self.name, self.kind, self.defaultValue) = (name, kind, defaultValue)
         (self.isRequired, self.help, self.company) = (isRequired, help, company)
     }
@@ -72,7 +84,8 @@ public final class Field: Sendable {
 
     /// The same, where it must be given.
     package var required: Field {
-        Field(name: name, kind: kind, defaultValue: nil, isRequired: true, help: help, company: company)
+        Field(
+            name: name, kind: kind, defaultValue: nil, isRequired: true, help: help, company: company, secrecy: secrecy)
     }
 
     /// The same, where none of these may be given beside it.
@@ -92,7 +105,8 @@ public final class Field: Sendable {
         var company = company
         change(&company)
         return Field(
-            name: name, kind: kind, defaultValue: defaultValue, isRequired: isRequired, help: help, company: company)
+            name: name, kind: kind, defaultValue: defaultValue, isRequired: isRequired, help: help, company: company,
+            secrecy: secrecy)
     }
 }
 
@@ -109,6 +123,18 @@ public struct Key<Setting: SettingValue>: Sendable {
     /// A field that may be left out.
     public init(_ name: String, _ kind: Field.Kind, default setting: Setting, _ help: String) {
         field = Field(name: name, kind: kind, defaultValue: setting.value, isRequired: false, help: help)
+    }
+
+    private init(_ field: Field) { self.field = field }
+
+    /// The same, for a secret, password or token. Squall keeps its value out of everything but captures.
+    public var secret: Key { keepingSecret(.value) }
+
+    package func keepingSecret(_ secrecy: Field.Secrecy) -> Key {
+        Key(
+            Field(
+                name: field.name, kind: field.kind, defaultValue: field.defaultValue, isRequired: field.isRequired,
+                help: field.help, company: field.company, secrecy: secrecy))
     }
 }
 

@@ -28,7 +28,8 @@ final class PhoneOptions {
     private static let sizeLimit: Key<ByteCount> = Key(
         "max_message_size", .size(limit: .mebibytes(64)), default: .kibibytes(2), "The most data in one message")
     private static let apiKey: Key<Bytes> = Key(
-        "api_key", .text, default: "app-key", "Phones link only with those that have the same")
+        "api_key", .text, default: "app-key", "Phones link only with those that have the same"
+    ).secret
     private static let bundleID: Key<Bytes> = Key("bundle_id", .text, default: "app", "What the licence is for")
     private static let licensed: Key<Bool> = Key(
         "licensed", .flag, default: true, "Whether its licence has been checked before")

@@ -21,7 +21,7 @@ final class ClientOptions {
     private static let syncPath: Key<Bytes?> = Key(
         "fullsync_path", .path, "Where the databases are, in place of the base path and /fullsync")
     private static let username: Key<Bytes?> = Key("username", .text, "For Basic authentication of replications")
-    private static let password: Key<Bytes> = Key("password", .text, default: "", "Goes with the username")
+    private static let password: Key<Bytes> = Key("password", .text, default: "", "Goes with the username").secret
     private static let batchSize: Key<Int> = Key(
         "batch_size", .count(atLeast: 1, atMost: 10_000), default: 100, "Documents from one checkpoint to the next")
     private static let heartbeat: Key<Interval> = Key(

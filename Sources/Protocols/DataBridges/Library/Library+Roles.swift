@@ -51,7 +51,7 @@ extension Library {
     private static let tokenName: Key<Bytes> = Key("target", .text, "The channel or RPC server that was asked about")
     private static let tokenSource: Key<LibraryOptions.TokenSource> = Key(
         "with", .choice(["valid", "forged", "refused", "empty"]), default: .valid, "What kind of token to give")
-    private static let token: Key<Bytes?> = Key("token", .text, "Give this token, and sign none")
+    private static let token: Key<Bytes?> = Key("token", .text, "Give this token, and sign none").secret
     private static let object: Key<LibraryObject> = Key(
         "object", .choice(LibraryObject.allCases.map(\.rawValue)), "What to bind to")
     private static let anyObject: Key<LibraryObject?> = Key("object", object.field.kind, "Only those bound to this")

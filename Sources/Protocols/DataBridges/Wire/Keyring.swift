@@ -20,7 +20,7 @@ struct Keyring {
     static let publish: Key<Bool?> = Key(
         "publish", .flag, "Whether its clients may publish to public channels; true by default")
     static let rpc: Key<Bool?> = Key("rpc", .flag, "Whether its clients may call RPC servers; true by default")
-    private static let secret: Key<Bytes?> = Key("secret", .text, "The router's own by default")
+    private static let secret: Key<Bytes?> = Key("secret", .text, "The router's own by default").secret
     private static let keys: Key<Named<Settings>?> = Key(
         "keys", .named(.record([publish.field, rpc.field, secret.field])), "Further keys, and what each key may do")
     static let fields: [Field] = [CommonOptions.key.field, CommonOptions.secret.field, keys.field]

@@ -9,7 +9,8 @@ struct BackendOptions {
         "request_timeout", .interval, default: .seconds(30), "How long a server may take to answer")
     private static let authPath: Key<Bytes?> = Key("auth_endpoint", .path, "A further path for channel signatures")
     private static let authorization: Key<Bytes?> = Key(
-        "authorization", .text, "The Authorization header without which auth requests get 403")
+        "authorization", .text, "The Authorization header without which auth requests get 403"
+    ).secret
     private static let denied: Key<Texts?> = Key("deny", .texts, "Channels and users whose auth requests get 403")
 
     static let fields: [Field] =

@@ -28,12 +28,13 @@ extension Client {
         defects: ClientDefect.descriptions
     ) { Client($0) }
 
-    private static let auth: Key<Bytes?> = Key("auth", .text, "A signature that the application got by itself")
+    private static let auth: Key<Bytes?> = Key("auth", .text, "A signature that the application got by itself").secret
     private static let channelData: Key<Bytes?> = Key("channel_data", .content, "The user that it was made for")
     private static let member: Key<Bytes> = Key("member", .text, "A user's id")
     private static let boundChannel: Key<Bytes?> = Key("channel", .text, "Without it, the client's global bindings")
     private static let boundEvent: Key<Bytes?> = Key("event", .text, "Without it, every event")
     private static let token: Key<Bytes?> = Key("token", .hex, "The device token; one from the node's name by default")
+        .secret
     private static let interest: Key<Bytes> = Key("interest", .text, "The interest's name")
 
     private static func grant(in arguments: Settings) -> Grant? {

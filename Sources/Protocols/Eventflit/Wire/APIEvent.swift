@@ -82,6 +82,7 @@ extension [APIEvent] {
                 tickets.append(Ticket(serial))
                 context.notePublish(
                     channel: channel, name: event.name, data: event.data ?? Bytes(), ticket: tickets.last)
+                if let socketID = event.socketID { context.note(.withheld(from: context.symbol(socketID))) }
             }
         }
         return tickets

@@ -30,12 +30,14 @@ final class ClientOptions {
     static let headers: Key<Texts?> = Key(
         "http_headers", .table, "Headers for the handshake, or for every request of the HTTP transport")
     static let token: Key<Bytes> = Key(
-        "entitlement_token", .text, default: "", "What the server judges the client's rights by")
+        "entitlement_token", .text, default: "", "What the server judges the client's rights by"
+    ).secret
     static let jwt: Key<Settings?> = Key(
         "jwt", .record(Permissions.fields + [lifetime.field, renews.field, CommonOptions.secret.field]),
         "In place of a token: has the application sign one with these permissions")
     static let externalToken: Key<Bytes> = Key(
-        "external_token", .text, default: "", "Where to be notified while offline")
+        "external_token", .text, default: "", "Where to be notified while offline"
+    ).secret
     static let logLevel: Key<LogLevel> = Key("log_level", default: .error, "Which log events it gives")
     static let patience: Key<Int> = Key(
         "notify_after_failed_connection_attempts", .count(atLeast: 1), default: 1,

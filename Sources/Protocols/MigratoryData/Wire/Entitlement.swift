@@ -53,10 +53,12 @@ struct Entitlement {
 
     private static let mode: Key<Mode> = Key("entitlement", default: .none, "How tokens are judged")
     private static let allowToken: Key<Bytes?> = Key(
-        "entitlement_allow_token", .text, "With basic: the token that may publish")
+        "entitlement_allow_token", .text, "With basic: the token that may publish"
+    ).secret
     private static let rules: Key<Named<Settings>?> = Key(
         "entitlement_rules", .named(.record(Permissions.fields)),
-        "With rules: the tokens that may connect, and their subjects")
+        "With rules: the tokens that may connect, and their subjects"
+    ).keepingSecret(.names)
     static let fields: [Field] = [
         mode.field, allowToken.field.needing(mode.field), rules.field.needing(mode.field), CommonOptions.secret.field,
     ]
