@@ -30,6 +30,15 @@ struct SourceText {
         }
     }
 
+    /// The same file with other text.
+    init(_ source: SourceText, lines: [Substring]) {
+        file = source.file
+        isJSON = source.isJSON
+        bytes = Array(lines.joined(separator: "\n").utf8)
+        self.lines = lines
+        lastLine = lines.lastIndex { !$0.isEmpty } ?? 0
+    }
+
     /// Both count from zero, as libyaml's do. The end of the file counts as the end of its last line.
     func position(line: Int, column: Int) -> SourcePosition {
         var (line, column) = (line, column)

@@ -65,6 +65,22 @@ final class YAMLEvents {
         }
     }
 
+    /// In place of ``next()``: the lines below each `|` or `>` that hold its text, up to any fault in the file.
+    func blockScalarLines() -> [Range<Int>] {
+        var blocks: [Range<Int>] = []
+        var token = yaml_token_t()
+        while yaml_parser_scan(parser, &token) == 1, token.type != YAML_NO_TOKEN {
+            defer { yaml_token_delete(&token) }
+            guard token.type == YAML_SCALAR_TOKEN,
+                [YAML_LITERAL_SCALAR_STYLE, YAML_FOLDED_SCALAR_STYLE].contains(token.data.scalar.style)
+            else { continue }
+            // One that ends the file without a line feed ends within its last line.
+            let (start, end) = (token.start_mark.line + 1, token.end_mark.line + (token.end_mark.column > 0 ? 1 : 0))
+            blocks.append(start..<max(start, end))
+        }
+        return blocks
+    }
+
     /// Passing over a tag would read `!include a.yaml` as a name, and `!= 5` as 5.
     private func checkTag(of event: yaml_event_t) throws(Diagnostic) {
         let tag: UnsafeMutablePointer<UInt8>? =
@@ -99,6 +115,8 @@ final class YAMLEvents {
         let advice =
             if place.excerpt.prefix(while: \.isWhitespace).contains("\t") {
                 "indent with spaces, not tabs"
+            } else if place.excerpt.unicodeScalars.dropFirst(place.column - 1).first == "\t" {
+                "type a space in place of this tab"
             } else if source.bytes.starts(with: "```".utf8) {
                 "remove the Markdown fences round the scenario"
             } else if let line = source.lineWithNoBreakSpace(upTo: place.line) {

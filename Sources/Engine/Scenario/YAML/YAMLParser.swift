@@ -16,7 +16,7 @@ struct YAMLParser {
     private let events: YAMLEvents
     private var anchors: [String: Measured] = [:]
 
-    init(_ source: SourceText) { events = YAMLEvents(source) }
+    init(_ source: SourceText) { events = YAMLEvents(source.withoutStrayTabs()) }
 
     mutating func parse() throws(Diagnostic) -> YAMLNode {
         let first = try events.next()
