@@ -169,10 +169,11 @@ struct ClusterTests {
         #expect(play.messages("app") == ["UPDATE 0", "UPDATE 1"] && play.statuses("app", "DATA") == ["DATA_RESYNC /a"])
     }
 
+    /// Only a group's first and last members are compared when the scenario is read.
     @Test func membersWhoseOptionsDifferSaySo() throws {
-        let play = try play("a: {role: server}, b: {role: server, options: {delivery: guaranteed}}", [])
-        #expect(
-            play.codes("b") == ["cluster_mismatch"] && play.events("error")[0]["message"].contains("another delivery"))
+        let play = try play("hub: {role: server, count: 3, options: {subject_groups: $(1 + index % 2)}}", [])
+        let errors = play.events("error", where: ["code": "cluster_mismatch"])
+        #expect(errors.first?["message"].contains("another subject_groups") == true)
     }
 
     @Test func aPublishThatSleptInAFrozenMemberIsNotTakenASecondTime() throws {

@@ -174,9 +174,9 @@ struct DiagnosticTests {
                 "test.yaml -> a.yaml -> ./test.yaml") == true)
     }
 
-    @Test func identicalRepeatsGetAWarning() throws {
+    @Test func identicalRepeatsGetNoWarning() throws {
         let scenario = try load(
             Self.start + "timeline: [{who: api, every: 1s, do: publish, channel: c, event: e, data: same}]")
-        #expect(scenario.plan != nil && scenario.diagnostics.map(\.severity) == [.warning])
+        #expect(scenario.plan != nil && scenario.diagnostics.isEmpty)
     }
 }

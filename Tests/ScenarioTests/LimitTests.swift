@@ -22,7 +22,7 @@ struct LimitTests {
 
     @Test func parametersThatDoubleAreWeighedTogether() throws {
         let doubling = "params:\n  p0: xxxxxxxx\n" + lines(20) { "  p\($0 + 1): $p\($0)$p\($0)" }
-        #expect(try messages(doubling) == [])
+        #expect(try messages(doubling + "description: $p20") == [])
         #expect(
             try messages(doubling + lines(50) { "  q\($0): $p20" })
                 == ["with this, variables expand to more than 64MiB of text; use 'size'"])
@@ -30,7 +30,7 @@ struct LimitTests {
 
     @Test func definitionsAreCountedAndSoIsTheirChain() throws {
         func chain(_ length: Int) -> String {
-            "params:\n" + lines(length - 1) { "  p\($0): $p\($0 + 1)" } + "  p\(length - 1): 1"
+            "params:\n" + lines(length - 1) { "  p\($0): $p\($0 + 1)" } + "  p\(length - 1): 1\nname: $p0"
         }
         #expect(try messages(chain(32)) == [])
         #expect(try messages(chain(40)) == ["'p0' is defined by way of over 32 later ones; move it below them"])

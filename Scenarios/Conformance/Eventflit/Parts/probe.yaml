@@ -15,7 +15,7 @@ nodes:
     role: server
     defects: [$defect]
     options: {app_id: $app_id, key: $key, secret: $secret, dialect: $dialect}
-  probe: {role: peer, options: {app_id: $app_id, key: $key, secret: $secret}}
+  probe: {role: peer, options: {key: $key, secret: $secret}}
 
 timeline:
   - {when: {who: probe, event: done}, after: 50ms, do: stop}

@@ -11,8 +11,6 @@ package struct ActionDescription: Sendable {
     package let isAutomatic: Bool
     /// Standing actions that it ends whatever their arguments, beside the one that it undoes.
     package let ends: [String]
-    /// Whether deliveries are matched to it by its data alone. A call's are not, nor those of a message with an id.
-    package let isMatchedByData: Bool
     /// Nil unless its arguments decide whether it is standing.
     package var standing: Standing?
 }
@@ -42,13 +40,11 @@ public struct Action<Command>: Sendable {
         _ name: String, _ help: String, arguments: [Field] = [], undo: String? = nil, isStanding: Bool = false,
         isAutomatic: Bool = false,
         ends: [String] = [],
-        isMatchedByData: Bool = true,
         command: @escaping @Sendable (Settings) -> Command
     ) {
         description = ActionDescription(
             name: name, help: help, arguments: arguments, undo: undo, isStanding: isStanding, isAutomatic: isAutomatic,
-            ends: ends,
-            isMatchedByData: isMatchedByData)
+            ends: ends)
         self.command = command
     }
 

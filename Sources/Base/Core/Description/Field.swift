@@ -1,5 +1,5 @@
 /// An option of a role, or an argument of an action.
-public final class Field: Sendable {
+public final class Field: Sendable, Constrainable {
     /// What a scenario may write for it.
     public indirect enum Kind: Sendable {
         case text
@@ -46,12 +46,17 @@ public final class Field: Sendable {
         case list(Kind)
     }
 
-    /// How it stands to the other fields of its mapping.
-    package struct Company: Sendable {
+    /// How it stands to the other fields of its mapping, and to the rest of a scenario.
+    package struct Constraints: Sendable {
         package var rivals: [String] = []
         /// Whether one of its rivals must be given if it is not.
         package var isOneOfRivals: Bool = false
         package var companion: String?
+        /// Why it never has an effect, if so.
+        package var idleness: String?
+        package var conditions: [Condition] = []
+        package var refusals: [@Sendable (Settings) -> String?] = []
+        package var checks: [(severity: Diagnostic.Severity, objections: @Sendable (Situation) -> [String])] = []
     }
 
     /// The part of a field that must stay out of all that Squall writes, but for captures.
@@ -66,16 +71,17 @@ public final class Field: Sendable {
     package let defaultValue: Value?
     package let isRequired: Bool
     package let help: String
-    package let company: Company
+    package let constraints: Constraints
     package let secrecy: Secrecy?
 
     init(
-        name: String, kind: Kind, defaultValue: Value?, isRequired: Bool, help: String, company: Company = Company(),
+        name: String, kind: Kind, defaultValue: Value?, isRequired: Bool, help: String,
+        constraints: Constraints = Constraints(),
         secrecy: Secrecy? = nil
     ) {
         self.secrecy = secrecy
         (self.name, self.kind, self.defaultValue) = (name, kind, defaultValue)
-        (self.isRequired, self.help, self.company) = (isRequired, help, company)
+        (self.isRequired, self.help, self.constraints) = (isRequired, help, constraints)
     }
 
     /// Recipients are drawn during the run, and so are no part of a step's settings.
@@ -85,7 +91,8 @@ public final class Field: Sendable {
     /// The same, where it must be given.
     package var required: Field {
         Field(
-            name: name, kind: kind, defaultValue: nil, isRequired: true, help: help, company: company, secrecy: secrecy)
+            name: name, kind: kind, defaultValue: nil, isRequired: true, help: help, constraints: constraints,
+            secrecy: secrecy)
     }
 
     /// The same, where none of these may be given beside it.
@@ -101,17 +108,18 @@ public final class Field: Sendable {
         }
     }
 
-    private func changing(_ change: (inout Company) -> Void) -> Field {
-        var company = company
-        change(&company)
+    package func changing(_ change: (inout Constraints) -> Void) -> Field {
+        var constraints = constraints
+        change(&constraints)
         return Field(
-            name: name, kind: kind, defaultValue: defaultValue, isRequired: isRequired, help: help, company: company,
+            name: name, kind: kind, defaultValue: defaultValue, isRequired: isRequired, help: help,
+            constraints: constraints,
             secrecy: secrecy)
     }
 }
 
 /// A field together with its Swift type, to read ``Settings`` by.
-public struct Key<Setting: SettingValue>: Sendable {
+public struct Key<Setting: SettingValue>: Sendable, Constrainable {
     /// For a role's options or an action's arguments.
     public let field: Field
 
@@ -127,6 +135,8 @@ public struct Key<Setting: SettingValue>: Sendable {
 
     private init(_ field: Field) { self.field = field }
 
+    package func changing(_ change: (inout Field.Constraints) -> Void) -> Key { Key(field.changing(change)) }
+
     /// The same, for a secret, password or token. Squall keeps its value out of everything but captures.
     public var secret: Key { keepingSecret(.value) }
 
@@ -134,7 +144,7 @@ public struct Key<Setting: SettingValue>: Sendable {
         Key(
             Field(
                 name: field.name, kind: field.kind, defaultValue: field.defaultValue, isRequired: field.isRequired,
-                help: field.help, company: field.company, secrecy: secrecy))
+                help: field.help, constraints: field.constraints, secrecy: secrecy))
     }
 }
 

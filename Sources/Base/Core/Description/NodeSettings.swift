@@ -30,3 +30,13 @@ extension Circle: SettingValue {
     public static func reading(_ value: Value?) -> Self? { if case .circle(let circle) = value { circle } else { nil } }
     public var value: Value? { .circle(self) }
 }
+
+extension Settings {
+    /// Whether the scenario gave the field a value of its own.
+    package func gives(_ field: Field) -> Bool { values[field.name] != nil && values[Self.mark(of: field)] == nil }
+
+    /// Gives a field that names one node the scenario's first of its role.
+    package mutating func markAsDefault(_ field: Field) { values[Self.mark(of: field)] = .flag(true) }
+
+    private static func mark(of field: Field) -> String { field.name + " by default" }
+}

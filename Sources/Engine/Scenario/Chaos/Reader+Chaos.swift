@@ -16,6 +16,17 @@ extension Reader {
         }
     }
 
+    private func warnOfIdleKeys(_ keys: Mapping, kinds: [FaultKind], who: NodeSet) {
+        if kinds.distinct == [.reset], let position = keys.position(of: "for") {
+            report(Diagnostic(.warning, "'for' does nothing here, since a reset takes no time", at: position))
+        }
+        if kinds.contains(.degrade), environment.world?.bluetooth == nil, let position = keys.position(of: "faults"),
+            who.subtracting(nodes { $0.role.stance == .roams }).isEmpty
+        {
+            report(Diagnostic(.warning, "'degrade' is never drawn, since it changes no ideal radio", at: position))
+        }
+    }
+
     private func chaos(_ keys: Mapping) -> Chaos? {
         let duration = environment.end.sinceStart
         let kinds = keys["faults"].flatMap { node in
@@ -25,6 +36,10 @@ extension Reader {
         }
         let who = drawnNodes(keys["who"], purpose: "chaos") ?? nodes { !$0.role.isScripted }
         let (atOnce, longest) = (count(keys["at_once"], in: 1...1000), interval(keys["for"], .positive))
+        if let longest, longest < .milliseconds(1), let node = keys["for"] {
+            report("no fault is this short, so none would be drawn; write 1ms or more", at: node.position)
+        }
+        warnOfIdleKeys(keys, kinds: kinds ?? [], who: who)
         let settle = interval(keys["settle"]) ?? duration / 4
         guard settle < duration else {
             return fail("this leaves no time for faults; raise 'duration'", at: (keys["settle"] ?? keys.node).position)

@@ -130,7 +130,10 @@ struct Storm {
             guard !others.isEmpty else { return nil }
             let group = pick(others)
             let one = name(pick(NodeSet(group.nodes).subtracting(NodeSet(node)))).scalar ?? group.name
-            return [("from", random.chance(0.5) ? group.name : one)] + (random.chance(0.3) ? [("one_way", "true")] : [])
+            let from = random.chance(0.5) ? group.name : one
+            // Radios are cut off both ways.
+            let isOneWay = random.chance(0.3) && environment.casting.contains { $0.role.stance != .roams }
+            return [("from", from)] + (isOneWay ? [("one_way", "true")] : [])
         case .degrade:
             let changes = [("loss", pick(["5%", "15%", "40%"])), ("bandwidth", pick(["20kbit", "200kbit"]))]
             let isRadio = environment.casting[environment.directory.locate(node).group].role.stance == .roams

@@ -27,7 +27,6 @@ extension Reader {
         guard let fault = late(samples, at: keys.node.position, { $0.fault(kind, keys, until: until) }) else {
             return nil
         }
-        if case .degrade(let change) = fault.sample { warnIfRadiosIgnore(change, keys, who: who.sample.candidates) }
         guard case .churn(let churn) = fault.sample, churn.exit == .disconnect else { return fault }
 
         let selected = environment.directory.groups(in: who.sample.candidates)
@@ -38,17 +37,6 @@ extension Reader {
         return fail(
             "'\(name)' cannot disconnect; add leave: offline or leave: crash", at: (keys["leave"] ?? keys.node).position
         )
-    }
-
-    private func warnIfRadiosIgnore(_ change: LinkChange, _ keys: Mapping, who: NodeSet) {
-        guard let world = environment.world, who.subtracting(nodes { $0.role.stance == .roams }).isEmpty else { return }
-        let link = change.applied(to: .ideal)
-        guard world.bluetooth == nil || [link.up, link.down].allSatisfy({ $0.loss == 0 && $0.bandwidth == nil }) else {
-            return
-        }
-        let message =
-            "this changes only the way to the Internet; just loss and bandwidth reach a radio, and only that of ble"
-        report(Diagnostic(.warning, message, at: keys.node.position))
     }
 
     private func fault(_ kind: FaultKind, _ keys: Mapping, until: Instant) -> Fault? {

@@ -18,12 +18,7 @@ extension Reader {
     /// A profile's name, or link keys.
     func link(_ node: YAMLNode) -> Link? {
         guard node.scalar == nil else { return profile(node) }
-        guard let keys = mapping(node, "a link", keys: Self.linkKeys) else { return nil }
-        let link = linkChange(keys).applied(to: .ideal)
-        if link.up.bandwidth == nil, link.down.bandwidth == nil, let position = keys.position(of: "queue") {
-            report(Diagnostic(.warning, "a queue never fills on a link with no limit; add 'bandwidth'", at: position))
-        }
-        return link
+        return mapping(node, "a link", keys: Self.linkKeys).map { linkChange($0).applied(to: .ideal) }
     }
 
     func linkChange(_ keys: Mapping) -> LinkChange {

@@ -84,7 +84,7 @@ extension Reader {
                 var settings = reader.settings(options, fields: role.options, protocolName: description.name)
                 settings?.defects = defects
                 return settings
-            }
+            }.map { refusing($0, from: given, by: role.options, samples: samples) }
         }
         let link = keys["link"].map { node in late(samples, at: position) { $0.link(node) } } ?? Late(.ideal)
         let region =

@@ -6,7 +6,7 @@ extension Reader {
     func settings(_ mapping: Mapping, fields: [Field], protocolName: String) -> Settings? {
         var settings = Settings()
         var isComplete = true
-        for field in fields { checkCompany(of: field, in: mapping) }
+        for field in fields { checkRivalsAndCompanion(of: field, in: mapping) }
         for field in fields where !field.isOfRecipients {
             let value: Value?
             if let node = mapping[field.name] {
@@ -19,6 +19,7 @@ extension Reader {
                         at: mapping.node.position)
                 }
                 value = .nodes(Array(nodes))
+                if case .node = field.kind { settings.markAsDefault(field) }
             } else if field.isRequired {
                 _ = require(field.name, in: mapping, "...")
                 value = nil
@@ -31,18 +32,18 @@ extension Reader {
         return isComplete ? settings : nil
     }
 
-    private func checkCompany(of field: Field, in mapping: Mapping) {
+    private func checkRivalsAndCompanion(of field: Field, in mapping: Mapping) {
         guard mapping[field.name] != nil else {
-            guard field.company.isOneOfRivals, mapping.misspelt.isEmpty,
-                !field.company.rivals.contains(where: { mapping[$0] != nil })
+            guard field.constraints.isOneOfRivals, mapping.misspelt.isEmpty,
+                !field.constraints.rivals.contains(where: { mapping[$0] != nil })
             else { return }
-            let choices = ([field.name] + field.company.rivals).map { "'\($0)'" }.joined(separator: ", ")
+            let choices = ([field.name] + field.constraints.rivals).map { "'\($0)'" }.joined(separator: ", ")
             return report("\(mapping.subject) needs one of \(choices); add it", at: mapping.node.position)
         }
-        for rival in field.company.rivals {
+        for rival in field.constraints.rivals {
             forbid(rival, in: mapping, because: "cannot go with '\(field.name)'; keep one of them")
         }
-        if let companion = field.company.companion, mapping[companion] == nil {
+        if let companion = field.constraints.companion, mapping[companion] == nil {
             forbid(field.name, in: mapping, because: "does nothing without '\(companion)'; add that, or remove this")
         }
     }

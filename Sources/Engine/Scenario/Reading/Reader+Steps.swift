@@ -120,20 +120,14 @@ extension Reader {
                 $0.settings(keys, fields: action.arguments, protocolName: protocolName)
             }
             guard let arguments else { return nil }
-            if arguments.isConstant, !role.isScripted, action.isMatchedByData,
-                keys["every"] != nil || keys["rate"] != nil || keys["burst"] != nil,
-                let data = keys[Payload.data.field.name]
-            {
-                let advice =
-                    "identical repeats cannot be told apart; put $n in the data, or use 'size'"
-                report(Diagnostic(.warning, advice, at: data.position))
-            }
             let recipients = action.arguments.filter(\.isOfRecipients).compactMap { field in
                 keys[field.name].flatMap { node in late(samples, at: node.position) { $0.selector(node) } }.map {
                     (field, $0)
                 }
             }
-            calls[group] = Step.Call(action: index, arguments: arguments, recipients: recipients)
+            calls[group] = Step.Call(
+                action: index, arguments: refusing(arguments, from: keys.node, by: action.arguments, samples: samples),
+                recipients: recipients)
         }
         return .call(action: verb, byGroup: calls)
     }

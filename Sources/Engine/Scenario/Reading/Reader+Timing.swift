@@ -33,8 +33,10 @@ extension Reader {
 
         if let period = interval(keys["every"], .positive) { timing.pace = .every(period) }
         if let rates = keys["rate"], rates.elements != nil {
+            // A run that ends before `until` sees only the first part of the ramp.
+            let top = keys["until"] == nil ? environment.end : timing.until
+            timing.pace = ramp(rates, keys, from: start, to: top) ?? .once
             timing.until = min(timing.until, environment.end)
-            timing.pace = ramp(rates, keys, from: start, to: timing.until) ?? .once
         } else if let rate = measure(keys["rate"], .rate, in: 1e-8...1e8, "0.001/d and 100000000/s") {
             timing.pace = .poisson(mean: Interval(seconds: 1 / rate), ramp: nil)
         }

@@ -22,6 +22,7 @@ struct ContactTrace {
     /// The file's hosts are `hosts`, in order.
     init(_ file: inout TraceFile, hosts: NodeSet) {
         var written: [(change: ContactChange, interface: Substring)] = []
+        var firstReply: SourcePosition?
         file.forEachLine { line throws(Diagnostic) in
             let (time, action) = (try line.instant(), try line.word("an action"))
             switch action.uppercased() {
@@ -36,7 +37,9 @@ struct ContactTrace {
                 let ((sender, receiver), size) = (
                     try Self.pair(&line, among: hosts), try line.read("a size in bytes", Self.size)
                 )
-                if !line.isAtEnd { _ = try line.read("a reply's size in bytes", Self.size) }
+                if !line.isAtEnd, try line.read("a reply's size in bytes", Self.size) > 0 {
+                    firstReply = firstReply ?? line.position
+                }
                 try line.finish()
                 messages.append(
                     Message(time: time, sender: sender, receiver: receiver, size: size, position: line.position))
@@ -48,6 +51,7 @@ struct ContactTrace {
             }
         }
         changes = Self.ordered(written)
+        file.warn("this message asks for a reply, and none is sent for it or for later ones", at: firstReply)
     }
 
     /// A contact lasts from its start up to its end, so at one instant partings come first. One that takes no time is

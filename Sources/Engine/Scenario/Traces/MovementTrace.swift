@@ -17,6 +17,7 @@ enum MovementTrace: String, CaseIterable {
     private static func samples(in file: inout TraceFile) -> [[Fix]] {
         var origin: (time: Double, point: Point)?
         var (members, tracks): ([Substring: Int], [[Fix]]) = ([:], [])
+        var firstStranger: SourcePosition?
         file.forEachLine { line throws(Diagnostic) in
             guard let start = origin else {
                 origin = (0, .zero)
@@ -35,8 +36,14 @@ enum MovementTrace: String, CaseIterable {
                 members[id] = tracks.count
                 tracks.append([])
             }
-            if let member = members[id] { try append(Fix(point, at: time), to: &tracks[member], line) }
+            guard let member = members[id] else {
+                firstStranger = firstStranger ?? line.position
+                return
+            }
+            try append(Fix(point, at: time), to: &tracks[member], line)
         }
+        file.warn(
+            "this id is not in the first sample, which names the nodes; its lines are not used", at: firstStranger)
         return tracks
     }
 

@@ -79,6 +79,10 @@ struct TraceFile {
 
     init(_ source: SourceText) { self.source = source }
 
+    mutating func warn(_ message: String, at position: SourcePosition?) {
+        if let position { warnings.append(Diagnostic(.warning, message, at: position)) }
+    }
+
     /// `split` makes a line's fields, and by default does so at white space and semicolons, up to any `#`.
     /// `rows` stand in for the file's lines, one for one.
     mutating func forEachLine(

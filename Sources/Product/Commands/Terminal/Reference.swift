@@ -135,6 +135,10 @@ enum Reference {
             }
         var (notes, help) = ([kind], field.help)
         if case .choice(let names) = field.kind, names.count <= 12 { help += " (\(names.joined(separator: ", ")))" }
+        let conditions = field.constraints.conditions.map(\.text)
+        let companion = conditions.isEmpty ? field.constraints.companion.map { ["with " + $0] } : nil
+        help += (companion ?? conditions).map { ". Only " + $0 }.joined()
+        help += field.constraints.idleness.map { ". It does nothing, since " + $0 } ?? ""
         if let value = field.defaultValue.flatMap(text) { notes.append("default " + value) }
         if field.isRequired, kind != "nodes" { notes.append("required") }
         return [indent + field.name, notes.joined(separator: ", "), help]

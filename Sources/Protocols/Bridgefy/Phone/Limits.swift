@@ -18,11 +18,16 @@ struct Limits {
 
     static let profile: Key<Profile> = Key("profile", default: .standard, "The row of limits to start from")
     private static let edition: Key<Edition> = Key(
-        "profile_table", default: .classic, "Which of the vendor's two tables the row is from")
+        "profile_table", default: .classic, "Which of the vendor's two tables the row is from"
+    ).warning {
+        guard $0.settings[profile] == .realTime, $0.settings[edition] == .classic else { return nil }
+        return "is classic, but real_time is only in the revised table, so its row comes from there"
+    }
     private static let hops: Key<Int?> = Key(
         "hops_limit", .count(atLeast: 1, atMost: 255), "The most links that a message of its own crosses")
     private static let ttl: Key<Interval?> = Key(
-        "ttl", .interval, "How long a message of its own spreads, from its creation")
+        "ttl", .interval, "How long a message of its own spreads, from its creation"
+    ).sent(in: .milliseconds(1))
     private static let sharingTime: Key<Interval?> = Key(
         "sharing_time", .interval, "How long it holds a message for forwarding")
     private static let propagation: Key<Int?> = Key(

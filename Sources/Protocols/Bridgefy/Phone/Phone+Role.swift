@@ -47,8 +47,7 @@ extension Phone {
         Action("get_status", "Reply with the SDK's properties") { _ in .status },
         Action(
             "send", "Send a message",
-            arguments: [mode.field, to.field.excluding([user.field]), user.field] + Payload.fields,
-            isMatchedByData: false
+            arguments: [mode.field, to.field.excluding([user.field]), user.field] + Payload.fields
         ) { call(.send($0.payload, $0[mode] ?? (($0[to] ?? $0[user]) == nil ? .broadcast : .mesh)), $0) },
         Action("establish_secure_connection", "Agree a key with a connected peer", arguments: receivers) {
             call(.secure, $0)

@@ -34,7 +34,12 @@ final class PhoneOptions {
     private static let licensed: Key<Bool> = Key(
         "licensed", .flag, default: true, "Whether its licence has been checked before")
     private static let licenseServer: Key<NodeID?> = Key(
-        "license_server", .node(usually: LicenseServer.name), "Whom it asks otherwise; with none, it has no Internet")
+        "license_server", .node(usually: LicenseServer.name), "Whom it asks otherwise; with none, it has no Internet"
+    ).only(checksLicense)
+    private static let connectTimeout: Key<Interval> = CommonOptions.connectTimeout.only(checksLicense)
+        .only(Condition("with a license_server") { $0.settings[licenseServer] != nil })
+    /// A phone whose clock has gone back checks it again.
+    private static let checksLicense: Condition = .with(licensed, false).or(.withStep(FaultKind.skew.rawValue))
     private static let permission: Key<Permission> = Key(
         "bluetooth", default: .granted, "Whether the system lets it use Bluetooth")
     private static let verbose: Key<Bool> = Key("verbose_logging", .flag, default: false, "Whether it gives log events")
@@ -43,7 +48,7 @@ final class PhoneOptions {
         Limits.fields + [
             store.field, sizeLimit.field, userID.field, apiKey.field, bundleID.field, licensed.field,
             licenseServer.field,
-            CommonOptions.connectTimeout.field, permission.field, verbose.field,
+            connectTimeout.field, permission.field, verbose.field,
         ]
 
     let profile: Profile

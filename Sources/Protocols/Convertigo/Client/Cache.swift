@@ -9,8 +9,10 @@ struct Cache {
         }
 
         private static let priority: Key<Priority> = Key("priority", default: .local, "Which is asked first")
+            .only(.with(isEnabled))
         private static let lifetime: Key<Interval> = Key(
-            "ttl", .delay, default: .zero, "How long the reply may be served again; 0 for ever")
+            "ttl", .delay, default: .zero, "How long the reply may be served again; 0 for ever"
+        ).only(.with(isEnabled))
         private static let isEnabled: Key<Bool> = Key("enabled", .flag, default: true, "Whether the cache is used")
 
         static let fields: [Field] = [priority.field, lifetime.field, isEnabled.field]
@@ -33,9 +35,11 @@ struct Cache {
                 let isEnabled = (parameter["enabled"] ?? .bool(true)).flag
             else {
                 throw CallError(
-                    "invalid_cache", "__localCache takes a priority, LOCAL or SERVER, and a ttl in milliseconds")
+                    "invalid_cache",
+                    "__localCache takes a priority, LOCAL or SERVER, and a ttl in milliseconds")
             }
             (self.priority, self.isEnabled) = (priority, isEnabled)
+            // To the SDK, a time below zero means for ever too.
             lifetime = .milliseconds(min(max(milliseconds, 0), Interval.longest.wholeMilliseconds))
         }
     }

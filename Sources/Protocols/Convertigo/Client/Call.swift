@@ -6,14 +6,21 @@ struct Call {
     static let requestable: Key<Bytes> = Key(
         "requestable", .text, "[PROJECT].SEQUENCE, [PROJECT].CONNECTOR.TRANSACTION or fs://[DATABASE].VERB")
     private static let parameters: Key<Bytes> = Key("params", .object, default: "{}", "Its parameters")
+        .checking { Call($0.settings).idleParameters }
     private static let format: Key<ReplyFormat> = Key("format", default: .json, "The form of its reply")
+        .only(Condition("where the reply is no attachment") { Call($0.settings).verb != .getAttachment })
     private static let tag: Key<Bytes> = Key("tag", .text, default: "", "What its events carry")
     private static let cache: Key<Settings?> = Key("cache", .record(Cache.Policy.fields), "Turns the local cache on")
+        .only(Condition("on a call to the server") { Call($0.settings).verb == nil })
+        .only(Condition("without __localCache") { Call($0.settings).parameters["__localCache"] == nil })
+    private static let takesPayload: Condition = Condition("for the server, post and put_attachment") {
+        [nil, .post, .putAttachment].contains(Call($0.settings).verb)
+    }
     private static let then: Key<Listed<Settings>?> = Key(
         "then", .list(.record(ownFields)), "Calls to make one after another, where {reply.PATH} is from the last reply")
 
     private static let ownFields: [Field] = [requestable.field, parameters.field, format.field, tag.field, cache.field]
-    static let fields: [Field] = ownFields + Payload.fields + [then.field]
+    static let fields: [Field] = ownFields + Payload.fields.map { $0.only(takesPayload) } + [then.field]
 
     let requestable: Bytes
     let format: ReplyFormat
@@ -28,13 +35,15 @@ struct Call {
 
     init(_ arguments: Settings) {
         (requestable, format, tag) = (arguments[Self.requestable], arguments[Self.format], arguments[Self.tag])
-        parameters = (try? JSON(parsing: arguments[Self.parameters])) ?? .object([])
+        parameters = JSON(object: arguments[Self.parameters])
         payload = arguments.filler ?? arguments.values[Payload.data.field.name].map { _ in arguments.payload }
         policy = arguments[Self.cache].map(Cache.Policy.init)
         sequel = ArraySlice(arguments[Self.then]?.all.map(Call.init) ?? [])
         lapsed = Claim.lapsed(in: arguments)
     }
 
+    /// Nil unless it is for a local database.
+    var verb: Requestable.Verb? { if case .local(_, let verb)? = try? Requestable(requestable) { verb } else { nil } }
     var liveID: Bytes? { parameters["__live"]?.text }
     var isContinuous: Bool { parameters["continuous"]?.flag == true }
     var cancels: Bool { parameters["cancel"]?.flag == true }
@@ -58,7 +67,7 @@ struct Call {
     /// that may be its first login.
     func repeated(callsServer: Bool) -> Call? {
         let links = ([self] + sequel).filter { link in
-            guard case .local(_, let verb)? = try? Requestable(link.requestable) else { return callsServer }
+            guard let verb = link.verb else { return callsServer }
             return link.liveID != nil || link.isContinuous && !verb.directions.isEmpty
         }
         guard var first = links.first else { return nil }

@@ -23,7 +23,7 @@ extension Client {
     private static let listener: Key<Bytes> = Key("listener", .text, default: "", "What its events carry")
 
     private static let actions: [Action<Command>] = [
-        Action("call", "Call the server or a local database", arguments: Call.fields, isMatchedByData: false) {
+        Action("call", "Call the server or a local database", arguments: Call.fields) {
             .call(Call($0))
         }.standing(Claim.standing),
         Action("log", "Log a line", arguments: [message.field, level.field, exception.field]) { arguments in

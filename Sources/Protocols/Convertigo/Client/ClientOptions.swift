@@ -5,7 +5,11 @@ import SquallWire
 final class ClientOptions {
     static let server: Key<NodeID?> = Key("server", .node(usually: "server"), "Whom to dial")
     private static let endpoint: Key<Bytes> = Key(
-        "endpoint", .text, default: "http://server/convertigo/projects/app", "Gives the base path and the project")
+        "endpoint", .text, default: "http://server/convertigo/projects/app", "Gives the base path and the project"
+    ).warning {
+        guard (try? EndpointURL($0.settings[endpoint]))?.hasOtherPort == true else { return nil }
+        return "has a port, which is not used: the client dials its 'server', and --target gives a real one's address"
+    }
     private static let timeout: Key<Interval> = Key(
         "timeout", .interval, default: .seconds(60), "How long a call may take")
     private static let defaultDatabase: Key<Bytes?> = Key("default_database", .text, "The one that fs://.VERB means")
@@ -25,7 +29,10 @@ final class ClientOptions {
     private static let batchSize: Key<Int> = Key(
         "batch_size", .count(atLeast: 1, atMost: 10_000), default: 100, "Documents from one checkpoint to the next")
     private static let heartbeat: Key<Interval> = Key(
-        "heartbeat", .interval, default: .seconds(10), "How often a continuous pull wants a sign of life")
+        "heartbeat", .interval, default: .seconds(10), "How often a continuous pull wants a sign of life"
+    ).sent(in: .milliseconds(1)).warning {
+        $0.settings[heartbeat] > Feed.longestPeriod ? "is cut to \(Feed.longestPeriod) by Squall's server" : nil
+    }
     private static let silence: Key<Interval> = Key(
         "replication_timeout", .interval, default: .seconds(30), "How much silence a replication puts up with")
     private static let retries: Key<Int> = Key(

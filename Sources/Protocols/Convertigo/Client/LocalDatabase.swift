@@ -55,7 +55,7 @@ struct LocalDatabase {
             let url: Bytes = "file:///\(localName.percentEncoded)/\(id.percentEncoded)/\(file.name.percentEncoded)"
             return JSON.Member(file.name, ["content_url": .string(url)])
         }
-        let rivals = call.parameters["conflicts"]?.flag == true ? tree.rivals(deleted: false) : []
+        let rivals = try call.parameters.flag("conflicts") == true ? tree.rivals(deleted: false) : []
         return leaf.json(as: id).merged(
             under: JSON(members: [
                 "_attachments": urls.isEmpty ? nil : .object(urls), "_conflicts": rivals.isEmpty ? nil : rivals.json,

@@ -4,25 +4,17 @@ import SquallWire
 /// One database as FullSync serves it, behind its access rules.
 struct Connector {
     static let access: Key<Access> = Key("access", default: .login, "Who may replicate with it")
-    private static let documents: Key<Listed<Settings>?> = Key(
-        "documents", .list(.record([count.field, owner.field, groups.field, body.field])), "What it starts with")
-    private static let count: Key<Int> = Key(
-        "count", .count(atLeast: 0, atMost: 1_000_000), default: 1, "How many; {n} in a text numbers them from 0")
-    private static let owner: Key<Bytes?> = Key("owner", .text, "The user who may read them")
-    private static let groups: Key<Texts?> = Key("groups", .texts, "The groups that may read them")
-    private static let body: Key<Bytes> = Key("body", .object, default: "{}", "Their members, with or without an _id")
-
-    static let fields: [Field] = [access.field, documents.field]
+    static let fields: [Field] = [access.field, SeedDocuments.key.field]
 
     let name: Bytes
     let access: Access
     let defects: [ServerDefect]
     var database: Database
     private let accessList: AccessList
-    private let seeds: [Settings]
+    private let seeds: SeedDocuments
 
     init(_ name: Bytes, _ settings: Settings, _ options: ServerOptions) {
-        (self.name, access, seeds) = (name, settings[Self.access], settings[Self.documents]?.all ?? [])
+        (self.name, access, seeds) = (name, settings[Self.access], SeedDocuments(settings))
         (defects, accessList, database) = (options.defects, options.accessList, Database(options.settings))
     }
 
@@ -33,7 +25,11 @@ struct Connector {
     }
 
     mutating func open(number: Int, isNew: Bool, _ context: inout Context) {
-        if isNew { for seed in seeds { plant(seed, &context) } }
+        do {
+            if isNew { try seeds.write(to: &database) }
+        } catch {
+            context.emitError(code: error.name, channel: name, "among its documents: \(error.reason.text)")
+        }
         _ = database.takeWrites()
         database.reopen()
         database.announce(as: name, number: number, readers: readers, &context)
@@ -74,27 +70,5 @@ struct Connector {
 
     private func readers(of tree: RevisionTree) -> Readers {
         access == .open ? .everyone : accessList.readers(of: tree)
-    }
-
-    private mutating func plant(_ seed: Settings, _ context: inout Context) {
-        let rights = JSON(members: [
-            AccessList.ownerKey: seed[Self.owner].map(JSON.string),
-            AccessList.groupsKey: seed[Self.groups].map { .object($0.all.map { JSON.Member($0, .bool(true)) }) },
-        ])
-        do throws(CouchError) {
-            let template = try JSON(checking: seed[Self.body]).merged(under: rights)
-            for number in 0..<seed[Self.count] {
-                var body = template.filled { $0 == "n" ? JSON(number) : nil }
-                // An id or an owner that is just {n} is a name all the same.
-                for key in ["_id", AccessList.ownerKey] {
-                    if let value = body[named: key] { body = body.merged(under: [key: .string(value.text)]) }
-                }
-                let draft = try Draft(body)
-                _ = try database.edit(draft, of: draft.id ?? "doc-\(database.documents.count)")
-            }
-        } catch {
-            let advice = error == .conflict ? "two documents have one _id; put {n} in it" : error.reason.text
-            context.emitError(code: error.name, channel: name, "among its documents: \(advice)")
-        }
     }
 }

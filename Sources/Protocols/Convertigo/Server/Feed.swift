@@ -3,6 +3,8 @@ import SquallWire
 
 /// One request for a database's changes, and how far it has got.
 struct Feed {
+    static var longestPeriod: Interval { .seconds(86_400) }
+
     private enum Kind: String {
         case normal, longpoll, continuous
     }
@@ -42,7 +44,7 @@ struct Feed {
         let heartbeat = query["heartbeat"] == "true" ? 60_000 : try number("heartbeat")
         hasHeartbeat = heartbeat != nil
         let timeout = try number("timeout")
-        period = .milliseconds(min(max(heartbeat ?? timeout ?? 60_000, 1), 86_400_000))
+        period = .milliseconds(min(max(heartbeat ?? timeout ?? 60_000, 1), Self.longestPeriod.wholeMilliseconds))
         limit = try number("limit") ?? .max
         (listsAllLeaves, includesDocuments) = (query["style"] == "all_docs", query["include_docs"] == "true")
         ids = try query["filter"].map { filter throws(CouchError) in

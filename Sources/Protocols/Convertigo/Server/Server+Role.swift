@@ -20,13 +20,18 @@ extension Server {
         defects: ServerDefect.descriptions + ReplicaDefect.descriptions
     ) { Server(ServerOptions($0)) }
 
-    private static let database: Key<Bytes> = Key("database", .text, "One of its databases")
+    private static let database: Key<Bytes> = Key("database", .text, "One of its databases").warning { situation in
+        let name = situation.settings[database]
+        let isKnown = situation.options[ServerOptions.databases]?.entries.contains { $0.name == name } == true
+        return isKnown ? nil : "is not among the server's 'databases', so this step only gives an error"
+    }
     private static let parameters: Key<Bytes> = Key("params", .object, "As for a client's fs://DATABASE.post")
+        .checking { Requestable.Verb.post.objections(to: JSON(object: $0.settings[parameters])) }
     private static let id: Key<Bytes> = Key("docid", .text, "The document's id")
 
     private static let actions: [Action<Command>] = [
         Action("post", "Write a document", arguments: [database.field, parameters.field]) {
-            Command(database: $0[database], edit: .post((try? JSON(parsing: $0[parameters])) ?? .null))
+            Command(database: $0[database], edit: .post(JSON(object: $0[parameters])))
         },
         Action("delete", "Delete a document", arguments: [database.field, id.field]) {
             Command(database: $0[database], edit: .delete($0[id]))

@@ -9,8 +9,16 @@ struct ServerOptions {
     static let databases: Key<Named<Settings>?> = Key(
         "databases", .named(.record(Connector.fields)), "The databases that FullSync serves")
     static let sequences: Key<Named<Settings>?> = Key(
-        "sequences", .named(.record(Procedure.fields)), "What can be called, as SEQUENCE or CONNECTOR.TRANSACTION")
-    private static let groups: Key<Named<Texts>?> = Key("groups", .named(.texts), "Each group's users")
+        "sequences", .named(.record(Procedure.fields)), "What can be called, as SEQUENCE or CONNECTOR.TRANSACTION"
+    ).checking { situation in
+        (situation.settings[sequences]?.entries ?? []).filter { (try? Requestable(".\($0.name)")) == nil }.map {
+            "has '\($0.name.text)', which no client can call; name it SEQUENCE or CONNECTOR.TRANSACTION"
+        }
+    }
+    static let groups: Key<Named<Texts>?> = Key("groups", .named(.texts), "Each group's users").only(
+        Condition("with a database whose access is not open") {
+            $0.settings[databases]?.entries.contains { $0.value[Connector.access] != .open } == true
+        })
     private static let sessionTimeout: Key<Interval> = Key(
         "session_timeout", .interval, default: .seconds(1800), "How long a session lasts without being used")
     private static let root: Key<Root> = Key(

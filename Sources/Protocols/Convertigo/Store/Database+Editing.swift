@@ -3,12 +3,14 @@ import SquallWire
 
 /// The edits that an application makes. Each returns what a write is answered with.
 extension Database {
-    private enum Policy: String {
+    enum Policy: String, CaseIterable {
         case none, create, override, merge
+
+        init?(_ parameter: JSON) { self.init(rawValue: parameter.text.text.lowercased()) }
     }
 
     mutating func post(_ parameters: JSON, _ random: inout RandomStream) throws(CouchError) -> JSON {
-        let policy = parameters["_use_policy"].flatMap { Policy(rawValue: $0.text.text.lowercased()) } ?? .none
+        let policy = parameters["_use_policy"].flatMap(Policy.init) ?? .none
         let dropped: [Bytes] = policy == .none ? [] : policy == .create ? ["_id", "_rev"] : ["_rev"]
         var body = JSON.object(try Self.fields(of: parameters).filter { !dropped.contains($0.key) })
         // A scenario writes an id such as 7 without quotes.
@@ -45,12 +47,15 @@ extension Database {
         return JSON(written: id, as: try edit(draft, of: id).text)
     }
 
+    /// Whether a parameter of a post is meant for the document.
+    static func isMember(_ name: Bytes) -> Bool { !name.span.starts(with: "__") && !name.span.starts(with: "_use_") }
+
     /// The parameters that are meant for the document, with each path made into objects.
     private static func fields(of parameters: JSON) throws(CouchError) -> [JSON.Member] {
         let separator = parameters["_use_subkey_separator"]?.text ?? "."
         var document = JSON.object([])
         for member in parameters.members ?? [] {
-            guard !member.key.span.starts(with: "__"), !member.key.span.starts(with: "_use_") else { continue }
+            guard isMember(member.key) else { continue }
             var (path, last) = ([Bytes](), member.key)
             while !separator.isEmpty, let (step, rest) = last.split(at: separator) {
                 guard path.count < Draft.depthLimit else { throw .tooDeep }
@@ -63,6 +68,9 @@ extension Database {
 }
 
 extension JSON {
+    /// The value of a field of the kind `object`, which the scenario's reader has made.
+    init(object text: Bytes) { self = (try? JSON(parsing: text)) ?? .object([]) }
+
     /// Objects merge by member and arrays by index. In any other pairing the newer value wins.
     func merged(under newer: JSON) -> JSON {
         switch (self, newer) {

@@ -37,11 +37,6 @@ struct Query {
     private let limit: Int
 
     init(_ options: JSON) throws(CouchError) {
-        func flag(_ name: StaticString) throws(CouchError) -> Bool? {
-            guard let value = options[name] else { return nil }
-            guard let flag = value.flag else { throw .badQuery("Invalid boolean parameter: \(value.text.quoted)") }
-            return flag
-        }
         func count(_ name: StaticString) throws(CouchError) -> Int? {
             guard let value = options[name] else { return nil }
             guard let count = value.text.unsigned() else {
@@ -60,10 +55,12 @@ struct Query {
         guard keys == nil || start == nil && end == nil else {
             throw .badQuery("`keys` is incompatible with `key`, `start_key` and `end_key`")
         }
-        (includesDocuments, reduces) = (try flag("include_docs") ?? false, try flag("reduce"))
-        (isDescending, includesEnd) = (try flag("descending") ?? false, try flag("inclusive_end") ?? true)
+        (includesDocuments, reduces) = (try options.flag("include_docs") ?? false, try options.flag("reduce"))
+        (isDescending, includesEnd) = (
+            try options.flag("descending") ?? false, try options.flag("inclusive_end") ?? true
+        )
         (skip, limit) = (try count("skip") ?? 0, try count("limit") ?? .max)
-        let isGrouped = try flag("group") == true
+        let isGrouped = try options.flag("group") == true
         groupLevel = try count("group_level") ?? (isGrouped ? .max : 0)
     }
 
@@ -95,6 +92,15 @@ struct Query {
     }
 
     func page<Rows: Collection>(of rows: Rows) -> Rows.SubSequence { rows.dropFirst(skip).prefix(limit) }
+}
+
+extension JSON {
+    /// A parameter that is true or false, if it is given.
+    func flag(_ name: StaticString) throws(CouchError) -> Bool? {
+        guard let value = self[name] else { return nil }
+        guard let flag = value.flag else { throw .badQuery("Invalid boolean parameter: \(value.text.quoted)") }
+        return flag
+    }
 }
 
 extension Database {

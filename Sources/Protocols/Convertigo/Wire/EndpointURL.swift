@@ -14,6 +14,8 @@ struct CallError: Error {
 /// `http[s]://HOST[:PORT][/PATH]/projects/PROJECT`. The host and port are checked, but name no node.
 struct EndpointURL {
     let isSecure: Bool
+    /// Whether it names a port that is not its scheme's own.
+    let hasOtherPort: Bool
     let base: Bytes
     let project: Bytes
 
@@ -22,8 +24,10 @@ struct EndpointURL {
             throw CallError("invalid_url", "'\(text)' does not start with http:// or https://")
         }
         let authority = rest.split(at: "/")?.before ?? rest
-        let (host, port) = authority.split(at: ":") ?? (authority, "80")
         isSecure = scheme == "https"
+        let usualPort: Bytes = isSecure ? "443" : "80"
+        let (host, port) = authority.split(at: ":") ?? (authority, usualPort)
+        hasOtherPort = port != usualPort
         guard !host.isEmpty, port.unsigned() != nil,
             let (base, project) = Self.split(path: rest.slice(authority.count..<rest.count))
         else { throw CallError("invalid_endpoint", "'\(text)' is not SCHEME://HOST[:PORT][/PATH]/projects/PROJECT") }

@@ -10,7 +10,7 @@ struct FunctionShelf: Sendable {
     private static let exception: Key<Bytes?> = Key("exception", .text, "End with an exception of this code")
     private static let message: Key<Bytes> = Key("message", .text, default: "", "The exception's message")
     private static let silent: Key<Bool> = Key(
-        "silent", .flag, default: false, "Never end the response, whatever else is given")
+        "silent", .flag, default: false, "Never end the response")
     private static let tracker: Key<Bool> = Key(
         "tracker", .flag, default: false, "Hear of a response that cannot be delivered")
 
@@ -24,10 +24,12 @@ struct FunctionShelf: Sendable {
 
     /// The keys of one function.
     var fields: [Field] {
+        let ends = Condition.with(Self.silent, false)
         let declared = [
-            Self.reply.field.excluding([Self.echo.field]), Self.echo.field, Self.parts.field, Self.delay.field,
+            Self.reply.field.excluding([Self.echo.field]).only(ends), Self.echo.field.only(ends), Self.parts.field,
+            Self.delay.field,
             Self.gap.field.needing(Self.parts.field),
-            Self.exception.field, Self.message.field.needing(Self.exception.field), Self.silent.field,
+            Self.exception.field.only(ends), Self.message.field.needing(Self.exception.field), Self.silent.field,
             Self.tracker.field,
         ]
         return declared + (written.isEmpty ? [] : [swift.field.excluding(declared)])

@@ -125,7 +125,7 @@ extension Library {
             },
             Action(
                 "call", "Call an RPC server, or ask the router about a channel",
-                arguments: Field.oneOf(names) + callFields, isMatchedByData: false, command: call),
+                arguments: Field.oneOf(names) + callFields, command: call),
             Action(
                 "give_token", "Answer an access_token event",
                 arguments: [tokenName.field, session.field, tokenSource.field.excluding([token.field]), token.field]
@@ -160,7 +160,7 @@ extension Library {
             },
             Action(
                 "call", "Call an RPC server or clients' functions, or ask the router about a channel",
-                arguments: Field.oneOf(names + [to.field, session.field]) + callFields, isMatchedByData: false,
+                arguments: Field.oneOf(names + [to.field, session.field]) + callFields,
                 command: call
             ),
         ]
@@ -196,7 +196,14 @@ extension Library {
     }
 
     private static let bindingActions: [Action<Command>] = [false, true].flatMap { isOfAll -> [Action<Command>] in
-        let (suffix, names) = (isOfAll ? "_all" : "", [anyChannel.field.excluding([anyServer.field]), anyServer.field])
+        func applying(to wanted: LibraryObject) -> Condition {
+            Condition("with object: \(wanted)") { $0.settings[anyObject] ?? wanted == wanted }
+        }
+        let suffix = isOfAll ? "_all" : ""
+        let names = [
+            anyChannel.field.excluding([anyServer.field]).only(applying(to: .channel)),
+            anyServer.field.only(applying(to: .rpc)),
+        ]
         return [
             Action(
                 "bind" + suffix, isOfAll ? "Have every event give a callback" : "Have an event give callbacks",

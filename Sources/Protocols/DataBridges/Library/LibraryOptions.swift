@@ -15,23 +15,33 @@ final class LibraryOptions {
         "encrypted", .flag, default: false, "Dial the secure port, which to a real router means TLS")
     private static let revision: Key<SocketIO.Revision> = Key("engine_io", default: .three, "The revision of Engine.IO")
     private static let retriesLogin: Key<Bool?> = Key(
-        "retry_first_login", .flag, "Whether a first login that fails is tried again; by default only a backend's is")
+        "retry_first_login", .flag, "Whether a first login that fails is tried again; by default only a backend's is"
+    ).only(ReconnectSchedule.reconnects)
     private static let prefixesCodes: Key<Bool> = Key(
         "prefix_router_codes", .flag, default: false, "Put ERR_ before the router's codes, as the real libraries do")
     private static let tokens: Key<TokenSource> = Key(
         "access_token", default: .valid, "What the application gives when it is asked for a trust token")
     private static let sysid: Key<Bytes?> = Key("sysid", .text, "Who it is to others; the node's name by default")
     private static let mayPublish: Key<Bool> = Key(
-        "token_publish", .flag, default: true, "Whether its tokens let it publish")
+        "token_publish", .flag, default: true, "Whether its tokens let it publish"
+    ).only(signsTokens)
+    private static let signsTokens: Condition = .with(tokens, .valid, .forged, .ask)
     private static let offersFunctions: Key<Bool?> = Key(
         "cf_enable", .flag, "Whether backends may call its functions; by default, if it has cf")
 
     private static func clientFunctions(_ shelf: FunctionShelf) -> Key<Named<Settings>?> {
         Key("cf", .named(.record(shelf.fields)), "Its client functions, by name")
+            .only(Condition("without cf_enable: false") { $0.settings[offersFunctions] != false })
     }
 
     private static func servers(_ shelf: FunctionShelf) -> Key<Named<Named<Settings>>?> {
-        Key("rpc", .named(.named(.record(shelf.fields))), "The RPC servers that it registers, each with its functions")
+        let key = Key<Named<Named<Settings>>?>(
+            "rpc", .named(.named(.record(shelf.fields))), "The RPC servers that it registers, each with its functions")
+        return key.checking { situation in
+            (situation.settings[key]?.entries ?? []).filter { NameKind(of: $0.name) == nil }.map {
+                "has '\($0.name.text)', which cannot be registered; \(NameKind.rule)"
+            }
+        }
     }
 
     static func fields(isBackend: Bool, _ shelf: FunctionShelf) -> [Field] {
@@ -39,8 +49,9 @@ final class LibraryOptions {
             isBackend
             ? [servers(shelf).field]
             : [tokens.field, mayPublish.field, offersFunctions.field, clientFunctions(shelf).field]
+        let secret = isBackend ? CommonOptions.secret : CommonOptions.secret.only(signsTokens)
         return [
-            routers.field, CommonOptions.key.field, CommonOptions.secret.field, authURL.field, encrypted.field,
+            routers.field, CommonOptions.key.field, secret.field, authURL.field, encrypted.field,
             revision.field,
             retriesLogin.field, prefixesCodes.field, sysid.field,
         ] + ReconnectSchedule.fields + own

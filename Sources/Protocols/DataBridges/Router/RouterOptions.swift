@@ -14,20 +14,24 @@ final class RouterOptions {
     private static let rate: Key<Int?> = Key(
         "rate_limit", .count(atLeast: 1), "Publishes and calls of all sockets in each second")
     private static let pingInterval: Key<Interval> = Key(
-        "ping_interval", .interval, default: .seconds(25), "Between Engine.IO's pings")
+        "ping_interval", .interval, default: .seconds(25), "Between Engine.IO's pings"
+    ).sent(in: .milliseconds(1))
     private static let pingTimeout: Key<Interval> = Key(
-        "ping_timeout", .interval, default: .seconds(20), "How long a pong may take")
+        "ping_timeout", .interval, default: .seconds(20), "How long a pong may take"
+    ).sent(in: .milliseconds(1))
     private static let nameLimit: Key<Int> = Key(
         "max_channels", .count(atLeast: 1), default: 10_000,
         "Channels and private or registered RPC servers of one socket")
     private static let messageLimit: Key<ByteCount> = Key(
         "max_message_size", .size(limit: .mebibytes(128)), default: .mebibytes(1), "The largest WebSocket message")
+    private static let extraPort: Key<Int?> = CommonOptions.extraPort.idle(
+        "libraries and scripts dial only 80 and the secure port; for real ones, --listen gives the port")
 
     static let fields: [Field] =
         Keyring.fields + [
             calleeQueue.field, functionQueue.field, callerQueue.field, socketRate.field, rate.field, pingInterval.field,
             pingTimeout.field,
-            nameLimit.field, messageLimit.field, CommonOptions.extraPort.field, CommonOptions.acceptQueue.field,
+            nameLimit.field, messageLimit.field, extraPort.field, CommonOptions.acceptQueue.field,
             CommonOptions.maxConnections.field,
         ] + SendBuffers.fields
 

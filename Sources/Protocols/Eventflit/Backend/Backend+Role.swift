@@ -34,12 +34,19 @@ extension Backend {
 
     private static let channels: Key<Texts> = Key("channel", .texts, "One channel, or a list")
     private static let info: Key<Texts?> = Key("info", .texts, "Attributes to ask for, such as user_count")
-    private static let events: Key<Bytes> = Key("events", .content, "A list of {channel, name, data}")
+    private static let events: Key<Bytes> = Key("events", .content, "A list of {channel, name, data}").refusing {
+        let isList = (try? JSON(parsing: $0[events]))?.elements?.allSatisfy { $0.members != nil } == true
+        return isList ? nil : "is not a list of mappings; write [{channel: c, name: e, data: text}]"
+    }
     private static let prefix: Key<Bytes?> = Key("prefix", .text, "Only channels whose names start so")
     private static let user: Key<Bytes> = Key("user_id", .text, "A signed-in user")
     private static let socketID: Key<Bytes> = Key("socket_id", .text, "The connection to sign for")
-    private static let memberID: Key<Bytes?> = Key("user_id", .text, "The user, on a presence channel")
+    private static let memberID: Key<Bytes?> = Key("user_id", .text, "The user").only(isOfPresence)
     private static let memberInfo: Key<Bytes?> = Key("user_info", .content, "What other members learn of the user")
+        .only(isOfPresence)
+    private static let isOfPresence: Condition = Condition("on a presence channel") {
+        ChannelKind(byPrefixOf: $0.settings[ChannelArgument.channel]) == .presence
+    }
 
     private static let publishing: [Action<Command>] = [
         Action(

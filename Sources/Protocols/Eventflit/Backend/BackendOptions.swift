@@ -3,8 +3,7 @@ import SquallCore
 struct BackendOptions {
     private static let servers: Key<[NodeID]> = Key(
         "servers", .nodes(role: "server"), "Each request to the HTTP API goes to all of these")
-    private static let gateways: Key<[NodeID]?> = Key(
-        "gateways", .nodes(role: "gateway"), "The first of these takes push notifications")
+    private static let gateways: Key<[NodeID]?> = Gateway.option("The first of these takes push notifications")
     private static let requestTimeout: Key<Interval> = Key(
         "request_timeout", .interval, default: .seconds(30), "How long a server may take to answer")
     private static let authPath: Key<Bytes?> = Key("auth_endpoint", .path, "A further path for channel signatures")

@@ -30,6 +30,7 @@ extension Client {
 
     private static let auth: Key<Bytes?> = Key("auth", .text, "A signature that the application got by itself").secret
     private static let channelData: Key<Bytes?> = Key("channel_data", .content, "The user that it was made for")
+        .only(.with(auth.field))
     private static let member: Key<Bytes> = Key("member", .text, "A user's id")
     private static let boundChannel: Key<Bytes?> = Key("channel", .text, "Without it, the client's global bindings")
     private static let boundEvent: Key<Bytes?> = Key("event", .text, "Without it, every event")

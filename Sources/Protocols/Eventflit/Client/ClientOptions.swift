@@ -11,41 +11,66 @@ final class ClientOptions {
     private static let servers: Key<[NodeID]> = Key(
         "servers", .nodes(role: "server"), "Clients spread over these, and move on after a failed attempt")
     private static let backends: Key<[NodeID]?> = Key(
-        "backends", .nodes(role: "backend"), "Clients spread over these for their auth endpoint")
-    private static let gateways: Key<[NodeID]?> = Key(
-        "gateways", .nodes(role: "gateway"), "The first of these takes push registrations")
+        "backends", .nodes(role: "backend"), "Clients spread over these for their auth endpoint"
+    ).only(asksBackend)
+    private static let gateways: Key<[NodeID]?> = Gateway.option("The first of these takes push registrations")
     private static let host: Key<Bytes?> = Key("host", .text, "The Host header; the server's address by default")
     private static let cluster: Key<Bytes?> = Key("cluster", .text, "Makes the Host header ws-CLUSTER.eventflit.com")
+        .only(.without(host.field))
     private static let port: Key<Int?> = Key("port", .count(atLeast: 1, atMost: 65_535), "The port to dial")
     private static let encrypted: Key<Bool> = Key(
-        "encrypted", .flag, default: false, "Dial the secure port, which to a real server means TLS")
+        "encrypted", .flag, default: false, "Dial the secure port, which to a real server means TLS"
+    ).only(Condition("without another port") { $0.settings[port].map { $0 == Endpoint.securePort } ?? true })
     private static let authMethod: Key<AuthMethod> = Key(
         "auth_method", default: .endpoint, "Where signatures come from")
     private static let authPath: Key<Bytes?> = Key("auth_endpoint", .path, "The auth endpoint's path")
+        .only(usesEndpoint)
     private static let authHeaders: Key<Texts?> = Key("auth_headers", .table, "Headers to add to auth requests")
+        .only(asksBackend).checking { situation in
+            (situation.settings[authHeaders]?.pairs ?? []).map(\.name).filter(framesRequest).map {
+                "cannot set \($0.text), which frames the request; it is left out"
+            }
+        }
     private static let authParams: Key<Texts?> = Key("auth_params", .table, "Fields to add to auth requests")
+        .only(asksBackend)
     private static let authTimeout: Key<Interval> = Key(
-        "auth_timeout", .interval, default: .seconds(60), "How long the auth endpoint or the push gateway may take")
+        "auth_timeout", .interval, default: .seconds(60), "How long the auth endpoint or the push gateway may take"
+    ).only(asksBackend.or(.withStep("register")))
+    private static let secret: Key<Bytes> = CommonOptions.secret.only(.with(authMethod, .inline))
     private static let userID: Key<Bytes?> = Key("user_id", .text, "The user; the node's name by default")
+        .only(namesUser)
     private static let userInfo: Key<Bytes?> = Key("user_info", .content, "What other members learn of the user")
+        .only(namesUser)
     private static let watchlist: Key<Texts?> = Key("watchlist", .texts, "Users to hear of, once signed in")
+        .only(signsIn)
     static let activityTimeout: Key<Interval?> = Key(
         "activity_timeout", .interval, "Silence before a ping; the server's by default")
     static let pongTimeout: Key<Interval> = Key(
         "pong_timeout", .interval, default: .seconds(30), "Silence after a ping before the socket is given up")
 
     private static let attemptsMax: Key<Int?> = Key(
-        "reconnect_attempts_max", .count(atLeast: 0), "Attempts in a row before giving up; no limit by default")
+        "reconnect_attempts_max", .count(atLeast: 0), "Attempts in a row before giving up; no limit by default"
+    ).only(.with(CommonOptions.autoReconnect))
     private static let longestGap: Key<Interval> = Key(
-        "max_reconnect_gap", .interval, default: .seconds(120), "The longest wait between attempts")
+        "max_reconnect_gap", .interval, default: .seconds(120), "The longest wait between attempts"
+    ).only(.with(CommonOptions.autoReconnect)).warning {
+        guard $0.settings[longestGap] < Backoff.shortestBackOff else { return nil }
+        return "does not hold after the close codes 4100 to 4199, which ask for a wait of \(Backoff.shortestBackOff)"
+    }
     private static let parsesJSON: Key<Bool> = Key(
         "attempt_to_return_json_object", .flag, default: true, "Whether bindings get data that is JSON as JSON")
     private static let logs: Key<Bool> = Key("debug_log", .flag, default: false, "Whether to emit debug_log events")
 
+    private static let signsIn: Condition = .withStep("sign_in")
+    private static let usesEndpoint: Condition = .with(authMethod, .endpoint, .requestBuilder)
+    private static let asksBackend: Condition = usesEndpoint.or(
+        Condition("to sign in with any method but inline") { signsIn.holds($0) && $0.settings[authMethod] != .inline })
+    private static let namesUser: Condition = .with(authMethod, .endpoint, .requestBuilder, .inline).or(signsIn)
+
     static let fields: [Field] = [
         servers.field, backends.field, gateways.field, CommonOptions.key.field, host.field, cluster.field, port.field,
         encrypted.field, authMethod.field, authPath.field, authHeaders.field, authParams.field, authTimeout.field,
-        CommonOptions.secret.field, userID.field, userInfo.field, watchlist.field, CommonOptions.connectTimeout.field,
+        secret.field, userID.field, userInfo.field, watchlist.field, CommonOptions.connectTimeout.field,
         activityTimeout.field, pongTimeout.field, CommonOptions.autoReconnect.field, attemptsMax.field,
         longestGap.field,
         parsesJSON.field, logs.field,
@@ -89,10 +114,7 @@ final class ClientOptions {
         target = "/app/\(credentials.escapedKey)?client=eventflit-websocket-swift&version=0.1.0&protocol=7"
         authMethod = settings[Self.authMethod]
         authPath = settings[Self.authPath]
-        // As in any HTTP library, the headers that frame a request are not the application's to set.
-        authHeaders = (settings[Self.authHeaders]?.pairs ?? []).filter {
-            !["content-length", "transfer-encoding", "upgrade"].contains($0.name.text.lowercased())
-        }
+        authHeaders = (settings[Self.authHeaders]?.pairs ?? []).filter { !Self.framesRequest($0.name) }
         authParams = settings[Self.authParams]?.pairs ?? []
         authTimeout = settings[Self.authTimeout]
         userID = settings[Self.userID]
@@ -107,5 +129,10 @@ final class ClientOptions {
         parsesJSON = settings[Self.parsesJSON]
         logs = settings[Self.logs]
         defects = ClientDefect.chosen(in: settings)
+    }
+
+    /// As in any HTTP library, the headers that frame a request are not the application's to set.
+    private static func framesRequest(_ header: Bytes) -> Bool {
+        ["content-length", "transfer-encoding", "upgrade"].contains(header.text.lowercased())
     }
 }

@@ -40,6 +40,14 @@ struct Gateway: Machine {
         acceptQueue = settings[CommonOptions.acceptQueue]
     }
 
+    /// For a role that dials a gateway.
+    static func option(_ help: String) -> Key<[NodeID]?> {
+        let key = Key<[NodeID]?>("gateways", .nodes(role: "gateway"), help)
+        return key.warning {
+            $0.settings[key]?.count ?? 0 > 1 ? "names several nodes, and only the first is used" : nil
+        }
+    }
+
     /// For a node that was told to use a gateway, and has none.
     static func reportMissing(_ context: inout Context) {
         context.emitError(code: "no_gateway", "the scenario has no gateway to take it")

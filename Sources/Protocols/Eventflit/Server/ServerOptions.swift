@@ -14,7 +14,8 @@ final class ServerOptions {
     private static let authDeadline: Key<Interval?> = Key(
         "auth_deadline", .interval, "A socket that has shown no signature by then gets 4009")
     private static let activityTimeout: Key<Interval> = Key(
-        "activity_timeout", .interval, default: .seconds(120), "A client's silence before it is pinged")
+        "activity_timeout", .interval, default: .seconds(120), "A client's silence before it is pinged"
+    ).sent(in: .seconds(1))
     private static let pongTimeout: Key<Interval> = Key(
         "pong_timeout", .interval, default: .seconds(30), "Silence after a ping before the client is closed with 4201")
     private static let requestTimeout: Key<Interval> = Key(
@@ -29,14 +30,22 @@ final class ServerOptions {
     private static let clientEvents: Key<Bool> = Key(
         "client_events", .flag, default: true, "Whether clients may publish")
     private static let clientEventRate: Key<Int> = Key(
-        "client_event_limit", .count(atLeast: 1), default: 10, "Client events of one socket in each second")
+        "client_event_limit", .count(atLeast: 1), default: 10, "Client events of one socket in each second"
+    ).only(.with(clientEvents))
     private static let counts: Key<Bool> = Key(
-        "subscription_counts", .flag, default: false, "Whether to tell a channel's number of sockets")
+        "subscription_counts", .flag, default: false, "Whether to tell a channel's number of sockets"
+    ).only(.with(dialect, .pusher))
     private static let webhooks: Key<Bool> = Key("webhooks", .flag, default: false, "Whether to send webhooks")
+        .only(Condition("with a backend") { $0.settings[backends]?.isEmpty == false })
     private static let backends: Key<[NodeID]?> = Key("backends", .nodes(role: "backend"), "Each gets every webhook")
+        .only(.with(webhooks))
     private static let webhookPath: Key<Bytes> = Key("webhook_path", .path, default: "/webhooks", "Where it gets them")
+        .only(.with(webhooks))
     private static let webhookBatch: Key<Interval?> = Key(
-        "webhook_batch", .interval, "Gather events for this long into one webhook")
+        "webhook_batch", .interval, "Gather events for this long into one webhook"
+    ).only(.with(webhooks))
+    private static let maxConnections: Key<Int?> = CommonOptions.maxConnections.only(
+        Condition("below connection_quota") { $0.settings[maxConnections] ?? 0 < $0.settings[quota] ?? .max })
 
     static let fields: [Field] =
         Credentials.fields + [
@@ -44,7 +53,7 @@ final class ServerOptions {
             authDeadline.field, activityTimeout.field, pongTimeout.field, requestTimeout.field, channelLimit.field,
             presenceLimit.field, eventLimit.field, clientEvents.field,
             clientEventRate.field, counts.field, webhooks.field, backends.field, webhookPath.field, webhookBatch.field,
-            CommonOptions.acceptQueue.field, CommonOptions.maxConnections.field,
+            CommonOptions.acceptQueue.field, maxConnections.field,
         ] + SendBuffers.fields
 
     let credentials: Credentials

@@ -20,9 +20,14 @@ extension Client {
     private static let subject: Key<Bytes> = Key("subject", .text, "Such as /stocks/NYSE/IBM")
     private static let subjects: Key<Texts> = Key("subject", .texts, "One subject, or a list")
     private static let history: Key<Int> = Key(
-        "history", .count(atLeast: 0, atMost: 1 << 31), default: 0, "How many cached messages to get first")
+        "history", .count(atLeast: 0, atMost: 1 << 31), default: 0, "How many cached messages to get first"
+    ).only(Charter.someServerGuarantees)
     private static let qos: Key<QoS> = Key(
-        "qos", default: .guaranteed, "Whether it is cached, and sent again after a failover")
+        "qos", default: .guaranteed, "Whether it is cached, and sent again after a failover"
+    ).warning {
+        guard $0.settings[qos] == .guaranteed, !Charter.someServerGuarantees.holds($0) else { return nil }
+        return "is treated as standard, since no server has delivery: guaranteed"
+    }
     private static let retained: Key<Bool> = Key(
         "retained", .flag, default: true, "Whether it becomes the subject's snapshot")
     private static let compressed: Key<Bool> = Key(

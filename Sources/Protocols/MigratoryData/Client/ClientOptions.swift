@@ -31,10 +31,11 @@ final class ClientOptions {
         "http_headers", .table, "Headers for the handshake, or for every request of the HTTP transport")
     static let token: Key<Bytes> = Key(
         "entitlement_token", .text, default: "", "What the server judges the client's rights by"
-    ).secret
+    ).secret.only(Entitlement.someServerJudges)
     static let jwt: Key<Settings?> = Key(
         "jwt", .record(Permissions.fields + [lifetime.field, renews.field, CommonOptions.secret.field]),
-        "In place of a token: has the application sign one with these permissions")
+        "In place of a token: has the application sign one with these permissions"
+    ).only(Entitlement.someServerJudges)
     static let externalToken: Key<Bytes> = Key(
         "external_token", .text, default: "", "Where to be notified while offline"
     ).secret
@@ -93,6 +94,9 @@ final class ClientOptions {
         (connectTimeout, publishTimeout) = (settings[CommonOptions.connectTimeout], settings[Self.publishTimeout])
         defects = ClientDefect.chosen(in: settings)
     }
+
+    /// Nil for a client that signs no tokens.
+    static func tokenLifetime(in options: Settings) -> Interval? { options[jwt]?[lifetime] }
 
     var renewsToken: Bool { settings[Self.jwt]?[Self.renews] ?? false }
 

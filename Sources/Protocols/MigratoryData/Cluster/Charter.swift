@@ -8,13 +8,41 @@ struct Charter {
     private static let delivery: Key<QoS> = Key("delivery", default: .standard, "The cluster's mode")
     private static let seeds: Key<Int?> = Key(
         "cluster_seed_member_count", .count(atLeast: 1),
-        "How many of the first members vote: 3, or 5 from five members on")
+        "How many of the first members vote: 3, or 5 from five members on"
+    ).only(guarantees).warning {
+        let count = $0.settings[cluster].members.count
+        return $0.settings[seeds] ?? 0 > count ? "is more than the cluster's \(count.of("member")), so all vote" : nil
+    }
     private static let groups: Key<Int> = Key(
         "subject_groups", .count(atLeast: 1, atMost: 1000), default: 15,
         "Subjects hash into so many groups, each with a coordinator")
     private static let timeout: Key<Interval> = Key(
-        "member_timeout", .interval, default: .seconds(3), "How long a member may be silent before it counts as lost")
-    static let fields: [Field] = [cluster.field, delivery.field, seeds.field, groups.field, timeout.field]
+        "member_timeout", .interval, default: .seconds(3), "How long a member may be silent before it counts as lost"
+    ).refusing {
+        // Heartbeats are a sixth of it apart, and are timed in whole milliseconds.
+        $0[timeout] < .milliseconds(30) ? "is too short for heartbeats; write 30ms or more" : nil
+    }
+    static let fields: [Field] =
+        [cluster.field] + [delivery.field, seeds.field, groups.field, timeout.field].map(agreed)
+
+    static let guarantees: Condition = .with(delivery, .guaranteed)
+    /// For a client's settings.
+    static let someServerGuarantees: Condition = .withServer("with delivery: guaranteed") {
+        $0[delivery] == .guaranteed
+    }
+
+    /// The same field, where members that differ in it would refuse each other.
+    private static func agreed(_ field: Field) -> Field {
+        field.checking(as: .error) { situation in
+            let own = Charter(situation.settings)
+            let isDisputed = situation.options(ofRole: Server.name).contains { options in
+                guard options[cluster].name == own.name.text, case let other = Charter(options) else { return false }
+                return own.difference(from: other.terms).text == field.name
+            }
+            return isDisputed
+                ? ["differs among the members of one cluster; give all the same, or name two clusters"] : []
+        }
+    }
 
     let name: Bytes
     /// A member's rank is its place here.
@@ -27,9 +55,9 @@ struct Charter {
 
     init(_ settings: Settings) {
         (name, members) = (Bytes(settings[Self.cluster].name), settings[Self.cluster].members)
-        (delivery, groups, timeout) = (
-            settings[Self.delivery], settings[Self.groups], max(settings[Self.timeout], .milliseconds(30))
-        )
+        delivery = settings[Self.delivery]
+        groups = settings[Self.groups]
+        timeout = settings[Self.timeout]
         seeds =
             delivery == .standard
             ? members.count : min(members.count, settings[Self.seeds] ?? (members.count < 5 ? 3 : 5))

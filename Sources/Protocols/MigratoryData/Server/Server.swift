@@ -20,8 +20,10 @@ struct Server: Machine {
             EventField("data", .data),
         ])
 
+    static var name: String { "server" }
+
     static let role: Role = Role(
-        "server", "A member of a cluster: sockets, the HTTP transport and REST on one port", stance: .listens,
+        name, "A member of a cluster: sockets, the HTTP transport and REST on one port", stance: .listens,
         options: ServerOptions.fields,
         events: [EventType.state(Cluster.Service.self), elected, offlineNotification]
             + EventType.messages(named: Frame.Kind.allCases.map(\.rawValue) + Memo.Kind.allCases.map(\.rawValue)),
@@ -59,6 +61,15 @@ struct Server: Machine {
             case .campaign: member.cluster.review(&context)
             case .token: member.checkTokens(&context)
             }
+        }
+    }
+}
+
+extension Condition {
+    /// For a client's setting that needs something of a server. A scripted one may do anything.
+    static func withServer(_ text: String, _ test: @escaping @Sendable (Settings) -> Bool) -> Condition {
+        Condition("on a server \(text)") {
+            $0.options(ofRole: Server.name).contains(where: test) || !$0.options(ofRole: ScriptedPeer.name).isEmpty
         }
     }
 }

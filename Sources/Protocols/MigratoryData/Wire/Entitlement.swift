@@ -51,17 +51,28 @@ struct Entitlement {
         var expiry: Interval?
     }
 
-    private static let mode: Key<Mode> = Key("entitlement", default: .none, "How tokens are judged")
+    private static let mode: Key<Mode> = Key("entitlement", default: .none, "How tokens are judged").refusing {
+        guard $0[mode] == .rules, $0[rules] == nil else { return nil }
+        return "is rules, but without entitlement_rules no client can connect; add them, or {} to deny all"
+    }.warning {
+        guard $0.settings[mode] == .basic, $0.settings[allowToken] == nil else { return nil }
+        return "is basic, but without entitlement_allow_token no client can publish"
+    }
     private static let allowToken: Key<Bytes?> = Key(
-        "entitlement_allow_token", .text, "With basic: the token that may publish"
-    ).secret
+        "entitlement_allow_token", .text, "The token that may publish"
+    ).secret.only(.with(mode, .basic))
     private static let rules: Key<Named<Settings>?> = Key(
         "entitlement_rules", .named(.record(Permissions.fields)),
-        "With rules: the tokens that may connect, and their subjects"
-    ).keepingSecret(.names)
+        "The tokens that may connect, and their subjects"
+    ).keepingSecret(.names).only(.with(mode, .rules))
     static let fields: [Field] = [
-        mode.field, allowToken.field.needing(mode.field), rules.field.needing(mode.field), CommonOptions.secret.field,
+        mode.field, allowToken.field.needing(mode.field), rules.field.needing(mode.field),
+        CommonOptions.secret.field.only(signs),
     ]
+
+    static let signs: Condition = .with(mode, .jwt)
+    /// For a client's settings.
+    static let someServerJudges: Condition = .withServer("with an entitlement") { $0[mode] != .none }
 
     let mode: Mode
     private let allowToken: Bytes?

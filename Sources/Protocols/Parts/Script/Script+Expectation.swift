@@ -26,7 +26,8 @@ extension Script {
         private static let message: Key<Bytes?> = Key(
             "message", .content, "In place of frame and match: what one of the protocol's messages must contain")
         private static let keep: Key<Texts?> = Key(
-            "keep", .table, "Names for dotted paths into it; later steps write <NAME> for the value")
+            "keep", .table, "Names for dotted paths into it; later steps write <NAME> for the value"
+        ).warning { $0.settings[absent] ? "keeps nothing of a message that is not to come" : nil }
 
         static let fields: [Field] = [form.field, code.field, match.field, message.field, keep.field]
 

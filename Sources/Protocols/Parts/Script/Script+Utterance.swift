@@ -35,7 +35,9 @@ extension Script {
             "fragments", .count(atLeast: 1, atMost: 100_000), default: 1, "Frames to split the message into")
         private static let copies: Key<Int> = Key(
             "copies", .count(atLeast: 1, atMost: 100_000), default: 1, "How many times to send it")
-        private static let chop: Key<ByteCount?> = Key("chop", .size(), "Write this much at a time")
+        private static let chop: Key<ByteCount?> = Key("chop", .size(), "Write this much at a time").refusing {
+            $0[chop]?.bytes == 0 ? "would write nothing; give 1B or more" : nil
+        }
         private static let gap: Key<Interval> = Key("gap", .interval, default: .milliseconds(1), "Between such writes")
 
         static let fields: [Field] =
@@ -62,7 +64,7 @@ extension Script {
         var data: Bytes { arguments[Self.message] ?? arguments.payload }
         var copies: Int { arguments[Self.copies] }
         var signing: Signing { arguments[sign] }
-        var pace: (size: Int, gap: Interval) { (max(arguments[Self.chop]?.bytes ?? .max, 1), arguments[Self.gap]) }
+        var pace: (size: Int, gap: Interval) { (arguments[Self.chop]?.bytes ?? .max, arguments[Self.gap]) }
 
         /// `data` is the step's, filled in and signed.
         func encoded(with data: Bytes, from side: Conversation.Side, using random: inout RandomStream) -> Bytes {

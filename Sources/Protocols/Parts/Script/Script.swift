@@ -9,7 +9,8 @@ package enum Script {
             case open(to: NodeID, path: Bytes?, Wait)
             case accept(upgrades: Bool, Wait)
             case send(Utterance)
-            case request(to: NodeID, method: Bytes, path: Bytes, body: Bytes, headers: Texts?, Signing)
+            /// Unless `insists`, a connection that is open takes it, whomever that is with.
+            case request(to: NodeID, insists: Bool, method: Bytes, path: Bytes, body: Bytes, headers: Texts?, Signing)
             case respond(status: Int, body: Bytes)
             case expect(Expectation, Wait)
             case wait(Interval)
@@ -78,13 +79,13 @@ package enum Script {
     private static let answers: Key<Bool> = Key(
         "answers", .flag, default: true, "Whether pings and a close frame are answered without a step")
     private static let within: Key<Interval> = Key("within", .interval, default: .seconds(5), "How long to wait")
-    private static let absent: Key<Bool> = Key("absent", .flag, default: false, "Expect that it does not come")
+    static let absent: Key<Bool> = Key("absent", .flag, default: false, "Expect that it does not come")
     private static let otherwise: Key<Sequel> = Key("otherwise", default: .stop, "What the script does on a failure")
     private static let time: Key<Interval> = Key("time", .interval, "How long")
     private static let abruptly: Key<Bool> = Key("abruptly", .flag, default: false, "With a reset in place of a FIN")
 
     /// `rules` are those that a step may hold its partner to.
-    static func actions(server: String, rules: [String]) -> [Action<Result<Step, Slip>>] {
+    static func actions(server: String, rules: [String], signs: Bool) -> [Action<Result<Step, Slip>>] {
         let to = Key<NodeID?>("to", .node(usually: server), "Whom to dial; the first \(server) by default")
         @Sendable func callee(_ arguments: Settings) throws(Slip) -> NodeID {
             guard let node = arguments[to] else { throw Slip("there is no \(server) to dial; add 'to'") }
@@ -107,6 +108,7 @@ package enum Script {
                 }
             }
         }
+        let signing = signs ? sign : sign.idle("this protocol has no signatures")
         let waiting = [within.field, absent.field, rule.field, otherwise.field]
         return [
             action(
@@ -124,12 +126,13 @@ package enum Script {
             },
             action(
                 "request", "Send an HTTP request, dialling if need be",
-                [socket.field, to.field, method.field, path.field, headers.field, sign.field] + Payload.fields
+                [socket.field, to.field, method.field, path.field, headers.field, signing.field] + Payload.fields
             ) { arguments throws(Slip) in
                 let body = arguments.payload
                 let method = arguments[method] ?? (body.isEmpty ? "GET" : "POST")
                 return .request(
-                    to: try callee(arguments), method: method, path: arguments[path], body: body,
+                    to: try callee(arguments), insists: arguments.gives(to.field), method: method,
+                    path: arguments[path], body: body,
                     headers: arguments[headers], arguments[sign])
             },
             action("respond", "Answer an HTTP request", [socket.field, status.field] + Payload.fields) {

@@ -27,13 +27,15 @@ package struct Hearing {
 
 /// A client or server that does just what its steps say, one after another, each waiting for those before it.
 package enum ScriptedPeer {
-    /// `server` is the role that it dials by default.
+    package static var name: String { "peer" }
+
+    /// `server` is the role that it dials by default. `options` are what it signs with, if the protocol has signatures.
     package static func role(
         server: String, options: [Field], rules: [Rule], phrasebook: @escaping @Sendable (Settings) -> any Phrasebook
     ) -> Role {
         Role(
-            "peer", "Sends chosen frames or bytes and expects answers, as a client or as a server", stance: .scripted,
-            options: options, actions: Script.actions(server: server, rules: rules.map(\.id)),
+            name, "Sends chosen frames or bytes and expects answers, as a client or as a server", stance: .scripted,
+            options: options, actions: Script.actions(server: server, rules: rules.map(\.id), signs: !options.isEmpty),
             events: [Script.answered, Script.unanswered, Script.done]
         ) { ScriptRunner(stage: Stage(phrasebook($0))) }
     }

@@ -60,8 +60,9 @@ struct Stage {
             let key = WebSocketHandshake.makeKey(using: &context.random)
             let request = WebSocketHandshake.request(host: context.host(of: Endpoint(node)), target: target, key: key)
             lines[stream]?.write(request.encoded(), &context)
-        case .request(let node, let method, let path, let body, let further, let signing):
-            let stream = line(of: step).flatMap { $0.isOver ? nil : $0.stream } ?? dial(node, for: step, &context)
+        case .request(let node, let insists, let method, let path, let body, let further, let signing):
+            let open = line(of: step).flatMap { $0.isOver || insists && $0.partner != node ? nil : $0.stream }
+            let stream = open ?? dial(node, for: step, &context)
             var headers = HTTPHeaders(["Host": context.host(of: Endpoint(node))])
             for (name, text) in further?.pairs ?? [] { headers.add(name, kept.fill(text).text) }
             if headers.mediaType == nil { headers.add("Content-Type", "application/json") }

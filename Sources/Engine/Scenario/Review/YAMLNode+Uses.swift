@@ -1,0 +1,49 @@
+import SquallCore
+
+/// Which of a scenario's definitions its values refer to.
+extension YAMLNode {
+    /// The names after each `$`, and all that stand within `$(...)`.
+    var variables: Set<Substring> {
+        var names: Set<Substring> = []
+        forEachScalar { _, text in
+            guard !Template.isLiteral(text) else { return }
+            var (rest, depth) = (text[...], 0)
+            while let character = rest.popFirst() {
+                if character == "$", rest.first == "$" {
+                    rest.removeFirst()
+                    continue
+                }
+                if character == ")", depth > 0 { depth -= 1 }
+                if character == "(", depth > 0 { depth += 1 }
+                if character == "$", rest.first == "(" {
+                    rest.removeFirst()
+                    depth += 1
+                }
+                guard character == "$" || depth > 0, case let name = rest.variableName, !name.isEmpty else { continue }
+                names.insert(name.prefix { $0 != "." })
+                rest = rest[name.endIndex...]
+            }
+        }
+        return names
+    }
+
+    /// Whether it depends on a trigger's event, for which only a stand-in is known before the run.
+    var usesEvent: Bool { variables.contains("event") }
+
+    /// Nil if a variable chooses one, since another value of that may choose any.
+    var linksNamed: Set<String>? {
+        var names: Set<String> = []
+        forEachScalar { key, text in
+            if key == "link" || key == "base" { names.insert(text.trimmed.lowercased()) }
+        }
+        return names.allSatisfy(Template.isLiteral) ? names : nil
+    }
+
+    private func forEachScalar(under key: String = "", _ visit: (_ key: String, _ text: String) -> Void) {
+        switch content {
+        case .scalar(let text, _): visit(key, text)
+        case .sequence(let elements): for element in elements { element.forEachScalar(under: key, visit) }
+        case .mapping(let entries): for entry in entries { entry.value.forEachScalar(under: entry.key, visit) }
+        }
+    }
+}
