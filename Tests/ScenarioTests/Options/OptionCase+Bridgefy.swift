@@ -1,0 +1,47 @@
+extension OptionCase {
+    static let bridgefy: [OptionCase] = {
+        let internet = "nodes: {net: {role: license_server, link: {latency: 5ms}}}"
+        let unlicensed = "app.licensed = false"
+        return [
+            OptionCase(.changes, "app.profile = short_reach"),
+            OptionCase(.changes, "app.profile_table = revised"),
+            OptionCase(.idle, "app.profile_table = classic", "app.profile = real_time"),
+            OptionCase(.changes, "app.hops_limit = 1"),
+            OptionCase(.changes, "app.ttl = 1s"),
+            OptionCase(.warned, "app.ttl = 100us"),
+            OptionCase(.changes, "app.sharing_time = 1s"),
+            OptionCase(.changes, "app.maximum_propagation = 1"),
+            OptionCase(.changes, "app.track_list_limit = 0"),
+            OptionCase(.changes, "app.store = 1"),
+            OptionCase(.changes, "app.max_message_size = 10B"),
+            OptionCase(.changes, "app.user_id = u$index"),
+            OptionCase(.changes, "app.api_key = key$index"),
+            OptionCase(.changes, "app.bundle_id = other", internet, unlicensed),
+            OptionCase(.changes, "app.licensed = false"),
+            OptionCase(
+                .changes, "app.license_server = net2", internet, unlicensed, "nodes: {net2: {role: license_server}}"),
+            OptionCase(.idle, "app.license_server = net2", internet, "nodes: {net2: {role: license_server}}"),
+            OptionCase(.changes, "app.connect_timeout = 1ms", internet, unlicensed),
+            OptionCase(.idle, "app.connect_timeout = 1ms", internet),
+            OptionCase(.idle, "app.connect_timeout = 1ms", unlicensed),
+            OptionCase(.changes, "app.bluetooth = restricted"),
+            OptionCase(.changes, "app.verbose_logging = true"),
+            OptionCase(.changes, "net.api_keys = other", internet, unlicensed),
+            OptionCase(.idle, "net.api_keys = other", internet, unlicensed, "net.status = 500"),
+            OptionCase(.changes, "net.expires_in = 1d", internet, unlicensed),
+            OptionCase(.idle, "net.expires_in = 1d", internet, unlicensed, "net.status = 500"),
+            OptionCase(.warned, "net.expires_in = 1500ms", internet, unlicensed),
+            OptionCase(.changes, "net.status = 500", internet, unlicensed),
+        ].on(
+            """
+            protocol: bridgefy
+            duration: 10s
+            world: {radio: ideal}
+            nodes: {app: {role: phone, count: 4, place: {line: 20}}}
+            timeline:
+              - {who: app, do: start}
+              - {at: 1s, who: app, do: get_status}
+              - {at: 2s, burst: 2, who: app.1, do: send, size: 100B}
+            """)
+    }()
+}
