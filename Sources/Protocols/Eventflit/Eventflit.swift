@@ -15,7 +15,11 @@ public enum Eventflit {
     private static let rules: [(number: Int, rule: Rule)] = WebRule.entries + ChannelsRule.entries
 
     private static let peer: Role = ScriptedPeer.role(
-        server: SquallEventflit.Server.role.name, options: Credentials.fields, rules: rules.map(\.rule)
+        server: SquallEventflit.Server.role.name,
+        options: [
+            Credentials.appID.field.idle("a script writes the id in its paths"), CommonOptions.key.field,
+            CommonOptions.secret.field,
+        ], rules: rules.map(\.rule)
     ) {
         ChannelsPhrasebook(credentials: Credentials($0))
     }

@@ -63,6 +63,7 @@ extension Reader {
         var names = StepNames()
         let steps = steps(timeline, &names)
         if !options.allowsOpenEnd { checkWork(of: steps) }
+        review(keys, topology, steps: isOpenEnded || steps.count < timeline.count ? nil : steps)
         if isOpenEnded { forbid("chaos", in: keys, because: "needs to know when the run ends; add a duration") }
         return Outline(
             name: name, tags: tags, seed: seed, duration: duration, topology: topology, steps: steps, names: names,
