@@ -32,7 +32,9 @@ struct DefectTests {
     @Test func thatLeavesNoRuleOut() {
         let tripped =
             Self.defects.map(\.rule.id)
-            + (MalformedTests.slips.map(\.rule) + ["library.reconnects"]).map { "databridges." + $0 }
+            + (MalformedTests.slips.map(\.rule) + ["library.reconnects", "connect.max-payload"]).map {
+                "databridges." + $0
+            }
         #expect(
             DataBridges.description.rules.map(\.id).filter { $0.hasPrefix("databridges.") && !tripped.contains($0) }
                 == [])

@@ -2,7 +2,8 @@ import SquallCore
 
 /// Probes a peer that has gone quiet, and gives up on one that stays so.
 ///
-/// Hearing from the peer only notes the time. The owner's timer runs on, and asks what to do when it fires.
+/// The owner decides what counts as hearing from the peer, and that only notes the time. The owner's timer runs on, and
+/// asks what to do when it fires.
 package struct Heartbeat {
     package enum Advice: Equatable {
         case wait(Interval)

@@ -27,7 +27,8 @@ timeline:
   - {who: hub, do: accept, socket: login, upgrade: false, within: $start}
   - {who: hub, do: respond, socket: login, data: {secured: false, wsip: <wsip>, wsport: <wsport>, sessionkey: key-1}}
   - {who: hub, do: accept}
-  - {who: hub, do: send, data: '0{"sid":"1","upgrades":[],"pingInterval":25000,"pingTimeout":20000}'}
+  - {who: hub, do: send,
+     data: '0{"sid":"1","upgrades":[],"pingInterval":25000,"pingTimeout":20000,"maxPayload":1000000}'}
   - {who: hub, do: send, data: '40{"sid":"namespace"}'}
   - {who: hub, do: send, message: {type: system, subject: "connection:success", payload: session-1}}
   - {who: hub, do: expect, message: {fenceid: $channel}, keep: {type: type, sid: sid}}
@@ -42,7 +43,8 @@ timeline:
   - {who: hub, do: accept, socket: login, upgrade: false, within: $retry, rule: databridges.library.reconnects}
   - {who: hub, do: respond, socket: login, data: {secured: false, wsip: <wsip>, wsport: <wsport>, sessionkey: key-2}}
   - {who: hub, do: accept}
-  - {who: hub, do: send, data: '0{"sid":"2","upgrades":[],"pingInterval":25000,"pingTimeout":20000}'}
+  - {who: hub, do: send,
+     data: '0{"sid":"2","upgrades":[],"pingInterval":25000,"pingTimeout":20000,"maxPayload":1000000}'}
   - {who: hub, do: send, data: '40{"sid":"namespace"}'}
   - {who: hub, do: send, message: {type: system, subject: "connection:success", payload: session-2}}
   - {who: hub, do: expect, message: {fenceid: $channel}, keep: {type: type, sid: sid}, rule: databridges.library.replays}
@@ -55,7 +57,8 @@ timeline:
   - {who: hub, do: accept, socket: login, upgrade: false, within: $retry, rule: databridges.library.reconnects}
   - {who: hub, do: respond, socket: login, data: {secured: false, wsip: <wsip>, wsport: <wsport>, sessionkey: key-3}}
   - {who: hub, do: accept}
-  - {who: hub, do: send, data: '0{"sid":"3","upgrades":[],"pingInterval":25000,"pingTimeout":20000}'}
+  - {who: hub, do: send,
+     data: '0{"sid":"3","upgrades":[],"pingInterval":25000,"pingTimeout":20000,"maxPayload":1000000}'}
   - {who: hub, do: send, data: '40{"sid":"namespace"}'}
   - {who: hub, do: send, message: {type: system, subject: "connection:success", payload: session-3}}
   - {who: hub, do: expect, message: {fenceid: $channel}, keep: {type: type, sid: sid}, rule: databridges.library.replays}
@@ -66,10 +69,13 @@ timeline:
   - {who: hub, do: expect, frame: end, within: 3s, rule: databridges.library.closes-old-socket, otherwise: continue}
   - {who: hub, do: accept, socket: login, upgrade: false, within: $retry, rule: databridges.library.reconnects}
   - {who: hub, do: respond, socket: login, data: {secured: false, wsip: <wsip>, wsport: <wsport>, sessionkey: key-4}}
-  - {who: hub, do: accept}
-  - {who: hub, do: send, data: '0{"sid":"4","upgrades":[],"pingInterval":25000,"pingTimeout":20000}'}
-  - {who: hub, do: send, data: '40{"sid":"namespace"}'}
-  - {who: hub, do: send, message: {type: system, subject: "connection:success", payload: session-4}}
-  - {who: hub, do: expect, message: {fenceid: $channel}, keep: {type: type, sid: sid}, rule: databridges.library.replays}
-  - {who: hub, do: send, message: {type: <type>, subject: success, sid: <sid>, fenceid: $channel}}
+  # Under its old name, this would close the old socket, which makes some libraries reconnect once more.
+  - {who: hub, do: accept, socket: new}
+  - {who: hub, do: send, socket: new,
+     data: '0{"sid":"4","upgrades":[],"pingInterval":25000,"pingTimeout":20000,"maxPayload":1000000}'}
+  - {who: hub, do: send, socket: new, data: '40{"sid":"namespace"}'}
+  - {who: hub, do: send, socket: new, message: {type: system, subject: "connection:success", payload: session-4}}
+  - {who: hub, do: expect, socket: new, message: {fenceid: $channel}, keep: {type: type, sid: sid},
+     rule: databridges.library.replays}
+  - {who: hub, do: send, socket: new, message: {type: <type>, subject: success, sid: <sid>, fenceid: $channel}}
   - {who: hub, do: wait, time: 1s}

@@ -51,7 +51,7 @@ struct Library: Machine {
     mutating func handle(_ input: Input, _ context: inout Context) {
         switch input {
         case .received(socket?.stream, let bytes):
-            socket?.append(bytes, at: context.now)
+            socket?.append(bytes)
             while let arrival = socket?.next(&context) { handle(arrival, &context) }
         case .opened(socket?.stream):
             roundTrip = context.now - dialled

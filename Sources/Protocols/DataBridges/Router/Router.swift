@@ -32,6 +32,8 @@ struct Router: Machine {
 
     /// The longest handle, which is all of a request that is kept beside its name.
     private static var handleLimit: Int { 64 }
+    /// How long a socket has to ask for its session, which is looked at with each heartbeat.
+    private static var connectTimeout: Interval { .seconds(45) }
 
     let options: RouterOptions
     var durable: Keyring
@@ -82,10 +84,11 @@ struct Router: Machine {
     mutating func handle(_ input: Input, _ context: inout Context) {
         switch (input, input.stream.flatMap { sessions[$0.key] }) {
         case (.received(_, let bytes), let session?):
-            session.socket.append(bytes, at: context.now)
+            session.socket.append(bytes)
             read(session, &context)
         case (.expired, let session?):
-            if !session.isGreeted || !session.socket.beat(&context) { close(session, code: 1001, &context) }
+            let isLate = !session.isGreeted && context.now - session.opened >= Self.connectTimeout
+            if isLate || !session.socket.beat(&context) { close(session, code: 1001, &context) }
         case (.closed, let session?):
             end(session, &context)
         case (.started, _):
@@ -124,9 +127,10 @@ struct Router: Machine {
         let session = Session(
             EngineSocket(socket, revision, as: .server, answersPings: !options.has(.ignorePings)), pass: pass,
             library: Bytes(Array((request.queryValue("libtype") ?? Bytes()).prefix(32))),
-            offersFunctions: request.offersFunctions)
+            offersFunctions: request.offersFunctions, opened: context.now)
         sessions.set(session, for: stream.key)
-        session.socket.send(options.pulse.opening(id: Bytes(context.random.bytes(8).hex)), &context)
+        let id = Bytes(context.random.bytes(8).hex)
+        session.socket.send(options.pulse.opening(id: id, in: revision, maxPayload: options.messageLimit), &context)
         session.socket.start(options.pulse, &context)
         if revision == .three { greet(session, &context) }
         read(session, &context)

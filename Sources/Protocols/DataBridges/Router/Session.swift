@@ -16,6 +16,7 @@ final class Session {
     let pass: Keyring.Pass
     let library: Bytes
     let offersFunctions: Bool
+    let opened: Instant
     /// Nil until it is greeted.
     private(set) var identity: Identity?
     /// The same, as callees are told.
@@ -35,11 +36,12 @@ final class Session {
     /// Its own open calls, by the fingerprints of their handles. They name streams, so that sessions never hold each other.
     var waiting: NumberMap<(callee: StreamID, id: Int)> = NumberMap()
 
-    init(_ socket: EngineSocket, pass: Keyring.Pass, library: Bytes, offersFunctions: Bool) {
+    init(_ socket: EngineSocket, pass: Keyring.Pass, library: Bytes, offersFunctions: Bool, opened: Instant) {
         self.socket = socket
         self.pass = pass
         self.library = library
         self.offersFunctions = offersFunctions
+        self.opened = opened
         stream = socket.stream
     }
 

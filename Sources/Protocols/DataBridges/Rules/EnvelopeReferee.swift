@@ -180,7 +180,10 @@ struct EnvelopeReferee: Referee, ~Copyable {
         case (.open(let settings), .server):
             socket.pulse = Pulse(opening: settings)
             check(socket.pulse != nil, .greeting, by: .server, "opened Engine.IO without its timers", on: slot, &court)
-            if !isThree { wiretap.waive(EnvelopeRule.greeting, of: .server, subject: Bytes(), on: slot) }
+            guard !isThree else { break }
+            wiretap.waive(EnvelopeRule.greeting, of: .server, subject: Bytes(), on: slot)
+            let limit = (try? JSON(parsing: settings))?["maxPayload"]?.integer ?? 0
+            check(limit > 0, .maxPayload, by: .server, "opened revision 4 without maxPayload", on: slot, &court)
         case (.connect, .client) where !isThree && socket.session.isEmpty:
             wiretap.owe(EnvelopeRule.greeting, by: .server, subject: "EIO=4", "gave no session", on: slot, &court)
         case (.connectError, .server):

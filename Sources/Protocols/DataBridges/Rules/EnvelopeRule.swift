@@ -5,7 +5,7 @@ import SquallWire
 enum EnvelopeRule: Int, RuleBook {
     case packet = 32
     case attachments, length, fieldTypes, messageType, handle, heartbeat, roundTrip, payload
-    case credential, loginReply, sessionKey, greeting, freshSession
+    case credential, loginReply, sessionKey, greeting, maxPayload, freshSession
     case answered, token, secret, keyRights
     case afterAcknowledgement, afterLeave, sendOnly, delivered, targets, systemChannel
     case identity, paired, announced
@@ -49,6 +49,9 @@ enum EnvelopeRule: Int, RuleBook {
             router("login.reply", "answer a login with secured, and wsip, wsport and sessionkey as text", .observed)
         case .sessionKey: router("connect.session-key", "give a session only for a key from a login, and only once")
         case .greeting: router("connect.greeting", "open Engine.IO, and then give a session or say why not", .observed)
+        case .maxPayload:
+            // Libraries need it only for long polling, and the first servers of revision 4 did not send it.
+            rule("connect.max-payload", "router", .should, "state maxPayload when it opens revision 4", .specification)
         case .freshSession: router("connect.fresh-session", "give each session a new id", .guide)
         case .answered:
             router("request.answered", "answer each request for a channel or RPC server, or to leave one", .observed)

@@ -7,14 +7,16 @@ struct Pulse {
     let interval: Interval
     let timeout: Interval
 
-    /// The silence after which the side that is pinged gives up.
+    /// How long the side that is pinged waits for a ping before it gives up.
     var silence: Interval { interval + timeout }
 
-    func opening(id: Bytes) -> SocketIO.Packet {
-        let settings: JSON = [
+    /// Only revision 4 states the largest payload.
+    func opening(id: Bytes, in revision: SocketIO.Revision, maxPayload: ByteCount) -> SocketIO.Packet {
+        let settings = JSON(members: [
             "sid": .string(id), "upgrades": .array([]), "pingInterval": JSON(max(interval.wholeMilliseconds, 1)),
             "pingTimeout": JSON(max(timeout.wholeMilliseconds, 1)),
-        ]
+            "maxPayload": revision == .four ? JSON(maxPayload.bytes) : nil,
+        ])
         return .open(settings.encoded())
     }
 }
@@ -30,6 +32,9 @@ extension Pulse {
 }
 
 /// One end of a socket that carries envelopes. It keeps Engine.IO's heartbeat by itself, on the stream's timer.
+///
+/// Only a pong shows the pinger that the other end lives, and only a ping shows that end that the pinger does. So a
+/// busy socket is given up too, if they wait too long behind other messages.
 final class EngineSocket {
     enum Arrival {
         case packet(SocketIO.Packet)
@@ -57,11 +62,7 @@ final class EngineSocket {
         isPinger = (revision == .three) == isClient
     }
 
-    func append(_ bytes: Bytes, at now: Instant) {
-        // The pinger keeps to its period however busy the socket is, since the other end may heed only pings.
-        if !isPinger { heartbeat?.heard(at: now) }
-        socket.append(bytes)
-    }
+    func append(_ bytes: Bytes) { socket.append(bytes) }
 
     func next(_ context: inout Context) -> Arrival? {
         while let arrival = socket.next(&context) {
@@ -82,11 +83,12 @@ final class EngineSocket {
             switch packet {
             case .ping(let data):
                 context.didReceive(MessageSummary(MessageType.ping))
+                if !isPinger { heartbeat?.heard(at: context.now) }
                 if answersPings { send(.pong(data), as: .pong, &context) }
                 return .ping
             case .pong:
                 context.didReceive(MessageSummary(MessageType.pong))
-                heartbeat?.heard(at: context.now)
+                if isPinger { heartbeat?.heard(at: context.now) }
             case let packet?: return .packet(packet)
             case nil: break
             }
