@@ -53,7 +53,7 @@ struct RefusalTests {
 
     @Test(arguments: [
         ("/other", 4005), ("/app/other?protocol=7", 4001), ("/app/app-key", 4008), ("/app/app-key?protocol=x", 4006),
-        ("/app/app-key?protocol=4", 4007),
+        ("/app/app-key?protocol=3", 4007),
     ])
     func aRefusalFollowsTheUpgrade(target: String, code: Int) throws {
         #expect(try replies(to: upgrade(Bytes(target))) == ["101", "eventflit:error", "close \(code)", "closed at 5s"])

@@ -104,7 +104,7 @@ extension ChannelsReferee {
                 "its data is no string"
             } else if id?.isSocketID != true {
                 "socket_id is not digits, a dot and digits"
-            } else if timeout ?? 0 <= 0 {
+            } else if self[slot].isOwedTimeout, timeout ?? 0 <= 0 {
                 "activity_timeout is missing"
             } else {
                 nil

@@ -188,10 +188,12 @@ struct ChannelsReferee: Referee, ~Copyable {
         case .upgraded(let request):
             let isOwn = ErrorCode(pathOf: request, key: server(on: slot, court).credentials.key) == nil
             let isKnown = court.canVerify(isOwnKey: isOwn)
-            let isOutdated = ErrorCode(versionOf: request, supported: 4...Int.max) != nil
+            let isCurrent = ErrorCode(versionOf: request, supported: 7...Int.max) == nil
+            let isOutdated = !isCurrent && ErrorCode(versionOf: request, supported: 4...Int.max) != nil
             while sockets.count <= slot { sockets.append(SocketView()) }
             sockets[slot] = SocketView(
                 isOpen: true, refusal: isKnown && !isOwn ? .refusal : isOutdated ? .version : nil,
+                isOwedTimeout: isCurrent,
                 stranger: isKnown ? nil : UInt32(truncatingIfNeeded: Fingerprint(request.path.span).value))
             wiretap.owe(ChannelsRule.greeting, by: .server, "sent no greeting or error", on: slot, &court)
         default:

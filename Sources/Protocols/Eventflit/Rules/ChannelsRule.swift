@@ -84,7 +84,7 @@ enum ChannelsRule: Int, RuleBook {
             client("notices-dead-socket", .must, "leave the connected state once its socket is dead", .guide)
         case .reconnects: client("reconnects", .must, "connect again after losing its socket", .guide)
         case .obeysCloseCodes:
-            client("obeys-close-codes", .must, "stay away after 4001 to 4099, and wait a second after 4100 to 4199")
+            client("obeys-close-codes", .should, "stay away after 4001 to 4099, and wait a second after 4100 to 4199")
         case .resubscribes: client("resubscribes", .must, "ask for its public channels again on a new socket", .guide)
         }
     }

@@ -22,6 +22,8 @@ struct Channel {
     private var subscribers: OrderedTable<StreamID, Bytes> = OrderedTable()
     private var users: OrderedTable<Bytes, User> = OrderedTable()
     private(set) var membership: Membership = Membership()
+    /// Whether backends have been told that its cache is empty, since it was last filled.
+    var hasReportedMiss: Bool = false
 
     var streams: [StreamID] { subscribers.keys }
     var userIDs: [Bytes] { users.keys }

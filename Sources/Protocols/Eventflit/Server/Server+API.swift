@@ -53,17 +53,22 @@ extension Server {
         let events = APIEvent.all(in: request)
         context.didReceive(events.summary(events.isEmpty ? .query : .publish))
         do throws(Refusal) {
-            if !options.has(.unsignedAPI),
-                let objection = options.credentials.objection(to: request, at: context.unixTime)
-            {
-                throw Refusal(status: 401, reason: objection)
-            }
+            if !options.has(.unsignedAPI) { try authenticate(request, at: context.unixTime) }
             guard options.isEnabled else { throw Refusal(status: 403, reason: ErrorCode.appDisabled.message) }
             let reply = try follow(route, events, request, &context)
             context.willSend(events.summary(events.isEmpty ? .queryReply : .publishAck), on: stream)
             return HTTPResponse(200, json: reply)
         } catch {
             return HTTPResponse(error.status, text: error.reason)
+        }
+    }
+
+    private func authenticate(_ request: HTTPRequest, at time: Interval) throws(Refusal) {
+        if let objection = options.credentials.objection(to: request, at: time) {
+            throw Refusal(status: 401, reason: objection)
+        }
+        guard request.queryValue("auth_version") == "1.0" else {
+            throw Refusal(status: 401, reason: "auth_version must be 1.0")
         }
     }
 
@@ -75,9 +80,8 @@ extension Server {
         case .events:
             try publish(events, channelLimit: APIEvent.channelLimit, &context)
             guard let event = events.first, !event.info.isEmpty else { return [:] }
-            return [
-                "channels": .object(event.channels.map { JSON.Member($0, attributes(event.info, of: $0, context)) })
-            ]
+            let names = event.channels.distinct
+            return ["channels": .object(names.map { JSON.Member($0, counts(event.info, of: $0, context)) })]
         case .batch:
             guard !options.has(.noBatches) else { throw Refusal(status: 404, reason: "Not found") }
             guard (1...APIEvent.batchLimit).contains(events.count) else {
@@ -85,9 +89,12 @@ extension Server {
             }
             try publish(events, channelLimit: 1, &context)
             guard events.contains(where: { !$0.info.isEmpty }) else { return [:] }
-            return ["batch": .array(events.map { attributes($0.info, of: $0.channels[0], context) })]
+            return ["batch": .array(events.map { counts($0.info, of: $0.channels[0], context) })]
         case .channels:
             let (prefix, info) = (request.query["filter_by_prefix"] ?? Bytes(), info)
+            guard info.allSatisfy({ $0 == "user_count" }) else {
+                throw Refusal(reason: "a list of channels has no attribute but user_count")
+            }
             try vet(info, for: prefix)
             let names = channels.keys.filter { $0.removing(prefix: prefix) != nil && ChannelKind(of: $0) != .user }
             return [
@@ -157,6 +164,11 @@ extension Server {
     private func vet(_ info: [Bytes], for name: Bytes) throws(Refusal) {
         guard let wrong = info.first(where: { !applies($0, to: name) }) else { return }
         throw Refusal(reason: "the attribute '\(wrong)' does not apply here")
+    }
+
+    /// The attributes that the reply to a publish may have.
+    private func counts(_ info: [Bytes], of name: Bytes, _ context: borrowing Context) -> JSON {
+        attributes(info.filter { $0 != "cache" }, of: name, context)
     }
 
     /// Those of the attributes that apply to the channel.

@@ -15,12 +15,10 @@ extension Server {
         } catch {
             return options.has(.silentRefusal) ? () : sendError(error.message, on: stream, &context)
         }
+        guard !ChannelKind(byPrefixOf: name).isSigned || authorize(stream, &context) else { return }
         // A slice of each request would keep all of them alive.
         let shared = channels.index(forKey: name).map { channels.keys[$0] } ?? name
-        sessions.update(stream) { session in
-            session.channels.append(shared)
-            if ChannelKind(byPrefixOf: name).isSigned { session.authDeadline = .never }
-        }
+        sessions.update(stream) { $0.channels.append(shared) }
         if channels[name] == nil { webhooks.report(.occupied, in: name, &context) }
         let user = channels[name, default: Channel()].add(stream, as: member)
         let roster = member.flatMap { channels[name]?.roster(without: options.has(.rosterOmitsJoiner) ? $0.id : nil) }
@@ -61,8 +59,8 @@ extension Server {
         guard let member = data.map(Member.init(parsing:)) ?? users.member(on: stream) else {
             throw Denial(message: "channel_data for \(name) must be a JSON object with a user_id")
         }
-        guard member.id.count <= 128, data?.count ?? member.info.count <= 1024 else {
-            throw Denial(message: "A user on \(name) may have an id of 128 bytes and data of 1 KiB")
+        guard member.id.characterCount <= 128, data?.count ?? member.info.count <= 1024 else {
+            throw Denial(message: "A user on \(name) may have an id of 128 characters and data of 1 KiB")
         }
         // In a roster it lies three levels deeper, and subscribers must still be able to read that.
         guard (try? JSON(parsing: "[[[\(member.info)]]]")) != nil else {
@@ -122,11 +120,11 @@ extension Server {
     mutating func relay(_ message: Envelope, from stream: StreamID, _ context: inout Context) {
         let name = message.channel
         guard options.allowsClientEvents else { return sendError("Client events are turned off", on: stream, &context) }
-        guard let user = channels[name]?.user(on: stream), !options.dialect.encrypts(name),
+        guard let user = channels[name]?.user(on: stream),
             ChannelKind(byPrefixOf: name).isSigned || options.has(.publicClientEvents)
         else {
             return sendError(
-                "Client events need a private or presence subscription to \(name), unencrypted", on: stream, &context)
+                "Client events need a private or presence subscription to \(name)", on: stream, &context)
         }
         guard message.data.count <= options.eventLimit.bytes else {
             return sendError("The event's data is larger than \(options.eventLimit)", on: stream, &context)

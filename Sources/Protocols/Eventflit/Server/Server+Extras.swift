@@ -21,6 +21,7 @@ extension Server {
     mutating func remember(_ message: Outgoing, data: Bytes, in channel: Bytes, _ context: inout Context) {
         let event = CachedEvent(message: message, data: data, expires: context.now + Self.cacheTime)
         if cache.updateValue(event, forKey: channel) == nil {
+            channels[channel]?.hasReportedMiss = false
             schedule(.expire(channel: channel), at: event.expires, &context)
         }
     }
@@ -29,6 +30,8 @@ extension Server {
         if let event = cache[channel] { return send(event.message, to: [stream], &context) }
         guard !options.has(.noCacheMiss) else { return }
         send(Outgoing(.cacheMiss, in: options.dialect, channel: channel, quoted: true), to: [stream], &context)
+        guard channels[channel]?.hasReportedMiss == false else { return }
+        channels[channel]?.hasReportedMiss = true
         webhooks.report(.cacheMiss, in: channel, &context)
     }
 

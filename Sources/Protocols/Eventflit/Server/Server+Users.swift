@@ -31,6 +31,7 @@ extension Server {
         guard earlier?.id ?? member.id == member.id else {
             return sendError("The socket is signed in as another user", on: stream, &context)
         }
+        guard authorize(stream, &context) else { return }
         send(
             Outgoing(.signinSuccess, in: options.dialect, data: ["user_data": .string(text)], quoted: false),
             to: [stream], &context)
@@ -41,7 +42,6 @@ extension Server {
             sendError(ErrorCode.watchlistTooLong.message, code: .watchlistTooLong, on: stream, &context)
         }
         let watchlist = Array(wanted.prefix(Self.watchlistLimit))
-        sessions.update(stream) { $0.authDeadline = .never }
         users.signIns[stream] = (member, watchlist)
         users.sockets[member.id, default: OrderedTable()].set((), for: stream)
         if users.streams(of: member.id).count == 1 {

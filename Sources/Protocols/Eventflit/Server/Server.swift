@@ -16,7 +16,7 @@ struct Server: Machine {
         var socket: WebSocket
         var heartbeat: Heartbeat
         let socketID: Bytes
-        /// When it is closed unless it has shown a signature.
+        /// When it is closed unless it has shown a signature. Only a socket without one counts towards the quota.
         var authDeadline: Instant
         var channels: ShortList<Bytes> = ShortList()
         var clientEvents: RateWindow = RateWindow()
@@ -48,6 +48,8 @@ struct Server: Machine {
     private var closing: ClosingSockets = ClosingSockets()
     private var buffers: SendBuffers
     private var greetings: Int = 0
+    /// The sockets that count towards the application's quota.
+    private var quotaUsed: Int = 0
 
     init(_ settings: Settings) {
         options = ServerOptions(settings)
@@ -152,6 +154,7 @@ struct Server: Machine {
             socketID: socketID, authDeadline: options.authDeadline.map { context.now + $0 } ?? .never)
         sessions.set(session, for: stream)
         streamsBySocketID[socketID] = stream
+        if session.authDeadline == .never { quotaUsed += 1 }
         context.setTimer(on: stream, after: min(options.activityTimeout, options.authDeadline ?? .longest))
         context.note(.sessionsChanged(by: 1))
         let timeout = options.has(.bareGreeting) ? nil : JSON(max(options.activityTimeout.wholeSeconds, 1))
@@ -164,11 +167,25 @@ struct Server: Machine {
         if !options.has(.acceptAnyKey), let code = ErrorCode(pathOf: request, key: options.credentials.key) {
             return code
         }
-        if !options.has(.acceptAnyVersion), let code = ErrorCode(versionOf: request, supported: 5...7) { return code }
+        if !options.has(.acceptAnyVersion), let code = ErrorCode(versionOf: request, supported: 4...7) { return code }
         guard options.isEnabled else { return .appDisabled }
         guard isSecure || !options.requiresTLS else { return .tlsRequired }
-        guard sessions.keys.count < options.quota ?? .max else { return .overQuota }
+        guard isUnderQuota else { return .overQuota }
         return sessions.keys.count < options.maxConnections ?? .max ? nil : .overCapacity
+    }
+
+    private var isUnderQuota: Bool { quotaUsed < options.quota ?? .max }
+
+    /// The socket has shown a valid signature. Returns false if the quota has no room for it, and so it was closed.
+    mutating func authorize(_ stream: StreamID, _ context: inout Context) -> Bool {
+        guard options.authDeadline != nil, sessions[stream]?.authDeadline != .never else { return true }
+        guard isUnderQuota else {
+            close(stream, with: .overQuota, &context)
+            return false
+        }
+        sessions.update(stream) { $0.authDeadline = .never }
+        quotaUsed += 1
+        return true
     }
 
     private mutating func timerFired(on stream: StreamID, _ context: inout Context) {
@@ -192,6 +209,7 @@ struct Server: Machine {
     @discardableResult private mutating func endSession(on stream: StreamID, _ context: inout Context) -> WebSocket? {
         guard let session = sessions.remove(stream) else { return nil }
         streamsBySocketID[session.socketID] = nil
+        if session.authDeadline == .never { quotaUsed -= 1 }
         context.note(.sessionsChanged(by: -1))
         for channel in session.channels { remove(stream, from: channel, &context) }
         signOut(stream, &context)

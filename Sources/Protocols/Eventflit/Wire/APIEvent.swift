@@ -29,6 +29,35 @@ struct APIEvent {
         do { try read(text) } catch { (name, channels, data, socketID, info) = (Bytes(), [], nil, nil, []) }
     }
 
+    /// A request to `/events` may have any parameter in its query. Where the body has it too, the body's counts.
+    private init(of request: HTTPRequest) {
+        self.init(parsing: request.body)
+        guard Self.hasParameters(in: request.queryText),
+            request.body.isEmpty || (try? JSON(parsing: request.body))?.members != nil
+        else { return }
+        let query = request.query
+        if name.isEmpty { name = query["name"] ?? Bytes() }
+        if channels.isEmpty { channels = query.fields.filter { $0.name == "channels[]" }.map(\.value) }
+        if channels.isEmpty, let single = query["channel"] { channels = [single] }
+        // Escapes can spell bytes that are no text, and that no client could be sent.
+        data = data ?? query["data"].flatMap { Bytes($0.text) == $0 ? $0 : nil }
+        name = Bytes(name.text) == name ? name : Bytes()
+        socketID = socketID ?? query["socket_id"]
+        if info.isEmpty { info = query["info"]?.parts(separatedBy: ",") ?? [] }
+    }
+
+    /// Whether there is more in it than a signature, which is all that SDKs put there.
+    private static func hasParameters(in query: Bytes) -> Bool {
+        let text = query.span
+        var start = 0
+        while start < text.count {
+            let field = text.extracting(start..<text.count)
+            guard field.starts(with: "auth_") || field.starts(with: "body_md5=") else { return true }
+            start += (field.firstIndex(of: UInt8(ascii: "&")) ?? field.count) + 1
+        }
+        return false
+    }
+
     private mutating func read(_ text: Bytes) throws(JSONError) {
         var (members, list, single) = (JSONMembers(), nil as JSONToken?, nil as JSONToken?)
         while let (key, value) = try members.next(in: text.span) {
@@ -58,7 +87,7 @@ struct APIEvent {
         guard request.method.span.equals("POST"),
             let route = request.path.removing(prefix: "/apps/")?.split(at: "/")?.after
         else { return [] }
-        if route.span.equals("events") { return [APIEvent(parsing: request.body)] }
+        if route.span.equals("events") { return [APIEvent(of: request)] }
         return route == "batch_events" ? batch(in: request.body) : []
     }
 

@@ -45,14 +45,16 @@ enum EventName {
     static let rule: String = "an event's name is 1 to 200 characters, without the protocol's own prefixes"
 
     static func isValid(_ name: Bytes) -> Bool {
-        // Each character has one byte that does not continue another.
-        (1...200).contains(name.count { $0 & 0xc0 != 0x80 }) && MessageType.of(event: name.span).type == .event
+        (1...200).contains(name.characterCount) && MessageType.of(event: name.span).type == .event
     }
 
     static func isClientEvent(_ name: Bytes) -> Bool { isValid(name) && name.span.starts(with: "client-") }
 }
 
 extension Bytes {
+    /// In UTF-8, each character has one byte that does not continue another.
+    var characterCount: Int { count { $0 & 0xc0 != 0x80 } }
+
     /// Two runs of digits with a dot between them. Server SDKs sign for no other socket id.
     var isSocketID: Bool {
         guard let (first, second) = split(at: ".") else { return false }
