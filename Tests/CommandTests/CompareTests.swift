@@ -79,9 +79,64 @@ struct CompareTests {
         #expect(try compare("a d").output.contains("is new, and failed"))
     }
 
-    @Test func aToleranceMayNameWhatNeverHappened() throws {
+    @Test(arguments: ["run", "sweep --vary viewers=2 --seeds 1"])
+    func onlyOneScenarioIsComparedWithItself(command: String) throws {
+        let plain = SweepTests.scenario
+        let crashing = plain.replacing("do: publish, channel: news, event: tick, data: $label $n", with: "do: restart")
+        let unrelated = crashing.replacing("latency.max <= $limit", with: "connected > 0")
+        let foreign = """
+            protocol: migratorydata
+            duration: 1s
+            params: {viewers: 3}
+            nodes: {hub: {role: server}, viewer: {role: client, count: $viewers}}
+            """
+        let extended = plain.replacing("expect:", with: "  - {at: 7s, who: api, do: restart}\nexpect:\n  - missed == 0")
+        for (text, file, reason) in [
+            (plain, "a.yaml", nil), (extended, "a.yaml", nil), (crashing, "a.yaml", nil), (plain, "moved/a.yaml", nil),
+            (plain + "name: Retitled", "a.yaml", nil), (plain + "name: a", "renamed.yaml", nil),
+            (plain, "b.yaml", "files and names"), (crashing, "other/a.yaml", "files and steps"),
+            (unrelated, "a.yaml", "steps and expectations"), (foreign, "a.yaml", "protocols"),
+            (
+                plain.replacing("viewer:", with: "app:").replacing("who: viewer", with: "who: app").replacing(
+                    "viewer.", with: "app."), "other/a.yaml", "files and nodes"
+            ),
+        ] as [(String, String, String?)] {
+            let isFirst = text == plain && file == "a.yaml"
+            try space.write(text, to: file)
+            try space.squall(line: "\(command) \(file) --out \(isFirst ? "old" : "new")")
+            guard !isFirst else { continue }
+            let result = try compare("old new")
+            #expect((result.status == 2) == (reason != nil), "\(file): \(result.errors)")
+            if let reason { #expect(result.errors.contains("are different scenarios: their \(reason) differ")) }
+        }
+    }
+
+    @Test func scenariosThatShareAFileNameAreMatchedByTheirPaths() throws {
+        try space.write(SweepTests.scenario.replacing("viewers: 3", with: "viewers: 5"), to: "other/a.yaml")
+        try space.squall(line: "run a.yaml other/a.yaml --out old")
+        try space.squall(line: "run other/a.yaml a.yaml --out new")
+        #expect(try compare("old new --tolerance 0%").output.hasPrefix("PASS  nothing changed"))
+    }
+
+    @Test func searchesAlongDifferentAxesHaveNothingInCommon() throws {
+        try space.squall(line: "sweep a.yaml --search viewers=1,2 --seeds 1 --out viewers")
+        try space.squall(line: "sweep a.yaml --search limit=9s,8s --seeds 1 --out limit")
         try space.squall(line: "run a.yaml --out ran")
-        #expect(try compare("ran ran --tolerance recovery.p99=5%").status == 0)
+        #expect(try [compare("viewers limit"), compare("viewers ran")].map(\.status) == [2, 2])
+    }
+
+    @Test func aMetricThatTheEarlierReleaseLackedIsNoChange() throws {
+        try space.squall(line: "run a.yaml --out new")
+        let report = try space.text("new/report.json")
+        let older = report.replacing(/\n *"latency\.p90": .*/, with: "").replacing(/,\s*"outline": \{[^}]*\}/, with: "")
+        try space.write(older, to: "older.json")
+        let result = try compare("older.json new --tolerance 0%")
+        #expect(result.status == 0 && result.output.contains(/Not compared.*\n.*\n +latency.p90/), "\(result.output)")
+        #expect(try compare("older.json new --tolerance latency.p90=5%").errors.contains("did not measure"))
+
+        // It knew of the metric, and had no samples.
+        try space.write(report.replacing(/\n *"latency\.p90": \d.*/, with: ""), to: "idle.json")
+        #expect(try compare("idle.json new --tolerance 0%").status == 1)
     }
 
     @Test func badInputIsNamed() throws {
@@ -102,6 +157,8 @@ struct CompareTests {
             ("ran explored", "holds no runs and no sweep"), ("ran ran --tolerance 5", "takes a share"),
             ("ran ran --tolerance -5%", "takes a share"), ("ran ran --tolerance missed=5ms", "in its unit"),
             ("swept half", "'half' is shard 1/2; merge the shards first"),
+            ("ran ran --tolerance recovery.p99=5%", "neither result has a value of 'recovery.p99'"),
+            ("swept swept --tolerance recovery.p99=5%", "neither result has a value of 'recovery.p99'"),
             ("ran ran --tolerance mised=1", "did you mean 'missed'?"),
         ] {
             let result = try compare(words)

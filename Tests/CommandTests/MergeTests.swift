@@ -24,6 +24,7 @@ struct MergeTests {
         arguments: [
             ("--seeds 4", 0), ("--vary limit=1ms,9s --seeds 1", 1),
             ("--vary viewers=1,2 --search limit=100ms..10ms:10ms --seeds 2", 0),
+            ("--vary viewers=1,2 --search limit=10ms..100ms:10ms --seeds 2", 0),
         ] as [(String, Int32)])
     func aSweep(options: String, status: Int32) throws {
         try expectMergedShardsToBeTheWhole(of: "sweep a.yaml " + options, status: status)

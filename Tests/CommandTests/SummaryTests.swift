@@ -69,6 +69,30 @@ struct SummaryTests {
         #expect(commands[7].contains("=\"a\"%0A%3A%3Awarning%3A%3Ab::seed 1"))
     }
 
+    @Test(arguments: [10, 11, 200]) func noFailureIsLostToTheLimitOfTenAnnotations(count: Int) throws {
+        let head = "protocol: eventflit\nduration: 1s\nnodes: {hub: {role: server}}\nexpect:\n"
+        try space.write(head + (1..<count).map { "  - connected == \($0)\n" }.joined(), to: "many.yaml")
+        try space.write(head + "  - missed == 1", to: "one.yaml")
+        let commands = try onGitHub("run", "many.yaml", "one.yaml").filter { $0.hasPrefix("::") }
+        try #require(commands.count == 10)
+        #expect(commands.count { $0.hasPrefix("::error file=one.yaml") } == 1)
+        guard count > 10 else { return #expect(commands.allSatisfy { $0.hasPrefix("::error file=") }) }
+        #expect(commands[9].contains("::\(count - 9) more failures, of \(count) in all") && commands[9].count < 4096)
+        #expect(commands[9].contains("%0Amany: expected connected == 10;"))
+    }
+
+    @Test func aHeadlineSaysThatAllPassedOnlyIfTheyDid() throws {
+        try space.write(SweepTests.scenario, to: "a.yaml")
+        try space.write("a", to: "known.txt")
+        for (words, headline) in [
+            ("run a.yaml", "all passed"), ("run a.yaml --shard 2/2", "nothing was run"),
+            ("run a.yaml --set limit=1ms --known-failures known.txt", "0 passed, 1 failed as known"),
+        ] {
+            try space.squall(line: words)
+            #expect(try space.text("Reports/latest/summary.md").hasPrefix("### Squall: \(headline)\n"))
+        }
+    }
+
     @Test func anAnnotationPointsAtItsExpectation() throws {
         let annotation = "::error file=a%2C b.yaml,line=13,col=5,title=a%2C b::expected latency.max <= 1ms; seen: "
         #expect(try onGitHub("run", "./a, b.yaml", "--set", "limit=1ms").count { $0.hasPrefix(annotation) } == 1)

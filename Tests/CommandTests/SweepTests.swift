@@ -26,7 +26,6 @@ struct SweepTests {
     private struct Report: Decodable {
         struct Sweep: Decodable {
             let points: [Point]
-            let search: [Limit]?
         }
 
         struct Point: Decodable {
@@ -34,12 +33,6 @@ struct SweepTests {
 
             let metrics: [String: Figures]
             let pooled: [String: [String: Double?]]
-        }
-
-        struct Limit: Decodable {
-            struct Coordinate: Decodable { let value: String }
-
-            let lastPassing, firstFailing: Coordinate?
         }
 
         let sweep: Sweep
@@ -101,24 +94,11 @@ struct SweepTests {
     @Test func aDryRunCountsAndWritesNothing() throws {
         for (options, count) in [
             ("", "12 runs"), ("--set viewers=9", "6 runs"), ("--vary label=a,b --seeds 10", "20 runs"),
-            ("--shard 2/5", "3 runs"), ("--search viewers=1..100", "At most 21 runs"),
+            ("--shard 2/5", "3 runs"), ("--search viewers=1..100", "At most 45 runs"),
         ] {
             #expect(try space.squall(line: "sweep a.yaml --dry-run " + options).output.hasSuffix("\n\(count)\n"))
         }
         #expect(try space.run(["ls"]).output == "a.yaml\n")
-    }
-
-    @Test func aSearchFindsTheLastValueThatHolds() throws {
-        try space.write(
-            Self.scenario.replacing("20s", with: "20ms").replacing(", link: lte", with: ""), to: "a.yaml")
-        let result = try space.squall(
-            line: "sweep a.yaml --vary hub.cpu.per_send=0ms,1ms,2ms,30ms --search viewers=1..31 --seeds 1")
-        let limits = try #require(sweep().search).map { [$0.lastPassing?.value, $0.firstFailing?.value] }
-        #expect(limits == [["31", nil], ["20", "21"], ["10", "11"], [nil, "1"]])
-        #expect(try result.status == 1 && rows().count == 4 * 5)
-
-        let falling = try space.squall(line: "sweep a.yaml --search limit=40ms..10ms:5ms --set viewers=30 --seeds 2")
-        #expect(falling.status == 0 && falling.output.contains("holds up to limit=30ms, and fails at 25ms"))
     }
 
     @Test func aKilledSweepResumesAndNoOtherTakesItsRuns() throws {

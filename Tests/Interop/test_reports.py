@@ -270,6 +270,12 @@ class ReportTests(Case):
         self.assertEqual(self.page.each("h3")[:2], ["Limits", "Curves"])
         self.assertEqual(self.page.each("td")[1:3], ["app.link.latency=55ms", "app.link.latency=80ms"])
 
+    def test_a_search_whose_first_values_fail_states_where_they_begin_to_hold(self):
+        search = ["--search", "app.link.latency=130ms..30ms:25ms", "--seeds", 2, "--jobs", 1]
+        self.show(self.finished("sweep", self.write("s.yaml", JITTERY), *search))
+        self.assertEqual(self.page.each("th")[1], "Holds from")
+        self.assertEqual(self.page.each("td")[1:3], ["app.link.latency=55ms", "app.link.latency=80ms"])
+
     def test_hostile_values_of_an_axis_stay_text(self):
         grid = json.dumps({"vary": {"word": [HOSTILE, "plain"], "app.count": [1, 2]}, "seeds": 1})
         scenario = JITTERY.replace("data: $n", "data: $word") + f"params: {{word: a}}\nsweep: {grid}"

@@ -2,20 +2,24 @@ import SquallCore
 import SquallWire
 
 /// junit.xml: a suite for each run, with a case for reaching the end, each expectation and each rule that was exercised.
+///
+/// It keeps to the schema of Jenkins's xUnit plugin, which allows `file` and `skipped` only on a suite.
 package enum JUnitReport {
     struct Case {
         enum Problem: String {
             case failure, error, skipped
+
+            var countName: String { self == .skipped ? rawValue : rawValue + "s" }
         }
 
         let name: String
-        let file: String
         var problem: (kind: Problem, message: String, detail: String)?
     }
 
     package struct Suite {
         let name: String
         let id: String
+        let file: String
         let properties: [(String, String)]
         let cases: [Case]
     }
@@ -33,13 +37,12 @@ package enum JUnitReport {
     /// Those of each shard, in the order of the shards.
     package static func merge(_ shards: [[Suite]], stale: [KnownFailures.Entry]) -> Bytes {
         var suites = shards.interleaved
-        if !stale.isEmpty {
+        if let file = stale.first?.position.file {
             let cases = stale.map {
                 Case(
-                    name: $0.id, file: $0.position.file,
-                    problem: (.failure, $0.message, "\($0.position): \($0.message)"))
+                    name: $0.id, problem: (.failure, $0.message, "\($0.position): \($0.message)"))
             }
-            suites.append(Suite(name: "Known failures", id: "known-failures", properties: [], cases: cases))
+            suites.append(Suite(name: "Known failures", id: "known-failures", file: file, properties: [], cases: cases))
         }
         return document(suites)
     }
@@ -48,37 +51,35 @@ package enum JUnitReport {
     package static func encode(explorations report: JSON) -> Bytes {
         document(
             report["explorations"].list.map { exploration in
-                let file = exploration["file"].words
                 let search = Case(
-                    name: "explores its seeds", file: file,
+                    name: "explores its seeds",
                     problem: exploration["interrupted"] == .bool(true) ? (.error, "interrupted", "") : nil)
                 let findings = exploration["findings"].list.map { finding in
                     let message = "seed \(finding["seeds"].texts.first ?? ""): \(finding["message"].words)"
                     let detail = (finding["files"].texts.prefix(1) + finding["story"].texts).joined(separator: "\n")
                     return Case(
-                        name: finding["subject"].words, file: file,
+                        name: finding["subject"].words,
                         problem: (Symptom(finding)?.kind == .should ? .skipped : .failure, message, detail))
                 }
                 return Suite(
-                    name: exploration["name"].words, id: exploration["scenario"].words,
+                    name: exploration["name"].words, id: exploration["scenario"].words, file: exploration["file"].words,
                     properties: [("seeds", exploration["seeds"]?.text.text ?? "")], cases: [search] + findings)
             })
     }
 
     package static func encode(_ sweep: Sweep) -> Bytes {
         let cases = sweep.verdicts.map { name, failures in
-            Case(
-                name: name, file: sweep.file,
-                problem: failures.first.map { (.failure, $0, failures.joined(separator: "\n")) })
+            Case(name: name, problem: failures.first.map { (.failure, $0, failures.joined(separator: "\n")) })
         }
-        return document([Suite(name: sweep.name, id: sweep.id, properties: [], cases: cases)])
+        let limits = sweep.limits.map { (sweep.subject(at: $0.coordinates), $0.account) }
+        return document([Suite(name: sweep.name, id: sweep.id, file: sweep.file, properties: limits, cases: cases)])
     }
 
     private static func document(_ suites: [Suite]) -> Bytes {
         let lines =
             [
                 #"<?xml version="1.0" encoding="UTF-8"?>"#,
-                "<testsuites\(attributes([("name", "squall")] + counts(suites.flatMap(\.cases))))>",
+                "<testsuites\(attributes([("name", "squall")] + counts([.failure, .error], in: suites.flatMap(\.cases))))>",
             ]
             + suites.flatMap(lines) + ["</testsuites>\n"]
         return Bytes(lines.joined(separator: "\n"))
@@ -88,11 +89,11 @@ package enum JUnitReport {
         let (outcome, failure) = (run.outcome, run.isKnownFailure ? Case.Problem.skipped : .failure)
         func detail(_ lines: [String]) -> String { (lines + ["Repeat with: " + run.command]).joined(separator: "\n") }
         let ending = Case(
-            name: "runs to its end", file: run.file,
+            name: "runs to its end",
             problem: outcome.interruption.map { (.error, $0.message, detail([$0.message])) })
         let expectations = outcome.verdicts.map { verdict in
             Case(
-                name: verdict.expected, file: verdict.position.file,
+                name: verdict.expected,
                 problem: verdict.passed
                     ? nil : (failure, verdict.message, detail(["\(verdict.position): \(verdict.message)"])))
         }
@@ -105,32 +106,31 @@ package enum JUnitReport {
                 )
             }
             return Case(
-                name: result.rule.id, file: run.file,
+                name: result.rule.id,
                 problem: problem ?? result.excuse.map { (.skipped, "not judged: " + $0, "") })
         }
         let identity = outcome.isRepeatable ? ("digest", outcome.digest.hex) : ("repeatable", "false")
         return Suite(
-            name: run.plan.name, id: run.id, properties: [("seed", String(run.plan.seed)), identity],
+            name: run.plan.name, id: run.id, file: run.file, properties: [("seed", String(run.plan.seed)), identity],
             cases: [ending] + expectations + rules)
     }
 
-    private static func counts(_ cases: [Case]) -> [(String, String)] {
-        let problems: [(String, Case.Problem)] = [("failures", .failure), ("errors", .error), ("skipped", .skipped)]
-        return [("tests", String(cases.count))]
-            + problems.map { name, kind in (name, String(cases.count { $0.problem?.kind == kind })) }
+    private static func counts(_ kinds: [Case.Problem], in cases: [Case]) -> [(String, String)] {
+        [("tests", String(cases.count))]
+            + kinds.map { kind in (kind.countName, String(cases.count { $0.problem?.kind == kind })) }
     }
 
     private static func lines(_ suite: Suite) -> [String] {
         let properties = suite.properties.map { "      <property\(attributes([("name", $0), ("value", $1)]))/>" }
         let cases = suite.cases.map { item in
-            let start =
-                "    <testcase\(attributes([("classname", suite.id), ("name", item.name), ("file", item.file)]))"
+            let start = "    <testcase\(attributes([("classname", suite.id), ("name", item.name)]))"
             guard let (kind, message, detail) = item.problem else { return start + "/>" }
             return
                 "\(start)>\n      <\(kind)\(attributes([("message", message)]))>\(escaped(detail))</\(kind)>\n    </testcase>"
         }
-        return ["  <testsuite\(attributes([("name", suite.name)] + counts(suite.cases)))>", "    <properties>"]
-            + properties
+        let head =
+            [("name", suite.name), ("file", suite.file)] + counts([.failure, .error, .skipped], in: suite.cases)
+        return ["  <testsuite\(attributes(head))>", "    <properties>"] + properties
             + ["    </properties>"] + cases + ["  </testsuite>"]
     }
 
@@ -150,11 +150,14 @@ extension JUnitReport.Suite {
                     ($0, text("message", of: child), child.text.text)
                 }
             }
-            return JUnitReport.Case(name: text("name", of: item), file: text("file", of: item), problem: problem)
+            return JUnitReport.Case(name: text("name", of: item), problem: problem)
         }
         let properties = (element.children.first?.children ?? []).map { (text("name", of: $0), text("value", of: $0)) }
+        // The shards of release 0.1.0 name the file in each case, of which the first is always the scenario's own.
+        let holder = element[attribute: "file"] == nil ? element.children.dropFirst().first : element
         self.init(
-            name: text("name", of: element), id: text("classname", of: element.children.last), properties: properties,
+            name: text("name", of: element), id: text("classname", of: element.children.last),
+            file: text("file", of: holder), properties: properties,
             cases: cases)
     }
 }

@@ -23,9 +23,7 @@ enum CompareCommand {
             throw UsageError(
                 "'\(before)' is \(share(in: before)) and '\(after)' is \(share(in: after)); merge the shards first")
         }
-        guard var contrast = Contrast(from: try specimens(in: before), to: try specimens(in: after)) else {
-            throw UsageError("'\(before)' and '\(after)' have no scenario or point in common")
-        }
+        var contrast = try contrast(from: before, to: after)
         for text in arguments.all(tolerance) { try allow(text, in: &contrast) }
 
         let folder = try Results.folder(arguments, claiming: [summaryName])
@@ -47,6 +45,17 @@ enum CompareCommand {
         return "shard \(shard)"
     }
 
+    private static func contrast(from before: String, to after: String) throws -> Contrast {
+        let (old, new) = (try specimens(in: before), try specimens(in: after))
+        do {
+            return try Contrast(from: old, to: new)
+        } catch {
+            throw UsageError(
+                "'\(before)' and '\(after)' have no scenario or point in common"
+                    + (error.reason.map { "; " + $0 } ?? ""))
+        }
+    }
+
     private static func specimens(in result: String) throws -> [Specimen] {
         let path = Disk.isFolder(result) ? FilePath(result).appending(Results.reportName).text : result
         let report = try ReportFile.parse(ReportFile.read(path), from: path)
@@ -59,15 +68,22 @@ enum CompareCommand {
         return specimens
     }
 
+    /// A tolerance with nothing to hold against would pass whatever happened.
+    private static func lack(of metric: String, in contrast: Contrast) -> UsageError {
+        guard !contrast.newMetrics.contains(metric) else {
+            return UsageError("the earlier result did not measure '\(metric)'; make it again, or drop that tolerance")
+        }
+        let advice =
+            Metric.common.contains { $0.name == metric }
+            ? "drop that tolerance" : Spelling.advice(for: metric, among: contrast.columns.map(\.name))
+        return UsageError("neither result has a value of '\(metric)'; \(advice)")
+    }
+
     private static func allow(_ text: String, in contrast: inout Contrast) throws(UsageError) {
         let parts = Bytes(text).split(at: "=")
         let (name, limit) = (parts?.before.text, Magnitude(spelt: parts?.after.text ?? text))
-        // A run has no figures of what never happened in it, such as an outage.
-        let unit = contrast.columns.first { $0.name == name }?.unit ?? Metric.common.first { $0.name == name }?.unit
-        if let name, unit == nil {
-            throw UsageError(
-                "neither result has '\(name)'; \(Spelling.advice(for: name, among: contrast.columns.map(\.name)))")
-        }
+        let unit = contrast.columns.first { $0.name == name }?.unit
+        if let name, unit == nil { throw lack(of: name, in: contrast) }
         let isShare = limit?.unit == Metric.Unit.share.rawValue
         guard let limit, limit.number >= 0, isShare || limit.number == 0 || limit.unit == unit?.rawValue else {
             throw UsageError(

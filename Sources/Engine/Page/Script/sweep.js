@@ -12,7 +12,7 @@ function sweepEntry(sweep) {
     verdict: status,
     content: () => [
       tiles([["Points", number(points.length)], ["Runs", number(runs)], ["Passed", number(passed)]]),
-      section("Limits", limitTable(sweep.search ?? [])),
+      section("Limits", limitTables(sweep.search ?? [])),
       section("Failures", surpriseTable(sweep)),
       section("Curves", sweepCurves(sweep)),
       section("Points", pointTable(sweep)),
@@ -25,13 +25,22 @@ function sweepEntry(sweep) {
 
 const pointName = ({ at }) => coordinatesText(at) || "as in the file";
 
-function limitTable(limits) {
-  const row = (limit) => [
+const UP_TO = { rising: "up to", falling: "down to", listed: "as far as" };
+
+/** One for where the values begin to hold, if earlier ones fail, and one for where they stop. */
+function limitTables(limits) {
+  const row = (limit, passing, failing) => [
     pointName(limit),
-    limit.last_passing ? html("b", coordinatesText([limit.last_passing])) : badge("no value", "bad"),
-    limit.first_failing ? coordinatesText([limit.first_failing]) : "no value",
+    passing ? html("b", coordinatesText([passing])) : badge("no value tried", "bad"),
+    failing ? coordinatesText([failing]) : "no value tried",
+    number(limit.tried),
   ];
-  return table(["With", "Holds up to", "Fails at"], limits.map(row));
+  const edges = (edge, rows) => table(["With", `Holds ${edge}`, "Fails at", "#Values tried"], rows);
+  const starts = limits.filter((limit) => limit.fails_before);
+  const ends = limits.filter((limit) => !limit.fails_before || limit.fails_after);
+  const start = (limit) => row(limit, limit.first_passing, limit.fails_before);
+  const end = (limit) => row(limit, limit.last_passing, limit.fails_after ?? limit.first_failing);
+  return [edges("from", starts.map(start)), edges(UP_TO[limits[0]?.order], ends.map(end))];
 }
 
 /** A search fails expectations on purpose. */

@@ -5,24 +5,34 @@ package struct Contrast: Sendable {
     /// The share of the changes called real that may be expected to be noise.
     private static var falseDiscoveryRate: Double { 0.05 }
 
-    /// The metrics of what the results have in common.
+    /// Two results that have nothing in common.
+    package struct Mismatch: Error {
+        /// Why the first scenario of one is not the first of the other. Nil if only their points differ.
+        package let reason: String?
+    }
+
+    /// The metrics that could be compared: the earlier result knows of them, and at least one has a value.
     package private(set) var columns: [Sweep.Column] = []
+    /// The metrics that have a value in the later result, and that the Squall of the earlier one did not measure.
+    package private(set) var newMetrics: [String] = []
     /// For the metrics that ``tolerances`` does not name. With neither, a metric may change freely.
     package var commonTolerance: Tolerance? { didSet { weighEvidence() } }
     package var tolerances: [String: Tolerance] = [:] { didSet { weighEvidence() } }
     private var changes: [Change] = []
     private var notes: [(specimen: Specimen, text: String, fails: Bool)] = []
 
-    /// Nil if they have nothing in common.
-    package init?(from old: [Specimen], to new: [Specimen]) {
-        // One run against another is meant, whatever their files are called.
-        let isPair = old.count == 1 && new.count == 1 && !(old + new).contains(where: \.hasCoordinates)
-        func key(_ specimen: Specimen) -> String { isPair ? "" : specimen.key }
-        let (earlier, later) = (Dictionary(old.map { (key($0), $0) }) { $1 }, Set(new.map(key)))
-        guard later.contains(where: earlier.keys.contains) else { return nil }
-        notes = old.filter { !later.contains(key($0)) }.map { ($0, "is missing from the later result", true) }
-        for specimen in new {
-            if let counterpart = earlier[key(specimen)] {
+    package init(from old: [Specimen], to new: [Specimen]) throws(Mismatch) {
+        let pairing = Pairing(old, new)
+        guard pairing.missing.count < old.count else {
+            guard let first = old.first?.identity, let second = new.first?.identity else { throw Mismatch(reason: nil) }
+            throw Mismatch(
+                reason: first.objection(to: second).map {
+                    "'\(first.file)' and '\(second.file)' are different scenarios: \($0)"
+                })
+        }
+        notes = pairing.missing.map { ($0, "is missing from the later result", true) }
+        for (specimen, counterpart) in zip(new, pairing.counterparts) {
+            if let counterpart {
                 compare(counterpart, with: specimen)
             } else {
                 notes.append((specimen, "is new, and \(specimen.verdict)", false))
@@ -40,7 +50,7 @@ package struct Contrast: Sendable {
                     "\(change.column.name) went from \(change.figures[0]) to \(change.figures[1]), past its tolerance"
                 )
             }
-        return all.map { Problem(subject: $0.name, message: $1, file: $0.file) }
+        return all.map { Problem(subject: $0.name, message: $1, file: $0.identity.file) }
     }
 
     package var headline: String {
@@ -68,20 +78,28 @@ package struct Contrast: Sendable {
             table("Beyond noise") { $0.evidence == .real && !fails($0) },
             table("Untested: telling noise takes several seeds") { $0.evidence == .untested && !fails($0) },
             table("Large, but within noise. More seeds would tell") { $0.evidence == .noise && isLarge($0) },
+            TextTable(
+                caption: "Not compared: the earlier result did not measure these", heading: ["metrics"],
+                rows: newMetrics.isEmpty ? [] : [[newMetrics.joined(separator: ", ")]]),
         ].filter { !$0.rows.isEmpty }
     }
 
-    private func tolerance(of change: Change) -> Tolerance? { tolerances[change.column.name] ?? commonTolerance }
+    private func tolerance(of change: Change) -> Tolerance? {
+        tolerances[change.column.name] ?? change.specimen.searched.flatMap { tolerances[$0] } ?? commonTolerance
+    }
+
     private func isLarge(_ change: Change) -> Bool { tolerance(of: change).map(change.exceeds) ?? false }
 
     private func fails(_ change: Change) -> Bool { change.evidence != .noise && isLarge(change) }
 
     private mutating func compare(_ old: Specimen, with new: Specimen) {
-        let both = (new.columns.map(\.name) + old.columns.map(\.name)).distinct.compactMap { name in
-            (new.columns + old.columns).first { $0.name == name }
-        }
-        columns = (columns + both).distinct
-        changes += both.compactMap { Change(in: $0, from: old, to: new) }
+        let known = Set(old.columns.map(\.name))
+        let measured = Set((old.runs + new.runs).flatMap(\.metrics.keys))
+        let comparable = old.columns.filter { measured.contains($0.name) }
+        columns = (columns + comparable).distinct
+        newMetrics =
+            (newMetrics + new.columns.map(\.name).filter { measured.contains($0) && !known.contains($0) }).distinct
+        changes += comparable.compactMap { Change(in: $0, from: old, to: new) }
         guard old.failureCount * new.runs.count != new.failureCount * old.runs.count else { return }
         notes.append((new, "\(old.verdict) before, and \(new.verdict) now", old.failureCount == 0))
     }

@@ -4,20 +4,26 @@ import SquallWire
 /// What two results are compared by: a scenario's run, a point of a sweep, or where a search ended.
 package struct Specimen: Sendable {
     let name: String
-    /// The same for its counterpart in the other result.
+    let identity: Identity
+    /// What tells it from the others of its scenario. It is the same for its counterpart in the other result.
     let key: String
-    let file: String
+    /// The metrics that its Squall knew of, whether or not they have a value.
     let columns: [Sweep.Column]
     let runs: [Sweep.Run]
-    /// Whether values of a sweep tell it from others.
-    var hasCoordinates: Bool = false
+    /// The axis whose limits are its only metrics, if it is a search.
+    var searched: String?
 
     /// Nil if the report is damaged.
     package static func all(in report: JSON) -> [Specimen]? {
         guard let member = report["sweep"] else { return report["runs"].all(ofRun) }
         guard let sweep = Sweep(member) else { return nil }
-        guard !sweep.isSearch else { return sweep.limits.map { ofLimit($0, in: sweep) } }
-        return sweep.points.map { Specimen(at: $0.coordinates, in: sweep, columns: sweep.columns, runs: $0.runs) }
+        let identity = Identity(member)
+        guard !sweep.isSearch else { return sweep.limits.map { ofLimit($0, in: sweep, identity) } }
+        return sweep.points.map {
+            Specimen(
+                name: sweep.subject(at: $0.coordinates), identity: identity, key: key(of: $0.coordinates),
+                columns: sweep.columns, runs: $0.runs)
+        }
     }
 
     var failureCount: Int { runs.count { !$0.passed } }
@@ -40,33 +46,38 @@ package struct Specimen: Sendable {
             seed: seed, digest: json["digest"].words,
             failures: isExcused ? [] : json["failures"].list.map { Symptom(.expectation, $0["message"].words) },
             metrics: metrics.reduce(into: [:]) { $0[$1.key.text] = $1.value.reading ?? .infinity })
-        let columns = metrics.map {
-            Sweep.Column($0.key.text, unit: Metric.Unit(rawValue: (json["units"]?[named: $0.key]).words) ?? .count)
+        // A statistic with no samples is not among the metrics, but has its unit.
+        let columns = (metrics + (json["units"]?.members ?? [])).map(\.key).distinct.map {
+            Sweep.Column($0.text, unit: Metric.Unit(rawValue: (json["units"]?[named: $0]).words) ?? .count)
         }
-        let id = json["scenario"].words
-        return Specimen(name: id, key: id, file: json["file"].words, columns: columns, runs: [run])
+        return Specimen(name: json["scenario"].words, identity: Identity(json), key: "", columns: columns, runs: [run])
     }
 
-    /// Two searches try different points, so only their ends can be compared. A word counts by its place in the grid.
-    private static func ofLimit(_ limit: Sweep.Limit, in sweep: Sweep) -> Specimen {
-        let point = sweep.points.first { $0.coordinates == limit.coordinates + [limit.lastPassing].compactMap(\.self) }
-        let magnitude = limit.lastPassing?.magnitude
-        let column = Sweep.Column(sweep.axes.last ?? "", unit: Metric.Unit(rawValue: magnitude?.unit ?? "") ?? .count)
-        let tried = sweep.points.filter { $0.coordinates.starts(with: limit.coordinates) }.flatMap(\.runs)
+    /// Two searches try different points, so only their limits can be compared: the last value that holds, and the first
+    /// if earlier ones fail. A word counts by its place in the grid.
+    private static func ofLimit(_ limit: Sweep.Limit, in sweep: Sweep, _ identity: Identity) -> Specimen {
+        func figure(of point: Sweep.Point) -> Double {
+            point.coordinates.last?.magnitude?.number ?? Double(point.index + 1)
+        }
+        let axis = sweep.axes.last ?? ""
+        let passing = limit.holding
+        var metrics: [String: Double] = [:]
+        metrics[axis] = passing.last.map(figure)
+        if limit.failingBefore != nil { metrics[axis + ".from"] = passing.first.map(figure) }
+        let magnitude = (limit.lastPassing ?? limit.firstFailing)?.magnitude
+        let unit = Metric.Unit(rawValue: magnitude?.unit ?? "") ?? .count
+        let surprises = limit.tried.flatMap(\.runs).flatMap(sweep.surprises)
         let run = Sweep.Run(
-            seed: 0, digest: "",
-            failures: (point == nil ? [Symptom(.expectation, limit.account)] : []) + tried.flatMap(sweep.surprises),
-            metrics: point.map { [column.name: magnitude?.number ?? Double($0.index + 1)] } ?? [:])
-        return Specimen(at: limit.coordinates, in: sweep, columns: [column], runs: [run])
+            seed: 0, digest: "", failures: (passing.isEmpty ? [Symptom(.expectation, limit.account)] : []) + surprises,
+            metrics: metrics)
+        return Specimen(
+            name: sweep.subject(at: limit.coordinates), identity: identity,
+            key: key(of: limit.coordinates) + " searching " + axis,
+            columns: [axis, axis + ".from"].map { Sweep.Column($0, unit: unit) }, runs: [run], searched: axis)
     }
-}
 
-extension Specimen {
-    private init(at coordinates: [Grid.Coordinate], in sweep: Sweep, columns: [Sweep.Column], runs: [Sweep.Run]) {
-        self.init(
-            name: coordinates.isEmpty ? sweep.id : coordinates.label,
-            key: coordinates.map(Self.key).sorted().joined(separator: " "),
-            file: sweep.file, columns: columns, runs: runs, hasCoordinates: !coordinates.isEmpty)
+    private static func key(of coordinates: [Grid.Coordinate]) -> String {
+        coordinates.map { key(of: $0) }.sorted().joined(separator: " ")
     }
 
     /// `1s` is `1000ms`. A bare number may be a name, such as that of version 1.10.

@@ -3,15 +3,16 @@ import SquallWire
 
 /// A verdict and a few tables in GitHub's Markdown, short enough for a comment on a pull request.
 package enum MarkdownReport {
-    /// A comment holds 65,536 characters, and a summary has at most seven tables.
-    private static var room: (table: Int, cell: Int) { (9_000, 300) }
+    /// A comment holds 65,536 characters, and a summary has at most eight tables.
+    private static var room: (table: Int, cell: Int) { (8_000, 300) }
 
     /// summary.md, of a report of any command.
     package static func encode(_ report: JSON) -> Bytes {
         let problems = Problem.all(in: report)
-        let figures = report["sweep"].flatMap(Sweep.init).map { [limits(of: $0)] + $0.tables } ?? []
+        let sweep = report["sweep"].flatMap(Sweep.init)
+        let figures = sweep.map { $0.limitTables + $0.tables } ?? []
         return encode(
-            headline: problems.isEmpty ? "all passed" : problems.count.of("failure"),
+            headline: problems.isEmpty ? headline(ofSound: report, sweep) : problems.count.of("failure"),
             [problems.table, scenarios(in: report)] + figures)
     }
 
@@ -19,6 +20,18 @@ package enum MarkdownReport {
     package static func encode(headline: String, _ tables: [TextTable]) -> Bytes {
         let lines = ["### Squall: \(headline)"] + tables.filter { !$0.rows.isEmpty }.flatMap(lines)
         return Bytes(lines.map { $0 + "\n" }.joined())
+    }
+
+    /// That nothing failed the command does not mean that all passed.
+    private static func headline(ofSound report: JSON, _ sweep: Sweep?) -> String {
+        let entries = report["runs"].list + report["explorations"].list
+        let known = entries.count { $0["known_failure"] == .bool(true) }
+        if entries.isEmpty, sweep?.points.isEmpty != false { return "nothing was run" }
+        if entries.contains(where: { $0["interrupted"] == .bool(true) }) {
+            return "interrupted, with no failure so far"
+        }
+        if sweep?.isSearch == true { return "the search found values that hold" }
+        return known > 0 ? "\(entries.count - known) passed, \(known) failed as known" : "all passed"
     }
 
     private static func scenarios(in report: JSON) -> TextTable {
@@ -42,14 +55,6 @@ package enum MarkdownReport {
     /// A run has null for an infinite figure.
     private static func figure(_ metric: Metric, of run: JSON) -> String? {
         run["metrics"]?[named: Bytes(metric.name)].map { metric.unit.roughText(for: $0.reading ?? .infinity) }
-    }
-
-    private static func limits(of sweep: Sweep) -> TextTable {
-        let rows = sweep.limits.map { limit in
-            limit.coordinates.map(\.value) + [limit.lastPassing, limit.firstFailing].map { $0?.value ?? "no value" }
-        }
-        let ends = ["holds up to", "fails at"].map { "\($0) \(sweep.axes.last ?? "")" }
-        return TextTable(caption: "Limits", heading: sweep.axes.dropLast() + ends, rows: rows)
     }
 
     private static func lines(_ table: TextTable) -> [String] {

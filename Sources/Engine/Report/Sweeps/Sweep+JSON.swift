@@ -17,21 +17,25 @@ extension Sweep {
         self.init(
             id: json["scenario"].words, name: json["name"].words, file: json["file"].words,
             command: json["command"].words, isSearch: json["search"]?.elements != nil, columns: columns,
-            shown: json["shown"].texts, assumptions: json["assumptions"] ?? .null)
+            shown: json["shown"].texts, assumptions: json["assumptions"] ?? .null, outline: json["outline"])
         self.points = points
+        guard !isSearch || points.allSatisfy({ !$0.coordinates.isEmpty }) else { return nil }
     }
 
     fileprivate var json: JSON {
         let limits = limits.map { limit -> JSON in
             [
                 "at": .array(limit.coordinates.map(\.json)), "last_passing": limit.lastPassing?.json ?? .null,
-                "first_failing": limit.firstFailing?.json ?? .null,
+                "first_failing": limit.firstFailing?.json ?? .null, "first_passing": limit.firstPassing?.json ?? .null,
+                "last_failing": limit.lastFailing?.json ?? .null, "fails_before": limit.failingBefore?.json ?? .null,
+                "fails_after": limit.failingAfter?.json ?? .null, "order": JSON(limit.order.rawValue),
+                "tried": JSON(limit.tried.count),
             ]
         }
         return [
             "scenario": JSON(id), "name": JSON(name), "file": JSON(file), "status": JSON(passed: passed),
             "command": JSON(command), "axes": JSON(axes), "shown": JSON(shown),
-            "search": isSearch ? .array(limits) : .null, "assumptions": assumptions,
+            "search": isSearch ? .array(limits) : .null, "assumptions": assumptions, "outline": outline ?? .null,
             "metrics": .array(columns.map { ["name": JSON($0.name), "unit": JSON($0.unit.rawValue)] }),
             "points": .array(points.map { $0.json(columns) }),
         ]

@@ -62,19 +62,6 @@ package struct Sweep: Sendable {
         }
     }
 
-    /// Where a search ended, in one combination of the other axes.
-    package struct Limit: Sendable {
-        package let coordinates: [Grid.Coordinate]
-        package var lastPassing: Grid.Coordinate?
-        package var firstFailing: Grid.Coordinate?
-
-        package var account: String {
-            guard let lastPassing else { return "fails from its first value, \(firstFailing?.description ?? "")" }
-            return "holds up to \(lastPassing), "
-                + (firstFailing.map { "and fails at \($0.value)" } ?? "the last value")
-        }
-    }
-
     package let id: String
     package let name: String
     package let file: String
@@ -86,15 +73,18 @@ package struct Sweep: Sendable {
     package let shown: [String]
     /// Those of the file, before any axis has changed it.
     package let assumptions: JSON
+    /// Of the file too. The sweeps of release 0.1.0 have none.
+    let outline: JSON?
     /// In the order of the grid.
     package var points: [Point] = []
 
     package init(
         id: String, name: String, file: String, command: String, isSearch: Bool, columns: [Column], shown: [String],
-        assumptions: JSON
+        assumptions: JSON, outline: JSON?
     ) {
         (self.id, self.name, self.file, self.command) = (id, name, file, command)
         (self.isSearch, self.columns, self.shown, self.assumptions) = (isSearch, columns, shown, assumptions)
+        self.outline = outline
     }
 
     package var axes: [String] { points.first?.coordinates.map(\.name) ?? [] }
@@ -105,31 +95,18 @@ package struct Sweep: Sendable {
 
     /// One for each point. A search has one for each limit instead, and for each point with a surprise.
     package var verdicts: [(subject: String, failures: [String])] {
-        func subject(_ coordinates: [Grid.Coordinate]) -> String { coordinates.isEmpty ? id : coordinates.label }
         let ofPoints = points.map { point in
             let failures = point.runs.flatMap { run in
                 surprises(in: run).map { "seed \(run.seed): \($0.subject): \($0.message)" }
             }
-            return (subject: subject(point.coordinates), failures: failures)
+            return (subject: subject(at: point.coordinates), failures: failures)
         }
         return ofPoints.filter { !isSearch || !$0.failures.isEmpty }
-            + limits.map { (subject($0.coordinates), $0.lastPassing == nil ? [$0.account] : []) }
+            + limits.map { (subject(at: $0.coordinates), $0.lastPassing == nil ? [$0.account] : []) }
     }
 
-    package var limits: [Limit] {
-        var limits: [Limit] = []
-        for point in points where isSearch {
-            let others = Array(point.coordinates.dropLast())
-            var limit = limits.last?.coordinates == others ? limits.removeLast() : Limit(coordinates: others)
-            if point.passed {
-                limit.lastPassing = point.coordinates.last
-            } else if limit.firstFailing == nil {
-                limit.firstFailing = point.coordinates.last
-            }
-            limits.append(limit)
-        }
-        return limits
-    }
+    /// What verdicts call a point or a search.
+    func subject(at coordinates: [Grid.Coordinate]) -> String { coordinates.isEmpty ? id : coordinates.label }
 
     /// Takes in the runs of another shard.
     package mutating func merge(_ other: Sweep) {

@@ -48,7 +48,8 @@ struct Experiment {
             id: id, name: plan.name, file: scenario.path,
             command: (["squall", "run"] + suite.words(for: scenario, seed: nil)).shellLine,
             isSearch: grid.searched != nil, columns: metrics.map { Sweep.Column($0.name, unit: $0.unit) },
-            shown: try Self.shown(arguments, plan, among: metrics.map(\.name)), assumptions: plan.topology.assumptions)
+            shown: try Self.shown(arguments, plan, among: metrics.map(\.name)), assumptions: plan.topology.assumptions,
+            outline: plan.outline)
     }
 
     func manuscript(ofPoint point: Int) throws -> Manuscript {

@@ -1,0 +1,77 @@
+import SquallCore
+import SquallWire
+
+/// What a report says of which scenario it is about. A file's name is not enough, since two scenarios may share one, and
+/// nor can the text be asked to stay the same, since its edits are what is compared.
+struct Identity: Sendable {
+    let id: String
+    let name: String
+    let file: String
+    private let isCapture: Bool
+    /// Each is nil where the report does not tell.
+    private let protocols: Set<String>?
+    private let groups: Set<String>?
+    private let actions: Set<String>?
+    private let checks: Set<String>?
+
+    /// From a run or a sweep of report.json.
+    init(_ json: JSON) {
+        func set(_ words: [String]) -> Set<String>? { words.isEmpty ? nil : Set(words) }
+        id = json["scenario"].words
+        name = json["name"].words
+        file = FilePath(json["file"].words).normal.text
+        isCapture = json["capture"]?.members != nil
+        // In the runs of release 0.1.0, only the rules name the protocols.
+        let families = json["rules"].list.map { String($0["id"].words.prefix { $0 != "." }) }
+        let stated = (json["outline"]?["protocols"]).texts
+        protocols = set(stated.isEmpty ? families.filter { !Self.sharedRuleFamilies.contains($0) } : stated)
+        groups = set((json["assumptions"]?["groups"]).list.map { "\($0["name"].words) \($0["role"].words)" })
+        actions = set((json["outline"]?["actions"]).texts)
+        checks = set((json["outline"]?["checks"]).texts)
+    }
+
+    private static var sharedRuleFamilies: Set<String> { ["http", "websocket", "script"] }
+
+    /// Why the two are not one scenario before and after a change, or nil if they are.
+    func objection(to other: Identity) -> String? {
+        if let protocols, let others = other.protocols, protocols.isDisjoint(with: others) {
+            return "their protocols differ"
+        }
+        // A capture has no scenario, and its name says only when it was made.
+        guard !isCapture || !other.isCapture else { return nil }
+        if let groups, let others = other.groups, groups.isDisjoint(with: others) { return "their nodes differ" }
+        let isSameFile = file == other.file
+        // Adding to a file, or taking from it, leaves it the scenario that it was.
+        func differ(_ mine: Set<String>?, _ theirs: Set<String>?) -> Bool {
+            guard let mine, let theirs else { return false }
+            return isSameFile ? !mine.isSubset(of: theirs) && !theirs.isSubset(of: mine) : mine != theirs
+        }
+        let differences = [
+            ("files", !isSameFile), ("names", name != other.name), ("nodes", differ(groups, other.groups)),
+            ("steps", differ(actions, other.actions)), ("expectations", differ(checks, other.checks)),
+        ].filter(\.1).map(\.0)
+        guard differences.count > 1, let last = differences.last else { return nil }
+        return "their \(differences.dropLast().joined(separator: ", ")) and \(last) differ"
+    }
+}
+
+extension Plan {
+    /// The kinds of thing that the scenario does and checks, as `outline` in report.json. It has no values, which
+    /// parameters and seeds change.
+    package var outline: JSON {
+        let actions = steps.filter { !$0.isDrawn }.map { step in
+            if case .call(let action, _) = step.deed { action } else { step.fault?.kind.rawValue ?? "stop" }
+        }
+        let checks = expectations.map { expectation in
+            switch expectation.claim {
+            case .check(let check): check.metric.name
+            case .events(let claim): claim.pattern.type.name
+            case .violation(let rule): rule
+            }
+        }
+        return [
+            "protocols": JSON(topology.groups.map(\.protocol.name).distinct.sorted()),
+            "actions": JSON(actions.distinct.sorted()), "checks": JSON(checks.distinct.sorted()),
+        ]
+    }
+}

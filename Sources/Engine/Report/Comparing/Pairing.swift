@@ -1,0 +1,29 @@
+import SquallCore
+
+/// Which specimens of two results stand for the same point of the same scenario.
+struct Pairing {
+    /// For each of the later result, in its order.
+    private(set) var counterparts: [Specimen?]
+    /// Those of the earlier result that the later one lacks.
+    let missing: [Specimen]
+
+    init(_ old: [Specimen], _ new: [Specimen]) {
+        counterparts = new.map { _ in nil }
+        var isTaken = old.map { _ in false }
+        // Ids change with the order of files that share a name, so the path comes first. Then come moved and renamed files.
+        var clues: [(Identity) -> String] = [{ $0.file }, { $0.id }, { $0.name }]
+        if old.count == 1, new.count == 1 { clues.append { _ in "" } }
+        for clue in clues {
+            let candidates = Dictionary(grouping: old.indices) { [clue(old[$0].identity), old[$0].key] }
+            for (index, specimen) in new.enumerated() where counterparts[index] == nil {
+                let match = candidates[[clue(specimen.identity), specimen.key]]?.first {
+                    !isTaken[$0] && old[$0].identity.objection(to: specimen.identity) == nil
+                }
+                guard let match else { continue }
+                isTaken[match] = true
+                counterparts[index] = old[match]
+            }
+        }
+        missing = old.indices.filter { !isTaken[$0] }.map { old[$0] }
+    }
+}
