@@ -44,6 +44,7 @@ package enum JSONReport {
             "series": outcome.chronicle?.series.json,
             "map": topology.world.flatMap { outcome.chronicle?.map?.json(in: $0, among: topology.directory) },
             "assumptions": outcome.capture == nil ? topology.assumptions : nil,
+            "outline": outcome.capture == nil ? run.plan.outline : nil,
         ])
     }
 

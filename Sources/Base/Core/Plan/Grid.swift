@@ -22,7 +22,7 @@ package struct Grid: Sendable {
     }
 
     package var varied: [Axis] = []
-    /// Bisected for the last value that passes, in each combination of the others.
+    /// Bisected for where the runs begin or cease to pass, in each combination of the others.
     package var searched: Axis?
     package var seedCount: Int = 5
 

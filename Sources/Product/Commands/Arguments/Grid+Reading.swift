@@ -5,7 +5,7 @@ extension Grid {
     private static let vary: Option = Option(
         name: "--vary", value: "NAME=VALUES", help: "Try each of A,B,C or FROM..TO:STEP; may be repeated")
     private static let search: Option = Option(
-        name: "--search", value: "NAME=VALUES", help: "Bisect these for the last at which the expectations hold")
+        name: "--search", value: "NAME=VALUES", help: "Bisect these for where the expectations begin or cease to hold")
     private static let seeds: Option = Option(name: "--seeds", value: "N", help: "Run each point with N seeds (5)")
     static let options: [Option] = [vary, search, seeds]
 

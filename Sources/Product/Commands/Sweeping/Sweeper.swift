@@ -23,7 +23,7 @@ struct Sweeper {
 
     mutating func finish(with crew: Crew, showing progress: Progress) throws -> Sweep {
         defer { crew.dismiss() }
-        let (start, resumed, total) = (ContinuousClock.now, finished.count, schedule.runCount)
+        let (start, resumed, total) = (ContinuousClock.now, finished.count, schedule.likelyRunCount)
         while true {
             try Signals.check(leaving: "the same command resumes the sweep")
             while crew.hasRoom, let run = waiting.popFirst() {
@@ -35,7 +35,7 @@ struct Sweeper {
                 if !trial.digest.isEmpty { try journal.add(trial, ofRun: job.number) }
                 take(trial, ofRun: job.number)
             }
-            progress.show(status(of: total, made: finished.count - resumed, in: .now - start))
+            progress.show(status(of: max(total, finished.count), made: finished.count - resumed, in: .now - start))
         }
         var sweep = experiment.blank
         sweep.points = points.values.sorted { $0.index < $1.index }

@@ -71,7 +71,7 @@ struct Terminal {
 
     /// Only on GitHub Actions.
     func annotate(_ problems: @autoclosure () -> [Problem]) {
-        if isInWorkflow { write(problems().map { WorkflowCommand.error($0) + "\n" }.joined()) }
+        if isInWorkflow { write(WorkflowCommand.errors(problems()).map { $0 + "\n" }.joined()) }
     }
 
     func write(_ text: String) {
