@@ -35,6 +35,9 @@ let package = Package(
         system("CYAML", pkgConfig: "yaml-0.1", apt: "libyaml-dev", brew: "libyaml"),
         system("CICU", pkgConfig: "icu-i18n", apt: "libicu-dev", brew: "icu4c"),
         system("CDuktape", pkgConfig: "duktape", apt: "duktape-dev", brew: "duktape"),
+        .target(
+            name: "CCollation", dependencies: ["CICU"], path: "Sources/System/CCollation",
+            linkerSettings: [.linkedLibrary("icui18n"), .linkedLibrary("icuuc")]),
         .target(name: "CUnzip", dependencies: ["CZlib"], path: "Sources/System/CUnzip"),
         .target(name: "CCounting", path: "Sources/System/CCounting"),
         .target(name: "CWatchdog", path: "Sources/System/CWatchdog"),
@@ -57,7 +60,7 @@ let package = Package(
             "SquallMigratoryData", at: "Protocols/MigratoryData", imports: ["SquallCore", "SquallWire", "SquallParts"]),
         module(
             "SquallConvertigo", at: "Protocols/Convertigo",
-            imports: ["SquallCore", "SquallWire", "SquallParts", "CICU", "CJavaScript"]),
+            imports: ["SquallCore", "SquallWire", "SquallParts", "CCollation", "CJavaScript"]),
         module("SquallBridgefy", at: "Protocols/Bridgefy", imports: ["SquallCore", "SquallWire", "SquallParts"]),
 
         module("SquallBridge", at: "Product/Bridge", imports: ["SquallCore", "SquallSimulator", "CEpoll", "COpenSSL"]),

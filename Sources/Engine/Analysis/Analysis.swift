@@ -47,7 +47,11 @@ package struct Analysis: ~Copyable {
         var meter = Meter(plan.topology)
         wholeRun = meter.track(Scope(), for: Metric.common)
         self.meter = meter
-        if detail == .chronicle { (chronicler, nextReading) = (Chronicler(plan, tally: wholeRun), .start) }
+        if detail == .chronicle {
+            chronicler = Chronicler(plan, tally: wholeRun)
+            nextReading = .start
+            self.meter.outages.causes = OutageCauses(plan)
+        }
         for expectation in plan.expectations {
             switch expectation.claim {
             case .check(let check):
@@ -109,11 +113,14 @@ package struct Analysis: ~Copyable {
     /// No record before this time is still to come.
     package mutating func reach(_ time: Instant) { if time > now { advance(to: time) } }
 
+    /// Judges what only the passing of time shows, for a run that has no end.
+    package mutating func checkOverdue() { rules.checkOverdue() }
+
     /// How often a connection has gone beyond what referees can read.
     package var unreadable: Int { rules.unreadable }
 
     /// The messages that have reached the node's application so far.
-    package func deliveries(to node: NodeID) -> Int { meter.ledger.deliveries(to: node) }
+    package func deliveries(to node: NodeID) -> Int { meter.messages.ledger.deliveries(to: node) }
 
     /// Those found since it was last asked, if it reports them.
     package mutating func takeViolations() -> [Violation] {
@@ -132,7 +139,10 @@ package struct Analysis: ~Copyable {
         rules.moveLevels(of: &meter)
         if keepsFigures {
             outcome.digest = digest.fingerprint
-            outcome.metrics = meter.values(of: plan.topology.metrics, in: wholeRun, at: end)
+            let known = plan.topology.metrics.filter {
+                meter.whyUnknown($0, in: wholeRun) ?? rules.caveat(about: $0, among: nil)?.whyUnknown == nil
+            }
+            outcome.metrics = meter.values(of: known, in: wholeRun, at: end)
             outcome.histograms = meter.histograms(in: wholeRun)
         }
         outcome.chronicle = chronicler?.finish(at: end, reading: &meter)
@@ -140,7 +150,7 @@ package struct Analysis: ~Copyable {
         guard interruption == nil else { return outcome }
 
         advance(to: end.next)
-        for index in checks.indices { checks[index].conclude(at: meter, end: end) }
+        for index in checks.indices { checks[index].conclude(at: meter, &rules, end: end) }
         outcome.rules = rules.finish()
         outcome.warnings = faults.warnings + checks.indices.compactMap { checks[$0].warning }
         outcome.verdicts = zip(plan.expectations, judges).compactMap { expectation, judge in
@@ -149,7 +159,7 @@ package struct Analysis: ~Copyable {
             }
             return switch judge {
             case .check(let index): checks[index].verdict
-            case .events(let index): eventWatches[index].verdict(plan.topology.directory)
+            case .events(let index): eventWatches[index].verdict(plan.topology)
             case .violation(let index): rules.verdict(index)
             }
         }
@@ -158,6 +168,10 @@ package struct Analysis: ~Copyable {
 
     @inline(__always) private mutating func add(_ change: StreamChange, on flow: Flow, from node: NodeID) {
         if keepsFigures { digest.add(change, on: flow, at: now) }
+        switch change {
+        case .opened, .accepted: meter.opened(flow)
+        default: break
+        }
         rules.show(node) { $0.referee.watch(change, on: flow, &$0.court) }
     }
 
@@ -173,7 +187,7 @@ package struct Analysis: ~Copyable {
         if measures {
             let content = Fingerprint(message: event.labels.1, data: payloads.fingerprint(of: event.data), symbols)
             if keepsFigures { digest.add(event, content: content, on: node, at: now, symbols) }
-            if isDelivery { meter.delivered(content, in: event.labels.0, to: node) }
+            if isDelivery { meter.delivered(event, content: content, to: node, symbols) }
         }
         if !isDelivery { add(other: event, on: node, symbols) }
     }
@@ -192,14 +206,7 @@ package struct Analysis: ~Copyable {
     }
 
     @inline(never) private mutating func add(_ note: Note, from node: NodeID, _ symbols: borrowing SymbolTable) {
-        if measures { meter.add(note, from: node) }
-        switch note {
-        case .inService: chronicler?.recoveries.served(node, at: now)
-        // One of the real applications that share a node does not speak for that node.
-        case .disconnected(let deliberately) where meter.services[node.index].seat == 0:
-            chronicler?.recoveries.disconnected(node, deliberately: deliberately)
-        default: break
-        }
+        if measures { meter.add(note, from: node, symbols) }
         rules.show(node) { $0.referee.watch(note, on: node, symbols, &$0.court) }
     }
 
@@ -221,6 +228,7 @@ package struct Analysis: ~Copyable {
         if keepsFigures { digest.add(fault, on: node, at: now) }
         faults.add(fault, at: now)
         chronicler?.add(fault, on: node, at: now)
+        meter.outages.causes?.add(fault, on: node, at: now)
         if fault.kind == .crash { meter.crashed(node) }
         rules.show(node) { tribunal in
             tribunal.court.add(fault.kind, on: node)
@@ -241,7 +249,7 @@ package struct Analysis: ~Copyable {
         rules.moveLevels(of: &meter)
         nextCheck = .never
         for index in checks.indices {
-            if checks[index].moments.overlaps(now..<time) { checks[index].look(at: meter, during: now..<time) }
+            if checks[index].moments.overlaps(now..<time) { checks[index].look(at: meter, &rules, during: now..<time) }
             if checks[index].verdict == nil { nextCheck = min(nextCheck, checks[index].moments.lowerBound) }
         }
     }

@@ -14,6 +14,7 @@ extension Simulator {
         if wasOnline {
             record(.offline, on: node, step: step)
             switchRadio(of: node)
+            reviewService(around: node)
         }
         guard noticed, !hosts[node.index].knowsOffline else { return }
         hosts[node.index].knowsOffline = true
@@ -25,6 +26,7 @@ extension Simulator {
         guard network.interfaces[node.index].offlineBy.take() != nil else { return }
         record(.online, on: node, step: step)
         switchRadio(of: node)
+        reviewService(around: node)
         if noticed || hosts[node.index].knowsOffline { post(.input(.reachability(true)), to: node) }
         hosts[node.index].knowsOffline = false
     }
@@ -38,6 +40,7 @@ extension Simulator {
         retimeBacklogs(of: node, from: old, to: link)
         record(kind, on: node, step: step)
         reviewRadio(of: node)
+        if [old.up, old.down, link.up, link.down].contains(where: { $0.loss >= 1 }) { reviewService(around: node) }
     }
 
     /// `id` is the caller's name for this partition, to end it by.
@@ -46,6 +49,7 @@ extension Simulator {
         network.partitions.cut(node, from: far, oneWay: oneWay, id: id, step: step)
         record(.partition, on: node, step: step)
         reviewRadio(of: node)
+        reviewService(around: node)
     }
 
     package mutating func endPartition(id: Int, of node: NodeID, step: Int) {
@@ -59,6 +63,7 @@ extension Simulator {
     private mutating func didHeal(_ node: NodeID, step: Int) {
         record(.heal, on: node, step: step)
         reviewRadio(of: node)
+        reviewService(around: node)
     }
 
     // MARK: Processes
@@ -76,6 +81,7 @@ extension Simulator {
             tcp.signals.append(.ended(.reset))
             flush(slot)
         }
+        reviewService(around: node)
     }
 
     package mutating func crash(_ node: NodeID, step: Int) {
@@ -93,6 +99,8 @@ extension Simulator {
         for number in 0..<groups[Int(host.group)].timerCount { timers[Int(host.firstTimer) + number].alarm.cancel() }
         if host.processor >= 0 { processors[Int(host.processor)] = Processor(processors[Int(host.processor)].cpu) }
         groups[Int(host.group)].wipe(Int(host.member))
+        lifelines[node.index].flow = nil
+        reviewService(around: node)
     }
 
     package mutating func restart(_ node: NodeID, step: Int) {
@@ -100,6 +108,7 @@ extension Simulator {
         record(.restart, on: node, step: step)
         hosts[node.index].condition = .running
         post(.input(.started), to: node)
+        reviewService(around: node)
         if network.interfaces[node.index].offlineBy != nil { switchRadio(of: node) }
     }
 
@@ -108,6 +117,7 @@ extension Simulator {
         record(.freeze, on: node, step: step)
         hosts[node.index].condition = .frozen
         if hosts[node.index].processor >= 0 { processors[Int(hosts[node.index].processor)].freeze(at: now) }
+        reviewService(around: node)
     }
 
     package mutating func thaw(_ node: NodeID, step: Int) {
@@ -115,6 +125,7 @@ extension Simulator {
         record(.thaw, on: node, step: step)
         hosts[node.index].condition = .running
         if hosts[node.index].processor >= 0 { processors[Int(hosts[node.index].processor)].thaw(at: now) }
+        reviewService(around: node)
         // What waited is older than anything that is ready.
         for job in (frozen.removeValue(forKey: node) ?? []).reversed() { ready.prepend(job) }
     }

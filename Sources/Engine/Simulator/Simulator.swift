@@ -53,6 +53,7 @@ package struct Simulator: ~Copyable {
     var tcp: TCPWorkspace = TCPWorkspace()
     var listeners: [Endpoint: Listener] = [:]
     var ports: [NodeID: [UInt16]] = [:]
+    var lifelines: Table<Lifeline>
     var air: Air
 
     package init(_ topology: Topology, seed: UInt64, taps: Taps = Taps()) throws(Diagnostic) {
@@ -75,6 +76,7 @@ package struct Simulator: ~Copyable {
         hosts = Table(capacity: nodeCount)
         network = Network(nodeCount: nodeCount, distances: topology.regions)
         sockets = SocketTable(nodeCount: nodeCount)
+        lifelines = Table(repeating: Lifeline(), count: nodeCount)
         air = Air(topology.world, nodeCount: nodeCount)
         guard !taps.messages, !taps.messagesOf.isEmpty else { return }
         describing = Array(repeating: .start, count: nodeCount)
@@ -133,6 +135,7 @@ package struct Simulator: ~Copyable {
         case .tcpTimer(let slot):
             guard Self.isDue(&sockets[Int(slot)].tcpAlarm, wakeup, at: now, &wheel) else { break }
             sockets[Int(slot)].tcp.expire(at: now, &tcp)
+            if sockets[Int(slot)].tcp.timeouts == Self.timeoutsOfAStall { reviewService(over: Int(slot)) }
             flush(Int(slot))
         case .streamTimer(let slot):
             guard Self.isDue(&sockets[Int(slot)].streamAlarm, wakeup, at: now, &wheel),

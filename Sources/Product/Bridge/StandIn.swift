@@ -47,6 +47,11 @@ struct StandIn: Machine {
         case .closed(let stream, let reason):
             if let line = lines[stream] { try? write(line, from: stream, &context) }
             guard let line = remove(stream, inGoodOrder: reason == .finished, &context) else { break }
+            // Its bytes never left, so its interpreter knows nothing of the attempt.
+            if !line.isOpen, station.peer == .soleCaller, line.interpreter?.clientEvents.contains(.state) == true {
+                context.note(.wantsService(isCutOff: nil))
+                context.note(.attemptFailed)
+            }
             if reason == .finished, let socket = line.socket.take() {
                 station.exchange.drain.add(socket, at: context.now)
             }
@@ -68,7 +73,7 @@ struct StandIn: Machine {
     private mutating func remove(_ stream: StreamID, inGoodOrder: Bool, _ context: inout Context) -> Line? {
         guard let line = lines.removeValue(forKey: stream) else { return nil }
         if let descriptor = line.socket?.descriptor { streams[descriptor] = nil }
-        interpret(line, &context) { $0.ended(inGoodOrder: inGoodOrder, &$1) }
+        interpret(line, on: stream, &context) { $0.ended(inGoodOrder: inGoodOrder, &$1) }
         if line.seat > 0 { vacantSeats.append(line.seat) }
         return line
     }
@@ -76,11 +81,14 @@ struct StandIn: Machine {
     private func stir(_ stream: StreamID) { if let socket = lines[stream]?.socket { station.stir(socket.descriptor) } }
 
     private func interpret(
-        _ line: Line, _ context: inout Context, _ read: (inout any Interpreter, inout Context) -> Void
+        _ line: Line, on stream: StreamID, _ context: inout Context,
+        _ read: (inout any Interpreter, inout Context) -> Void
     ) {
         guard line.interpreter != nil else { return }
         if line.seat > 0 { context.note(.seat(line.seat)) }
+        context.realStream = stream
         read(&line.interpreter!, &context)
+        context.realStream = nil
     }
 
     /// Tries the target's addresses from `candidate` on.
@@ -137,7 +145,7 @@ struct StandIn: Machine {
         guard let written = try line.socket?.flush(), !written.isEmpty else { return }
         context.didRead(written.count, on: stream)
         let hadSession = line.interpreter?.holdsSession == true
-        interpret(line, &context) { $0.peerReceived(written, &$1) }
+        interpret(line, on: stream, &context) { $0.peerReceived(written, &$1) }
         guard station.peer == .soleCaller, !hadSession, line.interpreter?.holdsSession == true else { return }
         for other in lines.values where other !== line && other.interpreter?.holdsSession == true {
             other.interpreter?.supersede()
@@ -153,13 +161,13 @@ struct StandIn: Machine {
             let bytes = try socket.read(upTo: 16 << 10)
             guard !bytes.isEmpty else { break }
             total += bytes.count
-            interpret(line, &context) { $0.peerSent(bytes, &$1) }
+            interpret(line, on: stream, &context) { $0.peerSent(bytes, &$1) }
             context.send(bytes, on: stream)
         }
         guard socket.isFinished, !line.hasPassedEnd else { return }
         if !socket.hasReceived { station.failure = "it closed the connection without a word" }
         line.hasPassedEnd = true
-        interpret(line, &context) { $0.peerFinished(&$1) }
+        interpret(line, on: stream, &context) { $0.peerFinished(&$1) }
         context.finishSending(on: stream)
     }
 }

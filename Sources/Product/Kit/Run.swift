@@ -230,6 +230,11 @@ extension Run {
         return true
     }
 
+    mutating func checkOverdue() {
+        analysis.checkOverdue()
+        tellViolations()
+    }
+
     func inspect<M: Machine, Answer>(_ node: NodeID, _ read: (M, borrowing Context) -> Answer?) -> Answer? {
         guard let machine: M = simulator.machine(of: node) else { return nil }
         return read(machine, simulator.context)

@@ -49,7 +49,7 @@ extension HTTPResult {
     package var connectTimeout: Interval = .longest
     private let keepAlive: Interval
     private let isMetered: Bool
-    private var stream: StreamID?
+    package private(set) var stream: StreamID?
     /// In the send buffer, when the last request was written or was last seen to move.
     private var room: ByteCount = ByteCount(0)
     private var isDialling: Bool = false

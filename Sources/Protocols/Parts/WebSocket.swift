@@ -111,6 +111,7 @@ package struct WebSocket {
 
     private mutating func sendClose(code: Int?, _ context: inout Context) {
         send(.close, WebSocketFrame.closePayload(code: code), &context)
+        context.hangUp(stream)
         hasSentClose = true
     }
 

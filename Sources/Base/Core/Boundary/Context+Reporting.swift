@@ -22,13 +22,13 @@ extension Context {
         note(isSubscribed ? .subscribed(channel: channel) : .unsubscribed(channel: channel))
     }
 
-    /// Says that the SDK took a message, which is owed to the channel's other subscribers.
-    public mutating func didPublish(_ data: Bytes, on channel: Bytes) {
-        notePublish(channel: channel, name: Bytes(), data: data)
+    /// Says that the SDK took a message, which is owed to the channel's other subscribers. `name` is that of its event.
+    public mutating func didPublish(_ data: Bytes, named name: Bytes = Bytes(), on channel: Bytes) {
+        notePublish(channel: channel, name: name, data: data)
     }
 
-    /// Emits ``EventType/message``. The metrics match it to its publish by the data.
-    public mutating func deliver(_ data: Bytes, on channel: Bytes) {
-        emit(Event(.message, symbol(channel), data: data))
+    /// Emits ``EventType/message``. The metrics match it to its publish by the data, and by the name if both have one.
+    public mutating func deliver(_ data: Bytes, named name: Bytes = Bytes(), on channel: Bytes) {
+        emit(Event(.message, symbol(channel), symbol(name), data: data))
     }
 }

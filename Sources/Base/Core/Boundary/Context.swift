@@ -18,6 +18,8 @@ public struct Context: ~Copyable {
     package var epoch: Interval = .seconds(1_767_225_600)
     /// The real addresses of nodes that have one, since a simulated address means nothing to a real peer.
     package var realHosts: [NodeID: Bytes] = [:]
+    /// For a real peer's host: the connection whose bytes are being interpreted.
+    package var realStream: StreamID?
     package var effects: Queue<Effect> = Queue()
     package var streams: StreamTable = StreamTable()
     package var symbols: SymbolTable = SymbolTable()
@@ -130,6 +132,19 @@ public struct Context: ~Copyable {
 
     @usableFromInline package mutating func note(_ note: Note) { effects.append(.note(note)) }
 
+    /// Says that the client wants service from this server. The simulator then tells the metrics whenever it is cut off.
+    package mutating func rely(on server: NodeID, through stream: StreamID?) {
+        effects.append(.rely(on: server, stream))
+    }
+
+    /// The same, for the connection of a real client that is being interpreted.
+    package mutating func relyOnRealStream() { effects.append(.rely(on: nil, realStream)) }
+
+    /// Says that a closing handshake has begun.
+    package mutating func hangUp(_ stream: StreamID) {
+        if streams.isOpen(stream) { effects.append(.hangUp(stream)) }
+    }
+
     /// `code` names what did not return.
     package mutating func reportHang(of code: String) { hang = hang ?? .hung(code, node: nodeName, at: now) }
 
@@ -149,9 +164,12 @@ public struct Context: ~Copyable {
     }
 
     @usableFromInline mutating func announce(_ summary: MessageSummary, on stream: StreamID) {
-        guard streams.isOpen(stream) else { return }
+        if streams.isOpen(stream) { announce(summary) }
+    }
+
+    @usableFromInline mutating func announce(_ summary: MessageSummary) {
         let event = summary.event(.sent, &self)
-        effects.append(.announce(stream, event))
+        effects.append(.announce(event))
     }
 
     /// For a real peer's host, before it passes the peer's message on.

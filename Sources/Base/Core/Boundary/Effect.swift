@@ -15,6 +15,11 @@ package enum Effect: Sendable {
     case setStreamTimer(StreamID, Instant)
     case emit(Event)
     /// A `sent` event, which keeps its place just ahead of the bytes that it describes.
-    case announce(StreamID, Event)
+    case announce(Event)
     case note(Note)
+    case hop(Hop, StreamID)
+    /// The client's service depends on this stream, or without one on reaching this server.
+    case rely(on: NodeID?, StreamID?)
+    /// The machine serves its peer no more, though the stream has yet to end.
+    case hangUp(StreamID)
 }

@@ -17,6 +17,10 @@ public protocol Machine {
     mutating func timerFired(_ timer: Timer, _ context: inout Context)
 }
 
+/// A machine that starts out with no reference to anything that changes, so that a copy is as good as a new one.
+/// A group's copies then share their options.
+@usableFromInline package protocol ValueMachine {}
+
 extension Machine {
     /// A machine without a radio gets none.
     public mutating func handle(radio input: RadioInput, _ context: inout Context) {}

@@ -7,14 +7,22 @@
 
     /// Others can reach the application by this name from now on.
     case addressable(Symbol)
+    /// The same, for a name that only ``withheld(from:)`` uses, and that is therefore not worth keeping.
+    case excludable(Fingerprint)
     /// The SDK accepted a message.
-    case published(channel: Symbol, content: Fingerprint, due: Instant, ticket: Ticket?, Audience)
+    case published(channel: Symbol, name: Symbol, data: Bytes, due: Instant, ticket: Ticket?, Audience)
     /// That message is also owed to the application with this address, or to the subscribers of this other name.
     case addressed(to: Symbol)
     /// That message is not owed to the application with this address.
     case withheld(from: Symbol)
     /// The sender learnt the fate of the publish with this ticket.
     case settled(Ticket, accepted: Bool)
+    /// A message passed the node, which sends on this flow.
+    case hop(Hop, Flow)
+    /// The latest publish has this id on the wire.
+    case publishedWithID(Fingerprint)
+    /// The next delivery has this id on the wire.
+    case arrivedWithID(Fingerprint)
 
     case connectAttempted
     case connected
@@ -22,10 +30,24 @@
     case disconnected(deliberately: Bool)
     /// The client is connected and holds all its subscriptions.
     case inService
+    /// The client wants service from now on. One that `isCutOff` cannot have it from the server that it has chosen.
+    case wantsService(isCutOff: Bool?)
+    /// It wants none any more, though its connection has yet to end.
+    case leaving
+    /// An attempt to connect ended without a session.
+    case attemptFailed
+    /// The client is connected, but has failed to get a subscription that nobody refused it.
+    case subscriptionFailed
+    /// The server has confirmed a real client's subscription.
+    case joined(channel: Symbol)
+    /// Nothing passes between the client and its server, whether or not either knows. Only the simulator can tell.
+    case cutOff(since: Instant)
+    /// Bytes pass between them again.
+    case reachable
     /// A server gained (1) or lost (-1) a client.
     case sessionsChanged(by: Int)
 
-    /// The users that a server holds present in a channel.
+    /// The users that a server holds present in a channel, after each one who joins or leaves.
     case presence(channel: Symbol, Membership)
     /// The users that a subscriber believes present, or nil once it keeps no such list.
     case roster(channel: Symbol, server: NodeID, Membership?)
@@ -43,6 +65,8 @@
     /// From now on the gauge grows by so much more in each second.
     case accruing(Gauge, Double)
 
+    /// A step has told the application to replicate this database. No name means its default one.
+    case toldToSync(database: Symbol)
     /// The application called its SDK, which may undo whatever the SDK was bound to do next.
     case commanded
     /// Whether a scripted peer has steps that it has not done.
@@ -51,6 +75,19 @@
     case partner(NodeID?)
     /// What follows is about this one of the real applications that share the node, counting from 1.
     case seat(Int)
+}
+
+extension Note {
+    /// Whether it tells of what a turn has already done, and so must not wait while a `cpu` pays for that turn.
+    package var isImmediate: Bool {
+        switch self {
+        case .subscribed, .unsubscribed, .addressable, .excludable, .published, .publishedWithID, .addressed, .withheld,
+            .sessionsChanged, .presence, .rosterWithheld:
+            true
+        case .hop(let hop, _): !hop.isLast
+        default: false
+        }
+    }
 }
 
 /// Which of a channel's subscribers a message is owed to.
@@ -67,38 +104,6 @@
     @usableFromInline package func add(to fingerprint: inout Fingerprint) { fingerprint.add(UInt64(number), 0) }
 }
 
-/// A set of users in brief: equal sets give equal values, whatever the order of joining.
-@usableFromInline package struct Membership: QuicklyHashable, Sendable {
-    package private(set) var count: Int = 0
-    package private(set) var sum: UInt64 = 0
-
-    @usableFromInline package init() {}
-
-    @usableFromInline package mutating func add(_ user: Bytes) {
-        count += 1
-        sum &+= Fingerprint(user.span).value
-    }
-
-    @usableFromInline package mutating func remove(_ user: Bytes) {
-        count -= 1
-        sum &-= Fingerprint(user.span).value
-    }
-
-    @usableFromInline package func add(to fingerprint: inout Fingerprint) {
-        fingerprint.add(sum, UInt64(truncatingIfNeeded: count))
-    }
-
-    /// As the key of a ``NumberMap``.
-    package var key: Int { Int(truncatingIfNeeded: sum) &+ count }
-
-    /// With the joins and leaves that `changes` has had.
-    package func applying(_ changes: Membership) -> Membership {
-        var result = self
-        (result.count, result.sum) = (count + changes.count, sum &+ changes.sum)
-        return result
-    }
-}
-
 extension Fingerprint {
     /// What a publish and its deliveries have in common.
     package init(message name: Symbol, data: Fingerprint, _ symbols: borrowing SymbolTable) {
@@ -112,8 +117,7 @@ extension Context {
     @usableFromInline package mutating func notePublish(
         channel: Bytes, name: Bytes, data: Bytes, ticket: Ticket? = nil, to audience: Audience = .others
     ) {
-        let name = symbol(name)
-        let content = Fingerprint(message: name, data: Fingerprint(data.span), symbols)
-        note(.published(channel: symbol(channel), content: content, due: due, ticket: ticket, audience))
+        note(.published(channel: symbol(channel), name: symbol(name), data: data, due: due, ticket: ticket, audience))
+        if let realStream { noteHop(.dispatched(nil), of: data, on: realStream) }
     }
 }

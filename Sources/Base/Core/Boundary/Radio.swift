@@ -32,14 +32,20 @@ extension Context {
     /// Ends all links, which give no further input.
     public mutating func stopRadio() { effects.append(.offer(Bytes())) }
 
-    /// Queues one message for the other end.
+    /// Queues one message for the other end. It counts in the metric `transmissions`.
     public mutating func transmit(_ message: consuming Bytes, on link: RadioLink) {
+        transmit(uncounted: message, on: link)
+        note(.measured(.transmissions))
+    }
+
+    /// For a protocol that counts only its applications' messages, and does so itself.
+    package mutating func transmit(uncounted message: consuming Bytes, on link: RadioLink) {
         effects.append(.transmit(link, message))
     }
 
     /// Call before transmitting a protocol message. The summary is built only if someone listens.
     @usableFromInline @inline(__always) package mutating func willTransmit(_ summary: @autoclosure () -> MessageSummary)
     {
-        didSend(summary())
+        if describesMessages { announce(summary()) }
     }
 }

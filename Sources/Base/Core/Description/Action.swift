@@ -13,6 +13,8 @@ package struct ActionDescription: Sendable {
     package let ends: [String]
     /// Nil unless its arguments decide whether it is standing.
     package var standing: Standing?
+    /// The databases that a use with these arguments is to replicate, even if its process never gets that far.
+    package var replicated: (@Sendable (Settings) -> [Bytes])?
 }
 
 /// Says which uses of an action an application repeats after a restart.
@@ -51,6 +53,12 @@ public struct Action<Command>: Sendable {
     package func standing(_ standing: Standing) -> Action {
         var action = self
         action.description.standing = standing
+        return action
+    }
+
+    package func replicating(_ databases: @escaping @Sendable (Settings) -> [Bytes]) -> Action {
+        var action = self
+        action.description.replicated = databases
         return action
     }
 }

@@ -62,7 +62,7 @@ public final class Role: Sendable {
     /// Makes a group, given each member's options. When `uniform`, the first member's options stand for all.
     package let makeGroup: @Sendable (_ count: Int, _ uniform: Bool, @escaping (Int) -> Settings) -> MachineGroup
 
-    /// `make` is given the options of a node, and again after each crash. Every role also has `started` and `error` events.
+    /// `make` is called for each node with its options, and again after each crash. Every role also has `started` and `error` events.
     @inlinable @inline(__always)
     public convenience init<M: Machine & SendableMetatype>(
         _ name: String, _ help: String = "", stance: Stance = .dials, options: [Field] = [],
@@ -70,8 +70,8 @@ public final class Role: Sendable {
         make: @escaping @Sendable (Settings) -> M
     ) {
         self.init(name, help, stance, options, actions, events, defects) { count, uniform, options in
-            let prototype = uniform ? make(options(0)) : nil
-            return MachineGroup(count: count, actions: actions) { prototype ?? make(options($0)) }
+            let prototype = uniform && M.self is any ValueMachine.Type ? make(options(0)) : nil
+            return MachineGroup(count: count, actions: actions) { prototype ?? make(options(uniform ? 0 : $0)) }
         }
     }
 

@@ -29,7 +29,7 @@ package struct Series: Sendable {
 package struct FaultCourse: Sendable {
     /// Rising. One that nothing ended reaches to ``Instant/never``.
     package let spans: [ClosedRange<Instant>]
-    /// For each client that it put out of service, the time from its strike until that client was back.
+    /// The samples of `recovery` that are charged to it.
     package let recovery: Histogram
 
     package init(spans: [ClosedRange<Instant>], recovery: Histogram) { (self.spans, self.recovery) = (spans, recovery) }

@@ -34,7 +34,7 @@ package enum Metric: Hashable, Sendable {
     }
 
     package enum Distribution: String, CaseIterable, Sendable {
-        case latency, recovery
+        case latency, recovery, detection
         case callLatency = "call_latency"
     }
 

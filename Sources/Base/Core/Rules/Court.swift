@@ -74,6 +74,8 @@
             .filter { $1.protocol.name == protocolName && $1.role.name == role }.flatMap { $0.0.nodes.map(NodeID.init) }
     }
 
+    package func name(of node: NodeID) -> String { topology.directory.name(of: node) }
+
     package func role(of node: NodeID) -> String { topology.role(of: node).name }
 
     package func options(of node: NodeID) -> Settings { topology.options(of: node) }

@@ -10,12 +10,29 @@ package protocol Referee: ~Copyable {
     mutating func remind(_ reminder: Court.Reminder, _ court: inout Court)
     /// It is about to be shown those of these records that concern it.
     mutating func prefetch(for records: borrowing Queue<Record>)
+    /// Judges what only the passing of time shows, such as a call that has not ended. It may be asked again later.
+    mutating func checkOverdue(_ court: inout Court)
     /// The run is over.
     mutating func finish(_ court: inout Court)
+    /// Of a level that it moves, over these nodes or all.
+    mutating func caveat(about gauge: Gauge, among nodes: NodeSet?, _ court: borrowing Court) -> Caveat?
+}
+
+/// Why a figure is not what it seems.
+package enum Caveat: Sendable {
+    /// The run cannot know it, so no check on it passes.
+    case unknown(String)
+    /// Nothing happened that it could have shown, so a check on it gets a warning.
+    case empty(String)
+
+    package var whyUnknown: String? { if case .unknown(let reason) = self { reason } else { nil } }
+    package var whyEmpty: String? { if case .empty(let reason) = self { reason } else { nil } }
 }
 
 extension Referee where Self: ~Copyable {
     package mutating func prefetch(for records: borrowing Queue<Record>) {}
+    package mutating func checkOverdue(_ court: inout Court) {}
+    package mutating func caveat(about gauge: Gauge, among nodes: NodeSet?, _ court: borrowing Court) -> Caveat? { nil }
     package mutating func watch(_ input: RadioInput, on node: NodeID, _ court: inout Court) {}
     package mutating func watch(transmission: Bytes, on link: RadioLink, by node: NodeID, _ court: inout Court) {}
 }
@@ -24,6 +41,8 @@ extension Referee where Self: ~Copyable {
 package protocol Interpreter {
     /// Whether the peer counts as connected through it.
     var holdsSession: Bool { get }
+    /// The events that a client's wire shows, beside `sent` and `received`. A server's shows no others.
+    var clientEvents: [EventKind] { get }
 
     mutating func peerSent(_ bytes: Bytes, _ context: inout Context)
     mutating func peerReceived(_ bytes: Bytes, _ context: inout Context)

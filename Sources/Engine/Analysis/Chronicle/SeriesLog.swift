@@ -65,7 +65,7 @@ struct SeriesLog {
     /// A message is known to be missed only at the end, and counts where it was published.
     private func missed(by meter: borrowing Meter) -> Series.Column {
         var counts = [Double](repeating: 0, count: readings.all.count)
-        meter.ledger.forEachAccount(of: nil) { account in
+        meter.messages.ledger.forEachAccount(of: nil) { account in
             let index = account.due.sinceStart.nanoseconds / readings.interval.nanoseconds
             counts[min(max(index, 0), counts.count - 1)] += Double(account.missed)
         }

@@ -28,13 +28,13 @@ struct CheckWatch {
     }
 
     /// Judges what is still open when the run is stopped before its duration.
-    mutating func conclude(at meter: borrowing Meter, end: Instant) {
+    mutating func conclude(at meter: borrowing Meter, _ rules: inout RuleLog, end: Instant) {
         moments = end..<end.next
-        look(at: meter, during: moments)
+        look(at: meter, &rules, during: moments)
     }
 
     /// The meter has stood as it does now throughout `quiet`, which overlaps the check's moments.
-    mutating func look(at meter: borrowing Meter, during quiet: Range<Instant>) {
+    mutating func look(at meter: borrowing Meter, _ rules: inout RuleLog, during quiet: Range<Instant>) {
         guard verdict == nil else { return }
         let time = max(quiet.lowerBound, moments.lowerBound)
         let left = meter.value(of: check.metric, in: tally, at: time)
@@ -46,6 +46,14 @@ struct CheckWatch {
         let holds = left.flatMap { left in right.map { check.comparison.holds(left, $0) } } ?? false
         guard !holds || quiet.upperBound >= moments.upperBound else { return }
 
+        for metric in check.metrics {
+            guard
+                let reason = meter.whyUnknown(metric, in: tally)
+                    ?? rules.caveat(about: metric, among: expectation.who)?.whyUnknown
+            else { continue }
+            verdict = Verdict(expectation, seen: "\(metric.name) is unknown: \(reason)", passed: false)
+            return
+        }
         var seen = zip(check.metrics, [left, right]).map { metric, value in
             value.map { "\(metric.name) = \(metric.text(for: $0))" } ?? "\(metric.name) has no samples"
         }.joined(separator: ", ")
@@ -58,8 +66,20 @@ struct CheckWatch {
         }
         let lead = holds ? nil : meter.lead(for: check.metric, in: tally, at: time)
         verdict = Verdict(expectation, seen: seen, passed: holds, lead: lead)
-        if holds, let reason = meter.emptiness(of: check.metric, in: tally) {
+        guard holds, !isClaimOfQuiet else { return }
+        let reasons = check.metrics.map {
+            meter.whyEmpty($0, in: tally) ?? rules.caveat(about: $0, among: expectation.who)?.whyEmpty
+        }
+        // Between two metrics, an empty one matters only if the other is zero too.
+        if let reason = reasons.compactMap({ $0 }).first, check.metrics.count == 1 || left == right {
             warning = Diagnostic(.warning, "this check covered nothing: \(reason)", at: expectation.position)
         }
+    }
+
+    /// Whether it says that nothing was tried, as `calls == 0` does.
+    private var isClaimOfQuiet: Bool {
+        let efforts: [Metric.Counter] = [.published, .calls, .connectAttempts, .packets, .bytes]
+        return check.comparison == .equal && check.metrics.count == 1
+            && efforts.map(Metric.total).contains(check.metric)
     }
 }

@@ -39,7 +39,13 @@ struct EventWatch {
         }
     }
 
-    func verdict(_ directory: NodeDirectory) -> Verdict {
+    func verdict(_ topology: Topology) -> Verdict {
+        let directory = topology.directory
+        if let node = topology.realNodes.first(where: { nodes.contains($0) && !isVisible(on: $0, topology) }) {
+            let seen =
+                "unknown: the wire of the real peer '\(directory.name(of: node))' does not show its '\(claim.pattern.type.name)' events"
+            return Verdict(expectation, seen: seen, passed: false)
+        }
         let failing = counts.indices.filter { !holds(for: $0) }
         let holding = nodes.count - failing.count
         let share = Double(holding) / Double(nodes.count)
@@ -50,6 +56,14 @@ struct EventWatch {
         let seen = example.map { nodes.count == 1 ? $0 : "\(summary); \($0)" } ?? summary
         let lead = failing.first.map { Verdict.Lead(nodes[$0], at: departures[$0]?.time ?? window.upperBound) }
         return Verdict(expectation, seen: seen, passed: claim.share?.admits(share) ?? failing.isEmpty, lead: lead)
+    }
+
+    private func isVisible(on node: NodeID, _ topology: Topology) -> Bool {
+        guard !kind.describesMessage, kind != EventType.started.kind, let peer = topology.realPeer(at: node) else {
+            return true
+        }
+        return peer != .target
+            && topology.group(of: node).protocol.judging?.makeInterpreter?(peer).clientEvents.contains(kind) == true
     }
 
     private func holds(for index: Int) -> Bool {

@@ -2,7 +2,7 @@ import SquallCore
 
 /// The metrics as they stand now.
 extension Meter {
-    private typealias Accounts = (owed: Int, missed: Int, missedPeak: Int, ratio: Double)
+    typealias Accounts = (owed: Int, missed: Int, missedPeak: Int, ratio: Double)
 
     /// Every metric that has a value, for a report. With nothing owed there is no delivery ratio.
     func values(of metrics: [Metric], in tally: Int, at time: Instant) -> [Metric: Double] {
@@ -14,10 +14,10 @@ extension Meter {
         return values
     }
 
-    /// Those that have samples.
+    /// Those that have samples, and that the run can know.
     func histograms(in tally: Int) -> [Metric.Distribution: Histogram] {
         Dictionary(uniqueKeysWithValues: Metric.Distribution.allCases.map { ($0, histogram(of: $0, in: tally)) })
-            .filter { !$0.value.isEmpty }
+            .filter { !$0.value.isEmpty && whyUnknown(.statistic($0.key, .max), in: tally) == nil }
     }
 
     func histogram(of distribution: Metric.Distribution, in tally: Int) -> Histogram {
@@ -26,8 +26,12 @@ extension Meter {
         case .callLatency: return tallies[tally].callLatency
         case .recovery:
             var recovery = tallies[tally].recovery
-            recovery.endless = outages(in: tally, during: tallies[tally].scope.window)
+            recovery.endless = openOutages(in: tally, where: \.isOut)
             return recovery
+        case .detection:
+            var detection = tallies[tally].detection
+            detection.endless = openOutages(in: tally, where: \.isUnaware)
+            return detection
         }
     }
 
@@ -46,7 +50,7 @@ extension Meter {
         case .total(let counter): Double(tallies[tally].counts[counter.rawValue].total)
         case .peak(let counter): Double(tallies[tally].counts[counter.rawValue].peak)
         case .level(.connected): Double(tallies[tally].connected)
-        case .level(.unrecovered): Double(outages(in: tally, during: .start..<Instant.never))
+        case .level(.unrecovered): Double(tallies[tally].unrecovered)
         case .level(.members): Double(tallies[tally].presence?.members ?? 0)
         case .level(.wrongRosters): Double(tallies[tally].presence?.wrongRosters ?? 0)
         case .statistic(let distribution, let statistic): histogram(of: distribution, in: tally).value(of: statistic)
@@ -59,37 +63,18 @@ extension Meter {
         }
     }
 
-    /// Why the metric could not have shown anything, if that is so.
-    func emptiness(of metric: Metric, in tally: Int) -> String? {
-        func isZero(_ counter: Metric.Counter) -> Bool { tallies[tally].counts[counter.rawValue].total == 0 }
-        switch metric {
-        case .total(.missed), .peak(.missed), .deliveryRatio:
-            return accounts(in: tally).owed == 0 ? "no message was owed" : nil
-        case .total(.duplicated), .peak(.duplicated), .total(.reordered), .peak(.reordered):
-            return isZero(.delivered) ? "no message was delivered" : nil
-        case .total(.publishedFailed), .peak(.publishedFailed):
-            return isZero(.published) ? "nothing was published" : nil
-        case .total(.callsFailed), .peak(.callsFailed):
-            return isZero(.calls) ? "no call was made" : nil
-        case .level(.wrongRosters):
-            return tallies[tally].presence?.hasSeenRoster == true ? nil : "nobody had a roster"
-        default:
-            return nil
-        }
-    }
-
     /// A node that has a part in the metric being as it is at this time, or else just one of those that it covers.
     func lead(for metric: Metric, in tally: Int, at time: Instant) -> Verdict.Lead? {
         let scope = tallies[tally].scope
-        let nodes = scope.who ?? NodeSet(services.indices)
+        let nodes = scope.who ?? topology.directory.everyone
         var suspect: NodeID?
         switch metric {
         case .total(.missed), .peak(.missed), .deliveryRatio:
-            guard let (node, due) = ledger.miss(of: scope.who, publishedIn: scope.window) else { break }
+            guard let (node, due) = messages.ledger.miss(of: scope.who, publishedIn: scope.window) else { break }
             // Its story goes on for a moment, in which the message might have come.
             return Verdict.Lead(node, at: min(due + .seconds(1), time))
-        case .level(.connected), .level(.unrecovered), .statistic(.recovery, _):
-            suspect = nodes.first { services[$0.index].lostSince != .never }
+        case .level(.connected), .level(.unrecovered), .statistic(.recovery, _), .statistic(.detection, _):
+            suspect = nodes.first { outages[$0].isOut }
         default: break
         }
         return (suspect ?? nodes.last).map { Verdict.Lead($0, at: min(time, scope.window.upperBound)) }
@@ -97,11 +82,11 @@ extension Meter {
 
     func missed(in tally: Int, since start: Instant) -> Int { accounts(in: tally, since: start).missed }
 
-    private func accounts(in tally: Int, since start: Instant = .start) -> Accounts {
+    func accounts(in tally: Int, since start: Instant = .start) -> Accounts {
         let scope = tallies[tally].scope
         var (owed, missed) = (0, 0)
         var missedBySecond: [Int: Int] = [:]
-        ledger.forEachAccount(of: scope.who) { account in
+        messages.ledger.forEachAccount(of: scope.who) { account in
             guard scope.window.contains(account.due), account.due >= start else { return }
             owed += account.owed
             missed += account.missed
@@ -110,8 +95,7 @@ extension Meter {
         return (owed, missed, missedBySecond.values.max() ?? 0, owed == 0 ? 1 : Double(owed - missed) / Double(owed))
     }
 
-    private func outages(in tally: Int, during window: Range<Instant>) -> Int {
-        let scope = tallies[tally].scope
-        return services.indices.count { window.contains(services[$0].lostSince) && scope.includes(NodeID($0)) }
+    private func openOutages(in tally: Int, where condition: (Service) -> Bool) -> Int {
+        tallies[tally].unrecovered == 0 ? 0 : outages.count(in: tallies[tally].scope, where: condition)
     }
 }

@@ -2,32 +2,33 @@ import SquallCore
 
 /// Folds records into the common metrics, for each scope that someone will ask about. It stores no events.
 struct Meter: ~Copyable {
-    struct Service {
+    struct Node {
         /// One for a connected client, or a server's count of its clients.
         var connections: Int32 = 0
         /// Which of the node's applications its records are about.
         var seat: Int32 = 0
         var isServer: Bool = false
-        /// When the client lost service, if it has not recovered.
-        var lostSince: Instant = .never
+        /// Whether it has tried to connect as a client.
+        var hasDialled: Bool = false
     }
 
+    let topology: Topology
     private(set) var tallies: Table<Tally> = Table()
-    private(set) var ledger: Ledger
-    private(set) var services: Table<Service>
+    private(set) var messages: MessageLog
+    var outages: OutageLog
+    private(set) var nodes: Table<Node>
     private var now: Instant = .start
     private var second: Int = 0
     private var longestRecentQueue: Int = 0
-    /// Real servers, of which nobody knows whom they hold present.
-    private let targets: NodeSet
     /// Whether messages may come that nobody was seen to publish: from a script, or through a real server.
     private let hasUnseenPublishers: Bool
 
     init(_ topology: Topology) {
-        ledger = Ledger(nodeCount: topology.directory.count)
-        services = Table(repeating: Service(), count: topology.directory.count)
-        targets = topology.targets
-        hasUnseenPublishers = !targets.isEmpty || topology.groups.contains { $0.role.isScripted }
+        self.topology = topology
+        messages = MessageLog(topology)
+        outages = OutageLog(topology)
+        nodes = Table(repeating: Node(), count: topology.directory.count)
+        hasUnseenPublishers = !topology.targets.isEmpty || topology.groups.contains { $0.role.isScripted }
     }
 
     /// Returns the index of the scope's tally. Call it before the first record.
@@ -35,7 +36,7 @@ struct Meter: ~Copyable {
         let index = tallies.indices.first { tallies[$0].scope == scope } ?? tallies.count
         if index == tallies.count { tallies.append(Tally(scope: scope)) }
         if metrics.contains(.level(.members)) || metrics.contains(.level(.wrongRosters)) {
-            tallies[index].presence = Presence()
+            tallies[index].presence = Presence(topology)
         }
         return index
     }
@@ -69,16 +70,20 @@ struct Meter: ~Copyable {
         if cause == .linkQueue || cause == .acceptQueue { count(.overflows, on: node) }
     }
 
+    mutating func opened(_ flow: Flow) { messages.opened(flow) }
+
     // MARK: Applications
 
     /// For a delivery to the node.
     @inline(__always) func prefetch(_ node: NodeID) {
-        services.prefetch(node.index)
-        ledger.prefetch(node)
+        nodes.prefetch(node.index)
+        messages.ledger.prefetch(node)
     }
 
-    @inline(never) mutating func delivered(_ content: Fingerprint, in channel: Symbol, to node: NodeID) {
-        switch ledger.deliver(content, in: channel, to: app(on: node)) {
+    @inline(never) mutating func delivered(
+        _ message: borrowing Event, content: Fingerprint, to node: NodeID, _ symbols: borrowing SymbolTable
+    ) {
+        switch messages.deliver(message, content: content, to: app(on: node), symbols) {
         case .first(let due, let isReordered):
             let (latency, second) = (now - due, second)
             update(node, since: due) { tally in
@@ -93,40 +98,34 @@ struct Meter: ~Copyable {
         }
     }
 
-    mutating func add(_ note: Note, from node: NodeID) {
+    mutating func add(_ note: Note, from node: NodeID, _ symbols: borrowing SymbolTable) {
         let app = app(on: node)
+        messages.add(note, from: app, at: now, symbols)
+        // One of the real applications that share a node does not speak for that node.
+        if app.seat == 0, note.concernsService { outages.add(note, from: node, at: now, &tallies) }
         switch note {
-        case .subscribed(let channel): ledger.subscribe(app, to: channel)
-        case .unsubscribed(let channel): ledger.unsubscribe(app, from: channel)
-        case .published(let channel, let content, let due, let ticket, let audience):
-            ledger.publish(content, in: channel, by: app, due: due, ticket: ticket, to: audience)
-            count(.published, on: node, since: due)
-        case .addressable(let address): ledger.know(app, as: address)
-        case .addressed(let name): ledger.addressLatest(to: name)
-        case .withheld(let address): ledger.withholdLatest(from: address)
+        case .published(_, _, _, let due, _, _): count(.published, on: node, since: due)
         case .settled(let ticket, let accepted):
-            guard let due = ledger.settle(ticket, of: app, accepted: accepted) else { break }
+            guard let due = messages.settle(ticket, of: app, accepted: accepted, at: now) else { break }
             count(accepted ? .publishedAcked : .publishedFailed, on: node, since: due)
-        case .connectAttempted: count(.connectAttempts, on: node)
+        case .connectAttempted:
+            nodes[node.index].hasDialled = true
+            count(.connectAttempts, on: node)
         case .connected:
             count(.connects, on: node)
-            setConnections(of: node, to: app.seat == 0 ? 1 : Int(services[node.index].connections) + 1)
-        case .disconnected where app.seat > 0:
-            setConnections(of: node, to: Int(services[node.index].connections) - 1)
-        case .disconnected(let deliberately):
-            setConnections(of: node, to: 0)
-            services[node.index].lostSince = deliberately ? .never : min(services[node.index].lostSince, now)
-        case .inService: recovered(node)
+            setConnections(of: node, to: app.seat == 0 ? 1 : Int(nodes[node.index].connections) + 1)
+        case .disconnected:
+            setConnections(of: node, to: app.seat == 0 ? 0 : Int(nodes[node.index].connections) - 1)
         case .sessionsChanged(let change):
-            services[node.index].isServer = true
-            setConnections(of: node, to: Int(services[node.index].connections) + change)
+            nodes[node.index].isServer = true
+            setConnections(of: node, to: Int(nodes[node.index].connections) + change)
         case .presence(let channel, let present):
             for index in tallies.indices {
                 let isSelected = tallies[index].scope.includes(node)
                 tallies[index].presence?.server(node, holds: present, in: channel, isSelected: isSelected)
             }
         case .roster(let channel, let server, let membership):
-            for index in tallies.indices where tallies[index].scope.includes(node) && !targets.contains(server) {
+            for index in tallies.indices where tallies[index].scope.includes(node) {
                 tallies[index].presence?.subscriber(node, believes: membership.map { (server, $0) }, of: channel)
             }
         case .rosterWithheld(let channel, let subscriber):
@@ -139,34 +138,27 @@ struct Meter: ~Copyable {
         case .overflowed: count(.overflows, on: node)
         case .measured(let gauge, let amount): measure(gauge, amount, on: node)
         case .accruing(let gauge, let rate): measure(gauge, 0, rate: rate, on: node)
-        case .seat(let seat): services[node.index].seat = Int32(seat)
-        case .commanded, .script, .partner: break
+        case .seat(let seat): nodes[node.index].seat = Int32(seat)
+        default: break
         }
     }
 
-    private func app(on node: NodeID) -> App { App(node: node, seat: services[node.index].seat) }
+    private func app(on node: NodeID) -> App { App(node: node, seat: nodes[node.index].seat) }
 
     /// All that the process held is gone, and it cannot say so itself.
     mutating func crashed(_ node: NodeID) {
-        ledger.unsubscribeFromAll(node)
+        messages.crashed(node)
+        outages.crashed(node, at: now, &tallies)
         setConnections(of: node, to: 0)
         for index in tallies.indices { tallies[index].presence?.forget(node) }
     }
 
-    private mutating func recovered(_ node: NodeID) {
-        let since = services[node.index].lostSince
-        guard since != .never else { return }
-        let outage = now - since
-        services[node.index].lostSince = .never
-        update(node, since: since) { $0.recovery.add(outage) }
-    }
-
     /// Servers count only where they are named, or the whole scenario would count each connection twice.
     private mutating func setConnections(of node: NodeID, to count: Int) {
-        let service = services[node.index]
-        services[node.index].connections = Int32(count)
-        for index in tallies.indices where tallies[index].scope.who?.contains(node) ?? !service.isServer {
-            tallies[index].connected += count - Int(service.connections)
+        let before = nodes[node.index]
+        nodes[node.index].connections = Int32(count)
+        for index in tallies.indices where tallies[index].scope.who?.contains(node) ?? !before.isServer {
+            tallies[index].connected += count - Int(before.connections)
         }
     }
 

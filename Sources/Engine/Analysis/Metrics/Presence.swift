@@ -1,27 +1,37 @@
 import SquallCore
 
-/// Compares what subscribers believe of presence channels with what their servers hold, as each changes.
+/// Compares what subscribers believe of presence channels with the members of the whole application, as each changes.
+///
+/// Servers of one protocol with the same `key` and `app_id` are one application, whether or not they share anything.
 struct Presence {
     /// A channel on one server.
     private struct Room {
         var present: Membership = Membership()
+        var users: NumberMap<Void> = NumberMap()
         /// Whether the server is among the nodes being counted.
         var isSelected: Bool = false
         var viewers: Int = 0
-        var viewersByBelief: NumberMap<Int> = NumberMap()
-        /// Those of them who believe what is so.
-        var right: Int = 0
 
         var members: Int { isSelected || viewers > 0 ? present.count : 0 }
-        var wrong: Int { viewers - right }
+    }
 
-        mutating func hold(_ users: Membership) { (present, right) = (users, viewersByBelief[users.key] ?? 0) }
+    /// A channel over all the servers of an application.
+    private struct Channel {
+        private(set) var present: Membership = Membership()
+        /// How many servers hold each user.
+        private var holders: NumberMap<Int> = NumberMap()
+        private var viewers: Int = 0
+        private var viewersByBelief: NumberMap<Int> = NumberMap()
+
+        var wrong: Int { viewers - (viewersByBelief[present.key] ?? 0) }
+
+        mutating func add(_ user: Int) { if holders.count(1, for: user) == 1 { present.add(key: user) } }
+
+        mutating func remove(_ user: Int) { if holders.count(-1, for: user) == 0 { present.remove(key: user) } }
 
         mutating func count(_ change: Int, believing users: Membership) {
-            let count = (viewersByBelief[users.key] ?? 0) + change
-            if count == 0 { viewersByBelief.remove(users.key) } else { viewersByBelief.set(count, for: users.key) }
+            viewersByBelief.count(change, for: users.key)
             viewers += change
-            if users.key == present.key { right = count }
         }
     }
 
@@ -36,65 +46,124 @@ struct Presence {
     private(set) var members: Int = 0
     private(set) var wrongRosters: Int = 0
     private(set) var hasSeenRoster: Bool = false
+    /// A server that some roster was to be compared with, and that does not say whom it holds.
+    private(set) var hiddenServer: NodeID?
 
-    /// Both by node and channel.
+    private let topology: Topology
+    /// By the index of a server: the first server of its application to be seen, or nil if it is real or scripted.
+    private var applications: NumberMap<NodeID?> = NumberMap()
+    private var firstServers: [[Value?]: NodeID] = [:]
+    /// All three by node and channel.
     private var rooms: NumberMap<Room> = NumberMap()
+    private var channels: NumberMap<Channel> = NumberMap()
     private var views: NumberMap<View> = NumberMap()
     /// Of each node's rooms and views.
-    private var channels: [NodeID: [Symbol]] = [:]
+    private var names: [NodeID: [Symbol]] = [:]
+
+    init(_ topology: Topology) { self.topology = topology }
+
+    var hasSeenChannel: Bool { !rooms.isEmpty }
 
     mutating func server(_ server: NodeID, holds present: Membership, in channel: Symbol, isSelected: Bool) {
-        update(channel, on: server) { room in
-            room.hold(present)
+        let (joiner, leaver) = updateRoom(channel, on: server) { room in
+            let (joiner, leaver) = (present.newcomer(since: room.present), room.present.newcomer(since: present))
+            if let joiner { room.users.set((), for: joiner) }
+            if let leaver { room.users.remove(leaver) }
+            room.present = present
             room.isSelected = isSelected
+            return (joiner, leaver)
+        }
+        updateChannel(channel, of: server) { channel in
+            if let joiner { channel.add(joiner) }
+            if let leaver { channel.remove(leaver) }
         }
     }
 
     mutating func server(_ server: NodeID, withholds channel: Symbol, from subscriber: NodeID) {
-        let present = rooms[Self.key(server, channel)]?.present ?? Membership()
-        update(channel, of: subscriber) { $0.untold = present }
+        let present = application(of: server).flatMap { channels[Self.key($0, channel)]?.present } ?? Membership()
+        updateView(channel, of: subscriber) { $0.untold = present }
     }
 
     mutating func subscriber(
         _ node: NodeID, believes belief: (server: NodeID, membership: Membership)?, of channel: Symbol
     ) {
-        let (old, new) = update(channel, of: node) { view in
+        let (old, new) = updateView(channel, of: node) { view in
             let old = view.belief
             view.belief = belief.map { ($0.server, view.untold.applying($0.membership)) }
             return (old, view.belief)
         }
-        if let old { update(channel, on: old.server) { $0.count(-1, believing: old.membership) } }
-        if let new { update(channel, on: new.server) { $0.count(1, believing: new.membership) } }
+        if old?.server != new?.server {
+            if let old { updateRoom(channel, on: old.server) { $0.viewers -= 1 } }
+            if let new { updateRoom(channel, on: new.server) { $0.viewers += 1 } }
+        }
+        if let old { updateChannel(channel, of: old.server) { $0.count(-1, believing: old.membership) } }
+        if let new { updateChannel(channel, of: new.server) { $0.count(1, believing: new.membership) } }
         hasSeenRoster = true
     }
 
     /// The node crashed. The totals do not depend on the order of these steps.
     mutating func forget(_ node: NodeID) {
-        for channel in channels[node] ?? [] {
-            if views[Self.key(node, channel)]?.belief != nil { subscriber(node, believes: nil, of: channel) }
-            if rooms[Self.key(node, channel)] != nil { update(channel, on: node) { $0.hold(Membership()) } }
+        for name in names[node] ?? [] {
+            if views[Self.key(node, name)]?.belief != nil { subscriber(node, believes: nil, of: name) }
+            guard let users = rooms[Self.key(node, name)]?.users.keys else { continue }
+            updateRoom(name, on: node) { $0 = Room(isSelected: $0.isSelected, viewers: $0.viewers) }
+            updateChannel(name, of: node) { channel in for user in users { channel.remove(user) } }
         }
     }
 
     private static func key(_ node: NodeID, _ channel: Symbol) -> Int { node.index << 32 | channel.key }
 
-    @inline(always) private mutating func update<Result>(
+    private mutating func application(of server: NodeID) -> NodeID? {
+        if let known = applications[server.index] { return known }
+        let (group, options) = (topology.group(of: server), topology.options(of: server))
+        let identity = group.role.options.filter { ["key", "app_id"].contains($0.name) }.map {
+            options.value(named: $0.name) ?? $0.defaultValue
+        }
+        let name = identity + [.text(group.protocol.name)]
+        let isHidden = group.role.isScripted || topology.targets.contains(server)
+        if isHidden { hiddenServer = server } else { firstServers[name] = firstServers[name] ?? server }
+        applications.set(isHidden ? nil : firstServers[name], for: server.index)
+        return isHidden ? nil : firstServers[name]
+    }
+
+    @inline(always) private mutating func updateView<Result>(
         _ channel: Symbol, of node: NodeID, _ change: (inout View) -> Result
     ) -> Result {
         let known = views.count
-        defer { if views.count > known { channels[node, default: []].append(channel) } }
+        defer { if views.count > known { names[node, default: []].append(channel) } }
         return views.update(Self.key(node, channel), default: View(), change)
     }
 
-    @inline(always) private mutating func update(_ channel: Symbol, on server: NodeID, _ change: (inout Room) -> Void) {
+    @discardableResult private mutating func updateRoom<Result>(
+        _ channel: Symbol, on server: NodeID, _ change: (inout Room) -> Result
+    ) -> Result {
         let known = rooms.count
-        let difference = rooms.update(Self.key(server, channel), default: Room()) { room in
-            let before = (members: room.members, wrong: room.wrong)
-            change(&room)
-            return (members: room.members - before.members, wrong: room.wrong - before.wrong)
+        let (result, difference) = rooms.update(Self.key(server, channel), default: Room()) { room in
+            let before = room.members
+            return (change(&room), room.members - before)
         }
-        members += difference.members
-        wrongRosters += difference.wrong
-        if rooms.count > known { channels[server, default: []].append(channel) }
+        members += difference
+        if rooms.count > known { names[server, default: []].append(channel) }
+        return result
+    }
+
+    @inline(always) private mutating func updateChannel(
+        _ channel: Symbol, of server: NodeID, _ change: (inout Channel) -> Void
+    ) {
+        guard let application = application(of: server) else { return }
+        wrongRosters += channels.update(Self.key(application, channel), default: Channel()) { channel in
+            let before = channel.wrong
+            change(&channel)
+            return channel.wrong - before
+        }
+    }
+}
+
+extension NumberMap<Int> {
+    /// Returns the key's new count, and keeps no count of zero.
+    @discardableResult fileprivate mutating func count(_ change: Int, for key: Int) -> Int {
+        let count = (self[key] ?? 0) + change
+        if count == 0 { remove(key) } else { set(count, for: key) }
+        return count
     }
 }

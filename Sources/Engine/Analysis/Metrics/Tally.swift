@@ -39,11 +39,13 @@ struct Tally {
     var counts: InlineArray<17, Count> = InlineArray(repeating: Count())
     var latency: Histogram = Histogram()
     var recovery: Histogram = Histogram()
+    var detection: Histogram = Histogram()
     var callLatency: Histogram = Histogram()
     var longestQueue: Int = 0
     /// By the gauges' keys.
     var sums: NumberMap<GaugeSum> = NumberMap()
     var connected: Int = 0
+    var unrecovered: Int = 0
     /// Only where a metric needs it.
     var presence: Presence?
 

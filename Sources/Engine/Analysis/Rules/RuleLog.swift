@@ -77,7 +77,22 @@ struct RuleLog: ~Copyable {
 
     var unreadable: Int { tribunals.indices.reduce(0) { $0 + tribunals[$1].court.unreadable } }
 
+    /// Of a metric that a referee keeps.
+    mutating func caveat(about metric: Metric, among nodes: NodeSet?) -> Caveat? {
+        guard case .own(let measure) = metric else { return nil }
+        for index in tribunals.indices {
+            let caveat = tribunals[index].caveat(about: measure.gauge, among: nodes)
+            if caveat != nil { return caveat }
+        }
+        return nil
+    }
+
+    mutating func checkOverdue() {
+        for index in tribunals.indices { hear(index) { $0.referee.checkOverdue(&$0.court) } }
+    }
+
     mutating func finish() -> [RuleResult] {
+        checkOverdue()
         for index in tribunals.indices {
             hear(index) { $0.referee.finish(&$0.court) }
             for ((number, _), result) in zip(tribunals[index].entries, places[index]) {

@@ -12,6 +12,10 @@ struct Tribunal: ~Copyable {
         court = Court(judging, topology)
     }
 
+    mutating func caveat(about gauge: Gauge, among nodes: NodeSet?) -> Caveat? {
+        referee.caveat(about: gauge, among: nodes, court)
+    }
+
     /// A deadline is looked at only once all of its instant has happened.
     @inline(__always) mutating func advance(to time: Instant) {
         if court.reminders.nextDue < time { remind(before: time) }

@@ -4,6 +4,7 @@ const DISTRIBUTIONS = {
   latency: { title: "Latency", noun: "message", shortfall: "missed" },
   call_latency: { title: "Call latency", noun: "call", shortfall: "failed or open" },
   recovery: { title: "Recovery", noun: "outage", shortfall: "never ended" },
+  detection: { title: "Detection", noun: "outage", shortfall: "never noticed" },
 };
 
 function distributionCharts({ histograms, metrics }) {
@@ -11,7 +12,7 @@ function distributionCharts({ histograms, metrics }) {
     const { title, noun, shortfall } = DISTRIBUTIONS[name];
     const figure = (statistic) => `${statistic}\u00a0${quantity(metrics[`${name}.${statistic}`], "time")}`;
     const failed = metrics.calls - metrics["calls.ok"];
-    const lacking = { latency: metrics.missed, call_latency: failed, recovery: histogram.endless }[name];
+    const lacking = { latency: metrics.missed, call_latency: failed }[name] ?? histogram.endless;
     const caption = ["p50", "p90", "p99", "max"].map(figure);
     if (lacking > 0) caption.push(`${number(lacking)} ${shortfall}`);
     const heading = `${title} of ${counted(histogram.count + histogram.endless, noun)}`;

@@ -14,9 +14,8 @@ function faultTable(run) {
     ...[fault.hits, fault.connections, fault.packets, fault.recovery?.outages ?? 0].map(number),
     fault.recovery ? recoveryTimes(fault.recovery) : NONE,
   ]);
-  const method = "Time to recover runs from when the fault strikes until the last client is connected and subscribed "
-    + "again; the recovery metric starts only when a client notices. An outage is charged to the last fault that "
-    + "struck the client, or any server, while the client had service.";
+  const method = "Time to recover is the recovery metric for the outages of one fault, and the bold figure is their "
+    + "maximum. An outage is charged to the last fault that struck the client, or any server, while the client had service.";
   return [table(headings, rows), run.faults.some((fault) => fault.recovery) && note(method)];
 }
 

@@ -34,6 +34,7 @@ extension Sweep {
             switch distribution {
             case .latency: ["delivered", "undelivered"]
             case .recovery: ["recovered", "unrecovered"]
+            case .detection: ["outages", "unnoticed"]
             case .callLatency: ["succeeded", "did not"]
             }
         return TextTable(

@@ -56,7 +56,7 @@ package struct Sweep: Sendable {
             }
             return switch distribution {
             case .latency: total(.missed)
-            case .recovery: histograms[.recovery]?.endless ?? 0
+            case .recovery, .detection: histograms[distribution]?.endless ?? 0
             case .callLatency: total(.calls) - total(.callsOK)
             }
         }

@@ -10,6 +10,8 @@ struct Processor {
     var output: Agenda<Effect?> = Agenda()
     /// When the last output that belongs to no stream is due.
     var lastOutput: Instant = .start
+    /// When the last event is due.
+    var lastEvent: Instant = .start
     var alarm: Alarm = Alarm()
     private var busyUntil: [Instant]
     private var lag: Interval = .zero

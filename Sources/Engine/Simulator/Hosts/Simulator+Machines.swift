@@ -172,11 +172,18 @@ extension Simulator {
         switch consume effect {
         case .send(let stream, let bytes):
             write(bytes, on: stream.slot)
-        case .emit(let event), .announce(_, let event):
+        case .emit(let event), .announce(let event):
             if pausesAfter(event.kind) { isPaused = true }
             record(.event(event), on: node)
         case .note(let note):
+            if case .disconnected(deliberately: false) = note { backdateLoss(of: node) }
             record(.note(note), on: node)
+        case .hop(let hop, let stream):
+            note(.hop(hop, sockets[stream.slot].flow), on: node)
+        case .rely(let server, let stream):
+            rely(node, on: server, through: stream)
+        case .hangUp(let stream):
+            hangUp(stream.slot)
         case .listen(let port, let acceptQueue):
             listen(at: Endpoint(node, port: port), acceptQueue: acceptQueue)
         case .connect(let stream, let remote):
@@ -186,6 +193,7 @@ extension Simulator {
         case .abort(let stream):
             letGo(of: stream.slot, aborting: true)
         case .finishSending(let stream):
+            hangUp(stream.slot)
             sockets[stream.slot].tcp.close(at: now, &tcp)
             flush(stream.slot)
         case .didRead(let stream, let count):

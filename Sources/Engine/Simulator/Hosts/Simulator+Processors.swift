@@ -37,37 +37,53 @@ extension Simulator {
 
         // `sent` and `received` exist only for a listener, so they may wake the processor only when it wakes anyway.
         let handled = clock
-        var announcement: Effect?
+        var announcements: [Effect] = []
         if context.messagesHandled > 0 { processors[index].output.add(nil, at: handled) }
 
         // A short turn on one core must not overtake a long one on another, on a stream or in what the node reports.
         while !context.effects.isEmpty {
-            let effect = context.effects.removeFirst()
+            var effect = context.effects.removeFirst()
+            // By the time that it is due, the stream's slot may be another's.
+            if case .hop(let hop, let stream) = effect { effect = .note(.hop(hop, sockets[stream.slot].flow)) }
             let due: Instant
             switch effect {
-            // What the application asked for is on the books at once, before any core can act on it.
-            case .listen, .connect, .finishSending, .didRead, .setTimer, .setStreamTimer, .note(.published),
-                .note(.subscribed),
-                .note(.unsubscribed):
+            case .note(let note) where note.isImmediate:
+                apply(effect, for: job.node)
+                continue
+            case .listen, .connect, .finishSending, .didRead, .setTimer, .setStreamTimer, .hop:
                 apply(effect, for: job.node)
                 continue
             case .announce:
-                announcement = effect
+                announcements.append(effect)
                 continue
             case .emit(let event) where event.kind.describesMessage:
                 due = handled
-            case .send(let stream, _), .close(let stream), .abort(let stream):
+            case .send(let stream, _), .close(let stream), .abort(let stream), .hangUp(let stream):
                 if case .send = effect { clock = clock + cpu.perSend }
-                due = max(sockets[stream.slot].lastOutput, clock)
+                // Bytes may rest on what an event tells of, as a reply does on a write.
+                due = max(sockets[stream.slot].lastOutput, processors[index].lastEvent, clock)
                 sockets[stream.slot].lastOutput = due
-                if let announcement = announcement.take() { processors[index].output.add(announcement, at: due) }
-            case .emit, .note, .offer, .transmit:
+            case .emit, .note, .rely, .offer, .transmit:
                 if case .transmit = effect { clock = clock + cpu.perSend }
                 due = max(processors[index].lastOutput, clock)
                 processors[index].lastOutput = due
+                if case .emit = effect { processors[index].lastEvent = due }
+            }
+            if effect.isWrite {
+                for announcement in announcements { processors[index].output.add(announcement, at: due) }
+                announcements = []
             }
             processors[index].output.add(effect, at: due)
         }
         return clock
+    }
+}
+
+extension Effect {
+    fileprivate var isWrite: Bool {
+        switch self {
+        case .send, .close, .abort, .transmit: true
+        default: false
+        }
     }
 }

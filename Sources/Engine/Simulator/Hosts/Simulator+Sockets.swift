@@ -16,7 +16,8 @@ extension Simulator {
     }
 
     @inline(never) mutating func connect(_ stream: StreamID, from node: NodeID, to remote: Endpoint) {
-        guard let flow = sockets.freeFlow(from: node, to: remote) else {
+        // A system that knows that it is offline has no route, and says so at once.
+        guard !hosts[node.index].knowsOffline, let flow = sockets.freeFlow(from: node, to: remote) else {
             open(stream, on: Flow(from: Endpoint(node, port: 0), to: remote), owner: .process)
             tcp.signals.append(.ended(.refused))
             return flush(stream.slot)
@@ -29,6 +30,7 @@ extension Simulator {
     /// The process is done with the stream.
     @inline(never) mutating func letGo(of slot: Int, aborting: Bool) {
         sockets[slot].owner = .kernel
+        hangUp(slot)
         if aborting { sockets[slot].tcp.abort(&tcp) } else { sockets[slot].tcp.close(at: now, &tcp) }
         flush(slot)
     }
@@ -64,7 +66,10 @@ extension Simulator {
 
         socket.pointee.peerSlot = sender
         let acknowledged = socket.pointee.tcp.takeAcknowledgement(from: segment, at: now, &tcp)
-        if socket.pointee.tcp.didSettle() { record(.stream(flow, .settled), on: node) }
+        if socket.pointee.tcp.didSettle() {
+            record(.stream(flow, .settled), on: node)
+            if socket.pointee.isStalled { reviewService(over: Int(receiver)) }
+        }
         let count = segment.payload.count
         if count > 0 { launch(socket.pointee.tcp.takeData(count: count), on: flow, from: receiver, to: sender) }
         setAlarm(of: socket, Int(receiver))
@@ -85,6 +90,7 @@ extension Simulator {
         sockets[slot].peerSlot = sender
         sockets[slot].tcp.receive(segment, at: now, readsAtOnce: hosts[flow.source.node.index].readsAtOnce, &tcp)
         if sockets[slot].tcp.didSettle() { record(.stream(flow, .settled), on: flow.source.node) }
+        if sockets[slot].isStalled { reviewService(over: slot) }
         flush(slot)
     }
 

@@ -15,6 +15,10 @@ struct Socket {
     var flow: Flow = Flow(from: Endpoint(NodeID(0), port: 0), to: Endpoint(NodeID(0), port: 0))
     var stream: StreamID?
     var owner: Owner = .none
+    /// Whether its process has closed it, or has begun a closing handshake.
+    var hasHungUp: Bool = false
+    /// Whether a client's service waits for this end to be acknowledged.
+    var isStalled: Bool = false
     /// Where the peer's socket was last heard from, or -1.
     var peerSlot: Int32 = -1
     var tcpAlarm: Alarm = Alarm()

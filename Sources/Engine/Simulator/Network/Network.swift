@@ -71,6 +71,13 @@ struct Network: ~Copyable {
         return a < 0 || b < 0 ? .zero : distances[Int(a) * regions.count + Int(b)]
     }
 
+    /// Whether a packet has any chance of getting through.
+    func carries(_ flow: Flow) -> Bool {
+        let (source, destination) = (flow.source.node, flow.destination.node)
+        return step(blocking: flow, at: source) == nil && interfaces[destination.index].offlineBy == nil
+            && link(of: source).up.loss < 1 && link(of: destination).down.loss < 1
+    }
+
     /// The step whose fault stops this flow at one of its ends.
     @inline(__always) func step(blocking flow: Flow, at node: NodeID) -> Int? {
         if let step = interfaces[node.index].offlineBy { return Int(step) }

@@ -39,6 +39,14 @@ struct TCPConnection {
 
     var deadline: Instant { state == .closed ? .never : min(stateDeadline, sender.deadline) }
 
+    /// How often in a row the peer has not answered in time.
+    var timeouts: Int { state == .open ? Int(sender.retries) : 0 }
+    /// How long those waits have taken, each half as long as the next.
+    var timeStalled: Interval {
+        sender.timeout.current - Interval(nanoseconds: sender.timeout.current.nanoseconds >> timeouts)
+    }
+    var lastSent: Instant { sender.lastSent }
+
     // MARK: The application
 
     mutating func connect(at now: Instant, _ work: inout TCPWorkspace) {

@@ -31,8 +31,8 @@ struct TCPSender {
     private var congestion: NewReno = NewReno()
     /// The segment whose round trip is being measured: its end or zero, and when it left.
     private var timed: (end: Int, since: Instant) = (0, .start)
-    private var lastSent: Instant = .start
-    private var retries: Int8 = 0
+    private(set) var lastSent: Instant = .start
+    private(set) var retries: Int8 = 0
     private var hasSentFin: Bool = false
     private var isSettled: Bool = true
     private var resendsFirst: Bool = false

@@ -58,7 +58,8 @@ struct Summary {
         add("rules", ruleCounts)
         add("messages", counts([.published, .delivered, .missed, .duplicated, .reordered]))
         add("latency", statistics(.latency))
-        add("recovery", statistics(.recovery).map { $0 + " from noticing the loss" })
+        add("recovery", statistics(.recovery))
+        add("detection", statistics(.detection))
         add("network", counts([.packets, .packetsDropped, .retransmits, .overflows]))
         for (label, text) in measures { add(label, text) }
         for fault in outcome.faults { add("fault", impact(fault)) }

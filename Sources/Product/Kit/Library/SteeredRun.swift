@@ -8,6 +8,9 @@ final class SteeredRun {
         let topology: Topology
         var events: [(node: NodeID, event: NodeEvent)] = []
         var broken: [String] = []
+        /// What has been found overdue, which is found again each time that the world stops.
+        var overdue: Set<[String]> = []
+        var isCheckingOverdue: Bool = false
         private var counts: [String: Int] = [:]
 
         init(_ topology: Topology) { self.topology = topology }
@@ -25,6 +28,9 @@ final class SteeredRun {
         }
 
         func add(_ violation: Violation) {
+            let identity = [violation.rule.id, String(violation.party.node.index), violation.message]
+            guard !overdue.contains(identity) else { return }
+            if isCheckingOverdue { overdue.insert(identity) }
             counts[violation.rule.id, default: 0] += 1
             guard violation.rule.level == .must, counts[violation.rule.id, default: 0] <= RuleResult.exampleLimit else {
                 return
@@ -78,7 +84,12 @@ final class SteeredRun {
     }
 
     /// The first few violations of each rule, since this was last asked.
-    func takeBrokenRules() -> [String] { inbox.takeBroken() }
+    func takeBrokenRules() -> [String] {
+        inbox.isCheckingOverdue = true
+        run.checkOverdue()
+        inbox.isCheckingOverdue = false
+        return inbox.takeBroken()
+    }
 
     private static func error(_ diagnostics: [Diagnostic]) -> SquallError {
         SquallError(diagnostics.filter { $0.severity == .error }.map { "\($0.position.file): \($0.message)" })

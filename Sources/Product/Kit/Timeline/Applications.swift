@@ -13,6 +13,7 @@ struct Applications {
     private let topology: Topology
     /// False if no node ever comes back, when nothing need be kept.
     private let remembers: Bool
+    private let mayReplicate: Bool
     private var standing: [NodeID: [Call]] = [:]
     /// All that ever stood, which shows without a search that a call is new.
     private var known: [NodeID: Set<Call>] = [:]
@@ -22,11 +23,17 @@ struct Applications {
 
     init(_ plan: Plan, isSteered: Bool) {
         topology = plan.topology
+        mayReplicate = topology.groups.contains { $0.role.actions.contains { $0.replicated != nil } }
         remembers = isSteered || plan.steps.contains { [.crash, .restart, .churn].contains($0.fault?.kind) }
     }
 
     /// A standing call to a crashed node waits for its restart. Any other is an `error` event.
     mutating func perform(_ call: Call, on node: NodeID, _ simulator: inout Simulator) {
+        if mayReplicate {
+            for name in topology.role(of: node).actions[call.action].replicated?(call.arguments) ?? [] {
+                simulator.note(.toldToSync(database: simulator.context.symbol(name)), on: node)
+            }
+        }
         guard simulator.isCrashed(node) else {
             if remembers { _ = remember(call, on: node) }
             return simulator.perform(action: call.action, with: withPayload(call.arguments), on: node)
@@ -37,9 +44,7 @@ struct Applications {
             return simulator.emit(on: node) { $0.error(code: "crashed", "the process is not running") }
         }
         // It will not come back, so its service is no longer missed.
-        if call.action == topology.role(of: node).departure {
-            simulator.note(.disconnected(deliberately: true), on: node)
-        }
+        if call.action == topology.role(of: node).departure { simulator.note(.leaving, on: node) }
     }
 
     /// The call that undoes this one.
@@ -70,7 +75,11 @@ struct Applications {
         }
     }
 
-    mutating func forget(_ node: NodeID) { standing[node] = nil }
+    /// It is about to die, and will not ask for service again by itself.
+    mutating func forget(_ node: NodeID, _ simulator: inout Simulator) {
+        standing[node] = nil
+        simulator.note(.leaving, on: node)
+    }
 
     /// Returns true if the call begins or ends something standing.
     private mutating func remember(_ call: Call, on node: NodeID) -> Bool {

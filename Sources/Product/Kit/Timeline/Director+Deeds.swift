@@ -99,10 +99,10 @@ extension Director {
             return faults.degrade(node, by: change, term, &simulator)
         case .reset: simulator.resetConnections(of: node, step: step)
         case .crash(let resume):
-            if !resume { applications.forget(node) }
+            if !resume { applications.forget(node, &simulator) }
             return faults.crash(node, term, &simulator)
         case .restart(let resume):
-            if !resume { applications.forget(node) }
+            if !resume { applications.forget(node, &simulator) }
             faults.restart(node, step: step, &simulator)
             applications.resume(node, &simulator)
         case .freeze: return faults.freeze(node, term, &simulator)
@@ -129,7 +129,9 @@ extension Director {
             case .disconnect: applications.stepAway(node, &simulator)
             case .offline: churner.hold = faults.takeOffline(node, noticed: churn.noticed, term, &simulator)
             case .crash:
-                if !churn.resume { applications.forget(node) }
+                if !churn.resume { applications.forget(node, &simulator) }
+                // The user has closed the application, so the time away is no outage.
+                simulator.note(.leaving, on: node)
                 churner.hold = faults.crash(node, term, &simulator)
             }
         } else {

@@ -67,7 +67,7 @@ extension Phone {
     mutating func send(_ packet: MeshPacket, to peer: Int, _ context: inout Context) {
         peers[peer].transfers.append(Peer.Transfer())
         context.willTransmit(packet.summary)
-        context.transmit(packet.encoded, on: peers[peer].link)
+        context.transmit(uncounted: packet.encoded, on: peers[peer].link)
     }
 
     // MARK: Forwarding
@@ -123,7 +123,7 @@ extension Phone {
             let packet = session.store.items[index].packet
             peers[peer].transfers.append(Peer.Transfer(serial: serial, hopsLeft: hopsLeft))
             context.willTransmit(MeshPacket(packet)?.summary ?? MessageSummary(MeshPacket.Kind.message))
-            context.transmit(packet, on: peers[peer].link)
+            context.transmit(uncounted: packet, on: peers[peer].link)
         }
         if case let count = peers[peer].transfers.count - before, count > 0 {
             context.note(.measured(.transmissions, Double(count)))

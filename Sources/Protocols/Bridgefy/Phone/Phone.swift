@@ -2,7 +2,7 @@ import SquallCore
 import SquallParts
 
 /// The SDK on one phone. This file keeps its life cycle, and its extensions the licence, peers, messages and keys.
-struct Phone: Machine {
+struct Phone: Machine, ValueMachine {
     enum State: String, CaseIterable {
         case stopped, starting, started
     }

@@ -48,6 +48,22 @@ struct Call {
     var isContinuous: Bool { parameters["continuous"]?.flag == true }
     var cancels: Bool { parameters["cancel"]?.flag == true }
 
+    /// The database that it starts to replicate, if any. An empty name means the default one.
+    var replicatedDatabase: Bytes? { cancels ? nil : Self.database(replicatedBy: requestable) }
+
+    /// Those of a step's whole chain. Few steps have any, which shows without reading their parameters.
+    static func replicatedDatabases(by arguments: Settings) -> [Bytes] {
+        let links = [arguments] + (arguments[then]?.all ?? [])
+        return links.filter { database(replicatedBy: $0[requestable]) != nil }.compactMap {
+            Call($0).replicatedDatabase
+        }
+    }
+
+    private static func database(replicatedBy requestable: Bytes) -> Bytes? {
+        guard case .local(let database, let verb)? = try? Requestable(requestable) else { return nil }
+        return verb.directions.isEmpty ? nil : database
+    }
+
     /// For the server, a list repeats its name.
     var form: Form {
         Form(

@@ -57,6 +57,11 @@ extension Client {
     }
 
     func fail(_ call: Call, with error: CallError, _ context: inout Context) {
+        if call.sequel.contains(where: { $0.isContinuous && $0.replicatedDatabase != nil }) {
+            // The chain was to end in a live sync, which the application now goes without.
+            context.note(.wantsService(isCutOff: nil))
+            context.note(.attemptFailed)
+        }
         context.emit(error, requestable: call.requestable, tag: call.tag)
     }
 

@@ -25,7 +25,7 @@ extension Client {
     private static let actions: [Action<Command>] = [
         Action("call", "Call the server or a local database", arguments: Call.fields) {
             .call(Call($0))
-        }.standing(Claim.standing),
+        }.standing(Claim.standing).replicating(Call.replicatedDatabases),
         Action("log", "Log a line", arguments: [message.field, level.field, exception.field]) { arguments in
             .log(arguments[level], arguments[exception].map { "\(arguments[message])\n\($0)" } ?? arguments[message])
         },

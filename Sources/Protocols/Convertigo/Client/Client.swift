@@ -3,7 +3,7 @@ import SquallParts
 import SquallWire
 
 /// The SDK as a machine. Each turn ends by working off all that it has set in motion, so nothing here recurses.
-struct Client: Machine {
+struct Client: Machine, ValueMachine {
     enum Timer: UInt8, TimerName {
         case retry
     }

@@ -11,15 +11,11 @@ struct Replications {
         var isAwaited: Bool = true
     }
 
-    private enum Service {
-        case none, lost, connected, current
-    }
-
     private var runs: [Run] = []
     /// Calls that have not ended, each with the first failure among its replications.
     private var waiting: [(number: Int, call: Call, error: CallError?)] = []
     private var count: Int = 0
-    private var service: Service = .none
+    private var service: LiveService = LiveService()
     private var alarm: Instant = .never
 
     var nextAttempt: Instant { runs.lazy.map(\.replicator.retryAt).min() ?? .never }
@@ -77,14 +73,7 @@ struct Replications {
         if due != alarm { context.setTimer(Client.Timer.retry, at: due) }
         alarm = due
 
-        let live = runs.lazy.map(\.replicator).filter(\.isContinuous)
-        let next: Service =
-            live.isEmpty
-            ? .none : !live.allSatisfy(\.isInTouch) ? .lost : live.allSatisfy(\.isIdle) ? .current : .connected
-        let (was, isNow) = (service == .connected || service == .current, next == .connected || next == .current)
-        if was != isNow { context.note(isNow ? .connected : .disconnected(deliberately: next == .none)) }
-        if next == .current, service != .current { context.note(.inService) }
-        service = next
+        service.update(for: runs.lazy.map(\.replicator).filter(\.isContinuous), &context)
     }
 
     private mutating func record(_ error: CallError, for number: Int) {

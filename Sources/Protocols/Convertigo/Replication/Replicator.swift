@@ -61,6 +61,10 @@ struct Replicator {
     }
 
     var isOver: Bool { progress.status == .stopped }
+    /// Whether its last attempt failed, as opposed to its first being under way.
+    var isOutOfTouch: Bool { !isInTouch && failures > 0 }
+    var server: NodeID { line.pipeline.server.node }
+    var stream: StreamID? { line.pipeline.stream }
     var isIdle: Bool { progress.status == .idle }
 
     mutating func handle(_ input: Input, _ database: inout Database, _ jar: CookieJar, _ context: inout Context) {

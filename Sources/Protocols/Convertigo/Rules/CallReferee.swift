@@ -62,7 +62,7 @@ struct CallReferee {
         devices.values[index] = Device()
     }
 
-    func finish(_ court: inout Court) { for index in devices.keys.indices { checkOpenCalls(of: index, &court) } }
+    func checkOverdue(_ court: inout Court) { for index in devices.keys.indices { checkOpenCalls(of: index, &court) } }
 
     private func checkOpenCalls(of index: Int, _ court: inout Court) {
         let node = devices.keys[index]

@@ -78,12 +78,16 @@ struct DatabaseReferee {
         }
     }
 
+    func hasDocuments(for clients: [NodeID]) -> Bool {
+        sets.values.contains { set in set.hasDocuments && clients.contains { set.copies[$0] != nil } }
+    }
+
     mutating func crashed(_ node: NodeID) {
         if let index = devices.position(of: node) { devices.values[index].runs = [] }
     }
 
     /// A replication that has been idle for longer than it puts up with silence has missed nothing before that.
-    func finish(_ court: inout Court) {
+    func checkIdleReplications(_ court: inout Court) {
         for (node, device) in zip(devices.keys, devices.values) where court.party(node).isPrompt {
             for run in device.runs where run.isIdle {
                 let options = ClientOptions(court.options(of: node))

@@ -20,6 +20,8 @@ final class ReplicaSet {
         return documents.keys.count - 1
     }
 
+    var hasDocuments: Bool { !documents.keys.isEmpty }
+
     func may(_ user: Bytes?, read document: Int) -> Bool { documents.values[document].include(user) }
 
     // MARK: Members

@@ -11,6 +11,8 @@ struct RequestInterpreter: WireInterpreter {
 
     init(_ peer: RealPeer) { session = RealSession(peer) }
 
+    var clientEvents: [EventKind] { [] }
+
     mutating func interpret(
         _ utterance: Conversation.Utterance, from speaker: Conversation.Side, _ context: inout Context
     ) {

@@ -12,6 +12,7 @@ struct SyncReferee: Referee, ~Copyable {
 
     var wiretap: Wiretap
     var databases: DatabaseReferee = DatabaseReferee()
+    var syncs: SyncLog = SyncLog()
     /// By the wiretap's slots.
     var arrears: [Int: Arrears] = [:]
     /// The last revision that a server gave for each checkpoint's URL.
@@ -23,6 +24,8 @@ struct SyncReferee: Referee, ~Copyable {
     /// The slot of each client's first request, until that ends.
     private var pioneers: [NodeID: Int] = [:]
     private var answered: Set<NodeID> = []
+    /// Real clients that have replicated.
+    private var realReplicas: Set<NodeID> = []
 
     init(nodeCount: Int) { wiretap = Wiretap(nodeCount: nodeCount) }
 
@@ -39,7 +42,11 @@ struct SyncReferee: Referee, ~Copyable {
                 if route.kind == .call || route.kind == .log {
                     judge(reply: response, to: request, route, on: slot, &court)
                 }
-                if route.isReplication { judge(replication: response, to: request, route, on: slot, &court) }
+                guard route.isReplication else { break }
+                judge(replication: response, to: request, route, on: slot, &court)
+                let client = wiretap.party(.client, on: slot)
+                if client.isReal { realReplicas.insert(client.node) }
+                if response.isSuccess { syncs.admitted(client.node, to: route.subject) }
             case .over:
                 let client = wiretap.party(.client, on: slot).node
                 arrears[slot] = nil
@@ -60,6 +67,11 @@ struct SyncReferee: Referee, ~Copyable {
     mutating func watch(_ note: Note, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court) {
         wiretap.watch(note, on: node)
         calls.watch(note, on: node, &court)
+        if case .toldToSync(let name) = note,
+            let database = try? ClientOptions(court.options(of: node)).database(symbols[name])
+        {
+            syncs.told(node, toSync: database)
+        }
     }
 
     mutating func watch(_ fault: FaultKind, on node: NodeID, _ court: inout Court) {
@@ -73,10 +85,26 @@ struct SyncReferee: Referee, ~Copyable {
 
     mutating func remind(_ reminder: Court.Reminder, _ court: inout Court) { wiretap.remind(reminder.subject, &court) }
 
-    mutating func finish(_ court: inout Court) {
-        calls.finish(&court)
-        databases.finish(&court)
-        wiretap.finish(&court)
+    mutating func checkOverdue(_ court: inout Court) {
+        calls.checkOverdue(&court)
+        databases.checkIdleReplications(&court)
+    }
+
+    mutating func finish(_ court: inout Court) { wiretap.finish(&court) }
+
+    func caveat(about gauge: Gauge, among nodes: NodeSet?, _ court: borrowing Court) -> Caveat? {
+        guard gauge == ReplicaSet.diverged else { return nil }
+        let clients = court.nodes(Client.role.name, of: Convertigo.description.name).filter {
+            nodes?.contains($0) ?? true
+        }
+        // A real node that nobody has joined as matters only if it is named.
+        if let real = clients.first(where: { court.party($0).isReal && (nodes != nil || realReplicas.contains($0)) }) {
+            return .unknown("Squall cannot see the databases of the real client '\(court.name(of: real))'")
+        }
+        if let (node, database) = syncs.straggler(among: nodes) {
+            return .unknown("'\(court.name(of: node))' was told to sync '\(database)', and has never reached it")
+        }
+        return databases.hasDocuments(for: clients) ? nil : .empty("no client had a document to agree on")
     }
 
     /// Nil for a script.

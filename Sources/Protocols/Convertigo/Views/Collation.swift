@@ -1,11 +1,11 @@
-import CICU
+import CCollation
 import SquallCore
 import SquallWire
 
 /// CouchDB's order of keys, as bytes that are in the same order.
 enum Collation {
     // ICU only reads a collator after it is made.
-    nonisolated(unsafe) private static let collator: OpaquePointer? = squall_collator()
+    nonisolated(unsafe) private static let collator: OpaquePointer? = squall_open_collator()
 
     static func sortKey(of key: JSON) -> Bytes {
         var output: [UInt8] = []

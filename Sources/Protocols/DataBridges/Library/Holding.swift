@@ -2,7 +2,7 @@ import SquallCore
 
 /// A channel or an RPC server that the application has asked the router for. It outlives the session.
 struct Holding {
-    enum Kind {
+    enum Kind: CaseIterable {
         case subscription
         /// To a channel, for sending only.
         case connection

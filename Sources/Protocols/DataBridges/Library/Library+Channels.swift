@@ -31,10 +31,14 @@ extension Library {
         }
         guard message.type != .sendmsg || !message.handle.isEmpty else { throw .noSession(in: operation) }
         message.notePublish(&context)
+        if let stream { context.noteHop(.dispatched(nil), of: message.payload, on: stream) }
         send(message, &context)
     }
 
     func deliver(_ message: Envelope, _ context: inout Context) {
+        if message.payload.mayRepeat, let stream {
+            context.noteHop(.arrived(channel: context.symbol(message.target)), on: stream)
+        }
         guard let index = subscription(for: message) else { return }
         context.emit(message.delivery(on: channel(of: message, heldAt: index, &context), &context))
         callBindings(

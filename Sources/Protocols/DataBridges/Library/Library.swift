@@ -4,7 +4,7 @@ import SquallWire
 
 /// The client or server library, and the application above it. This file keeps the connection, and its extensions
 /// keep what runs over it.
-struct Library: Machine {
+struct Library: Machine, ValueMachine {
     typealias State = DataBridges.State
 
     enum Timer: UInt8, TimerName {
@@ -44,6 +44,8 @@ struct Library: Machine {
         self.options = options
         callee = Callee(functions: options.functions)
     }
+
+    var stream: StreamID? { socket?.stream }
 
     /// An application asks for its channels once it is connected, so until then its requests wait.
     var takesRequests: Bool { session != nil || state != .disconnected && !hasBeenConnected }
@@ -131,7 +133,10 @@ struct Library: Machine {
     }
 
     private mutating func logIn(_ context: inout Context) {
-        if !options.isBackend { context.note(.connectAttempted) }
+        if !options.isBackend {
+            context.note(.connectAttempted)
+            context.rely(on: router(context).node, through: nil)
+        }
         context.setTimer(Timer.connection, after: options.schedule.timeout)
         var http = HTTPClient<Void>(server: router(context), timeout: .longest, keepAlive: .zero, isMetered: false)
         let credential =
@@ -163,6 +168,7 @@ struct Library: Machine {
             WebSocket(dialling: router(context), host: reply.host, target: target, &context), options.revision,
             as: .client)
         (login, dialled) = (nil, context.now)
+        if !options.isBackend { context.rely(on: router(context).node, through: stream) }
     }
 
     mutating func greeted(by greeting: Envelope, _ context: inout Context) {
@@ -237,7 +243,7 @@ struct Library: Machine {
     /// The session or the attempt at one is over.
     private mutating func lose(_ error: LibraryError, as next: State? = nil, _ context: inout Context) {
         let (hadSession, wasLoggingIn) = (session != nil, login != nil)
-        if isCounted, !options.isBackend { context.note(.disconnected(deliberately: false)) }
+        if !options.isBackend { context.note(isCounted ? .disconnected(deliberately: false) : .attemptFailed) }
         endSession(&context)
         if !hadSession { failures += 1 }
         guard hadSession || wasLoggingIn || attempts == 0 || !options.has(.stopAfterRefusal) else { return }

@@ -195,7 +195,9 @@ struct Router: Machine {
             }
             take(request: message, from: session, &context)
         case .publish, .serverPublish, .sendmsg:
-            if isAllowed, isWithinRates(session, &context) { publish(message, from: session, &context) }
+            let isAccepted = isAllowed && isWithinRates(session, &context)
+            _ = context.noteTaken(message.payload, in: message.target, from: session.stream, accepted: isAccepted)
+            if isAccepted { publish(message, from: session, &context) }
         case .rpcCall, .cfCall, .query:
             guard isAllowed else { return fail(message, of: session, .notAllowed, &context) }
             if isWithinRates(session, &context) { route(message, from: session, &context) }
@@ -245,6 +247,9 @@ struct Router: Machine {
         }
         context.willSend(envelope.summary, on: session.stream)
         context.send(frames, on: session.stream)
+        if envelope.type == .publish, envelope.payload.mayRepeat {
+            context.noteHop(.forwarded(channel: context.symbol(envelope.target)), on: session.stream)
+        }
     }
 
     // MARK: Closing

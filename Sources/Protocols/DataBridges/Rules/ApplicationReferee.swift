@@ -21,10 +21,17 @@ struct ApplicationReferee: ~Copyable {
 
     init(nodeCount: Int) { views = Table(repeating: View(), count: nodeCount) }
 
-    mutating func finish(_ court: inout Court) { for index in views.indices { end(NodeID(index), &court) } }
+    mutating func checkOverdue(_ court: inout Court) {
+        for index in views.indices { checkOverdue(on: NodeID(index), &court) }
+    }
 
-    /// The process is over, or the run is.
+    /// The process is over.
     mutating func end(_ node: NodeID, _ court: inout Court) {
+        checkOverdue(on: node, &court)
+        views[node.index] = View()
+    }
+
+    private mutating func checkOverdue(on node: NodeID, _ court: inout Court) {
         for (ticket, deadline) in views[node.index].calls.entries
         where isOverdue(deadline, on: node, court) {
             convict(
@@ -34,7 +41,6 @@ struct ApplicationReferee: ~Copyable {
         if !views[node.index].state.isConnected, views[node.index].state != .disconnected {
             checkDuration(on: node, &court)
         }
-        views[node.index] = View()
     }
 
     // MARK: Calls

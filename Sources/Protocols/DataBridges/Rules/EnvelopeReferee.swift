@@ -71,7 +71,9 @@ struct EnvelopeReferee: Referee, ~Copyable {
         }
     }
 
-    mutating func finish(_ court: inout Court) {
+    mutating func finish(_ court: inout Court) { wiretap.finish(&court) }
+
+    mutating func checkOverdue(_ court: inout Court) {
         for slot in sockets.indices
         where wiretap.quietSince(on: slot) + Connection.patience <= court.now && !wiretap.isWindingDown(slot) {
             guard let socket = sockets[slot] else { continue }
@@ -79,8 +81,7 @@ struct EnvelopeReferee: Referee, ~Copyable {
                 checkAttachment(from: side, socket, on: slot, &court)
             }
         }
-        applications.finish(&court)
-        wiretap.finish(&court)
+        applications.checkOverdue(&court)
     }
 
     // MARK: Logins

@@ -19,6 +19,16 @@ struct LibraryInterpreter: WireInterpreter {
 
     init(_ peer: RealPeer) { session = RealSession(peer) }
 
+    var clientEvents: [EventKind] {
+        let outcomes = Holding.Kind.allCases.flatMap { [$0.outcomes(isReplay: false), $0.releaseOutcomes] }
+        let types: [EventType] = [
+            .memberAdded, .memberRemoved, LibraryEvent.session, LibraryEvent.reply, LibraryEvent.part,
+            LibraryEvent.called,
+        ]
+        return [.state, .message, .error]
+            + (types + outcomes.flatMap { [$0.success.type, $0.failure.type] }).map(\.kind)
+    }
+
     mutating func endRequests(inGoodOrder: Bool, _ context: inout Context) {
         for call in calls.values { context.note(.callEnded(started: call.started, succeeded: false)) }
         calls = OrderedTable()
@@ -92,6 +102,7 @@ struct LibraryInterpreter: WireInterpreter {
     private mutating func routerSent(_ message: Envelope, _ context: inout Context) {
         switch message.type {
         case .publish:
+            context.noteArrival(of: message.payload, in: context.symbol(message.target))
             context.emit(message.delivery(on: context.symbol(message.target), &context))
         case .joined, .left:
             if let member = Identity(member: message.source) {
@@ -121,6 +132,7 @@ struct LibraryInterpreter: WireInterpreter {
         let outcomes = isRelease ? held.kind.releaseOutcomes : held.kind.outcomes(isReplay: false)
         if isRelease == acknowledgement.isSuccess { holdings[handle] = nil }
         guard !acknowledgement.isSuccess else {
+            if !isRelease { for name in held.interests { context.note(.joined(channel: name)) } }
             return context.emit(Event(outcomes.success.type.kind, .none, held.name))
         }
         for name in held.interests { session.unsubscribe(from: name, &context) }

@@ -56,12 +56,18 @@ struct Backend: Machine {
         case .publish(let body, let isBatch):
             let events = isBatch ? APIEvent.batch(in: body) : [APIEvent(parsing: body)]
             guard vet(events, &context) else { return }
+            let tickets = events.notePublishes(numberedFrom: &publishes, &context)
             let flight = Flight(
                 reply: .publishAck, channel: events.first?.channels.first ?? Bytes(),
                 name: events.first?.name ?? Bytes(),
-                tickets: events.notePublishes(numberedFrom: &publishes, &context))
+                tickets: tickets.all)
             let path: Bytes = isBatch ? "/apps/\(app)/batch_events" : "/apps/\(app)/events"
             send("POST", path, body, as: .publish, flight, to: options.servers.indices, &context)
+            for ticket in tickets.tracked {
+                for index in options.servers.indices {
+                    if let stream = peers[index].pipeline.stream { context.noteHop(.dispatched(ticket), on: stream) }
+                }
+            }
         case .query(let method, let path, let query):
             send(
                 method, "/apps/\(app)\(path)?\(query.encoded())", method == "GET" ? "" : "{}",

@@ -15,13 +15,19 @@ struct Subscription {
     var me: Symbol = .none
     let kind: ChannelKind
     var progress: Progress = .idle
+    /// Whether it has been joined on any socket, and whether its last request was refused.
+    var wasJoined: Bool = false
+    var isRefused: Bool = false
     let name: Bytes
     /// A signature that the application provided, which is good for one request.
     var grant: Grant?
     /// Kept while a presence channel is joined.
     var roster: Roster?
     /// Client events that wait for the server's acknowledgement.
-    var outbox: [Outgoing] = []
+    var outbox: [(event: Outgoing, data: Bytes, ticket: Ticket)] = []
+
+    /// A channel that the client was never allowed is no part of its service.
+    var isSettled: Bool { progress == .joined || isRefused && !wasJoined }
 }
 
 /// Subscribing, receiving and client events.
@@ -71,10 +77,12 @@ extension Client {
     }
 
     /// Lets the application ask again for what may have been refused.
-    mutating func doubtRequests() {
+    mutating func doubtRequests(_ context: inout Context) {
         for index in subscriptions.indices where subscriptions[index].progress == .requested {
             subscriptions[index].progress = .doubted
+            subscriptions[index].isRefused = true
         }
+        noteService(&context)
     }
 
     mutating func leaveAll(_ context: inout Context) {
@@ -95,7 +103,7 @@ extension Client {
 
     /// The newest subscription is the likeliest to be waiting.
     private func noteService(_ context: inout Context) {
-        if state == .connected, subscriptions.reversed().allSatisfy({ $0.progress == .joined }) {
+        if state == .connected, subscriptions.reversed().allSatisfy(\.isSettled) {
             context.note(.inService)
         }
     }
@@ -121,18 +129,28 @@ extension Client {
 
     mutating func failToJoin(_ index: Int, code: String, _ message: String, _ context: inout Context) {
         subscriptions[index].progress = .idle
+        subscriptions[index].isRefused = !Self.isOutage(code)
+        if subscriptions[index].isSettled { noteService(&context) } else { context.note(.subscriptionFailed) }
         let error = context.error(code: code, channel: subscriptions[index].name, message)
         context.emit(Event(ClientEvent.subscriptionFailed.kind, error.labels.0, error.labels.1, data: error.data))
         context.emit(error)
     }
 
+    /// Whether an error's code says that nobody could answer, and not that the answer was no.
+    private static func isOutage(_ code: String) -> Bool {
+        CloseReason(rawValue: code) != nil || code == "closed" || (500..<600).contains(Int(code) ?? 0)
+    }
+
     private mutating func joined(_ index: Int, by message: Envelope, _ context: inout Context) {
         subscriptions[index].progress = .joined
+        subscriptions[index].wasJoined = true
         let data = message.data
         if subscriptions[index].kind == .presence { takeRoster(index, from: data, &context) }
         let members = subscriptions[index].roster.map { context.symbol(text: String($0.count)) } ?? .none
         context.emit(Event(ClientEvent.subscribed.kind, subscriptions[index].symbol, members, data: data))
-        for event in subscriptions[index].outbox { send(event, &context) }
+        for (event, data, ticket) in subscriptions[index].outbox {
+            dispatch(event, data: data, ticket: ticket, &context)
+        }
         subscriptions[index].outbox = []
         noteService(&context)
     }
@@ -147,9 +165,19 @@ extension Client {
     @inline(__always) mutating func deliver(_ message: Envelope, _ context: inout Context) {
         guard state == .connected, let index = subscription(for: message),
             let channel = subscriptions.peek(at: index, { $0.progress == .joined ? $0.symbol : nil })
-        else { return }
-        context.emit(message.delivery(on: channel, &context))
+        else { return discard(message, &context) }
+        let delivery = message.delivery(on: channel, &context)
+        if delivery.data.mayRepeat { noteArrival(in: channel, &context) }
+        context.emit(delivery)
         if !bindings.isEmpty { callBindings(for: message, &context) }
+    }
+
+    @inline(never) private func discard(_ message: Envelope, _ context: inout Context) {
+        if message.data.mayRepeat { noteArrival(in: context.symbol(message.channel), &context) }
+    }
+
+    @inline(never) private func noteArrival(in channel: Symbol, _ context: inout Context) {
+        if let stream = socket?.stream { context.noteHop(.arrived(channel: channel), on: stream) }
     }
 
     mutating func handleOnChannel(_ message: Envelope, _ context: inout Context) {
@@ -192,15 +220,22 @@ extension Client {
             context.note(.overflowed)
             return context.emitError(code: "queue_full", channel: channel, "too many events wait for the subscription")
         }
-        context.notePublish(channel: channel, name: name, data: data)
         // SDKs send an object as it is. Anything else goes in a string, so that it arrives unaltered.
         let isObject =
             data.first == UInt8(ascii: "{") && data.last == UInt8(ascii: "}") && (try? JSON(parsing: data)) != nil
         let event = Outgoing(event: name, channel: channel, data: data, quoted: !isObject)
         if subscriptions[index].progress == .joined || has(.eagerClientEvents) && session != nil {
-            send(event, &context)
+            context.notePublish(channel: channel, name: name, data: data)
+            dispatch(event, data: data, ticket: nil, &context)
         } else {
-            subscriptions[index].outbox.append(event)
+            queuedEvents &+= 1
+            context.notePublish(channel: channel, name: name, data: data, ticket: Ticket(queuedEvents))
+            subscriptions[index].outbox.append((event, data, Ticket(queuedEvents)))
         }
+    }
+
+    private func dispatch(_ event: Outgoing, data: Bytes, ticket: Ticket?, _ context: inout Context) {
+        if let stream = socket?.stream { context.noteHop(.dispatched(ticket), of: data, on: stream) }
+        send(event, &context)
     }
 }

@@ -3,7 +3,7 @@ import SquallParts
 import SquallWire
 
 /// The client SDK. This file keeps the connection, and its extensions keep what runs over it.
-struct Client: Machine {
+struct Client: Machine, ValueMachine {
     typealias State = Eventflit.Client.State
 
     enum Timer: UInt8, TimerName {
@@ -29,7 +29,7 @@ struct Client: Machine {
     /// Where each of those is, once they are too many to search.
     var places: [Bytes: Int] = [:]
     private(set) var session: Session?
-    private var socket: WebSocket?
+    private(set) var socket: WebSocket?
     let options: ClientOptions
     /// Retries scheduled since the last greeting.
     private var retries: Int = 0
@@ -38,6 +38,8 @@ struct Client: Machine {
     /// The code of an error that came in place of the greeting, which counts if no close frame gives one.
     private var refusal: UInt16?
     var bindings: Callbacks<Bytes?> = Callbacks()
+    /// Client events that have had to wait for a subscription.
+    var queuedEvents: UInt32 = 0
     var signIn: SignIn = .unwanted
     var authEndpoint: AuthEndpoint?
     private var push: PushClient?
@@ -133,6 +135,7 @@ struct Client: Machine {
         let server = Endpoint(server(context), port: options.port)
         let socket = WebSocket(dialling: server, host: options.host, target: options.target, &context)
         context.setTimer(on: socket.stream, after: options.connectTimeout)
+        context.rely(on: server.node, through: socket.stream)
         (self.socket, refusal) = (socket, nil)
     }
 
@@ -153,6 +156,7 @@ struct Client: Machine {
         (retries, refusal) = (0, nil)
         context.setTimer(on: stream, after: heartbeat.silence)
         context.note(.connected)
+        context.note(.excludable(Fingerprint(socketID.span)))
         move(to: .connected, &context)
         context.emit(Event(ClientEvent.established.kind, data: socketID))
         requestSignIn(&context)
@@ -190,7 +194,7 @@ struct Client: Machine {
         case (.error, _):
             let code = message.json["code"]?.integer
             // One server refuses a subscription with 4009, and leaves the socket open.
-            if code == nil || code == ErrorCode.unauthorized.rawValue { doubtRequests() }
+            if code == nil || code == ErrorCode.unauthorized.rawValue { doubtRequests(&context) }
             if state == .connecting, ErrorCode.Advice(code) != nil { refusal = code.map(UInt16.init) }
             context.emit(message.error(&context))
             if !bindings.isEmpty { callBindings(for: message, &context) }
@@ -256,7 +260,10 @@ struct Client: Machine {
         let closeCode = ErrorCode.Advice(closeCode) == nil ? refusal.map(Int.init) : closeCode
         (socket, refusal) = (nil, nil)
         if state == .connected { endSession(deliberately: false, &context) }
-        if state == .connecting { failures += 1 }
+        if state == .connecting {
+            failures += 1
+            context.note(.attemptFailed)
+        }
         guard state != .disconnecting,
             let delay = options.backoff.delay(beforeRetry: retries, closeCode: has(.ignoreCloseCodes) ? nil : closeCode)
         else { return move(to: .disconnected, &context) }

@@ -12,6 +12,11 @@ struct PeerInterpreter: WireInterpreter {
 
     init(_ peer: RealPeer) { session = RealSession(peer) }
 
+    var clientEvents: [EventKind] {
+        [.state, .message, .error]
+            + [.memberAdded, .memberRemoved, ClientEvent.established, ClientEvent.subscribed].map(\.kind)
+    }
+
     mutating func endRequests(inGoodOrder: Bool, _ context: inout Context) {
         if inGoodOrder, let response = conversation.finish() { answered(isSuccess: response.isSuccess, &context) }
         while !requests.isEmpty { answered(isSuccess: false, &context) }
@@ -55,7 +60,7 @@ struct PeerInterpreter: WireInterpreter {
         // The connections of one node share its tickets, and know nothing of each other.
         var serial = UInt32(truncatingIfNeeded: context.random.next())
         context.note(.callStarted())
-        requests.append((context.now, asBackend(&context) { events.notePublishes(numberedFrom: &serial, &$0) }))
+        requests.append((context.now, asBackend(&context) { events.notePublishes(numberedFrom: &serial, &$0).all }))
     }
 
     private mutating func take(_ response: HTTPResponse, to request: HTTPRequest, _ context: inout Context) {
@@ -96,10 +101,14 @@ struct PeerInterpreter: WireInterpreter {
             context.notePublish(channel: message.channel, name: message.event, data: message.data)
         case (.server, .connectionEstablished):
             guard session.greet(&context) else { break }
-            context.emit(Event(ClientEvent.established.kind, data: message.json["socket_id"]?.text ?? Bytes()))
+            let socketID = message.json["socket_id"]?.text ?? Bytes()
+            context.note(.excludable(Fingerprint(socketID.span)))
+            context.emit(Event(ClientEvent.established.kind, data: socketID))
         case (.server, .subscriptionSucceeded):
+            context.note(.joined(channel: context.symbol(message.channel)))
             context.emit(Event(ClientEvent.subscribed.kind, context.symbol(message.channel), data: message.data))
         case (.server, .event):
+            context.noteArrival(of: message.data, in: context.symbol(message.channel))
             context.emit(message.delivery(on: context.symbol(message.channel), &context))
         case (.server, .memberAdded), (.server, .memberRemoved):
             guard let member = Member(parsing: message.data) else { break }

@@ -55,10 +55,11 @@ extension Server {
         do throws(Refusal) {
             if !options.has(.unsignedAPI) { try authenticate(request, at: context.unixTime) }
             guard options.isEnabled else { throw Refusal(status: 403, reason: ErrorCode.appDisabled.message) }
-            let reply = try follow(route, events, request, &context)
+            let reply = try follow(route, events, request, on: stream, &context)
             context.willSend(events.summary(events.isEmpty ? .queryReply : .publishAck), on: stream)
             return HTTPResponse(200, json: reply)
         } catch {
+            events.forEachMessage { _ = context.noteTaken($0.data ?? Bytes(), in: $1, from: stream, accepted: false) }
             return HTTPResponse(error.status, text: error.reason)
         }
     }
@@ -72,13 +73,15 @@ extension Server {
         }
     }
 
-    private mutating func follow(_ route: Route, _ events: [APIEvent], _ request: HTTPRequest, _ context: inout Context)
+    private mutating func follow(
+        _ route: Route, _ events: [APIEvent], _ request: HTTPRequest, on stream: StreamID, _ context: inout Context
+    )
         throws(Refusal) -> JSON
     {
         var info: [Bytes] { request.query["info"]?.parts(separatedBy: ",").filter { !$0.isEmpty } ?? [] }
         switch route {
         case .events:
-            try publish(events, channelLimit: APIEvent.channelLimit, &context)
+            try publish(events, channelLimit: APIEvent.channelLimit, from: stream, &context)
             guard let event = events.first, !event.info.isEmpty else { return [:] }
             let names = event.channels.distinct
             return ["channels": .object(names.map { JSON.Member($0, counts(event.info, of: $0, context)) })]
@@ -87,7 +90,7 @@ extension Server {
             guard (1...APIEvent.batchLimit).contains(events.count) else {
                 throw Refusal(reason: "a batch has 1 to \(APIEvent.batchLimit) events")
             }
-            try publish(events, channelLimit: 1, &context)
+            try publish(events, channelLimit: 1, from: stream, &context)
             guard events.contains(where: { !$0.info.isEmpty }) else { return [:] }
             return ["batch": .array(events.map { counts($0.info, of: $0.channels[0], context) })]
         case .channels:
@@ -121,13 +124,16 @@ extension Server {
     // MARK: Publishing
 
     /// Nothing is delivered unless all of the request is sound.
-    private mutating func publish(_ events: [APIEvent], channelLimit: Int, _ context: inout Context) throws(Refusal) {
+    private mutating func publish(
+        _ events: [APIEvent], channelLimit: Int, from stream: StreamID, _ context: inout Context
+    ) throws(Refusal) {
         for event in events { try vet(event, channelLimit: channelLimit) }
         for event in events.prefix(options.has(.firstEventOnly) ? 1 : .max) {
             let excluded = options.has(.ignoreSocketID) ? nil : event.socketID.flatMap { streamsBySocketID[$0] }
             let data = event.data ?? Bytes()
             for channel in event.channels {
-                let message = Outgoing(event: event.name, channel: channel, data: data)
+                var message = Outgoing(event: event.name, channel: channel, data: data)
+                message.trackedChannel = context.noteTaken(data, in: channel, from: stream, accepted: true)
                 broadcast(message, in: channel, except: excluded, mayDrop: true, &context)
                 if options.dialect.caches(channel) { remember(message, data: data, in: channel, &context) }
             }

@@ -119,28 +119,37 @@ extension Server {
     /// Passes a client event on to the channel's other subscribers.
     mutating func relay(_ message: Envelope, from stream: StreamID, _ context: inout Context) {
         let name = message.channel
-        guard options.allowsClientEvents else { return sendError("Client events are turned off", on: stream, &context) }
-        guard let user = channels[name]?.user(on: stream),
-            ChannelKind(byPrefixOf: name).isSigned || options.has(.publicClientEvents)
-        else {
-            return sendError(
-                "Client events need a private or presence subscription to \(name)", on: stream, &context)
-        }
-        guard message.data.count <= options.eventLimit.bytes else {
-            return sendError("The event's data is larger than \(options.eventLimit)", on: stream, &context)
-        }
-        let count = sessions.update(stream) { $0.clientEvents.add(at: context.now) } ?? 0
-        guard count <= options.clientEventRate || options.has(.noRateLimit) else {
-            return sendError(ErrorCode.rateLimited.message, code: .rateLimited, on: stream, &context)
-        }
+        let user = admit(message, from: stream, &context)
+        let tracked = context.noteTaken(message.data, in: name, from: stream, accepted: user != nil)
+        guard let user else { return }
         let sender = options.has(.anonymousClientEvents) ? Bytes() : user
-        broadcast(
-            Outgoing(event: message.event, channel: name, data: message.data, userID: sender), in: name,
-            except: options.has(.echoClientEvents) ? nil : stream, mayDrop: true, &context)
+        var event = Outgoing(event: message.event, channel: name, data: message.data, userID: sender)
+        event.trackedChannel = tracked
+        broadcast(event, in: name, except: options.has(.echoClientEvents) ? nil : stream, mayDrop: true, &context)
         let socketID = sessions[stream]?.socketID ?? Bytes()
         webhooks.report(
             .clientEvent, in: name, user: user.isEmpty ? nil : user,
             details: ["event": .string(message.event), "data": .string(message.data), "socket_id": .string(socketID)],
             &context)
+    }
+
+    /// Returns the user that a client event is from, or else tells the client why it is refused.
+    private mutating func admit(_ message: Envelope, from stream: StreamID, _ context: inout Context) -> Bytes? {
+        let name = message.channel
+        let user = channels[name]?.user(on: stream)
+        if !options.allowsClientEvents {
+            sendError("Client events are turned off", on: stream, &context)
+        } else if user == nil || !ChannelKind(byPrefixOf: name).isSigned && !options.has(.publicClientEvents) {
+            sendError("Client events need a private or presence subscription to \(name)", on: stream, &context)
+        } else if message.data.count > options.eventLimit.bytes {
+            sendError("The event's data is larger than \(options.eventLimit)", on: stream, &context)
+        } else if sessions.update(stream, { $0.clientEvents.add(at: context.now) }) ?? 0 > options.clientEventRate,
+            !options.has(.noRateLimit)
+        {
+            sendError(ErrorCode.rateLimited.message, code: .rateLimited, on: stream, &context)
+        } else {
+            return user
+        }
+        return nil
     }
 }

@@ -240,6 +240,7 @@ struct Server: Machine {
             guard buffers.admit(frame.count, on: stream, mayDrop: mayDrop, &context) else { continue }
             if let summary { context.willSend(summary, on: stream) }
             context.send(frame, on: stream)
+            if let channel = message.trackedChannel { context.noteHop(.forwarded(channel: channel), on: stream) }
         }
     }
 

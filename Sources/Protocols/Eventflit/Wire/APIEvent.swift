@@ -101,18 +101,25 @@ extension [APIEvent] {
         MessageSummary(type, channel: first?.channels.first ?? Bytes(), name: first?.name ?? Bytes())
     }
 
-    /// Notes a publish on each channel of each event, and returns their tickets. A request over the limits is
-    /// sure to fail, and what is beyond them is not noted.
-    func notePublishes(numberedFrom serial: inout UInt32, _ context: inout Context) -> [Ticket] {
-        var tickets: [Ticket] = []
+    /// Each event with each of its channels. A request over the limits is sure to fail, and what is beyond them is left out.
+    func forEachMessage(_ body: (APIEvent, _ channel: Bytes) -> Void) {
         for event in prefix(APIEvent.batchLimit + 1) {
-            for channel in event.channels.prefix(APIEvent.channelLimit + 1) {
-                serial &+= 1
-                tickets.append(Ticket(serial))
-                context.notePublish(
-                    channel: channel, name: event.name, data: event.data ?? Bytes(), ticket: tickets.last)
-                if let socketID = event.socketID { context.note(.withheld(from: context.symbol(socketID))) }
-            }
+            for channel in event.channels.prefix(APIEvent.channelLimit + 1) { body(event, channel) }
+        }
+    }
+
+    /// Notes a publish for each message. Returns their tickets, and those among them whose hops are to be noted.
+    func notePublishes(numberedFrom serial: inout UInt32, _ context: inout Context) -> (
+        all: [Ticket], tracked: [Ticket]
+    ) {
+        var tickets: (all: [Ticket], tracked: [Ticket]) = ([], [])
+        forEachMessage { event, channel in
+            serial &+= 1
+            let data = event.data ?? Bytes()
+            tickets.all.append(Ticket(serial))
+            if data.mayRepeat { tickets.tracked.append(Ticket(serial)) }
+            context.notePublish(channel: channel, name: event.name, data: data, ticket: Ticket(serial))
+            if let socketID = event.socketID { context.note(.withheld(from: context.symbol(socketID))) }
         }
         return tickets
     }

@@ -4,6 +4,8 @@ import SquallWire
 /// A WebSocket message to send.
 struct Outgoing {
     let text: Bytes
+    /// The channel of an application's event that a server passes on, if the metrics follow it hop by hop.
+    var trackedChannel: Symbol?
 
     /// One of the protocol's own messages. Servers send `data` inside a string, except in errors; clients do not.
     init(_ type: MessageType, in dialect: Dialect, channel: Bytes = Bytes(), data: JSON = [:], quoted: Bool) {

@@ -36,8 +36,7 @@ extension Client {
         )
         if !hasOwnClosure { publication.closure = Bytes(decimal: lastPublication.number) }
         if !draft.replySubject.isEmpty { subscribe(to: draft.replySubject, history: 0, &context) }
-        context.notePublish(
-            channel: draft.subject, name: Bytes(), data: draft.content, ticket: publication.ticket, to: .everyone)
+        context.notePublish(publication, content: draft.content)
 
         let item = Unanswered(
             publication: publication, size: ByteCount(draft.content.count),

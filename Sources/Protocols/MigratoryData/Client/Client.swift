@@ -2,7 +2,7 @@ import SquallCore
 import SquallParts
 
 /// The client SDK. This file keeps the connection, and its extensions the subscriptions and the publications.
-struct Client: Machine {
+struct Client: Machine, ValueMachine {
     typealias State = MigratoryData.Client.State
 
     enum Timer: UInt8, TimerName {
@@ -137,6 +137,7 @@ struct Client: Machine {
         let hello = Hello(isPadded: options.isEncrypted, token: token, externalToken: options.externalToken)
         let line = Line(to: server, options: options, hello: .hello(hello), &context)
         (self.line, hasNewTokens) = (line, false)
+        context.rely(on: line.server.node, through: line.stream)
         context.setTimer(on: line.stream, after: options.connectTimeout)
         let host = context.host(of: line.server)
         log(.debug, "dialling \(host)", &context)
@@ -243,9 +244,8 @@ struct Client: Machine {
         let host = context.host(of: line.server)
         outage.shunned.append(line.server.node)
         outage.retries += 1
-        if state == .connected {
-            context.note(.disconnected(deliberately: false))
-        } else if !isServerUp {
+        context.note(state == .connected ? .disconnected(deliberately: false) : .attemptFailed)
+        if state != .connected, !isServerUp {
             outage.failures += 1
             if outage.failures == options.patience { context.emit(.serverDown, host) }
         }

@@ -87,6 +87,22 @@ extension Context {
         guard let content = publication.plainContent else {
             return emitError(code: "corrupt", channel: publication.subject, "a compressed message does not inflate")
         }
+        if content.mayRepeat { note(.arrivedWithID(publication.id.fingerprint)) }
         emit(Event(.message, subject, .none, .none, symbol(head), data: content))
+    }
+
+    /// `content` is the publication's before any compression.
+    mutating func notePublish(_ publication: Publication, content: Bytes) {
+        notePublish(
+            channel: publication.subject, name: Bytes(), data: content, ticket: publication.ticket, to: .everyone)
+        if content.mayRepeat { note(.publishedWithID(publication.id.fingerprint)) }
+    }
+}
+
+extension Publication.ID {
+    fileprivate var fingerprint: Fingerprint {
+        var fingerprint = Fingerprint()
+        fingerprint.add(UInt64(truncatingIfNeeded: publisher), UInt64(truncatingIfNeeded: number))
+        return fingerprint
     }
 }

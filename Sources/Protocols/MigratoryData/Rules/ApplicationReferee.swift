@@ -40,11 +40,17 @@ struct ApplicationReferee: ~Copyable {
 
     mutating func excuse(_ node: NodeID) { views[node.index].isMisled = true }
 
-    mutating func finish(_ court: inout Court) { for index in views.indices { end(NodeID(index), &court) } }
+    mutating func checkOverdue(_ court: inout Court) {
+        for index in views.indices { checkOverdue(on: NodeID(index), &court) }
+    }
 
-    /// The process is over, or the run is.
+    /// The process is over.
     mutating func end(_ node: NodeID, _ court: inout Court) {
-        defer { views[node.index] = View() }
+        checkOverdue(on: node, &court)
+        views[node.index] = View()
+    }
+
+    private mutating func checkOverdue(on node: NodeID, _ court: inout Court) {
         guard let (number, time) = views[node.index].publishes.entries.first, court.party(node).isPrompt,
             max(time, court.awakeSince(node)) + court.options(of: node)[ClientOptions.publishTimeout]
                 + Connection.patience < court.now
@@ -57,7 +63,7 @@ struct ApplicationReferee: ~Copyable {
         case .subscribed(let subject) where !court.party(node).isReal:
             views[node.index].threads.set(Thread(), for: symbols[subject].key)
         case .unsubscribed(let subject): views[node.index].threads.remove(symbols[subject].key)
-        case .published(_, _, _, let ticket?, _) where !court.party(node).isReal:
+        case .published(_, _, _, _, let ticket?, _) where !court.party(node).isReal:
             views[node.index].publishes.set(court.now, for: Int(ticket.number))
         case .settled(let ticket, _):
             if views[node.index].publishes.remove(Int(ticket.number)) != nil {

@@ -13,6 +13,8 @@ struct FrameInterpreter: WireInterpreter {
 
     init(_ peer: RealPeer) { session = RealSession(peer) }
 
+    var clientEvents: [EventKind] { [.state, .message, .error, ClientEvent.status.kind] }
+
     mutating func endRequests(inGoodOrder: Bool, _ context: inout Context) {
         while !requests.isEmpty { answered(isSuccess: false, &context) }
     }
@@ -79,7 +81,9 @@ struct FrameInterpreter: WireInterpreter {
                 context.emit(answer.outcome == .sync ? .dataSync : .dataResync, answer.subject)
             }
             // Not at the request, which the HTTP transport sends on another connection.
-            if answer.outcome != .denied { session.subscribe(to: context.symbol(answer.subject), &context) }
+            guard answer.outcome != .denied else { break }
+            session.subscribe(to: context.symbol(answer.subject), &context)
+            context.note(.joined(channel: context.symbol(answer.subject)))
         case .unsubscribe(let subject) where subject.isSubject:
             session.unsubscribe(from: context.symbol(subject), &context)
         case .message(let delivery, let head):
@@ -90,8 +94,7 @@ struct FrameInterpreter: WireInterpreter {
             if publication.ticket != nil, closures.count < 65_536 {
                 closures.set(publication.closure.compacted, for: publication.id.number)
             }
-            context.notePublish(
-                channel: publication.subject, name: Bytes(), data: content, ticket: publication.ticket, to: .everyone)
+            context.notePublish(publication, content: content)
         case .publishAck(let ack):
             context.note(.settled(Ticket(UInt32(truncatingIfNeeded: ack.number)), accepted: ack.result == .accepted))
             if let closure = closures.remove(ack.number) { context.emit(Status(ack.result), closure) }

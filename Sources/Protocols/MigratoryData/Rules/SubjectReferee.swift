@@ -102,10 +102,11 @@ struct SubjectReferee: Referee, ~Copyable {
 
     mutating func remind(_ reminder: Court.Reminder, _ court: inout Court) { wiretap.remind(reminder.subject, &court) }
 
-    mutating func finish(_ court: inout Court) {
+    mutating func finish(_ court: inout Court) { wiretap.finish(&court) }
+
+    mutating func checkOverdue(_ court: inout Court) {
         for slot in sessions.indices { if let session = sessions[slot] { checkArrearsIfSettled(of: session, &court) } }
-        applications.finish(&court)
-        wiretap.finish(&court)
+        applications.checkOverdue(&court)
     }
 
     private mutating func open(_ slot: Int, isSocket: Bool, _ court: borrowing Court) -> SessionView {

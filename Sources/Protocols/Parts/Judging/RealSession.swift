@@ -24,7 +24,11 @@ package struct RealSession {
         if speaker == side { context.didSend(summary()) } else { context.didReceive(summary()) }
     }
 
-    package mutating func dial(_ context: inout Context) { if peer != .target { move(to: .connecting, &context) } }
+    package mutating func dial(_ context: inout Context) {
+        guard peer != .target else { return }
+        context.note(.wantsService(isCutOff: nil))
+        move(to: .connecting, &context)
+    }
 
     /// The server has greeted the client. Returns false if that is no news, or if the peer is the server.
     package mutating func greet(_ context: inout Context) -> Bool {
@@ -34,6 +38,7 @@ package struct RealSession {
             return false
         }
         guard state == .connecting else { return false }
+        if peer == .soleCaller { context.relyOnRealStream() }
         context.note(.connected)
         context.note(.inService)
         move(to: .connected, &context)
@@ -57,6 +62,7 @@ package struct RealSession {
             for channel in channels.keys { context.note(.unsubscribed(channel: channel)) }
         }
         if isConnected { context.note(.disconnected(deliberately: hasLeft == true)) }
+        if state == .connecting { context.note(.attemptFailed) }
         move(to: .disconnected, &context)
     }
 

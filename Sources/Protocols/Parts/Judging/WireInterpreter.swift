@@ -45,7 +45,9 @@ extension WireInterpreter {
                 context.emitError(
                     code: "unreadable", "a socket under '\(extensions)' is passed on, but not measured or judged")
             }
+            let wasStaying = session.hasLeft == nil
             interpret(utterance, from: speaker, &context)
+            if wasStaying, session.hasLeft == true, session.isConnected { context.note(.leaving) }
         }
     }
 }

@@ -32,11 +32,14 @@ struct Ledger: ~Copyable {
         let due: Instant
         let sender: App
         var hasFailed: Bool = false
+        /// When its sender heard that the server had taken it.
+        var acknowledged: Instant = .never
         /// The sender's next publish in the channel.
         var next: Int = .max
     }
 
     struct Channel {
+        let symbol: Symbol
         var publishes: [Publish] = []
         var numbersByContent: [Fingerprint: Runs] = [:]
         /// Those that are owed only to whom they were addressed.
@@ -81,26 +84,31 @@ struct Ledger: ~Copyable {
         }
     }
 
-    private var channels: Table<Channel> = Table()
+    private(set) var channels: Table<Channel> = Table()
     private var channelIndices: [Symbol: Int] = [:]
-    private var subscriptions: Table<Subscription> = Table()
+    private(set) var subscriptions: Table<Subscription> = Table()
     private var subscriptionIndices: [Pair<App, Symbol>: Int] = [:]
     /// For each node, its newest subscription or -1. Most nodes have one, which saves the dictionary.
-    private var newest: Table<Int>
+    private(set) var newest: Table<Int>
     private var unsettled: [Pair<App, Ticket>: (channel: Int, number: Int)] = [:]
     /// For a subscription and a content that repeats: the number below which nothing is owed any more.
     private var cursors: [Pair<Place, Fingerprint>: Int] = [:]
+    /// Those of them whose last delivery could as well have been a later publish.
+    private var guesses: Set<Pair<Place, Fingerprint>> = []
+    /// When each application last got a new connection, where that is needed to tell equal messages apart.
+    private var greetings: [App: Instant] = [:]
     /// For a subscription and a sender that others overtook: how far the sender's publishes have been looked through,
     /// and the highest of them that was delivered.
     private var searches: [Pair<Place, App>: (reached: Int, highest: Int)] = [:]
 
-    private var addresses: [Symbol: App] = [:]
     /// For a subscription: the numbers that are owed to it by address.
-    private var addressed: [Int: Runs] = [:]
+    private(set) var addressed: [Int: Runs] = [:]
     /// The channel of the latest publish.
     private var latest: Symbol = .none
 
     init(nodeCount: Int) { newest = Table(repeating: -1, count: nodeCount) }
+
+    var hasPublishes: Bool { channels.indices.contains { !channels[$0].publishes.isEmpty } }
 
     // MARK: Subscribers
 
@@ -113,7 +121,8 @@ struct Ledger: ~Copyable {
 
     mutating func unsubscribe(_ app: App, from symbol: Symbol) { end(subscription(of: app, to: symbol)) }
 
-    mutating func know(_ app: App, as address: Symbol) { addresses[address] = app }
+    /// What the server has acknowledged by now will not come on the application's new connection.
+    mutating func greet(_ app: App, at time: Instant) { greetings[app] = time }
 
     mutating func unsubscribeFromAll(_ node: NodeID) {
         var index = newest[node.index]
@@ -150,23 +159,35 @@ struct Ledger: ~Copyable {
         if audience == .others { withholdLatest(from: sender) }
     }
 
-    /// `name` is an application's address, or else a channel whose subscribers are meant.
-    mutating func addressLatest(to name: Symbol) {
-        let listeners = channelIndices[name].map { channels[$0].subscriptions } ?? []
-        let apps =
-            addresses[name].map { [$0] }
-            ?? listeners.filter { subscriptions[$0].since != nil }.map { subscriptions[$0].app }
-        for app in apps {
-            let index = subscription(of: app, to: latest)
-            addressed[index, default: Runs()].insert(channels[subscriptions[index].channel].publishes.count - 1)
+    /// The latest publish may also be delivered as this.
+    mutating func knowLatest(as content: Fingerprint) {
+        guard let index = channelIndices[latest] else { return }
+        channels[index].numbersByContent[content, default: Runs()].insert(channels[index].publishes.count - 1)
+    }
+
+    /// The sender's publish with this ticket, or else the latest of all.
+    func publish(with ticket: Ticket?, of sender: App) -> (channel: Symbol, number: Int)? {
+        guard let ticket else { return channelIndices[latest].map { (latest, channels[$0].publishes.count - 1) } }
+        return unsettled[Pair(sender, ticket)].map { (channels[$0.channel].symbol, $0.number) }
+    }
+
+    func wasPublished(_ content: Fingerprint, in symbol: Symbol) -> Bool {
+        channelIndices[symbol].flatMap { channels[$0].numbersByContent[content] } != nil
+    }
+
+    mutating func addressLatest(toSubscribersOf name: Symbol) {
+        for index in channelIndices[name].map({ channels[$0].subscriptions }) ?? []
+        where subscriptions[index].since != nil {
+            addressLatest(to: subscriptions[index].app)
         }
     }
 
-    mutating func withholdLatest(from address: Symbol) {
-        if let app = addresses[address] { withholdLatest(from: app) }
+    mutating func addressLatest(to app: App) {
+        let index = subscription(of: app, to: latest)
+        addressed[index, default: Runs()].insert(channels[subscriptions[index].channel].publishes.count - 1)
     }
 
-    private mutating func withholdLatest(from app: App) {
+    mutating func withholdLatest(from app: App) {
         guard let index = subscriptionIndices[Pair(app, latest)] else { return }
         let number = channels[subscriptions[index].channel].publishes.count - 1
         if let runs = addressed[index] { addressed[index] = runs.subtracting(Runs(number..<number + 1)) }
@@ -176,11 +197,12 @@ struct Ledger: ~Copyable {
     }
 
     /// Returns when the publish was due.
-    mutating func settle(_ ticket: Ticket, of sender: App, accepted: Bool) -> Instant? {
+    mutating func settle(_ ticket: Ticket, of sender: App, accepted: Bool, at time: Instant) -> Instant? {
         guard let (channel, number) = unsettled.removeValue(forKey: Pair(sender, ticket)) else {
             return nil
         }
         channels[channel].publishes[number].hasFailed = !accepted
+        if accepted { channels[channel].publishes[number].acknowledged = time }
         return channels[channel].publishes[number].due
     }
 
@@ -190,7 +212,10 @@ struct Ledger: ~Copyable {
         if newest[node.index] >= 0 { subscriptions.prefetch(newest[node.index]) }
     }
 
-    @inline(__always) mutating func deliver(_ content: Fingerprint, in symbol: Symbol, to app: App) -> Delivery {
+    /// `number` is that of the publish, where the message was followed on its way.
+    @inline(__always) mutating func deliver(_ content: Fingerprint, number: Int? = nil, in symbol: Symbol, to app: App)
+        -> Delivery
+    {
         let index = subscription(of: app, to: symbol)
         // Most deliveries are of the latest publish, to someone who has had the one before.
         if let latest = channels[subscriptions[index].channel].latest, latest.content == content.value,
@@ -198,11 +223,12 @@ struct Ledger: ~Copyable {
         {
             return .first(due: latest.due, isReordered: false)
         }
-        return deliver(content, to: index)
+        return deliver(content, number: number, to: index)
     }
 
-    @inline(never) private mutating func deliver(_ content: Fingerprint, to index: Int) -> Delivery {
-        guard let (number, due) = match(content, for: index) else { return .duplicate(due: nil) }
+    @inline(never) private mutating func deliver(_ content: Fingerprint, number: Int?, to index: Int) -> Delivery {
+        guard let number = match(content, number: number, for: index) else { return .duplicate(due: nil) }
+        let due = channels[subscriptions[index].channel].publishes[number].due
         let isBehind = number < subscriptions[index].delivered.upperBound
         if isBehind, subscriptions[index].delivered.contains(number) { return .duplicate(due: due) }
         let isReordered = isBehind && isOvertaken(number, in: index)
@@ -210,22 +236,35 @@ struct Ledger: ~Copyable {
         return .first(due: due, isReordered: isReordered)
     }
 
-    /// The oldest equal publish still owed to the subscription, or else the latest equal one.
-    private mutating func match(_ content: Fingerprint, for index: Int) -> (number: Int, due: Instant)? {
+    /// The publish that was followed here; or else the oldest equal one still owed; or else the latest equal one.
+    private mutating func match(_ content: Fingerprint, number: Int?, for index: Int) -> Int? {
         let channel = subscriptions[index].channel
-        if let latest = channels[channel].latest, latest.content == content.value { return (latest.number, latest.due) }
+        if let latest = channels[channel].latest, latest.content == content.value { return latest.number }
         guard let numbers = channels[channel].numbersByContent[content] else { return nil }
-        var number = numbers.upperBound - 1
-        if !numbers.isSingle {
-            let start = cursors[Pair(Place(index: index), content)] ?? 0
-            let candidates = [
-                oldestOwed(among: numbers, to: index, from: start),
-                oldestAddressed(among: numbers, to: index, from: start),
-            ]
-            number = candidates.compactMap { $0 }.min() ?? number
-            cursors[Pair(Place(index: index), content)] = number + 1
+        if let number, numbers.contains(number) { return number }
+        guard !numbers.isSingle else { return numbers.upperBound - 1 }
+
+        let key = Pair(Place(index: index), content)
+        let oldest = oldestOpen(among: numbers, to: index, from: cursors[key] ?? 0) ?? numbers.upperBound - 1
+        cursors[key] = oldest + 1
+        if oldestOpen(among: numbers, to: index, from: oldest + 1) == nil {
+            guesses.remove(key)
+        } else {
+            guesses.insert(key)
         }
-        return (number, channels[channel].publishes[number].due)
+        return oldest
+    }
+
+    /// A receiver that may have lost one of several equal messages, so that nobody can tell which it got.
+    func receiverOfGuesses(among receivers: NodeSet?) -> NodeID? {
+        guesses.map { subscriptions[$0.first.index].app.node }.filter { receivers?.contains($0) ?? true }.min {
+            $0.index < $1.index
+        }
+    }
+
+    private func oldestOpen(among numbers: Runs, to index: Int, from start: Int) -> Int? {
+        [oldestOwed(among: numbers, to: index, from: start), oldestAddressed(among: numbers, to: index, from: start)]
+            .compactMap { $0 }.min()
     }
 
     /// Whether a later publish of the same sender has been delivered.
@@ -244,6 +283,7 @@ struct Ledger: ~Copyable {
 
     private func oldestOwed(among numbers: Runs, to index: Int, from start: Int) -> Int? {
         let subscription = subscriptions[index]
+        let greeting = greetings[subscription.app] ?? .start
         var number = start
         while let run = numbers.run(endingAfter: number) {
             number = max(number, run.lowerBound)
@@ -258,7 +298,9 @@ struct Ledger: ~Copyable {
                 others.contains(number)
             {
                 number = others.upperBound
-            } else if channels[subscription.channel].publishes[number].hasFailed {
+            } else if case let publish = channels[subscription.channel].publishes[number],
+                publish.hasFailed || publish.acknowledged < greeting
+            {
                 number += 1
             } else {
                 return number
@@ -277,68 +319,12 @@ struct Ledger: ~Copyable {
         return nil
     }
 
-    // MARK: Accounts
-
-    /// Goes through the publishes as they stand now, counting only `receivers` if that is given.
-    func forEachAccount(of receivers: NodeSet?, _ body: (Account) -> Void) {
-        for index in channels.indices {
-            let channel = channels[index]
-            var (bySubscription, byAddress) = (
-                Sums(count: channel.publishes.count), Sums(count: channel.publishes.count)
-            )
-            for index in channel.subscriptions where receivers?.contains(subscriptions[index].app.node) ?? true {
-                var owed = owed(toSubscription: index)
-                if let named = addressed[index] {
-                    byAddress.add(owed: named, delivered: subscriptions[index].delivered)
-                    owed = owed.subtracting(named)
-                }
-                bySubscription.add(owed: owed, delivered: subscriptions[index].delivered)
-            }
-            for (number, publish) in channel.publishes.enumerated() {
-                let (general, named) = (bySubscription.next(), byAddress.next())
-                let (owed, missed) = channel.addressedOnly.contains(number) ? (0, 0) : general
-                if !publish.hasFailed {
-                    body(Account(due: publish.due, owed: owed + named.owed, missed: missed + named.missed))
-                }
-            }
-        }
-    }
-
-    /// One receiver that lacks a message which it is owed, and when that was due.
-    func miss(of receivers: NodeSet?, publishedIn window: Range<Instant>) -> (node: NodeID, due: Instant)? {
-        for index in subscriptions.indices where receivers?.contains(subscriptions[index].app.node) ?? true {
-            let channel = channels[subscriptions[index].channel]
-            let owed = owed(toSubscription: index).subtracting(channel.addressedOnly).union(addressed[index] ?? Runs())
-            let lacking = owed.subtracting(subscriptions[index].delivered).ranges.lazy.flatMap { channel.publishes[$0] }
-            if let publish = lacking.first(where: { !$0.hasFailed && window.contains($0.due) }) {
-                return (subscriptions[index].app.node, publish.due)
-            }
-        }
-        return nil
-    }
-
-    func deliveries(to node: NodeID) -> Int {
-        var (index, count) = (newest[node.index], 0)
-        while index >= 0 {
-            count += subscriptions[index].delivered.ranges.reduce(0) { $0 + $1.count }
-            index = subscriptions[index].sibling
-        }
-        return count
-    }
-
-    /// All that was published while it lasted, to whomever.
-    private func owed(toSubscription index: Int) -> Runs {
-        var owed = subscriptions[index].owedEarlier
-        if let since = subscriptions[index].since {
-            owed.insert(since..<channels[subscriptions[index].channel].publishes.count)
-        }
-        return owed
-    }
+    // MARK: Finding entries
 
     private mutating func channel(_ symbol: Symbol) -> Int {
         if let index = channelIndices[symbol] { return index }
         channelIndices[symbol] = channels.count
-        channels.append(Channel())
+        channels.append(Channel(symbol: symbol))
         return channels.count - 1
     }
 
@@ -359,32 +345,5 @@ struct Ledger: ~Copyable {
         channels[channel].subscriptions.append(index)
         newest[app.node.index] = index
         return index
-    }
-}
-
-/// For each of a channel's publishes in turn, how many were owed it and how many of those missed it.
-private struct Sums {
-    /// Each run adds one at its start and takes it away at its end.
-    private var changes: [(owed: Int, missed: Int)]
-    private var total: (owed: Int, missed: Int) = (0, 0)
-    private var position: Int = 0
-
-    init(count: Int) { changes = Array(repeating: (0, 0), count: count + 1) }
-
-    mutating func add(owed: Runs, delivered: Runs) {
-        for run in owed.ranges {
-            changes[run.lowerBound].owed += 1
-            changes[run.upperBound].owed -= 1
-        }
-        for run in owed.subtracting(delivered).ranges {
-            changes[run.lowerBound].missed += 1
-            changes[run.upperBound].missed -= 1
-        }
-    }
-
-    mutating func next() -> (owed: Int, missed: Int) {
-        total = (total.owed + changes[position].owed, total.missed + changes[position].missed)
-        position += 1
-        return total
     }
 }

@@ -1,0 +1,49 @@
+/// A step on a message's way from its publisher, through a server, to a subscriber.
+///
+/// Messages with equal data look alike on the wire. But a stream keeps its order, so the metrics can follow each one
+/// if both ends say when they write and read it. No machine learns anything by that.
+@usableFromInline package enum Hop: Sendable {
+    /// The publisher writes the publish with this ticket, or else its latest.
+    case dispatched(Ticket?)
+    /// The server has read a message, and will pass it on if it is `accepted`.
+    case taken(channel: Symbol, accepted: Bool)
+    /// The server writes the message that it last accepted for the channel.
+    case forwarded(channel: Symbol)
+    /// The subscriber has read a message, which it may yet discard.
+    case arrived(channel: Symbol)
+
+    var isLast: Bool { if case .arrived = self { true } else { false } }
+}
+
+extension Bytes {
+    /// False for what a step's `size` makes, a serial number with spaces after it, which no other message has.
+    @inlinable @inline(__always) package var mayRepeat: Bool {
+        let span = span
+        return span.isEmpty || span[span.count &- 1] != UInt8(ascii: " ") || span[0] &- UInt8(ascii: "0") > 9
+    }
+}
+
+extension Context {
+    /// Notes the hop, unless the message's data tells it from all others anyway.
+    @inlinable @inline(__always) package mutating func noteHop(_ hop: Hop, of data: Bytes, on stream: StreamID) {
+        if data.mayRepeat { noteHop(hop, on: stream) }
+    }
+
+    @usableFromInline package mutating func noteHop(_ hop: Hop, on stream: StreamID) {
+        if streams.exists(stream) { effects.append(.hop(hop, stream)) }
+    }
+
+    /// For a server. Returns the channel, if the message's further hops are to be noted too.
+    package mutating func noteTaken(_ data: Bytes, in channel: Bytes, from stream: StreamID, accepted: Bool) -> Symbol?
+    {
+        guard data.mayRepeat else { return nil }
+        let channel = symbol(channel)
+        noteHop(.taken(channel: channel, accepted: accepted), on: stream)
+        return channel
+    }
+
+    /// For a real subscriber, just before the message is delivered.
+    package mutating func noteArrival(of data: Bytes, in channel: Symbol) {
+        if let realStream { noteHop(.arrived(channel: channel), of: data, on: realStream) }
+    }
+}

@@ -1,0 +1,87 @@
+import SquallCore
+
+/// Sums of what was owed and what was missed.
+extension Ledger {
+    /// Goes through the publishes as they stand now, counting only `receivers` if that is given.
+    func forEachAccount(of receivers: NodeSet?, _ body: (Account) -> Void) {
+        for index in channels.indices {
+            let channel = channels[index]
+            var (bySubscription, byAddress) = (
+                Sums(count: channel.publishes.count), Sums(count: channel.publishes.count)
+            )
+            for index in channel.subscriptions where receivers?.contains(subscriptions[index].app.node) ?? true {
+                var owed = owed(toSubscription: index)
+                if let named = addressed[index] {
+                    byAddress.add(owed: named, delivered: subscriptions[index].delivered)
+                    owed = owed.subtracting(named)
+                }
+                bySubscription.add(owed: owed, delivered: subscriptions[index].delivered)
+            }
+            for (number, publish) in channel.publishes.enumerated() {
+                let (general, named) = (bySubscription.next(), byAddress.next())
+                let (owed, missed) = channel.addressedOnly.contains(number) ? (0, 0) : general
+                if !publish.hasFailed {
+                    body(Account(due: publish.due, owed: owed + named.owed, missed: missed + named.missed))
+                }
+            }
+        }
+    }
+
+    /// One receiver that lacks a message which it is owed, and when that was due.
+    func miss(of receivers: NodeSet?, publishedIn window: Range<Instant>) -> (node: NodeID, due: Instant)? {
+        for index in subscriptions.indices where receivers?.contains(subscriptions[index].app.node) ?? true {
+            let channel = channels[subscriptions[index].channel]
+            let owed = owed(toSubscription: index).subtracting(channel.addressedOnly).union(addressed[index] ?? Runs())
+            let lacking = owed.subtracting(subscriptions[index].delivered).ranges.lazy.flatMap { channel.publishes[$0] }
+            if let publish = lacking.first(where: { !$0.hasFailed && window.contains($0.due) }) {
+                return (subscriptions[index].app.node, publish.due)
+            }
+        }
+        return nil
+    }
+
+    func deliveries(to node: NodeID) -> Int {
+        var (index, count) = (newest[node.index], 0)
+        while index >= 0 {
+            count += subscriptions[index].delivered.ranges.reduce(0) { $0 + $1.count }
+            index = subscriptions[index].sibling
+        }
+        return count
+    }
+
+    /// All that was published while it lasted, to whomever.
+    private func owed(toSubscription index: Int) -> Runs {
+        var owed = subscriptions[index].owedEarlier
+        if let since = subscriptions[index].since {
+            owed.insert(since..<channels[subscriptions[index].channel].publishes.count)
+        }
+        return owed
+    }
+}
+
+/// For each of a channel's publishes in turn, how many were owed it and how many of those missed it.
+private struct Sums {
+    /// Each run adds one at its start and takes it away at its end.
+    private var changes: [(owed: Int, missed: Int)]
+    private var total: (owed: Int, missed: Int) = (0, 0)
+    private var position: Int = 0
+
+    init(count: Int) { changes = Array(repeating: (0, 0), count: count + 1) }
+
+    mutating func add(owed: Runs, delivered: Runs) {
+        for run in owed.ranges {
+            changes[run.lowerBound].owed += 1
+            changes[run.upperBound].owed -= 1
+        }
+        for run in owed.subtracting(delivered).ranges {
+            changes[run.lowerBound].missed += 1
+            changes[run.upperBound].missed -= 1
+        }
+    }
+
+    mutating func next() -> (owed: Int, missed: Int) {
+        total = (total.owed + changes[position].owed, total.missed + changes[position].missed)
+        position += 1
+        return total
+    }
+}
