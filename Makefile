@@ -18,6 +18,7 @@ FUZZING := -Xcc -fsanitize=address -Xswiftc -sanitize=fuzzer,address \
 	$(addprefix -Xswiftc ,-enable-testing -assert-config Debug -use-ld=lld)
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $$($(FUZZER))
+SOAK_SCENARIOS ?= 4000
 SWIFTFLAGS ?=
 # The functions of the Swift runtime that Sources/System/CCounting stands in for.
 WRAPPED := retain release retain_n release_n allocObject deallocObject deallocClassInstance
@@ -42,7 +43,7 @@ define install
 	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $$missing
 endef
 
-.PHONY: demo build install uninstall package test interop couchdb fuzz lint format reference sample studies clean
+.PHONY: demo build install uninstall package test interop couchdb fuzz soak lint format reference sample studies clean
 BENCHMARKS := calls capture check defects deliveries explore failover fanout hold mesh scale sweep sync
 .PHONY: bench hold $(BENCHMARKS:%=bench-%)
 .NOTPARALLEL:
@@ -90,6 +91,12 @@ fuzz:
 			-artifact_prefix=.build/fuzz/findings/$$target- 2>$$log && grep -q 'DONE *cov:' $$log; \
 		then echo "$$target: $$(grep ^Done $$log)"; else echo "$$target: FAILED, see $$log"; failed=1; fi; \
 	done && [ -z "$$failed" ]
+
+# A scenario that fails is left in .build/soak.
+soak:
+	$(call install,$(LIBRARIES))
+	swift build -c release --scratch-path .build/soak --product soak -debug-info-format none $(SWIFTFLAGS)
+	cd .build/soak && release/soak $(SOAK_SCENARIOS)
 
 lint: $(VENV)/bin/ruff
 	swift format lint --strict --recursive --parallel Package.swift Sources Tests

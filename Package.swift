@@ -85,6 +85,7 @@ let package = Package(
 
         .target(name: "TestSupport", dependencies: ["SquallKit"], path: "Tests/Support"),
         .executableTarget(name: "Saboteur", dependencies: ["SquallKit", "SquallCommands"], path: "Tests/Saboteur"),
+        .executableTarget(name: "soak", dependencies: ["TestSupport"], path: "Tests/Soak"),
         .executableTarget(name: "hold", dependencies: ["SquallCore", "CCounting"], path: "Tests/Benchmarks/Hold"),
         .testTarget(name: "CoreTests", dependencies: ["SquallCore"]),
         .testTarget(name: "WireTests", dependencies: ["SquallWire"]),

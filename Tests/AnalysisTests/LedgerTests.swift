@@ -51,7 +51,7 @@ struct LedgerTests {
     @Test func aFailedPublishIsOwedToNobody() {
         book.subscribe()
         book.publish("same", "same", "other")
-        _ = book.ledger.settle(Ticket(0), of: App(node: NodeID(1)), accepted: false)
+        _ = book.ledger.settle(Ticket(0), of: App(node: NodeID(1)), accepted: false, at: .start)
         #expect(book.deliver("same") == [first(1)])
         #expect(book.missed == [2])
     }

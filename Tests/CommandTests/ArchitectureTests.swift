@@ -38,9 +38,12 @@ struct ArchitectureTests {
                 } else {
                     // Clocks, threads and files are for the top floors alone.
                     #expect(
-                        ["CICU", "CJavaScript", "CMemory", "COpenSSL", "CPage", "CPcap", "CUnzip", "CYAML", "CZlib"]
-                            .contains(
-                                name)
+                        [
+                            "CCollation", "CJavaScript", "CMemory", "COpenSSL", "CPage", "CPcap", "CUnzip", "CYAML",
+                            "CZlib",
+                        ]
+                        .contains(
+                            name)
                             || path.hasPrefix("Product/"),
                         "\(path) imports \(name)")
                 }

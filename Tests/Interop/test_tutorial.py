@@ -17,6 +17,24 @@ from pages import blocks
 TUTORIAL = PROJECT / "docs/tutorial.md"
 PLACEHOLDER = "https://example.com/Squall.git"
 
+# Foundation has its own copy of ICU's headers, which must not meet Squall's in a clean debug build.
+WITH_FOUNDATION = """// Tests/TicketTests/FoundationTests.swift
+import Foundation
+import SquallKit
+import Testing
+
+@Test func repliesAreReadWithFoundation() throws {
+    let world = World()
+    let app = world.add(Convertigo.Client())
+    var replies: [String] = []
+    app.on("reply") { replies.append($0["data"]) }
+    for id in ["b", "A", "a"] { app.perform("call", ["requestable": "fs://d.post", "params": ["_id": Literal(id)]]) }
+    try world.run(for: .seconds(1))
+    let ids = try replies.map { try JSONSerialization.jsonObject(with: Data($0.utf8)) as? [String: Any] }
+    #expect(ids.map { $0?["id"] as? String } == ["b", "A", "a"])
+}
+"""
+
 
 def shell(script, folder):
     return subprocess.run(["sh", "-ec", script], cwd=folder, capture_output=True, text=True, check=False)
@@ -30,7 +48,7 @@ class Tutorial(unittest.TestCase):
         for folder in ["Sources", "Tests"]:
             shutil.copytree(PROJECT / folder, clone / folder)
         shutil.copy(PROJECT / "Package.swift", clone)
-        for block in blocks("yaml", TUTORIAL) + blocks("swift"):
+        for block in blocks("yaml", TUTORIAL) + blocks("swift") + [WITH_FOUNDATION]:
             file = cls.package / re.search(r"^(?://|#) (\S+)$", block, re.MULTILINE)[1]
             file.parent.mkdir(parents=True, exist_ok=True)
             block = block.replace("targets: [", 'targets: [.executableTarget(name: "sums", dependencies: [squall]),')
@@ -51,7 +69,7 @@ class Tutorial(unittest.TestCase):
     def test_only_the_last_command_fails(self):
         told = "".join(result.stdout[-2000:] + result.stderr[-2000:] for result in self.results)
         self.assertEqual([result.returncode for result in self.results], [0, 0, 0, 0, 1], told)
-        self.assertIn("Test run with 3 tests", self.results[0].stdout)
+        self.assertIn("Test run with 4 tests", self.results[0].stdout)
         self.assertIn("never give a number twice", self.results[1].stdout)
 
     def test_a_run_has_its_rule_its_page_and_its_capture(self):

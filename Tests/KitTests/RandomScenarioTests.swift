@@ -1,8 +1,17 @@
+import Foundation
 import SquallCore
 import TestSupport
 import Testing
 
 struct RandomScenarioTests {
+    /// `make soak` tries thousands more.
+    @Test(arguments: RandomScenario.protocols, 0..<12 as Range<UInt64>)
+    func noRuleBreaksAndNoRecorderChangesTheRun(_ name: String, seed: UInt64) throws {
+        let scratch = FileManager.default.temporaryDirectory.appending(path: UUID().uuidString)
+        defer { try? FileManager.default.removeItem(at: scratch) }
+        #expect(try RandomScenario.problems(name, seed: seed, scratch: scratch.path) == [])
+    }
+
     static let faults = [
         "offline, for: 3s", "offline, noticed: true, for: 1s", "partition, one_way: true, for: 2s", "reset",
         "crash, for: 1s", "restart",

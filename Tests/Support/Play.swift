@@ -76,7 +76,7 @@ extension Scenario {
         let messages: [String]
     }
 
-    fileprivate func checkedPlan() throws -> Plan {
+    func checkedPlan() throws -> Plan {
         guard let plan else { throw Invalid(messages: diagnostics.map(\.message)) }
         return plan
     }

@@ -9,10 +9,8 @@
     case taken(channel: Symbol, accepted: Bool)
     /// The server writes the message that it last accepted for the channel.
     case forwarded(channel: Symbol)
-    /// The subscriber has read a message, which it may yet discard.
-    case arrived(channel: Symbol)
-
-    var isLast: Bool { if case .arrived = self { true } else { false } }
+    /// The subscriber has read a message, and will either deliver or discard it.
+    case arrived(channel: Symbol, delivered: Bool)
 }
 
 extension Bytes {
@@ -44,6 +42,6 @@ extension Context {
 
     /// For a real subscriber, just before the message is delivered.
     package mutating func noteArrival(of data: Bytes, in channel: Symbol) {
-        if let realStream { noteHop(.arrived(channel: channel), of: data, on: realStream) }
+        if let realStream { noteHop(.arrived(channel: channel, delivered: true), of: data, on: realStream) }
     }
 }

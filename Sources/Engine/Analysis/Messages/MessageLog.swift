@@ -50,16 +50,19 @@ struct MessageLog: ~Copyable {
         ledger.settle(ticket, of: sender, accepted: accepted, at: now)
     }
 
-    mutating func crashed(_ node: NodeID) { ledger.unsubscribeFromAll(node) }
+    mutating func crashed(_ node: NodeID) {
+        ledger.unsubscribeFromAll(node)
+        tracker.crashed(node)
+    }
 
-    mutating func opened(_ flow: Flow) { if !tracker.isIdle { tracker.opened(flow) } }
+    mutating func opened(_ flow: Flow) { tracker.opened(flow) }
 
     /// `content` is the fingerprint of the message's name and its data as they stand.
     @inline(__always) mutating func deliver(
         _ message: borrowing Event, content: Fingerprint, to app: App, _ symbols: borrowing SymbolTable
     ) -> Ledger.Delivery {
         let content = hasRealServers || mayLackNames ? looseContent(of: message, symbols) : content
-        return ledger.deliver(content, number: tracker.takeArrival(at: app.node), in: message.labels.0, to: app)
+        return ledger.deliver(content, number: tracker.takeArrival(of: message.data, at: app.node), in: message.labels.0, to: app)
     }
 
     @inline(never) private mutating func looseContent(of message: borrowing Event, _ symbols: borrowing SymbolTable)

@@ -42,9 +42,7 @@ extension Simulator {
 
         // A short turn on one core must not overtake a long one on another, on a stream or in what the node reports.
         while !context.effects.isEmpty {
-            var effect = context.effects.removeFirst()
-            // By the time that it is due, the stream's slot may be another's.
-            if case .hop(let hop, let stream) = effect { effect = .note(.hop(hop, sockets[stream.slot].flow)) }
+            let effect = context.effects.removeFirst()
             let due: Instant
             switch effect {
             case .note(let note) where note.isImmediate:

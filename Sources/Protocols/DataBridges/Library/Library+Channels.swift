@@ -36,10 +36,11 @@ extension Library {
     }
 
     func deliver(_ message: Envelope, _ context: inout Context) {
+        let index = subscription(for: message)
         if message.payload.mayRepeat, let stream {
-            context.noteHop(.arrived(channel: context.symbol(message.target)), on: stream)
+            context.noteHop(.arrived(channel: context.symbol(message.target), delivered: index != nil), on: stream)
         }
-        guard let index = subscription(for: message) else { return }
+        guard let index else { return }
         context.emit(message.delivery(on: channel(of: message, heldAt: index, &context), &context))
         callBindings(
             of: .channel, holdings[index].name, event: message.subject, payload: .string(message.payload),

@@ -167,17 +167,17 @@ extension Client {
             let channel = subscriptions.peek(at: index, { $0.progress == .joined ? $0.symbol : nil })
         else { return discard(message, &context) }
         let delivery = message.delivery(on: channel, &context)
-        if delivery.data.mayRepeat { noteArrival(in: channel, &context) }
+        if delivery.data.mayRepeat { noteArrival(in: channel, delivered: true, &context) }
         context.emit(delivery)
         if !bindings.isEmpty { callBindings(for: message, &context) }
     }
 
     @inline(never) private func discard(_ message: Envelope, _ context: inout Context) {
-        if message.data.mayRepeat { noteArrival(in: context.symbol(message.channel), &context) }
+        if message.data.mayRepeat { noteArrival(in: context.symbol(message.channel), delivered: false, &context) }
     }
 
-    @inline(never) private func noteArrival(in channel: Symbol, _ context: inout Context) {
-        if let stream = socket?.stream { context.noteHop(.arrived(channel: channel), on: stream) }
+    @inline(never) private func noteArrival(in channel: Symbol, delivered: Bool, _ context: inout Context) {
+        if let stream = socket?.stream { context.noteHop(.arrived(channel: channel, delivered: delivered), on: stream) }
     }
 
     mutating func handleOnChannel(_ message: Envelope, _ context: inout Context) {
