@@ -6,6 +6,7 @@ package struct RunReport: Sendable {
     package let id: String
     package let file: String
     package let plan: Plan
+    /// With its secrets masked.
     package let outcome: Outcome
     /// What the run wrote, relative to the output folder.
     package let files: [String]
@@ -21,7 +22,7 @@ package struct RunReport: Sendable {
         self.id = id
         self.file = file
         self.plan = plan
-        self.outcome = outcome
+        self.outcome = plan.secrets.masking(outcome)
         self.files = files
         self.arguments = arguments
         self.isKnownFailure = isKnownFailure

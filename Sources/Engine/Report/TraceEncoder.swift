@@ -6,8 +6,13 @@ package struct TraceEncoder {
     private static var version: Int { 1 }
 
     private let plan: Plan
+    private let secrets: Secrets?
 
-    package init(_ plan: Plan) { self.plan = plan }
+    /// Lines that are to be written or shown need the plan's `secrets`.
+    package init(_ plan: Plan, masking secrets: Secrets? = nil) {
+        self.plan = plan
+        self.secrets = secrets
+    }
 
     /// Shaped like any other line, so that a reader needs no special case.
     package var header: Bytes {
@@ -29,7 +34,7 @@ package struct TraceEncoder {
                 for field in type.fields {
                     guard let value = event.value(of: field, symbols) else { continue }
                     let typed = field.form == .number ? try? JSON(parsing: value) : nil
-                    line.add(Bytes(field.name), typed ?? .string(value))
+                    line.add(Bytes(field.name), typed ?? .string(secrets?.masking(value, of: field) ?? value))
                 }
             }
         case .fault(let fault):

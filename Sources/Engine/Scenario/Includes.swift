@@ -6,11 +6,14 @@ struct Includes {
     private(set) var diagnostics: [Diagnostic] = []
     /// The included files, as normal paths.
     private(set) var files: [String] = []
+    /// Of every file that it has begun to read.
+    private(set) var contents: [[UInt8]] = []
 
     init(read: @escaping (String) throws -> [UInt8]) { self.read = read }
 
     /// `chain` holds the files that led here.
     mutating func document(_ path: FilePath, contents: [UInt8], chain: [String] = []) throws(Diagnostic) -> YAMLNode {
+        self.contents.append(contents)
         var parser = YAMLParser(try SourceText(file: path.text, contents: contents))
         var root = try parser.parse()
         diagnostics += parser.diagnostics

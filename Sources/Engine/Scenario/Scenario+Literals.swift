@@ -28,8 +28,12 @@ extension Scenario {
     package func step(_ keys: [String: Literal], of node: String) -> (step: Step?, diagnostics: [Diagnostic]) {
         let reader = Reader(environment)
         var names = Reader.StepNames()
-        let step = reader.steps([YAMLNode(Literal(keys.adding(["who": Literal(node)])), in: node)], &names).first
-        return (reader.hasErrors ? nil : step, reader.diagnostics)
+        let written = YAMLNode(Literal(keys.adding(["who": Literal(node)])), in: node)
+        let step = reader.steps([written], &names).first
+        guard !reader.diagnostics.isEmpty else { return (step, []) }
+        var search = environment.secretSearch
+        search.search(written.mapping([("timeline", written)]), parameters: [:])
+        return (reader.hasErrors ? nil : step, reader.diagnostics.map(search.secrets.masking))
     }
 }
 

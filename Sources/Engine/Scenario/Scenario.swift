@@ -30,7 +30,7 @@ package struct Scenario: Sendable {
         }
         plan = outline.flatMap(reader.plan)
         environment = reader.environment
-        diagnostics = reader.diagnostics.distinct.sorted {
+        diagnostics = reader.diagnostics.distinct.map(reader.environment.secretSearch.secrets.masking).sorted {
             ($0.position.file, $0.position.line, $0.position.column) < (
                 $1.position.file, $1.position.line, $1.position.column
             )
@@ -58,7 +58,15 @@ package struct Scenario: Sendable {
     /// Nil if ``ScenarioLoader/parameters`` can give this name a value.
     package func objection(toSetting name: String) -> String? { root?.objection(toSetting: name) }
 
-    /// One file that runs as this one does, with includes, anchors, parameters and the seed filled in.
+    /// Also of one that has errors.
+    package var secrets: Secrets { environment.secretSearch.secrets }
+
+    /// Whether what ``ScenarioLoader/parameters`` gives this name is a secret.
+    package func isSecret(setting name: String) -> Bool {
+        root.map { environment.secretSearch.isSecret(setting: name, in: $0) } ?? false
+    }
+
+    /// One file that runs as this one does, with includes, anchors, parameters and the seed filled in. It holds the secrets.
     /// It names traces as they were opened, so it is to be kept in the current folder.
     package var resolved: String? { resolved(naming: [:]) }
 
@@ -66,23 +74,27 @@ package struct Scenario: Sendable {
     func resolved(naming names: [String: String]) -> String? {
         guard var root, let plan, var entries = root.entries else { return nil }
         let literal = root.literal
+        // A secret stays in its parameter, so that it can be left out in one place.
+        func usesSecret(_ node: YAMLNode) -> Bool {
+            Template.variables(in: node.scalar ?? "").contains(where: environment.secretSearch.parameters.contains)
+        }
         entries.removeAll { ["name", "seed", "sweep"].contains($0.key) }
         entries.insert(
             contentsOf: [("name", plan.name), ("seed", String(plan.seed))].map {
                 YAMLNode.Entry(key: $0, position: root.position, value: literal($1))
             }, at: 0)
         // The parameters stay, for the values that also use `$index` or the like.
-        if let index = entries.firstIndex(where: { $0.key == "params" }), let declared = entries[index].value.entries {
-            entries[index].value.content = .mapping(
-                declared.map {
-                    YAMLNode.Entry(
-                        key: $0.key, position: $0.position, value: literal(environment.parameters[$0.key] ?? ""))
-                })
+        if let index = entries.firstIndex(where: { $0.key == "params" }) {
+            entries[index].value = entries[index].value.mappingValues { name, written in
+                let value = environment.parameters[name] ?? ""
+                return usesSecret(written) && Reader(environment).text(written) == value ? written : literal(value)
+            }
         }
         root.content = .mapping(entries)
         return YAMLWriter {
-            (environment.files[$0.position].map { names[$0] ?? $0 } ?? Reader(environment).text($0)).map(
-                YAMLNode.escaped) ?? $0.scalar ?? ""
+            let file = environment.files[$0.position].map { names[$0] ?? $0 }
+            let text = file ?? (usesSecret($0) ? nil : Reader(environment).text($0))
+            return text.map(YAMLNode.escaped) ?? $0.scalar ?? ""
         }.document(root)
     }
 }

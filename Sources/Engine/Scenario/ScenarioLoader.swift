@@ -5,6 +5,8 @@ package struct ScenarioLoader {
     package let protocols: [ProtocolDescription]
     /// Values for the parameters that a scenario declares, and for paths into its nodes and links.
     package var parameters: [String: String] = [:]
+    /// Values that are secrets wherever they are used.
+    package var secrets: [String] = []
     /// Replaces the scenario's own.
     package var seed: UInt64?
     /// Whether a scenario may leave out its duration.
@@ -29,12 +31,14 @@ package struct ScenarioLoader {
         var includes = Includes(read: read)
         let reader = Reader()
         reader.readFile = read
+        reader.environment.secretSearch = SecretSearch(protocols, given: secrets)
         var (root, outline): (YAMLNode?, Outline?)
         do {
             let document = try source(&includes).setting(parameters)
             includes.diagnostics.forEach(reader.report)
             (root, outline) = (document, reader.outline(document, defaultName: FilePath(path).stem, options: self))
         } catch {
+            for contents in includes.contents { reader.environment.secretSearch.search(unparsed: contents) }
             reader.report(error)
         }
         return Scenario(path: path, includes: includes.files, root: root, finishing: outline, with: reader)

@@ -6,8 +6,11 @@ package final class SourcePosition: Hashable, Sendable, CustomStringConvertible 
     package let column: Int
     /// The whole line, to show under a message.
     package let excerpt: Substring
+    /// The column within the excerpt, which differs once a secret before it is masked.
+    package let caret: Int
 
-    package init(file: String, line: Int, column: Int, excerpt: Substring) {
+    package init(file: String, line: Int, column: Int, excerpt: Substring, caret: Int? = nil) {
+        self.caret = caret ?? column
         self.file = file
         self.line = line
         self.column = column

@@ -7,10 +7,12 @@ package struct Plan: Sendable {
     package var topology: Topology
     package var steps: [Step]
     package var expectations: [Expectation]
+    /// What must be masked in all that is told of its run.
+    package var secrets: Secrets
 
     package init(
         name: String, tags: [String], seed: UInt64, duration: Interval, topology: Topology, steps: [Step],
-        expectations: [Expectation]
+        expectations: [Expectation], secrets: Secrets
     ) {
         self.name = name
         self.tags = tags
@@ -19,6 +21,7 @@ package struct Plan: Sendable {
         self.topology = topology
         self.steps = steps
         self.expectations = expectations
+        self.secrets = secrets
     }
 
     /// The last moment of the run. What is due then still happens.

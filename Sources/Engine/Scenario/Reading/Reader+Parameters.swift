@@ -2,6 +2,8 @@ import SquallCore
 
 /// `params:`
 extension Reader {
+    static let builtInVariables: [String] = ["index", "n", "node", "event"]
+
     func readParameters(_ node: YAMLNode?, overrides: [String: String]) {
         define(namedEntries(node, "viewers: 200").filter(isUsable), sigil: "$") { reader, entry in
             overrides[entry.key] ?? reader.text(entry.value)
@@ -10,9 +12,28 @@ extension Reader {
         }
     }
 
+    /// Call it once the parameters are read.
+    func findSecrets(in root: YAMLNode) {
+        environment.secretSearch.search(root, parameters: environment.parameters)
+        for entry in root["params"]?.entries ?? [] where environment.secretSearch.parameters.contains(entry.key) {
+            guard environment.parameters[entry.key].map(Secrets.isPlaceholder) == true else { continue }
+            report(
+                "the secret '\(entry.key)' is left out; give it with --set-env \(entry.key)=VARIABLE, or with --set",
+                at: entry.position)
+            environment.parameters[entry.key] = nil
+            environment.broken.insert("$" + entry.key)
+        }
+    }
+
+    /// The value of a field, with the parameters filled in that stand for its secret keys.
+    func fillingKeys(of node: YAMLNode, _ field: Field) -> YAMLNode {
+        guard field.secrecy == .names else { return node }
+        return node.mappingKeys { Template.value(ofKey: $0, among: environment.parameters) ?? $0 }
+    }
+
     private func isUsable(_ entry: YAMLNode.Entry) -> Bool {
         let name = entry.key
-        if ["index", "n", "node", "event"].contains(name) {
+        if Self.builtInVariables.contains(name) {
             report("'$\(name)' is built in; choose another name", at: entry.position)
         } else if name.isEmpty || name[...].variableName != name {
             report(

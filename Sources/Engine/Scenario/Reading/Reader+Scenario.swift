@@ -31,8 +31,9 @@ extension Reader {
                 "this is version \(version), and this Squall reads up to \(Self.version); use a newer one",
                 at: node.position)
         }
+        readParameters(root["params"], overrides: options.parameters)
+        findSecrets(in: root)
         guard let keys = mapping(root, "a scenario", keys: Self.scenarioKeys) else { return nil }
-        readParameters(keys["params"], overrides: options.parameters)
         readSweep(of: root)
 
         let written = scalar(keys["seed"]) { text throws(Misreading) in
@@ -47,7 +48,7 @@ extension Reader {
         environment.sow(seed)
         environment.end = Instant(duration ?? .longest)
 
-        let name = text(keys["name"]) ?? defaultName
+        let name = text(keys["name"]).map { environment.secretSearch.secrets.masking($0, .known) } ?? defaultName
         let tags = (keys["tags"]?.items ?? []).compactMap { tag in
             scalar(tag) { text throws(Misreading) in
                 guard !text.contains(",") else { throw Misreading("several tags go in a list; write [\(text)]") }
@@ -80,6 +81,6 @@ extension Reader {
         guard let duration = outline.duration, let topology = outline.topology, !hasErrors else { return nil }
         return Plan(
             name: outline.name, tags: outline.tags, seed: outline.seed, duration: duration, topology: topology,
-            steps: outline.steps + further, expectations: expectations)
+            steps: outline.steps + further, expectations: expectations, secrets: environment.secretSearch.secrets)
     }
 }

@@ -10,7 +10,7 @@ extension Reader {
         for field in fields where !field.isOfRecipients {
             let value: Value?
             if let node = mapping[field.name] {
-                value = self.value(node, field.kind, protocolName: protocolName)
+                value = self.value(fillingKeys(of: node, field), field.kind, protocolName: protocolName)
             } else if let role = field.kind.role {
                 let nodes = nodes(ofRole: role, in: protocolName)
                 if nodes.isEmpty && field.isRequired && environment.broken.isEmpty {

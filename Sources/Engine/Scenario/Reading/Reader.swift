@@ -21,6 +21,7 @@ struct Environment: Sendable {
     /// What `chaos` stands for with this seed.
     var drawnSteps: [YAMLNode] = []
     var drawnExpectations: [YAMLNode] = []
+    var secretSearch: SecretSearch = SecretSearch()
 
     var metrics: [Metric] { Metric.all(of: casting.map(\.protocol), in: world) }
 

@@ -4,27 +4,8 @@ import SquallCore
 extension YAMLNode {
     /// The names after each `$`, and all that stand within `$(...)`.
     var variables: Set<Substring> {
-        var names: Set<Substring> = []
-        forEachScalar { _, text in
-            guard !Template.isLiteral(text) else { return }
-            var (rest, depth) = (text[...], 0)
-            while let character = rest.popFirst() {
-                if character == "$", rest.first == "$" {
-                    rest.removeFirst()
-                    continue
-                }
-                if character == ")", depth > 0 { depth -= 1 }
-                if character == "(", depth > 0 { depth += 1 }
-                if character == "$", rest.first == "(" {
-                    rest.removeFirst()
-                    depth += 1
-                }
-                guard character == "$" || depth > 0, case let name = rest.variableName, !name.isEmpty else { continue }
-                names.insert(name.prefix { $0 != "." })
-                rest = rest[name.endIndex...]
-            }
-        }
-        return names
+        let own = (entries?.map(\.key) ?? [scalar ?? ""]).flatMap(Template.variables).map { $0[...] }
+        return (entries?.map(\.value) ?? elements ?? []).reduce(into: Set(own)) { $0.formUnion($1.variables) }
     }
 
     /// Whether it depends on a trigger's event, for which only a stand-in is known before the run.

@@ -2,11 +2,26 @@ import SquallCore
 
 /// A scenario that stands alone, with the traces that it names, in a form that can be changed and written.
 package struct Manuscript: Sendable {
+    /// All that another process needs to make the same one.
+    package struct Source: Sendable {
+        package var text: String = ""
+        package var files: [String: Bytes] = [:]
+        package var secrets: [String] = []
+
+        package init() {}
+    }
+
     /// By the paths that it names them with.
     package let files: [String: Bytes]
+    /// As in ``ScenarioLoader/secrets``.
+    package let secrets: [String]
+    /// The parameters that must be given for it to run.
+    package internal(set) var missingSecrets: [String] = []
+    var hasMadeUpSecrets: Bool = false
     var root: YAMLNode
 
-    package init(text: String, files: [String: Bytes]) throws(Diagnostic) {
+    package init(text: String, files: [String: Bytes], secrets: [String] = []) throws(Diagnostic) {
+        self.secrets = secrets
         var parser = YAMLParser(try SourceText(file: Self.path, contents: Array(text.utf8)))
         (root, self.files) = (try parser.parse(), files)
     }
@@ -17,12 +32,30 @@ package struct Manuscript: Sendable {
         let names = paths.enumerated().map { "\(folder)/\($0)-\(FilePath($1).name)" }
         try self.init(
             text: scenario.resolved(naming: Dictionary(uniqueKeysWithValues: zip(paths, names))) ?? "",
-            files: Dictionary(uniqueKeysWithValues: try zip(names, paths).map { ($0, Bytes(try read($1))) }))
+            files: Dictionary(uniqueKeysWithValues: try zip(names, paths).map { ($0, Bytes(try read($1))) }),
+            secrets: scenario.environment.secretSearch.given)
+    }
+
+    /// ``Scenario/resolved``, as it may be shown. Nil if the scenario has errors.
+    package static func resolvedWithoutSecrets(_ scenario: Scenario) throws -> String? {
+        guard let text = scenario.resolved else { return nil }
+        let search = scenario.environment.secretSearch
+        guard !search.secrets.values.isEmpty else { return text }
+        return try Manuscript(text: text, files: [:], secrets: search.given).withoutSecrets(search.protocols).text
     }
 
     private static var path: String { "scenario" }
 
-    package var text: String { YAMLWriter { $0.scalar ?? "" }.document(root) }
+    package var text: String { remarkOnSecrets + YAMLWriter { $0.scalar ?? "" }.document(root) }
+
+    package var source: Source {
+        var source = Source()
+        source.text = text
+        source.files = files
+        source.secrets = secrets
+        return source
+    }
+
     /// Equal for manuscripts that run alike.
     package var fingerprint: Fingerprint {
         var fingerprint = Fingerprint(text)
@@ -50,6 +83,7 @@ package struct Manuscript: Sendable {
             return Array(contents)
         }
         loader.seed = seed
+        loader.secrets = secrets
         return loader.scenario(Self.path) { _ in root }
     }
 
@@ -79,12 +113,14 @@ package struct Manuscript: Sendable {
         return copy
     }
 
-    package func keepingExpectations(_ protocols: [ProtocolDescription], where isKept: (Expectation) -> Bool)
+    /// `isKept` is also given an expectation's text as a symptom has it.
+    package func keepingExpectations(_ protocols: [ProtocolDescription], where isKept: (Expectation, String) -> Bool)
         -> Manuscript
     {
         guard let plan = scenario(protocols).plan else { return self }
         var copy = self
-        copy.expectations = zip(expectations, plan.expectations).filter { isKept($1) }.map(\.0)
+        copy.expectations = zip(expectations, plan.expectations).filter { isKept($1, plan.secrets.masking($1.text)) }
+            .map(\.0)
         return copy
     }
 

@@ -2,6 +2,20 @@ import SquallCore
 
 /// Replaces `$name`, `$(...)` and `$$` in a scalar.
 enum Template {
+    enum Part {
+        /// With `$$` read as one dollar sign.
+        case literal(String)
+        /// `$name` or `$(...)`, as written.
+        case expression(Substring)
+
+        var source: String {
+            switch self {
+            case .literal(let text): YAMLNode.escaped(text)
+            case .expression(let text): String(text)
+            }
+        }
+    }
+
     static var tooLong: Misreading {
         Misreading("with this, variables expand to more than \(Limit.text) of text; use 'size'")
     }
@@ -33,6 +47,46 @@ enum Template {
             guard result.utf8.count <= Limit.text.bytes else { throw tooLong }
         }
         return result + rest
+    }
+
+    /// A key that is a secret may be one parameter. Nil for any other key, which stands for itself.
+    static func value(ofKey key: String, among parameters: [String: String]) -> String? {
+        key.hasPrefix("$") ? parameters[String(key.dropFirst())] : nil
+    }
+
+    /// It takes any text, and leaves errors to ``expand(_:in:)``.
+    static func parts(of text: String) -> [Part] {
+        var parts: [Part] = []
+        var literal = ""
+        var rest = text[...]
+        while let dollar = rest.firstIndex(of: "$") {
+            literal += rest[..<dollar]
+            rest = rest[dollar...].dropFirst()
+            let end =
+                rest.first == "("
+                ? (try? bracketed(rest)).map { rest.index(after: $0.endIndex) } ?? rest.endIndex
+                : rest.variableName.endIndex
+            guard end > rest.startIndex else {
+                literal += "$"
+                if rest.first == "$" { rest = rest.dropFirst() }
+                continue
+            }
+            parts += (literal.isEmpty ? [] : [.literal(literal)]) + [.expression(text[dollar..<end])]
+            literal = ""
+            rest = rest[end...]
+        }
+        literal += rest
+        return parts + (literal.isEmpty ? [] : [.literal(literal)])
+    }
+
+    /// The words in its expressions, among which are the variables that it uses.
+    static func variables(in text: String) -> [String] {
+        guard !isLiteral(text) else { return [] }
+        return parts(of: text).flatMap { part -> [String] in
+            guard case .expression(let source) = part else { return [] }
+            return source.prefix { $0 != "." || source.hasPrefix("$(") }.split { !$0.isAlphanumeric && $0 != "_" }
+                .map(String.init)
+        }
     }
 
     private static func bracketed(_ text: Substring) throws(Misreading) -> Substring {

@@ -23,8 +23,8 @@ package struct Shrinker {
         run: @escaping (Manuscript, _ workLimit: Int) throws -> Trial
     ) throws {
         var excused: [String] = []
-        self.manuscript = manuscript.keepingExpectations(protocols) { expectation in
-            if symptom.kind == .expectation, expectation.text == symptom.subject { return true }
+        self.manuscript = manuscript.keepingExpectations(protocols) { expectation, text in
+            if symptom.kind == .expectation, text == symptom.subject { return true }
             guard case .violation(let rule) = expectation.claim else { return false }
             excused.append(rule)
             // A violation without its excuse would hide the failed expectation.

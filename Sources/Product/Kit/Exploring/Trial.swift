@@ -61,7 +61,7 @@ package struct Trial {
             symptoms = [Symptom(.invalid, "it takes too much work")]
             return
         }
-        symptoms = outcome.symptoms(among: plan.topology.directory)
+        symptoms = plan.secrets.masking(outcome).symptoms(among: plan.topology.directory)
         reached = outcome.rules.compactMap { $0.all.exercised > 0 ? $0.rule.id : nil } + states.transitions
         guard yield != .symptoms else { return }
         for fault in outcome.faults { strikes[fault.step] = fault.first }
@@ -140,7 +140,7 @@ private final class Diary: RunListener {
     private let encoder: TraceEncoder
     private let nodes: NodeDirectory
 
-    init(_ plan: Plan) { (encoder, nodes) = (TraceEncoder(plan), plan.topology.directory) }
+    init(_ plan: Plan) { (encoder, nodes) = (TraceEncoder(plan, masking: plan.secrets), plan.topology.directory) }
 
     func tap(_ taps: inout Taps) {}
 

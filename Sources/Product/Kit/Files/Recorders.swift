@@ -85,7 +85,7 @@ final class TraceRecorder: Recorder {
 
     init(_ file: OutputFile, plan: Plan) {
         self.file = file
-        encoder = TraceEncoder(plan)
+        encoder = TraceEncoder(plan, masking: plan.secrets)
         file.write(encoder.header)
     }
 

@@ -34,7 +34,7 @@ public struct ScenarioFile: Sendable {
         }
         guard objections.isEmpty else { throw SquallError(objections) }
 
-        let outcome = Run.outcome(of: plan) { _ in }
+        let outcome = plan.secrets.masking(Run.outcome(of: plan) { _ in })
         guard !outcome.passed else { return }
         throw SquallError(
             (outcome.interruption.map { [$0.message] } ?? [])

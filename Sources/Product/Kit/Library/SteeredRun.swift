@@ -62,6 +62,8 @@ final class SteeredRun {
 
     var nodeCount: Int { inbox.topology.directory.count }
 
+    func masking(_ problems: [String]) -> [String] { problems.map { scenario.secrets.masking($0) } }
+
     /// The step is due now.
     func add(_ keys: [String: Literal], for node: String) throws(SquallError) {
         stepCount += 1

@@ -63,10 +63,12 @@ public final class World {
         do {
             try Run.guardingAgainstHangs { () throws(SquallError) in try proceed(to: end) }
         } catch {
-            problems = error.problems
-            throw error
+            problems = steered?.masking(error.problems) ?? error.problems
+            throw SquallError(problems)
         }
-        if let broken = steered?.takeBrokenRules(), !broken.isEmpty { throw SquallError(broken) }
+        if let steered, case let broken = steered.takeBrokenRules(), !broken.isEmpty {
+            throw SquallError(steered.masking(broken))
+        }
     }
 
     private func proceed(to end: Instant) throws(SquallError) {

@@ -21,6 +21,7 @@ struct FrameReader {
     }
 
     private let hasRadioFrames: Bool
+    private let secrets: Secrets
     private var frame: Int = 0
     private var radioFrame: Int = 0
     /// By the flow from the client.
@@ -28,7 +29,10 @@ struct FrameReader {
     /// What each node has handed to its radio, and has not yet gone on the air.
     private var queued: [NodeID: [(receiver: NodeID, message: Bytes)]] = [:]
 
-    init(_ topology: Topology) { hasRadioFrames = topology.world?.bluetooth != nil }
+    init(_ plan: Plan) {
+        hasRadioFrames = plan.topology.world?.bluetooth != nil
+        secrets = plan.secrets
+    }
 
     mutating func add(_ record: Record, follows: (NodeID, NodeID) -> Bool) -> [Sighting] {
         switch record.body {
@@ -53,7 +57,7 @@ struct FrameReader {
     }
 
     private func sighting(_ message: Bytes, from record: Record, to receiver: NodeID, frame: String) -> Sighting {
-        let text = WireMessage(.binary, message, from: record.node, at: record.time).text
+        let text = secrets.masking(WireMessage(.binary, message, from: record.node, at: record.time)).text
         return Sighting(sender: record.node, receiver: receiver, frame: frame, text: text, content: message)
     }
 
@@ -87,7 +91,7 @@ struct FrameReader {
             var content = message.content
             if case .request(let request) = utterance { content = "\(content) \(request.body.percentDecoded())" }
             line.recent = line.recent.suffix(63) + [(speaker, segment.end, frame, content)]
-            found.append(sighting(message.text, content, by: speaker, own: side))
+            found.append(sighting(secrets.masking(message).text, content, by: speaker, own: side))
         }
         return found + (segment.flags.contains(.fin) ? [sighting("closes the connection")] : [])
     }

@@ -47,7 +47,7 @@ package final class Story: RunListener {
     private var omitted: Int = 0
 
     package init(of subject: Subject, in plan: Plan) {
-        (self.subject, self.plan, reader) = (subject, plan, FrameReader(plan.topology))
+        (self.subject, self.plan, reader) = (subject, plan, FrameReader(plan))
     }
 
     /// Whether anything about the subject was found.
@@ -79,7 +79,7 @@ package final class Story: RunListener {
                 guard let value = event.value(of: field, symbols),
                     value.count < 4 && !value.isEmpty || !values.contains(value)
                 else { continue }
-                words.append("\(field.name)=\(value.trimmed)")
+                words.append("\(field.name)=\(plan.secrets.masking(value, of: field).trimmed)")
                 values.append(value)
             }
             let told = StoryEntry(.event, words.joined(separator: " "), at: record.time, on: name(record.node))

@@ -1,0 +1,114 @@
+/// Finds the values that follow a secret's name: in a query or form, in JSON at any depth of quoting, in a header, or
+/// in a line of YAML.
+package struct SecretNames: Sendable {
+    /// In lower case, and without `-` or `_`.
+    private static let endings: [[UInt8]] = [
+        "secret", "password", "passwd", "passphrase", "pwd", "token", "authorization", "cookie", "credential",
+        "credentials", "apikey", "accesskey", "privatekey", "secretkey", "masterkey", "xauthkey", "xauth",
+    ].map { Array($0.utf8) }
+
+    /// In YAML: further names of secrets, such as those of parameters.
+    package var inSource: Set<Bytes> = []
+    /// In YAML: names of mappings whose keys are secrets.
+    package var ofMappings: Set<Bytes> = []
+    /// In YAML: names that only look like those of secrets.
+    package var harmless: Set<Bytes> = []
+
+    package init() {}
+
+    /// Whether it is a usual name for a secret, such as `password`, `access_token` or `X-Api-Key`.
+    package func includes(_ name: Bytes) -> Bool {
+        // Most names fail here, and a trace asks about each of them.
+        guard name.count >= 3, name[name.count - 1].lowercased.isOne(of: "tdenlsyh") else {
+            return false
+        }
+        return Self.endings.contains { ending in
+            var unmatched = ending.count
+            var index = name.count
+            while unmatched > 0, index > 0 {
+                index -= 1
+                if name[index] == "-" || name[index] == "_" { continue }
+                guard name[index].lowercased == ending[unmatched - 1] else { return false }
+                unmatched -= 1
+            }
+            return unmatched == 0
+        }
+    }
+
+    func matches(in text: Bytes, _ scope: Secrets.Scope, isKnown: (Bytes) -> Bool) -> [Secrets.Match] {
+        var matches: [Secrets.Match] = []
+        var start = 0
+        while case let sign = text.span.firstIndex(from: start, where: { $0.equal(0x3a) | $0.equal(0x3d) }),
+            sign < text.count
+        {
+            start = sign + 1
+            guard let match = value(afterSignAt: sign, in: text, scope, isKnown: isKnown), !match.range.isEmpty,
+                scope != .known || isKnown(text.slice(match.range))
+            else { continue }
+            start = match.range.upperBound
+            // A line that only names a parameter gives nothing away.
+            let value = text.slice(match.range)
+            if scope == .source, value[0] == "$", value.dropFirst().allSatisfy(Self.isOfName) { continue }
+            matches.append(match)
+        }
+        return matches
+    }
+
+    private func value(afterSignAt sign: Int, in text: Bytes, _ scope: Secrets.Scope, isKnown: (Bytes) -> Bool)
+        -> Secrets.Match?
+    {
+        func upTo(_ stops: StaticString, from start: Int, within length: Int = .max) -> Secrets.Match {
+            let end = start + min(length, text.count - start)
+            return Secrets.Match(range: start..<(text[start..<end].firstIndex { $0.isOne(of: stops) } ?? end))
+        }
+        var nameEnd = sign
+        if sign > 0, text[sign - 1] == "\"" { nameEnd = text.startOfRun(before: sign - 1) { $0 == "\\" } }
+        let name = text.slice(text.startOfRun(before: nameEnd, Self.isOfName)..<nameEnd)
+        let isOfSource = scope == .source && text[sign] == ":"
+        let isSecret =
+            isOfSource ? inSource.contains(name) || includes(name) && !harmless.contains(name) : includes(name)
+        guard isSecret, sign + 1 < text.count else { return nil }
+        if text[sign] == "=" { return text[sign + 1] == "=" ? nil : upTo("&; \"'\\,})]\r\n", from: sign + 1) }
+
+        guard let start = text[(sign + 1)...].firstIndex(where: { $0 != " " }) else { return nil }
+        let isJSON = nameEnd < sign
+        if isJSON || isOfSource, let range = Self.quoted(at: start, in: text) { return Secrets.Match(range: range) }
+        if isOfSource {
+            if text[start] == "{" { return ofMappings.contains(name) ? upTo("", from: start + 1) : nil }
+            if text[start] == "[" { return upTo("]", from: start + 1) }
+            return upTo(text[..<sign].contains { $0.isOne(of: "{[") } ? ",}]" : "", from: start)
+        }
+        if isJSON {
+            guard text[start].isDigit else { return nil }
+            return Secrets.Match(range: upTo(",}] \r\n", from: start).range, quote: text.slice(nameEnd..<sign))
+        }
+        // In a sentence, such as "bad token: it has expired", what follows is no secret.
+        let isHeader = name.contains { $0 == "-" } || ["authorization", "cookie"].contains(name.lowercased)
+        // Only a short one needs its name, to be told from other text.
+        let match = upTo("\"'\\,}\r\n", from: start, within: isHeader ? .max : 16)
+        return isHeader || isKnown(text.slice(match.range)) ? match : nil
+    }
+
+    /// What lies between the quotes that open here. In JSON within JSON, backslashes come before each.
+    private static func quoted(at start: Int, in text: Bytes) -> Range<Int>? {
+        guard let opening = text[start...].firstIndex(where: { $0 != "\\" }), text[opening].isOne(of: "\"'") else {
+            return nil
+        }
+        let escapes = opening - start
+        let closing = (opening + 1..<text.count).first { index in
+            text[index] == text[opening]
+                && (index - text.startOfRun(before: index) { $0 == "\\" }) % (2 * escapes + 2) == escapes
+        }
+        return opening + 1..<(closing.map { $0 - escapes } ?? text.count)
+    }
+
+    private static func isOfName(_ byte: UInt8) -> Bool { byte.isLetter || byte.isDigit || byte == "_" || byte == "-" }
+}
+
+extension Bytes {
+    fileprivate func startOfRun(before end: Int, _ belongs: (UInt8) -> Bool) -> Int {
+        var start = end
+        while start > 0, belongs(self[start - 1]) { start -= 1 }
+        return start
+    }
+}
