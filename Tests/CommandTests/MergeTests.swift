@@ -75,13 +75,15 @@ struct MergeTests {
         try space.squall(line: words + " --shard 2/3 --out edited")
         try space.write(
             space.text("s2/shard.json").replacing("\"version\": 1", with: "\"version\": 2"), to: "newer/shard.json")
+        try space.run(["sh", "-c", "cp -r s2 changed; echo >>changed/report.json"])
         for (folders, message) in [
             ("s1 s3", "shard 2/3 is missing"), ("s1 s2 again s3", "shard 2/3 is given twice, as 's2' and 'again'"),
             ("half s1 s3", "'half' does not belong with 's1': it is shard 2/2, not one of 3; shard 2/3 is missing"),
             ("seeded s1 s3", "'seeded' does not belong with 's1': it ran sweep --seed=5"),
             ("s1 ran s3", "'ran' does not belong with 's1': it ran run a.yaml"),
             ("s1 edited s3", "'edited' does not belong with 's1': the files that it read had other contents"),
-            ("s1 whole s3", "'whole' is no finished shard"), ("s1 reused s3", "the report in 'reused' is not the one"),
+            ("s1 whole s3", "'whole' is no finished shard"), ("s1 reused s3", "'reused' is no finished shard"),
+            ("s1 changed s3", "the report in 'changed' is not the one"),
             ("s1 newer s3", "'newer/shard.json': it has version 2"), ("", "name the folders"),
             ("s1 s2 s3 --out ./s2/", "would replace the shard in 's2'"),
         ] {
@@ -96,6 +98,27 @@ struct MergeTests {
         try space.write(space.text("s/" + file) + "\n", to: "s/" + file)
         #expect(try space.squall(line: "merge s").errors.contains("'s/\(file)' is missing or has changed"))
         #expect(try space.run(["ls", "Reports"]).status != 0)
+    }
+
+    @Test func shardsOfAnotherBuildAreRefused() throws {
+        // A copy is the same build, and one with a byte more is not.
+        try space.run(["sh", "-c", #"cp "$0" copy; cp "$0" other; echo >>other"#, Workspace.fastest])
+        for (program, shard, out) in [
+            (Workspace.fastest, "1/2", "s1"), ("./copy", "2/2", "s2"), ("./other", "2/2", "s3"),
+        ] {
+            try space.run([program, "run", "a.yaml", "--shard", shard, "--out", out])
+        }
+        #expect(try space.squall(line: "merge s1 s2").status == 0)
+        let refused = try space.squall(line: "merge s1 s3")
+        #expect(refused.status == 2 && refused.errors.contains("another build of Squall made it"))
+    }
+
+    @Test func shardsOfTheFirstReleaseMergeAmongThemselves() throws {
+        try space.run(["cp", "-R", "Tests/Compatibility/1/.".inProject, "."])
+        #expect(try space.squall(line: "merge shards/1 shards/2").status == 0)
+        #expect(try space.report().runs.map(\.scenario) == ["scenario"])
+        try space.squall(line: "run scenario.yaml --shard 2/2 --out new")
+        #expect(try space.squall(line: "merge shards/1 new").errors.contains("does not belong with"))
     }
 
     @Test func aFileOutsideItsShardIsNotCopied() throws {

@@ -85,6 +85,15 @@ class SlurmTests(Case):
             self.finish(self.start(*arguments, "--slurm", "2", "--out", "out"), status)
             self.assert_as_one_process(arguments, "out", status)
 
+    def test_secrets_reach_the_tasks_and_no_file(self):
+        arguments = [*SWEEP, "--set", "hub.options.secret=Hu5h 'one'", "--set-env", "api.options.secret=SECRET"]
+        self.finish(self.start(*arguments, "--slurm", "2", "--out", "out", SECRET="Hu5h 'one'"))
+        files = [path for path in (self.folder / "out").rglob("*") if path.is_file()]
+        self.assertLessEqual({"job.sh", "1.log", "shard.json"}, {path.name for path in files})
+        self.assertEqual([path for path in files if b"Hu5h" in path.read_bytes()], [])
+        self.finish(self.start("run", "a.yaml", "--out", "out"))
+        self.assertFalse((self.folder / "out/shards").exists())
+
     def test_a_lost_shard_is_submitted_again(self):
         process, job = self.submit_to_a_closed_partition()
         self.cluster.run("scancel", f"{job}_2")

@@ -7,7 +7,7 @@ import SquallWire
 /// `squall check`
 enum CheckCommand {
     static let protocolName: Option = Option(name: "--protocol", value: "NAME", help: "The protocol to judge")
-    private static let scenario: Option = Option(
+    static let scenario: Option = Option(
         name: "--scenario", value: "FILE", help: "The scenario that made the capture, for its nodes and their options")
     private static let set: Option = Option(
         name: Suite.set.name, value: "NAME=VALUE",
@@ -21,7 +21,7 @@ enum CheckCommand {
         name: "check", summary: "Judge a capture made anywhere by a protocol's rules",
         operands: "CAPTURE --protocol NAME",
         note: "A CAPTURE is pcap or pcapng, which may be gzipped, or - for standard input.",
-        options: [protocolName, set, scenario] + Results.options + [.quiet], perform: perform)
+        options: [protocolName, set, Suite.setFromEnvironment, scenario] + Results.options + [.quiet], perform: perform)
 
     private static func perform(_ arguments: Arguments, protocols: [ProtocolDescription]) throws -> ExitStatus {
         guard arguments.paths.count == 1, let path = arguments.paths.first else {
@@ -40,11 +40,10 @@ enum CheckCommand {
         }
         let facts = outcome.capture ?? CaptureFacts()
         guard facts.connections > 0 else { throw lack(of: description.name, in: path, facts) }
-        // Secrets stay out of reports.
-        let settings = arguments.all(set).map { knowledge == .secrets ? $0.prefix { $0 != "=" } + "=..." : $0 }
+        let settings = try Suite.words(for: Suite.assignments(arguments), variables: Suite.variables(arguments))
         let words =
             [command.name, path, protocolName.name, description.name]
-            + arguments.all(scenario).suffix(1).flatMap { [scenario.name, $0] } + settings.flatMap { [set.name, $0] }
+            + arguments.all(scenario).suffix(1).flatMap { [scenario.name, $0] } + settings
         let run = RunReport(
             id: id, file: path, plan: plan, outcome: outcome, files: [],
             arguments: words.shellLine,
@@ -107,13 +106,18 @@ enum CheckCommand {
         if !given.isEmpty, let missing = wanted.first(where: { given[$0]?.isEmpty != false }) {
             throw UsageError("signatures need all of \(wanted.joined(separator: ", ")); add --set \(missing)=VALUE")
         }
+        for (name, value) in given {
+            KnownSecrets.add(setting: name, values: [])
+            try Suite.requireGiven(name, value)
+        }
         let options = JSON.object(given.map { JSON.Member(Bytes($0), JSON($1.replacing("$", with: "$$"))) })
         let nodes: JSON = [
             "server": ["role": JSON(server.name), "count": JSON(limits.servers), "options": options],
             "client": ["role": JSON(client.name), "count": JSON(limits.clients)],
         ]
         let text = (["protocol": JSON(description.name), "duration": "1s", "nodes": nodes] as JSON).encoded().text
-        let read = try Manuscript(text: text, files: [:]).scenario(protocols)
+        let hidden = try Suite.variables(arguments).keys.sorted().compactMap { given[$0] }
+        let read = try Manuscript(text: text, files: [:], secrets: hidden).scenario(protocols)
         guard let plan = read.plan else {
             throw UsageError("--set: " + read.diagnostics.map(\.message).joined(separator: "; "))
         }

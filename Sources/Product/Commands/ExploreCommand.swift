@@ -18,7 +18,10 @@ enum ExploreCommand {
 
     static let command: Command = Command(
         name: "explore", summary: "Search seeds and random faults for failures, and shrink each to a short scenario",
-        options: [seeds, budget, seed, first, shrink, Crew.jobs, shard, Slurm.option, Suite.set, Results.out, .quiet],
+        options: [
+            seeds, budget, seed, first, shrink, Crew.jobs, shard, Slurm.option, Suite.set, Suite.setFromEnvironment,
+            Results.out, .quiet,
+        ],
         perform: perform)
 
     private static func perform(_ arguments: Arguments, protocols: [ProtocolDescription]) throws -> ExitStatus {

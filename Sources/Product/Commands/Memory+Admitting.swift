@@ -4,6 +4,18 @@ import SquallKit
 extension Memory {
     private static let ofProcess: Memory = Memory()
 
+    /// A worker has used up the memory.
+    struct Exhausted: Error, CustomStringConvertible {
+        var description: String {
+            "out of memory, of which there is \(ofProcess.available) here; lower 'count', 'size' or --jobs, "
+                + "or use a larger machine"
+        }
+    }
+
+    static func watch(exitingWith status: Int32) {
+        ofProcess.exitWhenExhausted(saying: "squall: error: \(Exhausted())\n", status: status)
+    }
+
     /// Says so before a run starts, since the kernel would end it without a word.
     static func admit(_ plans: [Plan]) throws(UsageError) {
         guard let plan = plans.max(by: { $0.topology.directory.count < $1.topology.directory.count }) else { return }

@@ -15,11 +15,12 @@ enum MergeCommand {
         let shards = try FinishedShard.completeSet(in: paths)
         let reports = try shards.map { try $0.report() }
         let isSweep = reports[0]["sweep"] != nil
-        let folder = try Results.folder(arguments, claiming: isSweep ? SweepCommand.files : Results.names)
-        if let shard = shards.first(where: { $0.folder.real?.text == folder.path.real?.text }) {
+        if let shard = shards.first(where: { $0.folder.real?.text == FilePath(ResultFolder.path(arguments)).real?.text }
+        ) {
             throw UsageError(
                 "the merged result would replace the shard in '\(shard.folder.text)'; choose another --out")
         }
+        let folder = try Results.folder(arguments, claiming: isSweep ? SweepCommand.files : Results.names)
         guard !isSweep else { return try SweepCommand.publish(sweep(of: shards, reports), to: folder) }
 
         let (report, junit) =
@@ -67,7 +68,7 @@ enum MergeCommand {
         for file in files { try shards[file.shard].copy(file.source, to: file.destination, in: folder) }
         for (shard, report) in zip(shards, reports) {
             for exploration in report["explorations"].list where !exploration["findings"].list.isEmpty {
-                let traces = "shrunk/" + Explorer.traceFolder(of: exploration["scenario"].words)
+                let traces = Explorer.folderName + "/" + Explorer.traceFolder(of: exploration["scenario"].words)
                 for name in (try? Disk.names(in: shard.folder.appending(traces).text)) ?? [] {
                     try shard.copy("\(traces)/\(name)", to: "\(traces)/\(name)", in: folder)
                 }

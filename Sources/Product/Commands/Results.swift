@@ -47,10 +47,8 @@ struct Results {
         folder = try Self.folder(arguments, claiming: Self.names + orders.flatMap(\.files))
     }
 
-    static func folder(_ arguments: Arguments, claiming files: [String]) throws(FileError) -> OutputFolder {
-        let path = arguments.all(out).last ?? "Reports/latest"
-        try FolderLock.hold(path)
-        return try OutputFolder(path, claiming: files)
+    static func folder(_ arguments: Arguments, claiming files: [String]) throws -> OutputFolder {
+        try ResultFolder.open(arguments, claiming: files)
     }
 
     /// Writes report.json, all that is drawn from it alone, and these. If one cannot be written, none is replaced.

@@ -8,7 +8,7 @@ enum ServeCommand {
         operands: "FILE --listen NODE=[HOST:]PORT", note: "It runs for the scenario's duration, or until Ctrl-C.",
         options: [
             WiringOptions.listen, WiringOptions.certificate, WiringOptions.key, WiringOptions.target, WiringOptions.tls,
-            Suite.seed, Suite.set,
+            Suite.seed, Suite.set, Suite.setFromEnvironment,
         ]
             + RunOrder.options + Results.options, perform: perform)
 

@@ -21,6 +21,8 @@ extension Squall {
         signal(SIGXFSZ, SIG_IGN)
         Terminal.reserveDescriptors()
         preferHugeHeap()
+        let isWorker = CommandLine.arguments.dropFirst().first == WorkerLoop.name
+        Memory.watch(exitingWith: isWorker ? WorkerLoop.outOfMemory : ExitStatus.badInput.rawValue)
         do {
             let status = try perform(CommandLine.arguments, protocols: protocols)
             try Terminal.checkOutput()
@@ -32,7 +34,8 @@ extension Squall {
             raise(interrupted.number)
             exit(128 + interrupted.number)
         } catch {
-            Terminal.errors.write(["squall: " + Terminal.errors.styled("error:", .bad) + " " + "\(error)".printable])
+            let message = KnownSecrets.masking("\(error)").printable
+            Terminal.errors.write(["squall: " + Terminal.errors.styled("error:", .bad) + " " + message])
             exit(ExitStatus.badInput.rawValue)
         }
     }
@@ -69,7 +72,7 @@ extension Squall {
         if arguments.has(.quiet) { Terminal.hush() }
         var status = ExitStatus.badInput
         defer { if status != .passed { Terminal.speakUp() } }
-        status = try command.perform(arguments, protocols)
+        status = try ResultFolder.tidying(after: command, arguments) { try command.perform(arguments, protocols) }
         return status
     }
 }

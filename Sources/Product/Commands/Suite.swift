@@ -1,3 +1,4 @@
+import Glibc
 import SquallCore
 import SquallKit
 import SquallScenario
@@ -8,10 +9,15 @@ struct Suite {
     static let set: Option = Option(
         name: "--set", value: "NAME=VALUE",
         help: "Give a parameter, or a path such as hub.link, this value; may be repeated")
+    static let setFromEnvironment: Option = Option(
+        name: "--set-env", value: "NAME=VARIABLE",
+        help: "The same, for a secret that this environment variable holds; may be repeated")
 
     let scenarios: [Scenario]
     /// As `--seed` and `--set` have set it up.
     let loader: ScenarioLoader
+    /// For each name that `--set-env` gives a value, the variable.
+    private let variables: [String: String]
 
     init(
         _ arguments: Arguments, paths: [String]? = nil, protocols: [ProtocolDescription], allowsOpenEnd: Bool = false,
@@ -21,13 +27,25 @@ struct Suite {
         guard !paths.isEmpty else {
             throw UsageError("name a scenario file or a folder of them; see squall --help")
         }
-        var loader = ScenarioLoader(protocols: protocols, read: read)
+        var loader = ScenarioLoader(protocols: protocols) { path in
+            ResultFolder.note(input: path)
+            return try read(path)
+        }
         loader.allowsOpenEnd = allowsOpenEnd
         loader.seed = try arguments.value(Self.seed, "a whole number from 0") { UInt64($0) }
         loader.parameters = try Self.assignments(arguments)
+        let variables = try Self.variables(arguments)
+        loader.secrets = variables.keys.sorted().compactMap { loader.parameters[$0] }
         self.loader = loader
+        self.variables = variables
 
-        scenarios = try loader.load(allAt: paths)
+        let scenarios = try loader.load(allAt: paths)
+        self.scenarios = scenarios
+        KnownSecrets.add(of: scenarios)
+        for (name, value) in loader.parameters where scenarios.contains(where: { $0.isSecret(setting: name) }) {
+            KnownSecrets.add(setting: name, values: [])
+            try Self.requireGiven(name, value)
+        }
 
         for name in loader.parameters.keys.sorted() where isSound {
             let objections = scenarios.compactMap { $0.objection(toSetting: name) }
@@ -38,16 +56,49 @@ struct Suite {
         }
     }
 
-    /// The arguments that read this one scenario as it was read here.
+    /// The arguments that read this one scenario as it was read here, once its secrets are put in.
     func words(for scenario: Scenario, seed: UInt64?) -> [String] {
         let assignments = loader.parameters.filter { scenario.objection(toSetting: $0.key) == nil }
         return [scenario.path.hasPrefix("-") ? "./" + scenario.path : scenario.path]
             + (seed.map { [Self.seed.name, String($0)] } ?? [])
-            + assignments.sorted { $0.key < $1.key }.flatMap { [Self.set.name, "\($0.key)=\($0.value)"] }
+            + Self.words(for: assignments, variables: variables)
     }
 
+    /// A secret is named, and left out.
+    static func words(for assignments: [String: String], variables: [String: String]) -> [String] {
+        assignments.sorted { $0.key < $1.key }.flatMap { name, value in
+            variables[name].map { [setFromEnvironment.name, "\(name)=\($0)"] }
+                ?? [set.name, KnownSecrets.shown(name, value)]
+        }
+    }
+
+    /// Those of `--set` and `--set-env`.
     static func assignments(_ arguments: Arguments) throws(UsageError) -> [String: String] {
-        Dictionary(try arguments.assignments(set)) { _, later in later }
+        var values = Dictionary(try arguments.assignments(set)) { _, later in later }
+        for (name, variable) in try variables(arguments).sorted(by: { $0.key < $1.key }) {
+            guard values[name] == nil else {
+                throw UsageError("'\(name)' is given by --set and by --set-env; keep one")
+            }
+            // What was typed is not quoted, since a `$` too many makes it the secret itself.
+            guard let value = getenv(variable).map({ String(cString: $0) }), !value.isEmpty else {
+                throw UsageError(
+                    "--set-env \(name): that environment variable is empty or not set; set it, and write its name without $"
+                )
+            }
+            values[name] = value
+            KnownSecrets.add(setting: name, values: [value])
+        }
+        return values
+    }
+
+    static func variables(_ arguments: Arguments) throws(UsageError) -> [String: String] {
+        Dictionary(try arguments.assignments(setFromEnvironment)) { _, later in later }
+    }
+
+    /// A command that was copied from a report must not run with the placeholder for a secret.
+    static func requireGiven(_ name: String, _ value: String) throws(UsageError) {
+        guard Secrets.isPlaceholder(value) else { return }
+        throw UsageError("the secret '\(name)' is left out; put it in place of '\(value)', or use --set-env")
     }
 
     var isSound: Bool { scenarios.allSatisfy { $0.plan != nil } }

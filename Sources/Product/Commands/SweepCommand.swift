@@ -6,7 +6,7 @@ import SquallReport
 enum SweepCommand {
     private static let seed: Option = Option(
         name: Suite.seed.name, value: "N", help: "Start with this seed in place of the scenario's")
-    private static let dryRun: Option = Option(name: "--dry-run", help: "Check the grid and count its runs")
+    static let dryRun: Option = Option(name: "--dry-run", help: "Check the grid and count its runs")
     private static let tableName: String = "sweep.csv"
     static let files: [String] = Results.names + [tableName]
 
@@ -14,7 +14,8 @@ enum SweepCommand {
         name: "sweep", summary: "Run a scenario over a grid of values and seeds, and say how sure each figure is",
         operands: "FILE", note: "A NAME is a parameter, or a path such as hub.options.send_buffer or viewer.link.loss.",
         options: Grid.options + [
-            seed, Suite.set, Experiment.metric, dryRun, Crew.jobs, Shard.option(for: "run"), Slurm.option, Results.out,
+            seed, Suite.set, Suite.setFromEnvironment, Experiment.metric, dryRun, Crew.jobs, Shard.option(for: "run"),
+            Slurm.option, Results.out,
             .quiet,
         ], perform: perform)
 
@@ -28,11 +29,11 @@ enum SweepCommand {
         }
 
         let folder = try Results.folder(arguments, claiming: files)
-        let work = Work(command, arguments, inputs: experiment.fingerprint)
+        let work = try Work(command, arguments, inputs: experiment.fingerprint)
         if let slurm = try Slurm(work, arguments, in: folder) { return try slurm.carryOut() }
         // A search need not come near its far end.
         if experiment.grid.searched == nil { try Memory.admit([experiment.largest]) }
-        let journal = try Journal(of: experiment.fingerprint, shard, in: folder)
+        let journal = try Journal(of: work, shard, in: folder)
         var sweeper = Sweeper(experiment, schedule, journal)
         if sweeper.finishedCount > 0 { Terminal.output.write(["Resuming after \(sweeper.finishedCount.of("run"))"]) }
         Signals.watch()
@@ -57,7 +58,7 @@ enum SweepCommand {
     }
 
     private static func outline(of experiment: Experiment, runs: Int) -> [String] {
-        let grid = experiment.grid
+        let grid = experiment.grid.shown
         let axes = grid.axes.map { axis in
             let values = axis.coordinates.map(\.value.printable)
             let listed = values.count <= 8 ? values : values.prefix(3) + ["..."] + values.suffix(1)

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallScenario
 
 /// `squall validate`
 enum ValidateCommand {
@@ -10,12 +11,13 @@ enum ValidateCommand {
 
     static let command: Command = Command(
         name: "validate", summary: "Check scenarios without running them",
-        options: [resolved, forServe, Suite.seed, Suite.set, .quiet]
+        options: [resolved, forServe, Suite.seed, Suite.set, Suite.setFromEnvironment, .quiet]
     ) { arguments, protocols in
         let suite = try Suite(arguments, protocols: protocols, allowsOpenEnd: arguments.has(forServe))
         suite.printDiagnostics()
         if arguments.has(resolved) {
-            Terminal.output.write(suite.scenarios.compactMap(\.resolved).joined(separator: "---\n"))
+            Terminal.output.write(
+                try suite.scenarios.compactMap(Manuscript.resolvedWithoutSecrets).joined(separator: "---\n"))
         } else {
             Terminal.output.write(
                 suite.scenarios.map { scenario in

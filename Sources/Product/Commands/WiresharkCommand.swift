@@ -32,7 +32,8 @@ enum WiresharkCommand {
             if file.isOfProfile, Disk.exists(profile.appending(name).text) {
                 kept.append(name)
             } else {
-                try OutputFolder((file.isOfProfile ? profile : plugin).text, claiming: [name]).write(contents, to: name)
+                let place = file.isOfProfile ? profile : plugin
+                try OutputFolder(place.text, claiming: [], replacingEdited: true).write(contents, to: name)
             }
         }
         let setting = chosen.map { "WIRESHARK_CONFIG_DIR=\($0.shellQuoted) " } ?? ""

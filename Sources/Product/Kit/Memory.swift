@@ -1,3 +1,4 @@
+import CWatchdog
 import Glibc
 import SquallCore
 
@@ -15,8 +16,10 @@ package struct Memory: Sendable {
     private static var usualForANode: Int { 5 << 10 }
 
     package let available: ByteCount
+    /// The same, leaving out the limit on addresses.
+    private let resident: Int
 
-    /// The least of the machine's memory with its swap, `ulimit -v`, and the limits of the process's control groups.
+    /// The least of the machine's memory with its swap, `ulimit -v` and `-m`, and the limits of the process's control groups.
     /// `read` gives a file's text, or nil.
     package init(read: (String) -> String? = { (try? Disk.read($0)).map { String(decoding: $0, as: UTF8.self) } }) {
         func words(after label: String, in file: String) -> [Substring] {
@@ -32,10 +35,19 @@ package struct Memory: Sendable {
             let file = (["/sys/fs/cgroup"] + group.prefix(depth) + ["memory.max"]).joined(separator: "/")
             return words(after: "", in: file).first.flatMap { Int($0) }
         }
-        var addresses = rlimit()
-        getrlimit(Int32(RLIMIT_AS.rawValue), &addresses)
+        func limit(_ resource: __rlimit_resource) -> Int {
+            var limit = rlimit()
+            getrlimit(Int32(resource.rawValue), &limit)
+            return Int(clamping: limit.rlim_cur)
+        }
         let physical = (groupLimits + [amount("MemTotal:")].compactMap { $0 }).min().map { $0 + swap }
-        available = ByteCount(min(physical ?? .max, Int(clamping: addresses.rlim_cur)))
+        resident = min(physical ?? .max, limit(__RLIMIT_RSS))
+        available = ByteCount(min(resident, limit(RLIMIT_AS)))
+    }
+
+    /// Has the process print this and exit once its memory is used up. That is a little before the kernel would end it.
+    package func exitWhenExhausted(saying message: String, status: Int32) {
+        squall_guard_memory(resident - resident / 32, message, status)
     }
 
     package func fit(ofNodes count: Int) -> Fit {

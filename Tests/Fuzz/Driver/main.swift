@@ -32,7 +32,7 @@ guard let target = Chosen.target, CommandLine.argc > 2 else {
 }
 if case let corpus = CommandLine.arguments[2], Disk.isFolder(corpus) {
     for seed in try target.seeds().enumerated() {
-        try OutputFolder(corpus, claiming: []).replace("seed-\(seed.offset)", with: seed.element)
+        try OutputFolder(corpus, claiming: []).write(seed.element, to: "seed-\(seed.offset)")
     }
 }
 // The target's name is left out.

@@ -24,6 +24,9 @@ extension Grid {
             varied = try Self.axes(Self.vary, arguments, scenario)
             searched = try Self.axes(Self.search, arguments, scenario).first
         }
+        for axis in axes where scenario.isSecret(setting: axis.name) {
+            KnownSecrets.add(setting: axis.name, values: axis.coordinates.map(\.value))
+        }
         var named = Set(pinned)
         if let twice = axes.first(where: { !named.insert($0.name).inserted }) {
             throw UsageError("'\(twice.name)' is given values twice; keep one --vary, --search or --set for it")
@@ -44,6 +47,7 @@ extension Grid {
         try arguments.assignments(option).map { name, values throws(UsageError) in
             if let objection = scenario.objection(toSetting: name) { throw UsageError("\(option.name): \(objection)") }
             let items = values.split(separator: ",", omittingEmptySubsequences: false).map(String.init)
+            if scenario.isSecret(setting: name) { KnownSecrets.add(setting: name, values: items) }
             do throws(Misreading) {
                 return try Axis(name, spelt: items)
             } catch {

@@ -9,6 +9,8 @@ final class Explorer {
     private struct OutOfTime: Error {}
 
     private(set) var explorations: [Exploration] = []
+    /// By the name of a finding, the parameters that its scenario must be given.
+    private var missingSecrets: [String: [String]] = [:]
     private let protocols: [ProtocolDescription]
     private let crew: Crew
     private let folder: OutputFolder
@@ -23,6 +25,8 @@ final class Explorer {
         (self.protocols, self.crew, self.folder) = (protocols, crew, folder)
         (self.shrinkTime, self.stopsAtFirst, progress) = (shrinkTime, stopsAtFirst, Progress(total: total))
     }
+
+    static var folderName: String { "shrunk" }
 
     /// Relative to the shrunk scenarios.
     static func traceFolder(of id: String) -> String { "traces/" + id }
@@ -56,9 +60,8 @@ final class Explorer {
         }
         crew.dismiss()
         try writeReports()
-        progress.finish(
-            explorations.count - 1, lines: ExplorationSummary(current, took: searched ?? .now - start, in: folder).lines
-        )
+        let summary = ExplorationSummary(current, took: searched ?? .now - start, in: folder, needing: missingSecrets)
+        progress.finish(explorations.count - 1, lines: summary.lines)
         try result.get()
     }
 
@@ -97,7 +100,7 @@ final class Explorer {
         var finding = Finding(symptom, name: name)
         finding.seeds = [seed]
         current.findings.append(finding)
-        for (path, contents) in manuscript.files { try folder.replace("shrunk/" + path, with: contents) }
+        for (path, contents) in manuscript.files { try folder.write(contents, to: "\(Self.folderName)/\(path)") }
         try keep(manuscript.unfolded(seed: seed, protocols), showing: symptom, for: current.findings.count - 1)
         try writeReports()
     }
@@ -112,11 +115,17 @@ final class Explorer {
         let result = Result {
             // What has hung once needs less of the benefit of the doubt.
             let patience: Interval = finding.symptom.kind == .hang ? .milliseconds(250) : .seconds(2)
+            shown = try madeUpIfAlike(shown, patience: patience)
             shrinker = try Shrinker(shown, showing: finding.symptom, protocols) { [crew, progress] candidate, limit in
-                try crew.run(candidate, Errand(patience: patience, workLimit: limit)) {
-                    try Signals.checkAfterReporting()
-                    guard .now < deadline else { throw OutOfTime() }
-                    progress.show("shrinking \(finding.name): \(candidate.stepCount.of("step"))")
+                do {
+                    return try crew.run(candidate, Errand(patience: patience, workLimit: limit)) {
+                        try Signals.checkAfterReporting()
+                        guard .now < deadline else { throw OutOfTime() }
+                        progress.show("shrinking \(finding.name): \(candidate.stepCount.of("step"))")
+                    }
+                } catch let error as Memory.Exhausted {
+                    // Only this edit is at fault.
+                    return Trial(Symptom(.invalid, error.description))
                 }
             }
             current.findings[index].witness.isMinimal = try shrinker?.shrink() ?? false
@@ -128,9 +137,24 @@ final class Explorer {
         try writeReports()
     }
 
+    /// With made-up secrets, a shrunk scenario runs as it is. They will not do where, say, a token was signed with one.
+    private func madeUpIfAlike(_ manuscript: Manuscript, patience: Interval) throws -> Manuscript {
+        guard let madeUp = manuscript.withMadeUpSecrets(protocols) else { return manuscript }
+        let trials = try [manuscript, madeUp].map { candidate in
+            try crew.run(candidate, Errand(patience: patience)) { try Signals.checkAfterReporting() }
+        }
+        let subjects = trials.map { $0.symptoms.map(\.subject) }
+        let isAlike =
+            subjects[0] == subjects[1] && trials[0].work == trials[1].work
+            && Set(trials[0].reached) == Set(trials[1].reached)
+        return isAlike ? madeUp : manuscript
+    }
+
     private func keep(_ manuscript: Manuscript, showing symptom: Symptom, for index: Int) throws {
-        let (finding, path) = (current.findings[index], "shrunk/\(current.findings[index].name).yaml")
-        try folder.replace(path, with: Bytes(manuscript.titled(symptom.subject, description: symptom.message).text))
+        let (finding, path) = (current.findings[index], "\(Self.folderName)/\(current.findings[index].name).yaml")
+        let written = manuscript.withoutSecrets(protocols)
+        missingSecrets[finding.name] = written.missingSecrets
+        try folder.write(Bytes(written.titled(symptom.subject, description: symptom.message).text), to: path)
         current.findings[index].witness.files = [path] + finding.witness.files.dropFirst()
         current.findings[index].witness.steps = manuscript.stepCount
         current.findings[index].witness.nodes = manuscript.scenario(protocols).plan?.topology.directory.count ?? 0
@@ -138,7 +162,7 @@ final class Explorer {
 
     /// A run that kills its process leaves no files.
     private func exhibit(_ manuscript: Manuscript, for index: Int) throws {
-        let (symptom, id) = (current.findings[index].symptom, "shrunk/" + current.findings[index].name)
+        let (symptom, id) = (current.findings[index].symptom, "\(Self.folderName)/\(current.findings[index].name)")
         guard symptom.kind != .crash, symptom.kind != .hang, let plan = manuscript.scenario(protocols).plan else {
             return
         }
@@ -148,7 +172,7 @@ final class Explorer {
             manuscript.titled(symptom.subject), Errand(exhibit: (folder.path.text, id, symptom.subject))
         ) {}
         guard trial.symptoms.isEmpty else { return }
-        try folder.replace(id + "/story.txt", with: Bytes(trial.story.lines.map { $0 + "\n" }.joined()))
+        try folder.write(Bytes(trial.story.lines.map { $0 + "\n" }.joined()), to: id + "/story.txt")
         current.findings[index].witness.story = trial.story.lines
         current.findings[index].witness.sequence = trial.story
         current.findings[index].witness.files +=

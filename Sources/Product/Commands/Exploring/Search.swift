@@ -24,7 +24,7 @@ struct Search {
     private static var stint: Duration { .milliseconds(100) }
 
     private let start: ContinuousClock.Instant = .now
-    private let manuscript: (text: String, files: [String: Bytes])
+    private let manuscript: Manuscript.Source
     private let order: Order
     private let crew: Crew
     private var started: Int = 0
@@ -36,7 +36,7 @@ struct Search {
     private var originals: [Int: Trial] = [:]
 
     init(_ manuscript: Manuscript, _ order: Order, _ crew: Crew) {
-        (self.manuscript, self.order, self.crew) = ((manuscript.text, manuscript.files), order, crew)
+        (self.manuscript, self.order, self.crew) = (manuscript.source, order, crew)
     }
 
     var isOver: Bool { crew.isIdle && finished.isEmpty && returned.isEmpty && !hasMore }

@@ -33,7 +33,7 @@ struct FinishedShard {
             "report": JSON(Fingerprint(report.span).hex),
             "files": .object(files.distinct.map { JSON.Member(Bytes($0), seal(of: $0, in: folder.path)) }),
         ]
-        try folder.replace(receiptName, with: JSONReport.encode(receipt))
+        try folder.write(JSONReport.encode(receipt), to: receiptName)
     }
 
     /// A capture may have gigabytes, so its size stands for it.
@@ -104,10 +104,9 @@ struct FinishedShard {
     func copy(_ source: String, to destination: String, in output: OutputFolder) throws(FileError) {
         let path = folder.appending(source)
         guard let real = path.real else { throw FileError(cannot: "read", path.text) }
-        guard real.components.starts(with: folder.real?.components ?? [""]), !destination.hasPrefix("/"),
-            !FilePath(destination).components.contains("..")
+        guard real.components.starts(with: folder.real?.components ?? [""]), FilePath(destination).staysWithin
         else { throw FileError(cannot: "copy", path.text, because: "it lies outside its shard") }
-        let file = try OutputFolder(output.path.text, claiming: [destination]).create(destination)
+        let file = try output.create(destination)
         try Disk.read(real.text) { file.write(Bytes(Array($0))) }
         try file.commit()
     }

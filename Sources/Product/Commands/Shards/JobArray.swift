@@ -7,9 +7,9 @@ struct JobArray {
     /// Nil for the local one.
     let cluster: String?
 
-    /// `options` are those of `sbatch`.
-    static func submit(_ script: String, options: [String]) throws -> JobArray {
-        let lines = try run(["sbatch", "--parsable"] + options + [script])
+    /// `options` are those of `sbatch`. `variables` are added to the environment that it hands on.
+    static func submit(_ script: String, options: [String], variables: [String]) throws -> JobArray {
+        let lines = try run(["sbatch", "--parsable"] + options + [script], variables: variables)
         // Warnings may come before the answer, which is `ID` or `ID;CLUSTER`.
         for parts in lines.reversed().map({ $0.split(separator: ";") }) {
             if let id = parts.first.flatMap({ Int($0) }) {
@@ -38,10 +38,10 @@ struct JobArray {
 
     private var place: [String] { cluster.map { ["--clusters=\($0)"] } ?? [] }
 
-    @discardableResult private static func run(_ words: [String]) throws -> [String] {
+    @discardableResult private static func run(_ words: [String], variables: [String] = []) throws -> [String] {
         // A user's defaults for these two could hide the job, or ask a question.
         let environment = ChildProcess.environment.filter { !$0.hasPrefix("SQUEUE_") && !$0.hasPrefix("SCANCEL_") }
-        let process = try ChildProcess(words[0], words, environment: environment)
+        let process = try ChildProcess(words[0], words, environment: variables + environment)
         var output = Bytes()
         while let more = process.read() { output.append(more) }
         let lines = output.text.split(whereSeparator: \.isNewline).map(String.init)

@@ -9,6 +9,8 @@ struct Slurm {
     static let option: Option = Option(
         name: "--slurm", value: "N", help: "Run N shards as a job array on Slurm, and merge them")
 
+    static var folderName: String { "shards" }
+
     private static var attempts: Int { 3 }
     /// How long a controller may be out of reach, as while it restarts.
     private static var patience: Duration { .seconds(300) }
@@ -34,12 +36,34 @@ struct Slurm {
         guard !arguments.has(Shard.option()) else {
             throw UsageError("--slurm gives out the shards; leave out --shard")
         }
-        let path = (output.path.real ?? output.path).appending("shards").text
+        let path = (output.path.real ?? output.path).appending(Self.folderName).text
         guard !path.unicodeScalars.contains("\\") else {
             throw UsageError("Slurm cannot name logs in a folder with a backslash; choose another --out")
         }
         (self.work, self.arguments, self.count, cores) = (work, arguments, count, try arguments.count(Crew.jobs) ?? 1)
+        // Through a link, the tasks and their logs would write elsewhere.
+        let places = [path] + (1...count).flatMap { ["\(path)/\($0)", "\(path)/\($0).log"] }
+        if let link = places.first(where: Disk.isLink) { throw FileError.inTheWay(link, "it is a link") }
         folder = try OutputFolder(path, claiming: [Self.scriptName, Self.ticketName])
+    }
+
+    /// Those of an earlier array, with their logs, unless it is yet to be merged.
+    static func removeShards(in output: OutputFolder) throws(FileError) {
+        let shards = try OutputFolder(output.path.appending(folderName).text, claiming: [])
+        guard !Disk.isLink(shards.path.text), shards.isUsed, !Disk.exists(shards.path.appending(ticketName).text) else {
+            return
+        }
+        let tasks = try Disk.names(in: shards.path.text).filter { Int($0) != nil }.map {
+            shards.path.appending($0).text
+        }
+        for place in tasks + [shards.path.text] where !Disk.isLink(place) {
+            let folder = try OutputFolder(place, claiming: [])
+            guard folder.isUsed else { continue }
+            try folder.setAside { _ in false }
+            try folder.settle()
+            if tasks.contains(place), !Disk.isLink(place + ".log") { unlink(place + ".log") }
+            rmdir(place)
+        }
     }
 
     func carryOut() throws -> ExitStatus {
@@ -95,6 +119,18 @@ struct Slurm {
         }
     }
 
+    /// The words of a task for a shell. One that holds a secret is a variable there, which reaches it through `sbatch`.
+    private var handover: (words: [String], variables: [String]) {
+        var variables: [String] = []
+        let words = zip(Work.words(of: arguments), work.arguments).map { word, shown in
+            guard word != shown else { return word.shellQuoted }
+            let name = "SQUALL_ARGUMENT_\(variables.count + 1)"
+            variables.append("\(name)=\(word)")
+            return "\"${\(name):?}\""
+        }
+        return (words, variables)
+    }
+
     /// `sbatch` reads directives only up to the first command, and all that a user wrote is quoted after that.
     private var script: String {
         let (directory, program) = (FilePath(".").real?.text ?? ".", FilePath(Executable.link).real?.text ?? "squall")
@@ -102,7 +138,7 @@ struct Slurm {
             #!/bin/sh
             cd \(directory.shellQuoted) || exit 2
             exec \([program, work.command].shellLine) --jobs \(cores) --shard "$SLURM_ARRAY_TASK_ID/\(count)" \\
-                --out \(folder.path.text.shellQuoted)/"$SLURM_ARRAY_TASK_ID" \(work.arguments.shellLine)
+                --out \(folder.path.text.shellQuoted)/"$SLURM_ARRAY_TASK_ID" \(handover.words.joined(separator: " "))
 
             """
     }
@@ -111,13 +147,15 @@ struct Slurm {
         try Signals.check(leaving: Self.remains)
         let logs = folder.path.text.unicodeScalars.map { $0 == "%" ? "%%" : String($0) }.joined() + "/%a.log"
         let indices = tasks.count == count ? "1-\(count)" : tasks.map(String.init).joined(separator: ",")
+        let variables = handover.variables
+        let needsEnvironment = !variables.isEmpty || arguments.has(Suite.setFromEnvironment)
         let array = try JobArray.submit(
             folder.path.appending(Self.scriptName).text,
             options: [
                 "--job-name=squall-\(work.command)", "--array=\(indices)", "--cpus-per-task=\(cores)",
                 "--output=\(logs)",
                 "--open-mode=append",
-            ])
+            ] + (needsEnvironment ? ["--export=ALL"] : []), variables: variables)
         let record = JSON(members: [
             "version": JSON(Self.ticketVersion), "squall": JSON(work.version), "key": JSON(key), "job": JSON(array.id),
             "cluster": array.cluster.map { JSON($0) },

@@ -12,10 +12,11 @@ final class Journal {
     private let path: String
     private let stream: UnsafeMutablePointer<FILE>
 
-    init(of experiment: Fingerprint, _ shard: Shard, in folder: OutputFolder) throws(FileError) {
-        let key = Fingerprint("\(Executable.stamp) \(experiment.hex) \(shard)")
+    init(of work: Work, _ shard: Shard, in folder: OutputFolder) throws(FileError) {
+        let key = Fingerprint("\(Executable.stamp) \(work.inputs) \(shard)")
         path = folder.path.appending(".sweep-v\(Self.version)-\(key.hex).jsonl").text
-        guard let stream = fopen(path, "a+e") else { throw FileError(cannot: "write", path) }
+        let descriptor = open(path, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0o666)
+        guard descriptor >= 0, let stream = fdopen(descriptor, "a+") else { throw FileError(cannot: "write", path) }
         self.stream = stream
     }
 

@@ -1,20 +1,23 @@
 import SquallCore
 import SquallKit
 import SquallReport
+import SquallScenario
 
 /// Has the workers make the runs of a sweep that its journal lacks.
 struct Sweeper {
     private let experiment: Experiment
+    private let shownGrid: Grid
     private let schedule: Schedule
     private let journal: Journal
     private var points: [Int: Sweep.Point] = [:]
     private var finished: Set<Int> = []
     private var waiting: Fifo<Int> = Fifo()
     /// The one that was needed last. The runs of a point come one after another.
-    private var manuscript: (point: Int, text: String, files: [String: Bytes]) = (-1, "", [:])
+    private var manuscript: (point: Int, source: Manuscript.Source) = (-1, Manuscript.Source())
 
     init(_ experiment: Experiment, _ schedule: Schedule, _ journal: Journal) {
         (self.experiment, self.schedule, self.journal) = (experiment, schedule, journal)
+        shownGrid = experiment.grid.shown
         for run in schedule.firstRuns { waiting.append(run) }
         journal.replay { take($1, ofRun: $0) }
     }
@@ -48,10 +51,9 @@ struct Sweeper {
 
     private mutating func job(forRun run: Int) throws -> Crew.Job {
         if case let point = run / seedCount, point != manuscript.point {
-            let next = try experiment.manuscript(ofPoint: point)
-            manuscript = (point, next.text, next.files)
+            manuscript = (point, try experiment.manuscript(ofPoint: point).source)
         }
-        var job = Crew.Job((manuscript.text, manuscript.files), Errand(seed: seed(ofRun: run), yield: .figures))
+        var job = Crew.Job(manuscript.source, Errand(seed: seed(ofRun: run), yield: .figures))
         job.number = run
         return job
     }
@@ -61,7 +63,7 @@ struct Sweeper {
         let index = run / seedCount
         var point =
             points.removeValue(forKey: index)
-            ?? Sweep.Point(index: index, coordinates: experiment.grid.coordinates(ofPoint: index))
+            ?? Sweep.Point(index: index, coordinates: shownGrid.coordinates(ofPoint: index))
         let failures = trial.symptoms.filter { $0.kind != .should }
         point.add(
             [Sweep.Run(seed: seed(ofRun: run), digest: trial.digest, failures: failures, metrics: trial.metrics)],

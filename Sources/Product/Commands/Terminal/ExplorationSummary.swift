@@ -6,8 +6,12 @@ struct ExplorationSummary {
     private let exploration: Exploration
     private let seconds: Double
     private let folder: OutputFolder
+    /// By the name of a finding, the secrets that its scenario leaves out.
+    private let secrets: [String: [String]]
 
-    init(_ exploration: Exploration, took time: Duration, in folder: OutputFolder) {
+    init(_ exploration: Exploration, took time: Duration, in folder: OutputFolder, needing secrets: [String: [String]])
+    {
+        self.secrets = secrets
         (self.exploration, seconds, self.folder) = (exploration, time / .seconds(1), folder)
     }
 
@@ -51,6 +55,16 @@ struct ExplorationSummary {
             "\(terminal.styled(label, finding.fails ? .bad : .caution)) \(terminal.styled(symptom.subject.printable, .strong)), in \(finding.seeds.count.of("seed"))",
             "  seed \(finding.seeds[0]): \(symptom.message.printable)",
         ] + witness.files.prefix(1).map { "  \(folder.path.appending($0).text.printable) (\(size))" }
-            + witness.story.map { "    " + $0 }
+            + repetition(of: finding) + witness.story.map { "    " + $0 }
+    }
+
+    /// Only where the file does not run as it is.
+    private func repetition(of finding: Finding) -> [String] {
+        guard let file = finding.witness.files.first, let names = secrets[finding.name], !names.isEmpty else {
+            return []
+        }
+        let settings = names.flatMap { [Suite.set.name, "\($0)=\(Secrets.placeholder)"] }
+        let words = ["squall", RunCommand.command.name, folder.path.appending(file).text] + settings
+        return ["  Repeat with: \(words.shellLine)".printable]
     }
 }

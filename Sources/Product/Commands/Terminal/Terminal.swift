@@ -82,9 +82,9 @@ struct Terminal {
     /// `file:line:column: label: message`, then the line with a caret under the place.
     func lines(_ label: String, _ style: Style, _ message: String, at position: SourcePosition) -> [String] {
         // Of a long line, only the part round the place is shown.
-        let skipped = position.column > 120 ? position.column - 60 : 0
+        let skipped = position.caret > 120 ? position.caret - 60 : 0
         let shown = position.excerpt.unicodeScalars.dropFirst(skipped).prefix(160)
-        let indent = String(shown.prefix(position.column - 1 - skipped).map { $0 == "\t" ? "\t" : " " })
+        let indent = String(shown.prefix(position.caret - 1 - skipped).map { $0 == "\t" ? "\t" : " " })
         return [
             styled(position.description.printable + ":", .strong) + " " + styled(label + ":", style) + " "
                 + message.printable,

@@ -6,7 +6,7 @@ import SquallScenario
 /// The workers of one command. It replaces those that die, and tries again what was lost to a signal from outside.
 final class Crew {
     struct Job {
-        let manuscript: (text: String, files: [String: Bytes])
+        let manuscript: Manuscript.Source
         var errand: Errand
         /// Whether it must run in a process that has run nothing else.
         var needsFreshWorker: Bool = false
@@ -16,7 +16,7 @@ final class Crew {
         var expected: ClosedRange<ContinuousClock.Instant>?
         fileprivate var wasKilled: Bool = false
 
-        init(_ manuscript: (text: String, files: [String: Bytes]), _ errand: Errand, needsFreshWorker: Bool = false) {
+        init(_ manuscript: Manuscript.Source, _ errand: Errand, needsFreshWorker: Bool = false) {
             (self.manuscript, self.errand, self.needsFreshWorker) = (manuscript, errand, needsFreshWorker)
         }
     }
@@ -39,7 +39,7 @@ final class Crew {
         var worker = idle.popLast()
         if worker == nil || job.needsFreshWorker { worker = try Worker() }
         guard let worker else { return }
-        worker.send(job.errand, text: job.manuscript.text, files: job.manuscript.files)
+        worker.send(job.errand, job.manuscript)
         busy.append((worker, job))
     }
 
@@ -77,7 +77,9 @@ final class Crew {
                 (job.errand.following, job.wasKilled, job.needsFreshWorker) = ([], true, true)
                 try start(job)
                 return try takeAnswer()
-            // Twice is no accident: most likely it uses up the memory.
+            // Twice is no accident.
+            case .killed where worker.wasKilledOutright:
+                throw Memory.Exhausted()
             case .done(let trial), .killed(let trial):
                 carryOn(after: job, with: worker)
                 return (job, trial)
@@ -106,7 +108,7 @@ final class Crew {
     func run(_ manuscript: Manuscript, _ errand: Errand, check: () throws -> Void) throws -> Trial {
         defer { dismiss() }
         try check()
-        try start(Job((manuscript.text, manuscript.files), errand))
+        try start(Job(manuscript.source, errand))
         while true {
             if let (_, trial) = try next() { return trial }
             try check()

@@ -8,6 +8,8 @@ struct Errand {
     /// Nil for those that the worker has from its last errand.
     var text: String?
     var files: [String: Bytes]?
+    /// They go with the text.
+    var secrets: [String] = []
     var seed: UInt64?
     /// Seeds to go on with. Each is answered by a trial of its own, which leaves out what those before it reached.
     var following: [UInt64] = []
@@ -28,7 +30,7 @@ struct Errand {
 
     var json: JSON {
         JSON(members: [
-            "following": .array(following.map { JSON($0) }),
+            "following": .array(following.map { JSON($0) }), "secrets": JSON(secrets),
             "text": text.map { JSON($0) }, "seed": seed.map { JSON($0) }, "yield": JSON(yield.rawValue),
             "work": JSON(workLimit), "patience": JSON(patience.nanoseconds),
             "files": files.map { .object($0.map { JSON.Member(Bytes($0), .string(Crypto.base64($1))) }) },
@@ -40,6 +42,7 @@ struct Errand {
 extension Errand {
     init(_ json: JSON) {
         (text, seed) = (json["text"]?.text.text, json["seed"].seed)
+        secrets = json["secrets"].texts
         following = json["following"].list.compactMap { Optional($0).seed }
         yield = Trial.Yield(rawValue: json["yield"]?.text.text ?? "") ?? .identity
         (workLimit, patience) = (json["work"]?.integer ?? .max, Interval(nanoseconds: json["patience"]?.integer ?? 0))

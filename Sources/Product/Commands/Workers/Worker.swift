@@ -21,7 +21,9 @@ final class Worker {
     private var isReadingAhead: Bool = false
     /// The first line of what it wrote that was no answer.
     private var lastWords: String?
-    private var manuscript: (text: String, files: [String: Bytes])?
+    private var manuscript: Manuscript.Source?
+    /// Whether it died of SIGKILL, as the kernel ends a process when memory runs out.
+    private(set) var wasKilledOutright: Bool = false
 
     init() throws(FileError) {
         // A backtrace would take seconds for each trap.
@@ -34,13 +36,15 @@ final class Worker {
     var socket: Int32 { process.socket }
     var isAlive: Bool { process.isAlive }
 
-    func send(_ errand: Errand, text: String, files: [String: Bytes]) {
+    func send(_ errand: Errand, _ source: Manuscript.Source) {
         var errand = errand
+        let (text, files) = (source.text, source.files)
+        errand.secrets = source.secrets
         let hasFiles = manuscript?.files == files
         (errand.text, errand.files) = (
             hasFiles && manuscript?.text.utf8.elementsEqual(text.utf8) == true ? nil : text, hasFiles ? nil : files
         )
-        (manuscript, isReadingAhead) = ((text, files), !errand.following.isEmpty)
+        (manuscript, isReadingAhead) = (source, !errand.following.isEmpty)
         // If it has died, reading will tell.
         ("\(errand.json.encoded())\n" as Bytes).write(to: socket)
     }
@@ -56,11 +60,11 @@ final class Worker {
     }
 
     /// The next of those that have been read.
-    func takeAnswer() throws(UsageError) -> Answer? {
+    func takeAnswer() throws -> Answer? {
         while mayHaveLine, let (line, rest) = received.split(at: "\n") {
             received = rest
             guard let answer = line.split(at: WorkerLoop.mark)?.after, let json = try? JSON(parsing: answer) else {
-                lastWords = lastWords ?? (line.isEmpty ? nil : String(line.text.prefix(300)))
+                lastWords = lastWords ?? (line.isEmpty ? nil : String(KnownSecrets.masking(line.text).prefix(300)))
                 continue
             }
             if let failure = json.string { throw UsageError(failure.text) }
@@ -69,11 +73,13 @@ final class Worker {
             return .done(Trial(json))
         }
         mayHaveLine = false
-        return hasEnded ? ending() : nil
+        return hasEnded ? try ending() : nil
     }
 
-    private func ending() -> Answer {
+    private func ending() throws(Memory.Exhausted) -> Answer {
         let (status, signal) = process.wait()
+        guard status != WorkerLoop.outOfMemory else { throw Memory.Exhausted() }
+        wasKilledOutright = signal == SIGKILL
         guard signal != SIGPROF else { return .done(Trial(Symptom(.hang, "the run stopped making progress"))) }
         let cause = signal == 0 ? "exited with status \(status)" : "died of signal \(signal)"
         let trial = Trial(Symptom(.crash, "the process \(cause)" + (lastWords.map { ": " + $0 } ?? "")))

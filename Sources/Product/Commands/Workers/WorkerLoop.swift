@@ -13,6 +13,9 @@ enum WorkerLoop {
     /// Tells answers from whatever else the process may write.
     static let mark: Unicode.Scalar = "\u{1e}"
 
+    /// The status with which it says that it has used up the memory.
+    static let outOfMemory: Int32 = ENOMEM
+
     static func run(_ protocols: [ProtocolDescription]) -> ExitStatus {
         // A trap is expected here, and a core file for each would fill the disk.
         var none = rlimit()
@@ -25,7 +28,8 @@ enum WorkerLoop {
             var told: Set<String> = []
             do {
                 if let text = errand.text {
-                    manuscript = try Manuscript(text: text, files: errand.files ?? manuscript?.files ?? [:])
+                    manuscript = try Manuscript(
+                        text: text, files: errand.files ?? manuscript?.files ?? [:], secrets: errand.secrets)
                     latest = nil
                 }
                 guard let manuscript else { return .badInput }

@@ -19,6 +19,7 @@ package enum FolderLock {
         }
         // Any other failure is of a file system without locks, as some on clusters are.
         guard flock(descriptor, LOCK_EX | LOCK_NB) != 0, errno == EWOULDBLOCK else { return }
+        held.withLock { _ = $0.remove([status.st_dev, status.st_ino]) }
         throw FileError(
             cannot: "write to", path, because: "another squall is using it; wait for that one, or choose another --out")
     }

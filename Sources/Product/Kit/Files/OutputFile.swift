@@ -7,13 +7,20 @@ package final class OutputFile {
     let path: String
     private let draft: String
     private let buffer: UnsafeMutablePointer<CChar>
+    private let approve: (_ draft: String) throws(FileError) -> Void
     private var isOpen: Bool = true
 
-    /// A writer of large blocks wants no buffer, which would only copy each once more.
-    init(_ path: FilePath, isBuffered: Bool = true) throws(FileError) {
+    /// A writer of large blocks wants no buffer, which would only copy each once more. `approve` is asked last.
+    init(
+        _ path: FilePath, isBuffered: Bool = true,
+        approve: @escaping (_ draft: String) throws(FileError) -> Void = { _ in }
+    ) throws(FileError) {
+        self.approve = approve
         try Disk.makeFolder(path.folder)
-        draft = path.folder.appending(".\(path.name).\(getpid()).partial").text
-        guard let stream = fopen(draft, "w") else { throw FileError(cannot: "write", path.text) }
+        draft = Self.draft(of: path).text
+        // Whatever has this name is not written through.
+        unlink(draft)
+        guard let stream = fopen(draft, "wxe") else { throw FileError(cannot: "write", path.text) }
         self.stream = stream
         self.path = path.text
         let size = isBuffered ? 1 << 20 : 0
@@ -26,6 +33,8 @@ package final class OutputFile {
         unlink(draft)
         buffer.deallocate()
     }
+
+    static func draft(of path: FilePath) -> FilePath { path.folder.appending(".\(path.name).\(getpid()).partial") }
 
     /// A failure shows in ``check()``.
     package func write(_ bytes: Bytes) {
@@ -43,6 +52,8 @@ package final class OutputFile {
     package func commit() throws(FileError) {
         try check()
         isOpen = false
-        guard fclose(stream) == 0, rename(draft, path) == 0 else { throw FileError(cannot: "write", path) }
+        guard fclose(stream) == 0 else { throw FileError(cannot: "write", path) }
+        try approve(draft)
+        guard rename(draft, path) == 0 else { throw FileError(cannot: "write", path) }
     }
 }

@@ -1,44 +1,46 @@
 import Glibc
 import SquallCore
 
-/// The folder that results go to. It lists what Squall wrote there, and Squall replaces nothing else.
+/// The folder that results go to. Squall replaces and removes only what it wrote there and nobody has changed since,
+/// and follows no link within it.
 package struct OutputFolder: Sendable {
-    private static var listName: String { ".squall-files" }
-
     package let path: FilePath
+    private let replacesEdited: Bool
 
-    /// Makes sure that all of `files` can be written, before any work is done on them.
-    package init(_ path: String, claiming files: [String]) throws(FileError) {
+    /// Makes sure that nothing is in the way of `files`, before any work is done on them.
+    package init(_ path: String, claiming files: [String], replacingEdited: Bool = false) throws(FileError) {
         self.path = FilePath(path)
-        if let stray = files.first(where: {
-            $0.utf8.first == UInt8(ascii: "/") || FilePath($0).components.contains("..")
-        }) {
-            throw FileError(cannot: "write", stray, because: "it lies outside '\(path)'")
+        replacesEdited = replacingEdited
+        try claim(files)
+    }
+
+    package func claim(_ files: [String]) throws(FileError) {
+        var list: FileList?
+        for file in files {
+            let place = path.appending(file).text
+            guard FilePath(file).staysWithin else {
+                throw FileError(cannot: "write", file, because: "it lies outside '\(path.text)'")
+            }
+            if let link = path.link(onWayTo: file) { throw .inTheWay(link.text, "it is a link") }
+            guard Disk.exists(place) else { continue }
+            guard !Disk.isFolder(place, followingLinks: false) else { throw .inTheWay(place, "it is a folder") }
+            if list == nil { list = try FileList(in: path) }
+            let isListed = list?.seals[file] != nil
+            guard isListed && replacesEdited || list?.seal(of: file) != nil else {
+                throw .inTheWay(place, "Squall did not write it" + (isListed ? ", or it has been changed since" : ""))
+            }
         }
-        let list = self.path.appending(Self.listName).text
-        // A name may hold a line feed, but never a zero.
-        let listed =
-            Disk.exists(list) ? try Disk.read(list).split(separator: 0).map { String(decoding: $0, as: UTF8.self) } : []
-        let owned = Set(listed)
-        for file in files where !owned.contains(file) && Disk.exists(self.path.appending(file).text) {
-            throw FileError(
-                cannot: "replace", self.path.appending(file).text,
-                because: "Squall did not write it; move it, or choose another --out")
-        }
-        // Otherwise this would show only when some of the reports were replaced already.
-        for file in files.map({ self.path.appending($0).text }) where Disk.isFolder(file, followingLinks: false) {
-            throw FileError(cannot: "replace", file, because: "it is a folder; move it, or choose another --out")
-        }
-        try write(Bytes(owned.union(files).sorted().map { $0 + "\0" }.joined()), to: Self.listName)
     }
 
     package func create(_ file: String, isBuffered: Bool = true) throws(FileError) -> OutputFile {
-        try OutputFile(path.appending(file), isBuffered: isBuffered)
-    }
-
-    /// For a file that was not known of when the folder was claimed.
-    package func replace(_ file: String, with bytes: Bytes) throws(FileError) {
-        try OutputFolder(path.text, claiming: [file]).write(bytes, to: file)
+        try claim([file])
+        let draft = try OutputFile(path.appending(file), isBuffered: isBuffered) { draft throws(FileError) in
+            // A run takes time, in which a user may have put something there.
+            try claim([file])
+            try FileList.add(file, seal: FileList.seal(ofFileAt: draft) ?? "unknown", in: path)
+        }
+        try FileList.add(OutputFile.draft(of: FilePath(file)).text, seal: FileList.draft, in: path)
+        return draft
     }
 
     package func write(_ bytes: Bytes, to file: String) throws(FileError) { try write([(file, bytes)]) }

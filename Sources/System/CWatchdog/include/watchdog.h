@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#include "memory_guard.h"
+
 // Cuts short foreign code that cannot be asked to stop. All of its state belongs to the calling thread.
 
 // From now on, one watched call may take so many seconds of CPU time. It takes over SIGVTALRM.
