@@ -17,7 +17,7 @@ struct OutageTests {
             case "migratorydata": ["connect", "subscribe, subject: /a"]
             default: ["connect", "subscribe, channel: a"]
             }
-        let options = name == "databridges" ? "retry_first_login: true" : ""
+        let options = name == "databridges" ? "retry_first_login: true, max_reconnection_retries: 99" : ""
         let nodes = "hub: {role: \(hub[name] ?? "server")}, app: {role: client, link: lan, options: {\(options)}}"
         return try Play(
             sketch(name, nodes, for: duration, steps + start.map { "at: 1s, who: app, do: \($0)" }, expect: expect))

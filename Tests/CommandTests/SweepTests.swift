@@ -53,6 +53,8 @@ struct SweepTests {
     private func sweep() throws -> Report.Sweep {
         let decoder = JSONDecoder()
         decoder.keyDecodingStrategy = .convertFromSnakeCase
+        decoder.nonConformingFloatDecodingStrategy = .convertFromString(
+            positiveInfinity: "inf", negativeInfinity: "-inf", nan: "nan")
         return try decoder.decode(Report.self, from: space.read("Reports/latest/report.json")).sweep
     }
 

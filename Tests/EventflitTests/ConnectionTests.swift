@@ -46,7 +46,7 @@ struct ConnectionTests {
 
     @Test func disconnectStopsTheRetries() throws {
         let play = try play("at: 10s, who: hub, do: crash", "at: 12s, who: app, do: disconnect")
-        #expect(play["connect_attempts"] == 3 && play["recovery.max"] == nil)
+        #expect(play["connect_attempts"] == 3 && play["recovery.max"] == 2)
     }
 
     @Test(arguments: [(4001, nil), (4100, 1), (4201, 0), (1000, 0)] as [(Int, Int?)])

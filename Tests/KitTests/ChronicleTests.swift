@@ -86,7 +86,7 @@ struct ChronicleTests {
         let plan = try plan([
             "at: 5s, who: hub, do: crash, for: 2s", "at: 20s, who: app.0, do: reset",
             "at: 30s, who: hub, do: close_sockets",
-            "at: 50s, who: app.1, do: crash",
+            "at: 50s, who: app.1, do: offline",
         ])
         let recoveries = try chronicle(plan).faults.map(\.recovery)
         #expect(recoveries.map(\.count) == [3, 1, 0] && recoveries.map(\.endless) == [0, 0, 1])

@@ -109,7 +109,7 @@ struct FaultTests {
             play.events("subscription_succeeded").filter { $0.time > 13 }.map { $0["channel"] } == [
                 "room", "meanwhile",
             ])
-        #expect(disturbed(play) == [10, 11, 12] && play["missed"] == 0 && play["recovery.max"] == nil)
+        #expect(disturbed(play) == [10, 11, 12] && play["missed"] == 0 && play["recovery.max"] == 3)
     }
 
     @Test(arguments: ["crash, for: 1s", "restart"]) func resumeFalseLeavesTheNodeIdle(fault: String) throws {

@@ -12,15 +12,19 @@ var failures = 0
 for name in words.count > 2 ? Array(words.dropFirst(2)) : RandomScenario.protocols {
     let before = failures
     for seed in first..<first + count {
+        // Written first, so that it is still there after a crash or a hang.
+        let file = "soak-\(name)-\(seed).yaml"
+        try RandomScenario(name, seed: seed).text.write(toFile: file, atomically: false, encoding: .utf8)
         var problems = try RandomScenario.problems(name, seed: seed, scratch: scratch.path)
         if RandomScenario.publishingProtocols.contains(name) {
             problems += try RandomScenario.differencesOfEqualData(name, seed: seed)
         }
         try FileManager.default.removeItem(at: scratch)
-        guard let problem = problems.first else { continue }
+        guard let problem = problems.first else {
+            try FileManager.default.removeItem(atPath: file)
+            continue
+        }
         failures += 1
-        let file = "soak-\(name)-\(seed).yaml"
-        try RandomScenario(name, seed: seed).text.write(toFile: file, atomically: false, encoding: .utf8)
         print("\(file): \(problem)")
         fflush(nil)
     }

@@ -73,7 +73,7 @@ package struct RandomScenario {
         switch field.kind {
         case .flag: pick(["true", "false"])
         case .choice(let choices): pick(choices)
-        case .count(let least, let most): String(min(max(pick([0, 1, 2, 3, 5, 20, 1000]), least), most))
+        case .count(let least, let most): String(min(max(pick([0, 1, 2, 3, 5, 10, 30]), least), most))
         case .number(let least): String(max(pick([1, 1.3, 2, 10]), least))
         case .interval, .delay: pick(["200ms", "1s", "3s", "10s", "45s", "5m"])
         case .size: pick(["100B", "1KiB", "4KiB", "1MiB"])

@@ -16,7 +16,7 @@ extension JSONReport {
             "status": exploration.passed ? "passed" : "failed", "interrupted": .bool(exploration.isInterrupted),
             "seeds": JSON(exploration.seedCount), "repeated": JSON(exploration.repeatCount),
             "findings": .array(exploration.findings.map(json)), "rules_not_exercised": JSON(exploration.idleRules),
-            "transitions_not_made": JSON(exploration.idleTransitions),
+            "transitions_not_made": JSON(exploration.idleTransitions), "warnings": JSON(exploration.warnings),
         ]
     }
 

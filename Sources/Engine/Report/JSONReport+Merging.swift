@@ -50,7 +50,10 @@ extension JSONReport {
                 }
                 merged = merged.setting(key, to: .array(everywhere))
             }
-            return merged
+            // A shard with no seed has tried no check.
+            let tried = parts.filter { $0["seeds"]?.integer != 0 }.map { $0["warnings"].list }
+            return merged.setting(
+                "warnings", to: .array(tried.first?.filter { item in tried.allSatisfy { $0.contains(item) } } ?? []))
         }
         return (reports[0].setting("explorations", to: .array(explorations)), files)
     }

@@ -34,6 +34,10 @@ enum RunCommand {
         try Memory.admit(orders.map(\.plan))
         Signals.watch()
         let runs = try carryOut(orders, workers: workers, for: results)
+        // A quiet command says nothing of what passed, but a pass that tried nothing must not go unremarked.
+        for run in runs where Terminal.isQuiet && run.outcome.passed {
+            Terminal.errors.write(run.outcome.warnings.flatMap(Terminal.errors.lines))
+        }
         let status = try results.publish(runs)
         if orders.contains(where: \.takesRealTime) { try Signals.checkAfterReporting() }
         try FinishedShard.sign(

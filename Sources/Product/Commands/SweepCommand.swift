@@ -53,6 +53,7 @@ enum SweepCommand {
         Terminal.output.write(
             SweepSummary(sweep).lines + ["\(runs.count(where: \.passed)) of \(runs.count.of("run")) passed"]
                 + [tableName, Results.pageName].map(folder.note))
+        for warning in sweep.warnings { Terminal.warn(warning) }
         Terminal.output.annotate(Problem.all(in: report))
         return runs.flatMap(\.failures).contains { $0.kind == .invalid } ? .badInput : sweep.passed ? .passed : .failed
     }

@@ -81,7 +81,8 @@ extension Note {
     /// Whether it tells of what a turn has already done, and so must not wait while a `cpu` pays for that turn.
     package var isImmediate: Bool {
         switch self {
-        case .subscribed, .unsubscribed, .addressable, .excludable, .published, .publishedWithID, .arrivedWithID, .addressed, .withheld,
+        case .subscribed, .unsubscribed, .addressable, .excludable, .published, .publishedWithID, .arrivedWithID,
+            .addressed, .withheld,
             .sessionsChanged, .presence, .rosterWithheld:
             true
         default: false

@@ -67,6 +67,8 @@ package struct Exploration: Sendable {
     /// The rules that no run exercised, and the changes of state that none made.
     package var idleRules: [String]
     package var idleTransitions: [String]
+    /// Of checks that covered nothing in any seed.
+    package var warnings: [String] = []
     package var isInterrupted: Bool = false
 
     package init(id: String, file: String, _ plan: Plan) {

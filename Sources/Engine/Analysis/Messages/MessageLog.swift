@@ -26,7 +26,7 @@ struct MessageLog: ~Copyable {
             let data = fingerprint(of: data)
             let content = Fingerprint(message: name, data: data, symbols)
             ledger.publish(content, in: channel, by: app, due: due, ticket: ticket, to: audience)
-            if mayLackNames, name != .none { ledger.knowLatest(as: Fingerprint(message: .none, data: data, symbols)) }
+            if mayLackNames { ledger.knowLatest(as: data) }
         case .addressable(let address): addresses.add(app, as: symbols.fingerprint(of: address))
         case .excludable(let address): addresses.add(app, as: address.value)
         case .addressed(let name):
@@ -62,13 +62,16 @@ struct MessageLog: ~Copyable {
         _ message: borrowing Event, content: Fingerprint, to app: App, _ symbols: borrowing SymbolTable
     ) -> Ledger.Delivery {
         let content = hasRealServers || mayLackNames ? looseContent(of: message, symbols) : content
-        return ledger.deliver(content, number: tracker.takeArrival(of: message.data, at: app.node), in: message.labels.0, to: app)
+        return ledger.deliver(
+            content, number: tracker.takeArrival(of: message.data, at: app.node), in: message.labels.0, to: app)
     }
 
     @inline(never) private mutating func looseContent(of message: borrowing Event, _ symbols: borrowing SymbolTable)
         -> Fingerprint
     {
         let data = fingerprint(of: message.data)
+        // The data alone stands for a message of any name.
+        if mayLackNames, message.labels.1 == .none { return data }
         let named = Fingerprint(message: message.labels.1, data: data, symbols)
         guard mayLackNames, !ledger.wasPublished(named, in: message.labels.0) else { return named }
         return Fingerprint(message: .none, data: data, symbols)

@@ -32,7 +32,9 @@ struct MessageTracker {
 
     mutating func published(_ number: Int, withID id: Fingerprint) { numbersByID.set(number, for: id.key) }
 
-    mutating func arrived(withID id: Fingerprint, at node: NodeID) { arrivals.append(numbersByID[id.key], to: node.index) }
+    mutating func arrived(withID id: Fingerprint, at node: NodeID) {
+        arrivals.append(numbersByID[id.key], to: node.index)
+    }
 
     /// The publish that the node is delivering with this data, if that is known.
     @inline(__always) mutating func takeArrival(of data: Bytes, at node: NodeID) -> Int? {
@@ -74,7 +76,9 @@ private struct Queues<Element> {
     }
 
     mutating func popFirst(of key: Int) -> Element? {
-        guard let (next, isLast) = tails.update(key, { ($0.removeFirst(), $0.isEmpty) }) else { return heads.remove(key) }
+        guard let (next, isLast) = tails.update(key, { ($0.removeFirst(), $0.isEmpty) }) else {
+            return heads.remove(key)
+        }
         if isLast { tails.remove(key) }
         defer { heads.set(next, for: key) }
         return heads[key]

@@ -52,7 +52,7 @@ struct Presence {
     private let topology: Topology
     /// By the index of a server: the first server of its application to be seen, or nil if it is real or scripted.
     private var applications: NumberMap<NodeID?> = NumberMap()
-    private var firstServers: [[Value?]: NodeID] = [:]
+    private var firstServers: [[Bytes?]: NodeID] = [:]
     /// All three by node and channel.
     private var rooms: NumberMap<Room> = NumberMap()
     private var channels: NumberMap<Channel> = NumberMap()
@@ -117,9 +117,9 @@ struct Presence {
         if let known = applications[server.index] { return known }
         let (group, options) = (topology.group(of: server), topology.options(of: server))
         let identity = group.role.options.filter { ["key", "app_id"].contains($0.name) }.map {
-            options.value(named: $0.name) ?? $0.defaultValue
+            Bytes.reading(options.value(named: $0.name) ?? $0.defaultValue)
         }
-        let name = identity + [.text(group.protocol.name)]
+        let name = identity + [Bytes(group.protocol.name)]
         let isHidden = group.role.isScripted || topology.targets.contains(server)
         if isHidden { hiddenServer = server } else { firstServers[name] = firstServers[name] ?? server }
         applications.set(isHidden ? nil : firstServers[name], for: server.index)

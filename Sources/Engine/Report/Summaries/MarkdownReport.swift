@@ -3,8 +3,8 @@ import SquallWire
 
 /// A verdict and a few tables in GitHub's Markdown, short enough for a comment on a pull request.
 package enum MarkdownReport {
-    /// A comment holds 65,536 characters, and a summary has at most eight tables.
-    private static var room: (table: Int, cell: Int) { (8_000, 300) }
+    /// A comment holds 65,536 characters, and a summary has at most ten tables.
+    private static var room: (table: Int, cell: Int) { (6_400, 300) }
 
     /// summary.md, of a report of any command.
     package static func encode(_ report: JSON) -> Bytes {
@@ -13,7 +13,7 @@ package enum MarkdownReport {
         let figures = sweep.map { $0.limitTables + $0.tables } ?? []
         return encode(
             headline: problems.isEmpty ? headline(ofSound: report, sweep) : problems.count.of("failure"),
-            [problems.table, scenarios(in: report)] + figures)
+            [problems.table, warnings(in: report, sweep), scenarios(in: report)] + figures)
     }
 
     /// The headline and the captions are Squall's own words. Tables with no rows are left out.
@@ -32,6 +32,17 @@ package enum MarkdownReport {
         }
         if sweep?.isSearch == true { return "the search found values that hold" }
         return known > 0 ? "\(entries.count - known) passed, \(known) failed as known" : "all passed"
+    }
+
+    private static func warnings(in report: JSON, _ sweep: Sweep?) -> TextTable {
+        let ofRuns = report["runs"].list.flatMap { run in
+            run["warnings"].list.map { [$0["at"].words, $0["message"].words] }
+        }
+        let ofExplorations = report["explorations"].list.flatMap { entry in
+            entry["warnings"].texts.map { [entry["file"].words, $0] }
+        }
+        let ofSweep = sweep.map { sweep in sweep.warnings.map { [sweep.file, $0] } } ?? []
+        return TextTable(caption: "Warnings", heading: ["where", "what"], rows: ofRuns + ofExplorations + ofSweep)
     }
 
     private static func scenarios(in report: JSON) -> TextTable {

@@ -60,10 +60,13 @@ extension Sweep.Point {
             metrics.flatMap(\.values).allSatisfy({ $0 == .null || $0.reading != nil })
         else { return nil }
         let symptoms = Dictionary(grouping: failures, by: \.0)
+        let warnings = Dictionary(grouping: json["warnings"].list) { $0["seed"].seed }
         let runs = seeds.enumerated().map { number, seed in
-            Sweep.Run(
+            var run = Sweep.Run(
                 seed: seed, digest: digests[number], failures: symptoms[seed]?.map(\.1) ?? [],
                 metrics: metrics.reduce(into: [:]) { $0[$1.name] = $1.values[number].reading })
+            run.warnings = warnings[seed]?.map { $0["message"].words } ?? []
+            return run
         }
         self.init(index: index, coordinates: json["at"].list.map(Grid.Coordinate.init))
         add(runs, with: histograms)
@@ -73,13 +76,16 @@ extension Sweep.Point {
         let failures = runs.flatMap { run in
             run.failures.map { $0.json.setting("seed", to: JSON(run.seed)) }
         }
+        let warnings = runs.flatMap { run in run.warnings.map { ["seed": JSON(run.seed), "message": JSON($0)] as JSON }
+        }
         let pooled = Metric.Distribution.allCases.compactMap { name in
             percentiles(of: name).map { JSON.Member(Bytes(name.rawValue), $0) }
         }
         return [
             "index": JSON(index), "at": .array(coordinates.map(\.json)), "passed": JSON(runs.count(where: \.passed)),
             "seeds": .array(runs.map { JSON($0.seed) }), "digests": JSON(runs.map(\.digest)),
-            "failures": .array(failures), "metrics": .object(columns.compactMap { figures(of: $0.name) }),
+            "failures": .array(failures), "warnings": .array(warnings),
+            "metrics": .object(columns.compactMap { figures(of: $0.name) }),
             "pooled": .object(pooled), "histograms": histograms.json,
         ]
     }

@@ -17,12 +17,22 @@ package struct Sweep: Sendable {
         package let failures: [Symptom]
         /// By name. It lacks a statistic that had no samples.
         package let metrics: [String: Double]
+        /// Of checks that covered nothing.
+        package var warnings: [String] = []
 
         package init(seed: UInt64, digest: String, failures: [Symptom], metrics: [String: Double]) {
             (self.seed, self.digest, self.failures, self.metrics) = (seed, digest, failures, metrics)
         }
 
         package var passed: Bool { failures.isEmpty }
+    }
+
+    /// Each warning of its runs once, with how many had it.
+    package var warnings: [String] {
+        let runs = points.flatMap(\.runs)
+        let all = runs.flatMap(\.warnings)
+        return all.distinct.map { warning in "\(warning), in \(all.count { $0 == warning }) of \(runs.count.of("run"))"
+        }
     }
 
     /// One combination of values.

@@ -11,7 +11,10 @@ extension Reader {
         }
         var storm = Storm(chaos, in: environment, beside: steps, origin: node, seed: seed)
         environment.drawnSteps = storm.steps()
-        if chaos.quiet < environment.end, let origin = keys["settle"] {
+        // Phones in a mesh have no service to recover.
+        if chaos.quiet < environment.end, environment.casting.contains(where: { $0.role.stance == .dials }),
+            let origin = keys["settle"]
+        {
             environment.drawnExpectations = [origin.text("\(Metric.level(.unrecovered).name) == 0")]
         }
     }

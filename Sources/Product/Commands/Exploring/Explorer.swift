@@ -60,6 +60,7 @@ final class Explorer {
         }
         crew.dismiss()
         try writeReports()
+        for warning in current.warnings { Terminal.warn(warning + ", in any seed") }
         let summary = ExplorationSummary(current, took: searched ?? .now - start, in: folder, needing: missingSecrets)
         progress.finish(explorations.count - 1, lines: summary.lines)
         try result.get()
@@ -69,6 +70,10 @@ final class Explorer {
         var search = Search(manuscript, order, crew)
         defer { crew.dismiss() }
         func take(_ trial: Trial, of seed: UInt64) throws {
+            if judgesExpectations {
+                current.warnings =
+                    current.seedCount == 0 ? trial.warnings : current.warnings.filter(trial.warnings.contains)
+            }
             current.seedCount += 1
             let reached = Set(trial.reached)
             current.idleRules.removeAll(where: reached.contains)

@@ -65,9 +65,9 @@ struct Sweeper {
             points.removeValue(forKey: index)
             ?? Sweep.Point(index: index, coordinates: shownGrid.coordinates(ofPoint: index))
         let failures = trial.symptoms.filter { $0.kind != .should }
-        point.add(
-            [Sweep.Run(seed: seed(ofRun: run), digest: trial.digest, failures: failures, metrics: trial.metrics)],
-            with: trial.histograms)
+        var result = Sweep.Run(seed: seed(ofRun: run), digest: trial.digest, failures: failures, metrics: trial.metrics)
+        result.warnings = trial.warnings
+        point.add([result], with: trial.histograms)
         points[index] = point
         guard point.runs.count == seedCount else { return }
         let next = schedule.runs(after: index) { points[$0].flatMap { $0.runs.count == seedCount ? $0.passed : nil } }

@@ -126,13 +126,6 @@ extension Bytes {
 }
 
 extension String {
-    /// Text from a scenario or a peer, with nothing in it that a terminal would obey.
-    var printable: String {
-        String(
-            UnicodeScalarView(
-                unicodeScalars.map { $0.properties.generalCategory == .control && $0 != "\t" ? "\u{fffd}" : $0 }))
-    }
-
     /// One word to a POSIX shell.
     var shellQuoted: String {
         guard isEmpty || !utf8.allSatisfy({ $0.isLetter || $0.isDigit || $0.isOne(of: "_-+=./:%@,") }) else {

@@ -63,6 +63,7 @@ extension Trial {
         }
         for member in json["strikes"]?.members ?? [] { strikes[member.key.text] = member.value.instant }
         (reached, story) = (json["reached"].texts, [StoryEntry](json["story"]))
+        warnings = json["warnings"].texts
         log = json["log"]?.string.flatMap(Crypto.bytes(fromBase64:)) ?? Bytes()
         (digest, work) = (json["digest"]?.text.text ?? "", json["work"]?.integer ?? 0)
         for member in json["metrics"]?.members ?? [] { metrics[member.key.text] = member.value.reading }
@@ -75,7 +76,7 @@ extension Trial {
         }
         return [
             "symptoms": .array(symptoms), "reached": JSON(reached), "log": .string(Crypto.base64(log)),
-            "digest": JSON(digest),
+            "digest": JSON(digest), "warnings": JSON(warnings),
             "work": JSON(work), "histograms": histograms.json,
             "metrics": .object(metrics.map { JSON.Member(Bytes($0), JSON(reading: $1)) }),
             "story": story.json,

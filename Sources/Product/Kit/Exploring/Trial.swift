@@ -21,6 +21,8 @@ package struct Trial {
     private struct Excess: Error {}
 
     package var symptoms: [Symptom] = []
+    /// One for each check that covered nothing.
+    package var warnings: [String] = []
     /// The rules that were exercised, and the changes of state that were made.
     package var reached: [String] = []
     /// When each fault first struck, by its step's name.
@@ -61,7 +63,9 @@ package struct Trial {
             symptoms = [Symptom(.invalid, "it takes too much work")]
             return
         }
-        symptoms = plan.secrets.masking(outcome).symptoms(among: plan.topology.directory)
+        let masked = plan.secrets.masking(outcome)
+        symptoms = masked.symptoms(among: plan.topology.directory)
+        warnings = masked.warningsOfChecks
         reached = outcome.rules.compactMap { $0.all.exercised > 0 ? $0.rule.id : nil } + states.transitions
         guard yield != .symptoms else { return }
         for fault in outcome.faults { strikes[fault.step] = fault.first }
@@ -86,6 +90,14 @@ package struct Trial {
 }
 
 extension Outcome {
+    /// Each names its check, since a worker does not know the lines of the user's file.
+    var warningsOfChecks: [String] {
+        guard !warnings.isEmpty else { return [] }
+        let checks = Dictionary(verdicts.map { ($0.position.description, $0.expected) }) { first, _ in first }
+        return warnings.compactMap { warning in checks[warning.position.description].map { "\($0): \(warning.message)" }
+        }
+    }
+
     /// Once a rule is broken, a failed expectation is no news.
     func symptoms(among nodes: NodeDirectory) -> [Symptom] {
         if let interruption {

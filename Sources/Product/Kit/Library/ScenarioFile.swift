@@ -35,6 +35,7 @@ public struct ScenarioFile: Sendable {
         guard objections.isEmpty else { throw SquallError(objections) }
 
         let outcome = plan.secrets.masking(Run.outcome(of: plan) { _ in })
+        (scenario.diagnostics + outcome.warnings).printWarnings()
         guard !outcome.passed else { return }
         throw SquallError(
             (outcome.interruption.map { [$0.message] } ?? [])

@@ -51,6 +51,7 @@ final class SteeredRun {
 
     init(_ scenario: Scenario) throws(SquallError) {
         guard let plan = scenario.plan else { throw Self.error(scenario.diagnostics) }
+        scenario.diagnostics.printWarnings()
         let inbox = Inbox(plan.topology)
         do {
             run = try Run(steering: plan, listener: inbox)
@@ -70,6 +71,7 @@ final class SteeredRun {
         let timed = keys.adding(["at": Literal(run.now.sinceStart.duration), "name": "call \(stepCount)"])
         let (step, diagnostics) = scenario.step(timed, of: node)
         guard let step else { throw Self.error(diagnostics) }
+        diagnostics.printWarnings()
         if case .stop = step.deed { throw SquallError(["\(node): it cannot 'stop', and a world has no end"]) }
         run.add(step)
     }

@@ -1,0 +1,20 @@
+import Testing
+
+struct WarningTests {
+    @Test(arguments: ["run a.yaml --quiet", "sweep a.yaml --seeds 2", "explore a.yaml --seeds 3"])
+    func everyCommandWarnsOfACheckThatCoveredNothing(_ line: String) throws {
+        let space = try Workspace()
+        try space.write(
+            """
+            protocol: eventflit
+            duration: 5s
+            nodes: {hub: {role: server}, app: {role: client}}
+            timeline: [{who: app, do: connect}]
+            chaos: {faults: [skew]}
+            expect: [missed == 0, connects == 1]
+            """, to: "a.yaml")
+        let result = try space.squall(line: line)
+        #expect(result.status == 0 && result.errors.ranges(of: "covered nothing: no message was owed").count == 1)
+        #expect(try space.text("Reports/latest/summary.md").contains("no message was owed"))
+    }
+}
