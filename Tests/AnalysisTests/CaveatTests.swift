@@ -47,6 +47,47 @@ struct CaveatTests {
         #expect(run.outcome.verdicts[1].seen.contains("'app.1' was told to sync 'd'"))
     }
 
+    @Test func norHasOneWhoseLaterLoginWasLost() throws {
+        let nodes = """
+            hub: {role: server, options: {sequences: {login: {login_as: user}},
+              databases: {d: {access: anonymous, documents: {count: 9, owner: ann}}}}}, app: {role: client}
+            """
+        let steps = [
+            "who: app, do: call, requestable: 'fs://d.replicate_pull'", "at: 5s, who: app, do: offline",
+            "at: 6s, who: app, do: call, requestable: .login, params: {user: ann}, then: {requestable: 'fs://d.sync'}",
+        ]
+        let outcome = try outcome(
+            of: sketch(
+                "convertigo", nodes, for: "30s", steps, expect: ["{at: 4s, check: diverged == 0}", "diverged == 0"]))
+        #expect(outcome.verdicts.map(\.passed) == [true, false])
+    }
+
+    @Test func aWriteThatTheServerRefusesHasDiverged() throws {
+        let nodes = """
+            hub: {role: server, options: {sequences: {login: {login_as: user}}, databases: {d: {documents: {count: 1, owner: ann}}}}},
+              app: {role: client}
+            """
+        let steps = [
+            "who: app, do: call, requestable: 'fs://d.post', params: {_id: doc-0}",
+            "who: app, do: call, requestable: .login, params: {user: bob}, then: {requestable: 'fs://d.sync'}",
+        ]
+        #expect(try Play(sketch("convertigo", nodes, for: "9s", steps, expect: []))["diverged"] == 1)
+    }
+
+    @Test(arguments: [("data.id", 0), ("data.idd", 1)]) func aPathThatNoEventHasIsWarnedOf(_ path: String, _ count: Int)
+        throws
+    {
+        let nodes = "hub: {role: server}, api: {role: backend}, app: {role: client}"
+        let steps = [
+            "who: app, do: connect", "who: app, do: subscribe, channel: a",
+            "at: 1s, who: api, do: publish, channel: a, event: e, data: {id: 1}",
+        ]
+        let expectation = "{who: app, event: message, where: {\(path): 2}, count: 0}"
+        #expect(
+            try outcome(of: sketch("eventflit", nodes, for: "2s", steps, expect: [expectation])).warnings.count == count
+        )
+    }
+
     @Test(arguments: Squall.protocols.map(\.name)) func everyCheckOnAnIdleRunFailsOrIsWarnedOf(_ name: String) throws {
         let role = ["databridges": "router", "bridgefy": "phone"][name] ?? "server"
         let text = { sketch(name, "hub: {role: \(role)}", for: "1s", $0, expect: $1) }

@@ -89,14 +89,14 @@ struct OutageTests {
         #expect(run.failures == [] && run["recovery.max"] == nil)
     }
 
-    func feed(_ steps: [String], channel: String = "a") throws -> Play {
+    func feed(_ steps: [String], channel: String = "a", expect: [String] = []) throws -> Play {
         let steps =
             [
                 "who: app, do: connect", "who: app, do: subscribe, channel: \(channel)",
                 "at: 1s, every: 1s, who: api, do: publish, channel: \(channel), event: e, size: 20B",
             ] + steps
         let nodes = "hub: {role: server}, api: {role: backend}, app: {role: client, link: lan}"
-        return try Play(sketch("eventflit", nodes, for: "100s", steps, expect: []))
+        return try Play(sketch("eventflit", nodes, for: "100s", steps, expect: expect))
     }
 
     /// TCP has backed off, so the first message that it lost comes well after the link is back.
@@ -119,6 +119,92 @@ struct OutageTests {
         ]
         let nodes = "hub: {role: server}, api: {role: backend, options: {deny: [private-a]}}, app: {role: client}"
         #expect(try Play(sketch("eventflit", nodes, for: "1m", steps, expect: []))["unrecovered"] == 0)
+    }
+
+    @Test(arguments: [("offline", Double.infinity), ("freeze, for: 50s", 49)])
+    func aLongWaitForASubscriptionIsAnOutageFromItsStart(_ fault: String, _ length: Double) throws {
+        let steps = [
+            "who: app, do: connect", "at: 5s, who: api, do: \(fault)",
+            "at: 6s, who: app, do: subscribe, channel: private-a",
+        ]
+        let nodes = "hub: {role: server}, api: {role: backend}, app: {role: client}"
+        let expectations = [
+            "{between: [0s, 6s], check: unrecovered == 0}", "{between: [6s, 55s], check: unrecovered == 1}",
+        ]
+        let run = try Play(sketch("eventflit", nodes, for: "60s", steps, expect: expectations))
+        #expect(run.failures == [] && run["recovery.max"] == length)
+    }
+
+    @Test func soIsAWaitForAToken() throws {
+        let nodes = "hub: {role: router}, app: {role: client, options: {access_token: ask}}"
+        let steps = ["who: app, do: connect", "at: 2s, who: app, do: subscribe, channel: 'pvt:a'"]
+        #expect(try Play(sketch("databridges", nodes, for: "20s", steps, expect: []))["unrecovered"] == 1)
+    }
+
+    @Test func aSessionGivesServiceBeforeItHasLasted() throws {
+        let nodes = "hub: {role: router}, app: {role: client, options: {min_uptime: 30s, min_reconnection_delay: 1s}}"
+        let run = try Play(
+            sketch(
+                "databridges", nodes, for: "2m", ["who: app, do: connect", "at: 40s, who: app, do: reset"], expect: []))
+        #expect(try #require(run["recovery.max"]) < 6)
+    }
+
+    @Test func aCheckSeesAnOutageThatCameToLightLater() throws {
+        let run = try feed(
+            ["at: 10s, for: 30s, who: app, do: degrade, loss: 99.99%"], expect: ["{at: 10.1s, check: unrecovered == 1}"]
+        )
+        #expect(run.failures == [])
+    }
+
+    @Test func aBriefFaultLastsUntilWhatItLostIsAcross() throws {
+        let run = try feed(["at: 10s, for: 100ms, who: app, do: offline"])
+        let (recovery, latency) = (try #require(run["recovery.max"]), try #require(run["latency.max"]))
+        #expect(latency > 0.2 && abs(recovery - latency) < 0.01)
+    }
+
+    @Test(arguments: protocols) func aClientThatDiesInAnOutageWasOutUntilThen(_ name: String) throws {
+        let run = try play(name, ["at: 10s, for: 5s, who: hub, do: crash", "at: 12s, who: app, do: crash"])
+        #expect(run["unrecovered"] == 0 && run["recovery.max"] == 2)
+    }
+
+    func sync(_ steps: [String], options: String = "") throws -> Play {
+        let nodes = """
+            hub: {role: server, options: {sequences: {login: {login_as: user}}, databases: {d: {access: open}}}},
+              app: {role: client, \(options)}
+            """
+        return try Play(sketch("convertigo", nodes, for: "100s", steps, expect: []))
+    }
+
+    static let live = "requestable: 'fs://d.sync', params: {continuous: true}"
+
+    @Test func aLoginThatALiveSyncWaitsForIsPartOfTheOutage() throws {
+        let chain = "who: app, do: call, requestable: .login, params: {user: ann}, then: {\(Self.live)}"
+        let run = try sync(["for: 65s, who: hub, do: freeze", "at: 1s, \(chain)", "at: 66s, \(chain)"])
+        #expect(run["recovery.max"] == 65 && run["unrecovered"] == 0)
+    }
+
+    @Test func aChainThatIsRefusedOrCancelledLeavesNoOutage() throws {
+        #expect(
+            try sync(["who: app, do: call, requestable: 'fs://d.get', params: {docid: x}, then: {\(Self.live)}"])[
+                "unrecovered"] == 0)
+        let run = try sync([
+            "who: hub, do: crash", "at: 1s, who: app, do: call, requestable: .login, then: {\(Self.live)}",
+            "at: 9s, who: app, do: call, requestable: 'fs://d.sync', params: {cancel: true}",
+        ])
+        #expect(run["unrecovered"] == 0 && run["recovery.max"] == 8)
+    }
+
+    @Test func aDeviceThatIsNeverIdleRecovers() throws {
+        let steps = [
+            "who: app, do: call, \(Self.live)", "every: 300ms, who: app, do: call, requestable: 'fs://d.post'",
+            "at: 10s, who: app, do: reset",
+        ]
+        #expect(try #require(sync(steps, options: "link: {latency: 100ms}")["recovery.max"]) < 5)
+    }
+
+    @Test func aReplicationThatGivesUpHasNotLeft() throws {
+        let steps = ["who: app, do: call, \(Self.live)", "at: 10s, for: 1s, who: hub, do: crash"]
+        #expect(try sync(steps, options: "defects: [no_retry]")["unrecovered"] == 1)
     }
 
     @Test func aDeviceThatKnowsItIsOfflineFailsEachDialAtOnce() throws {

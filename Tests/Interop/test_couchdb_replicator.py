@@ -89,7 +89,7 @@ class ReplicatorTests(CouchCase):
 timeline:
   - {who: app, do: call, requestable: "fs://.sync", params: {continuous: true}}
   - {when: {event: stored, where: {id: question}}, who: app, do: call, requestable: "fs://.post", params: {_id: answer}}
-expect: [diverged == 0]
+expect: [{who: app, check: diverged == 0}]
 """
         )
         database = self.create()

@@ -259,8 +259,8 @@ class ReportTests(Case):
         text = JITTERY.replace("duration: 6s", "duration: 30s\nparams: {down: 1s}")
         text = text.replace("timeline:", "timeline:\n  - {at: 9s, who: hub, do: crash, for: $down}")
         self.show(self.finished("sweep", self.write("s.yaml", text), "--vary", "down=1s,40s", "--seeds", 2, "--jobs", 1))
-        # The first point's line is drawn last, on top.
-        never, recovered = self.page.each(".plot path.line", "[e.getBBox().width, e.getBBox().height]")[-2:]
+        # The first point's line is drawn last, on top. The chart of detection follows that of recovery.
+        never, recovered = self.page.each(".plot path.line", "[e.getBBox().width, e.getBBox().height]")[-4:-2]
         self.assertGreater(min(recovered), 0)
         self.assertEqual(never, [recovered[0], 0])
 

@@ -137,6 +137,7 @@ package struct Analysis: ~Copyable {
         outcome.faults = faults.impacts
         outcome.errors = errors.summaries
         rules.moveLevels(of: &meter)
+        if measures { meter.finish(at: end) }
         if keepsFigures {
             outcome.digest = digest.fingerprint
             let known = plan.topology.metrics.filter {
@@ -153,6 +154,7 @@ package struct Analysis: ~Copyable {
         for index in checks.indices { checks[index].conclude(at: meter, &rules, end: end) }
         outcome.rules = rules.finish()
         outcome.warnings = faults.warnings + checks.indices.compactMap { checks[$0].warning }
+        outcome.warnings += eventWatches.indices.compactMap { eventWatches[$0].warning }
         outcome.verdicts = zip(plan.expectations, judges).compactMap { expectation, judge in
             guard expectation.period.start <= end else {
                 return Verdict(expectation, seen: "the run was stopped at \(end)", passed: false)

@@ -22,7 +22,7 @@ struct FaultLog {
             switch step.fault {
             case _ where impact.hits == 0: message = "this fault hit nothing"
             case .offline(noticed: false) where impact.packets == 0, .partition where impact.packets == 0:
-                message = "this fault hit nothing: no packet was sent across it"
+                message = "this fault hit nothing on the wire: no packet was sent across it"
             default: return nil
             }
             return Diagnostic(.warning, message, at: step.position)

@@ -54,6 +54,8 @@ package struct Simulator: ~Copyable {
     var listeners: [Endpoint: Listener] = [:]
     var ports: [NodeID: [UInt16]] = [:]
     var lifelines: Table<Lifeline>
+    /// For a client whose path is whole again: the sequence numbers up to which each end has yet to be acknowledged.
+    var backlogs: [NodeID: (own: Int, peer: Int)] = [:]
     var air: Air
 
     package init(_ topology: Topology, seed: UInt64, taps: Taps = Taps()) throws(Diagnostic) {

@@ -36,6 +36,14 @@ extension HTTPResult {
     package func message(from party: String) -> String { (try? get())?.body.text ?? "\(party) did not answer" }
 }
 
+extension String {
+    /// Whether this code of an `error` event says that nobody could answer, and not that the answer was no.
+    package var tellsOfOutage: Bool {
+        CloseReason(rawValue: self) != nil || ["closed", "offline"].contains(self)
+            || (500..<600).contains(Int(self) ?? 0)
+    }
+}
+
 /// Requests to one server, pipelined on one connection so that they keep their order without waiting for each other.
 ///
 /// Every request ends exactly once and in its turn, and none is sent again.

@@ -17,7 +17,12 @@ extension Bytes {
     /// False for what a step's `size` makes, a serial number with spaces after it, which no other message has.
     @inlinable @inline(__always) package var mayRepeat: Bool {
         let span = span
-        return span.isEmpty || span[span.count &- 1] != UInt8(ascii: " ") || span[0] &- UInt8(ascii: "0") > 9
+        guard !span.isEmpty, span[span.count &- 1] == UInt8(ascii: " ") else { return true }
+        var digits = 0
+        while span[digits] &- UInt8(ascii: "0") <= 9 { digits &+= 1 }
+        // Reading all the padding would cost each delivery too much.
+        return digits == 0 || span[digits] != UInt8(ascii: " ")
+            || span[Swift.min(digits &+ 1, span.count &- 1)] != UInt8(ascii: " ")
     }
 }
 

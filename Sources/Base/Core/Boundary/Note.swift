@@ -36,6 +36,8 @@
     case leaving
     /// An attempt to connect ended without a session.
     case attemptFailed
+    /// The client is connected, and waits for a subscription. One that `hasProgressed` has just got another.
+    case awaitingSubscription(hasProgressed: Bool = false)
     /// The client is connected, but has failed to get a subscription that nobody refused it.
     case subscriptionFailed
     /// The server has confirmed a real client's subscription.
@@ -66,7 +68,7 @@
     case accruing(Gauge, Double)
 
     /// A step has told the application to replicate this database. No name means its default one.
-    case toldToSync(database: Symbol)
+    case toldToSync(database: Symbol, afterCall: Bool)
     /// The application called its SDK, which may undo whatever the SDK was bound to do next.
     case commanded
     /// Whether a scripted peer has steps that it has not done.

@@ -14,7 +14,8 @@ package struct ActionDescription: Sendable {
     /// Nil unless its arguments decide whether it is standing.
     package var standing: Standing?
     /// The databases that a use with these arguments is to replicate, even if its process never gets that far.
-    package var replicated: (@Sendable (Settings) -> [Bytes])?
+    /// `afterCall` says that a call to the server comes first, which may be a login.
+    package var replicated: (@Sendable (Settings) -> [(name: Bytes, afterCall: Bool)])?
 }
 
 /// Says which uses of an action an application repeats after a restart.
@@ -56,7 +57,8 @@ public struct Action<Command>: Sendable {
         return action
     }
 
-    package func replicating(_ databases: @escaping @Sendable (Settings) -> [Bytes]) -> Action {
+    package func replicating(_ databases: @escaping @Sendable (Settings) -> [(name: Bytes, afterCall: Bool)]) -> Action
+    {
         var action = self
         action.description.replicated = databases
         return action

@@ -7,6 +7,8 @@ struct CheckWatch {
     private let tally: Int
     /// The moments at whose end the check must hold.
     private(set) var moments: Range<Instant>
+    /// Those of a check on `unrecovered`, which waits for the end of the run since an outage may come to light late.
+    private var pastMoments: Range<Instant>?
     private(set) var verdict: Verdict?
     private(set) var warning: Diagnostic?
 
@@ -25,6 +27,10 @@ struct CheckWatch {
             moments = check.metrics.contains(where: \.isLevel) ? window.clamped(to: .start..<end.next) : end..<end.next
         }
         tally = meter.track(scope, for: check.metrics)
+        guard check.metrics == [.level(.unrecovered)], moments != end..<end.next else { return }
+        meter.keepOutages(in: tally)
+        pastMoments = moments
+        moments = end..<end.next
     }
 
     /// Judges what is still open when the run is stopped before its duration.
@@ -36,8 +42,26 @@ struct CheckWatch {
     /// The meter has stood as it does now throughout `quiet`, which overlaps the check's moments.
     mutating func look(at meter: borrowing Meter, _ rules: inout RuleLog, during quiet: Range<Instant>) {
         guard verdict == nil else { return }
+        guard pastMoments == nil else { return lookBack(at: meter, &rules, from: moments.lowerBound) }
         let time = max(quiet.lowerBound, moments.lowerBound)
-        let left = meter.value(of: check.metric, in: tally, at: time)
+        judge(meter.value(of: check.metric, in: tally, at: time), during: quiet, meter, &rules)
+    }
+
+    private mutating func lookBack(at meter: borrowing Meter, _ rules: inout RuleLog, from end: Instant) {
+        guard let past = pastMoments, past.lowerBound <= end else { return }
+        moments = past.clamped(to: .start..<end.next)
+        let history = meter.outages.history(of: meter.tallies[tally])
+        for (level, next) in zip(history, history.dropFirst().map(\.time) + [.never]) where verdict == nil {
+            guard moments.overlaps(level.time..<next) else { continue }
+            judge(Double(level.count), during: level.time..<next, meter, &rules)
+        }
+    }
+
+    /// `left` is the metric's value throughout `quiet`.
+    private mutating func judge(
+        _ left: Double?, during quiet: Range<Instant>, _ meter: borrowing Meter, _ rules: inout RuleLog
+    ) {
+        let time = max(quiet.lowerBound, moments.lowerBound)
         let right: Double? =
             switch check.operand {
             case .constant(let limit): limit

@@ -17,6 +17,8 @@ struct EventWatch {
     /// By position in `nodes`.
     private var counts: [Int]
     private var departures: [Int: Departure] = [:]
+    /// The paths into JSON that no event has had so far. Nil until there is an event.
+    private var unseenPaths: [FieldPath]?
 
     init(_ expectation: Expectation, claim: EventClaim, nodes: NodeSet) {
         kind = claim.pattern.type.kind
@@ -28,14 +30,25 @@ struct EventWatch {
     }
 
     mutating func add(_ event: Event, on node: NodeID, at time: Instant, _ symbols: borrowing SymbolTable) {
-        guard window.contains(time), let index = nodes.position(of: node), claim.pattern.matches(event, symbols) else {
-            return
+        guard window.contains(time), let index = nodes.position(of: node) else { return }
+        if unseenPaths?.isEmpty != true {
+            let paths = unseenPaths ?? claim.pattern.conditions.map(\.path).filter { !$0.members.isEmpty }
+            unseenPaths = paths.filter { $0.value(in: event, symbols) == nil }
         }
+        guard claim.pattern.matches(event, symbols) else { return }
         defer { counts[index] += 1 }
         guard case .sequence(let path, let values) = claim.demand, departures[index] == nil else { return }
         let value = path.value(in: event, symbols)
         if counts[index] >= values.count || value != values[counts[index]] {
             departures[index] = Departure(position: counts[index], value: value, time: time)
+        }
+    }
+
+    /// A path that leads nowhere is most likely misspelt.
+    var warning: Diagnostic? {
+        unseenPaths?.first.map {
+            let message = "this check covered nothing: no '\(claim.pattern.type.name)' event had '\($0.text)'"
+            return Diagnostic(.warning, message, at: expectation.position)
         }
     }
 

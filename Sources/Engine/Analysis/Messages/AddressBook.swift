@@ -4,12 +4,17 @@ import SquallCore
 struct AddressBook {
     private var unindexed: [(address: UInt64, app: App)] = []
     private var apps: NumberMap<App> = NumberMap()
+    private var latest: [App: UInt64] = [:]
 
     mutating func add(_ app: App, as address: UInt64) { unindexed.append((address, app)) }
 
-    mutating func app(at address: UInt64) -> App? {
-        for (address, app) in unindexed { apps.set(app, for: Int(truncatingIfNeeded: address)) }
+    /// An address that is not `isCurrent` is that of an earlier connection.
+    mutating func holder(of address: UInt64) -> (app: App, isCurrent: Bool)? {
+        for (address, app) in unindexed {
+            apps.set(app, for: Int(truncatingIfNeeded: address))
+            latest[app] = address
+        }
         unindexed.removeAll()
-        return apps[Int(truncatingIfNeeded: address)]
+        return apps[Int(truncatingIfNeeded: address)].map { ($0, latest[$0] == address) }
     }
 }

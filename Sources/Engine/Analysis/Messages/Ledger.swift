@@ -94,7 +94,10 @@ struct Ledger: ~Copyable {
     /// For a subscription and a content that repeats: the number below which nothing is owed any more.
     private var cursors: [Pair<Place, Fingerprint>: Int] = [:]
     /// Those of them whose last delivery could as well have been a later publish.
-    private var guesses: Set<Pair<Place, Fingerprint>> = []
+    /// Each has the publish that it was not taken for.
+    private var guesses: [Pair<Place, Fingerprint>: Int] = [:]
+    /// The subscriptions for which such a publish never came, so that the guess can never be checked.
+    private var doubted: Set<Int> = []
     /// When each application last got a new connection, where that is needed to tell equal messages apart.
     private var greetings: [App: Instant] = [:]
     /// For a subscription and a sender that others overtook: how far the sender's publishes have been looked through,
@@ -247,17 +250,18 @@ struct Ledger: ~Copyable {
         let key = Pair(Place(index: index), content)
         let oldest = oldestOpen(among: numbers, to: index, from: cursors[key] ?? 0) ?? numbers.upperBound - 1
         cursors[key] = oldest + 1
-        if oldestOpen(among: numbers, to: index, from: oldest + 1) == nil {
-            guesses.remove(key)
-        } else {
-            guesses.insert(key)
+        if let expected = guesses[key], expected < oldest, !channels[channel].publishes[expected].hasFailed {
+            doubted.insert(index)
         }
+        guesses[key] = oldestOpen(among: numbers, to: index, from: oldest + 1)
         return oldest
     }
 
     /// A receiver that may have lost one of several equal messages, so that nobody can tell which it got.
     func receiverOfGuesses(among receivers: NodeSet?) -> NodeID? {
-        guesses.map { subscriptions[$0.first.index].app.node }.filter { receivers?.contains($0) ?? true }.min {
+        doubted.union(guesses.keys.map(\.first.index)).map { subscriptions[$0].app.node }.filter {
+            receivers?.contains($0) ?? true
+        }.min {
             $0.index < $1.index
         }
     }

@@ -30,12 +30,14 @@ struct MessageLog: ~Copyable {
         case .addressable(let address): addresses.add(app, as: symbols.fingerprint(of: address))
         case .excludable(let address): addresses.add(app, as: address.value)
         case .addressed(let name):
-            guard let receiver = addresses.app(at: symbols.fingerprint(of: name)) else {
+            guard let receiver = addresses.holder(of: symbols.fingerprint(of: name))?.app else {
                 return ledger.addressLatest(toSubscribersOf: name)
             }
             ledger.addressLatest(to: receiver)
         case .withheld(let address):
-            if let app = addresses.app(at: symbols.fingerprint(of: address)) { ledger.withholdLatest(from: app) }
+            if case (let app, isCurrent: true)? = addresses.holder(of: symbols.fingerprint(of: address)) {
+                ledger.withholdLatest(from: app)
+            }
         case .hop(let hop, let flow): tracker.add(hop, on: flow, by: app, ledger)
         case .publishedWithID(let id):
             if let (_, number) = ledger.publish(with: nil, of: app) { tracker.published(number, withID: id) }

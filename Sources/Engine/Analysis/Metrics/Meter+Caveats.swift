@@ -33,10 +33,17 @@ extension Meter {
             return culprit(among: topology.realNodes) { topology.targets.contains($0) }.map {
                 "Squall cannot see the queues of the real peer '\($0)'; name simulated nodes in 'who'"
             }
-        case .statistic(.latency, _), .total(.reordered), .peak(.reordered):
+        case .total(.delivered)
+        where tallies[tally].unmatched > 0 && !topology.targets.isEmpty && accounts(in: tally).missed > 0:
+            return
+                "messages are missed, and others came that match no publish, so the real server may have changed them"
+        case .total(.missed), .total(.delivered), .deliveryRatio:
+            // Which of the equal messages were missed matters only to a window.
+            return scope.window == Scope().window ? nil : whyUnknown(.total(.reordered), in: tally)
+        case .statistic(.latency, _), .total(.reordered), .peak(.reordered), .peak(.missed):
             return messages.ledger.receiverOfGuesses(among: scope.who).map {
-                "'\(topology.directory.name(of: $0))' lacks some of several messages with equal data, and Squall cannot tell "
-                    + "which; put $n in the data, or use 'size'"
+                "'\(topology.directory.name(of: $0))' lacks some of several messages with equal data, and Squall cannot "
+                    + "tell which; put $n in the data, or use 'size'"
             }
         default: return nil
         }

@@ -41,6 +41,11 @@ struct Meter: ~Copyable {
         return index
     }
 
+    /// Call it before the first record.
+    mutating func keepOutages(in tally: Int) { tallies[tally].outages = [] }
+
+    mutating func finish(at end: Instant) { outages.finish(at: end, &tallies) }
+
     @inline(__always) mutating func advance(to time: Instant) { (now, second) = (time, time.sinceStart.wholeSeconds) }
 
     // MARK: The network
@@ -93,6 +98,7 @@ struct Meter: ~Copyable {
             if isReordered { count(.reordered, on: node, since: due) }
         case .duplicate(due: nil) where hasUnseenPublishers:
             count(.delivered, on: node)
+            update(node, since: now) { $0.unmatched += 1 }
         case .duplicate(let due):
             count(.duplicated, on: node, since: due)
         }

@@ -46,7 +46,10 @@ struct Tally {
     var sums: NumberMap<GaugeSum> = NumberMap()
     var connected: Int = 0
     var unrecovered: Int = 0
-    /// Only where a metric needs it.
+    /// Deliveries of messages that nobody was seen to publish.
+    var unmatched: Int = 0
+    /// These two only where a metric needs them.
+    var outages: [Range<Instant>]?
     var presence: Presence?
 
     init(scope: Scope) {
@@ -54,6 +57,13 @@ struct Tally {
         span = scope.who.map { ($0.first?.index ?? 0)..<($0.last?.index ?? -1) + 1 } ?? 0..<Int.max
         hasHoles = scope.who?.count ?? span.count < span.count
         isEverything = scope == Scope()
+    }
+
+    mutating func add(_ ending: Service.Ending) {
+        if ending.isOfOutage { outages?.append(ending.period) }
+        guard window.contains(ending.period.lowerBound) else { return }
+        if ending.isOfOutage { recovery.add(ending.length) }
+        if ending.isOfUnawareness { detection.add(ending.length) }
     }
 
     /// The moment of the window that is nearest to this one.

@@ -21,13 +21,36 @@ struct OutageLog: ~Copyable {
     subscript(node: NodeID) -> Service { services[node.index] }
 
     mutating func add(_ note: Note, from node: NodeID, at now: Instant, _ tallies: inout Table<Tally>) {
-        guard let note = realClients.isEmpty ? note : realClients[node] == nil ? note : translate(note, ofReal: node)
-        else { return }
-        change(node, at: now, &tallies) { $0.add(note, at: now) }
+        guard let note = realClients.isEmpty ? note : translate(note, of: node) else { return }
+        checkWait(of: node, at: now, &tallies)
+        change(node, &tallies) { $0.add(note, at: now) }
     }
 
     mutating func crashed(_ node: NodeID, at now: Instant, _ tallies: inout Table<Tally>) {
-        change(node, at: now, &tallies) { $0.crash(at: now) }
+        checkWait(of: node, at: now, &tallies)
+        change(node, &tallies) { $0.crash(at: now) }
+    }
+
+    /// The run is over: who has waited too long is out, and who has crashed will not be back.
+    mutating func finish(at end: Instant, _ tallies: inout Table<Tally>) {
+        for node in services.indices.lazy.map(NodeID.init) {
+            checkWait(of: node, at: end, &tallies)
+            if services[node.index].isCrashed { change(node, &tallies) { $0.leave(at: end) } }
+        }
+    }
+
+    /// Each value that `unrecovered` has had in the tally's scope, with the time from which it had it.
+    func history(of tally: borrowing Tally) -> [(time: Instant, count: Int)] {
+        let open = services.indices.filter { services[$0].isOut && tally.scope.includes(NodeID($0)) }
+        let ended = tally.outages ?? []
+        let starts = (ended.map(\.lowerBound) + open.map { services[$0].since }).map { (time: $0, change: 1) }
+        var history: [(time: Instant, count: Int)] = [(.start, 0)]
+        for (time, change) in (starts + ended.map { ($0.upperBound, -1) }).sorted(by: { $0.time < $1.time }) {
+            let last = history[history.count - 1]
+            if last.time == time { history.removeLast() }
+            history.append((time, last.count + change))
+        }
+        return history
     }
 
     /// The clients in the scope whose outages began in its window, and that meet the condition.
@@ -40,8 +63,16 @@ struct OutageLog: ~Copyable {
     /// By the index of the step. Clients that are not back are its endless samples.
     var recoveriesByStep: [Histogram] { causes?.recoveries { services[$0.index].isOut } ?? [] }
 
+    private mutating func checkWait(of node: NodeID, at now: Instant, _ tallies: inout Table<Tally>) {
+        guard services[node.index].hasWaitedTooLong(at: now) else { return }
+        change(node, &tallies) {
+            $0.giveUpWaiting(at: now)
+            return nil
+        }
+    }
+
     private mutating func change(
-        _ node: NodeID, at now: Instant, _ tallies: inout Table<Tally>, by step: (inout Service) -> Service.Ending?
+        _ node: NodeID, _ tallies: inout Table<Tally>, by step: (inout Service) -> Service.Ending?
     ) {
         let before = services[node.index]
         let ending = step(&services[node.index])
@@ -50,18 +81,15 @@ struct OutageLog: ~Copyable {
 
         for index in tallies.indices where tallies[index].scope.includes(node) {
             tallies[index].unrecovered += (after.isOut ? 1 : 0) - (before.isOut ? 1 : 0)
-            guard let ending, tallies[index].scope.window.contains(ending.start) else { continue }
-            if ending.isOfOutage { tallies[index].recovery.add(now - ending.start) }
-            if ending.isOfUnawareness { tallies[index].detection.add(now - ending.start) }
+            if let ending { tallies[index].add(ending) }
         }
-        if let ending, ending.isOfOutage {
-            causes?.ended(node, after: now - ending.start)
-        } else if !before.isOut, !before.isCrashed {
+        if !before.isOut, !before.isCrashed {
             causes?.began(node, servedSince: before.isServed ? before.since : .start)
         }
+        if let ending, ending.isOfOutage { causes?.ended(node, after: ending.length) }
     }
 
-    private mutating func translate(_ note: Note, ofReal node: NodeID) -> Note? {
+    private mutating func translate(_ note: Note, of node: NodeID) -> Note? {
         guard var client = realClients.removeValue(forKey: node) else { return note }
         defer { realClients[node] = client }
         switch note {

@@ -5,8 +5,8 @@ struct Lifeline {
     /// From the client to its server. The ports are zero if no one connection carries the service.
     var flow: Flow?
     var isCut: Bool = false
-    /// Whether the node has been some client's server.
-    var isReliedOn: Bool = false
+    /// The clients that have relied on this node. Some may have moved on since.
+    var clients: [NodeID] = []
 }
 
 /// Tells the metrics when a client is really cut off from its server, which neither of them may know.
@@ -18,10 +18,14 @@ extension Simulator {
         let carrier = stream.flatMap { context.streams.exists($0) ? sockets[$0.slot].flow : nil }
         let path = server.map { Flow(from: Endpoint(client, port: 0), to: Endpoint($0, port: 0)) }
         guard let flow = carrier ?? path else { return }
-        let isCut = !isWorking(flow, afterCut: lifelines[client.index].isCut && lifelines[client.index].flow == flow)
+        let old = lifelines[client.index].flow
+        if old?.destination.node != flow.destination.node {
+            lifelines[flow.destination.node.index].clients.append(client)
+        }
+        if old != flow, !backlogs.isEmpty { backlogs[client] = nil }
+        let isCut = !isWorking(flow, afterCut: lifelines[client.index].isCut && old == flow)
         lifelines[client.index].flow = flow
         lifelines[client.index].isCut = isCut
-        lifelines[flow.destination.node.index].isReliedOn = true
         note(.wantsService(isCutOff: isCut), on: client)
     }
 
@@ -36,10 +40,9 @@ extension Simulator {
     /// After a fault on the node has begun or ended.
     mutating func reviewService(around node: NodeID) {
         reviewService(of: node, since: now)
-        guard lifelines[node.index].isReliedOn else { return }
-        for index in lifelines.indices where lifelines[index].flow?.destination.node == node {
-            reviewService(of: NodeID(index), since: now)
-        }
+        let clients = lifelines[node.index].clients.filter { lifelines[$0.index].flow?.destination.node == node }
+        lifelines[node.index].clients = clients
+        for client in clients { reviewService(of: client, since: now) }
     }
 
     /// After the socket's TCP has stalled, or may have got going again.
@@ -69,18 +72,26 @@ extension Simulator {
         note(wasCut ? .reachable : .cutOff(since: since), on: client)
     }
 
-    /// After a cut, a connection works again only once neither end waits to send again what was lost.
+    /// After a cut, a connection works again only once each end has got across what it had sent by then.
     private mutating func isWorking(_ flow: Flow, afterCut: Bool) -> Bool {
-        let isRunning = [flow.source, flow.destination].allSatisfy { hosts[$0.node.index].condition == .running }
-        guard isRunning, network.carries(flow), network.carries(flow.reversed) else { return false }
+        let client = flow.source.node
+        let backlog = backlogs.isEmpty ? nil : backlogs.removeValue(forKey: client)
+        guard hosts[client.index].condition == .running, hosts[flow.destination.node.index].condition == .running,
+            network.carries(flow), network.carries(flow.reversed)
+        else { return false }
         guard flow.source.port != 0 else { return true }
         guard let own = sockets.slot(sendingOn: flow, hint: -1) else { return false }
         guard sockets[own].tcp.state != .synSent else { return true }
         guard let peer = sockets.slot(sendingOn: flow.reversed, hint: sockets[own].peerSlot), !sockets[peer].hasHungUp
         else { return false }
-        for slot in [own, peer] {
-            sockets[slot].isStalled = sockets[slot].tcp.timeouts >= (afterCut ? 1 : Self.timeoutsOfAStall)
+        guard afterCut || max(sockets[own].tcp.timeouts, sockets[peer].tcp.timeouts) >= Self.timeoutsOfAStall else {
+            return true
         }
-        return !sockets[own].isStalled && !sockets[peer].isStalled
+        let ends = backlog ?? (sockets[own].tcp.inFlight.upperBound, sockets[peer].tcp.inFlight.upperBound)
+        sockets[own].isStalled = sockets[own].tcp.inFlight.lowerBound < ends.own
+        sockets[peer].isStalled = sockets[peer].tcp.inFlight.lowerBound < ends.peer
+        guard sockets[own].isStalled || sockets[peer].isStalled else { return true }
+        backlogs[client] = ends
+        return false
     }
 }

@@ -45,6 +45,8 @@ struct TCPConnection {
     var timeStalled: Interval {
         sender.timeout.current - Interval(nanoseconds: sender.timeout.current.nanoseconds >> timeouts)
     }
+    /// The sequence numbers that are sent and not yet acknowledged.
+    var inFlight: Range<Int> { sender.unacknowledged..<sender.next }
     var lastSent: Instant { sender.lastSent }
 
     // MARK: The application

@@ -30,8 +30,8 @@ struct Applications {
     /// A standing call to a crashed node waits for its restart. Any other is an `error` event.
     mutating func perform(_ call: Call, on node: NodeID, _ simulator: inout Simulator) {
         if mayReplicate {
-            for name in topology.role(of: node).actions[call.action].replicated?(call.arguments) ?? [] {
-                simulator.note(.toldToSync(database: simulator.context.symbol(name)), on: node)
+            for (name, afterCall) in topology.role(of: node).actions[call.action].replicated?(call.arguments) ?? [] {
+                simulator.note(.toldToSync(database: simulator.context.symbol(name), afterCall: afterCall), on: node)
             }
         }
         guard simulator.isCrashed(node) else {

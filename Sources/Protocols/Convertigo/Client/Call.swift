@@ -48,14 +48,20 @@ struct Call {
     var isContinuous: Bool { parameters["continuous"]?.flag == true }
     var cancels: Bool { parameters["cancel"]?.flag == true }
 
+    /// Whether a later call of its chain starts a continuous replication.
+    var leadsToLiveSync: Bool { sequel.contains { $0.isContinuous && $0.replicatedDatabase != nil } }
+
     /// The database that it starts to replicate, if any. An empty name means the default one.
-    var replicatedDatabase: Bytes? { cancels ? nil : Self.database(replicatedBy: requestable) }
+    private var replicatedDatabase: Bytes? { cancels ? nil : Self.database(replicatedBy: requestable) }
 
     /// Those of a step's whole chain. Few steps have any, which shows without reading their parameters.
-    static func replicatedDatabases(by arguments: Settings) -> [Bytes] {
+    static func replicatedDatabases(by arguments: Settings) -> [(name: Bytes, afterCall: Bool)] {
         let links = [arguments] + (arguments[then]?.all ?? [])
-        return links.filter { database(replicatedBy: $0[requestable]) != nil }.compactMap {
-            Call($0).replicatedDatabase
+        return links.indices.filter { database(replicatedBy: links[$0][requestable]) != nil }.compactMap { index in
+            let afterCall = links[..<index].contains { link in
+                if case .remote? = try? Requestable(link[requestable]) { true } else { false }
+            }
+            return Call(links[index]).replicatedDatabase.map { ($0, afterCall) }
         }
     }
 

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallParts
 import SquallWire
 
 /// Calls to the server, through the cache.
@@ -56,12 +57,8 @@ extension Client {
         if source != .live, let next = call.next(after: reply) { agenda.append(next) }
     }
 
-    func fail(_ call: Call, with error: CallError, _ context: inout Context) {
-        if call.sequel.contains(where: { $0.isContinuous && $0.replicatedDatabase != nil }) {
-            // The chain was to end in a live sync, which the application now goes without.
-            context.note(.wantsService(isCutOff: nil))
-            context.note(.attemptFailed)
-        }
+    mutating func fail(_ call: Call, with error: CallError, _ context: inout Context) {
+        if call.leadsToLiveSync, error.code.tellsOfOutage { replications.service.hasFailed = true }
         context.emit(error, requestable: call.requestable, tag: call.tag)
     }
 
@@ -73,6 +70,7 @@ extension Client {
         let cache = try call.cachePolicy().map { (key: Cache.key(of: form, as: call.format), policy: $0) }
         callCount &+= 1
         let remote = RemoteCall(call: call, cache: cache, ticket: Ticket(callCount), started: context.now)
+        if call.leadsToLiveSync { replications.service.openChains += 1 }
         context.note(.callStarted(remote.ticket, deadline: context.now + options.timeout))
         if let cache, cache.policy.priority == .local, loginRepeat != .underWay,
             let body = durable.cache.reply(for: cache.key, context)
@@ -89,6 +87,7 @@ extension Client {
         _ remote: RemoteCall, with result: Result<Bytes, CallError>, from source: ClientEvent.Source,
         _ context: inout Context
     ) {
+        if remote.call.leadsToLiveSync { replications.service.openChains -= 1 }
         do throws(CallError) {
             let body = try result.get()
             let reply = try remote.call.format.read(body)

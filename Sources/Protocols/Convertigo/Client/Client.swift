@@ -84,7 +84,7 @@ struct Client: Machine, ValueMachine {
             switch pool.next(isOnline: isOnline, &context) {
             case (.call(let call), let result)?: end(call, with: result, &context)
             case (.log, let result)?: logger.take(result, &context)
-            case nil: guard advanceReplications(&context) else { return replications.rest(&context) }
+            case nil: guard advanceReplications(&context) else { return replications.rest(options, &context) }
             }
         }
     }

@@ -99,6 +99,8 @@ final class ClientOptions {
     }
 
     /// An empty name means the default one.
+    var serverNode: NodeID? { settings[Self.server] }
+
     func database(_ name: Bytes) throws(CallError) -> Bytes {
         guard let name = name.isEmpty ? defaultDatabase : name else {
             throw CallError("no_database", "no database is named, and there is no default_database")

@@ -15,7 +15,7 @@ struct Replications {
     /// Calls that have not ended, each with the first failure among its replications.
     private var waiting: [(number: Int, call: Call, error: CallError?)] = []
     private var count: Int = 0
-    private var service: LiveService = LiveService()
+    var service: LiveService = LiveService()
     private var alarm: Instant = .never
 
     var nextAttempt: Instant { runs.lazy.map(\.replicator.retryAt).min() ?? .never }
@@ -27,6 +27,7 @@ struct Replications {
     }
 
     mutating func stop(_ direction: Direction, of database: Bytes, _ context: inout Context) {
+        service.hasFailed = false
         guard
             let index = runs.firstIndex(where: {
                 $0.replicator.name == database && $0.replicator.direction == direction
@@ -56,6 +57,7 @@ struct Replications {
             if run.isAwaited { record(error, for: run.number) }
             if !run.isAwaited { context.emit(error, requestable: run.call.requestable, tag: run.call.tag) }
         }
+        if runs.contains(where: { $0.replicator.isOver && $0.replicator.isContinuous }) { service.hasFailed = true }
         runs.removeAll { $0.replicator.isOver }
         guard
             let index = waiting.firstIndex(where: { entry in
@@ -67,13 +69,13 @@ struct Replications {
     }
 
     /// Ends a turn: sets the timer, and tells the judge how the continuous ones stand.
-    mutating func rest(_ context: inout Context) {
+    mutating func rest(_ options: ClientOptions, _ context: inout Context) {
         // One that is due now waits for a login, whose end is a turn too.
         let due = nextAttempt > context.now ? nextAttempt : .never
         if due != alarm { context.setTimer(Client.Timer.retry, at: due) }
         alarm = due
 
-        service.update(for: runs.lazy.map(\.replicator).filter(\.isContinuous), &context)
+        service.update(for: runs.lazy.map(\.replicator).filter(\.isContinuous), options, &context)
     }
 
     private mutating func record(_ error: CallError, for number: Int) {

@@ -29,6 +29,9 @@ struct Replicator {
     /// Whether the server has answered since the last failure.
     private(set) var isInTouch: Bool = false
 
+    /// Whether its attempt has once got through all that was waiting. Under steady writes it may never be idle.
+    private(set) var hasCaughtUp: Bool = false
+
     var progress: Progress = Progress()
     /// The rest of the batch, last first.
     var errands: [Errand] = []
@@ -63,7 +66,6 @@ struct Replicator {
     var isOver: Bool { progress.status == .stopped }
     /// Whether its last attempt failed, as opposed to its first being under way.
     var isOutOfTouch: Bool { !isInTouch && failures > 0 }
-    var server: NodeID { line.pipeline.server.node }
     var stream: StreamID? { line.pipeline.stream }
     var isIdle: Bool { progress.status == .idle }
 
@@ -121,6 +123,7 @@ struct Replicator {
 
     private mutating func begin(_ jar: CookieJar, isOnline: Bool, _ context: inout Context) {
         (retryAt, errands, isCaughtUp, refusal) = (.never, [.greet], false, nil)
+        hasCaughtUp = false
         (progress.status, progress.total) = (.active, progress.current)
         if reported == nil { report(&context) }
         guard isOnline else { return fail(with: .offline, isPassing: true, &context) }
@@ -131,10 +134,12 @@ struct Replicator {
 
     /// The batch is through.
     private mutating func plan(_ database: Database, _ context: inout Context) {
+        if isCaughtUp { hasCaughtUp = true }
         if direction == .push { planPush(from: database) }
         if direction == .pull, !isCaughtUp { errands = [.list(waits: false)] }
         guard errands.isEmpty, !isIdle || direction == .pull else { return }
         (failures, lastComplaint) = (0, nil)
+        hasCaughtUp = true
         if progress.phase == .running || refusal != nil { verdict = refusal.map(Result.failure) ?? .success(()) }
         guard isContinuous else {
             if refusal == nil { progress.phase = .done }

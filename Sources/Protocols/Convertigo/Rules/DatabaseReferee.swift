@@ -82,6 +82,16 @@ struct DatabaseReferee {
         sets.values.contains { set in set.hasDocuments && clients.contains { set.copies[$0] != nil } }
     }
 
+    /// Whether the device has no user yet, and the database has documents that are only for users.
+    func hidesDocuments(from node: NodeID, in name: Bytes) -> Bool {
+        guard let device = devices[node], device.user == nil else { return false }
+        return knownSet(named: name, at: device.server)?.hasOwnedDocuments == true
+    }
+
+    func databaseWithUnlistedWrites(among clients: [NodeID]) -> Bytes? {
+        sets.values.first { set in set.hasUnlistedWrites && clients.contains { set.copies[$0] != nil } }?.name
+    }
+
     mutating func crashed(_ node: NodeID) {
         if let index = devices.position(of: node) { devices.values[index].runs = [] }
     }

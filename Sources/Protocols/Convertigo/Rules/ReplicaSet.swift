@@ -12,6 +12,9 @@ final class ReplicaSet {
     /// Who may read each, by the server's word.
     private var documents: OrderedTable<Bytes, Readers> = OrderedTable()
 
+    /// By document, the last revision that a real server said it took.
+    var acknowledged: NumberMap<Revision> = NumberMap()
+
     init(_ name: Bytes, at server: NodeID) { (self.name, source) = (name, Replica(server)) }
 
     func number(of id: Bytes) -> Int {
@@ -21,6 +24,9 @@ final class ReplicaSet {
     }
 
     var hasDocuments: Bool { !documents.keys.isEmpty }
+
+    var hasOwnedDocuments: Bool { documents.values.contains { !$0.include(nil) } }
+    var hasUnlistedWrites: Bool { acknowledged.entries.contains { !ancestry.finds($0.value, in: source[$0.key]) } }
 
     func may(_ user: Bytes?, read document: Int) -> Bool { documents.values[document].include(user) }
 
@@ -66,6 +72,12 @@ final class ReplicaSet {
         guard replica.untold > 0 else { return }
         replica.untold -= 1
         if replica.untold == 0 { checkInventory(of: replica, &court) }
+    }
+
+    /// A write that the server will not take differs from the server's, even if its user may not read that.
+    func refuse(_ id: Bytes, of copy: Replica, _ court: inout Court) {
+        copy.refused.set((), for: number(of: id))
+        compare(number(of: id), in: copy, &court)
     }
 
     /// All that is known of a real server's documents.
@@ -126,7 +138,8 @@ final class ReplicaSet {
     }
 
     private func compare(_ document: Int, in copy: Replica, _ court: inout Court) {
-        let differs = may(copy.user, read: document) && copy[document]?.revisions != source[document]?.revisions
+        let counts = may(copy.user, read: document) || copy.refused[document] != nil
+        let differs = counts && copy[document]?.revisions != source[document]?.revisions
         guard differs != (copy.differing[document] != nil) else { return }
         if differs {
             copy.differing.set((), for: document)

@@ -98,11 +98,14 @@ extension SyncReferee {
                 let set
             else { continue }
             guard !refused.contains(id) else {
-                set.copies[client.node]?.refused.set((), for: set.number(of: id))
+                if let copy = set.copies[client.node] { set.refuse(id, of: copy, &court) }
                 continue
             }
             let rest = arrears[slot]?.unsent[id]?.filter { $0 != revision }
             arrears[slot]?.unsent[id] = rest?.isEmpty == true ? nil : rest
+            if server.isReal {
+                set.acknowledged.set(Revision(revision.generation, revision.hash.compacted), for: set.number(of: id))
+            }
             guard !server.isReal, !server.isScripted else { continue }
             wiretap.check(
                 set.ancestry.finds(revision, in: set.source[set.number(of: id)]), SyncRule.writeKept, by: .server,

@@ -67,10 +67,10 @@ struct SyncReferee: Referee, ~Copyable {
     mutating func watch(_ note: Note, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court) {
         wiretap.watch(note, on: node)
         calls.watch(note, on: node, &court)
-        if case .toldToSync(let name) = note,
+        if case .toldToSync(let name, let afterCall) = note,
             let database = try? ClientOptions(court.options(of: node)).database(symbols[name])
         {
-            syncs.told(node, toSync: database)
+            syncs.told(node, toSync: database, afterCall: afterCall)
         }
     }
 
@@ -101,8 +101,12 @@ struct SyncReferee: Referee, ~Copyable {
         if let real = clients.first(where: { court.party($0).isReal && (nodes != nil || realReplicas.contains($0)) }) {
             return .unknown("Squall cannot see the databases of the real client '\(court.name(of: real))'")
         }
-        if let (node, database) = syncs.straggler(among: nodes) {
-            return .unknown("'\(court.name(of: node))' was told to sync '\(database)', and has never reached it")
+        if let (node, database) = syncs.straggler(among: nodes, needsLogin: databases.hidesDocuments) {
+            return .unknown("'\(court.name(of: node))' was told to sync '\(database)', and has not reached it")
+        }
+        if let name = databases.databaseWithUnlistedWrites(among: clients) {
+            return .unknown(
+                "the real server has taken writes to '\(name)' that it has not listed since; pull once more")
         }
         return databases.hasDocuments(for: clients) ? nil : .empty("no client had a document to agree on")
     }

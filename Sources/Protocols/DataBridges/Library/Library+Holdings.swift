@@ -21,6 +21,7 @@ extension Library {
         let index = try add(kind, name, &context)
         holdings[index].isImplicit = false
         request(index, &context)
+        noteService(&context)
     }
 
     /// Returns the holding, which may be one that was there: an RPC server, or a channel that is being left.
@@ -172,7 +173,7 @@ extension Library {
         }
         for (handle, call) in holding.outbox { dispatch(call, handle: handle, &context) }
         if !holding.isWanted { startLeaving(index, &context) }
-        noteService(&context)
+        noteService(hasProgressed: true, &context)
     }
 
     /// One that has been online stays, to be asked for on the next session.

@@ -178,6 +178,7 @@ struct Library: Machine, ValueMachine {
         greeting.tellSession(&context)
         answer(ping: greeting, &context)
         replay(&context)
+        noteService(&context)
     }
 
     /// Only a session that lasts starts the schedule again.
@@ -189,13 +190,15 @@ struct Library: Machine, ValueMachine {
             move(to: hasBeenConnected ? .reconnected : .connected, &context)
         }
         hasBeenConnected = true
-        noteService(&context)
     }
 
-    func noteService(_ context: inout Context) {
-        if isCounted, holdings.allSatisfy({ $0.progress == .online || !$0.wasOnline || $0.isImplicit }) {
-            context.note(.inService)
+    /// One that it has had is missed until it is back. A new one is waited for until the router has answered.
+    func noteService(hasProgressed: Bool = false, _ context: inout Context) {
+        guard session != nil, !options.isBackend else { return }
+        let isReady = holdings.reversed().allSatisfy {
+            $0.progress == .online || $0.progress == .leaving || $0.isImplicit
         }
+        context.note(isReady ? .inService : .awaitingSubscription(hasProgressed: hasProgressed))
     }
 
     // MARK: Staying open
@@ -243,7 +246,7 @@ struct Library: Machine, ValueMachine {
     /// The session or the attempt at one is over.
     private mutating func lose(_ error: LibraryError, as next: State? = nil, _ context: inout Context) {
         let (hadSession, wasLoggingIn) = (session != nil, login != nil)
-        if !options.isBackend { context.note(isCounted ? .disconnected(deliberately: false) : .attemptFailed) }
+        if !options.isBackend { context.note(hadSession ? .disconnected(deliberately: false) : .attemptFailed) }
         endSession(&context)
         if !hadSession { failures += 1 }
         guard hadSession || wasLoggingIn || attempts == 0 || !options.has(.stopAfterRefusal) else { return }

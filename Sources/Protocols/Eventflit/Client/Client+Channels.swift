@@ -102,10 +102,10 @@ extension Client {
     }
 
     /// The newest subscription is the likeliest to be waiting.
-    private func noteService(_ context: inout Context) {
-        if state == .connected, subscriptions.reversed().allSatisfy(\.isSettled) {
-            context.note(.inService)
-        }
+    private func noteService(hasProgressed: Bool = false, _ context: inout Context) {
+        guard state == .connected else { return }
+        let isReady = subscriptions.reversed().allSatisfy(\.isSettled)
+        context.note(isReady ? .inService : .awaitingSubscription(hasProgressed: hasProgressed))
     }
 
     // MARK: Joining
@@ -113,6 +113,8 @@ extension Client {
     /// At most one request goes out for each channel and socket.
     private mutating func join(_ index: Int, _ context: inout Context) {
         guard let session, subscriptions[index].progress == .idle else { return }
+        subscriptions[index].isRefused = false
+        context.note(.awaitingSubscription())
         let grant = subscriptions[index].grant.take()
         guard grant == nil, subscriptions[index].kind.isSigned else { return request(index, grant: grant, &context) }
         requestGrant(for: index, on: session, &context)
@@ -129,16 +131,11 @@ extension Client {
 
     mutating func failToJoin(_ index: Int, code: String, _ message: String, _ context: inout Context) {
         subscriptions[index].progress = .idle
-        subscriptions[index].isRefused = !Self.isOutage(code)
+        subscriptions[index].isRefused = !code.tellsOfOutage
         if subscriptions[index].isSettled { noteService(&context) } else { context.note(.subscriptionFailed) }
         let error = context.error(code: code, channel: subscriptions[index].name, message)
         context.emit(Event(ClientEvent.subscriptionFailed.kind, error.labels.0, error.labels.1, data: error.data))
         context.emit(error)
-    }
-
-    /// Whether an error's code says that nobody could answer, and not that the answer was no.
-    private static func isOutage(_ code: String) -> Bool {
-        CloseReason(rawValue: code) != nil || code == "closed" || (500..<600).contains(Int(code) ?? 0)
     }
 
     private mutating func joined(_ index: Int, by message: Envelope, _ context: inout Context) {
@@ -152,7 +149,7 @@ extension Client {
             dispatch(event, data: data, ticket: ticket, &context)
         }
         subscriptions[index].outbox = []
-        noteService(&context)
+        noteService(hasProgressed: true, &context)
     }
 
     // MARK: Receiving

@@ -153,6 +153,7 @@ extension Client {
         lastRequest += 1
         (subscription.request, subscription.phase) = (lastRequest, .waiting)
         subscriptions.set(subscription, for: subscription.subject.key)
+        context.note(.awaitingSubscription())
         let history = subscription.mode == .new ? subscription.history : 0
         send(
             .subscribe(
@@ -164,7 +165,9 @@ extension Client {
     private mutating func settle(_ subject: Bytes, isRecovery: Bool, _ context: inout Context) {
         if isRecovery { context.emit(.dataSync, subject) }
         unsettled -= 1
-        if unsettled == 0, state == .connected { context.note(.inService) }
+        if state == .connected {
+            context.note(unsettled == 0 ? .inService : .awaitingSubscription(hasProgressed: true))
+        }
     }
 
     /// Returns false if there was no such subscription.
