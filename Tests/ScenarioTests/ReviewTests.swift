@@ -79,6 +79,7 @@ struct ReviewTests {
         ("all", "params: {group: true}", "has 'group', which all does not use"),
         ("view", "params: {ddoc: a, view: b, key: 1, endkey: 2}", "has 'endkey', which does nothing beside 'key'"),
         ("all", "params: {startkey_docid: a}", "does nothing without 'startkey'"),
+        ("post", "params: {_use_policy: create, _id: a}", "'_id', which the policy create does not use"),
         ("post", "params: {_use_policy: merg}", "'merg', which acts as none"),
         ("post", "params: {_use_polcy: merge}", "has '_use_polcy'"),
         (

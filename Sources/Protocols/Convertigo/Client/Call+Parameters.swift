@@ -68,6 +68,11 @@ extension Requestable.Verb {
             let names = Database.Policy.allCases.map(\.rawValue).joined(separator: ", ")
             objections.append("has the _use_policy '\(policy.text.text)', which acts as none; choose from \(names)")
         }
+        if self == .post, let policy = parameters["_use_policy"].flatMap(Database.Policy.init) {
+            objections += policy.dropped.filter { parameters[named: $0] != nil }.map {
+                "has '\($0.text)', which the policy \(policy.rawValue) does not use"
+            }
+        }
         return objections
     }
 }

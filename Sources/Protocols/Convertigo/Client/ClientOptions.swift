@@ -7,7 +7,10 @@ final class ClientOptions {
     private static let endpoint: Key<Bytes> = Key(
         "endpoint", .text, default: "http://server/convertigo/projects/app", "Gives the base path and the project"
     ).warning {
-        guard (try? EndpointURL($0.settings[endpoint]))?.hasOtherPort == true else { return nil }
+        guard let url = try? EndpointURL($0.settings[endpoint]) else {
+            return "is not http[s]://HOST[:PORT][/PATH]/projects/PROJECT, so every call will fail"
+        }
+        guard url.hasOtherPort else { return nil }
         return "has a port, which is not used: the client dials its 'server', and --target gives a real one's address"
     }
     private static let timeout: Key<Interval> = Key(

@@ -7,12 +7,14 @@ extension Database {
         case none, create, override, merge
 
         init?(_ parameter: JSON) { self.init(rawValue: parameter.text.text.lowercased()) }
+
+        /// The members of a post that it passes over.
+        var dropped: [Bytes] { self == .none ? [] : self == .create ? ["_id", "_rev"] : ["_rev"] }
     }
 
     mutating func post(_ parameters: JSON, _ random: inout RandomStream) throws(CouchError) -> JSON {
         let policy = parameters["_use_policy"].flatMap(Policy.init) ?? .none
-        let dropped: [Bytes] = policy == .none ? [] : policy == .create ? ["_id", "_rev"] : ["_rev"]
-        var body = JSON.object(try Self.fields(of: parameters).filter { !dropped.contains($0.key) })
+        var body = JSON.object(try Self.fields(of: parameters).filter { !policy.dropped.contains($0.key) })
         // A scenario writes an id such as 7 without quotes.
         if case .number? = body["_id"], let id = body["_id"] { body = body.merged(under: ["_id": .string(id.text)]) }
         let id = try body["_id"].map(Draft.checked(id:)) ?? Bytes(random.bytes(16).hex)
