@@ -66,6 +66,11 @@ package struct Scenario: Sendable {
         root.map { environment.secretSearch.isSecret(setting: name, in: $0) } ?? false
     }
 
+    /// Whether a sweep must not show these values of a parameter or a path.
+    package func isSecret(axis name: String, values: [String]) -> Bool {
+        root.map { environment.secretSearch.isSecret(axis: name, values: values, in: $0) } ?? false
+    }
+
     /// One file that runs as this one does, with includes, anchors, parameters and the seed filled in. It holds the secrets.
     /// It names traces as they were opened, so it is to be kept in the current folder.
     package var resolved: String? { resolved(naming: [:]) }

@@ -1,3 +1,4 @@
+import Glibc
 import SquallCore
 import SquallKit
 import SquallReport
@@ -21,6 +22,7 @@ enum CheckCommand {
         name: "check", summary: "Judge a capture made anywhere by a protocol's rules",
         operands: "CAPTURE --protocol NAME",
         note: "A CAPTURE is pcap or pcapng, which may be gzipped, or - for standard input.",
+        output: .replaces,
         options: [protocolName, set, Suite.setFromEnvironment, scenario] + Results.options + [.quiet], perform: perform)
 
     private static func perform(_ arguments: Arguments, protocols: [ProtocolDescription]) throws -> ExitStatus {
@@ -28,6 +30,9 @@ enum CheckCommand {
             throw UsageError("check takes one capture; see squall check --help")
         }
         let (description, evidence) = try chosen(arguments, among: protocols)
+        // A mistyped path must not cost the earlier result.
+        guard path == "-" || access(path, R_OK) == 0 else { throw FileError(cannot: "read", path) }
+        guard !Disk.isFolder(path) else { throw FileError(cannot: "read", path, because: "it is a folder") }
         let (plan, knowledge) = try cast(arguments, for: description, among: protocols)
         guard var plan else { return .badInput }
         let id = path == "-" ? "capture" : FilePath(path).stem
@@ -96,7 +101,7 @@ enum CheckCommand {
         guard let server = description.roles.first(where: { $0.stance == .listens }),
             let client = description.roles.first(where: { $0.stance == .dials })
         else { throw UsageError("\(description.name) has no servers and clients; give --scenario") }
-        let given = try Suite.assignments(arguments)
+        let given = try ResultFolder.loading { try Suite.assignments(arguments) }
         let wanted = server.options.map(\.name).filter(secrets.contains)
         if let stranger = given.keys.sorted().first(where: { !wanted.contains($0) }) {
             throw UsageError(

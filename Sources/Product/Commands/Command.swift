@@ -22,6 +22,7 @@ struct Command {
     var operands: String = "PATH..."
     var note: String = "A PATH is a scenario file, or a folder to search for them."
     var completion: Completion = .files
+    var output: ResultFolder.Policy = .unused
     let options: [Option]
     let perform: @Sendable (Arguments, [ProtocolDescription]) throws -> ExitStatus
 

@@ -13,6 +13,7 @@ enum CompareCommand {
     static let command: Command = Command(
         name: "compare", summary: "Show what changed between two results, and tell it from noise",
         operands: "BEFORE AFTER", note: "Each is the output folder of run, check or sweep, or its report.json.",
+        output: .adds,
         options: [tolerance, Results.out, .quiet]
     ) { arguments, _ in
         guard arguments.paths.count == 2 else {

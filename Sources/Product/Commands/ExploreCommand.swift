@@ -18,6 +18,7 @@ enum ExploreCommand {
 
     static let command: Command = Command(
         name: "explore", summary: "Search seeds and random faults for failures, and shrink each to a short scenario",
+        output: .replaces,
         options: [
             seeds, budget, seed, first, shrink, Crew.jobs, shard, Slurm.option, Suite.set, Suite.setFromEnvironment,
             Results.out, .quiet,

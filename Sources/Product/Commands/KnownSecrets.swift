@@ -48,15 +48,9 @@ extension Grid {
     /// The same, with the values of a secret axis as `...1`, `...2` and so on.
     var shown: Grid {
         func shown(_ axis: Axis) -> Axis {
-            guard axis.coordinates.contains(where: { KnownSecrets.shown($0.name, $0.value) != $0.description }) else {
-                return axis
-            }
             let name = KnownSecrets.masking(axis.name)
-            let isSecret = axis.coordinates.contains {
-                !KnownSecrets.shown($0.name, $0.value).hasSuffix("=" + $0.value)
-            }
             let coordinates = axis.coordinates.enumerated().map { index, coordinate in
-                isSecret
+                axis.isSecret
                     ? Coordinate(name: name, value: Secrets.placeholder + String(index + 1), magnitude: nil)
                     : Coordinate(name: name, value: coordinate.value, magnitude: coordinate.magnitude)
             }

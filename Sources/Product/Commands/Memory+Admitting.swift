@@ -6,9 +6,14 @@ extension Memory {
 
     /// A worker has used up the memory.
     struct Exhausted: Error, CustomStringConvertible {
+        /// The ``Crew/Job/number`` of the run.
+        var job: Int = 0
+        /// Its seed, and in a sweep its point.
+        var place: String?
+
         var description: String {
-            "out of memory, of which there is \(ofProcess.available) here; lower 'count', 'size' or --jobs, "
-                + "or use a larger machine"
+            "out of memory, of which there is \(ofProcess.available) here\(place.map { ", at " + $0 } ?? ""); "
+                + "lower 'count', 'size' or --jobs, or use a larger machine"
         }
     }
 

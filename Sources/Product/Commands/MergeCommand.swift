@@ -8,6 +8,7 @@ enum MergeCommand {
     static let command: Command = Command(
         name: "merge", summary: "Join the shards of run, explore or sweep into the result of the whole",
         operands: "DIR...", note: "A DIR is the output folder of one shard.", completion: .folders,
+        output: .replaces,
         options: [Results.out, .quiet]
     ) { arguments, _ in try merge(arguments.paths, arguments) }
 

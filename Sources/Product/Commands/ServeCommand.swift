@@ -6,6 +6,7 @@ enum ServeCommand {
     static let command: Command = Command(
         name: "serve", summary: "Run one scenario in real time, with a node that real clients can reach",
         operands: "FILE --listen NODE=[HOST:]PORT", note: "It runs for the scenario's duration, or until Ctrl-C.",
+        output: .replaces,
         options: [
             WiringOptions.listen, WiringOptions.certificate, WiringOptions.key, WiringOptions.target, WiringOptions.tls,
             Suite.seed, Suite.set, Suite.setFromEnvironment,

@@ -12,6 +12,7 @@ enum StoryCommand {
     static let command: Command = Command(
         name: "story", summary: "Tell what happened to one node or one message, with frame numbers", operands: "FILE",
         note: "Without --node or --message, it tells what led to the failure.",
+        output: .adds,
         options: [node, message, Suite.seed, Suite.set, Suite.setFromEnvironment, Results.out]
     ) { arguments, protocols in
         let suite = try Suite(arguments, protocols: protocols)
@@ -24,15 +25,13 @@ enum StoryCommand {
             NodeSet(try plan.node(named: $0, for: node, file: scenario.path))
         }
         let text = arguments.all(message).last
-        let paths = RunFiles(id: id, plan).paths
-        let folder = try ResultFolder.open(arguments, claiming: paths, adding: true)
         try Memory.admit([plan])
         Signals.watch()
+        let place = try Self.place(for: id, plan, in: FilePath(ResultFolder.path(arguments)))
+        let paths = RunFiles(id: place, plan).paths
+        let folder = try ResultFolder.open(arguments, claiming: paths)
         let subject = nodes == nil && text == nil ? nil : Story.Subject(nodes: nodes, text: text.map { Bytes($0) })
-        let exhibit = try Exhibit(of: plan, about: subject, in: folder, as: id) { _ in try Signals.check() }
-        if !isAboutResult(in: folder, scenario.path, digest: exhibit.outcome.digest) {
-            try ResultFolder.replaceEarlierResult(in: folder, by: paths)
-        }
+        let exhibit = try Exhibit(of: plan, about: subject, in: folder, as: place) { _ in try Signals.check() }
         if case .invalid(let diagnostic) = exhibit.outcome.interruption {
             Terminal.errors.write(Terminal.errors.lines(diagnostic))
             return .badInput
@@ -44,14 +43,14 @@ enum StoryCommand {
         return exhibit.outcome.passed ? .passed : .failed
     }
 
-    /// Whether the folder's report has this very run, or this file as one of its shrunk scenarios.
-    private static func isAboutResult(in folder: OutputFolder, _ file: String, digest: Fingerprint) -> Bool {
-        let path = folder.path.appending(Results.reportName).text
-        guard let report = try? ReportFile.parse(ReportFile.read(path), from: path) else { return false }
-        let points = report["sweep"]?["points"].list ?? []
-        let digests = report["runs"].list.map { $0["digest"].words } + points.flatMap { $0["digests"].texts }
-        let files = JSONReport.files(namedIn: report).compactMap { folder.path.appending($0).real?.text }
-        return digests.contains(digest.hex) || files.contains(FilePath(file).real?.text ?? file)
+    /// The folder for the story's files. Those that the report has of another run under this id are not to be replaced.
+    private static func place(for id: String, _ plan: Plan, in folder: FilePath) throws -> String {
+        let path = folder.appending(Results.reportName).text
+        let runs = (try? ReportFile.parse(ReportFile.read(path), from: path))?["runs"]?.elements ?? []
+        let files = RunFiles(id: id, plan).paths
+        guard let run = runs.first(where: { $0["files"].texts.contains(where: files.contains) }) else { return id }
+        let digest = try Run.outcome(of: plan) { _ in try Signals.check() }.digest
+        return run["digest"].words == digest.hex ? id : id + "/story"
     }
 }
 

@@ -33,20 +33,23 @@ struct Suite {
         }
         loader.allowsOpenEnd = allowsOpenEnd
         loader.seed = try arguments.value(Self.seed, "a whole number from 0") { UInt64($0) }
-        loader.parameters = try Self.assignments(arguments)
+        loader.parameters = try ResultFolder.loading { try Self.assignments(arguments) }
         let variables = try Self.variables(arguments)
         loader.secrets = variables.keys.sorted().compactMap { loader.parameters[$0] }
         self.loader = loader
         self.variables = variables
 
-        let scenarios = try loader.load(allAt: paths)
-        self.scenarios = scenarios
+        scenarios = try ResultFolder.loading { try loader.load(allAt: paths) }
         KnownSecrets.add(of: scenarios)
+        try ResultFolder.loading(checkSettings)
+        if !isSound { ResultFolder.noteFailureToLoad() }
+    }
+
+    private func checkSettings() throws {
         for (name, value) in loader.parameters where scenarios.contains(where: { $0.isSecret(setting: name) }) {
             KnownSecrets.add(setting: name, values: [])
             try Self.requireGiven(name, value)
         }
-
         for name in loader.parameters.keys.sorted() where isSound {
             let objections = scenarios.compactMap { $0.objection(toSetting: name) }
             guard objections.count == scenarios.count else { continue }
@@ -92,7 +95,10 @@ struct Suite {
     }
 
     static func variables(_ arguments: Arguments) throws(UsageError) -> [String: String] {
-        Dictionary(try arguments.assignments(setFromEnvironment)) { _, later in later }
+        let pairs = try arguments.assignments(setFromEnvironment)
+        // A secret in base64, given alone, would be quoted as a name.
+        guard pairs.allSatisfy({ $1.contains { $0 != "=" } }) else { throw setFromEnvironment.misuse }
+        return Dictionary(pairs) { _, later in later }
     }
 
     /// A command that was copied from a report must not run with the placeholder for a secret.

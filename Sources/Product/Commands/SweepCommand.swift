@@ -13,6 +13,7 @@ enum SweepCommand {
     static let command: Command = Command(
         name: "sweep", summary: "Run a scenario over a grid of values and seeds, and say how sure each figure is",
         operands: "FILE", note: "A NAME is a parameter, or a path such as hub.options.send_buffer or viewer.link.loss.",
+        output: .replaces,
         options: Grid.options + [
             seed, Suite.set, Suite.setFromEnvironment, Experiment.metric, dryRun, Crew.jobs, Shard.option(for: "run"),
             Slurm.option, Results.out,
@@ -41,6 +42,8 @@ enum SweepCommand {
         let sweep = try sweeper.finish(with: crew, showing: progress)
         progress.clear()
         let status = try publish(sweep, to: folder)
+        // The journal stays, so that with more memory only the runs that lacked it are made again.
+        if let exhaustion = sweeper.exhaustion { throw exhaustion }
         try FinishedShard.sign(work, arguments, in: folder, status: status)
         journal.remove()
         return status

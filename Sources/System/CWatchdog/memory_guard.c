@@ -40,6 +40,16 @@ static ssize_t on_complaint(void *cookie, const char *text, size_t length) {
     return write(STDERR_FILENO, text, length);
 }
 
+// A failure that the program got over leaves ENOMEM in errno too, and a later crash would be blamed on it. A fatal one
+// ends the process at once, so a value that two ticks in a row have seen is old.
+static int without_stale_failure(int error) {
+    static _Thread_local int sightings;
+    sightings = error == ENOMEM ? sightings + 1 : 0;
+    if (sightings < 2) return error;
+    sightings = 0;
+    return 0;
+}
+
 // The fields are the pages in all, those that are resident, and those of them that files back.
 static void on_tick(int number) {
     int saved = errno;
@@ -54,7 +64,7 @@ static void on_tick(int number) {
         }
     }
     if (pages[1] - pages[2] > page_limit) give_up();
-    errno = saved;
+    errno = without_stale_failure(saved);
 }
 
 void squall_guard_memory(size_t limit, const char *message, int status) {

@@ -17,6 +17,8 @@ package struct Grid: Sendable {
     package struct Axis: Sendable {
         package let name: String
         package let coordinates: [Coordinate]
+        /// Whether its values must not be shown.
+        package var isSecret: Bool = false
 
         package init(name: String, coordinates: [Coordinate]) { (self.name, self.coordinates) = (name, coordinates) }
     }

@@ -13,6 +13,8 @@ package struct SecretNames: Sendable {
     package var ofMappings: Set<Bytes> = []
     /// In YAML: names that only look like those of secrets.
     package var harmless: Set<Bytes> = []
+    /// In YAML: the variables that exist. After a secret's name, any other `$word` is the secret itself.
+    package var variables: Set<Bytes> = []
 
     package init() {}
 
@@ -46,9 +48,13 @@ package struct SecretNames: Sendable {
                 scope != .known || isKnown(text.slice(match.range))
             else { continue }
             start = match.range.upperBound
-            // A line that only names a parameter gives nothing away.
+            // A line that only names a parameter, or leaves a secret out, gives nothing away.
             let value = text.slice(match.range)
-            if scope == .source, value[0] == "$", value.dropFirst().allSatisfy(Self.isOfName) { continue }
+            if scope == .source,
+                value[0] == "$" && variables.contains(value.slice(1..<value.count)) || Secrets.isPlaceholder(value.text)
+            {
+                continue
+            }
             matches.append(match)
         }
         return matches
@@ -61,24 +67,23 @@ package struct SecretNames: Sendable {
             let end = start + min(length, text.count - start)
             return Secrets.Match(range: start..<(text[start..<end].firstIndex { $0.isOne(of: stops) } ?? end))
         }
-        var nameEnd = sign
-        if sign > 0, text[sign - 1] == "\"" { nameEnd = text.startOfRun(before: sign - 1) { $0 == "\\" } }
-        let name = text.slice(text.startOfRun(before: nameEnd, Self.isOfName)..<nameEnd)
         let isOfSource = scope == .source && text[sign] == ":"
+        var nameEnd = sign
+        if isOfSource {
+            nameEnd = text.startOfRun(before: sign) { $0.isOne(of: " \t\"'\\") }
+        } else if sign > 0, text[sign - 1] == "\"" {
+            nameEnd = text.startOfRun(before: sign - 1) { $0 == "\\" }
+        }
+        let name = text.slice(text.startOfRun(before: nameEnd, Self.isOfName)..<nameEnd)
         let isSecret =
             isOfSource ? inSource.contains(name) || includes(name) && !harmless.contains(name) : includes(name)
         guard isSecret, sign + 1 < text.count else { return nil }
         if text[sign] == "=" { return text[sign + 1] == "=" ? nil : upTo("&; \"'\\,})]\r\n", from: sign + 1) }
 
         guard let start = text[(sign + 1)...].firstIndex(where: { $0 != " " }) else { return nil }
-        let isJSON = nameEnd < sign
-        if isJSON || isOfSource, let range = Self.quoted(at: start, in: text) { return Secrets.Match(range: range) }
-        if isOfSource {
-            if text[start] == "{" { return ofMappings.contains(name) ? upTo("", from: start + 1) : nil }
-            if text[start] == "[" { return upTo("]", from: start + 1) }
-            return upTo(text[..<sign].contains { $0.isOne(of: "{[") } ? ",}]" : "", from: start)
-        }
-        if isJSON {
+        if isOfSource { return sourceValue(of: name, at: start, in: text).map { Secrets.Match(range: $0) } }
+        if nameEnd < sign {
+            if let range = Self.quoted(at: start, in: text) { return Secrets.Match(range: range) }
             guard text[start].isDigit else { return nil }
             return Secrets.Match(range: upTo(",}] \r\n", from: start).range, quote: text.slice(nameEnd..<sign))
         }
@@ -87,6 +92,40 @@ package struct SecretNames: Sendable {
         // Only a short one needs its name, to be told from other text.
         let match = upTo("\"'\\,}\r\n", from: start, within: isHeader ? .max : 16)
         return isHeader || isKnown(text.slice(match.range)) ? match : nil
+    }
+
+    /// A secret's own quotes, commas and brackets are what breaks a line, so it ends only where the line makes sense again.
+    private func sourceValue(of name: Bytes, at start: Int, in line: Bytes) -> Range<Int>? {
+        if let range = Self.quoted(at: start, in: line) {
+            let closing = line[range.upperBound...].firstIndex { $0 != "\\" } ?? line.count
+            if Self.resumes(at: min(closing + 1, line.count), in: line) { return range }
+        }
+        if line[start] == "{" {
+            if ofMappings.contains(name) { return start + 1..<line.count }
+            if Self.isEntry(at: start + 1, in: line) { return nil }
+        }
+        let isList = line[start] == "["
+        guard isList || line[..<start].contains(where: { $0.isOne(of: "{[") }) else { return start..<line.count }
+        let end = (start + 1..<line.count).first { index in
+            line[index].isOne(of: isList ? "]" : ",}]") && Self.resumes(at: index, in: line)
+        }
+        return (isList ? start + 1 : start)..<(end ?? line.count)
+    }
+
+    /// Whether what follows is the end of the line, a comment, or another entry, after any closing brackets.
+    private static func resumes(at start: Int, in line: Bytes) -> Bool {
+        guard let next = line[start...].firstIndex(where: { !$0.isOne(of: " }]") }) else { return true }
+        if line[next] == "#" { return line[next - 1] == " " }
+        let isClosed = line[start..<next].contains { $0 != " " }
+        return line[next] == "," && (isClosed || isEntry(at: next + 1, in: line))
+    }
+
+    /// Whether a key starts here, or nothing does.
+    private static func isEntry(at start: Int, in line: Bytes) -> Bool {
+        let end = line[start...].firstIndex { $0.isOne(of: ":,}]") } ?? line.count
+        guard line[start..<end].contains(where: { $0 != " " }) else { return end == line.count || line[end] == "}" }
+        guard end < line.count, line[end] == ":" else { return false }
+        return end + 1 == line.count || line[end + 1] == " " || line[end - 1] == "\""
     }
 
     /// What lies between the quotes that open here. In JSON within JSON, backslashes come before each.

@@ -62,7 +62,11 @@ package struct Secrets: Sendable {
     }
 
     package func masking(_ diagnostic: Diagnostic) -> Diagnostic {
-        Diagnostic(diagnostic.severity, masking(diagnostic.message, .known), at: masking(diagnostic.position))
+        let line = Bytes(String(diagnostic.position.excerpt))
+        let quotes = SecretQuotes(in: line, hiding: matches(in: line, .source).map(\.range))
+        let message = masking(Bytes(diagnostic.message), .known)
+        let masked = Self.replacing(quotes.ranges(in: message).map { Match(range: $0) }, in: message)
+        return Diagnostic(diagnostic.severity, masked.text, at: masking(diagnostic.position))
     }
 
     /// In order, and apart from each other.

@@ -18,6 +18,7 @@ package struct Contrast: Sendable {
     /// For the metrics that ``tolerances`` does not name. With neither, a metric may change freely.
     package var commonTolerance: Tolerance? { didSet { weighEvidence() } }
     package var tolerances: [String: Tolerance] = [:] { didSet { weighEvidence() } }
+    private var secretAxes: [String] = []
     private var changes: [Change] = []
     private var notes: [(specimen: Specimen, text: String, fails: Bool)] = []
 
@@ -54,6 +55,12 @@ package struct Contrast: Sendable {
     }
 
     package var headline: String {
+        guard !secretAxes.isEmpty else { return tally }
+        return
+            "\(tally); points were matched by position, since the values of \(secretAxes.joined(separator: ", ")) are secret"
+    }
+
+    private var tally: String {
         guard !changes.isEmpty || !notes.isEmpty else { return "nothing changed" }
         let counts = [
             (problems.count, "past tolerance"), (changes.count { $0.evidence == .real }, "beyond noise"),
@@ -93,6 +100,7 @@ package struct Contrast: Sendable {
     private func fails(_ change: Change) -> Bool { change.evidence != .noise && isLarge(change) }
 
     private mutating func compare(_ old: Specimen, with new: Specimen) {
+        secretAxes = (secretAxes + new.secretAxes).distinct
         let known = Set(old.columns.map(\.name))
         let measured = Set((old.runs + new.runs).flatMap(\.metrics.keys))
         let comparable = old.columns.filter { measured.contains($0.name) }

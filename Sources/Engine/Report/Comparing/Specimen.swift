@@ -12,6 +12,8 @@ package struct Specimen: Sendable {
     let runs: [Sweep.Run]
     /// The axis whose limits are its only metrics, if it is a search.
     var searched: String?
+    /// The axes whose values the report has only as `...1`, `...2` and so on.
+    var secretAxes: [String] = []
 
     /// Nil if the report is damaged.
     package static func all(in report: JSON) -> [Specimen]? {
@@ -22,7 +24,7 @@ package struct Specimen: Sendable {
         return sweep.points.map {
             Specimen(
                 name: sweep.subject(at: $0.coordinates), identity: identity, key: key(of: $0.coordinates),
-                columns: sweep.columns, runs: $0.runs)
+                columns: sweep.columns, runs: $0.runs, secretAxes: secretAxes(in: $0.coordinates))
         }
     }
 
@@ -73,7 +75,12 @@ package struct Specimen: Sendable {
         return Specimen(
             name: sweep.subject(at: limit.coordinates), identity: identity,
             key: key(of: limit.coordinates) + " searching " + axis,
-            columns: [axis, axis + ".from"].map { Sweep.Column($0, unit: unit) }, runs: [run], searched: axis)
+            columns: [axis, axis + ".from"].map { Sweep.Column($0, unit: unit) }, runs: [run], searched: axis,
+            secretAxes: secretAxes(in: limit.tried.first?.coordinates ?? []))
+    }
+
+    private static func secretAxes(in coordinates: [Grid.Coordinate]) -> [String] {
+        coordinates.filter { Secrets.isPlaceholder($0.value) }.map(\.name)
     }
 
     private static func key(of coordinates: [Grid.Coordinate]) -> String {

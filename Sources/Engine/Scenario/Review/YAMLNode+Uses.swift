@@ -8,6 +8,17 @@ extension YAMLNode {
         return (entries?.map(\.value) ?? elements ?? []).reduce(into: Set(own)) { $0.formUnion($1.variables) }
     }
 
+    /// These names, and those of the parameters that their values are made of.
+    func parameters(reachedFrom names: [String]) -> Set<String> {
+        let declared = Dictionary((self["params"]?.entries ?? []).map { ($0.key, $0.value) }) { first, _ in first }
+        var reached: Set<String> = []
+        var waiting = names
+        while let name = waiting.popLast() {
+            if reached.insert(name).inserted { waiting += Template.variables(in: declared[name]?.scalar ?? "") }
+        }
+        return reached
+    }
+
     /// Whether it depends on a trigger's event, for which only a stand-in is known before the run.
     var usesEvent: Bool { variables.contains("event") }
 
@@ -17,6 +28,8 @@ extension YAMLNode {
         forEachScalar { key, text in
             if key == "link" || key == "base" { names.insert(text.trimmed.lowercased()) }
         }
+        // One link may be defined as another.
+        names.formUnion((self["links"]?.entries ?? []).compactMap { $0.value.scalar?.trimmed.lowercased() })
         return names.allSatisfy(Template.isLiteral) ? names : nil
     }
 

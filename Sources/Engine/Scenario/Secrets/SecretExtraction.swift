@@ -29,6 +29,9 @@ final class SecretExtraction {
         case .secretKey:
             let isParameter = Template.value(ofKey: text, among: declared) != nil
             result = isParameter || !search.isPrivate(text) ? text : "$" + holder(of: text, named: "token")
+        case .data(let name?) where !Template.isLiteral(text) || !SecretSearch.isOrdinaryData(text):
+            result = rewrite(secret: text, named: name)
+        case .data: result = rewrite(around: text, isData: true)
         case .setting: result = text
         case .other: result = rewrite(around: text)
         }
@@ -51,7 +54,7 @@ final class SecretExtraction {
     }
 
     /// Of a text that is no secret, and may hold some.
-    private func rewrite(around text: String) -> String {
+    private func rewrite(around text: String, isData: Bool = false) -> String {
         Template.parts(of: text).map { part in
             guard case .literal(let literal) = part else { return part.source }
             let bytes = Bytes(literal)
@@ -61,7 +64,8 @@ final class SecretExtraction {
             for range in search.secrets.matches(in: bytes).map(\.range) {
                 // A plain word that is also a password is something else here.
                 let value = bytes.slice(range)
-                guard named.contains(range) || SecretValues.isDistinctive(value) || search.given.contains(value.text),
+                let isNamed = named.contains(range) && !(isData && SecretSearch.isOrdinaryData(value.text))
+                guard isNamed || SecretValues.isDistinctive(value) || search.given.contains(value.text),
                     value[0] != "<", value != Secrets.mask, search.isPrivate(value.text)
                 else { continue }
                 result += YAMLNode.escaped(bytes.slice(start..<range.lowerBound).text)

@@ -9,6 +9,8 @@ struct SecretWalk {
         case secret(String)
         /// A key that is a token, in a mapping of this name.
         case secretKey(String)
+        /// In a message's data, where a name alone is weak evidence. With the name, if it is like a secret's.
+        case data(secretName: String?)
         /// A choice, a number or the like.
         case setting
         case other
@@ -27,7 +29,8 @@ struct SecretWalk {
             case "params", "sweep": value
             case "nodes": value.mappingValues { walk.node($1) }
             case "timeline": walk.steps(value)
-            case "expect": walk.freeForm(value)
+            case "expect": value.mappingItems(walk.expectation)
+            case "duration", "seed", "links", "regions", "world", "groups", "chaos": walk.scalars(value, .setting)
             default: walk.scalars(value, .other)
             }
         }
@@ -40,7 +43,18 @@ struct SecretWalk {
         return node.mappingValues { key, value in
             if key == "options" { return record(value, options) }
             // An option may stand one level too high.
-            return Reader.nodeKeys.contains(key) ? scalars(value, .other) : member(key, value, options)
+            guard Reader.nodeKeys.contains(key) else { return member(key, value, options) }
+            return scalars(value, key == "real" ? .other : .setting)
+        }
+    }
+
+    /// Or a step's trigger. Only what it compares an event with may be a secret.
+    private func expectation(_ node: YAMLNode) -> YAMLNode {
+        guard node.entries != nil else { return scalars(node, .setting) }
+        return node.mappingValues { key, value in
+            let isKnown = Reader.expectationKeys.contains(key) || Reader.triggerKeys.contains(key)
+            return isKnown && key != "where" && key != "sequence"
+                ? scalars(value, .setting) : freeForm(value, under: key)
         }
     }
 
@@ -52,15 +66,17 @@ struct SecretWalk {
             let fields =
                 arguments[name] ?? actions.filter { $0.name == name || !Template.isLiteral(name) }.flatMap(\.arguments)
             arguments[name] = fields
-            return record(step, fields)
+            let settings = ["who"] + Reader.timingKeys + (FaultKind(rawValue: name) == nil ? [] : Reader.linkKeys)
+            return record(step, fields, settings: settings)
         }
     }
 
-    private func record(_ node: YAMLNode, _ fields: [Field]) -> YAMLNode {
+    private func record(_ node: YAMLNode, _ fields: [Field], settings: [String] = []) -> YAMLNode {
         guard node.entries != nil else { return scalars(node, .other) }
         // A header may be given as a name and a value. A name that is a variable may be any.
         let header = node["value"] == nil ? nil : node["header"]?.scalar
         return node.mappingValues { key, value in
+            if settings.contains(key) { return key == "when" ? expectation(value) : scalars(value, .setting) }
             if key == "value", let header, !Template.isLiteral(header) || SecretNames().includes(Bytes(header)) {
                 return scalars(value, .secret(header))
             }
@@ -88,19 +104,22 @@ struct SecretWalk {
         case .record(let fields): record(node, fields)
         case .named(let kind): node.mappingValues { value($1, kind) }
         case .list(let kind): node.mappingItems { value($0, kind) }
-        case .text, .content, .object, .texts, .path, .table, .hex: freeForm(node)
+        case .content: freeForm(node, isData: true)
+        case .text, .object, .texts, .path, .table, .hex: freeForm(node)
         default: scalars(node, .setting)
         }
     }
 
     /// Where the keys are the author's own, as in headers and parameters of calls.
-    private func freeForm(_ node: YAMLNode, under key: String = "") -> YAMLNode {
-        if node.entries != nil { return node.mappingValues { freeForm($1, under: $0) } }
-        if node.elements != nil { return node.mappingItems { freeForm($0, under: key) } }
+    private func freeForm(_ node: YAMLNode, under key: String = "", isData: Bool = false) -> YAMLNode {
+        let isData = isData || key == "data"
+        if node.entries != nil { return node.mappingValues { freeForm($1, under: $0, isData: isData) } }
+        if node.elements != nil { return node.mappingItems { freeForm($0, under: key, isData: isData) } }
         // A script's `<NAME>` stands for what a peer has sent.
         let text = node.scalar ?? ""
         let isValue = !["true", "false", "null"].contains(text) && !(text.hasPrefix("<") && text.hasSuffix(">"))
-        return scalars(node, isValue && SecretNames().includes(Bytes(key)) ? .secret(key) : .other)
+        let name = isValue && SecretNames().includes(Bytes(key)) ? key : nil
+        return scalars(node, isData ? .data(secretName: name) : name.map(Content.secret) ?? .other)
     }
 
     private func scalars(_ node: YAMLNode, _ content: Content) -> YAMLNode {

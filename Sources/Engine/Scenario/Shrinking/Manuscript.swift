@@ -40,8 +40,9 @@ package struct Manuscript: Sendable {
     package static func resolvedWithoutSecrets(_ scenario: Scenario) throws -> String? {
         guard let text = scenario.resolved else { return nil }
         let search = scenario.environment.secretSearch
-        guard !search.secrets.values.isEmpty else { return text }
-        return try Manuscript(text: text, files: [:], secrets: search.given).withoutSecrets(search.protocols).text
+        var manuscript = try Manuscript(text: text, files: [:], secrets: search.given)
+        if !search.secrets.values.isEmpty { manuscript = manuscript.withoutSecrets(search.protocols) }
+        return manuscript.withoutUnusedDefinitions.text
     }
 
     private static var path: String { "scenario" }

@@ -23,6 +23,11 @@ struct Option: Hashable {
 
     var usage: String { name + (value.map { " " + $0 } ?? "") }
 
+    /// Of an assignment. It does not quote what was typed, which may be a secret.
+    var misuse: UsageError {
+        UsageError("\(name) takes \(value ?? ""); write the name, then '=', with no space or colon")
+    }
+
     var completion: Completion {
         switch value {
         case "DIR": .folders
@@ -102,8 +107,12 @@ struct Arguments {
     /// Each value given, split at its first `=`.
     func assignments(_ option: Option) throws(UsageError) -> [(String, String)] {
         try all(option).map { text throws(UsageError) in
-            guard let (name, value) = Bytes(text).split(at: "=") else {
-                throw UsageError("\(option.name) takes \(option.value ?? ""), not '\(text)'")
+            guard let (name, value) = Bytes(text).split(at: "=") else { throw option.misuse }
+            // In `secret:VALUE`, the value may have a `=` of its own.
+            if let stem = name.split(at: ":")?.before,
+                !stem.contains(where: { $0 == "." }) || SecretNames().includes(stem)
+            {
+                throw option.misuse
             }
             return (name.text, value.text)
         }

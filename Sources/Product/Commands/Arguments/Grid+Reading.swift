@@ -24,9 +24,8 @@ extension Grid {
             varied = try Self.axes(Self.vary, arguments, scenario)
             searched = try Self.axes(Self.search, arguments, scenario).first
         }
-        for axis in axes where scenario.isSecret(setting: axis.name) {
-            KnownSecrets.add(setting: axis.name, values: axis.coordinates.map(\.value))
-        }
+        varied = varied.map { Self.notingSecrecy(of: $0, in: scenario) }
+        searched = searched.map { Self.notingSecrecy(of: $0, in: scenario) }
         var named = Set(pinned)
         if let twice = axes.first(where: { !named.insert($0.name).inserted }) {
             throw UsageError("'\(twice.name)' is given values twice; keep one --vary, --search or --set for it")
@@ -47,12 +46,22 @@ extension Grid {
         try arguments.assignments(option).map { name, values throws(UsageError) in
             if let objection = scenario.objection(toSetting: name) { throw UsageError("\(option.name): \(objection)") }
             let items = values.split(separator: ",", omittingEmptySubsequences: false).map(String.init)
-            if scenario.isSecret(setting: name) { KnownSecrets.add(setting: name, values: items) }
             do throws(Misreading) {
                 return try Axis(name, spelt: items)
             } catch {
-                throw UsageError("\(option.name): \(error.message)")
+                let isSecret = scenario.isSecret(axis: name, values: items)
+                let message = isSecret ? "the values of '\(name)' must differ, and none may be empty" : error.message
+                throw UsageError("\(option.name): \(message)")
             }
         }
+    }
+
+    private static func notingSecrecy(of axis: Axis, in scenario: Scenario) -> Axis {
+        let values = axis.coordinates.map(\.value)
+        guard scenario.isSecret(axis: axis.name, values: values) else { return axis }
+        KnownSecrets.add(setting: axis.name, values: values)
+        var secret = axis
+        secret.isSecret = true
+        return secret
     }
 }

@@ -157,9 +157,10 @@ final class Explorer {
 
     private func keep(_ manuscript: Manuscript, showing symptom: Symptom, for index: Int) throws {
         let (finding, path) = (current.findings[index], "\(Self.folderName)/\(current.findings[index].name).yaml")
-        let written = manuscript.withoutSecrets(protocols)
+        let written = manuscript.withoutSecrets(protocols).titled(symptom.subject, description: symptom.message)
+            .withoutUnusedDefinitions
         missingSecrets[finding.name] = written.missingSecrets
-        try folder.write(Bytes(written.titled(symptom.subject, description: symptom.message).text), to: path)
+        try folder.write(Bytes(written.text), to: path)
         current.findings[index].witness.files = [path] + finding.witness.files.dropFirst()
         current.findings[index].witness.steps = manuscript.stepCount
         current.findings[index].witness.nodes = manuscript.scenario(protocols).plan?.topology.directory.count ?? 0

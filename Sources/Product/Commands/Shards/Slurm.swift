@@ -29,13 +29,7 @@ struct Slurm {
 
     /// Nil without the option.
     init?(_ work: Work?, _ arguments: Arguments, in output: OutputFolder) throws {
-        let count = try arguments.value(Self.option, "a number of shards from 1 to 10000") {
-            Int($0).flatMap { (1...10_000).contains($0) ? $0 : nil }
-        }
-        guard let work, let count else { return nil }
-        guard !arguments.has(Shard.option()) else {
-            throw UsageError("--slurm gives out the shards; leave out --shard")
-        }
+        guard let work, let count = try Self.count(arguments) else { return nil }
         let path = (output.path.real ?? output.path).appending(Self.folderName).text
         guard !path.unicodeScalars.contains("\\") else {
             throw UsageError("Slurm cannot name logs in a folder with a backslash; choose another --out")
@@ -47,27 +41,45 @@ struct Slurm {
         folder = try OutputFolder(path, claiming: [Self.scriptName, Self.ticketName])
     }
 
+    /// The number of shards, or nil without the option.
+    static func count(_ arguments: Arguments) throws(UsageError) -> Int? {
+        let count = try arguments.value(option, "a number of shards from 1 to 10000") {
+            Int($0).flatMap { (1...10_000).contains($0) ? $0 : nil }
+        }
+        guard count == nil || !arguments.has(Shard.option()) else {
+            throw UsageError("--slurm gives out the shards; leave out --shard")
+        }
+        return count
+    }
+
     /// Those of an earlier array, with their logs, unless it is yet to be merged.
-    static func removeShards(in output: OutputFolder) throws(FileError) {
-        let shards = try OutputFolder(output.path.appending(folderName).text, claiming: [])
-        guard !Disk.isLink(shards.path.text), shards.isUsed, !Disk.exists(shards.path.appending(ticketName).text) else {
-            return
+    static func removeShards(in output: OutputFolder) throws {
+        let shards = output.path.appending(folderName)
+        guard !Disk.exists(shards.appending(ticketName).text) else { return }
+        try remove(shards, markedBy: scriptName) {
+            for task in try Disk.names(in: shards.text) where Int(task) != nil {
+                try remove(shards.appending(task), markedBy: FinishedShard.receiptName) {}
+            }
         }
-        let tasks = try Disk.names(in: shards.path.text).filter { Int($0) != nil }.map {
-            shards.path.appending($0).text
-        }
-        for place in tasks + [shards.path.text] where !Disk.isLink(place) {
-            let folder = try OutputFolder(place, claiming: [])
-            guard folder.isUsed else { continue }
+    }
+
+    /// Without the `mark`, the folder holds a result that a user put there with `--out`.
+    private static func remove(_ path: FilePath, markedBy mark: String, first: () throws -> Void) throws {
+        try FolderLock.ifFree(path.text) {
+            let folder = try OutputFolder(path.text, claiming: [])
+            guard try folder.owns(mark) else { return }
+            try first()
             try folder.setAside { _ in false }
             try folder.settle()
-            if tasks.contains(place), !Disk.isLink(place + ".log") { unlink(place + ".log") }
-            rmdir(place)
+            rmdir(path.text)
         }
     }
 
     func carryOut() throws -> ExitStatus {
         Signals.watch()
+        // A log that is there before any array is the user's.
+        let isResumed = Disk.exists(ticket)
+        let logs = (1...count).map { "\($0).log" }.filter { isResumed || !Disk.exists(folder.path.appending($0).text) }
         try takeUpEarlierArray()
         try folder.write(Bytes(script), to: Self.scriptName)
         var lost = unfinished
@@ -81,6 +93,7 @@ struct Slurm {
                     + "see '\(place(of: first)).log'")
         }
         let status = try MergeCommand.merge((1...count).map(place), arguments)
+        for log in logs { try folder.adopt(log) }
         unlink(ticket)
         return status
     }

@@ -26,7 +26,7 @@ struct Experiment {
         }
         let read = Self.remembering(Disk.read)
         let suite = try Suite(arguments, protocols: protocols, read: read)
-        suite.printDiagnostics()
+        if !suite.isSound { suite.printDiagnostics() }
         guard let (id, scenario, plan) = suite.identified.first else { return nil }
         let grid = try Grid(arguments, for: scenario)
         (self.grid, firstSeed, source) = (
@@ -37,12 +37,17 @@ struct Experiment {
         fingerprint.add(UInt64(grid.seedCount), UInt64(grid.axes.count))
         for axis in grid.axes { fingerprint.add(Fingerprint(axis.coordinates.label).value, 0) }
         var (metrics, largest): ([Metric], Plan?) = ([], nil)
+        var common: [Diagnostic]?
         for point in grid.pointsToCheck {
-            let (manuscript, plan) = try source.variant(at: grid.coordinates(ofPoint: point))
+            let (manuscript, plan, warnings) = try source.variant(at: grid.coordinates(ofPoint: point))
+            let gists = Set(warnings.map(\.gist))
+            common = (common ?? warnings).filter { gists.contains($0.gist) }
             fingerprint.add(manuscript.fingerprint.value, 0)
             metrics = (metrics + plan.topology.metrics).distinct
             if plan.topology.directory.count > largest?.topology.directory.count ?? 0 { largest = plan }
         }
+        // What only some points warn of is what the sweep is there to vary.
+        Terminal.errors.write((common ?? []).flatMap(Terminal.errors.lines))
         (self.fingerprint, self.largest) = (fingerprint, largest ?? plan)
         blank = Sweep(
             id: id, name: plan.name, file: scenario.path,
@@ -85,16 +90,24 @@ private struct Source {
     let loader: ScenarioLoader
     let read: (String) throws -> [UInt8]
 
-    func variant(at coordinates: [Grid.Coordinate]) throws -> (manuscript: Manuscript, plan: Plan) {
+    func variant(at coordinates: [Grid.Coordinate]) throws -> (
+        manuscript: Manuscript, plan: Plan, warnings: [Diagnostic]
+    ) {
         var loader = loader
         for coordinate in coordinates { loader.parameters[coordinate.name] = coordinate.value }
         let scenario = try loader.load(path)
         guard let plan = scenario.plan else {
             Terminal.errors.write(scenario.diagnostics.filter { $0.severity == .error }.flatMap(Terminal.errors.lines))
+            ResultFolder.noteFailureToLoad()
             throw UsageError("the scenario has errors with \(coordinates.label)")
         }
-        return (try Manuscript(scenario, tracesIn: "traces", read: read), plan)
+        return (try Manuscript(scenario, tracesIn: "traces", read: read), plan, scenario.diagnostics)
     }
+}
+
+extension Diagnostic {
+    /// The same for warnings that differ only in the figures that they quote.
+    fileprivate var gist: String { position.description + message.filter(\.isLetter) }
 }
 
 extension Grid {

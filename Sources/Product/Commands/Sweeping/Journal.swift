@@ -5,18 +5,20 @@ import SquallWire
 
 /// The finished runs of a sweep that is under way, a line for each, so that a kill loses none.
 ///
-/// Its name stands for the format, the executable, the experiment and the shard. No other sweep finds it, or harms it.
+/// Its name stands for the format, the executable, the experiment and the shard. No other sweep takes its runs.
 final class Journal {
-    private static var version: Int { 1 }
+    /// With the version of the format.
+    private static var prefix: String { ".sweep-v1-" }
+    private static var suffix: String { ".jsonl" }
 
     private let path: String
     private let stream: UnsafeMutablePointer<FILE>
 
     init(of work: Work, _ shard: Shard, in folder: OutputFolder) throws(FileError) {
         let key = Fingerprint("\(Executable.stamp) \(work.inputs) \(shard)")
-        path = folder.path.appending(".sweep-v\(Self.version)-\(key.hex).jsonl").text
+        path = folder.path.appending(Self.prefix + key.hex + Self.suffix).text
         let descriptor = open(path, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0o666)
-        guard descriptor >= 0, let stream = fdopen(descriptor, "a+") else { throw FileError(cannot: "write", path) }
+        guard descriptor >= 0, let stream = fdopen(descriptor, "a+") else { throw FileError(cannotWrite: path) }
         self.stream = stream
     }
 
@@ -37,8 +39,20 @@ final class Journal {
     func add(_ trial: Trial, ofRun run: Int) throws(FileError) {
         // The line feed comes first, to end whatever a kill left.
         let line = "\n" + trial.json.setting("run", to: JSON(run)).encoded().text
-        guard fputs(line, stream) >= 0, fflush(stream) == 0 else { throw FileError(cannot: "write", path) }
+        guard fputs(line, stream) >= 0, fflush(stream) == 0 else { throw FileError(cannotWrite: path) }
     }
 
     func remove() { unlink(path) }
+
+    /// The sweep that was interrupted last can still be resumed after other commands. Earlier ones have been given up.
+    static func removeAllButLatest(in folder: OutputFolder) throws(FileError) {
+        let journals = try Disk.names(in: folder.path.text, hidden: true).compactMap { name -> (String, stat)? in
+            let key = name.dropFirst(prefix.count).dropLast(suffix.count)
+            guard name == prefix + key + suffix, UInt64(key, radix: 16) != nil else { return nil }
+            let path = folder.path.appending(name).text
+            return Disk.status(ofFile: path).map { (path, $0) }
+        }
+        let latest = journals.filter { $1.st_size > 0 }.max { $0.1.modified < $1.1.modified }
+        for (path, _) in journals where path != latest?.0 { unlink(path) }
+    }
 }

@@ -9,6 +9,8 @@ struct Sweeper {
     private let shownGrid: Grid
     private let schedule: Schedule
     private let journal: Journal
+    /// Of the first run that had too little memory. The others go on, so that none of them is lost.
+    private(set) var exhaustion: Memory.Exhausted?
     private var points: [Int: Sweep.Point] = [:]
     private var finished: Set<Int> = []
     private var waiting: Fifo<Int> = Fifo()
@@ -33,16 +35,27 @@ struct Sweeper {
                 if !finished.contains(run) { try crew.start(job(forRun: run)) }
             }
             guard !crew.isIdle else { break }
-            if let (job, trial) = try crew.next() {
+            if let (run, trial) = try next(from: crew) {
                 // What ended a process may have been the machine, so a later attempt tries that run again.
-                if !trial.digest.isEmpty { try journal.add(trial, ofRun: job.number) }
-                take(trial, ofRun: job.number)
+                if !trial.digest.isEmpty { try journal.add(trial, ofRun: run) }
+                take(trial, ofRun: run)
             }
             progress.show(status(of: max(total, finished.count), made: finished.count - resumed, in: .now - start))
         }
         var sweep = experiment.blank
         sweep.points = points.values.sorted { $0.index < $1.index }
         return sweep
+    }
+
+    private mutating func next(from crew: Crew) throws -> (run: Int, trial: Trial)? {
+        do {
+            return try crew.next().map { ($0.job.number, $0.trial) }
+        } catch var error as Memory.Exhausted {
+            let point = shownGrid.coordinates(ofPoint: error.job / seedCount).map(\.description)
+            error.place = (point + ["seed \(seed(ofRun: error.job))"]).joined(separator: ", ")
+            exhaustion = exhaustion ?? error
+            return (error.job, Trial(Symptom(.invalid, "the run had too little memory")))
+        }
     }
 
     private var seedCount: Int { experiment.grid.seedCount }

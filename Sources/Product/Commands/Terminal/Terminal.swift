@@ -45,7 +45,7 @@ struct Terminal {
     /// A reader that has left is no failure, but a full disk is.
     static func checkOutput() throws(FileError) {
         guard case let number = outputFailure.load(ordering: .relaxed), number != 0 else { return }
-        throw FileError(cannot: "write", "standard output", because: String(cString: strerror(number)))
+        throw FileError(cannotWrite: "standard output", because: String(cString: strerror(number)))
     }
 
     static var isQuiet: Bool { heldLines.withLock { $0 != nil } }

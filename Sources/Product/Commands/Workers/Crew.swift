@@ -78,8 +78,8 @@ final class Crew {
                 try start(job)
                 return try takeAnswer()
             // Twice is no accident.
-            case .killed where worker.wasKilledOutright:
-                throw Memory.Exhausted()
+            case .killed where worker.wasKilledOutright, .outOfMemory:
+                throw Memory.Exhausted(job: job.number, place: job.errand.seed.map { "seed \($0)" })
             case .done(let trial), .killed(let trial):
                 carryOn(after: job, with: worker)
                 return (job, trial)

@@ -10,6 +10,7 @@ final class Worker {
         case done(Trial)
         /// An end that says nothing of this seed: a signal from outside, or a trap while others were read.
         case killed(Trial)
+        case outOfMemory
     }
 
     private let process: ChildProcess
@@ -73,12 +74,12 @@ final class Worker {
             return .done(Trial(json))
         }
         mayHaveLine = false
-        return hasEnded ? try ending() : nil
+        return hasEnded ? ending() : nil
     }
 
-    private func ending() throws(Memory.Exhausted) -> Answer {
+    private func ending() -> Answer {
         let (status, signal) = process.wait()
-        guard status != WorkerLoop.outOfMemory else { throw Memory.Exhausted() }
+        guard status != WorkerLoop.outOfMemory else { return .outOfMemory }
         wasKilledOutright = signal == SIGKILL
         guard signal != SIGPROF else { return .done(Trial(Symptom(.hang, "the run stopped making progress"))) }
         let cause = signal == 0 ? "exited with status \(status)" : "died of signal \(signal)"

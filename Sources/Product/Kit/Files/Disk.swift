@@ -29,6 +29,23 @@ package enum Disk {
         }
     }
 
+    /// Up to `count` bytes.
+    static func read(_ path: String, at offset: Int, count: Int) throws(FileError) -> Bytes {
+        let descriptor = open(path, O_RDONLY | O_CLOEXEC)
+        guard descriptor >= 0 else { throw FileError(cannot: "read", path) }
+        defer { close(descriptor) }
+        var bytes = [UInt8](zeros: count)
+        let length = pread(descriptor, &bytes, count, offset)
+        guard length >= 0 else { throw FileError(cannot: "read", path) }
+        return Bytes(Array(bytes[..<length]))
+    }
+
+    package static func fingerprint(ofFile path: String) throws(FileError) -> Fingerprint {
+        var fingerprint = Fingerprint()
+        try read(path) { fingerprint.add($0.span) }
+        return fingerprint
+    }
+
     /// Even a link that leads nowhere exists.
     package static func exists(_ path: String) -> Bool {
         var status = stat()
@@ -46,20 +63,20 @@ package enum Disk {
     }
 
     /// Nil for a link, a folder or anything else that is no plain file.
-    static func status(ofFile path: String) -> stat? {
+    package static func status(ofFile path: String) -> stat? {
         var status = stat()
         return lstat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFREG ? status : nil
     }
 
-    /// The names in a folder, sorted, without the hidden ones.
-    package static func names(in folder: String) throws(FileError) -> [String] {
+    /// The names in a folder, sorted: either the hidden ones, or the others.
+    package static func names(in folder: String, hidden: Bool = false) throws(FileError) -> [String] {
         guard let directory = opendir(folder) else { throw FileError(cannot: "read", folder) }
         defer { closedir(directory) }
         var names: [String] = []
         while let entry = readdir(directory), let name = entry.pointer(to: \.d_name) {
             names.append(String(cString: UnsafeRawPointer(name).assumingMemoryBound(to: CChar.self)))
         }
-        return names.filter { !$0.hasPrefix(".") }.sorted()
+        return names.filter { $0.hasPrefix(".") == hidden }.sorted()
     }
 
     static func makeFolder(_ path: FilePath) throws(FileError) {
@@ -71,9 +88,16 @@ package enum Disk {
     }
 }
 
+extension stat {
+    /// When the file was last written, in nanoseconds.
+    package var modified: Int128 { Int128(st_mtim.tv_sec) * 1_000_000_000 + Int128(st_mtim.tv_nsec) }
+}
+
 extension FileError {
     /// For a call to the C library that has just failed.
     package init(cannot verb: String, _ path: String) {
         self.init(cannot: verb, path, because: String(cString: strerror(errno)))
     }
+
+    package init(cannotWrite path: String) { self.init(cannotWrite: path, because: String(cString: strerror(errno))) }
 }

@@ -9,15 +9,18 @@ struct FileList {
     static var name: String { ".squall-files" }
     /// The seal of a file that is still being written.
     static var draft: String { "draft" }
-    /// A larger file is known by its size and time, since reading it again would cost as much as writing it.
+    /// A larger file is known by its size and both ends, since reading it again would cost as much as writing it.
     private static var largestHashed: Int { 16 << 20 }
+    private static var endLength: Int { 1 << 20 }
 
     private let folder: FilePath
+    private let unsealed: UnsealedFiles
     /// By name, the oldest first. A bare name has none.
     private(set) var seals: [String: [String]] = [:]
 
     init(in folder: FilePath) throws(FileError) {
         self.folder = folder
+        unsealed = UnsealedFiles(in: folder)
         let path = folder.appending(Self.name).text
         guard Disk.exists(path) else { return }
         guard Disk.status(ofFile: path) != nil else { throw .inTheWay(path, "Squall did not write it") }
@@ -35,28 +38,34 @@ struct FileList {
         guard let known = seals[name], folder.link(onWayTo: name) == nil,
             let seal = Self.seal(ofFileAt: folder.appending(name).text)
         else { return nil }
-        guard !known.isEmpty else { return UnsealedFile.isSqualls(name, in: folder) ? seal : nil }
+        guard !known.isEmpty else { return unsealed.isSqualls(name) ? seal : nil }
         return known.contains(seal) || known.contains(Self.draft) ? seal : nil
     }
 
     /// Nil for anything but a plain file.
     static func seal(ofFileAt path: String) -> String? {
-        guard let status = Disk.status(ofFile: path) else { return nil }
-        guard status.st_size <= largestHashed else {
-            return "\(status.st_size)-\(status.st_mtim.tv_sec).\(status.st_mtim.tv_nsec)"
-        }
+        guard let size = Disk.status(ofFile: path)?.st_size,
+            let fingerprint = try? size <= largestHashed ? Disk.fingerprint(ofFile: path) : ends(of: path, size: size)
+        else { return nil }
+        return "\(size)-\(fingerprint.hex)"
+    }
+
+    private static func ends(of path: String, size: Int) throws(FileError) -> Fingerprint {
         var fingerprint = Fingerprint()
-        guard (try? Disk.read(path) { fingerprint.add($0.span) }) != nil else { return nil }
-        return "\(status.st_size)-\(fingerprint.hex)"
+        for offset in [0, size - endLength] {
+            let end = try Disk.read(path, at: offset, count: endLength)
+            fingerprint.add(end.span)
+        }
+        return fingerprint
     }
 
     static func add(_ name: String, seal: String, in folder: FilePath) throws(FileError) {
         let path = folder.appending(Self.name).text
         let descriptor = open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0o666)
-        guard descriptor >= 0 else { throw FileError(cannot: "write", path) }
+        guard descriptor >= 0 else { throw FileError(cannotWrite: path) }
         defer { close(descriptor) }
         let entry = Array(entry(name, seal).utf8)
-        guard write(descriptor, entry, entry.count) == entry.count else { throw FileError(cannot: "write", path) }
+        guard write(descriptor, entry, entry.count) == entry.count else { throw FileError(cannotWrite: path) }
     }
 
     /// Leaves just these entries.

@@ -17,10 +17,22 @@ package enum FolderLock {
             close(descriptor)
             return
         }
-        // Any other failure is of a file system without locks, as some on clusters are.
-        guard flock(descriptor, LOCK_EX | LOCK_NB) != 0, errno == EWOULDBLOCK else { return }
+        guard !lock(descriptor) else { return }
         held.withLock { _ = $0.remove([status.st_dev, status.st_ino]) }
         throw FileError(
             cannot: "write to", path, because: "another squall is using it; wait for that one, or choose another --out")
+    }
+
+    /// Holds the folder only for this work, which it leaves undone if another process holds it.
+    package static func ifFree(_ path: String, perform: () throws -> Void) rethrows {
+        let descriptor = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+        guard descriptor >= 0 else { return }
+        defer { close(descriptor) }
+        if lock(descriptor) { try perform() }
+    }
+
+    /// Any other failure is of a file system without locks, as some on clusters are.
+    private static func lock(_ descriptor: Int32) -> Bool {
+        flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK
     }
 }

@@ -20,7 +20,7 @@ package final class OutputFile {
         draft = Self.draft(of: path).text
         // Whatever has this name is not written through.
         unlink(draft)
-        guard let stream = fopen(draft, "wxe") else { throw FileError(cannot: "write", path.text) }
+        guard let stream = fopen(draft, "wxe") else { throw FileError(cannotWrite: path.text) }
         self.stream = stream
         self.path = path.text
         let size = isBuffered ? 1 << 20 : 0
@@ -46,14 +46,14 @@ package final class OutputFile {
         // Writing again brings back the reason.
         fputc(0, stream)
         fflush(stream)
-        throw FileError(cannot: "write", path)
+        throw FileError(cannotWrite: path)
     }
 
     package func commit() throws(FileError) {
         try check()
         isOpen = false
-        guard fclose(stream) == 0 else { throw FileError(cannot: "write", path) }
+        guard fclose(stream) == 0 else { throw FileError(cannotWrite: path) }
         try approve(draft)
-        guard rename(draft, path) == 0 else { throw FileError(cannot: "write", path) }
+        guard rename(draft, path) == 0 else { throw FileError(cannotWrite: path) }
     }
 }

@@ -9,6 +9,15 @@ extension OutputFolder {
     /// Whether Squall has written here.
     package var isUsed: Bool { Disk.exists(path.appending(FileList.name).text) }
 
+    /// Whether Squall wrote this file, and nobody has changed it since.
+    package func owns(_ name: String) throws(FileError) -> Bool { try FileList(in: path).seal(of: name) != nil }
+
+    /// Lists a file that another program wrote for Squall, if it is there.
+    package func adopt(_ name: String) throws(FileError) {
+        guard let seal = FileList.seal(ofFileAt: path.appending(name).text) else { return }
+        try FileList.add(name, seal: seal, in: path)
+    }
+
     /// Hides Squall's own files but those that are to be kept. The list forgets those that are the user's by now.
     package func setAside(keeping isKept: (String) -> Bool) throws(FileError) {
         let list = try FileList(in: path)

@@ -19,7 +19,7 @@ package struct OutputFolder: Sendable {
         for file in files {
             let place = path.appending(file).text
             guard FilePath(file).staysWithin else {
-                throw FileError(cannot: "write", file, because: "it lies outside '\(path.text)'")
+                throw FileError(cannotWrite: file, because: "it lies outside '\(path.text)'")
             }
             if let link = path.link(onWayTo: file) { throw .inTheWay(link.text, "it is a link") }
             guard Disk.exists(place) else { continue }

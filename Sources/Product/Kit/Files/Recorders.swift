@@ -44,7 +44,7 @@ final class AnnotatingRecorder: Recorder {
 
     /// Takes the descriptor over.
     convenience init(pipe descriptor: Int32, _ plan: Plan, _ options: CaptureOptions) throws {
-        guard let stream = fdopen(descriptor, "w") else { throw FileError(cannot: "write", "the pipe") }
+        guard let stream = fdopen(descriptor, "w") else { throw FileError(cannotWrite: "the pipe") }
         try self.init(nil, stream, plan, options)
     }
 
@@ -74,7 +74,7 @@ final class AnnotatingRecorder: Recorder {
     }
 
     private func checkPipe(_ status: Int32) throws(FileError) {
-        if status != 0, errno != EPIPE { throw FileError(cannot: "write", "standard output") }
+        if status != 0, errno != EPIPE { throw FileError(cannotWrite: "standard output") }
     }
 }
 
