@@ -32,9 +32,10 @@ struct ResultFolderTests {
             ("run a.yaml --pcap", Self.ofRun + ["a/capture.pcap"]),
             ("story a.yaml", Self.ofRun + ["a/capture.pcap", "a/trace.jsonl"]),
             ("compare o o", Self.ofRun + ["a/capture.pcap", "a/trace.jsonl", "comparison.md"]),
-            ("compare absent o", Self.ofRun + ["a/capture.pcap", "a/trace.jsonl"]),
+            ("compare absent o", Self.ofRun + ["a/capture.pcap", "a/trace.jsonl", "comparison.md"]),
             ("check o/a/capture.pcap --protocol eventflit", Self.reports + ["a/capture.pcap"]),
-            ("story a.yaml --set apps=3", ["a/capture.pcap", "a/trace.jsonl"]), ("run a.yaml", Self.ofRun),
+            ("story a.yaml --set apps=3", Self.reports + ["a/capture.pcap", "a/trace.jsonl"]),
+            ("run a.yaml", Self.ofRun),
             ("sweep a.yaml --dry-run", Self.ofRun), ("run a.yaml --set apps=none", []),
         ] {
             try space.squall(line: line + " --out o")
@@ -44,6 +45,65 @@ struct ResultFolderTests {
             }
             #expect(try contents() == (files + ["a/notes.txt"]).sorted(), "\(line)")
         }
+    }
+
+    @Test func slipsStoriesAndComparisonsLeaveTheResult() throws {
+        try shell(#""$0" run a.yaml --trace --out o; cp -r o before"#)
+        for line in [
+            "run a.yaml --seed x", "run a.yaml --slurm x", "run a.yaml --tag x", "run", "merge nwe",
+            "sweep a.yaml --seeds x",
+            "check absent.pcap --protocol eventflit", "check a.yaml", "story absent.yaml",
+        ] {
+            #expect(try space.squall(line: line + " --out o").status == 2)
+            #expect(try shell("diff -r before o").output == "", "\(line)")
+        }
+        try shell(#""$0" story a.yaml --set apps=3 --out o; "$0" compare before before --out o"#)
+        #expect(
+            try shell("diff -r -x .squall-files before o").output == "Only in o/a: story\nOnly in o: comparison.md\n")
+    }
+
+    @Test(arguments: ["run absent.yaml", "run a.yaml --set absent=1", "sweep a.yaml --vary apps=1,none"])
+    func aFailureToLoadLeavesNoVerdict(line: String) throws {
+        try shell(#""$0" run a.yaml --out o; "$0" \#(line) --out o"#)
+        #expect(try contents() == [])
+    }
+
+    @Test func aResultInAFolderNamedShardsStays() throws {
+        try shell(#""$0" run a.yaml --out o/shards; "$0" run a.yaml --out o"#)
+        #expect(try contents() == (Self.ofRun + Self.ofRun.map { "shards/" + $0 }).sorted())
+    }
+
+    @Test func anUnsealedShrunkFileGoesOnlyWithItsReport() throws {
+        try space.write(
+            #"{"squall": "0.1.0", "explorations": [{"findings": [{"files": ["shrunk/a", "shrunk/b"]}]}]}"#,
+            to: "o/report.json")
+        try shell(
+            #"""
+            cd o; mkdir shrunk; touch -d '1 hour ago' shrunk/a shrunk/c; touch -d '1 minute ago' report.json; touch shrunk/b
+            printf 'report.json\0shrunk/a\0shrunk/b\0shrunk/c\0' >.squall-files; "$0" run ../a.yaml --out .
+            """#)
+        #expect(try contents() == (Self.ofRun + ["shrunk/b", "shrunk/c"]).sorted())
+    }
+
+    @Test func onlyTheLatestJournalStays() throws {
+        try shell(
+            #"mkdir o; echo >o/.sweep-v1-a.jsonl; touch -d '1 hour ago' o/.sweep-*; echo >o/.sweep-v1-b.jsonl; "$0" run a.yaml --out o"#
+        )
+        #expect(try contents() == [".sweep-v1-b.jsonl"] + Self.ofRun)
+    }
+
+    @Test func aLargeFileIsKnownAfterACopy() throws {
+        try space.write(
+            """
+            protocol: eventflit
+            duration: 10s
+            nodes: {hub: {role: server}, api: {role: backend}}
+            timeline: [{who: api, do: publish, channel: a, event: e, size: 9kB, every: 1ms, times: 2000}]
+            """, to: "big.yaml")
+        try shell(#""$0" run big.yaml --pcap --out first; cp -r first o"#)
+        #expect(try space.read("o/big/capture.pcap").count > 16 << 20)
+        try space.squall(line: "run a.yaml --out o")
+        #expect(try contents() == Self.ofRun)
     }
 
     @Test func whatACommandReadsStays() throws {
@@ -97,7 +157,7 @@ struct ResultFolderTests {
         #expect(try contents() == Self.reports)
     }
 
-    @Test(arguments: ["run", "sweep --jobs 1", "explore --jobs 1"], ["-v 900000", "-m 150000"])
+    @Test(arguments: ["run", "sweep --jobs 1 --seeds 1", "explore --jobs 1"], ["-v 900000", "-m 150000"])
     func runningOutOfMemoryIsAnError(command: String, limit: String) throws {
         try space.write(
             """
@@ -109,5 +169,8 @@ struct ResultFolderTests {
         let result = try shell(#"ulimit \#(limit); "$0" \#(command) a.yaml"#)
         #expect(result.status == 2)
         #expect(result.errors.wholeMatch(of: /squall: error: out of memory, .+\n/) != nil, "\(result.errors)")
+        guard command.hasPrefix("sweep") else { return }
+        #expect(result.errors.contains("at seed 1;"))
+        #expect(try space.text("Reports/latest/report.json").contains("too little memory"))
     }
 }

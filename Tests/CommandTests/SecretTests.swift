@@ -97,6 +97,52 @@ struct SecretTests {
         #expect(!(result.output + result.errors).contains(Self.marker), "\(result.output)\(result.errors)")
     }
 
+    @Test(arguments: [
+        "secret: *@", "secret: !@ ", "secret:@", "secret: ab,@", "secret: ab}@", #"secret: "$@""#, #"secret: "${@}""#,
+        #"secret: "ab"@""#, "secret : @, [",
+    ])
+    func aSecretThatBreaksItsLineIsNotQuoted(entry: String) throws {
+        let options = entry.replacing("@", with: "Zq9MARKERx77")
+        try space.write(
+            "protocol: eventflit\nduration: 1s\nnodes:\n  hub: {role: server, options: {\(options)}}", to: "a.yaml")
+        let result = try space.squall("validate", "a.yaml")
+        #expect(result.status == 2 && !result.errors.contains("MARKER"), "\(result.errors)")
+    }
+
+    @Test(arguments: ["--set word:@", "--set word:@==", "--set-env @", "--set-env @=="])
+    func aMistypedAssignmentIsNotQuoted(words: String) throws {
+        try space.write(Self.login, to: "a.yaml")
+        let result = try space.squall(line: "run a.yaml " + words.replacing("@", with: Self.marker))
+        #expect(result.errors.contains("takes NAME=") && !result.errors.contains(Self.marker))
+    }
+
+    @Test func aNameAloneHidesNoNumber() throws {
+        try space.write(
+            """
+            protocol: eventflit
+            duration: 1s
+            params: {per_token: 2, cookie: 3, page_token: 1000, secret: ...}
+            links: {far: {latency: 1ms}}
+            nodes: {hub: {role: server, options: {secret: $secret}}, api: {role: backend}, app: {role: client, count: $per_token}}
+            timeline: [{who: api, do: publish, channel: a, event: e$page_token, data: {token: BTC, nextPageToken: 1234}}]
+            expect: [connected < $cookie]
+            """, to: "a.yaml")
+        #expect(try space.squall(line: "validate a.yaml").errors.contains("secret: ...}"))
+        for name in ["per_token", "cookie", "page_token"] {
+            #expect(
+                try space.squall(line: "sweep a.yaml --set secret=s --dry-run --vary \(name)=3,1000").output.contains(
+                    "3, 1000"))
+        }
+        try space.squall(line: "sweep a.yaml --vary secret=1234,5678 --seeds 1 --out o")
+        #expect(try space.squall(line: "compare o o").output.contains("matched by position"))
+
+        let resolved = try space.squall(line: "validate a.yaml --resolved --set secret=s").output
+        #expect(resolved.contains("{token: BTC, nextPageToken: 1234}"))
+        try space.write(resolved, to: "b.yaml")
+        let result = try space.squall(line: "validate b.yaml --set secret=s --set page_token=1")
+        #expect(result.status == 0 && result.errors == "", "\(result.errors)")
+    }
+
     @Test func theWireIsQuotedWithoutThem() throws {
         let token = #"\#(Self.marker) "&/ü"#
         try space.write(

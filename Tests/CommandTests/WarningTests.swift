@@ -1,6 +1,21 @@
 import Testing
 
 struct WarningTests {
+    @Test func aSweepWarnsOfWhatIsIdleAtEveryPoint() throws {
+        let space = try Workspace()
+        try space.write(
+            """
+            protocol: eventflit
+            duration: 5s
+            params: {apps: 1}
+            nodes: {hub: {role: server}, app: {role: client, count: $apps}}
+            timeline: [{over: 2s, who: app, do: connect}]
+            """, to: "a.yaml")
+        let sweep = "sweep a.yaml --dry-run --vary apps=1,3"
+        #expect(try space.squall(line: sweep).errors == "")
+        #expect(try space.squall(line: sweep + " --search app.link.queue=1kB,2kB").errors.contains("warning: 'queue'"))
+    }
+
     @Test(arguments: ["run a.yaml --quiet", "sweep a.yaml --seeds 2", "explore a.yaml --seeds 3"])
     func everyCommandWarnsOfACheckThatCoveredNothing(_ line: String) throws {
         let space = try Workspace()
