@@ -133,7 +133,7 @@ struct SecretTests {
                 try space.squall(line: "sweep a.yaml --set secret=s --dry-run --vary \(name)=3,1000").output.contains(
                     "3, 1000"))
         }
-        try space.squall(line: "sweep a.yaml --vary secret=1234,5678 --seeds 1 --out o")
+        try space.squall(line: "sweep a.yaml --set secret=s --vary api.options.secret=1234,5678 --seeds 1 --out o")
         #expect(try space.squall(line: "compare o o").output.contains("matched by position"))
 
         let resolved = try space.squall(line: "validate a.yaml --resolved --set secret=s").output
