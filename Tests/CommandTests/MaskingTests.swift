@@ -30,6 +30,10 @@ struct MaskingTests {
         (#"{"data":"{\"apiKey\":\"a\\\"b\",\"n\":1}"}"#, #"{"data":"{\"apiKey\":\"***\",\"n\":1}"}"#),
         ("Authorization: Basic YTpi\r\nHost: a", "Authorization: ***\r\nHost: a"),
         (#"{"token":"cut off he"#, #"{"token":"***"#), (#"{"token":"","secret":null}"#, #"{"token":"","secret":null}"#),
+        (#"<a><token type="string">T-1</token><n>1</n></a>"#, #"<a><token type="string">***</token><n>1</n></a>"#),
+        (#"<a token="T-1"/><token/><b>x</b>"#, #"<a token="***"/><token/><b>x</b>"#), ("<a><pwd>cut of", "<a><pwd>***"),
+        ("'http://ann:pw@hub/a' of ann@hub", "'http://ann:***@hub/a' of ann@hub"),
+        ("send <cookie> now", "send <cookie> now"),
         ("bad token: it has expired", "bad token: it has expired"), ("tokens=3&auth_key=k", "tokens=3&auth_key=k"),
     ])
     func whatAPeerSendsIsMaskedByItsName(text: String, masked: String) { #expect(Secrets().masking(text) == masked) }

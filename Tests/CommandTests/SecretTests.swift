@@ -99,10 +99,11 @@ struct SecretTests {
 
     @Test(arguments: [
         "secret: *@", "secret: !@ ", "secret:@", "secret: ab,@", "secret: ab}@", #"secret: "$@""#, #"secret: "${@}""#,
-        #"secret: "ab"@""#, "secret : @, [",
+        #"secret: "ab"@""#, "secret : @, [", "secret @", "secret=@", "secret: !@%41 ", "credentials: {pin: @}",
+        "host: 'http://ann:@@a', hots: 1",
     ])
     func aSecretThatBreaksItsLineIsNotQuoted(entry: String) throws {
-        let options = entry.replacing("@", with: "Zq9MARKERx77")
+        let options = entry.replacing("@", with: "Zq9MARKERx77", maxReplacements: 1)
         try space.write(
             "protocol: eventflit\nduration: 1s\nnodes:\n  hub: {role: server, options: {\(options)}}", to: "a.yaml")
         let result = try space.squall("validate", "a.yaml")

@@ -1,6 +1,15 @@
 import Testing
 
 struct WarningTests {
+    @Test func aChangeToALinkThatNobodyHasIsWarnedOfEverywhere() throws {
+        let space = try Workspace()
+        try space.write("{protocol: eventflit, duration: 1s, nodes: {hub: {role: server}}}", to: "a.yaml")
+        for line in ["sweep a.yaml --seeds 1 --vary links.lte.loss=1%,2%", "run a.yaml --set links.lte.loss=1%"] {
+            #expect(try space.squall(line: line).errors.contains("no node has the link 'lte'"))
+        }
+        #expect(try space.text("Reports/latest/summary.md").contains("no node has the link 'lte'"))
+    }
+
     @Test func aSweepWarnsOfWhatIsIdleAtEveryPoint() throws {
         let space = try Workspace()
         try space.write(

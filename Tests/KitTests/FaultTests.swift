@@ -37,7 +37,7 @@ struct FaultTests {
     @Test func aNoticedOutageEndsTheSocketAndItsEndRedialsAtOnce() throws {
         let play = try play("at: 10s, who: app.0, do: offline, noticed: true", "at: 13200ms, who: app.0, do: online")
         #expect(
-            play.times("app.0", "connected") == [0.04, 13.24] && play["missed"] == 3 && play["recovery.max"] == 3.06.26)
+            play.times("app.0", "connected") == [0.04, 13.24] && play["missed"] == 3 && play["recovery.max"] == 3.26)
     }
 
     @Test func overlappingOutagesLastUntilTheLastEnds() throws {
@@ -109,7 +109,7 @@ struct FaultTests {
             play.events("subscription_succeeded").filter { $0.time > 13 }.map { $0["channel"] } == [
                 "room", "meanwhile",
             ])
-        #expect(disturbed(play) == [10, 11, 12] && play["missed"] == 0 && play["recovery.max"] == 3)
+        #expect(disturbed(play) == [10, 11, 12] && play["missed"] == 0 && play["recovery.max"] == 3.06)
     }
 
     @Test(arguments: ["crash, for: 1s", "restart"]) func resumeFalseLeavesTheNodeIdle(fault: String) throws {

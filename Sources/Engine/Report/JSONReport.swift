@@ -38,7 +38,9 @@ package enum JSONReport {
             "rules": .array(outcome.rules.map { json($0, in: run) }),
             "faults": .array(outcome.faults.enumerated().map { json($1, outcome.chronicle?.faults[$0]) }),
             "warnings": .array(
-                outcome.warnings.map { ["message": JSON($0.message), "at": JSON($0.position.description)] }),
+                (run.earlierWarnings + outcome.warnings).map {
+                    ["message": JSON($0.message), "at": JSON($0.position.description)]
+                }),
             "errors": .array(outcome.errors.map(json)), "files": JSON(run.files), "capture": outcome.capture.map(json),
             "histograms": outcome.histograms.json, "units": units(of: topology.metrics),
             "series": outcome.chronicle?.series.json,

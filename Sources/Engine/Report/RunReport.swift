@@ -14,6 +14,8 @@ package struct RunReport: Sendable {
     package let arguments: String
     /// Whether it failed, and only in ways that the user listed.
     package let isKnownFailure: Bool
+    /// Those that its scenario got as it was read, with their secrets masked.
+    package var earlierWarnings: [Diagnostic] = []
 
     package init(
         id: String, file: String, plan: Plan, outcome: Outcome, files: [String], arguments: String,

@@ -12,6 +12,7 @@ struct RunOrder {
     let id: String
     private(set) var plan: Plan
     private let file: String
+    private let warnings: [Diagnostic]
     private let wiring: Wiring
     private let outputs: RunFiles
     /// The command line that makes the same run again.
@@ -23,6 +24,7 @@ struct RunOrder {
         self.id = id
         self.plan = plan
         file = scenario.path
+        warnings = scenario.diagnostics
         wiring = try WiringOptions.wiring(arguments, for: plan, file: file)
         wiring.cast(&self.plan.topology)
         outputs = RunFiles(
@@ -42,10 +44,12 @@ struct RunOrder {
             progress(time)
         }
         try outcome.addStories(replaying: plan) { try Signals.check() }
-        return RunReport(
+        var report = RunReport(
             id: id, file: file, plan: plan, outcome: outcome, files: files,
             arguments: words.shellLine,
             isKnownFailure: results.known.excuses(id, outcome))
+        report.earlierWarnings = warnings
+        return report
     }
 
     private func openBridge() throws(BridgeError) -> Bridge {

@@ -1,5 +1,5 @@
-/// Finds the values that follow a secret's name: in a query or form, in JSON at any depth of quoting, in a header, or
-/// in a line of YAML.
+/// Finds the values that follow a secret's name: in a query or form, in JSON at any depth of quoting, in XML, in a URL,
+/// in a header, or in a line of YAML.
 package struct SecretNames: Sendable {
     /// In lower case, and without `-` or `_`.
     private static let endings: [[UInt8]] = [
@@ -38,6 +38,12 @@ package struct SecretNames: Sendable {
     }
 
     func matches(in text: Bytes, _ scope: Secrets.Scope, isKnown: (Bytes) -> Bool) -> [Secrets.Match] {
+        let embedded = embedded(in: text) + (scope == .source ? afterKeysWithoutColons(in: text) : [])
+        return afterSigns(in: text, scope, isKnown: isKnown)
+            + embedded.filter { scope != .known || isKnown(text.slice($0)) }.map { Secrets.Match(range: $0) }
+    }
+
+    private func afterSigns(in text: Bytes, _ scope: Secrets.Scope, isKnown: (Bytes) -> Bool) -> [Secrets.Match] {
         var matches: [Secrets.Match] = []
         var start = 0
         while case let sign = text.span.firstIndex(from: start, where: { $0.equal(0x3a) | $0.equal(0x3d) }),
@@ -78,6 +84,13 @@ package struct SecretNames: Sendable {
         let isSecret =
             isOfSource ? inSource.contains(name) || includes(name) && !harmless.contains(name) : includes(name)
         guard isSecret, sign + 1 < text.count else { return nil }
+        if text[sign] == "=", let range = Self.quoted(at: sign + 1, in: text), sign + 2 < text.count,
+            nameEnd > name.count,
+            text[nameEnd - name.count - 1] == " "
+        {
+            // An attribute of XML.
+            return Secrets.Match(range: range)
+        }
         if text[sign] == "=" { return text[sign + 1] == "=" ? nil : upTo("&; \"'\\,})]\r\n", from: sign + 1) }
 
         guard let start = text[(sign + 1)...].firstIndex(where: { $0 != " " }) else { return nil }
@@ -141,7 +154,7 @@ package struct SecretNames: Sendable {
         return opening + 1..<(closing.map { $0 - escapes } ?? text.count)
     }
 
-    private static func isOfName(_ byte: UInt8) -> Bool { byte.isLetter || byte.isDigit || byte == "_" || byte == "-" }
+    static func isOfName(_ byte: UInt8) -> Bool { byte.isLetter || byte.isDigit || byte == "_" || byte == "-" }
 }
 
 extension Bytes {

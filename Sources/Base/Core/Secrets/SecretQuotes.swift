@@ -14,7 +14,7 @@ struct SecretQuotes {
         var ranges: [Range<Int>] = []
         var start = 1
         while start < message.count, !hidden.isEmpty {
-            let length = message[start - 1].isOne(of: "'$(&:") ? pieceLength(at: start, in: message) : 0
+            let length = message[start - 1].isOne(of: "'$(&:= ") ? pieceLength(at: start, in: message) : 0
             if length > 0 { ranges.append(start..<start + length) }
             start += max(length, 1)
         }

@@ -25,11 +25,15 @@ extension YAMLNode {
     /// Nil if a variable chooses one, since another value of that may choose any.
     var linksNamed: Set<String>? {
         var names: Set<String> = []
-        forEachScalar { key, text in
-            if key == "link" || key == "base" { names.insert(text.trimmed.lowercased()) }
+        func add(_ node: YAMLNode, under key: String, except own: String? = nil) {
+            node.forEachScalar(under: key) { key, text in
+                let name = text.trimmed.lowercased()
+                if key == "link" || key == "base", name != own { names.insert(name) }
+            }
         }
-        // One link may be defined as another.
-        names.formUnion((self["links"]?.entries ?? []).compactMap { $0.value.scalar?.trimmed.lowercased() })
+        for entry in entries ?? [] where entry.key != "links" { add(entry.value, under: entry.key) }
+        // One link may be defined as another. A profile that is changed is its own base, which is no use of it.
+        for entry in self["links"]?.entries ?? [] { add(entry.value, under: "base", except: entry.key.lowercased()) }
         return names.allSatisfy(Template.isLiteral) ? names : nil
     }
 

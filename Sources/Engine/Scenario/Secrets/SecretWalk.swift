@@ -51,9 +51,11 @@ struct SecretWalk {
     /// Or a step's trigger. Only what it compares an event with may be a secret.
     private func expectation(_ node: YAMLNode) -> YAMLNode {
         guard node.entries != nil else { return scalars(node, .setting) }
+        let field = node["field"]?.scalar ?? ""
         return node.mappingValues { key, value in
+            if key == "sequence" { return freeForm(value, under: field) }
             let isKnown = Reader.expectationKeys.contains(key) || Reader.triggerKeys.contains(key)
-            return isKnown && key != "where" && key != "sequence"
+            return isKnown && key != "where"
                 ? scalars(value, .setting) : freeForm(value, under: key)
         }
     }
@@ -113,12 +115,19 @@ struct SecretWalk {
     /// Where the keys are the author's own, as in headers and parameters of calls.
     private func freeForm(_ node: YAMLNode, under key: String = "", isData: Bool = false) -> YAMLNode {
         let isData = isData || key == "data"
-        if node.entries != nil { return node.mappingValues { freeForm($1, under: $0, isData: isData) } }
+        if node.entries != nil {
+            // All that stands under `credentials`, say, is secret.
+            let isInherited = !isData && SecretNames().includes(Bytes(key))
+            return node.mappingValues { freeForm($1, under: isInherited ? key : $0, isData: isData) }
+        }
         if node.elements != nil { return node.mappingItems { freeForm($0, under: key, isData: isData) } }
         // A script's `<NAME>` stands for what a peer has sent.
         let text = node.scalar ?? ""
         let isValue = !["true", "false", "null"].contains(text) && !(text.hasPrefix("<") && text.hasSuffix(">"))
         let name = isValue && SecretNames().includes(Bytes(key)) ? key : nil
+        if !isData, !SecretNames().embedded(in: Bytes(text)).isEmpty {
+            return scalars(node, .secret(key.isEmpty ? "text" : key))
+        }
         return scalars(node, isData ? .data(secretName: name) : name.map(Content.secret) ?? .other)
     }
 

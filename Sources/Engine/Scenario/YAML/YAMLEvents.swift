@@ -91,9 +91,12 @@ final class YAMLEvents {
             default: nil
             }
         guard let name = tag.map({ String(cString: $0) }), !name.hasPrefix("tag:yaml.org,2002:") else { return }
+        // With its `%` escapes undone, a secret could not be found in the message.
+        let place = position(event.start_mark)
+        let quote = place.excerpt.contains("%") ? "this" : "'\(name)'"
         throw Diagnostic(
-            .error, "YAML reads '\(name)' as a tag, which a scenario cannot have; put quotes round the whole value",
-            at: position(event.start_mark))
+            .error, "YAML reads \(quote) as a tag, which a scenario cannot have; put quotes round the whole value",
+            at: place)
     }
 
     private func position(_ mark: yaml_mark_t) -> SourcePosition {

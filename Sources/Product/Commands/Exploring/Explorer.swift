@@ -45,6 +45,9 @@ final class Explorer {
         let judgesExpectations = manuscript.hasChaos
         // A script expects its answers in time, which no fault would let it have.
         if !judgesExpectations {
+            if !plan.expectations.isEmpty {
+                Terminal.warn("\(scenario.path) has no 'chaos', so only its rules are judged, and not its expectations")
+            }
             manuscript = manuscript.withDefaultChaos(addsFaults: !plan.topology.groups.contains { $0.role.isScripted })
         }
         explorations.append(Exploration(id: id, file: scenario.path, plan))

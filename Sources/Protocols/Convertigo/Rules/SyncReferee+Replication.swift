@@ -9,14 +9,15 @@ extension SyncReferee {
         guard let owed = arrears.removeValue(forKey: slot), let set = set(of: route, on: slot),
             let copy = set.copies[wiretap.party(.client, on: slot).node]
         else { return }
-        let unstored = owed.listed.first { row in
+        let unstored = owed.listed.first { row, time in
             let document = set.number(of: row.id)
-            // What the server has since replaced or hidden could not be fetched.
+            // What the server has since replaced or hidden could not be fetched, even if it is back by now.
+            guard set.source.entries[document]?.since ?? .start <= time else { return false }
             return row.leaves.contains {
                 !set.ancestry.finds($0, in: copy[document]) && set.source[document]?.revisions.contains($0) != false
             } && set.may(copy.reader, read: document)
         }
-        let id = unstored?.id ?? owed.unsent.keys.min { $0.precedes($1) }
+        let id = unstored?.row.id ?? owed.unsent.keys.min { $0.precedes($1) }
         wiretap.check(
             id == nil, SyncRule.checkpointBehind, by: .client, "saved a checkpoint before '\(id ?? "")' was stored",
             on: slot,
@@ -40,7 +41,7 @@ extension SyncReferee {
         if let listing {
             copy.reader = response.sessionProof.flatMap { users[$0] }
             if wiretap.party(.server, on: slot).isReal { set.take(listing, &court) }
-            arrears[slot, default: Arrears()].listed += listing.rows
+            arrears[slot, default: Arrears()].listed += listing.rows.map { [now = court.now] in ($0, now) }
         }
         guard route.kind == .revsDiff, let shortfalls = try? Shortfall.all(in: response.body) else { return }
         for shortfall in shortfalls where !shortfall.missing.isEmpty {

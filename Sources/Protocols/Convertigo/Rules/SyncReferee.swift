@@ -6,7 +6,7 @@ import SquallWire
 struct SyncReferee: Referee, ~Copyable {
     /// What a connection has said that its next checkpoint must not pass.
     struct Arrears {
-        var listed: [Listing.Row] = []
+        var listed: [(row: Listing.Row, time: Instant)] = []
         var unsent: [Bytes: [Revision]] = [:]
     }
 
