@@ -13,7 +13,7 @@ from deliveries import marginal
 
 class CostTests(Case):
     def test_the_fan_out_stays_within_its_counts(self):
-        """The bounds are a tenth above the figures of docs/performance.md."""
+        """The bounds are within a tenth of the figures of docs/performance.md."""
         delivery, client = marginal(SQUALL, str(self.folder))
         self.assertLess(abs(delivery.allocations), 0.005, delivery)
         self.assertLess(delivery.events, 3.2, delivery)
