@@ -144,10 +144,10 @@ class ReportTests(Case):
     def test_the_filters_of_a_suite_pick_scenarios_and_rules(self):
         self.show(self.finished("run", SCENARIOS / "Regressions", *VANISHING, status=1))
         failed = ["Subscriptions come back with the connection"]
-        self.assertEqual(self.page.each("h1"), ["1 failed, 2 passed"])
+        self.assertEqual(self.page.each("h1"), ["1 failed, 3 passed"])
         self.assertEqual(self.page.each("h2")[:1], failed)
         self.page.choose("main > .filters select", "passed")
-        self.assertEqual(self.page.each(".entries summary .badge"), ["passed"] * 2)
+        self.assertEqual(self.page.each(".entries summary .badge"), ["passed"] * 3)
         self.page.choose("main > .filters select", "")
         self.page.type("main > .filters input", "VANISH")
         self.assertEqual(self.page.each("h2"), failed)
