@@ -96,7 +96,7 @@ fuzz:
 soak:
 	$(call install,$(LIBRARIES))
 	swift build -c release --scratch-path .build/soak --product soak -debug-info-format none $(SWIFTFLAGS)
-	cd .build/soak && release/soak $(SOAK_SCENARIOS)
+	cd .build/soak && release/soak runs $(SOAK_SCENARIOS) && release/soak captures $(SOAK_SCENARIOS)
 
 lint: $(VENV)/bin/ruff
 	swift format lint --strict --recursive --parallel Package.swift Sources Tests

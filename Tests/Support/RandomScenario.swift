@@ -12,6 +12,11 @@ package struct RandomScenario {
         var keys = ""
     }
 
+    package struct Defect: Sendable {
+        package let role: String
+        package let name: String
+    }
+
     package static let protocols = ["eventflit", "databridges", "migratorydata", "convertigo", "bridgefy"]
 
     /// Those that know a message by its data.
@@ -28,10 +33,17 @@ package struct RandomScenario {
 
     package private(set) var text = ""
     var random: RandomStream
-    private let description: ProtocolDescription
+    let description: ProtocolDescription
+    let isPrompt: Bool
+    private let defect: Defect?
 
     /// Messages have 24 bytes or more. With `equalData` they are all alike, and otherwise each has a serial number.
-    package init(_ protocolName: String, seed: UInt64, equalData: Bool? = nil) throws {
+    /// If it `isPrompt`, no node has a CPU or is frozen. A `defect` makes it a scenario in which rules may break.
+    package init(
+        _ protocolName: String, seed: UInt64, equalData: Bool? = nil, isPrompt: Bool = false, defect: Defect? = nil
+    ) throws {
+        self.isPrompt = isPrompt
+        self.defect = defect
         random = RandomStream(seed: seed).named(protocolName)
         description = Squall.protocols.first { $0.name == protocolName }!
         let (size, isEqual) = (pick([24, 24, 200, 1800]), random.chance(0.5))
@@ -53,7 +65,8 @@ package struct RandomScenario {
         let churn =
             random.chance(0.2) ? ["who: app, do: churn, stay: 8s, away: 2s, leave: \(pick(["crash", "offline"]))"] : []
         return sketch(description.name, nodes, for: pick(["30s", "1m", "200s"]), steps + churn, expect: [])
-            + "\nchaos: {rate: \(pick([1, 4, 12]))/m, for: \(pick(["2s", "10s", "20s", "1m"]))}\n" + workload.keys
+            + "\nchaos: {rate: \(pick([1, 4, 12]))/m, for: \(pick(["2s", "10s", "20s", "1m"]))"
+            + (isPrompt ? ", faults: [offline, partition, degrade, reset, crash]}\n" : "}\n") + workload.keys
     }
 
     private mutating func node(_ group: Group) -> String {
@@ -62,10 +75,11 @@ package struct RandomScenario {
         for field in role.options where random.chance(0.12) {
             if let value = value(of: field) { options[field.name] = value }
         }
-        let cpu = random.chance(0.4) ? ", cpu: {cores: \(pick([1, 2, 4])), \(pick(Self.cpus))}" : ""
+        let defects = defect.map { $0.role == group.role ? ", defects: [\($0.name)]" : "" } ?? ""
+        let cpu = random.chance(0.4) && !isPrompt ? ", cpu: {cores: \(pick([1, 2, 4])), \(pick(Self.cpus))}" : ""
         let listed = options.keys.sorted().map { "\($0): \(options[$0]!)" }.joined(separator: ", ")
         return "\(group.name): {role: \(group.role), count: \(pick(group.counts)), link: \(pick(Self.links)), "
-            + "options: {\(listed)}\(cpu)\(group.keys)}"
+            + "options: {\(listed)}\(cpu)\(defects)\(group.keys)}"
     }
 
     /// Nil for a kind whose values have a meaning that its description does not give, such as a name or a structure.

@@ -26,4 +26,11 @@ package struct Plan: Sendable {
 
     /// The last moment of the run. What is due then still happens.
     package var end: Instant { Instant(duration) }
+
+    /// Every node that a fault of this kind could hit.
+    package func nodes(hitBy kind: FaultKind) -> NodeSet {
+        steps.filter { $0.fault?.kind == kind }.reduce(NodeSet()) { nodes, step in
+            nodes.union(step.who.isConstant ? step.who.sample.candidates : topology.directory.everyone)
+        }
+    }
 }

@@ -12,6 +12,8 @@ package struct Topology: Sendable {
     package var callers: NodeSet = NodeSet()
     /// Nil unless its nodes are known from a capture, and so are all as good as real.
     package var capture: Evidence.Knowledge?
+    /// In a capture, the nodes that its scenario may have frozen. The wire does not show when.
+    package var mayHaveFrozen: NodeSet = NodeSet()
 
     package init(directory: NodeDirectory, groups: [NodeGroup], regions: [RegionDistance] = []) {
         self.directory = directory

@@ -2,7 +2,7 @@
 @usableFromInline package struct Party: Sendable {
     @usableFromInline package let node: NodeID
     @usableFromInline package let isReal: Bool
-    /// False for a node with a `cpu`, which is as late as its scenario makes it.
+    /// False for a node that is as late as its scenario makes it: one with a `cpu`, or in a capture one that is frozen.
     package let isPrompt: Bool
     package let isScripted: Bool
     /// Whether its connections all come from one application.
@@ -58,13 +58,20 @@
         exercises = Table(repeating: 0, count: 2 * ((entries.map(\.number).max() ?? 0) + 1))
     }
 
+    /// Whether the records come from a capture, which may have begun late.
+    package var isCapture: Bool { topology.capture != nil }
+
+    /// Whether other applications may share the protocol's servers and connections.
+    package var hasForeignTraffic: Bool { isCapture && topology.capture != .scenario }
+
     // MARK: The nodes
 
     package func party(_ node: NodeID) -> Party {
         let (group, peer) = (topology.directory.locate(node).group, topology.realPeer(at: node))
+        let hasCPU = topology.groups[group].cpu != nil
         return Party(
             node: node, isReal: peer != nil,
-            isPrompt: peer != nil && topology.capture == nil || topology.groups[group].cpu == nil,
+            isPrompt: isCapture ? !hasCPU && !topology.mayHaveFrozen.contains(node) : peer != nil || !hasCPU,
             isScripted: peer == nil && topology.groups[group].role.isScripted, isOneApp: peer != .anyCaller)
     }
 

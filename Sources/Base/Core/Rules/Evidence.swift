@@ -9,8 +9,7 @@ package struct Evidence: Sendable {
         case scenario
     }
 
-    /// Whether a connection that starts with this head of a request is the protocol's.
-    package let recognises: @Sendable (_ head: Bytes) -> Bool
+    package let makeRecognizer: @Sendable () -> any ConnectionRecognizer
     /// Rules that check keys and signatures.
     package let needingSecrets: [String]
     /// Rules that hold one connection against another, and so need all of a server's.
@@ -22,9 +21,9 @@ package struct Evidence: Sendable {
 
     package init<Book: RuleBook>(
         secrets: [Book] = [], allConnections: [Book] = [], scenario: [Book] = [], applications: [Book],
-        recognises: @escaping @Sendable (Bytes) -> Bool
+        recognizer: @escaping @Sendable () -> any ConnectionRecognizer
     ) {
-        self.recognises = recognises
+        makeRecognizer = recognizer
         (needingSecrets, needingAllConnections) = (secrets.map(\.rule.id), allConnections.map(\.rule.id))
         (needingScenario, needingApplications) = (scenario.map(\.rule.id), applications.map(\.rule.id))
     }

@@ -44,6 +44,14 @@ package struct Violation: Sendable {
     /// What led to it, oldest first.
     package let wire: [WireMessage]
 
+    package init(rule: Rule, party: Party, time: Instant, message: String, wire: [WireMessage]) {
+        self.rule = rule
+        self.party = party
+        self.time = time
+        self.message = message
+        self.wire = wire
+    }
+
     /// Who did what, and when.
     package func account(among nodes: NodeDirectory) -> String {
         "at \(time), \(nodes.name(of: party.node)) \(message)"

@@ -15,6 +15,21 @@ extension SecretNames {
         return ranges
     }
 
+    /// JSON Web Tokens, which are known by their shape: three parts in base 64, of which two are objects.
+    static func webTokens(in text: Bytes) -> [Range<Int>] {
+        var ranges: [Range<Int>] = []
+        var start = 0
+        while let dot = text.span.firstIndex(of: UInt8(ascii: "."), from: start) {
+            start = dot + 1
+            guard text.span.extracting(start..<text.count).starts(with: "eyJ") else { continue }
+            let word = (text[..<dot].lastIndex { !isOfName($0) } ?? -1) + 1
+            guard let first = (word..<dot).first(where: { text.span.extracting($0..<dot).starts(with: "eyJ") }) else { continue }
+            start = text[dot...].firstIndex { !isOfName($0) && $0 != "." } ?? text.count
+            ranges.append(first..<start)
+        }
+        return ranges
+    }
+
     /// In a line of YAML such as `{secret VALUE}`, whose error quotes it.
     func afterKeysWithoutColons(in line: Bytes) -> [Range<Int>] {
         line.indices.filter { line[$0].isOne(of: "{,") }.compactMap { opening in

@@ -32,6 +32,11 @@ package enum WebSocketHandshake {
         return nil
     }
 
+    /// Whether it is sound but for naming one of the last drafts, whose frames are the same and which a server may take.
+    package static func isOfLateDraft(_ request: HTTPRequest) -> Bool {
+        refusal(of: request)?.status == 426 && ["7", "8"].contains(request.headers["sec-websocket-version"])
+    }
+
     /// Status 101, or the refusal.
     package static func response(to request: HTTPRequest) -> HTTPResponse {
         if let refusal = refusal(of: request) { return refusal }
@@ -76,6 +81,15 @@ package enum WebSocketHandshake {
 }
 
 extension HTTPResponse {
+    /// Whether it switches to a protocol that the request offered and that is not WebSocket, such as HTTP/2.
+    package func leavesForOtherProtocol(offeredBy request: HTTPRequest?) -> Bool {
+        guard status == 101, let request, let offers = request.headers["upgrade"]?.lowercased.items else { return false }
+        guard let chosen = headers["upgrade"]?.lowercased.items.first else {
+            return !WebSocketHandshake.isRequested(by: request)
+        }
+        return chosen != "websocket" && offers.contains(chosen)
+    }
+
     package var agreesOnCompression: Bool { headers["sec-websocket-extensions"] != nil && unknownExtensions == nil }
 
     /// The extensions that it agrees on, unless that is just permessage-deflate.

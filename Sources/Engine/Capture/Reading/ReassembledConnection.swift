@@ -44,6 +44,8 @@ package struct ReassembledConnection {
         (client.origin, client.windowScale) = (segment.sequence &+ 1, segment.windowScale)
     }
 
+    /// The client's and the server's, each once its SYN has come.
+    package var initialSequences: [UInt32?] { [client.origin, server.origin] }
     /// Whether bytes have come ahead of some that have not.
     package var hasHole: Bool { !client.early.isEmpty || !server.early.isEmpty }
     /// Whether both sides have opened it, and neither has finished.

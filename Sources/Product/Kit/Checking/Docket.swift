@@ -10,15 +10,19 @@ struct Docket {
         let since: Instant
     }
 
-    private struct Sighting {
+    /// A frame with bytes that the referee was shown.
+    struct Sighting {
+        /// When the referee was shown them, which is late if their connection was not yet known to be the protocol's.
         let time: Instant
+        let captured: Instant
         let frame: Int
+        let flow: Flow
         let source: SocketAddress
         let destination: SocketAddress
     }
 
     private struct Entry {
-        let violation: Violation
+        var violation: Violation
         var places: [CaptureFacts.Key: CaptureFacts.Place] = [:]
         /// Of the connections that its messages were on.
         var ends: Set<SocketAddress> = []
@@ -37,28 +41,29 @@ struct Docket {
 
     init(nodeCount: Int) { addresses = Array(repeating: nil, count: nodeCount) }
 
-    /// The segment has given these records.
-    mutating func see(_ segment: CapturedSegment, frame: Int, at time: Instant, giving records: [Record]) {
+    mutating func add(_ sighting: Sighting) {
         if recent.count == 2 * Self.memory { recent.removeFirst(Self.memory) }
-        recent.append(Sighting(time: time, frame: frame, source: segment.source, destination: segment.destination))
-        for case .stream(let flow, .data) in records.lazy.map(\.body) {
-            addresses[flow.source.node.index] = segment.source
-            addresses[flow.destination.node.index] = segment.destination
-        }
+        recent.append(sighting)
+        addresses[sighting.flow.source.node.index] = sighting.source
+        addresses[sighting.flow.destination.node.index] = sighting.destination
     }
 
-    mutating func add(_ violation: Violation) {
+    /// `frame` is the last that was read by the violation's time.
+    mutating func add(_ violation: Violation, frame: Int) {
         guard entries[violation.rule.id]?.count ?? 0 < Self.limit else { return }
-        var (entry, address) = (Entry(violation: violation), addresses[violation.party.node.index])
-        for message in violation.wire {
-            guard let seen = last(by: message.time), seen.time == message.time else { continue }
-            entry.places[.init(message.time, message.sender)] = .init(frame: seen.frame, address: "\(seen.source)")
+        var entry = Entry(violation: violation)
+        var address = addresses[violation.party.node.index]
+        var (time, frame) = (violation.time, frame)
+        let wire = violation.wire.map { message in
+            guard let seen = sighting(at: message.time) else { return message }
+            entry.places[.init(seen.captured, message.sender)] = .init(frame: seen.frame, address: "\(seen.source)")
             entry.ends.formUnion([seen.source, seen.destination])
             address = message.sender == violation.party.node ? seen.source : seen.destination
+            if message.time == violation.time { (time, frame) = (seen.captured, seen.frame) }
+            return WireMessage(message.kind, code: Int(message.code), message.content, from: message.sender, at: seen.captured)
         }
-        // A deadline passes between two frames.
-        entry.places[.init(violation.time, violation.party.node)] = .init(
-            frame: last(by: violation.time)?.frame ?? 0, address: address?.description ?? "")
+        entry.places[.init(time, violation.party.node)] = .init(frame: frame, address: address?.description ?? "")
+        entry.violation = Violation(rule: violation.rule, party: violation.party, time: time, message: violation.message, wire: wire)
         entries[violation.rule.id, default: []].append(entry)
     }
 
@@ -90,5 +95,7 @@ struct Docket {
         return result
     }
 
-    private func last(by time: Instant) -> Sighting? { recent.prefix(recent.partitionPoint { $0.time > time }).last }
+    private func sighting(at time: Instant) -> Sighting? {
+        recent.prefix(recent.partitionPoint { $0.time > time }).last.flatMap { $0.time == time ? $0 : nil }
+    }
 }

@@ -12,6 +12,8 @@ package struct Inspection: ~Copyable {
     private var switchboard: Switchboard
     private var facts: CaptureFacts = CaptureFacts()
     private var docket: Docket
+    /// The last that gave records.
+    private var lastFrame: Int = 0
     private let symbols: SymbolTable = SymbolTable()
 
     /// `path` may be `-` for standard input. `progress` is told the frame now and then, and may throw.
@@ -40,6 +42,7 @@ package struct Inspection: ~Copyable {
         _ description: ProtocolDescription, _ evidence: Evidence, _ plan: Plan, _ knowledge: Evidence.Knowledge
     ) {
         var plan = plan
+        plan.topology.mayHaveFrozen = plan.nodes(hitBy: .freeze)
         (plan.steps, plan.expectations, plan.duration, plan.topology.capture) = ([], [], .longest, knowledge)
         (self.description, self.evidence, self.knowledge) = (description, evidence, knowledge)
         analysis = Analysis(plan, reportsViolations: true)
@@ -51,20 +54,23 @@ package struct Inspection: ~Copyable {
     private mutating func add(_ segment: CapturedSegment, frame: Int, at time: Instant) {
         switchboard.add(segment, frame: frame, at: time)
         guard !switchboard.records.isEmpty else { return }
-        docket.see(segment, frame: frame, at: time, giving: switchboard.records)
+        for sighting in switchboard.sightings { docket.add(sighting) }
+        switchboard.sightings.removeAll(keepingCapacity: true)
         let unreadable = analysis.unreadable
         for record in switchboard.records { analysis.add(record, symbols) }
         switchboard.records.removeAll(keepingCapacity: true)
         if analysis.unreadable > unreadable {
             switchboard.blind.add(.unreadable, at: [segment.source, segment.destination], frame: frame)
         }
-        for violation in analysis.takeViolations() { docket.add(violation) }
+        // A deadline passes between two frames.
+        for violation in analysis.takeViolations() { docket.add(violation, frame: violation.time < time ? lastFrame : frame) }
+        lastFrame = frame
         while let doubt = switchboard.doubts.popLast() { docket.add(doubt) }
     }
 
     private mutating func finish(frames: Int, at end: Instant) -> Outcome {
-        var outcome = analysis.finish(at: end, interruption: nil)
-        for violation in analysis.takeViolations() { docket.add(violation) }
+        var outcome = analysis.finish(at: max(end, switchboard.now), interruption: nil)
+        for violation in analysis.takeViolations() { docket.add(violation, frame: lastFrame) }
         switchboard.finish()
         (facts.frames, facts.connections) = (frames, switchboard.connections)
         facts.blindSpots = switchboard.blind.spots(near: switchboard.cast.servers)

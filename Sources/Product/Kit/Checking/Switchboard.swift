@@ -1,182 +1,180 @@
 import SquallCapture
 import SquallCore
-import SquallWire
 
 /// Sorts a capture's segments into connections, and passes on the records of those that are the protocol's.
 struct Switchboard {
-    private struct Pair: Hashable {
-        let client: SocketAddress
-        let server: SocketAddress
-    }
+    private typealias Ends = TrackedConnection.Ends
 
-    /// A class, to be changed where it lies.
-    private final class Line {
-        let pair: Pair
-        var tcp: ReassembledConnection
-        /// Nil until a request has shown whose it is.
-        var flow: Flow?
-        var head: Bytes = Bytes()
-        /// Whether it has had a request that is none of the protocol's. A later one still may be.
-        var isBystander: Bool = false
-        var lastSeen: (frame: Int, time: Instant) = (0, .start)
-        /// When each side's stream last grew.
-        var heard: (client: Instant, server: Instant) = (.start, .start)
-
-        var doubts: [Docket.Doubt] {
-            guard let flow else { return [] }
-            return [(flow.source.node, heard.client), (flow.destination.node, heard.server)].map {
-                Docket.Doubt(node: $0, client: pair.client, since: $1)
-            }
-        }
-
-        init(_ pair: Pair, _ tcp: ReassembledConnection) { (self.pair, self.tcp) = (pair, tcp) }
-    }
-
-    private static var headLimit: Int { 16 << 10 }
     /// How long a connection that is half open or half closed is kept without a packet.
     private static var patience: Interval { .seconds(300) }
 
     var records: [Record] = []
+    /// The frames that have given those records.
+    var sightings: [Docket.Sighting] = []
     var doubts: [Docket.Doubt] = []
+    var blind: BlindLog = BlindLog()
     private(set) var cast: Cast
     private(set) var connections: Int = 0
-    var blind: BlindLog = BlindLog()
+    /// Connections of other applications, and second sights of one through address translation.
+    private(set) var skipped: (foreign: Int, copies: Int) = (0, 0)
+    /// The time of the latest records. Frames that were held back are passed on late, each at an instant of its own.
+    private(set) var now: Instant = .start
     private let evidence: Evidence
-    private var lines: [Pair: Line] = [:]
+    private var tracked: [Ends: TrackedConnection] = [:]
     /// Connections whose further packets are of no interest. The older half is forgotten when the newer is full.
-    private var ignored: (newer: Set<Pair>, older: Set<Pair>) = ([], [])
+    private var ignored: (newer: Set<Ends>, older: Set<Ends>) = ([], [])
+    private var copies: TranslatedCopies = TranslatedCopies()
     private var news: [ReassembledConnection.News] = []
     private var lastSweep: Instant = .start
 
-    init(_ cast: Cast, _ evidence: Evidence) { (self.cast, self.evidence) = (cast, evidence) }
+    init(_ cast: Cast, _ evidence: Evidence) {
+        self.cast = cast
+        self.evidence = evidence
+    }
 
     mutating func add(_ segment: CapturedSegment, frame: Int, at time: Instant) {
-        if time - lastSweep > Self.patience { sweep(at: time) }
-        let (forward, backward) = (
-            Pair(client: segment.source, server: segment.destination),
-            Pair(client: segment.destination, server: segment.source)
-        )
-        var line = lines[forward] ?? lines[backward]
-        if let old = line, old.tcp.isReplaced(by: segment) {
-            close(old, silently: true, at: time)
-            line = nil
-        }
-        if line == nil, let tcp = ReassembledConnection(opening: segment) {
-            line = Line(forward, tcp)
-            lines[forward] = line
-        }
-        guard let line else {
-            guard segment.hasData,
-                ![forward, backward].contains(where: { ignored.newer.contains($0) || ignored.older.contains($0) })
-            else { return }
+        now = max(time, now.next)
+        if now - lastSweep > Self.patience { sweep() }
+        let forward = Ends(client: segment.source, server: segment.destination)
+        guard let connection = connection(of: segment, frame: frame) else {
+            guard segment.hasData, !isIgnored(forward), !isIgnored(forward.reversed) else { return }
             // Nothing tells which end is the server.
-            blind.add(
-                segment.payload.isTLS ? .tls : .midConnection, at: [segment.source, segment.destination], frame: frame)
+            blind.add(.midConnection, at: [segment.source, segment.destination], frame: frame)
             return ignore(forward)
         }
-        line.lastSeen = (frame, time)
+        connection.lastSeen = (frame, now)
         news.removeAll(keepingCapacity: true)
-        line.tcp.add(segment, fromClient: line.pair == forward, to: &news)
+        connection.tcp.add(segment, fromClient: connection.ends == forward, to: &news)
         for item in news {
             switch item {
             case .change(let change, let fromClient):
-                if let flow = line.flow { emit(change, on: fromClient ? flow : flow.reversed, at: time) }
-                guard case .data(let bytes) = change, !bytes.isEmpty else { continue }
-                if fromClient { line.heard.client = time } else { line.heard.server = time }
-                guard line.flow == nil else { continue }
-                if !fromClient { line.head = Bytes() }
-                guard fromClient && introduce(line, with: bytes, frame: frame, at: time) || line.isBystander else {
-                    return close(line, silently: false, at: time)
+                let change = TrackedConnection.Change(change: change, fromClient: fromClient, frame: frame, time: time)
+                if connection.flow != nil {
+                    pass(change, on: connection)
+                } else if !recognize(connection, by: change) {
+                    return close(connection, silently: false)
                 }
             case .blind(let spot):
-                blind.add(spot, at: [line.pair.server], frame: frame)
-                if spot == .gap { doubts += line.doubts }
-                return close(line, silently: true, at: time)
+                blind.add(spot, at: [connection.ends.server], frame: frame)
+                if spot == .gap { doubts += connection.doubts }
+                connection.recognizer = nil
+                return close(connection, silently: true)
             }
         }
-        if line.tcp.isOver { close(line, silently: false, at: time) }
+        if connection.tcp.isOver { close(connection, silently: false) }
     }
 
     /// The capture has ended, and with it any chance that a hole is filled.
     mutating func finish() {
-        for line in lines(where: \.tcp.hasHole) { blind.add(.gap, at: [line.pair.server], frame: line.lastSeen.frame) }
+        for connection in connections(where: \.tcp.hasHole) {
+            blind.add(.gap, at: [connection.ends.server], frame: connection.lastSeen.frame)
+        }
+        skipped.foreign += tracked.values.count { $0.recognizer != nil }
     }
 
     /// A capture that has lost packets may have lost a connection's last ones, which nothing would show.
-    var lastDoubts: [Docket.Doubt] { lines.values.flatMap(\.doubts) }
+    var lastDoubts: [Docket.Doubt] { tracked.values.flatMap(\.doubts) }
 
-    /// Takes the client's first bytes. Returns false once they are known to be none of the protocol's.
-    private mutating func introduce(_ line: Line, with bytes: Bytes, frame: Int, at time: Instant) -> Bool {
-        guard line.head.count <= Self.headLimit else { return false }
-        line.head.append(bytes)
-        line.head.skip(line.head.proxyHeaderLength)
-        let isCast = cast.isOfScenario
-        if !isCast, line.head.isTLS {
-            blind.add(.tls, at: [line.pair.server], frame: frame)
-            return false
+    /// Nil if the segment is of none that is followed, and opens none.
+    private mutating func connection(of segment: CapturedSegment, frame: Int) -> TrackedConnection? {
+        let forward = Ends(client: segment.source, server: segment.destination)
+        if let known = tracked[forward] ?? tracked[forward.reversed] {
+            guard known.tcp.isReplaced(by: segment) else { return known }
+            close(known, silently: true)
         }
-        guard isCast || line.head.split(at: "\r\n\r\n" as Bytes) != nil else { return true }
-        // A connection that is kept alive may start with any request.
-        let isPlain = HTTPRequest(head: line.head).map { !WebSocketHandshake.isRequested(by: $0) } ?? false
-        guard isCast || evidence.recognises(line.head) || isPlain && cast.servers.contains(line.pair.server) else {
-            line.isBystander = isPlain
-            return false
+        guard let tcp = ReassembledConnection(opening: segment) else { return nil }
+        let connection = TrackedConnection(forward, tcp, firstFrame: frame)
+        tracked[forward] = connection
+        return connection
+    }
+
+    /// Returns false once the connection is known to be none to judge.
+    private mutating func recognize(_ connection: TrackedConnection, by change: TrackedConnection.Change) -> Bool {
+        let ends = connection.ends
+        if connection.recognizer == nil {
+            guard case .data(let bytes) = change.change, !bytes.isEmpty else { return true }
+            let identity = TranslatedCopies.Identity(
+                initialSequences: connection.tcp.initialSequences, firstBytes: Fingerprint(bytes.span))
+            guard !copies.isCopy(identity, from: ends.client, to: ends.server, opened: connection.firstFrame, frame: change.frame)
+            else {
+                skipped.copies += 1
+                return false
+            }
+            connection.recognizer = evidence.makeRecognizer()
         }
-        line.isBystander = false
-        guard let flow = cast.flow(from: line.pair.client, to: line.pair.server) else {
-            if !isCast { blind.add(.tooManyHosts, at: [line.pair.server], frame: frame) }
+        connection.held.append(change)
+        let recognition =
+            cast.isOfScenario
+            ? change.fromClient ? .own : .foreign
+            : connection.recognizer?.add(change.change, fromClient: change.fromClient, isKnownServer: cast.servers.contains(ends.server))
+        if recognition == .skipped { connection.held = [] }
+        return recognition == .own ? admit(connection, at: change.frame) : recognition != .foreign
+    }
+
+    /// Returns false if there is no node for one of its ends.
+    private mutating func admit(_ connection: TrackedConnection, at frame: Int) -> Bool {
+        guard let flow = cast.flow(from: connection.ends.client, to: connection.ends.server) else {
+            guard !cast.isOfScenario else { return false }
+            blind.add(.tooManyHosts, at: [connection.ends.server], frame: frame)
+            connection.recognizer = nil
             return false
         }
         connections += 1
-        for (change, way) in [
-            (StreamChange.opened, flow), (.accepted, flow.reversed), (.settled, flow.reversed),
-            (.data(line.head), flow),
-        ] {
-            emit(change, on: way, at: time)
+        connection.flow = flow
+        connection.recognizer = nil
+        emit(.opened, on: flow)
+        emit(.accepted, on: flow.reversed)
+        emit(.settled, on: flow.reversed)
+        for change in connection.held {
+            now = now.next
+            pass(change, on: connection)
         }
-        (line.flow, line.head) = (flow, Bytes())
+        connection.held = []
         return true
     }
 
-    private mutating func sweep(at time: Instant) {
-        lastSweep = time
-        for line in lines(where: { !$0.tcp.isEstablished && time - $0.lastSeen.time > Self.patience }) {
-            close(line, silently: true, at: time)
+    private mutating func pass(_ change: TrackedConnection.Change, on connection: TrackedConnection) {
+        guard let own = connection.flow else { return }
+        let flow = change.fromClient ? own : own.reversed
+        emit(change.change, on: flow)
+        guard case .data(let bytes) = change.change, !bytes.isEmpty else { return }
+        if change.fromClient { connection.heard.client = now } else { connection.heard.server = now }
+        let ends = change.fromClient ? connection.ends : connection.ends.reversed
+        sightings.append(
+            Docket.Sighting(
+                time: now, captured: change.time, frame: change.frame, flow: flow, source: ends.client,
+                destination: ends.server))
+    }
+
+    private mutating func sweep() {
+        lastSweep = now
+        for connection in connections(where: { !$0.tcp.isEstablished && now - $0.lastSeen.time > Self.patience }) {
+            close(connection, silently: true)
         }
     }
 
-    private func lines(where isWanted: (Line) -> Bool) -> [Line] {
-        lines.values.filter(isWanted).sorted { $0.lastSeen.frame < $1.lastSeen.frame }
+    private func connections(where isWanted: (TrackedConnection) -> Bool) -> [TrackedConnection] {
+        tracked.values.filter(isWanted).sorted { $0.lastSeen.frame < $1.lastSeen.frame }
     }
 
     /// `silently` if no packet has told the referee that it is over.
-    private mutating func close(_ line: Line, silently: Bool, at time: Instant) {
-        lines[line.pair] = nil
-        ignore(line.pair)
-        guard let flow = line.flow else { return }
-        if silently { emit(.forgotten, on: flow, at: time) }
-        cast.release(line.pair.client)
+    private mutating func close(_ connection: TrackedConnection, silently: Bool) {
+        tracked[connection.ends] = nil
+        ignore(connection.ends)
+        if connection.recognizer != nil { skipped.foreign += 1 }
+        guard let flow = connection.flow else { return }
+        if silently { emit(.forgotten, on: flow) }
+        cast.release(connection.ends.client)
     }
 
-    private mutating func ignore(_ pair: Pair) {
+    private func isIgnored(_ ends: Ends) -> Bool { ignored.newer.contains(ends) || ignored.older.contains(ends) }
+
+    private mutating func ignore(_ ends: Ends) {
         if ignored.newer.count >= 32_768 { ignored = ([], ignored.newer) }
-        ignored.newer.insert(pair)
+        ignored.newer.insert(ends)
     }
 
-    private mutating func emit(_ change: StreamChange, on flow: Flow, at time: Instant) {
-        records.append(Record(time, flow.source.node, .stream(flow, change)))
-    }
-}
-
-extension Bytes {
-    /// Whether it starts as a record of TLS does.
-    fileprivate var isTLS: Bool { count >= 3 && (0x14...0x17).contains(self[0]) && self[1] == 3 && self[2] <= 4 }
-
-    /// Of what a load balancer says first in the PROXY protocol, as text or in binary. 0 unless all of that is there.
-    fileprivate var proxyHeaderLength: Int {
-        if span.starts(with: "PROXY ") { return span.firstIndex(of: 0x0a, from: 0).map { $0 + 1 } ?? 0 }
-        guard count >= 16, span.starts(with: "\r\n\r\n\0\r\nQUIT\n") else { return 0 }
-        let length = 16 + Int(self[14]) << 8 + Int(self[15])
-        return length <= count ? length : 0
+    private mutating func emit(_ change: StreamChange, on flow: Flow) {
+        records.append(Record(now, flow.source.node, .stream(flow, change)))
     }
 }

@@ -28,12 +28,11 @@ extension SyncReferee {
         replication response: HTTPResponse, to request: HTTPRequest, _ route: Route, on slot: Int, _ court: inout Court
     ) {
         let isWrite = route.kind == .bulkDocs || route.kind == .document && request.method == "PUT"
-        if route.kind == .checkpoint { judge(checkpoint: response, to: request, on: slot, &court) }
         let isTaken = isWrite && judge(write: response, to: request, route, on: slot, &court)
         judgeAccess(response, route, tookWrite: isTaken, on: slot, &court)
         guard response.status == 200 else { return }
-        let listing = route.kind == .changes ? try? Listing(parsing: response.body) : nil
-        if let listing, let since = request.queryValue("since")?.unsigned() {
+        let listing = route.kind == .changes ? response.plainBody.flatMap { try? Listing(parsing: $0) } : nil
+        if let listing, let since = request.queryValue("since")?.unsigned(), request.queryValue("descending") != "true" {
             judge(listing, since: since, on: slot, &court)
         }
         guard let set = set(of: route, on: slot), let copy = set.copies[wiretap.party(.client, on: slot).node]
@@ -61,21 +60,6 @@ extension SyncReferee {
 
     private func set(of route: Route, on slot: Int) -> ReplicaSet? {
         databases.knownSet(named: route.subject, at: wiretap.party(.server, on: slot).node)
-    }
-
-    private mutating func judge(
-        checkpoint response: HTTPResponse, to request: HTTPRequest, on slot: Int, _ court: inout Court
-    ) {
-        let (server, path) = (wiretap.party(.server, on: slot).node, request.path.compacted)
-        if request.method == "PUT", response.isSuccess || response.status == 409,
-            (try? JSON(parsing: request.body))?["_rev"] == checkpoints[server]?[path]
-        {
-            wiretap.check(
-                response.isSuccess, SyncRule.checkpointStored, by: .server, "refused a checkpoint as a conflict",
-                on: slot, &court)
-        }
-        guard response.isSuccess, let body = try? JSON(parsing: response.body) else { return }
-        checkpoints[server, default: [:]][path] = (body["rev"] ?? body["_rev"]).map { .string($0.text.compacted) }
     }
 
     /// Returns whether the server says that it took any revision.
@@ -116,7 +100,7 @@ extension SyncReferee {
             || documents.contains { !refused.contains($0["_id"]?.string ?? "") }
     }
 
-    private mutating func judgeAccess(
+    mutating func judgeAccess(
         _ response: HTTPResponse, _ route: Route, tookWrite: Bool, on slot: Int, _ court: inout Court
     ) {
         guard route.base != nil, let options = options(ofServerOn: slot, court),

@@ -15,10 +15,9 @@ struct SyncReferee: Referee, ~Copyable {
     var syncs: SyncLog = SyncLog()
     /// By the wiretap's slots.
     var arrears: [Int: Arrears] = [:]
-    /// The last revision that a server gave for each checkpoint's URL.
-    var checkpoints: [NodeID: [Bytes: JSON]] = [:]
     /// By their proofs.
     private(set) var users: [Bytes: Bytes] = [:]
+    private var checkpoints: CheckpointLog = CheckpointLog()
     private var calls: CallReferee = CallReferee()
     private var servers: [NodeID: ServerOptions?] = [:]
     /// The slot of each client's first request, until that ends.
@@ -27,18 +26,24 @@ struct SyncReferee: Referee, ~Copyable {
     /// Real clients that have replicated.
     private var realReplicas: Set<NodeID> = []
 
-    init(nodeCount: Int) { wiretap = Wiretap(nodeCount: nodeCount) }
+    init(nodeCount: Int) { wiretap = Wiretap(nodeCount: nodeCount, pattern: Convertigo.pattern) }
 
     mutating func watch(_ change: StreamChange, on flow: Flow, _ court: inout Court) {
         guard let slot = wiretap.add(change, on: flow, &court) else { return }
         while let sighting = wiretap.next(on: slot, &court) {
             switch sighting {
-            case .request(let request):
+            case .request(let request) where request.method != "OPTIONS":
                 let route = Route(path: request.path)
+                if route.kind == .checkpoint { checkpoints.asked(request, of: wiretap.party(.server, on: slot).node, on: slot) }
                 if route.kind == .call || route.kind == .log { judge(form: request, route, on: slot, &court) }
                 if route.kind == .checkpoint, request.method == "PUT" { judgeCheckpoint(of: route, on: slot, &court) }
-            case .response(let response, let request):
+            case .response(let response, let request) where request.method != "OPTIONS":
                 let route = Route(path: request.path)
+                if route.kind == .checkpoint, checkpoints.answered(response, to: request, on: slot) {
+                    wiretap.check(
+                        response.isSuccess, SyncRule.checkpointStored, by: .server, "refused a checkpoint as a conflict",
+                        on: slot, &court)
+                }
                 if route.kind == .call || route.kind == .log {
                     judge(reply: response, to: request, route, on: slot, &court)
                 }
@@ -47,7 +52,11 @@ struct SyncReferee: Referee, ~Copyable {
                 let client = wiretap.party(.client, on: slot)
                 if client.isReal { realReplicas.insert(client.node) }
                 if response.isSuccess { syncs.admitted(client.node, to: route.subject) }
+            case .cutResponse(let response, let request):
+                let route = Route(path: request.path)
+                if route.isReplication { judgeAccess(response, route, tookWrite: false, on: slot, &court) }
             case .over:
+                checkpoints.ended(slot)
                 let client = wiretap.party(.client, on: slot).node
                 arrears[slot] = nil
                 if pioneers[client] == slot { pioneers[client] = nil }
@@ -157,9 +166,10 @@ struct SyncReferee: Referee, ~Copyable {
             users[proof.compacted] = user.compacted
         }
         if let user = response.sessionProof.flatMap({ users[$0] }) { databases.login(user, on: client, &court) }
-        guard route.kind == .call, response.status == 200, response.headers["content-encoding"] == nil else { return }
+        guard route.kind == .call, response.status == 200, request.method != "HEAD", let body = response.plainBody
+        else { return }
         do {
-            _ = try route.format.read(response.body)
+            _ = try route.format.read(body)
             court.exercise(SyncRule.replySyntax, by: wiretap.party(.server, on: slot))
         } catch {
             wiretap.convict(

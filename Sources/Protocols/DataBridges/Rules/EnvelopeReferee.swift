@@ -18,7 +18,7 @@ struct EnvelopeReferee: Referee, ~Copyable {
     private var routers: [NodeID: RouterView] = [:]
 
     init(nodeCount: Int) {
-        wiretap = Wiretap(nodeCount: nodeCount)
+        wiretap = Wiretap(nodeCount: nodeCount, pattern: DataBridges.pattern)
         applications = ApplicationReferee(nodeCount: nodeCount)
         apps = Table(repeating: AppView(), count: nodeCount)
     }
@@ -57,6 +57,7 @@ struct EnvelopeReferee: Referee, ~Copyable {
                 release(socket, on: slot, isKnownToRouter: lostBy == .server, &court)
                 sockets[slot] = nil
             case (.response(let response, let request), _): judge(response, toLogin: request, on: slot, &court)
+            case (.cutResponse(let response, let request), _): _ = pass(for: request, response, on: slot, &court)
             case (.upgraded(let request), _): open(request, on: slot, &court)
             default: break
             }
@@ -89,26 +90,31 @@ struct EnvelopeReferee: Referee, ~Copyable {
     private mutating func judge(
         _ response: HTTPResponse, toLogin request: HTTPRequest, on slot: Int, _ court: inout Court
     ) {
-        guard let credential = request.credential else { return }
-        let router = router(on: slot, court)
+        guard let pass = pass(for: request, response, on: slot, &court), let body = response.plainBody
+        else { return }
+        let reply = Login.Reply(parsing: body)
+        check(
+            reply != nil, .loginReply, by: .server, "answered a login in a form that libraries cannot use", on: slot,
+            &court)
+        if let reply { router(on: slot, court).passes.set(pass, for: Fingerprint(reply.sessionKey.span).key) }
+    }
+
+    /// Judges the status of a login's response. Returns whom the router let in, if anyone.
+    private mutating func pass(
+        for request: HTTPRequest, _ response: HTTPResponse, on slot: Int, _ court: inout Court
+    ) -> Keyring.Pass? {
+        guard let credential = request.credential else { return nil }
+        let keyring = router(on: slot, court).keyring
         let pass =
-            court.canVerify(isOwnKey: router.keyring.hasKey(of: credential))
-            ? router.keyring.pass(for: credential, at: nil)
+            court.canVerify(isOwnKey: keyring.hasKey(of: credential))
+            ? keyring.pass(for: credential, at: nil)
             : Keyring.Pass(key: 0, isBackend: credential.parts(separatedBy: ":").count == 3, isVerified: false)
         if pass == nil {
             check(
                 response.status != 200, .credential, by: .server, "took a login with a bad credential", on: slot, &court
             )
         }
-        guard response.status == 200 else { return }
-        let reply = Login.Reply(parsing: response.body)
-        check(
-            reply != nil, .loginReply, by: .server, "answered a login in a form that libraries cannot use", on: slot,
-            &court)
-        if let reply {
-            router.passes.set(
-                pass ?? Keyring.Pass(key: 0, isBackend: false), for: Fingerprint(reply.sessionKey.span).key)
-        }
+        return response.status == 200 ? pass ?? Keyring.Pass(key: 0, isBackend: false) : nil
     }
 
     private mutating func open(_ request: HTTPRequest, on slot: Int, _ court: inout Court) {

@@ -22,7 +22,7 @@ extension ChannelsReferee {
         switch message.type {
         case .ping:
             clientPinged(on: slot, &court)
-            guard self[slot].speaks(message) else { break }
+            guard self[slot].speaks(message), self[slot].revision >= .pinging else { break }
             wiretap.owe(ChannelsRule.pingAnswered, by: .server, "did not answer a ping event", on: slot, &court)
         case .pong:
             wiretap.pay(ChannelsRule.answersPing, by: .client, on: slot, &court)
@@ -78,7 +78,7 @@ extension ChannelsReferee {
         }
         self[slot].interests[index].left = .never
         self[slot].interests[index].requests &+= 1
-        guard self[slot].speaks(message) else { return }
+        guard self[slot].speaks(message), self[slot].revision != .retired || kind == .presence else { return }
         wiretap.owe(
             ChannelsRule.subscribeAnswered, by: .server, subject: channel, "did not answer a subscribe", on: slot,
             &court)
@@ -98,8 +98,13 @@ extension ChannelsReferee {
     }
 
     private mutating func isSigned(_ request: JSON, on slot: Int, _ court: borrowing Court) -> Bool {
-        self[slot].stranger != nil
-            || server(on: slot, court).credentials.authorizes(request, socketID: self[slot].socketID)
+        guard self[slot].stranger == nil else { return true }
+        let credentials = server(on: slot, court).credentials
+        guard court.canVerify(isOwnKey: !credentials.isOtherKey(request["auth"]?.string?.split(at: ":")?.before)) else {
+            self[slot].usesOtherKey = true
+            return true
+        }
+        return credentials.authorizes(request, socketID: self[slot].socketID)
     }
 
     private mutating func isAuthorized(
@@ -121,7 +126,7 @@ extension ChannelsReferee {
 
     private mutating func noteUser(of request: JSON, in index: Int, on slot: Int) {
         let interest = self[slot].interests[index]
-        let user = request["channel_data"]?.string.map { Member(parsing: $0)?.id } ?? self[slot].user
+        let user = request.channelData.map { Member(parsing: $0)?.id } ?? self[slot].user
         let presence = interest.presence ?? SocketView.Presence()
         let isAlone = interest.requests == 0 && (interest.left != .never || !interest.isAcknowledged)
         presence.user = isAlone || presence.user == user ? user : nil
@@ -138,7 +143,7 @@ extension ChannelsReferee {
             Origins.Origin(excluded: self[slot].socketID, isFromSocket: true, isAllowed: isAllowed), channel: channel,
             name: name, data: message.data)
         if !isAllowed { court.exercise(ChannelsRule.clientEventAllowed, by: wiretap.party(.server, on: slot)) }
-        guard !self[slot].isTooBusy else { return }
+        guard !self[slot].isTooBusy, self[slot].revision != .retired else { return }
         let hasJoined = isPossible && interest?.isAcknowledged == true && interest?.left == .never
         checkClient(
             hasJoined, .clientEventsWait, "sent \(name.text.prefix(200)) where it may not yet", on: slot, &court)

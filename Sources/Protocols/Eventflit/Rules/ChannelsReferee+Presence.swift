@@ -8,6 +8,7 @@ extension ChannelsReferee {
         let interest = self[slot].interests[index]
         guard let presence = interest.presence else { return }
         let (roster, users) = Self.roster(in: data)
+        guard roster != .null || self[slot].revision != .retired else { return }
         presence.roster = userNumbers.set(of: users)
         presence.listing = (Fingerprint(data.span), presence.roster.count)
         // One server leaves the ids out.

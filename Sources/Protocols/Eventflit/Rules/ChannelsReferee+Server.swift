@@ -38,6 +38,15 @@ extension ChannelsReferee {
         wiretap.check(holds, rule, by: .server, complaint(), on: slot, &court)
     }
 
+    /// A signature that was taken on trust does not show that the rule held.
+    private func check(
+        _ isSigned: Bool, signature rule: ChannelsRule, _ deed: @autoclosure () -> String, on slot: Int,
+        _ court: inout Court
+    ) {
+        guard self[slot].stranger == nil, !(isSigned && self[slot].usesOtherKey) else { return }
+        check(isSigned, rule, "\(deed()) without a valid signature", on: slot, &court)
+    }
+
     @inline(never) private mutating func read(_ text: Bytes) {
         reading = Reading(text: text, envelope: Envelope(parsing: text))
         guard let message = reading.envelope else { return }
@@ -71,11 +80,11 @@ extension ChannelsReferee {
         case .pong:
             self[slot].awaitsPong = false
             wiretap.pay(ChannelsRule.pingAnswered, by: .server, on: slot, &court)
-        case .ping where message.dialect == self[slot].dialect:
+        case .ping where message.dialect == self[slot].dialect && self[slot].revision >= .pinging:
             self[slot].probe(at: court.now)
             wiretap.owe(ChannelsRule.answersPing, by: .client, "did not answer a ping event", on: slot, &court)
-        case .signinSuccess where self[slot].stranger == nil:
-            check(self[slot].signIns > 0, .signIn, "signed a socket in without a valid signature", on: slot, &court)
+        case .signinSuccess:
+            check(self[slot].signIns > 0, signature: .signIn, "signed a socket in", on: slot, &court)
             self[slot].signIns = max(self[slot].signIns - 1, 0)
         case .event, .subscriptionSucceeded, .memberAdded, .memberRemoved, .subscriptionCount, .cacheMiss:
             if !self[slot].isTooBusy { judge(onChannel: message, on: slot, &court) }
@@ -94,17 +103,21 @@ extension ChannelsReferee {
             check(!isGreeting, rule, "greeted a socket that it was to refuse", on: slot, &court)
         }
         guard let message, isGreeting else {
+            // The first revision named its events without a prefix.
+            let isOldGreeting = self[slot].revision == .retired && message?.event == "connection_established"
             return check(
-                message?.type == .error, .greeting, "began with neither a greeting nor an error", on: slot, &court)
+                message?.type == .error || isOldGreeting, .greeting, "began with neither a greeting nor an error", on: slot, &court)
         }
         let greeting = message.json
         let (id, timeout) = (greeting["socket_id"]?.string, greeting["activity_timeout"]?.integer)
         let flaw: String? =
-            if !message.hasStringData {
+            if self[slot].revision != .current {
+                id == nil ? "socket_id is missing" : nil
+            } else if !message.hasStringData {
                 "its data is no string"
             } else if id?.isSocketID != true {
                 "socket_id is not digits, a dot and digits"
-            } else if self[slot].isOwedTimeout, timeout ?? 0 <= 0 {
+            } else if timeout ?? 0 <= 0 {
                 "activity_timeout is missing"
             } else {
                 nil
@@ -130,6 +143,7 @@ extension ChannelsReferee {
         guard let code = message.json["code"]?.integer, ErrorCode.Advice(code) != nil, self[slot].fatalCode == nil
         else { return }
         judge(fatal: code, on: slot, &court)
+        guard self[slot].revision >= .closingWithCodes else { return }
         self[slot].fatalCode = UInt16(code)
         wiretap.owe(ChannelsRule.closeCode, by: .server, "did not close after error \(code)", on: slot, &court)
     }
@@ -156,7 +170,7 @@ extension ChannelsReferee {
 
     private mutating func judge(onChannel message: Envelope, on slot: Int, _ court: inout Court) {
         let channel = reading.channel
-        if message.type != .cacheMiss {
+        if message.type != .cacheMiss, message.hasStringData || self[slot].revision == .current {
             check(
                 message.hasStringData, .stringData, "sent \(message.event) with data that is no string", on: slot,
                 &court)
@@ -199,8 +213,8 @@ extension ChannelsReferee {
         check(
             kind != nil, .channelName, "acknowledged the malformed name '\(channel.text.prefix(220))'", on: slot, &court
         )
-        if kind != .public, kind != nil, self[slot].stranger == nil {
-            check(isAuthorized, .signature, "acknowledged '\(channel)' without a valid signature", on: slot, &court)
+        if kind != .public, kind != nil {
+            check(isAuthorized, signature: .signature, "acknowledged '\(channel)'", on: slot, &court)
         }
         if kind == .presence { judge(rosterIn: message.data, of: index, on: slot, &court) }
         if self[slot].dialect?.caches(channel) == true, self[slot].interests[index].left == .never {

@@ -69,7 +69,7 @@ struct ChannelsReferee: Referee, ~Copyable {
     private var servers: [Tenancy: ServerView] = [:]
 
     init(nodeCount: Int) {
-        wiretap = Wiretap(nodeCount: nodeCount)
+        wiretap = Wiretap(nodeCount: nodeCount, pattern: Eventflit.pattern)
         apps = Table(repeating: AppView(), count: nodeCount)
     }
 
@@ -153,7 +153,7 @@ struct ChannelsReferee: Referee, ~Copyable {
             socketEnded(on: slot, isOrphaned: lostBy == .server, &court)
             sockets[slot] = SocketView()
         case .pong(.server): self[slot].awaitsPong = false
-        case .request, .response, .handshake, .upgraded: break
+        case .request, .response, .cutResponse, .handshake, .upgraded: break
         }
     }
 
@@ -178,27 +178,35 @@ struct ChannelsReferee: Referee, ~Copyable {
                 }
             }
             if request.webhookKey != nil { judge(webhook: request, on: slot, &court) }
-        case .response(let response, let request) where request.path.span.starts(with: "/apps/"):
-            let credentials = server(on: slot, court).credentials
-            guard court.canVerify(isOwnKey: credentials.route(in: request.path) != nil),
-                let objection = credentials.objection(to: request, at: nil)
-            else { break }
-            let complaint = "took a request with a bad signature: \(objection)"
-            wiretap.check(!response.isSuccess, ChannelsRule.apiSignature, by: .server, complaint, on: slot, &court)
+        case .response(let response, let request), .cutResponse(let response, let request):
+            if request.path.span.starts(with: "/apps/") { judge(response, toCall: request, on: slot, &court) }
         case .upgraded(let request):
             let isOwn = ErrorCode(pathOf: request, key: server(on: slot, court).credentials.key) == nil
             let isKnown = court.canVerify(isOwnKey: isOwn)
-            let isCurrent = ErrorCode(versionOf: request, supported: 7...Int.max) == nil
-            let isOutdated = !isCurrent && ErrorCode(versionOf: request, supported: 4...Int.max) != nil
+            let revision = ProtocolRevision(askedBy: request)
             while sockets.count <= slot { sockets.append(SocketView()) }
             sockets[slot] = SocketView(
-                isOpen: true, refusal: isKnown && !isOwn ? .refusal : isOutdated ? .version : nil,
-                isOwedTimeout: isCurrent,
+                isOpen: true, refusal: isKnown && !isOwn ? .refusal : revision == .retired ? .version : nil,
+                revision: revision,
                 stranger: isKnown ? nil : UInt32(truncatingIfNeeded: Fingerprint(request.path.span).value))
             wiretap.owe(ChannelsRule.greeting, by: .server, "sent no greeting or error", on: slot, &court)
         default:
             break
         }
+    }
+
+    private mutating func judge(
+        _ response: HTTPResponse, toCall request: HTTPRequest, on slot: Int, _ court: inout Court
+    ) {
+        let credentials = server(on: slot, court).credentials
+        var isOwn: Bool {
+            credentials.route(in: request.path) != nil && !credentials.isOtherKey(request.queryValue("auth_key"))
+        }
+        guard request.method != "OPTIONS", court.canVerify(isOwnKey: isOwn),
+            let objection = credentials.objection(to: request, at: nil)
+        else { return }
+        let complaint = "took a request with a bad signature: \(objection)"
+        wiretap.check(!response.isSuccess, ChannelsRule.apiSignature, by: .server, complaint, on: slot, &court)
     }
 
     /// A real server that calls in is known only by the secret of the backend that it calls.

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallParts
 import SquallWire
 
 extension Eventflit {
@@ -9,13 +10,49 @@ extension Eventflit {
         applications: [
             .freshSignature, .rosterReplaced, .pingsWhenIdle, .noticesDeadSocket, .obeysCloseCodes, .resubscribes,
         ]
-    ) { head in
-        guard let request = HTTPRequest(head: head) else { return false }
-        // Many other applications have paths that start with /app/ or /apps/.
-        guard !WebSocketHandshake.isRequested(by: request) else {
-            return request.path.split(at: "/app/" as Bytes) != nil && request.queryValue("protocol") != nil
+    ) { HTTPRecognizer(pattern) }
+
+    static let pattern: TrafficPattern = TrafficPattern(
+        publicParameters: [
+            "protocol", "client", "version", "flash", "auth_key", "auth_timestamp", "auth_version", "body_md5", "info",
+            "filter_by_prefix",
+        ]
+    ) { request in
+        WebSocketHandshake.isRequested(by: request) ? match(socket: request) : match(call: request)
+    } confirms: { utterance in
+        switch utterance {
+        case .frame(.text(let text)): Envelope(parsing: text)?.dialect != nil
+        case .request(let request): hasOwnBody(request)
+        default: false
         }
-        return request.queryValue("auth_signature") != nil || request.webhookKey != nil
-            || request.path.span.starts(with: "/device/app/") || request.path.span.starts(with: "/publisher/app/")
+    }
+
+    private static func match(socket request: HTTPRequest) -> TrafficPattern.Match {
+        let segments = request.path.parts(separatedBy: "/").filter { !$0.isEmpty }
+        guard segments.dropLast().last == "app" else { return .foreign }
+        guard let version = request.queryValue("protocol")?.unsigned() else { return .possible }
+        let namesLibrary = request.queryValue("client") != nil && request.queryValue("version") != nil
+        return version == 7 || namesLibrary && version < 7 ? .certain : .possible
+    }
+
+    private static func match(call request: HTTPRequest) -> TrafficPattern.Match {
+        if request.webhookKey != nil { return request.method == "POST" ? .possible : .foreign }
+        let segments = request.path.split(at: "/apps/" as Bytes)?.after.parts(separatedBy: "/") ?? []
+        let isOfAPI = segments.count > 1 && ["events", "batch_events", "channels", "users"].contains(segments[1])
+        let isOfPush = request.path.span.starts(with: "/publisher/app/") && request.path.split(at: "/publishes" as Bytes) != nil
+        guard isOfAPI || isOfPush, request.method != "OPTIONS" else {
+            let isOfDevice = request.path.span.starts(with: "/device/app/") && request.path.split(at: "/apns" as Bytes) != nil
+            return isOfDevice ? .possible : .foreign
+        }
+        let isSigned = request.queryValue("auth_key") != nil && request.queryValue("auth_signature") != nil
+        return isSigned ? .certain : .likely
+    }
+
+    /// Whether it is the body of a publish, a webhook or a device's registration.
+    private static func hasOwnBody(_ request: HTTPRequest) -> Bool {
+        guard let body = request.jsonBody else { return false }
+        guard request.webhookKey == nil else { return body["events"]?.elements != nil }
+        let event = body["batch"]?.elements?.first ?? body
+        return body["appKey"] != nil || event["name"] != nil && event["data"] != nil && (event["channel"] ?? event["channels"]) != nil
     }
 }

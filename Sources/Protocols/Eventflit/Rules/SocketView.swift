@@ -49,8 +49,9 @@ struct SocketView {
     var awaitsPong: Bool = false
     /// The rule that a greeting would break.
     var refusal: ChannelsRule?
-    /// Whether it asked for version 7 or later, whose greeting states the activity timeout.
-    var isOwedTimeout: Bool = false
+    var revision: ProtocolRevision = .current
+    /// Whether it has shown a signature under a key whose secret is not known, which is taken on trust.
+    var usesOtherKey: Bool = false
     /// The fingerprint of its key, if that is of an application whose secret is not known. It is then taken on trust.
     var stranger: UInt32?
     /// Nil until the greeting.

@@ -46,12 +46,22 @@ final class Credentials {
         guard let channel = request["channel"]?.string else {
             return authorization(socketID: socketID, userData: request["user_data"]?.string ?? Bytes())
         }
-        return authorization(socketID: socketID, channel: channel, channelData: request["channel_data"]?.string)
+        return authorization(socketID: socketID, channel: channel, channelData: request.channelData)
     }
 
     func authorizes(_ request: JSON, socketID: Bytes) -> Bool {
-        Crypto.matches(request["auth"]?.string ?? Bytes(), authorization(socketID: socketID, request: request))
+        let given = request["auth"]?.string ?? Bytes()
+        if Crypto.matches(given, authorization(socketID: socketID, request: request)) { return true }
+        // Libraries and servers differ on whether `channel_data` is signed where it is empty, or of no use.
+        guard let channel = request["channel"]?.string, let data = request["channel_data"]?.string,
+            data.isEmpty || ChannelKind(byPrefixOf: channel) != .presence
+        else { return false }
+        return Crypto.matches(
+            given, authorization(socketID: socketID, channel: channel, channelData: data.isEmpty ? data : nil))
     }
+
+    /// An application may have several keys, each with its own secret.
+    func isOtherKey(_ claimed: Bytes?) -> Bool { claimed.map { !$0.isEmpty && $0 != key } ?? false }
 
     // MARK: The HTTP API
 
@@ -121,6 +131,11 @@ final class Credentials {
     }
 
     func signature(of text: Bytes) -> Bytes { signer.hexSignature { $0.add(text) } }
+}
+
+extension JSON {
+    /// Of the data of a `subscribe`. Some libraries send an empty text for none.
+    var channelData: Bytes? { self["channel_data"]?.string.flatMap { $0.isEmpty ? nil : $0 } }
 }
 
 extension HTTPRequest {

@@ -33,7 +33,7 @@ struct SubjectReferee: Referee, ~Copyable {
     private var links: Set<Int> = []
 
     init(nodeCount: Int) {
-        wiretap = Wiretap(nodeCount: nodeCount)
+        wiretap = Wiretap(nodeCount: nodeCount, pattern: MigratoryData.pattern)
         applications = ApplicationReferee(nodeCount: nodeCount)
     }
 

@@ -59,6 +59,8 @@ package struct Connection {
     private var isLive: Bool = true
     /// Nil unless a request to upgrade waits for its answer.
     var isHandshakeSound: Bool?
+    /// Whether the latest request was another application's.
+    var hasForeignRequest: Bool = false
     var debts: [Debt] = []
     var conversation: Conversation = Conversation()
     var transcript: Transcript = Transcript()

@@ -79,6 +79,19 @@ package struct Conversation {
     /// The server's bytes have ended, which completes a response of no stated length.
     package mutating func finish() -> HTTPResponse? { http?.responses.finish() }
 
+    /// The connection has ended in the middle of a response. `inGoodOrder` completes one that states no length, and any
+    /// other comes without its body.
+    mutating func lastResponse(inGoodOrder: Bool) -> (response: HTTPResponse, request: HTTPRequest, isWhole: Bool)? {
+        guard let http, !server.isSpent, let head = http.responses.wholeHead, let request = http.unanswered.popFirst()
+        else { return nil }
+        server = .spent
+        let whole = inGoodOrder ? http.responses.finish() : nil
+        return (whole ?? head, request, whole != nil)
+    }
+
+    /// The start line and headers of the request that is being read.
+    var requestHead: HTTPRequest? { http?.requests.head }
+
     private mutating func next(from side: Side) -> Utterance? {
         guard !isSpent(side), hasInput(from: side) else { return nil }
         return read(from: side)
@@ -86,7 +99,10 @@ package struct Conversation {
 
     @inline(__always) private func hasInput(from side: Side) -> Bool {
         guard let http else { return !(side == .client ? client.frames.isDrained : server.frames.isDrained) }
-        return side == .client ? http.requests.hasBegun() : http.responses.hasBegun()
+        guard side == .server else { return http.requests.hasBegun() }
+        // A server may answer before the request's body has come, and that is no answer to the next request.
+        return http.responses.hasBegun()
+            && (!http.unanswered.isEmpty || client.isSpent || http.requests.wholeHead == nil)
     }
 
     @inline(never) private mutating func read(from side: Side) -> Utterance? {
@@ -138,7 +154,9 @@ package struct Conversation {
                     client.frames.allowCompression()
                     server.frames.allowCompression()
                 }
-                if response.unknownExtensions != nil { stopReading() }
+                if response.unknownExtensions != nil || response.leavesForOtherProtocol(offeredBy: request) {
+                    stopReading()
+                }
             }
             return .response(response, to: request)
         } catch {

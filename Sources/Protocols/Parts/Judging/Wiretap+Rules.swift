@@ -11,11 +11,17 @@ extension Wiretap {
             if latest[side.rawValue] != payload { latest[side.rawValue] = payload }
             return judge(message: payload, keeping: latest[side.rawValue], isText: isText, from: side, on: slot, &court)
         }
-        record(
-            WireMessage(utterance, or: segment, from: party(side, on: slot).node, at: court.now), on: slot)
+        guard !court.hasForeignTraffic || !passOverIfForeign(utterance, from: side, on: slot, &court) else { return nil }
+        record(utterance, from: side, on: slot, at: court.now)
         guard case .frame(let frame) = utterance else { return judgeOther(utterance, from: side, on: slot, &court) }
         exerciseFraming(by: party(side, on: slot), &court)
         return judgeOther(frame, from: side, on: slot, &court)
+    }
+
+    mutating func judgeLastResponse(inGoodOrder: Bool, on slot: Int, _ court: inout Court) -> Sighting? {
+        guard let last = self[slot].conversation.lastResponse(inGoodOrder: inGoodOrder) else { return nil }
+        let sighting = judge(.response(last.response, to: last.request), from: .server, on: slot, &court)
+        return last.isWhole || sighting == nil ? sighting : .cutResponse(last.response, to: last.request)
     }
 
     @inline(__always) mutating func judge(
@@ -41,6 +47,13 @@ extension Wiretap {
         court.exercise(WebRule.masking, by: sender)
         court.exercise(WebRule.reserved, by: sender)
         court.exercise(WebRule.length, by: sender)
+    }
+
+    private mutating func record(_ utterance: Conversation.Utterance, from side: Side, on slot: Int, at now: Instant) {
+        let sender = party(side, on: slot)
+        var shown = utterance
+        if sender.isReal, case .request(let request) = utterance { shown = .request(pattern.masking(request)) }
+        record(WireMessage(shown, or: segment, from: sender.node, at: now), on: slot)
     }
 
     @inline(__always) private mutating func record(_ message: consuming WireMessage, on slot: Int) {
@@ -93,7 +106,9 @@ extension Wiretap {
         case .request(let request):
             court.exercise(WebRule.httpSyntax, by: sender)
             guard WebSocketHandshake.isRequested(by: request) else { return .request(request) }
-            let isSound = WebSocketHandshake.refusal(of: request) == nil
+            let isSound =
+                WebSocketHandshake.refusal(of: request) == nil
+                || court.hasForeignTraffic && WebSocketHandshake.isOfLateDraft(request)
             self[slot].isHandshakeSound = isSound
             check(isSound, WebRule.handshakeRequest, by: side, "sent a malformed handshake", on: slot, &court)
             return .handshake
@@ -126,6 +141,10 @@ extension Wiretap {
                 court.exercise(WebRule.handshakeAccept, by: self[slot][.server].party)
             }
             return .response(response, to: request)
+        }
+        guard !response.leavesForOtherProtocol(offeredBy: request) else {
+            court.unreadable += 1
+            return nil
         }
         guard isSound, WebSocketHandshake.isAccepted(by: response, request: request) else {
             let complaint = isSound ? "upgraded with the wrong proof or headers" : "upgraded a malformed handshake"

@@ -10,6 +10,8 @@ package struct Wiretap: ~Copyable {
     package enum Sighting {
         indirect case request(HTTPRequest)
         indirect case response(HTTPResponse, to: HTTPRequest)
+        /// The connection ended before the body did, so only the status and the headers are there.
+        indirect case cutResponse(HTTPResponse, to: HTTPRequest)
         /// The client asks to upgrade.
         case handshake
         /// The connection is a WebSocket from now on.
@@ -26,6 +28,7 @@ package struct Wiretap: ~Copyable {
     /// The topic of the reminders that are for ``remind(_:_:)``. The referee's own count from 1.
     package static var topic: UInt8 { 0 }
 
+    let pattern: TrafficPattern
     /// By slot. Slots are reused.
     var connections: Table<Connection> = Table()
     var scripts: [NodeID: ScriptView] = [:]
@@ -37,7 +40,8 @@ package struct Wiretap: ~Copyable {
     /// The segment being read.
     var segment: Bytes = Bytes()
     /// The last segment that was exactly one message, since the copies of a broadcast are one buffer.
-    private var broadcast: (segment: Bytes, payload: Bytes, isText: Bool) = (Bytes(), Bytes(), true)
+    /// It starts as a buffer of its own, since all empty ones are the same.
+    private var broadcast: (segment: Bytes, payload: Bytes, isText: Bool) = (Bytes([0]), Bytes(), true)
     private var reading: Reading = .done
     /// By side, the last message that was read.
     var latest: InlineArray<2, Bytes> = InlineArray(repeating: Bytes())
@@ -47,12 +51,17 @@ package struct Wiretap: ~Copyable {
         case repeatedBroadcast
         /// `isFresh` if the segment started a server's message, and none has been read from it yet.
         case segment(isFresh: Bool)
+        /// The server can send no more, and may have been in the middle of a response.
+        case lastResponse(lostBy: Side?, isGone: Bool)
         case ending(lostBy: Side?, isGone: Bool)
         /// The slot stays the connection's until the referee has dealt with its end.
         case freeing
     }
 
-    package init(nodeCount: Int) { hints = Table(repeating: -1, count: nodeCount) }
+    package init(nodeCount: Int, pattern: TrafficPattern) {
+        self.pattern = pattern
+        hints = Table(repeating: -1, count: nodeCount)
+    }
 
     /// Returns the connection's slot if there may be sightings.
     package mutating func add(_ change: StreamChange, on flow: Flow, _ court: inout Court) -> Int? {
@@ -78,7 +87,11 @@ package struct Wiretap: ~Copyable {
         guard let (slot, side) = find(flow) else { return nil }
         if inGoodOrder { self[slot][side].hasFinished = true }
         hangUp(side, on: slot, &court)
-        reading = .ending(lostBy: inGoodOrder ? nil : side, isGone: !inGoodOrder || self[slot][side.other].hasFinished)
+        let lostBy = inGoodOrder ? nil : side
+        let isGone = !inGoodOrder || self[slot][side.other].hasFinished
+        reading =
+            side == .server || !inGoodOrder
+            ? .lastResponse(lostBy: lostBy, isGone: isGone) : .ending(lostBy: lostBy, isGone: isGone)
         return slot
     }
 
@@ -107,6 +120,9 @@ package struct Wiretap: ~Copyable {
                 on: slot, &court)
         case .segment(let isFresh):
             return read(slot, isFresh: isFresh, &court)
+        case .lastResponse(let lostBy, let isGone):
+            reading = .ending(lostBy: lostBy, isGone: isGone)
+            return judgeLastResponse(inGoodOrder: lostBy == nil, on: slot, &court) ?? sight(on: slot, &court)
         case .ending(let lostBy, let isGone):
             reading = isGone ? .freeing : .done
             return .over(lostBy: lostBy)

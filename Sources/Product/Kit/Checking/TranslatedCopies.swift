@@ -1,0 +1,37 @@
+import SquallCapture
+import SquallCore
+
+/// Finds a connection that a capture shows twice: before and after a host translated its addresses.
+///
+/// Translation keeps the sequence numbers and the bytes, and the host forwards each packet before the next comes.
+struct TranslatedCopies {
+    /// What is the same on both sides of the host.
+    struct Identity: Hashable {
+        let initialSequences: [UInt32?]
+        let firstBytes: Fingerprint
+    }
+
+    private struct Original {
+        let client: SocketAddress
+        let server: SocketAddress
+        /// The frame of its client's first bytes.
+        let frame: Int
+    }
+
+    /// A copy follows its original at once, so the older half is forgotten when the newer is full.
+    private var originals: (newer: [Identity: Original], older: [Identity: Original]) = ([:], [:])
+
+    /// Call it with a client's first bytes. `opened` is the frame of its SYN.
+    mutating func isCopy(
+        _ identity: Identity, from client: SocketAddress, to server: SocketAddress, opened: Int, frame: Int
+    ) -> Bool {
+        if let original = originals.newer[identity] ?? originals.older[identity], opened < original.frame,
+            original.client.host != client.host || original.server != server
+        {
+            return true
+        }
+        if originals.newer.count >= 16_384 { originals = ([:], originals.newer) }
+        originals.newer[identity] = Original(client: client, server: server, frame: frame)
+        return false
+    }
+}

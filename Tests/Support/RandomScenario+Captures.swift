@@ -1,0 +1,48 @@
+import SquallCore
+import SquallKit
+
+/// `squall check` on the capture of a random scenario, against the run that made it.
+extension RandomScenario {
+    /// Those whose captures can be judged.
+    package static let capturedProtocols = Squall.protocols.filter { $0.evidence != nil }.map(\.name)
+
+    package static func defects(of protocolName: String) -> [Defect] {
+        Squall.protocols.first { $0.name == protocolName }!.roles.flatMap { role in
+            role.defects.map { Defect(role: role.name, name: $0.name) }
+        }
+    }
+
+    /// Most have no CPU and no frozen node, since only a check that is given the scenario can excuse those.
+    package static func forCapture(_ protocolName: String, seed: UInt64, defect: Defect? = nil) throws -> RandomScenario {
+        try RandomScenario(protocolName, seed: seed, isPrompt: defect != nil || seed % 4 != 0, defect: defect)
+    }
+
+    /// Returns the rules that the run broke, and where a check differs from it. The capture goes into the folder `scratch`.
+    package func compareWithCapture(scratch: String) throws -> (broken: [String], differences: [String]) {
+        let plan = try load(text).checkedPlan()
+        let files = RunFiles(id: "run", plan, .pcap, isTraced: false)
+        let ran = try files.record(plan, in: OutputFolder(scratch, claiming: files.paths)) { _ in }
+        var differences: [String] = []
+        for knowledge in isPrompt ? [Evidence.Knowledge.scenario, .secrets] : [.scenario] {
+            let checked = try Inspection.outcome(
+                of: "\(scratch)/\(files.paths[0])", as: description, description.evidence!,
+                among: knowledge == .scenario ? plan : anonymousPlan(), knowing: knowledge
+            ) { _ in }
+            differences += checked.rules.filter { !ran.broken.contains($0.rule.id) }.flatMap(\.examples).map {
+                "with \(knowledge), only check finds \($0.rule.id) at \($0.time): \($0.message)"
+            }
+            differences += ran.broken.filter { id in
+                checked[rule: id].map { $0.all.verdict != .broken && $0.excuse == nil } ?? false
+            }.map { "with \(knowledge), only the run finds \($0)" }
+        }
+        return (ran.broken, differences)
+    }
+
+    /// Servers with the default secrets, and clients, as `check` has them without a scenario.
+    private func anonymousPlan() throws -> Plan {
+        let server = description.roles.first { $0.stance == .listens }!.name
+        let client = description.roles.first { $0.stance == .dials }!.name
+        let nodes = "{server: {role: \(server), count: 16}, client: {role: \(client), count: 16}}"
+        return try load("{protocol: \(description.name), duration: 1s, nodes: \(nodes)}").checkedPlan()
+    }
+}
