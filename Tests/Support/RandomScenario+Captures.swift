@@ -31,9 +31,11 @@ extension RandomScenario {
             differences += checked.rules.filter { !ran.broken.contains($0.rule.id) }.flatMap(\.examples).map {
                 "with \(knowledge), only check finds \($0.rule.id) at \($0.time): \($0.message)"
             }
-            differences += ran.broken.filter { id in
-                checked[rule: id].map { $0.all.verdict != .broken && $0.excuse == nil } ?? false
-            }.map { "with \(knowledge), only the run finds \($0)" }
+            // A capture ends with its last packet, which may be before a deadline.
+            differences += ran.rules.compactMap(\.examples.first).filter { violation in
+                violation.time + .seconds(10) < checked.end
+                    && checked[rule: violation.rule.id].map { $0.all.verdict != .broken && $0.excuse == nil } == true
+            }.map { "with \(knowledge), only the run finds \($0.rule.id) at \($0.time): \($0.message)" }
         }
         return (ran.broken, differences)
     }

@@ -52,6 +52,10 @@
     case data(Bytes)
     /// The peer has acknowledged all that was written, and has room for more.
     case settled
+    /// The peer has all that was sent, but the sender may not know that, and may be holding more back. Only in a capture.
+    case received
+    /// The sender has sent all that was written so far. Only in a capture.
+    case drained
     case finished
     case reset
     /// The sender's end is gone. Without a `finished` or `reset` before it, the peer has not been told.

@@ -4,6 +4,8 @@ import SquallCore
 package struct ReassembledConnection {
     package enum News {
         case change(StreamChange, fromClient: Bool)
+        /// A side that seemed to have nothing to send was waiting on a packet that was lost.
+        case stalled(isClient: Bool)
         /// Nothing more can be told of it.
         case blind(BlindSpot)
     }
@@ -19,9 +21,12 @@ package struct ReassembledConnection {
         var finishesAt: Int?
         var hasFinished: Bool = false
         var windowScale: Int?
+        /// When its peer was seen to have all that it had sent, with room for more. Never if it has sent more since.
+        var received: Instant = .never
         var isSettled: Bool = false
-        /// Whether its last segment suggests that it had no more to send.
-        var seemsDrained: Bool = true
+        /// When it was last reported as drained.
+        var lastDrained: Instant = .start
+        var retransmission: RetransmissionBound = RetransmissionBound()
         /// How far its peer's window lets it send.
         var windowEnd: Int = .max
 
@@ -33,6 +38,9 @@ package struct ReassembledConnection {
 
     /// More than any receiver's window.
     private static var earlyLimit: (size: Int, count: Int) { (16 << 20, 16_384) }
+
+    /// No usual path cuts a stream into smaller segments, so one that is shorter had nothing behind it.
+    private static var leastFullSegment: Int { 1200 }
 
     private var client: Direction = Direction()
     private var server: Direction = Direction()
@@ -56,7 +64,22 @@ package struct ReassembledConnection {
         segment.isOpening && segment.sequence &+ 1 != client.origin
     }
 
-    package mutating func add(_ segment: CapturedSegment, fromClient: Bool, to news: inout [News]) {
+    /// When the side will have been silent for so long that it can be holding nothing back, or never.
+    package func settlement(ofClient isClient: Bool) -> Instant {
+        isClient ? Self.settlement(of: client, server) : Self.settlement(of: server, client)
+    }
+
+    /// Call it once that time has come.
+    package mutating func settle(client isClient: Bool) {
+        if isClient { client.isSettled = true } else { server.isSettled = true }
+    }
+
+    private static func settlement(of own: borrowing Direction, _ other: borrowing Direction) -> Instant {
+        guard !own.isSettled, own.received != .never else { return .never }
+        return own.received + own.retransmission.timeout(at: own.received, delayOfPeer: other.retransmission.delay)
+    }
+
+    package mutating func add(_ segment: CapturedSegment, fromClient: Bool, at now: Instant, to news: inout [News]) {
         guard !segment.flags.contains(.reset) else {
             // Its receiver ignores a reset that lies beyond the window.
             let own = fromClient ? client : server
@@ -69,15 +92,15 @@ package struct ReassembledConnection {
         }
         let spot =
             fromClient
-            ? Self.add(segment, from: &client, to: &server, isClient: true, &news)
-            : Self.add(segment, from: &server, to: &client, isClient: false, &news)
+            ? Self.add(segment, from: &client, to: &server, isClient: true, at: now, &news)
+            : Self.add(segment, from: &server, to: &client, isClient: false, at: now, &news)
         if let spot { news.append(.blind(spot)) }
         isOver = spot != nil || client.hasFinished && server.hasFinished
     }
 
     private static func add(
         _ segment: CapturedSegment, from own: inout Direction, to other: inout Direction, isClient: Bool,
-        _ news: inout [News]
+        at now: Instant, _ news: inout [News]
     ) -> BlindSpot? {
         let isSyn = segment.flags.contains(.syn)
         if isSyn, own.origin == nil { (own.origin, own.windowScale) = (segment.sequence &+ 1, segment.windowScale) }
@@ -89,35 +112,54 @@ package struct ReassembledConnection {
             guard acknowledged <= other.next + (other.finishesAt == other.next ? 1 : 0) else { return .gap }
             let window = segment.window << (isSyn || other.windowScale == nil ? 0 : own.windowScale ?? 0)
             other.windowEnd = acknowledged + window
-            if !other.isSettled, other.seemsDrained, acknowledged == other.next, other.early.isEmpty,
-                window >= Segment.maximumSize
-            {
-                other.isSettled = true
-                news.append(.change(.settled, fromClient: !isClient))
+            other.retransmission.acknowledged(upTo: acknowledged, isBare: segment.length == 0, at: now)
+            if other.received == .never, acknowledged >= other.next, other.early.isEmpty, window >= Segment.maximumSize {
+                other.received = now
+                news.append(.change(.received, fromClient: !isClient))
             }
         }
 
         let offset = own.offset(of: segment.sequence) + (isSyn ? 1 : 0)
-        if segment.flags.contains(.fin) { own.finishesAt = offset + segment.length }
-        if offset > own.next + (own.hasFinished ? 1 : 0), own.isSettled {
-            // Something that it sent has not come, and may be an answer.
-            (own.isSettled, own.seemsDrained) = (false, false)
+        let end = offset + segment.length
+        if segment.flags.contains(.fin) { own.finishesAt = end }
+        let isNew = end > own.next && segment.length > 0
+        // A segment of one byte that is not new is a keep-alive.
+        let isRepeat = !isNew && segment.length > 1
+        let isBeyondHole = offset > own.next + (own.hasFinished ? 1 : 0)
+        if isRepeat || isBeyondHole, own.isSettled {
+            news.append(.stalled(isClient: isClient))
             news.append(.change(.data(Bytes()), fromClient: isClient))
         }
-        if offset + segment.length > own.next, segment.length > 0 {
-            guard segment.payload.count == segment.length else { return .cutShort }
-            own.early.insert((offset, segment.payload), at: own.early.partitionPoint { $0.offset > offset })
-            own.earlySize += segment.length
-            guard own.earlySize <= earlyLimit.size, own.early.count <= earlyLimit.count else { return .gap }
-            own.isSettled = false
-            own.seemsDrained =
-                segment.flags.contains(.push) && segment.length != Segment.maximumSize
-                && offset + segment.length < own.windowEnd
-        } else if segment.length > 1, own.isSettled {
-            // It has not had the acknowledgement that the capture saw, and may be holding new bytes back for that.
-            own.isSettled = false
-            news.append(.change(.data(Bytes()), fromClient: isClient))
+        if isNew || isRepeat || isBeyondHole { (own.isSettled, own.received) = (false, .never) }
+        // A segment that fills a hole was sent before.
+        if isRepeat || isNew && own.early.first.map({ offset < $0.offset }) == true {
+            own.retransmission.resent(from: offset, at: now)
+        } else if isNew || isSyn {
+            own.retransmission.sent(offset..<end, at: now)
         }
+        if isNew, let spot = take(segment, at: offset, into: &own, isClient: isClient, &news) { return spot }
+        // Rules allow a second for messages that cross, so they need not hear of it more often than this.
+        if isNew, end == own.next, own.early.isEmpty, segment.flags.contains(.push), segment.length < leastFullSegment,
+            end < own.windowEnd, now - own.lastDrained >= .milliseconds(100)
+        {
+            own.lastDrained = now
+            news.append(.change(.drained, fromClient: isClient))
+        }
+        if own.finishesAt == own.next, !own.hasFinished {
+            own.hasFinished = true
+            news.append(.change(.finished, fromClient: isClient))
+        }
+        return nil
+    }
+
+    /// Passes on the bytes that are now in order.
+    private static func take(
+        _ segment: CapturedSegment, at offset: Int, into own: inout Direction, isClient: Bool, _ news: inout [News]
+    ) -> BlindSpot? {
+        guard segment.payload.count == segment.length else { return .cutShort }
+        own.early.insert((offset, segment.payload), at: own.early.partitionPoint { $0.offset > offset })
+        own.earlySize += segment.length
+        guard own.earlySize <= earlyLimit.size, own.early.count <= earlyLimit.count else { return .gap }
         // Where segments overlap, the bytes that came first count.
         while let (offset, bytes) = own.early.first, offset <= own.next {
             own.early.removeFirst()
@@ -125,10 +167,6 @@ package struct ReassembledConnection {
             guard offset + bytes.count > own.next else { continue }
             news.append(.change(.data(bytes.slice(own.next - offset..<bytes.count)), fromClient: isClient))
             own.next = offset + bytes.count
-        }
-        if own.finishesAt == own.next, !own.hasFinished {
-            own.hasFinished = true
-            news.append(.change(.finished, fromClient: isClient))
         }
         return nil
     }

@@ -69,9 +69,10 @@ package struct Inspection: ~Copyable {
     }
 
     private mutating func finish(frames: Int, at end: Instant) -> Outcome {
+        switchboard.finish(at: end)
+        for record in switchboard.records { analysis.add(record, symbols) }
         var outcome = analysis.finish(at: max(end, switchboard.now), interruption: nil)
         for violation in analysis.takeViolations() { docket.add(violation, frame: lastFrame) }
-        switchboard.finish()
         (facts.frames, facts.connections) = (frames, switchboard.connections)
         facts.blindSpots = switchboard.blind.spots(near: switchboard.cast.servers)
         if facts.blindSpots.contains(where: { $0.spot == .gap }) {

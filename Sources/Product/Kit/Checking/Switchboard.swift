@@ -23,6 +23,7 @@ struct Switchboard {
     private var tracked: [Ends: TrackedConnection] = [:]
     /// Connections whose further packets are of no interest. The older half is forgotten when the newer is full.
     private var ignored: (newer: Set<Ends>, older: Set<Ends>) = ([], [])
+    private var looks: Agenda<Ends> = Agenda()
     private var copies: TranslatedCopies = TranslatedCopies()
     private var news: [ReassembledConnection.News] = []
     private var lastSweep: Instant = .start
@@ -33,6 +34,7 @@ struct Switchboard {
     }
 
     mutating func add(_ segment: CapturedSegment, frame: Int, at time: Instant) {
+        settle(upTo: time)
         now = max(time, now.next)
         if now - lastSweep > Self.patience { sweep() }
         let forward = Ends(client: segment.source, server: segment.destination)
@@ -44,7 +46,7 @@ struct Switchboard {
         }
         connection.lastSeen = (frame, now)
         news.removeAll(keepingCapacity: true)
-        connection.tcp.add(segment, fromClient: connection.ends == forward, to: &news)
+        connection.tcp.add(segment, fromClient: connection.ends == forward, at: now, to: &news)
         for item in news {
             switch item {
             case .change(let change, let fromClient):
@@ -54,6 +56,8 @@ struct Switchboard {
                 } else if !recognize(connection, by: change) {
                     return close(connection, silently: false)
                 }
+            case .stalled(let isClient):
+                if let doubt = connection.doubt(aboutClient: isClient) { doubts.append(doubt) }
             case .blind(let spot):
                 blind.add(spot, at: [connection.ends.server], frame: frame)
                 if spot == .gap { doubts += connection.doubts }
@@ -61,11 +65,12 @@ struct Switchboard {
                 return close(connection, silently: true)
             }
         }
-        if connection.tcp.isOver { close(connection, silently: false) }
+        if connection.tcp.isOver { close(connection, silently: false) } else { scheduleLook(at: connection) }
     }
 
     /// The capture has ended, and with it any chance that a hole is filled.
-    mutating func finish() {
+    mutating func finish(at end: Instant) {
+        settle(upTo: end)
         for connection in connections(where: \.tcp.hasHole) {
             blind.add(.gap, at: [connection.ends.server], frame: connection.lastSeen.frame)
         }
@@ -144,6 +149,29 @@ struct Switchboard {
             Docket.Sighting(
                 time: now, captured: change.time, frame: change.frame, flow: flow, source: ends.client,
                 destination: ends.server))
+    }
+
+    private mutating func scheduleLook(at connection: TrackedConnection) {
+        guard connection.flow != nil else { return }
+        let due = min(connection.tcp.settlement(ofClient: true), connection.tcp.settlement(ofClient: false))
+        guard due < connection.nextLook else { return }
+        connection.nextLook = due
+        looks.add(connection.ends, at: due)
+    }
+
+    /// Tells the referee of the sides that have been silent for long enough.
+    private mutating func settle(upTo time: Instant) {
+        while looks.nextDue < time {
+            let (place, ends) = looks.removeFirst()
+            guard let connection = tracked[ends], connection.nextLook == place.time, let flow = connection.flow else { continue }
+            for isClient in [true, false] where connection.tcp.settlement(ofClient: isClient) <= place.time {
+                now = max(place.time, now)
+                connection.tcp.settle(client: isClient)
+                emit(.settled, on: isClient ? flow : flow.reversed)
+            }
+            connection.nextLook = .never
+            scheduleLook(at: connection)
+        }
     }
 
     private mutating func sweep() {

@@ -27,6 +27,8 @@ final class TrackedConnection {
     var recognizer: (any ConnectionRecognizer)?
     /// What is to be judged if the connection turns out to be the protocol's.
     var held: [Change] = []
+    /// When the switchboard next looks whether a side has settled, or never.
+    var nextLook: Instant = .never
     var lastSeen: (frame: Int, time: Instant) = (0, .start)
     /// When each side's stream last grew.
     var heard: (client: Instant, server: Instant) = (.start, .start)
@@ -37,10 +39,13 @@ final class TrackedConnection {
         self.firstFrame = firstFrame
     }
 
-    var doubts: [Docket.Doubt] {
-        guard let flow else { return [] }
-        return [(flow.source.node, heard.client), (flow.destination.node, heard.server)].map {
-            Docket.Doubt(node: $0, client: ends.client, since: $1)
+    var doubts: [Docket.Doubt] { [true, false].compactMap(doubt) }
+
+    func doubt(aboutClient isClient: Bool) -> Docket.Doubt? {
+        flow.map { flow in
+            Docket.Doubt(
+                node: (isClient ? flow.source : flow.destination).node, client: ends.client,
+                since: isClient ? heard.client : heard.server)
         }
     }
 }

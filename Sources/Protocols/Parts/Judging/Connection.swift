@@ -10,7 +10,7 @@ package struct Connection {
     /// One party and the direction in which it sends.
     struct End {
         let party: Party
-        /// Since when some of its bytes have been unacknowledged, or never. Whatever it sends was written no earlier.
+        /// Since when it may have been holding bytes back, or never. Whatever it sends was written no earlier.
         var busySince: Instant
         /// The last time that its peer was known to hold all it had sent, and such a time a little further back.
         var settled: Instant = .never
@@ -28,8 +28,13 @@ package struct Connection {
         }
 
         @inline(__always) mutating func settle(at now: Instant) {
+            noteReceipt(at: now)
+            busySince = .never
+        }
+
+        @inline(__always) mutating func noteReceipt(at now: Instant) {
             if settled == .never || now - settled >= Connection.grace { settledEarlier = settled }
-            (settled, busySince) = (now, .never)
+            settled = now
         }
     }
 
@@ -109,7 +114,7 @@ package struct Connection {
 
     /// Whether an answer that the debtor wrote by its deadline would have been seen by now.
     func isOverdue(_ debt: Debt, _ court: borrowing Court) -> Bool {
-        let (deadline, end) = (deadline(of: debt, court), self[debt.debtor])
-        return deadline <= court.now && (end.isSettled || end.settled != .never && end.settled > deadline)
+        let deadline = deadline(of: debt, court)
+        return deadline <= court.now && self[debt.debtor].busySince > deadline
     }
 }

@@ -75,12 +75,26 @@ package struct Wiretap: ~Copyable {
             self[slot][side].settle(at: court.now)
             if !self[slot].debts.isEmpty { startClocks(of: side.other, on: slot, &court) }
             return nil
+        case .received, .drained:
+            learn(change, on: flow, &court)
+            return nil
         case .opened: return open(flow, court)
         // A refusal may have been lost, and the same SYN sent again.
         case .accepted: return search(flow) == nil ? open(flow.reversed, court) : nil
         case .finished: return end(flow, inGoodOrder: true, &court)
         case .reset, .forgotten: return end(flow, inGoodOrder: false, &court)
         }
+    }
+
+    /// A capture shows apart the two things that `settled` says.
+    @inline(never) private mutating func learn(_ change: StreamChange, on flow: Flow, _ court: inout Court) {
+        guard let (slot, side) = find(flow) else { return }
+        guard case .received = change else {
+            self[slot][side].busySince = court.now
+            return
+        }
+        self[slot][side].noteReceipt(at: court.now)
+        if !self[slot].debts.isEmpty { startClocks(of: side.other, on: slot, &court) }
     }
 
     @inline(never) private mutating func end(_ flow: Flow, inGoodOrder: Bool, _ court: inout Court) -> Int? {
