@@ -1,7 +1,5 @@
 """`squall check` on what a production network adds: other applications, proxies, stray packets and poor clocks."""
 
-import json
-
 from captures import SCENARIOS, CaptureCase
 from packets import (
     CLIENT,
@@ -9,32 +7,13 @@ from packets import (
     SERVER,
     conversations,
     exchange,
-    frame,
     http,
     ip_packets,
     upgrade,
 )
+from pusher_wire import NONSENSE, SECRETS, join, socket
 
-SECRETS = ["--set", "key=own", "--set", "secret=hush", "--set", "app_id=1"]
 ENVELOPE = "eventflit.message.envelope"
-NONSENSE = [(SERVER, frame("no JSON"))]
-
-
-def said(event, data, **more):
-    return [(SERVER, frame(json.dumps({"event": event, "data": json.dumps(data), **more})))]
-
-
-def socket(key="own", version=7, *headers):
-    greeting = said("pusher:connection_established", {"socket_id": "1.2", "activity_timeout": 120})
-    return upgrade(f"/app/{key}?protocol={version}", *headers) + greeting
-
-
-def join(count=1):
-    """With a signature that is wrong under any secret."""
-    data = {"channel": "presence-room", "auth": "own:00", "channel_data": '{"user_id":"ann"}'}
-    roster = {"presence": {"ids": ["ann"], "hash": {"ann": {}}, "count": count}}
-    request = frame(json.dumps({"event": "pusher:subscribe", "data": data}), masked=True)
-    return [(CLIENT, request)] + said("pusher_internal:subscription_succeeded", roster, channel="presence-room")
 
 
 class NeighbourTests(CaptureCase):

@@ -12,6 +12,14 @@ struct RandomScenarioTests {
         #expect(try RandomScenario.problems(name, seed: seed, scratch: scratch.path) == [])
     }
 
+    @Test(arguments: RandomScenario.capturedProtocols, 0..<8 as Range<UInt64>)
+    func checkFindsNothingInTheCapture(_ name: String, seed: UInt64) throws {
+        let scratch = FileManager.default.temporaryDirectory.appending(path: UUID().uuidString)
+        defer { try? FileManager.default.removeItem(at: scratch) }
+        let (broken, differences) = try RandomScenario.forCapture(name, seed: seed).compareWithCapture(scratch: scratch.path)
+        #expect(broken + differences == [])
+    }
+
     static let faults = [
         "offline, for: 3s", "offline, noticed: true, for: 1s", "partition, one_way: true, for: 2s", "reset",
         "crash, for: 1s", "restart",

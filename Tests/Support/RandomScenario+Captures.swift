@@ -20,8 +20,14 @@ extension RandomScenario {
     /// Returns the rules that the run broke, and where a check differs from it. The capture goes into the folder `scratch`.
     package func compareWithCapture(scratch: String) throws -> (broken: [String], differences: [String]) {
         let plan = try load(text).checkedPlan()
-        let files = RunFiles(id: "run", plan, .pcap, isTraced: false)
+        // A capture on one server or client must convict nobody either, though it may miss a defect.
+        var options = CaptureOptions.pcap
+        let places = [nil, NodeID(0), NodeID(plan.topology.directory.count - 1)]
+        if defect == nil { options.node = places[Int(plan.seed % 3)] }
+        let files = RunFiles(id: "run", plan, options, isTraced: false)
         let ran = try files.record(plan, in: OutputFolder(scratch, claiming: files.paths)) { _ in }
+        // A defect may keep a run from ending, and it then has no verdicts.
+        if let interruption = ran.interruption { return ([interruption.message], []) }
         var differences: [String] = []
         for knowledge in isPrompt ? [Evidence.Knowledge.scenario, .secrets] : [.scenario] {
             let checked = try Inspection.outcome(

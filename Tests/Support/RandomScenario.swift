@@ -35,7 +35,7 @@ package struct RandomScenario {
     var random: RandomStream
     let description: ProtocolDescription
     let isPrompt: Bool
-    private let defect: Defect?
+    let defect: Defect?
 
     /// Messages have 24 bytes or more. With `equalData` they are all alike, and otherwise each has a serial number.
     /// If it `isPrompt`, no node has a CPU or is frozen. A `defect` makes it a scenario in which rules may break.

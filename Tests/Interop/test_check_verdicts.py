@@ -1,0 +1,221 @@
+"""`squall check` convicts nobody of what is allowed, misses nothing that is not, and quotes only its own protocol."""
+
+import gzip
+import json
+import re
+import zlib
+from pathlib import Path
+
+from captures import CaptureCase
+from packets import CLIENT, RESET, SERVER, conversations, exchange, frame, http, upgrade
+from pusher_wire import GREETING, NONSENSE, SECRETS, asked, join, said, signature, socket
+
+ACK, FIN, SECOND = 0x10, 0x11, 10**9
+API = "eventflit.api.signature"
+ENVELOPE = "eventflit.message.envelope"
+FORGED = "POST /apps/1/events?auth_key=own&auth_timestamp=1&auth_signature=00 HTTP/1.1"
+EVENT = b'{"name":"e","channel":"news","data":"1"}'
+PRIVATE = b"4111-1111"
+
+
+def control(before, side, flags):
+    """A segment without data that follows these."""
+    return [(side, b"", sum(len(segment[1]) for segment in before if segment[0] == side), flags)]
+
+
+def after_silence(segments):
+    """The packets of a connection on which all is acknowledged, and nothing is said for a minute."""
+    segments = segments + control(segments, SERVER, ACK) + control(segments, CLIENT, ACK) * 2
+    *packets, (time, last) = conversations([segments])
+    return [*packets, (time + 60 * SECOND, last)]
+
+
+def translated(packets, source=None, destination=None):
+    """Each packet before and after a host has changed the client's address, or the server's."""
+    doubled = []
+    for time, packet in packets:
+        changes = {b"\x0a\0\0\1": source, b"\x0a\0\0\2": destination}
+        hosts = b"".join(changes[packet[at : at + 4]] or packet[at : at + 4] for at in (12, 16))
+        doubled += [(time, packet), (time + 1000, packet[:12] + hosts + packet[20:])]
+    return doubled
+
+
+class VerdictCase(CaptureCase):
+    def assert_broken(self, segments, rules, *arguments, **options):
+        checked = self.check(self.capture(segments), *arguments, **options)
+        self.assertEqual((checked.status, checked.having("broken")), (int(bool(rules)), rules), checked.output)
+        return checked
+
+
+class ForeignTrafficTests(VerdictCase):
+    def test_one_header_or_path_is_no_evidence(self):
+        chatter = [(SERVER, frame(PRIVATE)), (CLIENT, frame(PRIVATE, opcode=2, masked=True))]
+        for protocol, connections in {
+            "eventflit": [
+                upgrade("/app/chat?protocol=mqtt") + chatter,
+                upgrade("/app/chat?protocol=2") + chatter,
+                exchange("GET /download?auth_signature=1", reply=PRIVATE),
+                exchange("GET /apps/7/users", reply=PRIVATE),
+                exchange("POST /hook", PRIVATE, ["X-Pusher-Key: k"]),
+                exchange("POST /device/app/1/status", PRIVATE),
+            ],
+            "databridges": [
+                exchange("POST /v1/orders", headers=["x-api-key: abc"], reply=PRIVATE),
+                upgrade("/socket.io/?EIO=4&sessionkey=1") + [(SERVER, frame('42["chat",1]'))],
+            ],
+            "migratorydata": [
+                upgrade("/socket") + chatter,
+                exchange("POST /open", PRIVATE, reply=PRIVATE),
+                exchange("POST /send", PRIVATE, ["Content-Type: application/octet-stream"]),
+            ],
+            "convertigo": [
+                exchange("GET /fullsync/photos", reply=PRIVATE),
+                exchange("GET /projects/7/.json", reply=PRIVATE),
+                exchange("GET /feed/_changes", reply=PRIVATE),
+            ],
+        }.items():
+            checked = self.check(self.capture(*connections), protocol=protocol)
+            self.assertEqual(checked.status, 2, checked.output)
+            self.assertIn(f"no traffic of {protocol}", checked.output)
+
+    def test_a_reply_is_evidence_and_the_request_keeps_its_frame(self):
+        reply = b'{"sessionkey":"s3cr3t","wsip":"h","wsport":80,"secured":false}'
+        login = exchange("POST /login", headers=["x-api-key: abc"], reply=reply)
+        checked = self.assert_broken(exchange("GET /") + login, {"databridges.login.reply"}, protocol="databridges")
+        failure = checked.run["failures"][0]
+        self.assertEqual([message["frame"] for message in failure["wire"]] + [failure["frame"]], [5, 6, 6])
+        self.assertNotIn("s3cr3t", json.dumps(checked.run))
+
+    def test_other_exchanges_on_a_judged_connection_are_neither_judged_nor_quoted(self):
+        refused = [(CLIENT, http(FORGED, EVENT)), (SERVER, http("HTTP/1.1 401 No"))]
+        taken = [(CLIENT, http(FORGED, EVENT)), (SERVER, http("HTTP/1.1 200 OK"))]
+        checked = self.assert_broken(refused + exchange("GET /card", reply=PRIVATE) + taken, {API}, *SECRETS)
+        self.assertNotIn("card", json.dumps(checked.run))
+        self.assertNotIn(PRIVATE.decode(), json.dumps(checked.run))
+        self.assert_broken(refused + upgrade("/chat") + NONSENSE, set(), *SECRETS)
+        self.assert_broken(refused + [(CLIENT, http("GET /card HTTP/1.1")), (SERVER, b"nonsense\r\n")], set())
+
+    def test_couchdb_is_known_whatever_its_client(self):
+        def listing(sequence):
+            rows = [{"seq": sequence, "id": "a", "changes": [{"rev": "1-a"}]}]
+            return exchange("GET /db/_changes?since=3", reply=json.dumps({"results": rows, "last_seq": 4}).encode())
+
+        self.assert_broken(listing(4), set(), protocol="convertigo")
+        self.assert_broken(listing(2), {"convertigo.sync.changes"}, protocol="convertigo")
+
+    def test_tokens_in_quotes_are_masked(self):
+        token = "eyJhbGciOiJub25lIn0.eyJzdWIiOiJhbm4ifQ.c2ln"
+        opening = upgrade("/app/own;jsessionid=HIDE1?protocol=7&ticket=HIDE2&HIDE3", "Authorization: Bearer HIDE4")
+        checked = self.assert_broken(opening + said("pusher:error", token) + NONSENSE, {ENVELOPE})
+        self.assertIn("?protocol=7&ticket=***", checked.output)
+        self.assertNotRegex(checked.output + json.dumps(checked.run), "HIDE|eyJ")
+
+
+class AllowedTests(VerdictCase):
+    def test_one_socket_on_both_sides_of_address_translation(self):
+        packets = conversations([socket() + join()])
+        for hosts in [(b"\xac\x11\0\2", None), (None, b"\xac\x11\0\3"), (b"\xac\x11\0\2", b"\xac\x11\0\3")]:
+            checked = self.check_packets(translated(packets, *hosts))
+            self.assertEqual((checked.status, checked.run["capture"]["connections"]), (0, 1), checked.output)
+        twice = self.check(self.capture(socket(), socket()))
+        self.assertEqual(twice.having("broken"), {"eventflit.connect.fresh-socket-id"})
+
+    def test_an_upgrade_to_another_protocol_must_have_been_offered(self):
+        switched = [(SERVER, b"HTTP/1.1 101 OK\r\nConnection: Upgrade\r\nUpgrade: h2c\r\n\r\n")]
+        offer = [(CLIENT, http(FORGED, EVENT, ["Connection: Upgrade", "Upgrade: h2c"]))]
+        checked = self.assert_broken(offer + switched + [(CLIENT, b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")], set())
+        self.assertEqual(sum(checked.blind.values()), 1)
+        self.assert_broken([(CLIENT, http(FORGED, EVENT))] + switched, {"websocket.handshake.accept"})
+
+    def test_a_second_key_is_taken_on_trust_and_no_key_is_not(self):
+        for query, broken in [("auth_key=second&auth_signature=00", set()), ("", {API})]:
+            self.assert_broken(exchange(f"POST /apps/1/events?{query}", EVENT), broken, *SECRETS)
+        for auth, broken in [("second:00", set()), ("00", {"eventflit.subscribe.signature"})]:
+            checked = self.assert_broken(self.private(auth=auth), broken, *SECRETS)
+            self.assertNotIn("eventflit.subscribe.signature", checked.having("held"))
+
+    def private(self, **data):
+        acknowledgement = said("pusher_internal:subscription_succeeded", {}, channel="private-a")
+        return socket() + asked("pusher:subscribe", channel="private-a", **data) + acknowledgement
+
+    def test_channel_data_that_is_empty_may_be_signed_or_not(self):
+        for signed in ["1.2:private-a", "1.2:private-a:"]:
+            checked = self.assert_broken(self.private(auth=signature(signed), channel_data=""), set(), *SECRETS)
+            self.assertIn("eventflit.subscribe.signature", checked.having("held"))
+
+    def test_an_older_revision_owes_only_what_it_promised(self):
+        plain = [(SERVER, frame('{"event":"pusher:connection_established","data":{"socket_id":"a-b"}}'))]
+        greeting = said("pusher:connection_established", GREETING)
+        for last_without, segments, rule in [
+            (3, greeting + asked("pusher:subscribe", channel="news"), "eventflit.subscribe.answered"),
+            (4, greeting + asked("pusher:ping"), "eventflit.ping.answered"),
+            (5, said("pusher:error", {"code": 4001}), "eventflit.error.close-code"),
+            (6, plain, "eventflit.connect.greeting"),
+        ]:
+            for revision in [last_without, last_without + 1]:
+                checked = self.check_packets(after_silence(upgrade(f"/app/own?protocol={revision}") + segments))
+                broken = checked.having("broken") - {"eventflit.connect.version"}
+                self.assertEqual(broken, set() if revision == last_without else {rule}, checked.output)
+
+    def test_a_late_draft_of_websocket(self):
+        self.assert_broken([(side, data.replace(b"Version: 13", b"Version: 8")) for side, data in socket()], set())
+
+    def test_deflate_goes_on_after_a_final_block(self):
+        def finished(text, history=b""):
+            deflater = zlib.compressobj(wbits=-15, zdict=history) if history else zlib.compressobj(wbits=-15)
+            return deflater.compress(text) + deflater.flush()
+
+        text = b'{"event":"pusher:pong","data":"{}"}'
+        messages = [finished(text[:9]) + finished(text[9:]) + b"\0", finished(text, text), finished(text, text) + b"\0"]
+        opening = socket("own", 7, "Sec-WebSocket-Extensions: permessage-deflate")
+        checked = self.assert_broken(opening + [(SERVER, frame(data, flagged=True)) for data in messages], set())
+        self.assertEqual([rule["exercised"] for rule in checked.run["rules"] if rule["id"] == ENVELOPE], [4])
+
+    def test_an_answer_ahead_of_its_body_is_not_the_next_request_s(self):
+        request = http(FORGED, EVENT)
+        early = [(CLIENT, request[:-5]), (SERVER, http("HTTP/1.1 401 No")), (CLIENT, request[-5:])]
+        checked = self.assert_broken(early + exchange("GET /health"), set(), *SECRETS)
+        self.assertIn(API, checked.having("held"))
+
+    def test_a_compressed_reply(self):
+        reply = gzip.compress(b'{"sessionkey":"k","wsip":"h","wsport":"80","secured":false}')
+        login = [
+            (CLIENT, http("POST /auth HTTP/1.1", b"{}", ["x-api-key: k", "lib-transport: sio"])),
+            (SERVER, http("HTTP/1.1 200 OK", reply, ["Content-Encoding: gzip"])),
+        ]
+        self.assertIn("databridges.login.reply", self.assert_broken(login, set(), protocol="databridges").having("held"))
+
+    def test_a_checkpoint_from_before_the_capture_may_conflict(self):
+        def asking(method, status):
+            reply = http(f"HTTP/1.1 {status} X", b"{}", ["Server: CouchDB/3"])
+            return [(CLIENT, http(f"{method} /db/_local/a HTTP/1.1", b"{}")), (SERVER, reply)]
+
+        self.assert_broken(asking("PUT", 409), set(), protocol="convertigo")
+        refused = asking("GET", 404) + asking("PUT", 409)
+        self.assert_broken(refused, {"convertigo.checkpoint.stored"}, protocol="convertigo")
+
+
+class EndingTests(VerdictCase):
+    def test_a_response_that_ends_with_its_connection_is_judged(self):
+        for head in [b"HTTP/1.0 200 OK\r\n\r\n", b"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n"]:
+            segments = [(CLIENT, http(FORGED, EVENT)), (SERVER, head + b"{}")]
+            for side, flags in [(SERVER, FIN), (SERVER, RESET), (CLIENT, RESET)]:
+                self.assert_broken(segments + control(segments, side, flags), {API}, *SECRETS)
+
+    def test_its_body_is_judged_only_if_it_is_whole(self):
+        request = http("POST /auth HTTP/1.1", b"{}", ["x-api-key: k", "lib-transport: sio"])
+        segments = [(CLIENT, request), (SERVER, b'HTTP/1.1 200 OK\r\n\r\n{"sessionkey"')]
+        for flags, broken in [(FIN, {"databridges.login.reply"}), (RESET, set())]:
+            self.assert_broken(segments + control(segments, SERVER, flags), broken, protocol="databridges")
+
+
+class LossTests(CaptureCase):
+    def test_a_lost_acknowledgement_convicts_nobody(self):
+        scenarios = sorted((Path(__file__).parent / "lossy").glob("*.yaml"))
+        self.assertEqual(len(scenarios), 4)
+        for scenario in scenarios:
+            capture = self.simulate(scenario) / "capture.pcap"
+            protocol = re.search(r"(?m)^protocol: (\w+)", scenario.read_text())[1]
+            for options in [[], ["--scenario", scenario]]:
+                checked = self.check(capture, *options, protocol=protocol)
+                self.assertEqual((checked.status, checked.having("broken")), (0, set()), checked.output)
