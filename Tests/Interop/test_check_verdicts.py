@@ -157,6 +157,16 @@ class AllowedTests(VerdictCase):
                 broken = checked.having("broken") - {"eventflit.connect.version"}
                 self.assertEqual(broken, set() if revision == last_without else {rule}, checked.output)
 
+    def test_an_echo_is_told_from_another_client_s_equal_event_only_where_others_are_seen(self):
+        typing = '{"event":"client-typing","channel":"private-a","data":"{}"}'
+        segments = self.private(auth="own:00") + [(CLIENT, frame(typing, masked=True)), (SERVER, frame(typing))]
+        self.assert_broken(segments, set())
+        other = upgrade("/app/own?protocol=7") + said("pusher:connection_established", {**GREETING, "socket_id": "3.4"})
+        packets = conversations([segments, other])
+        first, second = packets[: len(segments) + 2], packets[len(segments) + 2 :]
+        mixed = [(at * 10**6, packet) for at, (_, packet) in enumerate(first[:-2] + second + first[-2:])]
+        self.assertEqual(self.check_packets(mixed).having("broken"), {"eventflit.client-event.no-echo"})
+
     def test_a_late_draft_of_websocket(self):
         self.assert_broken([(side, data.replace(b"Version: 13", b"Version: 8")) for side, data in socket()], set())
 

@@ -16,7 +16,8 @@ struct RandomScenarioTests {
     func checkFindsNothingInTheCapture(_ name: String, seed: UInt64) throws {
         let scratch = FileManager.default.temporaryDirectory.appending(path: UUID().uuidString)
         defer { try? FileManager.default.removeItem(at: scratch) }
-        let (broken, differences) = try RandomScenario.forCapture(name, seed: seed).compareWithCapture(scratch: scratch.path)
+        let (broken, differences) = try RandomScenario.forCapture(name, seed: seed).compareWithCapture(
+            scratch: scratch.path)
         #expect(broken + differences == [])
     }
 

@@ -13,7 +13,8 @@ extension RandomScenario {
     }
 
     /// Most have no CPU and no frozen node, since only a check that is given the scenario can excuse those.
-    package static func forCapture(_ protocolName: String, seed: UInt64, defect: Defect? = nil) throws -> RandomScenario {
+    package static func forCapture(_ protocolName: String, seed: UInt64, defect: Defect? = nil) throws -> RandomScenario
+    {
         try RandomScenario(protocolName, seed: seed, isPrompt: defect != nil || seed % 4 != 0, defect: defect)
     }
 

@@ -23,7 +23,9 @@ extension SecretNames {
             start = dot + 1
             guard text.span.extracting(start..<text.count).starts(with: "eyJ") else { continue }
             let word = (text[..<dot].lastIndex { !isOfName($0) } ?? -1) + 1
-            guard let first = (word..<dot).first(where: { text.span.extracting($0..<dot).starts(with: "eyJ") }) else { continue }
+            guard let first = (word..<dot).first(where: { text.span.extracting($0..<dot).starts(with: "eyJ") }) else {
+                continue
+            }
             start = text[dot...].firstIndex { !isOfName($0) && $0 != "." } ?? text.count
             ranges.append(first..<start)
         }

@@ -4,7 +4,8 @@ package struct SecretNames: Sendable {
     /// In lower case, and without `-` or `_`.
     private static let endings: [[UInt8]] = [
         "secret", "password", "passwd", "passphrase", "pwd", "token", "authorization", "cookie", "credential",
-        "credentials", "apikey", "accesskey", "privatekey", "secretkey", "masterkey", "xauthkey", "xauth", "sessionkey", "jwt",
+        "credentials", "apikey", "accesskey", "privatekey", "secretkey", "masterkey", "xauthkey", "xauth", "sessionkey",
+        "jwt",
     ].map { Array($0.utf8) }
 
     /// In YAML: further names of secrets, such as those of parameters.
@@ -38,7 +39,8 @@ package struct SecretNames: Sendable {
     }
 
     func matches(in text: Bytes, _ scope: Secrets.Scope, isKnown: (Bytes) -> Bool) -> [Secrets.Match] {
-        let embedded = embedded(in: text) + Self.webTokens(in: text) + (scope == .source ? afterKeysWithoutColons(in: text) : [])
+        let embedded =
+            embedded(in: text) + Self.webTokens(in: text) + (scope == .source ? afterKeysWithoutColons(in: text) : [])
         return afterSigns(in: text, scope, isKnown: isKnown)
             + embedded.filter { scope != .known || isKnown(text.slice($0)) }.map { Secrets.Match(range: $0) }
     }

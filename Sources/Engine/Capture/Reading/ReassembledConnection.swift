@@ -113,7 +113,8 @@ package struct ReassembledConnection {
             let window = segment.window << (isSyn || other.windowScale == nil ? 0 : own.windowScale ?? 0)
             other.windowEnd = acknowledged + window
             other.retransmission.acknowledged(upTo: acknowledged, isBare: segment.length == 0, at: now)
-            if other.received == .never, acknowledged >= other.next, other.early.isEmpty, window >= Segment.maximumSize {
+            if other.received == .never, acknowledged >= other.next, other.early.isEmpty, window >= Segment.maximumSize
+            {
                 other.received = now
                 news.append(.change(.received, fromClient: !isClient))
             }

@@ -60,10 +60,12 @@ struct Docket {
             entry.ends.formUnion([seen.source, seen.destination])
             address = message.sender == violation.party.node ? seen.source : seen.destination
             if message.time == violation.time { (time, frame) = (seen.captured, seen.frame) }
-            return WireMessage(message.kind, code: Int(message.code), message.content, from: message.sender, at: seen.captured)
+            return WireMessage(
+                message.kind, code: Int(message.code), message.content, from: message.sender, at: seen.captured)
         }
         entry.places[.init(time, violation.party.node)] = .init(frame: frame, address: address?.description ?? "")
-        entry.violation = Violation(rule: violation.rule, party: violation.party, time: time, message: violation.message, wire: wire)
+        entry.violation = Violation(
+            rule: violation.rule, party: violation.party, time: time, message: violation.message, wire: wire)
         entries[violation.rule.id, default: []].append(entry)
     }
 

@@ -63,7 +63,9 @@ package struct Inspection: ~Copyable {
             switchboard.blind.add(.unreadable, at: [segment.source, segment.destination], frame: frame)
         }
         // A deadline passes between two frames.
-        for violation in analysis.takeViolations() { docket.add(violation, frame: violation.time < time ? lastFrame : frame) }
+        for violation in analysis.takeViolations() {
+            docket.add(violation, frame: violation.time < time ? lastFrame : frame)
+        }
         lastFrame = frame
         while let doubt = switchboard.doubts.popLast() { docket.add(doubt) }
     }

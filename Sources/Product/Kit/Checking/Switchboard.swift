@@ -100,7 +100,9 @@ struct Switchboard {
             guard case .data(let bytes) = change.change, !bytes.isEmpty else { return true }
             let identity = TranslatedCopies.Identity(
                 initialSequences: connection.tcp.initialSequences, firstBytes: Fingerprint(bytes.span))
-            guard !copies.isCopy(identity, from: ends.client, to: ends.server, opened: connection.firstFrame, frame: change.frame)
+            guard
+                !copies.isCopy(
+                    identity, from: ends.client, to: ends.server, opened: connection.firstFrame, frame: change.frame)
             else {
                 skipped.copies += 1
                 return false
@@ -111,7 +113,8 @@ struct Switchboard {
         let recognition =
             cast.isOfScenario
             ? change.fromClient ? .own : .foreign
-            : connection.recognizer?.add(change.change, fromClient: change.fromClient, isKnownServer: cast.servers.contains(ends.server))
+            : connection.recognizer?.add(
+                change.change, fromClient: change.fromClient, isKnownServer: cast.servers.contains(ends.server))
         if recognition == .skipped { connection.held = [] }
         return recognition == .own ? admit(connection, at: change.frame) : recognition != .foreign
     }
@@ -163,7 +166,9 @@ struct Switchboard {
     private mutating func settle(upTo time: Instant) {
         while looks.nextDue < time {
             let (place, ends) = looks.removeFirst()
-            guard let connection = tracked[ends], connection.nextLook == place.time, let flow = connection.flow else { continue }
+            guard let connection = tracked[ends], connection.nextLook == place.time, let flow = connection.flow else {
+                continue
+            }
             for isClient in [true, false] where connection.tcp.settlement(ofClient: isClient) <= place.time {
                 now = max(place.time, now)
                 connection.tcp.settle(client: isClient)

@@ -18,7 +18,8 @@ extension Convertigo {
         // A preflight or a probe says nothing that a rule is about.
         guard route.kind != .other, request.method != "OPTIONS" else { return .foreign }
         let namesLibrary =
-            request.headers["x-convertigo-sdk"] != nil || request.headers["user-agent"]?.starts(with: "CouchDB".utf8) == true
+            request.headers["x-convertigo-sdk"] != nil
+            || request.headers["user-agent"]?.starts(with: "CouchDB".utf8) == true
         switch route.kind {
         case .call, .log, .changes, .checkpoint, .allDocs, .bulkDocs, .bulkGet, .revsDiff, .commit:
             return namesLibrary ? .certain : route.kind == .call ? .possible : .likely
@@ -46,7 +47,9 @@ extension Convertigo {
 
     private static func isOwn(_ response: HTTPResponse, to request: HTTPRequest?) -> Bool {
         // A proxy replaces the name of the server, and passes the rest on.
-        if response.headers["server"]?.starts(with: "CouchDB/".utf8) == true || response.headers["x-couch-request-id"] != nil {
+        if response.headers["server"]?.starts(with: "CouchDB/".utf8) == true
+            || response.headers["x-couch-request-id"] != nil
+        {
             return true
         }
         guard let request, let body = response.jsonBody else { return false }
@@ -55,7 +58,8 @@ extension Convertigo {
         case .database: body["db_name"] != nil && body["update_seq"] != nil
         case .changes: body["results"] != nil && body["last_seq"] != nil
         case .allDocs: body["rows"] != nil && body["total_rows"] != nil
-        case .checkpoint, .document: body["_id"] != nil && body["_rev"] != nil || body["ok"] != nil && body["rev"] != nil
+        case .checkpoint, .document:
+            body["_id"] != nil && body["_rev"] != nil || body["ok"] != nil && body["rev"] != nil
         default: false
         }
     }

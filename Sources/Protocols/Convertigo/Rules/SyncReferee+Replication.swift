@@ -32,7 +32,8 @@ extension SyncReferee {
         judgeAccess(response, route, tookWrite: isTaken, on: slot, &court)
         guard response.status == 200 else { return }
         let listing = route.kind == .changes ? response.plainBody.flatMap { try? Listing(parsing: $0) } : nil
-        if let listing, let since = request.queryValue("since")?.unsigned(), request.queryValue("descending") != "true" {
+        if let listing, let since = request.queryValue("since")?.unsigned(), request.queryValue("descending") != "true"
+        {
             judge(listing, since: since, on: slot, &court)
         }
         guard let set = set(of: route, on: slot), let copy = set.copies[wiretap.party(.client, on: slot).node]

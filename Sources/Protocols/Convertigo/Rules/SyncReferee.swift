@@ -34,14 +34,17 @@ struct SyncReferee: Referee, ~Copyable {
             switch sighting {
             case .request(let request) where request.method != "OPTIONS":
                 let route = Route(path: request.path)
-                if route.kind == .checkpoint { checkpoints.asked(request, of: wiretap.party(.server, on: slot).node, on: slot) }
+                if route.kind == .checkpoint {
+                    checkpoints.asked(request, of: wiretap.party(.server, on: slot).node, on: slot)
+                }
                 if route.kind == .call || route.kind == .log { judge(form: request, route, on: slot, &court) }
                 if route.kind == .checkpoint, request.method == "PUT" { judgeCheckpoint(of: route, on: slot, &court) }
             case .response(let response, let request) where request.method != "OPTIONS":
                 let route = Route(path: request.path)
                 if route.kind == .checkpoint, checkpoints.answered(response, to: request, on: slot) {
                     wiretap.check(
-                        response.isSuccess, SyncRule.checkpointStored, by: .server, "refused a checkpoint as a conflict",
+                        response.isSuccess, SyncRule.checkpointStored, by: .server,
+                        "refused a checkpoint as a conflict",
                         on: slot, &court)
                 }
                 if route.kind == .call || route.kind == .log {

@@ -19,6 +19,10 @@ extension ChannelsReferee {
         let message = Envelope(parsing: text)
         checkClient(message != nil, .envelope, "sent text that is no JSON object with an event", on: slot, &court)
         guard let message else { return }
+        if court.isCapture, case let server = server(on: slot, court), self[slot].hasSpoken, server.latest?.slot != slot
+        {
+            server.hasSeveralClients = true
+        }
         switch message.type {
         case .ping:
             clientPinged(on: slot, &court)

@@ -106,7 +106,8 @@ extension ChannelsReferee {
             // The first revision named its events without a prefix.
             let isOldGreeting = self[slot].revision == .retired && message?.event == "connection_established"
             return check(
-                message?.type == .error || isOldGreeting, .greeting, "began with neither a greeting nor an error", on: slot, &court)
+                message?.type == .error || isOldGreeting, .greeting, "began with neither a greeting nor an error",
+                on: slot, &court)
         }
         let greeting = message.json
         let (id, timeout) = (greeting["socket_id"]?.string, greeting["activity_timeout"]?.integer)
@@ -129,6 +130,11 @@ extension ChannelsReferee {
         let isFresh = server(on: slot, court).socketIDs.updateValue(slot, forKey: Fingerprint(id.span)) == nil
         let isRepeat = apps[wiretap.party(.client, on: slot).node.index].socketID == id
         check(isFresh && !isRepeat, .freshSocketID, "gave out the socket id \(id) again", on: slot, &court)
+        if court.isCapture {
+            let (server, client) = (server(on: slot, court), wiretap.party(.client, on: slot).node)
+            if let latest = server.latest, latest.client != client { server.hasSeveralClients = true }
+            server.latest = (slot, client)
+        }
         clientGreeted(on: slot, &court)
     }
 
@@ -224,7 +230,9 @@ extension ChannelsReferee {
         }
     }
 
-    private func judge(event message: Envelope, from origin: Origins.Origin, on slot: Int, _ court: inout Court) {
+    private mutating func judge(
+        event message: Envelope, from origin: Origins.Origin, on slot: Int, _ court: inout Court
+    ) {
         let isExcluded = origin.excluded == self[slot].socketID
         guard origin.isFromSocket else {
             // A cache may give the event to any socket later.
@@ -233,14 +241,16 @@ extension ChannelsReferee {
                 !isExcluded, .exclusion, "delivered \(message.event) to the socket that it was to leave out", on: slot,
                 &court)
         }
+        if ChannelKind(byPrefixOf: reading.channel) == .presence {
+            check(message.hasUserID, .clientEventUser, "passed on \(message.event) with no user_id", on: slot, &court)
+        }
+        // A client that is not seen may have sent the same.
+        guard !court.isCapture || server(on: slot, court).hasSeveralClients else { return }
         check(
             origin.isAllowed, .clientEventAllowed, "passed on \(message.event) in '\(reading.channel)'", on: slot,
             &court)
         if origin.excluded != nil {
             check(!isExcluded, .noEcho, "sent \(message.event) back to its sender", on: slot, &court)
-        }
-        if ChannelKind(byPrefixOf: reading.channel) == .presence {
-            check(message.hasUserID, .clientEventUser, "passed on \(message.event) with no user_id", on: slot, &court)
         }
     }
 }

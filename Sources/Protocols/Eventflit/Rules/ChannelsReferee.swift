@@ -21,6 +21,10 @@ struct ChannelsReferee: Referee, ~Copyable {
         var socketIDs: [Fingerprint: Int] = [:]
         /// The sockets that surely hold a user present, with when each was acknowledged.
         var seats: [Seat: [(slot: Int, since: Instant)]] = [:]
+        /// In a capture, the socket that it greeted last.
+        var latest: (slot: Int, client: NodeID)?
+        /// Whether a capture has shown two clients. One that was made on a client lacks what the others send.
+        var hasSeveralClients: Bool = false
 
         init(_ credentials: Credentials) { self.credentials = credentials }
     }

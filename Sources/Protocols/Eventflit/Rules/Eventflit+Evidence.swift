@@ -39,9 +39,11 @@ extension Eventflit {
         if request.webhookKey != nil { return request.method == "POST" ? .possible : .foreign }
         let segments = request.path.split(at: "/apps/" as Bytes)?.after.parts(separatedBy: "/") ?? []
         let isOfAPI = segments.count > 1 && ["events", "batch_events", "channels", "users"].contains(segments[1])
-        let isOfPush = request.path.span.starts(with: "/publisher/app/") && request.path.split(at: "/publishes" as Bytes) != nil
+        let isOfPush =
+            request.path.span.starts(with: "/publisher/app/") && request.path.split(at: "/publishes" as Bytes) != nil
         guard isOfAPI || isOfPush, request.method != "OPTIONS" else {
-            let isOfDevice = request.path.span.starts(with: "/device/app/") && request.path.split(at: "/apns" as Bytes) != nil
+            let isOfDevice =
+                request.path.span.starts(with: "/device/app/") && request.path.split(at: "/apns" as Bytes) != nil
             return isOfDevice ? .possible : .foreign
         }
         let isSigned = request.queryValue("auth_key") != nil && request.queryValue("auth_signature") != nil
@@ -53,6 +55,7 @@ extension Eventflit {
         guard let body = request.jsonBody else { return false }
         guard request.webhookKey == nil else { return body["events"]?.elements != nil }
         let event = body["batch"]?.elements?.first ?? body
-        return body["appKey"] != nil || event["name"] != nil && event["data"] != nil && (event["channel"] ?? event["channels"]) != nil
+        return body["appKey"] != nil
+            || event["name"] != nil && event["data"] != nil && (event["channel"] ?? event["channels"]) != nil
     }
 }

@@ -11,7 +11,8 @@ extension MigratoryData {
         ]
     ) { HTTPRecognizer(pattern) }
 
-    static let pattern: TrafficPattern = TrafficPattern(publicParameters: ["subject", "qos", "retained", "timeout"]) { request in
+    static let pattern: TrafficPattern = TrafficPattern(publicParameters: ["subject", "qos", "retained", "timeout"]) {
+        request in
         guard let route = Route(of: request), route != .secure else { return .foreign }
         if route == .produce || route == .consume { return request.queryValue("subject") == nil ? .likely : .certain }
         let hasFrames = request.headers["content-type"] == Route.frameHeaders["content-type"]

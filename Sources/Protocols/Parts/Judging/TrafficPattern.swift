@@ -45,7 +45,8 @@ package struct TrafficPattern: Sendable {
         masked.target = request.path.split(at: ";").map { "\($0.before);\(Secrets.mask)" } ?? request.path
         for (index, field) in request.queryText.parts(separatedBy: "&").enumerated() where !field.isEmpty {
             let name = field.split(at: "=")?.before
-            let shown: Bytes = name.map { publicParameters.contains($0) ? field : "\($0)=\(Secrets.mask)" } ?? Secrets.mask
+            let shown: Bytes =
+                name.map { publicParameters.contains($0) ? field : "\($0)=\(Secrets.mask)" } ?? Secrets.mask
             masked.target.append(index == 0 ? "?\(shown)" : "&\(shown)")
         }
         return masked

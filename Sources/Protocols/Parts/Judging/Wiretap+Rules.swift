@@ -11,7 +11,9 @@ extension Wiretap {
             if latest[side.rawValue] != payload { latest[side.rawValue] = payload }
             return judge(message: payload, keeping: latest[side.rawValue], isText: isText, from: side, on: slot, &court)
         }
-        guard !court.hasForeignTraffic || !passOverIfForeign(utterance, from: side, on: slot, &court) else { return nil }
+        guard !court.hasForeignTraffic || !passOverIfForeign(utterance, from: side, on: slot, &court) else {
+            return nil
+        }
         record(utterance, from: side, on: slot, at: court.now)
         guard case .frame(let frame) = utterance else { return judgeOther(utterance, from: side, on: slot, &court) }
         exerciseFraming(by: party(side, on: slot), &court)
