@@ -2,16 +2,20 @@
 
 import json
 import os
+import signal
+import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import PROJECT, SQUALL, Case
+from harness import HOST, PROJECT, SQUALL, Case, until
 from packets import conversations, pcap
 
 SCENARIOS = PROJECT / "Scenarios"
 FLAWED = "_ws.lua.error || _ws.malformed"
+LAST = b"GET /the-end HTTP/1.1\r\nHost: hub\r\n\r\n"
 
 
 @dataclass
@@ -59,6 +63,24 @@ class CaptureCase(Case):
         squall = self.squall("run", path, "--pcap", "--trace", *options)
         self.assert_status(squall, squall.wait())
         return squall.out / path.stem
+
+    @contextmanager
+    def recording(self, port, interface):
+        """Gives the file in which tcpdump has all of the port's packets once the block is left."""
+        capture, log = self.folder / f"{interface}-{port}.pcap", self.folder / f"{interface}-{port}.log"
+        command = ["tcpdump", "-i", interface, "-B", "32768", "-U", "-w", "-", f"host {HOST} and tcp port {port}"]
+        with capture.open("wb") as output, log.open("w") as errors:
+            dump = subprocess.Popen(command, stdout=output, stderr=errors)
+        self.addCleanup(dump.wait)
+        self.addCleanup(dump.kill)
+        until(lambda: "listening on" in log.read_text(), "start of tcpdump")
+        yield capture
+        # The kernel hands packets over in batches, and this one comes after all others.
+        with socket.create_connection((HOST, port)) as last:
+            last.sendall(LAST)
+        until(lambda: LAST in capture.read_bytes(), "last packet")
+        dump.send_signal(signal.SIGINT)
+        dump.wait()
 
     def saved(self, data):
         (self.folder / "written.pcap").write_bytes(data)

@@ -69,6 +69,30 @@ def pcap(packets, link=RAW_IP):
     return struct.pack("<IHHiIII", 0xA1B23C4D, 2, 4, 0, 0, 1 << 18, link) + b"".join(records)
 
 
+def pcapng_block(kind, layout, *numbers, data=b"", order="<"):
+    body = struct.pack(order + layout, *numbers) + data + bytes(-len(data) % 4)
+    length = struct.pack(order + "I", len(body) + 12)
+    return struct.pack(order + "I", kind) + length + body + length
+
+
+def pcapng_section(order="<"):
+    return pcapng_block(0x0A0D0D0A, "IHHq", 0x1A2B3C4D, 1, 0, -1, order=order)
+
+
+def pcapng_interface(link=RAW_IP, resolution=9, offset=0, order="<"):
+    """`offset` is in seconds."""
+    options = (9, 1, resolution, 14, 8, offset, 0)
+    return pcapng_block(1, "HxxI HHBxxx HHq I", link, 0, *options, order=order)
+
+
+def pcapng_packets(packets, interface=0, order="<"):
+    """Times are in the interface's ticks."""
+    return b"".join(
+        pcapng_block(6, "5I", interface, *divmod(time, 2**32), len(data), len(data), data=data, order=order)
+        for time, data in packets
+    )
+
+
 def ip_packets(capture):
     """Of a capture.pcap of Squall's."""
     data, offset, packets = capture.read_bytes(), 24, []

@@ -5,7 +5,6 @@ import SquallCore
 extension Crypto {
     package static var keySize: Int { 32 }
     package static var nonceSize: Int { 12 }
-    private static var tagSize: Int { 16 }
 
     package static func publicKey(of secret: Bytes) -> Bytes? {
         let key = EVP_PKEY_new_raw_private_key(EVP_PKEY_X25519, nil, Array(secret), secret.count)
@@ -33,31 +32,10 @@ extension Crypto {
 
     /// The ciphertext and its tag, which covers `header` too.
     package static func seal(_ plain: Bytes, header: Bytes, key: Bytes, nonce: Bytes) -> Bytes? {
-        var tag = [UInt8](zeros: tagSize)
-        return cipher(plain, header: header, key: key, nonce: nonce, tag: &tag, isSealing: true).map { Bytes($0 + tag) }
+        AEAD(.chaCha20Poly1305, key: key)?.seal(plain, header: header, nonce: nonce)
     }
 
     package static func open(_ sealed: Bytes, header: Bytes, key: Bytes, nonce: Bytes) -> Bytes? {
-        guard sealed.count >= tagSize else { return nil }
-        var tag = Array(sealed.suffix(tagSize))
-        let text = sealed.slice(0..<sealed.count - tagSize)
-        return cipher(text, header: header, key: key, nonce: nonce, tag: &tag, isSealing: false).map { Bytes($0) }
-    }
-
-    private static func cipher(
-        _ input: Bytes, header: Bytes, key: Bytes, nonce: Bytes, tag: inout [UInt8], isSealing: Bool
-    ) -> [UInt8]? {
-        let context = EVP_CIPHER_CTX_new()
-        defer { EVP_CIPHER_CTX_free(context) }
-        var (output, length) = ([UInt8](zeros: input.count + 1), Int32(0))
-        guard key.count == keySize, nonce.count == nonceSize,
-            EVP_CipherInit_ex(context, EVP_chacha20_poly1305(), nil, Array(key), Array(nonce), isSealing ? 1 : 0) == 1,
-            isSealing || EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, Int32(tagSize), &tag) == 1,
-            EVP_CipherUpdate(context, nil, &length, Array(header), Int32(header.count)) == 1,
-            EVP_CipherUpdate(context, &output, &length, Array(input), Int32(input.count)) == 1,
-            EVP_CipherFinal_ex(context, &output, &length) == 1,
-            !isSealing || EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, Int32(tagSize), &tag) == 1
-        else { return nil }
-        return output.dropLast()
+        AEAD(.chaCha20Poly1305, key: key)?.open(sealed, header: header, nonce: nonce)
     }
 }

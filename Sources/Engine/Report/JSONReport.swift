@@ -41,7 +41,7 @@ package enum JSONReport {
                 (run.earlierWarnings + outcome.warnings).map {
                     ["message": JSON($0.message), "at": JSON($0.position.description)]
                 }),
-            "errors": .array(outcome.errors.map(json)), "files": JSON(run.files), "capture": outcome.capture.map(json),
+            "errors": .array(outcome.errors.map(json)), "files": JSON(run.files), "capture": outcome.capture?.json,
             "histograms": outcome.histograms.json, "units": units(of: topology.metrics),
             "series": outcome.chronicle?.series.json,
             "map": topology.world.flatMap { outcome.chronicle?.map?.json(in: $0, among: topology.directory) },
@@ -93,16 +93,6 @@ package enum JSONReport {
             "node": JSON(run.name(of: node, at: time)), "t": JSON(time.sinceStart.seconds),
             "frame": run.place(time, node).map { JSON($0.frame) }, "wire": .array(wire),
         ])
-    }
-
-    private static func json(_ facts: CaptureFacts) -> JSON {
-        let spots = facts.blindSpots.map { spot, connections, frame -> JSON in
-            ["reason": JSON(spot.rawValue), "connections": JSON(connections), "frame": JSON(frame)]
-        }
-        return [
-            "frames": JSON(facts.frames), "connections": JSON(facts.connections), "not_judged": .array(spots),
-            "damage": facts.damage.map { JSON($0) } ?? .null,
-        ]
     }
 
     private static func json(_ verdict: Verdict, story: [StoryEntry]?) -> JSON {

@@ -109,10 +109,13 @@ package enum JUnitReport {
                 name: result.rule.id,
                 problem: problem ?? result.excuse.map { (.skipped, "not judged: " + $0, "") })
         }
+        let connections = (outcome.capture?.blindSpots ?? []).map {
+            Case(name: "connections: " + $0.kind.rawValue, problem: (.skipped, "not judged: " + $0.sentence, ""))
+        }
         let identity = outcome.isRepeatable ? ("digest", outcome.digest.hex) : ("repeatable", "false")
         return Suite(
             name: run.plan.name, id: run.id, file: run.file, properties: [("seed", String(run.plan.seed)), identity],
-            cases: [ending] + expectations + rules)
+            cases: [ending] + connections + expectations + rules)
     }
 
     private static func counts(_ kinds: [Case.Problem], in cases: [Case]) -> [(String, String)] {

@@ -1,4 +1,5 @@
 import Glibc
+import SquallCapture
 import SquallCore
 import SquallKit
 import SquallReport
@@ -10,6 +11,8 @@ enum CheckCommand {
     static let protocolName: Option = Option(name: "--protocol", value: "NAME", help: "The protocol to judge")
     static let scenario: Option = Option(
         name: "--scenario", value: "FILE", help: "The scenario that made the capture, for its nodes and their options")
+    private static let keyLog: Option = Option(
+        name: "--keylog", value: "FILE", help: "Secrets to decrypt TLS with, as SSLKEYLOGFILE has programs write them")
     private static let set: Option = Option(
         name: Suite.set.name, value: "NAME=VALUE",
         help: "The server's key, secret or app_id; or a parameter of the scenario")
@@ -23,7 +26,8 @@ enum CheckCommand {
         operands: "CAPTURE --protocol NAME",
         note: "A CAPTURE is pcap or pcapng, which may be gzipped, or - for standard input.",
         output: .replaces,
-        options: [protocolName, set, Suite.setFromEnvironment, scenario] + Results.options + [.quiet], perform: perform)
+        options: [protocolName, set, Suite.setFromEnvironment, keyLog, scenario] + Results.options + [.quiet],
+        perform: perform)
 
     private static func perform(_ arguments: Arguments, protocols: [ProtocolDescription]) throws -> ExitStatus {
         guard arguments.paths.count == 1, let path = arguments.paths.first else {
@@ -33,6 +37,7 @@ enum CheckCommand {
         // A mistyped path must not cost the earlier result.
         guard path == "-" || access(path, R_OK) == 0 else { throw FileError(cannot: "read", path) }
         guard !Disk.isFolder(path) else { throw FileError(cannot: "read", path, because: "it is a folder") }
+        let keys = try keys(in: arguments.all(keyLog))
         let (plan, knowledge) = try cast(arguments, for: description, among: protocols)
         guard var plan else { return .badInput }
         let id = path == "-" ? "capture" : FilePath(path).stem
@@ -40,7 +45,9 @@ enum CheckCommand {
         let results = try Results(arguments, orders: [], ids: [id], protocols: protocols)
 
         let (start, progress) = (ContinuousClock.now, Progress(total: 1))
-        let outcome = try Inspection.outcome(of: path, as: description, evidence, among: plan, knowing: knowledge) {
+        let outcome = try Inspection.outcome(
+            of: path, as: description, evidence, among: plan, knowing: knowledge, keys: keys
+        ) {
             progress.show("\(id.prefix(40)): frame \($0)")
         }
         let facts = outcome.capture ?? CaptureFacts()
@@ -48,6 +55,7 @@ enum CheckCommand {
         let settings = try Suite.words(for: Suite.assignments(arguments), variables: Suite.variables(arguments))
         let words =
             [command.name, path, protocolName.name, description.name]
+            + arguments.all(keyLog).flatMap { [keyLog.name, $0] }
             + arguments.all(scenario).suffix(1).flatMap { [scenario.name, $0] } + settings
         let run = RunReport(
             id: id, file: path, plan: plan, outcome: outcome, files: [],
@@ -55,16 +63,38 @@ enum CheckCommand {
             isKnownFailure: results.known.excuses(id, outcome))
         progress.finish(0, lines: Summary(run: run, since: start).lines)
         let status = try results.publish([run])
+        Terminal.output.annotate(warnings: Problem.unjudgedConnections(in: run))
         guard let damage = facts.damage else { return status }
         Terminal.errors.write([
             "squall: " + Terminal.errors.styled("error:", .bad) + " '\(path)' is damaged: \(damage)".printable
         ])
-        return status == .failed ? .failed : .badInput
+        return outcome.rules.contains(where: \.fails) ? .failed : .badInput
+    }
+
+    /// No message quotes a line, since any of them may hold a secret.
+    private static func keys(in paths: [String]) throws(FileError) -> KeyLog {
+        let keys = KeyLog()
+        for path in paths {
+            ResultFolder.note(input: path)
+            let (secrets, badLines) = keys.add(Bytes(try Disk.read(path, limit: .mebibytes(1024))))
+            switch (secrets, badLines.first) {
+            case (0, _?):
+                let advice = "give the file that a program writes when SSLKEYLOGFILE is set, and not a private key"
+                throw FileError(cannot: "read", path, because: "it is no TLS key log; \(advice)")
+            case (0, nil):
+                Terminal.warn("the key log '\(path)' has no secrets of TLS 1.2 or 1.3")
+            case (_, let first?):
+                Terminal.warn("the key log '\(path)' has \(badLines.count.of("malformed line")), the first at line \(first)")
+            case (_, nil):
+                break
+            }
+        }
+        return keys
     }
 
     private static func lack(of protocolName: String, in path: String, _ facts: CaptureFacts) -> UsageError {
         if facts.frames == 0, let damage = facts.damage { return UsageError("cannot read '\(path)': \(damage)") }
-        var reasons = facts.blindLines
+        var reasons = facts.remarks.map(\.text)
         if facts.shortFrames > 0 { reasons.append("the snap length cut \(facts.shortFrames.of("frame"))") }
         if let damage = facts.damage { reasons.append(damage) }
         let lack = "'\(path)' has no traffic of \(protocolName) that can be judged, in \(facts.frames.of("frame"))"

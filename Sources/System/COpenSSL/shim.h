@@ -1,9 +1,11 @@
 // For the digests' own functions, which version 3 deprecates. Its EVP layer costs more than a short message does.
 #define OPENSSL_API_COMPAT 10101
 
+#include <openssl/core_names.h>
 #include <openssl/crypto.h>
 #include <openssl/err.h>
 #include <openssl/evp.h>
+#include <openssl/kdf.h>
 #include <openssl/md5.h>
 #include <openssl/sha.h>
 #include <openssl/ssl.h>
@@ -21,4 +23,26 @@ static inline void squall_configure_context(SSL_CTX *context) {
 
 static inline long squall_set_server_name(SSL *session, const char *name) {
     return SSL_set_tlsext_host_name(session, name);
+}
+
+// Runs HKDF's expansion or TLS 1.2's PRF, each of which ignores the other's parameters. Returns 1 if it worked.
+static inline int squall_derive(
+    const char *function, const char *digest, const void *secret, size_t secret_size, const void *context,
+    size_t context_size, unsigned char *output, size_t output_size) {
+    int mode = EVP_KDF_HKDF_MODE_EXPAND_ONLY;
+    OSSL_PARAM parameters[] = {
+        OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, (char *)digest, 0),
+        OSSL_PARAM_construct_int(OSSL_KDF_PARAM_MODE, &mode),
+        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_KEY, (void *)secret, secret_size),
+        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_INFO, (void *)context, context_size),
+        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_SECRET, (void *)secret, secret_size),
+        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_SEED, (void *)context, context_size),
+        OSSL_PARAM_construct_end(),
+    };
+    EVP_KDF *kdf = EVP_KDF_fetch(NULL, function, NULL);
+    EVP_KDF_CTX *state = EVP_KDF_CTX_new(kdf);
+    int result = state ? EVP_KDF_derive(state, output, output_size, parameters) : 0;
+    EVP_KDF_CTX_free(state);
+    EVP_KDF_free(kdf);
+    return result;
 }

@@ -1,1 +1,2 @@
+#include <arpa/inet.h>
 #include <pcap/pcap.h>

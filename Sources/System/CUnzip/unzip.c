@@ -16,11 +16,19 @@ static ssize_t read_unzipped(void *file, char *buffer, size_t size) {
 
 static int close_unzipped(void *file) { return gzclose(file) == Z_OK ? 0 : -1; }
 
-bool squall_unzip_was_corrupt(void) { return errno == EBADMSG; }
-
-FILE *squall_open_unzipped(int descriptor) {
+squall_unzipped squall_open_unzipped(int descriptor) {
     gzFile file = gzdopen(descriptor, "rb");
-    if (!file) return NULL;
+    if (!file) return (squall_unzipped){0};
     gzbuffer(file, 1 << 17);
-    return fopencookie(file, "r", (cookie_io_functions_t){.read = read_unzipped, .close = close_unzipped});
+    cookie_io_functions_t functions = {.read = read_unzipped, .close = close_unzipped};
+    return (squall_unzipped){.stream = fopencookie(file, "r", functions), .source = file};
+}
+
+squall_gzip_state squall_verify_gzip(squall_unzipped file) {
+    if (gzdirect(file.source)) return SQUALL_GZIP_SOUND;
+    char rest[1 << 14];
+    while (gzread(file.source, rest, sizeof rest) > 0) {}
+    int status = Z_OK;
+    gzerror(file.source, &status);
+    return status == Z_DATA_ERROR ? SQUALL_GZIP_CORRUPT : status == Z_BUF_ERROR ? SQUALL_GZIP_CUT_SHORT : SQUALL_GZIP_SOUND;
 }

@@ -1,6 +1,6 @@
 /// What a run showed.
 package struct Outcome: Sendable {
-    /// Why a run has no verdicts.
+    /// Why a run, or the reading of a capture, did not reach its end.
     package enum Interruption: Error, Sendable {
         /// The node kept working without time passing.
         case stalled(node: String, at: Instant)
@@ -10,6 +10,8 @@ package struct Outcome: Sendable {
         case invalid(Diagnostic)
         /// No connection to a real server ever opened.
         case unreachable(node: String, address: String, reason: String)
+        /// The rest of a capture cannot be read.
+        case damaged(String)
 
         /// How long one call of a scenario's own code may take.
         package static var patience: Interval { .seconds(3) }
@@ -23,6 +25,7 @@ package struct Outcome: Sendable {
                 "the run is stuck at \(time): \(code) on '\(node)' did not return within "
                     + "\(Self.patience) of CPU time; look for a loop that never ends"
             case .unreachable(let node, let address, let reason): "cannot reach '\(node)' at \(address): \(reason)"
+            case .damaged(let reason): "the capture is damaged: \(reason)"
             case .invalid(let diagnostic): "\(diagnostic.position): \(diagnostic.message)"
             }
         }

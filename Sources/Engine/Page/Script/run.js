@@ -17,6 +17,7 @@ function runEntry(run) {
       section("Expectations", expectationTable(run.expectations)),
       section("Warnings", warningCards(run)),
       section("Rules", ruleTable([run])),
+      section("Left out of the capture", omissionList(run.capture)),
       section("Mesh", meshMap(run)),
       section("Over time", timeCharts(run)),
       section("Faults", faultTable(run)),
@@ -31,8 +32,13 @@ function runEntry(run) {
 
 function runFacts({ capture, duration, nodes, metrics, units }) {
   if (capture) {
-    const counts = [["Frames", number(capture.frames)], ["Connections", number(capture.connections)]];
-    return [["Length", quantity(duration, "time")], ...counts];
+    const unjudged = sum(capture.not_judged.map(({ connections }) => connections));
+    return [
+      ["Length", quantity(duration, "time")],
+      ["Frames", number(capture.frames)],
+      ["Connections", number(capture.connections)],
+      unjudged > 0 && ["Connections not judged", number(unjudged)],
+    ];
   }
   const headlines = HEADLINES.filter(([name]) => name in metrics && (metrics[name] !== 0 || name in units));
   return [
@@ -57,8 +63,9 @@ const brokenRules = (run, level) => run.rules.filter((rule) => rule.examples && 
 function failureCards(run) {
   const interruptions = run.failures.filter(({ rule, at }) => rule === null && at === null);
   const failed = run.expectations.filter(({ passed }) => !passed);
+  const heading = run.capture ? "The capture was not read to its end" : "The run did not reach its end";
   return [
-    interruptions.map(({ message }) => card("bad", "The run did not reach its end", html("p", message))),
+    interruptions.map(({ message }) => card("bad", heading, html("p", message))),
     brokenRules(run, "must").map((rule) => ruleCard("bad", rule)),
     failed.map(({ expected, seen, at, sequence = [] }) => (
       card("bad", ["Expected ", html("code", expected)], html("p", `Seen: ${seen}`), note(at), sequenceChart(sequence))
@@ -71,16 +78,19 @@ function failureCards(run) {
 }
 
 function warningCards(run) {
-  const spots = (run.capture?.not_judged ?? []).map(({ reason, connections, frame }) => card(
-    "caution", `${counted(connections, "connection")} could not be judged`,
-    note(`Reason: ${reason.replaceAll("_", " ")}. The first is at frame ${frame}.`),
+  const spots = (run.capture?.not_judged ?? []).map(({ connections, message }) => (
+    card("caution", `${counted(connections, "connection")} could not be judged`, note(`${message}.`))
   ));
   return [
-    isPresent(run.capture?.damage) && card("caution", "The capture is damaged", html("p", run.capture.damage)),
     spots,
     brokenRules(run, "should").map((rule) => ruleCard("caution", rule)),
     run.warnings.map(({ message, at }) => card("caution", message, note(at))),
   ];
+}
+
+function omissionList({ other_servers: connections = [], skipped = [], clock_steps: steps = [] } = {}) {
+  const items = [...connections, ...skipped, ...steps].map(({ message }) => html("li", message));
+  return items.length > 0 && html("ul", items);
 }
 
 function expectationTable(expectations) {

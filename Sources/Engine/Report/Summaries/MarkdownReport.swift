@@ -13,7 +13,7 @@ package enum MarkdownReport {
         let figures = sweep.map { $0.limitTables + $0.tables } ?? []
         return encode(
             headline: problems.isEmpty ? headline(ofSound: report, sweep) : problems.count.of("failure"),
-            [problems.table, warnings(in: report, sweep), scenarios(in: report)] + figures)
+            [problems.table, warnings(in: report, sweep), omissions(in: report), scenarios(in: report)] + figures)
     }
 
     /// The headline and the captions are Squall's own words. Tables with no rows are left out.
@@ -31,7 +31,21 @@ package enum MarkdownReport {
             return "interrupted, with no failure so far"
         }
         if sweep?.isSearch == true { return "the search found values that hold" }
+        let unjudged = entries.flatMap { $0["capture"]?["not_judged"].list ?? [] }.reduce(0) {
+            $0 + ($1["connections"]?.integer ?? 0)
+        }
+        if known == 0, unjudged > 0 { return "no failure, but \(unjudged.of("connection")) could not be judged" }
         return known > 0 ? "\(entries.count - known) passed, \(known) failed as known" : "all passed"
+    }
+
+    private static func omissions(in report: JSON) -> TextTable {
+        let kinds: [(key: Bytes, label: String)] = [
+            ("not_judged", "not judged"), ("other_servers", "skipped"), ("skipped", "skipped"), ("clock_steps", "clock"),
+        ]
+        let rows = report["runs"].list.compactMap { $0["capture"] }.flatMap { capture in
+            kinds.flatMap { kind in capture[named: kind.key].list.map { [kind.label, $0["message"].words] } }
+        }
+        return TextTable(caption: "Left out of the capture", heading: ["kind", "what"], rows: rows)
     }
 
     private static func warnings(in report: JSON, _ sweep: Sweep?) -> TextTable {

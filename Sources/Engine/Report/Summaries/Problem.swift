@@ -1,7 +1,7 @@
 import SquallCore
 import SquallWire
 
-/// One thing that fails a command, for a summary or an annotation.
+/// One thing that fails a command or limits its verdict, for a summary or an annotation.
 package struct Problem: Sendable {
     /// The scenario, or the point of a sweep.
     package let subject: String
@@ -33,6 +33,13 @@ package struct Problem: Sendable {
             Problem(subject: $0, message: "it is listed as a known failure, but passes now", file: "")
         }
         return runs + findings + (points ?? []) + stale
+    }
+
+    /// Of a capture. They fail nothing.
+    package static func unjudgedConnections(in run: RunReport) -> [Problem] {
+        (run.outcome.capture?.blindSpots ?? []).map {
+            Problem(subject: run.id, message: "not judged: " + $0.sentence, file: run.file)
+        }
     }
 }
 

@@ -37,11 +37,15 @@ package enum WorkflowCommand {
     }
 
     /// Shows as an annotation on the problem's file.
-    package static func error(_ problem: Problem) -> String {
+    package static func error(_ problem: Problem) -> String { annotation("error", problem) }
+
+    package static func warning(_ problem: Problem) -> String { annotation("warning", problem) }
+
+    private static func annotation(_ level: String, _ problem: Problem) -> String {
         let place = problem.place.map { [("line", String($0.line)), ("col", String($0.column))] } ?? []
         let properties = ([("file", FilePath(problem.file).normal.text)] + place + [("title", problem.subject)])
             .filter { !$1.isEmpty }.map { "\($0)=\(escaped($1, "%\r\n:,"))" }
-        return "::error \(properties.joined(separator: ","))::\(escaped(problem.message, "%\r\n"))"
+        return "::\(level) \(properties.joined(separator: ","))::\(escaped(problem.message, "%\r\n"))"
     }
 
     /// A line that is no command. Those start with `::` after any spaces, or have `##[` anywhere.

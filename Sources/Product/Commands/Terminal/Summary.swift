@@ -39,7 +39,8 @@ struct Summary {
                 "capture",
                 "\(capture.frames.of("frame")) over \(outcome.end), with \(capture.connections.of("connection")) to judge"
             )
-            for line in capture.blindLines { add("unjudged", line) }
+            add("damage", capture.damage)
+            for (label, text) in capture.remarks { add(label, text) }
             for excuse in outcome.rules.compactMap(\.excuse).distinct {
                 add(
                     "unjudged",
@@ -114,8 +115,8 @@ struct Summary {
         let interruption: [String] =
             switch outcome.interruption {
             case .invalid(let diagnostic): terminal.lines(diagnostic)
+            case .damaged, nil: []
             case let stall?: ["\(run.file.printable): \(terminal.styled("error:", .bad)) \(stall.message.printable)"]
-            case nil: []
             }
         let program = CommandLine.arguments.first ?? "squall"
         return verdicts + interruption + ["Repeat with: \(program.shellQuoted) \(run.arguments)".printable]

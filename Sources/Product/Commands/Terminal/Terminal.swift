@@ -74,6 +74,11 @@ struct Terminal {
         if isInWorkflow { write(WorkflowCommand.errors(problems()).map { $0 + "\n" }.joined()) }
     }
 
+    /// Only on GitHub Actions, for what fails nothing.
+    func annotate(warnings: @autoclosure () -> [Problem]) {
+        if isInWorkflow { write(warnings().map { WorkflowCommand.warning($0) + "\n" }.joined()) }
+    }
+
     func write(_ text: String) {
         guard !Bytes(text).write(to: descriptor), descriptor == STDOUT_FILENO, errno != EPIPE else { return }
         Self.outputFailure.store(errno, ordering: .relaxed)

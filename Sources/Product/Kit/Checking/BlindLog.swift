@@ -3,6 +3,8 @@ import SquallCore
 
 /// The connections that could not be followed. Whether one matters is known only once all servers are.
 struct BlindLog {
+    typealias Tally = CaptureFacts.Tally<BlindSpot>
+
     private struct Key: Hashable {
         let spot: BlindSpot
         /// Nil beyond the limit, when it is taken to matter.
@@ -11,25 +13,39 @@ struct BlindLog {
 
     private static var limit: Int { 65_536 }
 
-    private var entries: [Key: (connections: Int, firstFrame: Int)] = [:]
+    /// Those through which a server was reached. Any connection to one of them may have been to that server.
+    var proxies: Set<SocketAddress> = []
+    private var entries: [Key: Tally] = [:]
 
     mutating func add(_ spot: BlindSpot, at addresses: [SocketAddress], frame: Int) {
         var key = Key(spot: spot, ends: Set(addresses))
         if entries.count >= Self.limit, entries[key] == nil { key = Key(spot: spot, ends: nil) }
-        entries[key, default: (0, frame)].connections += 1
+        entries[key, default: Tally(spot, count: 0, firstFrame: frame)].count += 1
     }
 
-    /// Those of these servers, or all if there is none. A server's TLS has a port of its own.
-    func spots(near servers: Set<SocketAddress>) -> [(spot: BlindSpot, connections: Int, firstFrame: Int)] {
-        let hosts = Set(servers.map(\.host))
-        return BlindSpot.allCases.compactMap { spot in
-            func matters(_ end: SocketAddress) -> Bool {
-                spot == .tls ? hosts.contains(end.host) : servers.contains(end)
-            }
-            let near = entries.filter {
-                $0.key.spot == spot && (servers.isEmpty || $0.key.ends?.contains(where: matters) != false)
-            }.values
-            return near.map(\.firstFrame).min().map { (spot, near.reduce(0) { $0 + $1.connections }, $0) }
+    /// Those of these servers, or all if there is none; and the rest.
+    func spots(of servers: Set<SocketAddress>) -> (own: [Tally], others: [Tally]) {
+        let addresses = servers.union(proxies)
+        let hosts = Set(addresses.map(\.host))
+        func matters(_ key: Key) -> Bool {
+            guard !servers.isEmpty, let ends = key.ends else { return true }
+            return ends.contains { key.spot.hasOwnPort ? hosts.contains($0.host) : addresses.contains($0) }
         }
+        return (totals(where: matters), totals { !matters($0) })
+    }
+
+    private func totals(where isWanted: (Key) -> Bool) -> [Tally] {
+        let tallies = Dictionary(grouping: entries.filter { isWanted($0.key) }.values, by: \.kind)
+        return BlindSpot.allCases.compactMap { spot in
+            guard let parts = tallies[spot], let first = parts.map(\.firstFrame).min() else { return nil }
+            return Tally(spot, count: parts.reduce(0) { $0 + $1.count }, firstFrame: first)
+        }
+    }
+}
+
+extension BlindSpot {
+    /// Whether a server would offer such connections on another port than those that were judged.
+    fileprivate var hasOwnPort: Bool {
+        [.tls, .tlsNoSecret, .tlsWrongSecret, .tlsUnsupported, .tlsCorrupt, .http2].contains(self)
     }
 }

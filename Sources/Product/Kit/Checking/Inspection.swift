@@ -12,40 +12,69 @@ package struct Inspection: ~Copyable {
     private var switchboard: Switchboard
     private var facts: CaptureFacts = CaptureFacts()
     private var docket: Docket
+    private var joins: JoinLog = JoinLog()
     private let symbols: SymbolTable = SymbolTable()
 
     /// `path` may be `-` for standard input. `progress` is told the frame now and then, and may throw.
     package static func outcome(
         of path: String, as description: ProtocolDescription, _ evidence: Evidence, among plan: Plan,
-        knowing knowledge: Evidence.Knowledge,
+        knowing knowledge: Evidence.Knowledge, keys: KeyLog = KeyLog(),
         progress: (Int) throws -> Void
     ) throws -> Outcome {
-        let descriptor = path == "-" ? STDIN_FILENO : open(path, O_RDONLY)
+        let descriptor = path == "-" ? dup(STDIN_FILENO) : open(path, O_RDONLY)
         guard descriptor >= 0 else { throw FileError(cannot: "read", path) }
-        let file = try CaptureFile(descriptor, named: path)
-        var inspection = Inspection(description, evidence, plan, knowledge)
-        do {
-            while let segment = try file.next() {
-                inspection.add(segment, frame: file.frame, at: file.time)
-                if file.frame.isMultiple(of: 4096) { try progress(file.frame) }
+        defer { close(descriptor) }
+        let start = lseek(descriptor, 0, SEEK_CUR)
+        while true {
+            let file = try CaptureFile(dup(descriptor), named: path, keys: keys)
+            var inspection = Inspection(description, evidence, plan, knowledge, keys)
+            let hasLateSecrets = try inspection.read(file, keys: keys, progress: progress)
+            let outcome = inspection.finish(file)
+            // Secrets may follow the packets that need them. A second reading knows them all, but a pipe allows none.
+            guard hasLateSecrets, inspection.lacksSecrets, lseek(descriptor, start, SEEK_SET) >= 0 else {
+                return outcome
             }
-        } catch let damage as CaptureFile.Damage {
-            inspection.facts.damage = damage.reason
         }
-        inspection.facts.shortFrames = file.shortFrames
-        return inspection.finish(frames: file.frame, at: file.time)
     }
 
     private init(
-        _ description: ProtocolDescription, _ evidence: Evidence, _ plan: Plan, _ knowledge: Evidence.Knowledge
+        _ description: ProtocolDescription, _ evidence: Evidence, _ plan: Plan, _ knowledge: Evidence.Knowledge,
+        _ keys: KeyLog
     ) {
         var plan = plan
         (plan.steps, plan.expectations, plan.duration, plan.topology.capture) = ([], [], .longest, knowledge)
         (self.description, self.evidence, self.knowledge) = (description, evidence, knowledge)
         analysis = Analysis(plan, reportsViolations: true)
         switchboard = Switchboard(
-            Cast(plan.topology, isOfScenario: knowledge == .scenario, protocolName: description.name), evidence)
+            Cast(plan.topology, isOfScenario: knowledge == .scenario, protocolName: description.name), evidence,
+            keys: keys)
         docket = Docket(nodeCount: plan.topology.directory.count)
+    }
+
+    private var lacksSecrets: Bool {
+        (facts.blindSpots + facts.otherBlindSpots).contains { $0.kind == .tls || $0.kind == .tlsNoSecret }
+    }
+
+    /// Returns whether the file had new secrets after its first segment.
+    private mutating func read(_ file: CaptureFile, keys: KeyLog, progress: (Int) throws -> Void) throws -> Bool {
+        var firstSecrets: Int?
+        var breaks = 0
+        var lastTime = Instant.start
+        func noteBreak() {
+            breaks = file.breaks
+            joins.addBreak(
+                at: file.frame, after: lastTime, open: switchboard.lastDoubts, connections: switchboard.connections)
+        }
+        while let segment = file.next() {
+            if firstSecrets == nil { firstSecrets = keys.count }
+            if file.breaks > breaks { noteBreak() }
+            lastTime = file.time
+            joins.see(segment)
+            add(segment, frame: file.frame, at: lastTime)
+            if file.frame.isMultiple(of: 4096) { try progress(file.frame) }
+        }
+        if file.breaks > breaks { noteBreak() }
+        return keys.count > firstSecrets ?? .max
     }
 
     private mutating func add(_ segment: CapturedSegment, frame: Int, at time: Instant) {
@@ -62,20 +91,25 @@ package struct Inspection: ~Copyable {
         while let doubt = switchboard.doubts.popLast() { docket.add(doubt) }
     }
 
-    private mutating func finish(frames: Int, at end: Instant) -> Outcome {
-        var outcome = analysis.finish(at: end, interruption: nil)
+    private mutating func finish(_ file: CaptureFile) -> Outcome {
+        var outcome = analysis.finish(at: file.time, interruption: nil)
         for violation in analysis.takeViolations() { docket.add(violation) }
         switchboard.finish()
-        (facts.frames, facts.connections) = (frames, switchboard.connections)
-        facts.blindSpots = switchboard.blind.spots(near: switchboard.cast.servers)
-        if facts.blindSpots.contains(where: { $0.spot == .gap }) {
+        facts = file.facts
+        facts.connections = switchboard.connections
+        (facts.blindSpots, facts.otherBlindSpots) = switchboard.blind.spots(of: switchboard.cast.servers)
+        if facts.blindSpots.contains(where: { $0.kind == .gap }) {
             for doubt in switchboard.lastDoubts { docket.add(doubt) }
         }
+        for doubt in joins.doubts { docket.add(doubt) }
         let own = Set(description.rules.map(\.id))
         outcome.rules = outcome.rules.filter { own.contains($0.rule.id) }.map { result in
-            excuse(for: result.rule.id).map { RuleResult(result.rule, notJudged: $0) } ?? docket.revised(result, &facts)
+            let excuse = file.isCorrupt ? "corrupt gzip data may have changed any byte" : excuse(for: result.rule.id)
+            return excuse.map { RuleResult(result.rule, notJudged: $0) } ?? docket.revised(result, &facts)
         }
-        (outcome.metrics, outcome.capture) = ([:], facts)
+        outcome.metrics = [:]
+        outcome.capture = facts
+        outcome.interruption = facts.damage.map { .damaged($0) }
         return outcome
     }
 
@@ -89,9 +123,14 @@ package struct Inspection: ~Copyable {
         if evidence.needingSecrets.contains(rule), knowledge == .nothing {
             return "it needs the application's key and secret"
         }
-        guard evidence.needingAllConnections.contains(rule) || evidence.needingScenario.contains(rule),
-            let blind = facts.blindSpots.first
-        else { return nil }
-        return "it needs all connections, and \(blind.connections.of("connection")) \(blind.spot.reason)"
+        guard evidence.needingAllConnections.contains(rule) || evidence.needingScenario.contains(rule) else {
+            return nil
+        }
+        if let blind = facts.blindSpots.first {
+            return "it needs all connections, and \(blind.count.of("connection")) \(blind.kind.reason)"
+        }
+        return joins.firstFrame(amongConnections: facts.connections).map {
+            "it needs all connections, and another capture seems to begin at frame \($0)"
+        }
     }
 }

@@ -1,0 +1,37 @@
+import SquallCore
+
+/// One TCP connection of a capture, as the plain streams that the applications at its ends wrote.
+package struct UnwrappedConnection {
+    package typealias News = ReassembledConnection.News
+
+    package private(set) var tcp: ReassembledConnection
+    /// Where its tunnel leads, if it goes through a proxy.
+    package private(set) var target: SocketAddress?
+    /// Nil once the rest is known to be plain.
+    private var unwrapper: Unwrapper?
+
+    /// Without an unwrapper, the streams are taken as they are.
+    package init(_ tcp: ReassembledConnection, through unwrapper: Unwrapper?) {
+        self.tcp = tcp
+        self.unwrapper = unwrapper
+    }
+
+    package mutating func add(_ segment: CapturedSegment, fromClient: Bool, to news: inout [News]) {
+        guard let unwrapper else { return tcp.add(segment, fromClient: fromClient, to: &news) }
+        var wrapped: [News] = []
+        tcp.add(segment, fromClient: fromClient, to: &wrapped)
+        do {
+            for item in wrapped {
+                if case .change(let change, let fromClient) = item {
+                    try unwrapper.add(change, fromClient: fromClient, to: &news)
+                } else {
+                    news.append(item)
+                }
+            }
+        } catch {
+            news.append(.blind(error))
+        }
+        target = unwrapper.target
+        if unwrapper.isPlain { self.unwrapper = nil }
+    }
+}
