@@ -13,6 +13,8 @@ package struct Inspection: ~Copyable {
     private var facts: CaptureFacts = CaptureFacts()
     private var docket: Docket
     private var joins: JoinLog = JoinLog()
+    /// The last that gave records.
+    private var lastFrame: Int = 0
     private let symbols: SymbolTable = SymbolTable()
 
     /// `path` may be `-` for standard input. `progress` is told the frame now and then, and may throw.
@@ -42,6 +44,7 @@ package struct Inspection: ~Copyable {
         _ keys: KeyLog
     ) {
         var plan = plan
+        plan.topology.mayHaveFrozen = plan.nodes(hitBy: .freeze)
         (plan.steps, plan.expectations, plan.duration, plan.topology.capture) = ([], [], .longest, knowledge)
         (self.description, self.evidence, self.knowledge) = (description, evidence, knowledge)
         analysis = Analysis(plan, reportsViolations: true)
@@ -59,18 +62,16 @@ package struct Inspection: ~Copyable {
     private mutating func read(_ file: CaptureFile, keys: KeyLog, progress: (Int) throws -> Void) throws -> Bool {
         var firstSecrets: Int?
         var breaks = 0
-        var lastTime = Instant.start
         func noteBreak() {
             breaks = file.breaks
             joins.addBreak(
-                at: file.frame, after: lastTime, open: switchboard.lastDoubts, connections: switchboard.connections)
+                at: file.frame, after: switchboard.now, open: switchboard.lastDoubts, connections: switchboard.connections)
         }
         while let segment = file.next() {
             if firstSecrets == nil { firstSecrets = keys.count }
             if file.breaks > breaks { noteBreak() }
-            lastTime = file.time
             joins.see(segment)
-            add(segment, frame: file.frame, at: lastTime)
+            add(segment, frame: file.frame, at: file.time)
             if file.frame.isMultiple(of: 4096) { try progress(file.frame) }
         }
         if file.breaks > breaks { noteBreak() }
@@ -80,23 +81,29 @@ package struct Inspection: ~Copyable {
     private mutating func add(_ segment: CapturedSegment, frame: Int, at time: Instant) {
         switchboard.add(segment, frame: frame, at: time)
         guard !switchboard.records.isEmpty else { return }
-        docket.see(segment, frame: frame, at: time, giving: switchboard.records)
+        for sighting in switchboard.sightings { docket.add(sighting) }
+        switchboard.sightings.removeAll(keepingCapacity: true)
         let unreadable = analysis.unreadable
         for record in switchboard.records { analysis.add(record, symbols) }
         switchboard.records.removeAll(keepingCapacity: true)
         if analysis.unreadable > unreadable {
             switchboard.blind.add(.unreadable, at: [segment.source, segment.destination], frame: frame)
         }
-        for violation in analysis.takeViolations() { docket.add(violation) }
+        // A deadline passes between two frames.
+        for violation in analysis.takeViolations() { docket.add(violation, frame: violation.time < time ? lastFrame : frame) }
+        lastFrame = frame
         while let doubt = switchboard.doubts.popLast() { docket.add(doubt) }
     }
 
     private mutating func finish(_ file: CaptureFile) -> Outcome {
-        var outcome = analysis.finish(at: file.time, interruption: nil)
-        for violation in analysis.takeViolations() { docket.add(violation) }
-        switchboard.finish()
+        switchboard.finish(at: file.time)
+        for record in switchboard.records { analysis.add(record, symbols) }
+        var outcome = analysis.finish(at: max(file.time, switchboard.now), interruption: nil)
+        for violation in analysis.takeViolations() { docket.add(violation, frame: lastFrame) }
         facts = file.facts
         facts.connections = switchboard.connections
+        facts.foreignConnections = switchboard.skipped.foreign
+        facts.translatedCopies = switchboard.skipped.copies
         (facts.blindSpots, facts.otherBlindSpots) = switchboard.blind.spots(of: switchboard.cast.servers)
         if facts.blindSpots.contains(where: { $0.kind == .gap }) {
             for doubt in switchboard.lastDoubts { docket.add(doubt) }
