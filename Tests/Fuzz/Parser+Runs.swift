@@ -39,10 +39,12 @@ extension Parser {
             guard let path = mkdtemp(&template).map({ String(cString: $0) }) else {
                 throw FileError(cannot: "make", "a folder")
             }
-            let files = RunFiles(id: ".", plan, isTraced: false)
+            var options = CaptureOptions.pcap
+            options.asPcapng = true
+            let files = RunFiles(id: ".", plan, options, isTraced: false)
             defer { for file in files.paths + [".squall-files", ""] { remove(path + "/" + file) } }
             _ = try files.record(plan, in: OutputFolder(path, claiming: files.paths)) { _ in }
-            return [Bytes(try Disk.read(path + "/" + files.paths[0]))]
+            return try files.paths.map { Bytes(try Disk.read(path + "/" + $0)) }
         } read: { input in
             guard let file = tmpfile() else { preconditionFailure("there is no temporary file") }
             defer { fclose(file) }

@@ -10,4 +10,6 @@ struct SeedTests {
         let seeds = try parser.seeds()
         #expect(seeds.count(where: parser.read) * 4 > seeds.count)
     }
+
+    @Test func everySeedOfTLSIsDecrypted() throws { #expect(try Parser.tls.seeds().allSatisfy(Parser.tls.read)) }
 }

@@ -7,7 +7,7 @@ struct Target: Sendable {
         + (Parser.codecs + [.traces]).map { Target(name: $0.name, parsers: [$0]) }
         + Parser.messages.map { own in
             Target(name: own.name, parsers: [own] + Parser.peers.filter { $0.name.hasPrefix(own.name) })
-        } + [Target(name: "reassembly", parsers: Parser.captures)]
+        } + [Target(name: "reassembly", parsers: Parser.captures), Target(name: "tls", parsers: [.tls, .keyLog])]
 
     let name: String
     let parsers: [Parser]

@@ -93,10 +93,13 @@ class Connection:
         return count > 0
 
     def settle(self):
-        while self.send(CLIENT) | self.send(SERVER):
+        """Each end reads all that has come, until neither has more to send."""
+        while True:
             for end in self.ends:
                 while call("SSL_read", end, BUFFER, len(BUFFER)) > 0:
                     pass
+            if not self.send(CLIENT) | self.send(SERVER):
+                return
 
     def say(self, conversation):
         for side, data in conversation:

@@ -7,7 +7,7 @@ import subprocess
 from xml.etree import ElementTree
 
 from browser import Browser
-from captures import CaptureCase
+from captures import SCENARIOS, CaptureCase
 from packets import (
     CLIENT,
     ETHERNET,
@@ -21,7 +21,7 @@ from packets import (
     pcapng_packets,
     pcapng_section,
 )
-from test_check import OPENING, SUBSCRIBE, TWICE
+from test_check import OPENING, PROTOCOLS, SUBSCRIBE, TWICE
 
 SECOND, EPOCH = 10**9, 1_700_000_000 * 10**9
 ANSWERED = "eventflit.subscribe.answered"
@@ -78,7 +78,7 @@ class FormatTests(FileCase):
         framed = pcap([(time, IP_IN_ETHERNET + data) for time, data in FAULTY[1::2]], ETHERNET)
         radio = pcap([(time + 1000, bytes(30)) for time, _ in FAULTY[:3]], BLUETOOTH)
         checked = self.assert_as_tshark(self.merge(pcap(FAULTY[::2]), framed[:16] + b"\0\x10\0\0" + framed[20:], radio))
-        self.assertEqual(tally(checked, "skipped"), {"link_type": 3})
+        self.assertEqual(tally(checked, "skipped_frames"), {"link_type": 3})
         self.assertIn("3 frames had the link type BLUETOOTH_LE_LL_WITH_PHDR", checked.output)
 
     def test_sections_byte_orders_resolutions_and_offsets(self):
@@ -115,7 +115,7 @@ class FormatTests(FileCase):
         frames = [IP_IN_ETHERNET + data for data in others + [data for _, data in SOUND]] + [bytes(12) + b"\x08\6" + bytes(28)]
         checked = self.check(self.saved(pcap(list(enumerate(frames)), ETHERNET)))
         kinds = {"not_tcp": 2, "fragment": 1, "bad_header": 1, "not_ip": 1}
-        self.assertEqual((checked.status, tally(checked, "skipped")), (0, kinds))
+        self.assertEqual((checked.status, tally(checked, "skipped_frames")), (0, kinds))
         self.assertIn("2 frames had IP but no TCP, the first at frame 1", checked.output)
         self.assertIn("link type BLUETOOTH", self.check(self.saved(pcap(SOUND, BLUETOOTH))).output)
 
@@ -149,6 +149,15 @@ class ClockTests(FileCase):
             checked = self.check(self.merge(first, pcap(moved(later, (1, seconds), (11, 10))), options=["-a"]))
             self.assertEqual(checked.having("broken"), {TWICE}, checked.output)
             self.assertIn("another capture seems to begin at frame 11", checked.output)
+
+    def test_two_runs_joined_have_the_verdicts_of_each(self):
+        # Squall gives the connections of both runs the same addresses and sequence numbers.
+        for protocol, name in zip(PROTOCOLS[:2], ["members", "Guide/rpc"]):
+            outs = [self.judge("run", SCENARIOS / protocol / f"{name}.yaml", "--pcap", "--seed", seed)[1] for seed in (1, 2)]
+            runs = [next(out.glob("*/capture.pcap")) for out in outs]
+            apart = sum(self.check(run, protocol=protocol).run["capture"]["connections"] for run in runs)
+            checked = self.check(self.merge(*(run.read_bytes() for run in runs), options=["-a"]), protocol=protocol)
+            self.assertEqual((checked.status, checked.run["capture"]["connections"]), (0, apart), checked.output)
 
     def test_an_interface_whose_frames_are_written_late_adds_no_time(self):
         own, other = moved(SOUND, (9, 2), (11, 2)), moved([(0, udp(53, bytes(9)))] * 2)
@@ -214,3 +223,4 @@ class ReportTests(FileCase):
         checked = self.check(self.saved(data))
         self.assertEqual((checked.status, checked.run["status"], checked.having("broken")), (2, "failed", set()))
         self.assertIn("the gzip data is corrupt", checked.run["capture"]["damage"])
+        self.assertIn("the gzip data is corrupt", self.check(self.saved(gzip.compress(pcap(SOUND))[:-8] + bytes(8))).output)

@@ -25,6 +25,7 @@ ASK = [(CLIENT, frame(SUBSCRIBE, masked=True))]
 FAULTY = OPENING + ASK + ASK
 TLS12 = {"MaxProtocol": "TLSv1.2"}
 VERSIONS = [TLS12, {}]
+SAME_ID = "eventflit.connect.fresh-socket-id"
 ANSWERED = "eventflit.subscribe.answered"
 
 
@@ -58,6 +59,8 @@ class TLSCase(CaptureCase):
     def assert_faults(self, checked, count):
         self.assertIsNotNone(checked.run, checked.output)
         faults = {rule["id"]: rule["violations"] for rule in checked.run["rules"] if rule["violations"]}
+        # Every connection gets the same greeting.
+        faults.pop(SAME_ID, None)
         self.assertEqual((faults, checked.blind), ({TWICE: count}, {}), checked.output)
 
 
@@ -245,7 +248,7 @@ class ProxyTests(TLSCase):
 
     def test_the_target_tells_servers_apart(self):
         # Both connections get the same socket id.
-        for other, broken in [("other.example:443", set()), ("HUB.example:443", {"eventflit.connect.fresh-socket-id"})]:
+        for other, broken in [("other.example:443", set()), ("HUB.example:443", {SAME_ID})]:
             checked = self.check(self.capture(self.tunnel() + OPENING, self.tunnel(other) + OPENING))
             self.assertEqual(checked.having("broken"), broken)
 
@@ -253,5 +256,5 @@ class ProxyTests(TLSCase):
         foreign = self.tunnel("bank.example:443") + self.connect().segments
         packets = conversations([self.tunnel() + OPENING, foreign, self.tunnel() + OPENING])
         checked = self.check_packets(packets[:-7] + packets[-2:])
-        others = {spot["reason"]: spot["connections"] for spot in checked.run["capture"]["other_servers"]}
+        others = {spot["reason"]: spot["connections"] for spot in checked.run["capture"]["skipped_connections"]}
         self.assertEqual((checked.blind, others), ({"mid_connection": 1}, {"tls": 1}))

@@ -6,9 +6,9 @@ extension CaptureFacts {
         [
             "frames": JSON(frames), "connections": JSON(connections),
             "not_judged": .array(blindSpots.map { $0.json($0.kind.rawValue, "connections", $0.sentence) }),
-            "other_servers": .array(
-                otherBlindSpots.map { $0.json($0.kind.rawValue, "connections", $0.sentenceOfOtherServers) }),
-            "skipped": .array(skippedFrames.map { $0.json($0.kind.name, "frames", $0.sentence) }),
+            "skipped_connections": .array(
+                skippedConnections.map { ["reason": JSON($0), "connections": JSON($1), "message": JSON($2)] }),
+            "skipped_frames": .array(skippedFrames.map { $0.json($0.kind.name, "frames", $0.sentence) }),
             "clock_steps": .array(clockSteps.map { $0.json($0.kind.rawValue, "frames", $0.sentence) }),
             "damage": damage.map { JSON($0) } ?? .null,
         ]

@@ -84,7 +84,8 @@ enum CheckCommand {
             case (0, nil):
                 Terminal.warn("the key log '\(path)' has no secrets of TLS 1.2 or 1.3")
             case (_, let first?):
-                Terminal.warn("the key log '\(path)' has \(badLines.count.of("malformed line")), the first at line \(first)")
+                Terminal.warn(
+                    "the key log '\(path)' has \(badLines.count.of("malformed line")), the first at line \(first)")
             case (_, nil):
                 break
             }

@@ -30,5 +30,6 @@ squall_gzip_state squall_verify_gzip(squall_unzipped file) {
     while (gzread(file.source, rest, sizeof rest) > 0) {}
     int status = Z_OK;
     gzerror(file.source, &status);
-    return status == Z_DATA_ERROR ? SQUALL_GZIP_CORRUPT : status == Z_BUF_ERROR ? SQUALL_GZIP_CUT_SHORT : SQUALL_GZIP_SOUND;
+    if (status == Z_DATA_ERROR) return SQUALL_GZIP_CORRUPT;
+    return status == Z_BUF_ERROR ? SQUALL_GZIP_CUT_SHORT : SQUALL_GZIP_SOUND;
 }

@@ -123,6 +123,10 @@ package struct CaptureFacts: Sendable {
     package var blindSpots: [Tally<BlindSpot>] = []
     /// Of connections to other servers, which may have nothing to do with the protocol.
     package var otherBlindSpots: [Tally<BlindSpot>] = []
+    /// Those that were read, and found to be another application's.
+    package var foreignConnections: Int = 0
+    /// Those that the capture shows a second time, with translated addresses.
+    package var translatedCopies: Int = 0
     /// Why the file could not be read to its end.
     package var damage: String?
     /// Only of the violations that are kept as examples, and of their messages.
@@ -130,17 +134,28 @@ package struct CaptureFacts: Sendable {
 
     package init() {}
 
+    /// Those whose absence takes nothing from the verdicts.
+    package var skippedConnections: [(reason: String, count: Int, sentence: String)] {
+        let unread = otherBlindSpots.map {
+            ($0.kind.rawValue, $0.count, $0.sentence("connection", "to other servers " + $0.kind.reason))
+        }
+        let read = [
+            ("foreign", foreignConnections, "showed no sign of the protocol"),
+            ("translated_copy", translatedCopies, "repeated another, with translated addresses"),
+        ]
+        return read.filter { _, count, _ in count > 0 }.map { ($0, $1, "\($1.of("connection")) \($2)") } + unread
+    }
+
     /// A sentence for each kind of thing that was left out or put right, with a word that says which of those it was.
     package var remarks: [(label: String, text: String)] {
         blindSpots.map { ("unjudged", $0.sentence) }
-            + otherBlindSpots.map { ("skipped", $0.sentenceOfOtherServers) }
+            + skippedConnections.map { ("skipped", $0.sentence) }
             + skippedFrames.map { ("skipped", $0.sentence) } + clockSteps.map { ("clock", $0.sentence) }
     }
 }
 
 extension CaptureFacts.Tally<BlindSpot> {
     package var sentence: String { sentence("connection", kind.reason) }
-    package var sentenceOfOtherServers: String { sentence("connection", "to other servers " + kind.reason) }
 }
 
 extension CaptureFacts.Tally<SkipReason> {

@@ -16,10 +16,17 @@ package struct UnwrappedConnection {
         self.unwrapper = unwrapper
     }
 
-    package mutating func add(_ segment: CapturedSegment, fromClient: Bool, to news: inout [News]) {
-        guard let unwrapper else { return tcp.add(segment, fromClient: fromClient, to: &news) }
+    /// As TCP has it, but never while part of a TLS record is missing. That may hold an answer which cannot be read yet.
+    package func settlement(ofClient isClient: Bool) -> Instant {
+        unwrapper?.isMidRecord(ofClient: isClient) == true ? .never : tcp.settlement(ofClient: isClient)
+    }
+
+    package mutating func settle(client isClient: Bool) { tcp.settle(client: isClient) }
+
+    package mutating func add(_ segment: CapturedSegment, fromClient: Bool, at now: Instant, to news: inout [News]) {
+        guard let unwrapper else { return tcp.add(segment, fromClient: fromClient, at: now, to: &news) }
         var wrapped: [News] = []
-        tcp.add(segment, fromClient: fromClient, to: &wrapped)
+        tcp.add(segment, fromClient: fromClient, at: now, to: &wrapped)
         do {
             for item in wrapped {
                 if case .change(let change, let fromClient) = item {

@@ -37,6 +37,11 @@ package final class Unwrapper {
     /// Whether it passes everything on as it is from now on.
     var isPlain: Bool { if case .plain = state { true } else { false } }
 
+    func isMidRecord(ofClient isClient: Bool) -> Bool {
+        guard case .encrypted(let session, let inner) = state else { return false }
+        return session.isMidRecord(ofClient: isClient) || inner.isMidRecord(ofClient: isClient)
+    }
+
     /// After an error, nothing more can be told of the connection.
     package func add(_ change: StreamChange, fromClient: Bool, to news: inout [News]) throws(BlindSpot) {
         switch (state, change) {

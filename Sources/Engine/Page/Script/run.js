@@ -88,8 +88,9 @@ function warningCards(run) {
   ];
 }
 
-function omissionList({ other_servers: connections = [], skipped = [], clock_steps: steps = [] } = {}) {
-  const items = [...connections, ...skipped, ...steps].map(({ message }) => html("li", message));
+function omissionList(capture) {
+  const entries = ["skipped_connections", "skipped_frames", "clock_steps"].flatMap((key) => capture?.[key] ?? []);
+  const items = entries.map(({ message }) => html("li", message));
   return items.length > 0 && html("ul", items);
 }
 

@@ -40,7 +40,8 @@ package enum MarkdownReport {
 
     private static func omissions(in report: JSON) -> TextTable {
         let kinds: [(key: Bytes, label: String)] = [
-            ("not_judged", "not judged"), ("other_servers", "skipped"), ("skipped", "skipped"), ("clock_steps", "clock"),
+            ("not_judged", "not judged"), ("skipped_connections", "skipped"), ("skipped_frames", "skipped"),
+            ("clock_steps", "clock"),
         ]
         let rows = report["runs"].list.compactMap { $0["capture"] }.flatMap { capture in
             kinds.flatMap { kind in capture[named: kind.key].list.map { [kind.label, $0["message"].words] } }

@@ -64,8 +64,10 @@ package struct Inspection: ~Copyable {
         var breaks = 0
         func noteBreak() {
             breaks = file.breaks
+            switchboard.lastBreak = file.frame
             joins.addBreak(
-                at: file.frame, after: switchboard.now, open: switchboard.lastDoubts, connections: switchboard.connections)
+                at: file.frame, after: switchboard.now, open: switchboard.lastDoubts,
+                connections: switchboard.connections)
         }
         while let segment = file.next() {
             if firstSecrets == nil { firstSecrets = keys.count }
@@ -90,7 +92,9 @@ package struct Inspection: ~Copyable {
             switchboard.blind.add(.unreadable, at: [segment.source, segment.destination], frame: frame)
         }
         // A deadline passes between two frames.
-        for violation in analysis.takeViolations() { docket.add(violation, frame: violation.time < time ? lastFrame : frame) }
+        for violation in analysis.takeViolations() {
+            docket.add(violation, frame: violation.time < time ? lastFrame : frame)
+        }
         lastFrame = frame
         while let doubt = switchboard.doubts.popLast() { docket.add(doubt) }
     }

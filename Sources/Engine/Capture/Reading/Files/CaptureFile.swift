@@ -21,8 +21,12 @@ package final class CaptureFile {
     package init(_ descriptor: Int32, named name: String, keys: KeyLog) throws(FileError) {
         unzipped = squall_open_unzipped(descriptor)
         guard let stream = unzipped.stream else { throw FileError(cannot: "read", name, because: "there is no memory") }
+        let isPcapng = ungetc(fgetc(stream), stream) == PcapngReader.firstByte
+        if ferror(stream) != 0, let flaw = squall_verify_gzip(unzipped).flaw {
+            fclose(stream)
+            throw FileError(cannot: "read", name, because: flaw)
+        }
         do {
-            let isPcapng = ungetc(fgetc(stream), stream) == PcapngReader.firstByte
             reader = try isPcapng ? PcapngReader(stream, keys: keys) : PcapReader(stream)
         } catch {
             throw FileError(cannot: "read", name, because: "it is no pcap or pcapng file (\(error.reason))")
@@ -81,13 +85,17 @@ package final class CaptureFile {
 
     private func noteDamage(_ error: FormatError) {
         let gzip = squall_verify_gzip(unzipped)
-        let reason =
-            switch gzip {
-            case SQUALL_GZIP_CORRUPT: "the gzip data is corrupt"
-            case SQUALL_GZIP_CUT_SHORT: "the gzip data is cut short"
-            default: error.reason
-            }
         isCorrupt = gzip == SQUALL_GZIP_CORRUPT
-        facts.damage = "frame \(frame + 1) cannot be read: \(reason)"
+        facts.damage = "frame \(frame + 1) cannot be read: \(gzip.flaw ?? error.reason)"
+    }
+}
+
+extension squall_gzip_state {
+    fileprivate var flaw: String? {
+        switch self {
+        case SQUALL_GZIP_CORRUPT: "the gzip data is corrupt"
+        case SQUALL_GZIP_CUT_SHORT: "the gzip data is cut short"
+        default: nil
+        }
     }
 }

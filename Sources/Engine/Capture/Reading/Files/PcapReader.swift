@@ -25,8 +25,9 @@ final class PcapReader: FrameReader {
         let status = pcap_next_ex(handle, &header, &data)
         guard status != PCAP_ERROR_BREAK else { return nil }
         guard status == 1, let header = header?.pointee else { throw FormatError(String(cString: pcap_geterr(handle))) }
-        // At the precision that was asked for, `tv_usec` holds nanoseconds.
-        let nanoseconds = Int128(header.ts.tv_sec) * 1_000_000_000 + Int128(header.ts.tv_usec)
+        // libpcap reads a time after 2038 as negative, and was asked for nanoseconds in `tv_usec`.
+        let nanoseconds =
+            Int128(UInt32(truncatingIfNeeded: header.ts.tv_sec)) * 1_000_000_000 + Int128(header.ts.tv_usec)
         let bytes = UnsafeBufferPointer(start: data, count: Int(header.caplen))
         return CapturedFrame(bytes.span, length: Int(header.len), on: link, at: Timestamp(nanoseconds, interface: 0))
     }

@@ -47,6 +47,11 @@ final class TLSSession {
 
     init(keys: KeyLog) { self.keys = keys }
 
+    func isMidRecord(ofClient isClient: Bool) -> Bool {
+        let side = isClient ? client : server
+        return !side.input.isEmpty && !side.hasClosed
+    }
+
     func add(_ change: StreamChange, fromClient: Bool, to news: inout [News]) throws(BlindSpot) {
         let side = fromClient ? client : server
         switch change {
@@ -59,8 +64,8 @@ final class TLSSession {
             while !side.hasClosed, let record = try TLSRecord(from: &side.input) {
                 try receive(record, from: side, &news)
             }
-        case .settled where !side.input.isEmpty && !side.hasClosed:
-            // The record that has begun may hold an answer, which nobody can read yet.
+        case .drained where isMidRecord(ofClient: fromClient):
+            // The rest of the record has been written too.
             break
         default:
             news.append(.change(change, fromClient: fromClient))
