@@ -83,7 +83,8 @@ extension TLSScript {
             server(.record, 22, "\(serverHello(suite, field(16, "\0\u{9}\u{8}http/1.1")))\(message(14))"),
             client(.record, 20, Bytes([1])), client(.master, 22, message(20)),
             server(.record, 22, message(4, "life\(vector("ticket"))")), server(.record, 20, Bytes([1])),
-            server(.master, 22, message(20)), client(.master, 23, request), server(.master, 23, response),
+            server(.master, 22, message(20)), client(.master, 23, Bytes()), client(.master, 23, request),
+            server(.master, 23, response),
             server(.master, 21, Bytes([1, 0])),
         ]
     }

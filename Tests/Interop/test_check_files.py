@@ -44,7 +44,11 @@ def moved(packets, *steps):
 
 
 def ip(protocol, payload, flags=0):
-    return struct.pack("!BBHHHBBH", 0x45, 0, 20 + len(payload), 0, flags, 64, protocol, 0) + b"\xc0\0\2\1\xc0\0\2\2" + payload
+    return (
+        struct.pack("!BBHHHBBH", 0x45, 0, 20 + len(payload), 0, flags, 64, protocol, 0)
+        + b"\xc0\0\2\1\xc0\0\2\2"
+        + payload
+    )
 
 
 def udp(port, payload):
@@ -89,13 +93,19 @@ class FormatTests(FileCase):
             (">", 9, 10**9, 1_700_000_000, FAULTY[5:]),
         ]:
             stamped = [((time - offset * SECOND) * ticks // SECOND, data) for time, data in moved(packets)]
-            data += pcapng_section(order) + pcapng_interface(BLUETOOTH, order=order) + pcapng_block(99, "I", 0, order=order)
-            data += pcapng_interface(resolution=resolution, offset=offset, order=order) + pcapng_packets(stamped, 1, order)
+            data += (
+                pcapng_section(order) + pcapng_interface(BLUETOOTH, order=order) + pcapng_block(99, "I", 0, order=order)
+            )
+            data += pcapng_interface(resolution=resolution, offset=offset, order=order) + pcapng_packets(
+                stamped, 1, order
+            )
         self.assertEqual(tally(self.assert_as_tshark(self.saved(data)), "clock_steps"), {})
 
     def test_packets_without_timestamps(self):
         blocks = b"".join(pcapng_block(3, "I", len(data), data=data) for _, data in FAULTY)
-        self.assertEqual(self.check(self.saved(pcapng_section() + pcapng_interface() + blocks)).having("broken"), {TWICE})
+        self.assertEqual(
+            self.check(self.saved(pcapng_section() + pcapng_interface() + blocks)).having("broken"), {TWICE}
+        )
 
     def test_tunnels(self):
         vxlan = b"\x08\0\0\0\0\0\1\0" + IP_IN_ETHERNET
@@ -112,7 +122,9 @@ class FormatTests(FileCase):
 
     def test_skipped_frames_are_counted_by_kind(self):
         others = [udp(53, bytes(20)), ip(1, bytes(8)), ip(6, bytes(40), flags=0x2000), ip(6, bytes(4))]
-        frames = [IP_IN_ETHERNET + data for data in others + [data for _, data in SOUND]] + [bytes(12) + b"\x08\6" + bytes(28)]
+        frames = [IP_IN_ETHERNET + data for data in others + [data for _, data in SOUND]] + [
+            bytes(12) + b"\x08\6" + bytes(28)
+        ]
         checked = self.check(self.saved(pcap(list(enumerate(frames)), ETHERNET)))
         kinds = {"not_tcp": 2, "fragment": 1, "bad_header": 1, "not_ip": 1}
         self.assertEqual((checked.status, tally(checked, "skipped_frames")), (0, kinds))
@@ -153,7 +165,9 @@ class ClockTests(FileCase):
     def test_two_runs_joined_have_the_verdicts_of_each(self):
         # Squall gives the connections of both runs the same addresses and sequence numbers.
         for protocol, name in zip(PROTOCOLS[:2], ["members", "Guide/rpc"]):
-            outs = [self.judge("run", SCENARIOS / protocol / f"{name}.yaml", "--pcap", "--seed", seed)[1] for seed in (1, 2)]
+            outs = [
+                self.judge("run", SCENARIOS / protocol / f"{name}.yaml", "--pcap", "--seed", seed)[1] for seed in (1, 2)
+            ]
             runs = [next(out.glob("*/capture.pcap")) for out in outs]
             apart = sum(self.check(run, protocol=protocol).run["capture"]["connections"] for run in runs)
             checked = self.check(self.merge(*(run.read_bytes() for run in runs), options=["-a"]), protocol=protocol)
@@ -223,4 +237,6 @@ class ReportTests(FileCase):
         checked = self.check(self.saved(data))
         self.assertEqual((checked.status, checked.run["status"], checked.having("broken")), (2, "failed", set()))
         self.assertIn("the gzip data is corrupt", checked.run["capture"]["damage"])
-        self.assertIn("the gzip data is corrupt", self.check(self.saved(gzip.compress(pcap(SOUND))[:-8] + bytes(8))).output)
+        self.assertIn(
+            "the gzip data is corrupt", self.check(self.saved(gzip.compress(pcap(SOUND))[:-8] + bytes(8))).output
+        )

@@ -243,7 +243,9 @@ class ProxyTests(TLSCase):
 
     def test_nothing_is_convicted_after_a_refusal(self):
         request, answer = self.refusal(403)
-        checked = self.check(self.capture(OPENING, self.refusal(407) + FAULTY, [request, FAULTY[0], answer, *FAULTY[2:]]))
+        checked = self.check(
+            self.capture(OPENING, self.refusal(407) + FAULTY, [request, FAULTY[0], answer, *FAULTY[2:]])
+        )
         self.assertEqual((checked.status, checked.run["capture"]["connections"], checked.blind), (0, 1, {}))
 
     def test_the_target_tells_servers_apart(self):

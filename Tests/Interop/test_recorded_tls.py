@@ -51,7 +51,9 @@ class RecordedTLSTests(CaptureCase):
             options = ["-o", f"tls.keylog_file:{log}", "-d", f"tcp.port=={port},tls", "-d", f"tls.port=={port},http"]
             fields = ["websocket.opcode", "http.request.method", "http.response.code"]
             rows = self.rows(capture, "tls && (http || websocket)", *fields, options=options)
-            opcodes, requests, responses = ([item for cell in cells for item in cell.split(",") if item] for cells in zip(*rows))
+            opcodes, requests, responses = (
+                [item for cell in cells for item in cell.split(",") if item] for cells in zip(*rows)
+            )
             counts = {rule["id"]: rule["exercised"] for rule in checked.run["rules"]}
             self.assertGreater(len(opcodes), 80)
             self.assertEqual(counts["websocket.frame.masking"], len(opcodes))
