@@ -49,7 +49,7 @@ let package = Package(
         module("SquallSimulator", at: "Engine/Simulator", imports: ["SquallCore"]),
         module("SquallScenario", at: "Engine/Scenario", imports: ["SquallCore", "SquallWire", "CYAML"]),
         module("SquallAnalysis", at: "Engine/Analysis", imports: ["SquallCore", "SquallWire"]),
-        module("SquallCapture", at: "Engine/Capture", imports: ["SquallCore", "CPcap", "CUnzip"]),
+        module("SquallCapture", at: "Engine/Capture", imports: ["SquallCore", "SquallWire", "CPcap", "CUnzip"]),
         .target(name: "CPage", path: "Sources/Engine/Page", exclude: ["Script", "Styles"]),
         module("SquallReport", at: "Engine/Report", imports: ["SquallCore", "SquallWire", "CPage"]),
 
@@ -77,8 +77,8 @@ let package = Package(
         module(
             "SquallCommands", at: "Product/Commands",
             imports: [
-                "SquallCore", "SquallWire", "SquallScenario", "SquallReport", "SquallBridge", "SquallKit", "CWireshark",
-                "CStarters",
+                "SquallCore", "SquallWire", "SquallScenario", "SquallCapture", "SquallReport", "SquallBridge",
+                "SquallKit", "CWireshark", "CStarters",
             ]),
         .executableTarget(
             name: "squall", dependencies: ["SquallKit", "SquallCommands", "CCounting"], path: "Sources/Product/squall"),

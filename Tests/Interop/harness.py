@@ -105,11 +105,11 @@ class Case(unittest.TestCase):
             scenario = self.write(folder / "served.yaml", f"protocol: {self.protocol}\n{scenario}")
         return self.squall("serve", scenario, "--listen", "hub=0", *arguments)
 
-    def make_certificate(self):
-        """Returns the files of a certificate for localhost, and of its key."""
+    def make_certificate(self, name="DNS:localhost"):
+        """Returns the files of a certificate for this name, and of its key."""
         certificate, key = self.folder / "cert.pem", self.folder / "key.pem"
         command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "1", "-subj", "/CN=squall"]
-        names = ["-addext", "subjectAltName=DNS:localhost", "-out", certificate, "-keyout", key]
+        names = ["-addext", f"subjectAltName={name}", "-out", certificate, "-keyout", key]
         subprocess.run(command + names, capture_output=True, check=True)
         return certificate, key
 

@@ -82,11 +82,3 @@ class UnreadTests(CaptureCase):
             (socket("own", 7, "Sec-WebSocket-Extensions: x-unknown") + NONSENSE, "unreadable"),
         ]:
             self.assertEqual(self.check(self.capture(segments)).blind, {reason: 1})
-
-    def test_a_clock_that_jumps_is_damage(self):
-        packets = conversations([socket() + join()])
-        for first, rest, words in [(60, 0, "reordercap"), (0, 1_700_000_000, "ten years")]:
-            moved = [(time + 10**9 * (first if at < 5 else rest), data) for at, (time, data) in enumerate(packets)]
-            checked = self.check_packets(moved)
-            self.assertEqual(checked.status, 2)
-            self.assertRegex(checked.output, f"frame 6 .*{words}")

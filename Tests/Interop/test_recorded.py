@@ -1,54 +1,27 @@
 """The vendors' SDKs as tcpdump records them on loopback, whole and after editcap."""
 
 import os
-import signal
-import socket
 import subprocess
 import sys
 import unittest
 from pathlib import Path
 
 from captures import FLAWED, CaptureCase
-from harness import HOST, PROJECT, until
+from harness import HOST, PROJECT
 
 HERE = Path(__file__).parent
-LAST = b"GET /the-end HTTP/1.1\r\nHost: hub\r\n\r\n"
 
 
 @unittest.skipUnless(os.geteuid() == 0, "tcpdump needs root")
 class RecordedTests(CaptureCase):
     def record(self, scenario, driver):
         """`driver` gives the command for a port. Returns the rules that were broken live, and both captures."""
-        squall, dumps = self.serve(scenario), {}
-        for interface in ("lo", "any"):
-            capture, log = self.folder / f"{interface}.pcap", self.folder / f"{interface}.log"
-            command = [
-                "tcpdump",
-                "-i",
-                interface,
-                "-B",
-                "32768",
-                "-U",
-                "-w",
-                "-",
-                f"host {HOST} and tcp port {squall.port}",
-            ]
-            with capture.open("wb") as output, log.open("w") as errors:
-                dumps[capture] = subprocess.Popen(command, stdout=output, stderr=errors)
-            self.addCleanup(dumps[capture].wait)
-            self.addCleanup(dumps[capture].kill)
-            until(lambda log=log: "listening on" in log.read_text(), "start of tcpdump")
-        result = subprocess.run(driver(str(squall.port)), capture_output=True, text=True, check=False)
+        squall = self.serve(scenario)
+        with self.recording(squall.port, "lo") as loopback, self.recording(squall.port, "any") as cooked:
+            result = subprocess.run(driver(str(squall.port)), capture_output=True, text=True, check=False)
         self.assertIn("passed, 0 failed", result.stdout)
-        # The kernel hands packets over in batches, and this one comes after all others.
-        with socket.create_connection((HOST, squall.port)) as last:
-            last.sendall(LAST)
-        for capture, dump in dumps.items():
-            until(lambda capture=capture: LAST in capture.read_bytes(), "last packet")
-            dump.send_signal(signal.SIGINT)
-            dump.wait()
         squall.interrupt()
-        return squall.broken, list(dumps)
+        return squall.broken, [loopback, cooked]
 
     def examine(self, broken, captures, secrets, types):
         edited = self.folder / "edited"

@@ -13,6 +13,8 @@ struct Switchboard {
     var sightings: [Docket.Sighting] = []
     var doubts: [Docket.Doubt] = []
     var blind: BlindLog = BlindLog()
+    /// The first frame after the timestamps last broke off, where another capture may have begun.
+    var lastBreak: Int = 0
     private(set) var cast: Cast
     private(set) var connections: Int = 0
     /// Connections of other applications, and second sights of one through address translation.
@@ -20,6 +22,7 @@ struct Switchboard {
     /// The time of the latest records. Frames that were held back are passed on late, each at an instant of its own.
     private(set) var now: Instant = .start
     private let evidence: Evidence
+    private let keys: KeyLog
     private var tracked: [Ends: TrackedConnection] = [:]
     /// Connections whose further packets are of no interest. The older half is forgotten when the newer is full.
     private var ignored: (newer: Set<Ends>, older: Set<Ends>) = ([], [])
@@ -28,9 +31,10 @@ struct Switchboard {
     private var news: [ReassembledConnection.News] = []
     private var lastSweep: Instant = .start
 
-    init(_ cast: Cast, _ evidence: Evidence) {
+    init(_ cast: Cast, _ evidence: Evidence, keys: KeyLog) {
         self.cast = cast
         self.evidence = evidence
+        self.keys = keys
     }
 
     mutating func add(_ segment: CapturedSegment, frame: Int, at time: Instant) {
@@ -41,12 +45,13 @@ struct Switchboard {
         guard let connection = connection(of: segment, frame: frame) else {
             guard segment.hasData, !isIgnored(forward), !isIgnored(forward.reversed) else { return }
             // Nothing tells which end is the server.
-            blind.add(.midConnection, at: [segment.source, segment.destination], frame: frame)
+            let needsKeys = keys.isEmpty && segment.payload.isTLS
+            blind.add(needsKeys ? .tls : .midConnection, at: [segment.source, segment.destination], frame: frame)
             return ignore(forward)
         }
         connection.lastSeen = (frame, now)
         news.removeAll(keepingCapacity: true)
-        connection.tcp.add(segment, fromClient: connection.ends == forward, at: now, to: &news)
+        connection.streams.add(segment, fromClient: connection.ends == forward, at: now, to: &news)
         for item in news {
             switch item {
             case .change(let change, let fromClient):
@@ -59,20 +64,20 @@ struct Switchboard {
             case .stalled(let isClient):
                 if let doubt = connection.doubt(aboutClient: isClient) { doubts.append(doubt) }
             case .blind(let spot):
-                blind.add(spot, at: [connection.ends.server], frame: frame)
+                blind.add(spot, at: [connection.server], frame: frame)
                 if spot == .gap { doubts += connection.doubts }
                 connection.recognizer = nil
                 return close(connection, silently: true)
             }
         }
-        if connection.tcp.isOver { close(connection, silently: false) } else { scheduleLook(at: connection) }
+        if connection.streams.tcp.isOver { close(connection, silently: false) } else { scheduleLook(at: connection) }
     }
 
     /// The capture has ended, and with it any chance that a hole is filled.
     mutating func finish(at end: Instant) {
         settle(upTo: end)
-        for connection in connections(where: \.tcp.hasHole) {
-            blind.add(.gap, at: [connection.ends.server], frame: connection.lastSeen.frame)
+        for connection in connections(where: \.streams.tcp.hasHole) {
+            blind.add(.gap, at: [connection.server], frame: connection.lastSeen.frame)
         }
         skipped.foreign += tracked.values.count { $0.recognizer != nil }
     }
@@ -84,11 +89,14 @@ struct Switchboard {
     private mutating func connection(of segment: CapturedSegment, frame: Int) -> TrackedConnection? {
         let forward = Ends(client: segment.source, server: segment.destination)
         if let known = tracked[forward] ?? tracked[forward.reversed] {
-            guard known.tcp.isReplaced(by: segment) else { return known }
+            let isOfOtherCapture = segment.isOpening && known.lastSeen.frame < lastBreak
+            guard isOfOtherCapture || known.streams.tcp.isReplaced(by: segment) else { return known }
             close(known, silently: true)
         }
         guard let tcp = ReassembledConnection(opening: segment) else { return nil }
-        let connection = TrackedConnection(forward, tcp, firstFrame: frame)
+        // A script may send any bytes, and the scenario's server takes them as they are.
+        let unwrapper = cast.isOfScenario && keys.isEmpty ? nil : Unwrapper(keys: keys)
+        let connection = TrackedConnection(forward, UnwrappedConnection(tcp, through: unwrapper), firstFrame: frame)
         tracked[forward] = connection
         return connection
     }
@@ -99,7 +107,7 @@ struct Switchboard {
         if connection.recognizer == nil {
             guard case .data(let bytes) = change.change, !bytes.isEmpty else { return true }
             let identity = TranslatedCopies.Identity(
-                initialSequences: connection.tcp.initialSequences, firstBytes: Fingerprint(bytes.span))
+                initialSequences: connection.streams.tcp.initialSequences, firstBytes: Fingerprint(bytes.span))
             guard
                 !copies.isCopy(
                     identity, from: ends.client, to: ends.server, opened: connection.firstFrame, frame: change.frame)
@@ -114,20 +122,21 @@ struct Switchboard {
             cast.isOfScenario
             ? change.fromClient ? .own : .foreign
             : connection.recognizer?.add(
-                change.change, fromClient: change.fromClient, isKnownServer: cast.servers.contains(ends.server))
+                change.change, fromClient: change.fromClient, isKnownServer: cast.servers.contains(connection.server))
         if recognition == .skipped { connection.held = [] }
         return recognition == .own ? admit(connection, at: change.frame) : recognition != .foreign
     }
 
     /// Returns false if there is no node for one of its ends.
     private mutating func admit(_ connection: TrackedConnection, at frame: Int) -> Bool {
-        guard let flow = cast.flow(from: connection.ends.client, to: connection.ends.server) else {
+        guard let flow = cast.flow(from: connection.ends.client, to: connection.server) else {
             guard !cast.isOfScenario else { return false }
-            blind.add(.tooManyHosts, at: [connection.ends.server], frame: frame)
+            blind.add(.tooManyHosts, at: [connection.server], frame: frame)
             connection.recognizer = nil
             return false
         }
         connections += 1
+        if connection.server != connection.ends.server { blind.proxies.insert(connection.ends.server) }
         connection.flow = flow
         connection.recognizer = nil
         emit(.opened, on: flow)
@@ -156,7 +165,7 @@ struct Switchboard {
 
     private mutating func scheduleLook(at connection: TrackedConnection) {
         guard connection.flow != nil else { return }
-        let due = min(connection.tcp.settlement(ofClient: true), connection.tcp.settlement(ofClient: false))
+        let due = min(connection.streams.settlement(ofClient: true), connection.streams.settlement(ofClient: false))
         guard due < connection.nextLook else { return }
         connection.nextLook = due
         looks.add(connection.ends, at: due)
@@ -169,9 +178,9 @@ struct Switchboard {
             guard let connection = tracked[ends], connection.nextLook == place.time, let flow = connection.flow else {
                 continue
             }
-            for isClient in [true, false] where connection.tcp.settlement(ofClient: isClient) <= place.time {
+            for isClient in [true, false] where connection.streams.settlement(ofClient: isClient) <= place.time {
                 now = max(place.time, now)
-                connection.tcp.settle(client: isClient)
+                connection.streams.settle(client: isClient)
                 emit(.settled, on: isClient ? flow : flow.reversed)
             }
             connection.nextLook = .never
@@ -181,7 +190,8 @@ struct Switchboard {
 
     private mutating func sweep() {
         lastSweep = now
-        for connection in connections(where: { !$0.tcp.isEstablished && now - $0.lastSeen.time > Self.patience }) {
+        for connection in connections(where: { !$0.streams.tcp.isEstablished && now - $0.lastSeen.time > Self.patience }
+        ) {
             close(connection, silently: true)
         }
     }

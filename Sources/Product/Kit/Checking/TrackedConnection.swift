@@ -20,7 +20,7 @@ final class TrackedConnection {
 
     let ends: Ends
     let firstFrame: Int
-    var tcp: ReassembledConnection
+    var streams: UnwrappedConnection
     /// Nil until it is known to be the protocol's.
     var flow: Flow?
     /// Nil before the client's first bytes, and once there is a flow.
@@ -33,11 +33,14 @@ final class TrackedConnection {
     /// When each side's stream last grew.
     var heard: (client: Instant, server: Instant) = (.start, .start)
 
-    init(_ ends: Ends, _ tcp: ReassembledConnection, firstFrame: Int) {
+    init(_ ends: Ends, _ streams: UnwrappedConnection, firstFrame: Int) {
         self.ends = ends
-        self.tcp = tcp
+        self.streams = streams
         self.firstFrame = firstFrame
     }
+
+    /// A tunnel's target, and not its proxy, tells servers apart.
+    var server: SocketAddress { streams.target ?? ends.server }
 
     var doubts: [Docket.Doubt] { [true, false].compactMap(doubt) }
 
