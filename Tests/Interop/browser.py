@@ -1,4 +1,4 @@
-"""Drives headless Chromium by its DevTools protocol, over a pair of pipes. It can reach no host."""
+"""Drives headless Chromium by its DevTools protocol, over a pair of pipes. It can reach no host but loopback."""
 
 import base64
 import json
@@ -20,7 +20,8 @@ FLAGS = [
     "--hide-scrollbars",
     "--no-first-run",
     "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    # Pages of elsewhere.test come from loopback too, but their origin does not say so.
+    "--host-resolver-rules=MAP elsewhere.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
     # Its sandbox refuses to start as root, as in a container. It opens only pages that the tests made.
     *(["--no-sandbox"] if os.geteuid() == 0 else []),
 ]
@@ -75,8 +76,11 @@ class Browser:
     def open(self, path, width=1200, scheme="light"):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False)
         self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        self.visit(path.as_uri())
+
+    def visit(self, url):
         self.events.clear()
-        self.call("Page.navigate", url=path.as_uri())
+        self.call("Page.navigate", url=url)
         while not self.heard("Page.loadEventFired"):
             self.events.append(self.receive())
         self.evaluate(SETTLED)

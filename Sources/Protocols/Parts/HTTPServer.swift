@@ -9,11 +9,14 @@ package struct HTTPServer {
     private let bodyLimit: ByteCount
     /// How long a connection may go without a whole request.
     package let idleTimeout: Interval
+    /// Nil for a server that is not meant for pages.
+    private let cors: CORSPolicy?
     private var connections: NumberMap<HTTPDecoder<HTTPRequest>> = NumberMap()
 
-    package init(bodyLimit: ByteCount, idleTimeout: Interval = .seconds(75)) {
+    package init(bodyLimit: ByteCount, idleTimeout: Interval = .seconds(75), cors: CORSPolicy? = nil) {
         self.bodyLimit = bodyLimit
         self.idleTimeout = idleTimeout
+        self.cors = cors
     }
 
     /// Accepts connections on the ports that all servers have.
@@ -52,6 +55,16 @@ package struct HTTPServer {
     package mutating func nextRequest(
         on stream: StreamID, oversized: (HTTPRequest) -> HTTPResponse? = { _ in nil }, _ context: inout Context
     ) -> HTTPRequest? {
+        while let request = decodeRequest(on: stream, oversized: oversized, &context) {
+            guard let response = cors?.intercept(request) else { return request }
+            respond(to: request, with: response, on: stream, &context)
+        }
+        return nil
+    }
+
+    private mutating func decodeRequest(
+        on stream: StreamID, oversized: (HTTPRequest) -> HTTPResponse?, _ context: inout Context
+    ) -> HTTPRequest? {
         do {
             return try connections.update(stream.key) { decoder throws(HTTPError) in
                 if let request = try decoder.next() { return request }
@@ -71,9 +84,19 @@ package struct HTTPServer {
     package mutating func respond(
         to request: HTTPRequest, with response: HTTPResponse, on stream: StreamID, _ context: inout Context
     ) {
+        var response = response
+        cors?.addHeaders(to: &response, for: request)
         let bytes = response.encoded()
         let isHead = request.method.span.equals("HEAD")
         finish(request, with: isHead ? bytes.slice(0..<bytes.count - response.body.count) : bytes, on: stream, &context)
+    }
+
+    /// Sends the head of an answer whose body follows in chunks.
+    package func begin(_ response: HTTPResponse, to request: HTTPRequest, on stream: StreamID, _ context: inout Context)
+    {
+        var response = response
+        cors?.addHeaders(to: &response, for: request)
+        context.send(response.encodedHead(), on: stream)
     }
 
     /// Sends the last bytes of an answer.
@@ -107,6 +130,7 @@ package struct HTTPServer {
 
     private func refuse(with response: HTTPResponse, on stream: StreamID, _ context: inout Context) {
         var response = response
+        if let request = connections[stream.key]?.head { cors?.addHeaders(to: &response, for: request) }
         response.headers.add("Connection", "close")
         context.send(response.encoded(), on: stream)
     }

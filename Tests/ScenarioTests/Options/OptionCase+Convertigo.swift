@@ -79,7 +79,7 @@ extension OptionCase {
             OptionCase(.changes, "app.replication_timeout = 1s", sync, frozen("hub", from: "3s")),
             OptionCase(.changes, "app.retries = 0", once),
             OptionCase(.changes, "app.revs_limit = 1", sync, appEdits),
-        ].on(
+        ].appending(allowedOrigins(of: "hub")).on(
             """
             protocol: convertigo
             duration: 15s

@@ -117,7 +117,7 @@ extension OptionCase {
             OptionCase(.changes, "api.rpc.s.f.message = x", "api.rpc.s.f.exception = X"),
             OptionCase(.changes, "api.rpc.s.f.silent = true"),
             OptionCase(.changes, "api.rpc.s.f.tracker = true"),
-        ].on(
+        ].appending(allowedOrigins(of: "hub")).on(
             """
             protocol: databridges
             duration: 15s

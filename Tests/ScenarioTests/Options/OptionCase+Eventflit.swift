@@ -126,7 +126,7 @@ extension OptionCase {
             OptionCase(.idle, "probe.app_id = 2", script),
             OptionCase(.changes, "probe.key = other", script),
             OptionCase(.changes, "probe.secret = other", script),
-        ].on(
+        ].appending(allowedOrigins(of: "api")).on(
             """
             protocol: eventflit
             duration: 20s

@@ -101,7 +101,7 @@ extension OptionCase {
                 .changes, "hub.entitlement_rules.t.all = /a", ruled, "hub.entitlement_rules.t = {}",
                 "app.entitlement_token = t"),
             OptionCase(.changes, "app.jwt.all = /b", signed, permitted),
-        ].on(
+        ].appending(allowedOrigins(of: "hub")).on(
             """
             protocol: migratorydata
             duration: 12s

@@ -51,6 +51,8 @@ struct OptionCase: Sendable, CustomTestStringConvertible {
 }
 
 extension [OptionCase] {
+    func appending(_ others: [OptionCase]) -> [OptionCase] { self + others }
+
     /// The same cases, each with this part of a scenario under its own.
     func on(_ base: String) -> [OptionCase] {
         map { original in
@@ -65,6 +67,20 @@ extension OptionCase {
     /// Several dial the node at once while it is frozen, which fills a short accept queue.
     static func frozen(_ node: String, from start: String = "0s") -> String {
         "timeline: [{at: \(start), who: \(node), do: freeze, for: 2s}]"
+    }
+
+    /// A page that is not on loopback asks the node whether it may call.
+    static func allowedOrigins(of node: String) -> [OptionCase] {
+        let preflight = """
+            nodes: {page: {role: peer}}
+            timeline:
+              - {at: 5s, who: page, do: request, to: \(node), method: OPTIONS, path: /,
+                 headers: {Origin: "https://app.example", Access-Control-Request-Method: POST}}
+            """
+        return [
+            OptionCase(.changes, #"\#(node).allowed_origins = "https://app.example""#, preflight),
+            OptionCase(.refused, "\(node).allowed_origins = app.example"),
+        ]
     }
 
     static func crashed(_ node: String, at start: String, for time: String) -> String {

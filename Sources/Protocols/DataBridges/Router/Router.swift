@@ -45,7 +45,7 @@ struct Router: Machine {
     private(set) var sessions: NumberMap<Session> = NumberMap()
     private(set) var sessionsByID: [Bytes: Session] = [:]
 
-    private var http: HTTPServer = HTTPServer(bodyLimit: .kibibytes(64))
+    private var http: HTTPServer
     private var closing: ClosingSockets = ClosingSockets()
     private var buffers: SendBuffers
     private var clients: Int = 0
@@ -55,6 +55,7 @@ struct Router: Machine {
 
     init(_ settings: Settings) {
         (options, durable, buffers) = (RouterOptions(settings), Keyring(settings), SendBuffers(settings))
+        http = HTTPServer(bodyLimit: .kibibytes(64), cors: CORSPolicy(settings))
     }
 
     mutating func perform(_ command: Command, _ context: inout Context) {

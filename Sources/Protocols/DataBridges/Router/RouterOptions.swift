@@ -32,7 +32,7 @@ final class RouterOptions {
             calleeQueue.field, functionQueue.field, callerQueue.field, socketRate.field, rate.field, pingInterval.field,
             pingTimeout.field,
             nameLimit.field, messageLimit.field, extraPort.field, CommonOptions.acceptQueue.field,
-            CommonOptions.maxConnections.field,
+            CommonOptions.maxConnections.field, CORSPolicy.option.field,
         ] + SendBuffers.fields
 
     let calleeQueue: Int

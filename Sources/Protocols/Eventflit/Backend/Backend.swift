@@ -19,7 +19,7 @@ struct Backend: Machine {
     private static var keepAlive: Interval { .seconds(30) }
 
     let options: BackendOptions
-    private var http: HTTPServer = HTTPServer(bodyLimit: .mebibytes(1))
+    private var http: HTTPServer
     /// One for each server, and then one for the push gateway if there is one.
     private var peers: [HTTPClient<Int>] = []
     /// Of the requests to each.
@@ -30,6 +30,7 @@ struct Backend: Machine {
 
     init(_ settings: Settings) {
         options = BackendOptions(settings)
+        http = HTTPServer(bodyLimit: .mebibytes(1), cors: CORSPolicy(settings))
         for node in options.servers + (options.gateway.map { [$0] } ?? []) {
             peers.append(HTTPClient(server: Endpoint(node), timeout: options.requestTimeout, keepAlive: Self.keepAlive))
         }

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallParts
 
 struct BackendOptions {
     private static let servers: Key<[NodeID]> = Key(
@@ -15,7 +16,7 @@ struct BackendOptions {
     static let fields: [Field] =
         Credentials.fields + [
             servers.field, gateways.field, requestTimeout.field, authPath.field, authorization.field, denied.field,
-            CommonOptions.acceptQueue.field,
+            CommonOptions.acceptQueue.field, CORSPolicy.option.field,
         ]
 
     let credentials: Credentials

@@ -42,7 +42,7 @@ final class Member {
 
     init(_ cluster: Cluster, buffers: SendBuffers, _ context: inout Context) {
         (self.cluster, self.buffers, options) = (cluster, buffers, cluster.options)
-        http = HTTPServer(bodyLimit: options.readLimit)
+        http = HTTPServer(bodyLimit: options.readLimit, cors: options.cors)
         galleries = cluster.replicas.map { _ in OrderedTable() }
         produced = Publication.ID(publisher: context.random.integer(below: BinaryReader.numberLimit))
     }

@@ -29,7 +29,7 @@ final class ServerOptions {
     static let fields: [Field] =
         Charter.fields + [cacheCount.field, cacheTime.field] + Entitlement.fields + [
             tokenNotice.field, sizeLimit.field, subjectLimit.field, keepAlive.field, rest.field,
-            CommonOptions.acceptQueue.field, CommonOptions.maxConnections.field,
+            CommonOptions.acceptQueue.field, CommonOptions.maxConnections.field, CORSPolicy.option.field,
         ] + SendBuffers.fields
 
     let charter: Charter
@@ -42,6 +42,7 @@ final class ServerOptions {
     let servesREST: Bool
     let acceptQueue: Int?
     let maxConnections: Int
+    let cors: CORSPolicy
     private let defects: [ServerDefect]
 
     init(_ settings: Settings) {
@@ -52,6 +53,7 @@ final class ServerOptions {
         (keepAlive, tokenNotice) = (settings[Self.keepAlive], settings[Self.tokenNotice])
         (servesREST, acceptQueue) = (settings[Self.rest], settings[CommonOptions.acceptQueue])
         maxConnections = settings[CommonOptions.maxConnections] ?? .max
+        cors = CORSPolicy(settings)
         defects = ServerDefect.chosen(in: settings)
     }
 
