@@ -5,6 +5,7 @@ import functools
 import http.client
 import json
 import os
+import re
 import socket
 import subprocess
 import tempfile
@@ -28,14 +29,19 @@ class Database:
         self.url = f"http://{HOST}:{port}{path}"
 
     def raw(self, method, target="", body=None, headers=None):
-        """Returns the status and the bytes. A body that is not bytes is sent as JSON."""
+        """Returns the status and the bytes."""
+        status, _, data = self.exchange(method, target, body, headers)
+        return status, data
+
+    def exchange(self, method, target="", body=None, headers=None):
+        """Returns the status, the headers and the bytes. A body that is not bytes is sent as JSON."""
         connection = http.client.HTTPConnection(HOST, self.port, timeout=PATIENCE)
         data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         usual = {"Content-Type": "application/json", "Accept": "application/json"}
         try:
             connection.request(method, f"{self.path}/{target}", data, {**usual, **self.headers, **(headers or {})})
             response = connection.getresponse()
-            return response.status, response.read()
+            return response.status, response.headers, response.read()
         finally:
             connection.close()
 
@@ -50,6 +56,17 @@ class Database:
         every, winners = (self.call("GET", "_changes?style=" + style)["results"] for style in ("all_docs", "main_only"))
         winners = {row["id"]: row["changes"][0]["rev"] for row in winners}
         return {row["id"]: (winners.get(row["id"]), sorted(leaf["rev"] for leaf in row["changes"])) for row in every}
+
+
+def comparable(value, name=""):
+    """Without what two sound servers choose differently: the hashes and ids that they make, and how they spell sequences."""
+    if isinstance(value, dict):
+        return {comparable(key): comparable(item, key) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [comparable(item) for item in value]
+    if not isinstance(value, str):
+        return value
+    return int(value.partition("-")[0]) if name.endswith("seq") else re.sub("[0-9a-f]{32}", "*", value)
 
 
 @functools.cache
@@ -93,6 +110,14 @@ class CouchCase(Case):
         """Returns Squall, and its open database."""
         squall = self.serve("nodes:\n  hub: {role: server, options: {databases: {db: {access: open}}}}\n" + more)
         return squall, Database(squall.port, "/convertigo/fullsync/db")
+
+    def pair(self, documents=()):
+        """Returns Squall, its open database, and one in CouchDB. Both have these revisions, in the same order."""
+        (squall, ours), theirs = self.serve_database(), self.create()
+        for side in (ours, theirs):
+            for document in documents:
+                side.call("POST", "_bulk_docs", {"new_edits": False, "docs": [document]})
+        return squall, ours, theirs
 
     def run_against(self, database, steps, count=1, expect=()):
         """Runs `count` clients named app until the first has a reply tagged end. Returns the trace."""

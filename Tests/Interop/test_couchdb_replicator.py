@@ -68,6 +68,7 @@ BEYOND_COUCHDB = [
     related(following(length=3)),
     related(following(length=3, digest="md5-AAAAAAAAAAAAAAAAAAAAAA=="), ("", "PNG")),
     related(following(length=3, encoding="gzip", encoded_length=3), ("", "PNG")),
+    ("PUT", "x/f", b"PNG", {"Content-MD5": "AAAAAAAAAAAAAAAAAAAAAA=="}),
     batch({"_id": "x", "_revisions": {"start": 1, "ids": []}}),
     batch({"_id": "x", "_revisions": {"start": 1, "ids": ["c", "b", "a"]}}),
     ("POST", "_bulk_docs", b'{"docs":[' + b"[" * 100_000, None),

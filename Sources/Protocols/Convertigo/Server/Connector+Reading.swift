@@ -1,9 +1,27 @@
 import SquallCore
 import SquallWire
 
-/// What a replicator reads of a database.
+/// What a client reads of a database.
 extension Connector {
     private static let unreadable: CouchError = .forbidden("You may not read this document.")
+
+    /// It counts only what the user may read. Sizes are those of the leaves' bodies and attachments.
+    func summary(for user: Bytes?) -> HTTPResponse {
+        let trees = database.documents.map(\.tree).filter { shows($0, to: user) }
+        let live = trees.count { $0.current != nil }
+        let size = JSON(
+            trees.flatMap(\.leaves).reduce(0) { $1.attachments.reduce($0 + $1.body.count) { $0 + $1.data.count } })
+        let one = JSON(1)
+        return HTTPResponse(
+            200,
+            json: [
+                "db_name": .string(name), "update_seq": JSON(database.sequence), "instance_start_time": "0",
+                "doc_count": JSON(live), "doc_del_count": JSON(trees.count - live), "purge_seq": JSON(0),
+                "sizes": ["file": size, "external": size, "active": size], "props": [:],
+                "compact_running": .bool(false),
+                "disk_format_version": JSON(8), "cluster": ["q": one, "n": one, "w": one, "r": one],
+            ])
+    }
 
     func checkpoint(_ id: Bytes) throws(CouchError) -> HTTPResponse {
         guard let body = database.locals[id] else { throw .missing }
@@ -25,74 +43,112 @@ extension Connector {
         return HTTPResponse(200, json: .object(entries.compactMap { $0 }))
     }
 
-    func list(_ request: HTTPRequest, for user: Bytes?) throws(CouchError) -> HTTPResponse {
-        let fields = try request.query.fields.map { name, value throws(CouchError) in
-            JSON.Member(name, name.ends(with: "key") || name == "keys" ? try JSON(checking: value) : .string(value))
-        }
-        let body = request.body.isEmpty ? [] : try request.jsonObject().members ?? []
-        let (rows, total) = database.allDocuments(try Query(.object(fields + body))) { shows($0, to: user) }
-        return HTTPResponse(200, json: ["total_rows": JSON(total), "rows": .array(rows)])
+    func list(_ parameters: Parameters, for user: Bytes?) throws(CouchError) -> HTTPResponse {
+        // Keys are ids here, so CouchDB takes a bound's id for its key, unless that is given too.
+        let bounds = JSON(members: [
+            "start_key": parameters.json["startkey_docid"], "end_key": parameters.json["endkey_docid"],
+        ])
+        let others = (parameters.json.members ?? []).filter { !$0.key.ends(with: "_docid") }
+        let query = try Query(.object((bounds.members ?? []) + others))
+        let format = try DocumentFormat(parameters, defects: defects)
+        let page = database.allDocuments(query, layout: format.layout(ofWinnerIn:)) { shows($0, to: user) }
+        let reply = JSON(members: [
+            "total_rows": JSON(page.total), "offset": page.offset.map { JSON($0) } ?? .null,
+            "update_seq": try parameters.isSet("update_seq") ? JSON(database.sequence) : nil, "rows": .array(page.rows),
+        ])
+        return HTTPResponse(200, json: reply)
     }
 
-    func fetch(batch request: HTTPRequest, for user: Bytes?) throws(CouchError) -> HTTPResponse {
-        guard let entries = try request.jsonObject()["docs"]?.elements else {
+    func fetchBatch(_ request: DatabaseRequest) throws(CouchError) -> HTTPResponse {
+        guard let entries = request.parameters.json["docs"]?.elements else {
             throw .badRequest("Missing JSON list of 'docs'.")
         }
-        let query = request.query
+        guard request.http.headers["accept"]?.parts(separatedBy: ",").allSatisfy(\.namesMultipart) != true else {
+            throw CouchError(406, "not_acceptable", "_bulk_get is not served as multipart; accept application/json")
+        }
+        let format = try DocumentFormat(request.parameters, defects: defects)
         let results = entries.map { entry -> Bytes in
             let documents: [Bytes]
             do throws(CouchError) {
-                let id = try Draft.checked(id: entry["id"] ?? .null)
-                let (tree, layout) = (try tree(id, for: user), try layout(query, since: entry["atts_since"]))
-                let revision = try entry["rev"].map { json throws(CouchError) in try Revision(parsing: json.string) }
-                let leaves = revision.map { tree.leaves(for: $0, query) } ?? tree.leaves
-                guard !leaves.isEmpty else { throw .missing }
-                documents = leaves.map { "{\"ok\":\($0.encoded(as: id, layout))}" }
+                documents = try revisions(named: entry, format, for: request.user).map { "{\"ok\":\($0)}" }
             } catch {
-                documents = [
-                    (["error": error.json(id: entry["id"] ?? .null, rev: entry["rev"] ?? "undefined")] as JSON)
-                        .encoded()
-                ]
+                let refusal = error.json(id: entry["id"] ?? .null, rev: entry["rev"] ?? "undefined")
+                documents = ["{\"error\":\(refusal.encoded())}"]
             }
             return "{\"id\":\((entry["id"] ?? .null).encoded()),\"docs\":\(documents.jsonArray)}"
         }
         return HTTPResponse(200, headers: .json, body: "{\"results\":\(results.jsonArray)}")
     }
 
-    func fetch(_ id: Bytes, _ request: HTTPRequest, for user: Bytes?) throws(CouchError) -> HTTPResponse {
-        let (query, tree) = (request.query, try tree(id, for: user))
-        var layout = try layout(query, since: query["atts_since"].map(JSON.init(checking:)))
-        guard let open = query["open_revs"] else {
-            for (name, isDeleted) in [("conflicts", false), ("deleted_conflicts", true)] as [(StaticString, Bool)] {
-                let rivals = tree.rivals(deleted: isDeleted)
-                guard query[name] == "true", !rivals.isEmpty else { continue }
-                layout.further.append(JSON.Member("_\(name.description)", rivals.json))
-            }
-            return HTTPResponse(200, headers: .json, body: try tree.found(query["rev"]).encoded(as: id, layout))
-        }
-        guard open != "all" || !tree.leaves.isEmpty else { throw .missing }
-        let wanted = open == "all" ? tree.leaves.map(\.revision) : try Revision.all(in: JSON(checking: open)).distinct
-        let missing = wanted.filter { tree.leaves(for: $0, query).isEmpty }.map {
+    func fetch(_ request: DatabaseRequest) throws(CouchError) -> HTTPResponse {
+        let id = request.route.id
+        let tree = try tree(id, for: request.user)
+        let format = try DocumentFormat(request.parameters, defects: defects)
+        if let list = request.parameters["open_revs"] { return try fetch(revisions: list, of: tree, format, request) }
+        // CouchDB takes `latest` with one revision to mean the winner.
+        let revision = format.wantsLatest ? nil : request.parameters["rev"]
+        let leaf = try tree.found(revision)
+        let layout =
+            database.document(id).flatMap { revision == nil ? format.layout(ofWinnerIn: $0) : nil } ?? format.layout
+        let whole =
+            request.http.accepts("multipart/related")
+            ? leaf.part(as: id, layout) : Multipart.Part(.json, leaf.encoded(as: id, layout))
+        let response = HTTPResponse(200, headers: whole.headers, body: whole.body)
+        // What tells of the rest of the tree can change while the revision stays the same.
+        return layout.further.isEmpty ? response.tagged(leaf.revision.text, unlessKnownTo: request.http) : response
+    }
+
+    func fetchAttachment(_ request: DatabaseRequest) throws(CouchError) -> HTTPResponse {
+        let file = try tree(request.route.id, for: request.user).found(request.parameters["rev"]).attachment(
+            request.route.attachment)
+        // A browser must not run what a user stored.
+        let headers = HTTPHeaders([
+            "Content-Type": file.contentType, "Content-Security-Policy": "sandbox", "Accept-Ranges": "bytes",
+        ])
+        let tag = file.digest.split(at: "-")?.after ?? file.digest
+        return try HTTPResponse(200, headers: headers, body: file.data).tagged(tag, unlessKnownTo: request.http)
+            .cut(toRangeOf: request.http)
+    }
+
+    private func fetch(
+        revisions list: Bytes, of tree: RevisionTree, _ format: DocumentFormat, _ request: DatabaseRequest
+    )
+        throws(CouchError) -> HTTPResponse
+    {
+        guard list != "all" || !tree.leaves.isEmpty else { throw .missing }
+        let wanted = list == "all" ? tree.leaves.map(\.revision) : try Revision.all(in: JSON(checking: list)).distinct
+        let missing = wanted.filter { format.contents(of: $0, in: tree).isEmpty }.map {
             (["missing": $0.json] as JSON).encoded()
         }
-        let found = tree.leaves.filter { leaf in wanted.contains { tree.leaves(for: $0, query).contains(leaf) } }
-        guard request.headers["accept"]?.split(at: "multipart/mixed") != nil else {
-            let entries = found.map { "{\"ok\":\($0.encoded(as: id, layout))}" as Bytes } + missing
+        let found = wanted.flatMap { format.contents(of: $0, in: tree).map(\.revision) }.distinct.sorted()
+            .compactMap(tree.content)
+        var layout = format.layout
+        guard request.http.accepts("multipart/mixed") else {
+            let entries = found.map { "{\"ok\":\($0.encoded(as: request.route.id, layout))}" as Bytes } + missing
             return HTTPResponse(200, headers: .json, body: entries.jsonArray)
         }
         layout.attachmentsSince = layout.attachmentsSince ?? []
         let refusal = HTTPHeaders(["Content-Type": #"application/json; error="true""#])
-        let whole = Multipart(found.map { $0.part(as: id, layout) } + missing.map { Multipart.Part(refusal, $0) })
-            .encoded(as: "mixed")
+        let parts = found.map { $0.part(as: request.route.id, layout) } + missing.map { Multipart.Part(refusal, $0) }
+        let whole = Multipart(parts).encoded(as: "mixed")
         return HTTPResponse(200, headers: whole.headers, body: whole.body)
     }
 
-    func fetch(_ name: Bytes, of id: Bytes, _ request: HTTPRequest, for user: Bytes?) throws(CouchError) -> HTTPResponse
+    /// Those that one entry of a batch asks for.
+    private func revisions(named entry: JSON, _ format: DocumentFormat, for user: Bytes?) throws(CouchError) -> [Bytes]
     {
-        let file = try tree(id, for: user).found(request.query["rev"]).attachment(name)
-        // A browser must not run what a user stored.
-        let headers = HTTPHeaders(["Content-Type": file.contentType, "Content-Security-Policy": "sandbox"])
-        return HTTPResponse(200, headers: headers, body: file.data)
+        try Parameters.check(entry.members ?? [], among: ["id", "rev", "atts_since"], in: "docs")
+        let id = try Draft.checked(id: entry["id"] ?? .null)
+        let tree = try tree(id, for: user)
+        var layout = format.layout
+        // In a batch, `atts_since` alone does not ask for attachments.
+        if let known = try entry["atts_since"].map(Revision.all), layout.attachmentsSince != nil {
+            layout.attachmentsSince = known
+        }
+        let revision = try entry["rev"].map { json throws(CouchError) in try Revision(parsing: json.string) }
+        let leaves = revision.map { format.contents(of: $0, in: tree) } ?? tree.leaves
+        guard !leaves.isEmpty else { throw .missing }
+        return leaves.sorted { $0.revision < $1.revision }.map { $0.encoded(as: id, layout) }
     }
 
     private func tree(_ id: Bytes, for user: Bytes?) throws(CouchError) -> RevisionTree {
@@ -100,19 +156,13 @@ extension Connector {
         guard shows(tree, to: user) else { throw Self.unreadable }
         return tree
     }
-
-    private func layout(_ query: Form, since: JSON?) throws(CouchError) -> Leaf.Layout {
-        let known = try since.map(Revision.all)
-        // In a batch, `atts_since` alone does not ask for attachments.
-        let sendsFiles = query["attachments"] == "true" || query["atts_since"] != nil
-        return Leaf.Layout(
-            hasHistory: query["revs"] == "true" && !defects.contains(.noHistory),
-            attachmentsSince: sendsFiles ? known ?? [] : nil)
-    }
 }
 
-extension RevisionTree {
-    fileprivate func leaves(for revision: Revision, _ query: Form) -> [Leaf] {
-        latest(revision).filter { $0.revision == revision || query["latest"] == "true" }
-    }
+extension HTTPRequest {
+    /// A wildcard does not count, so a client that takes anything gets JSON.
+    fileprivate func accepts(_ type: Bytes) -> Bool { headers["accept"]?.split(at: type) != nil }
+}
+
+extension Bytes {
+    fileprivate var namesMultipart: Bool { trimmed.span.starts(with: "multipart/") }
 }

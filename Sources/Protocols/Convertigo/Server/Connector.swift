@@ -45,27 +45,27 @@ struct Connector {
     }
 
     /// Answers anything but `_changes`.
-    mutating func answer(_ request: HTTPRequest, _ route: Route, for user: Bytes?, _ random: inout RandomStream)
-        throws(CouchError) -> HTTPResponse
-    {
-        switch (route.kind, request.method == "PUT") {
-        case (.bulkDocs, _): try write(batch: request.jsonObject(), for: user, &random)
-        case (.document, true): try write(route.id, request, for: user)
-        case (.checkpoint, true): try save(JSON(checking: request.body), as: route.id)
-        case (.checkpoint, false): try checkpoint(route.id)
-        case (.commit, _): HTTPResponse(201, json: ["ok": .bool(true), "instance_start_time": "0"])
-        case (.revsDiff, _): try differences(from: request.jsonObject(), for: user)
-        case (.bulkGet, _): try fetch(batch: request, for: user)
-        case (.allDocs, _): try list(request, for: user)
-        case (.document, false): try fetch(route.id, request, for: user)
-        case (.attachment, _): try fetch(route.attachment, of: route.id, request, for: user)
-        default: summary
+    mutating func answer(_ request: DatabaseRequest, _ random: inout RandomStream) throws(CouchError) -> HTTPResponse {
+        switch request.service {
+        case .welcome, .describe, .changes: summary(for: request.user)
+        case .create:
+            throw CouchError(412, "file_exists", "The database could not be created, the file already exists.")
+        case .commit: HTTPResponse(201, json: ["ok": .bool(true), "instance_start_time": "0"])
+        case .list: try list(request.parameters, for: request.user)
+        case .differences: try differences(from: request.http.jsonObject(), for: request.user)
+        case .fetchBatch: try fetchBatch(request)
+        case .writeBatch: try write(batch: request.parameters.json, for: request.user, &random)
+        case .fetch: try fetch(request)
+        case .post: try post(request, &random)
+        case .write: try put(request)
+        case .delete: try delete(request)
+        case .fetchAttachment: try fetchAttachment(request)
+        case .writeAttachment: try putAttachment(request)
+        case .deleteAttachment: try deleteAttachment(request)
+        case .fetchCheckpoint: try checkpoint(request.route.id)
+        case .writeCheckpoint: try saveCheckpoint(request)
+        case .deleteCheckpoint: try deleteCheckpoint(request.route.id)
         }
-    }
-
-    private var summary: HTTPResponse {
-        HTTPResponse(
-            200, json: ["db_name": .string(name), "update_seq": JSON(database.sequence), "instance_start_time": "0"])
     }
 
     private func readers(of tree: RevisionTree) -> Readers {

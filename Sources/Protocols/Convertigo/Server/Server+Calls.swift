@@ -1,4 +1,5 @@
 import SquallCore
+import SquallParts
 import SquallWire
 
 /// Sequences, transactions and the log service, which are all that make a session.
@@ -64,7 +65,9 @@ extension Server {
         let id = session ?? sessions.open(&context)
         if session == nil {
             let path = exchange.route.base.flatMap { $0.isEmpty || $0.contains(UInt8(ascii: ";")) ? nil : $0 } ?? "/"
-            response.headers.add("Set-Cookie", "JSESSIONID=\(id); Path=\(path); HttpOnly")
+            // A browser keeps a cookie from another site only with all three, and localhost is another than 127.0.0.1.
+            let reach: Bytes = exchange.request.isCrossSite ? "; SameSite=None; Secure; Partitioned" : ""
+            response.headers.add("Set-Cookie", "JSESSIONID=\(id); Path=\(path); HttpOnly\(reach)")
         }
         sessions.set(user: user, of: id, &context)
         sessions.sign(&response, in: id)

@@ -3,20 +3,35 @@ import SquallWire
 
 /// Who may ask what of a database, and the feeds that stay open.
 extension Server {
+    /// The CouchDB that its answers are held against.
+    private static var couchVersion: JSON { "3.3.1" }
+
     mutating func replicate(_ exchange: Exchange, _ context: inout Context) throws(CouchError) {
-        let (route, user) = (exchange.route, sessions.user(of: exchange.session))
-        let isAllowed = route.kind.methods.contains(exchange.request.method) || options.defects.contains(.allowAnyRoute)
-        var response = HTTPResponse(403, headers: HTTPHeaders())
-        if isAllowed, route.kind == .root {
-            response = HTTPResponse(
-                200, json: ["couchdb": "Welcome", "uuid": .string(Crypto.md5(Bytes(context.nodeName)).hex)])
-        } else if isAllowed, let index = connectors.firstIndex(where: { $0.name == route.subject && $0.admits(user) }) {
-            let request = try exchange.request.inflated()
-            if route.kind == .changes {
-                let feed = try Feed(request, of: index, for: user, in: connectors[index])
-                return start(feed, for: exchange, &context)
+        let (route, method) = (exchange.route, exchange.request.method)
+        let user = sessions.user(of: exchange.session)
+        let servesAll = options.defects.contains(.allowAnyRoute)
+        var title: Bytes { "\(method) \(exchange.request.path)" }
+        guard let service = Service(route.kind, method) ?? (servesAll ? .describe : nil) else {
+            throw .notServed(title)
+        }
+        var response: HTTPResponse
+        if route.kind == .root {
+            _ = try Parameters(exchange.request, for: service)
+            response = Self.welcome(from: context.nodeName)
+        } else {
+            guard let index = connectors.firstIndex(where: { $0.name == route.subject && $0.admits(user) }) else {
+                // The two causes get one answer, so that it tells a stranger nothing.
+                throw .notServed(
+                    route.subject.span.starts(with: "_") ? title : "A database that does not exist, or needs a login,")
             }
-            response = try connectors[index].answer(request, route, for: user, &context.random)
+            guard route.kind.methods.contains(method) || connectors[index].access == .open || servesAll else {
+                throw .needsOpenAccess(title)
+            }
+            let request = try DatabaseRequest(exchange.request, for: service, at: route, by: user)
+            if service == .changes {
+                return try start(Feed(request, of: index, in: connectors[index]), for: exchange, &context)
+            }
+            response = try connectors[index].answer(request, &context.random)
             if connectors[index].reportWrites(&context) { hasNews = true }
         }
         sessions.sign(&response, in: exchange.session)
@@ -28,20 +43,22 @@ extension Server {
         guard case (let exchange, .feed(var feed))? = waiting[stream] else { return }
         // What a user may read is not for whoever has the session next.
         let hasLostUser = sessions.user(of: exchange.session) != feed.user
-        let rows =
-            hasLostUser || context.freeSpace(on: stream).bytes <= 0 ? [] : feed.rows(from: connectors[feed.connector])
+        let rows: [Bytes]
+        do {
+            let isHeld = hasLostUser || context.freeSpace(on: stream).bytes <= 0
+            rows = isHeld ? [] : try feed.rows(from: connectors[feed.connector])
+        } catch {
+            // The status has gone out already, so the error takes the place of the rows.
+            error.reportIfHung(&context)
+            return finishFeed(for: exchange, with: "\(error.json().encoded())\n", &context)
+        }
         let isOver = isTimeUp || hasLostUser || feed.isSatisfied(by: rows)
         let text = feed.text(of: rows, isLast: isOver, in: connectors[feed.connector])
-        guard isOver else {
-            waiting.set((exchange, .feed(feed)), for: stream)
-            guard !text.isEmpty else { return }
-            context.send(HTTPResponse.chunk(text), on: stream)
-            return context.setTimer(on: stream, after: feed.period)
-        }
-        waiting.remove(stream)
-        context.willSend(exchange.route.summary("200"), on: stream)
-        http.finish(
-            exchange.request, with: "\(HTTPResponse.chunk(text))\(HTTPResponse.chunk(""))", on: stream, &context)
+        guard !isOver else { return finishFeed(for: exchange, with: text, &context) }
+        waiting.set((exchange, .feed(feed)), for: stream)
+        guard !text.isEmpty else { return }
+        context.send(HTTPResponse.chunk(text), on: stream)
+        context.setTimer(on: stream, after: feed.period)
     }
 
     /// A feed has had nothing to say for its period.
@@ -56,41 +73,35 @@ extension Server {
         pump(stream, isTimeUp: !feed.hasHeartbeat, &context)
     }
 
-    private mutating func start(_ feed: Feed, for exchange: Exchange, _ context: inout Context) {
+    private mutating func start(_ feed: Feed, for exchange: Exchange, _ context: inout Context) throws(CouchError) {
         var (probe, response) = (feed, HTTPResponse(200, headers: .json))
         sessions.sign(&response, in: exchange.session)
-        let rows = probe.rows(from: connectors[feed.connector])
+        let rows = try probe.rows(from: connectors[feed.connector])
         // HTTP/1.0 has no chunks to wait with.
         guard !probe.isSatisfied(by: rows), !exchange.request.isHTTP10, exchange.request.method != "HEAD" else {
             response.body = probe.text(of: rows, isLast: true, in: connectors[feed.connector])
             return respond(to: exchange, with: response, &context)
         }
-        context.send(response.encodedHead(), on: exchange.stream)
+        http.begin(response, to: exchange.request, on: exchange.stream, &context)
         context.setTimer(on: exchange.stream, after: feed.period)
         waiting.set((exchange, .feed(feed)), for: exchange.stream)
         pump(exchange.stream, &context)
     }
-}
 
-extension HTTPRequest {
-    func inflated() throws(CouchError) -> HTTPRequest {
-        guard let encoding = headers["content-encoding"], encoding != "identity" else { return self }
-        guard encoding == "gzip" else {
-            throw CouchError(415, "bad_content_type", "Only gzip and identity content-encodings are supported")
-        }
-        guard let plain = try? Zlib.inflated(body, from: .gzip, limit: .mebibytes(128)) else {
-            throw .badRequest("The body is not gzip, or is too large")
-        }
-        return HTTPRequest(method, target, headers: headers, body: plain)
+    private mutating func finishFeed(for exchange: Exchange, with text: Bytes, _ context: inout Context) {
+        waiting.remove(exchange.stream)
+        context.willSend(exchange.route.summary("200"), on: exchange.stream)
+        let chunks: Bytes = "\(HTTPResponse.chunk(text))\(HTTPResponse.chunk(""))"
+        http.finish(exchange.request, with: chunks, on: exchange.stream, &context)
     }
 
-    /// The body of a POST to one of a database's services.
-    func jsonObject() throws(CouchError) -> JSON {
-        guard headers.mediaType == "application/json" else {
-            throw CouchError(415, "bad_content_type", "Content-Type must be application/json")
-        }
-        let json = try JSON(checking: body)
-        guard json.members != nil else { throw .badRequest("Request body must be a JSON object") }
-        return json
+    private static func welcome(from node: String) -> HTTPResponse {
+        HTTPResponse(
+            200,
+            json: [
+                "couchdb": "Welcome", "version": couchVersion, "uuid": .string(Crypto.md5(Bytes(node)).hex),
+                "features": .array([]), "features_flags": .array([]),
+                "vendor": ["name": "Squall", "variant": "fullsync", "version": couchVersion],
+            ])
     }
 }

@@ -21,7 +21,7 @@ struct Server: Machine {
     let options: ServerOptions
     var connectors: [Connector]
     var sessions: SessionTable
-    var http: HTTPServer = HTTPServer(bodyLimit: .mebibytes(128))
+    var http: HTTPServer
     /// A connection that waits has its timer for that, and reads no further request.
     var waiting: OrderedTable<StreamID, (exchange: Exchange, wait: Wait)> = OrderedTable()
     /// Whether there have been writes that the feeds have not seen.
@@ -30,6 +30,9 @@ struct Server: Machine {
 
     init(_ options: ServerOptions) {
         self.options = options
+        let cors = CORSPolicy(
+            options.settings, exposedHeaders: "ETag, Accept-Ranges, Content-Range, \(Session.proofHeader)")
+        http = HTTPServer(bodyLimit: .mebibytes(128), cors: cors)
         connectors = options.databases.map { Connector($0.name, $0.value, options) }
         sessions = SessionTable(
             timeout: options.defects.contains(.immortalSessions) ? .longest : options.sessionTimeout)
@@ -96,7 +99,9 @@ struct Server: Machine {
     }
 
     private mutating func serve(_ stream: StreamID, _ context: inout Context) {
-        while waiting[stream] == nil, let request = http.nextRequest(on: stream, &context) {
+        while waiting[stream] == nil,
+            let request = http.nextRequest(on: stream, oversized: { _ in CouchError.tooLarge.response }, &context)
+        {
             let (route, id) = (Route(path: request.path), request.sessionID)
             context.didReceive(route.summary(request.method))
             let exchange = Exchange(
@@ -104,6 +109,7 @@ struct Server: Machine {
             do {
                 try answer(exchange, &context)
             } catch {
+                error.reportIfHung(&context)
                 var response = error.response
                 sessions.sign(&response, in: exchange.session)
                 respond(to: exchange, with: response, &context)
@@ -114,7 +120,7 @@ struct Server: Machine {
 
     private mutating func answer(_ exchange: Exchange, _ context: inout Context) throws(CouchError) {
         let route = exchange.route
-        guard route.base != nil else { throw .notFound("there is nothing at this path") }
+        guard route.base != nil else { throw .notFound("This path is not served. Databases are at BASE/fullsync/NAME") }
         guard route.kind == .call || route.kind == .log else { return try replicate(exchange, &context) }
         guard route.kind.methods.contains(exchange.request.method) else {
             throw CouchError(405, "method_not_allowed", "Only GET,POST allowed")

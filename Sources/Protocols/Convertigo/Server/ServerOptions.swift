@@ -1,4 +1,5 @@
 import SquallCore
+import SquallParts
 import SquallWire
 
 struct ServerOptions {
@@ -33,7 +34,7 @@ struct ServerOptions {
     static let fields: [Field] = [
         databases.field, sequences.field, groups.field, sessionTimeout.field, root.field, isTyped.field,
         throws500.field, logLevel.field, Database.revisionLimit.field, CommonOptions.acceptQueue.field,
-        CommonOptions.maxConnections.field,
+        CommonOptions.maxConnections.field, CORSPolicy.option.field,
     ]
 
     let settings: Settings

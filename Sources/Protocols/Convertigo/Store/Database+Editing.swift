@@ -36,16 +36,7 @@ extension Database {
         -> JSON
     {
         var draft = Draft(continuing: try self[id].found())
-        guard file != nil || draft.enclosures.contains(where: { $0.name == name }) else { throw .missingAttachment }
-        draft.enclosures.removeAll { $0.name == name }
-        if let (type, data) = file {
-            // CouchDB copies both into the headers of a part as they are.
-            guard !(Array(name) + Array(type)).contains(where: { $0 < 0x20 }) else {
-                throw .badRequest("an attachment's name and type cannot hold control characters")
-            }
-            draft.enclosures.append(
-                .whole(name: try Draft.checked(attachment: name), contentType: type, revpos: nil, data: data))
-        }
+        try draft.attach(file, as: name)
         return JSON(written: id, as: try edit(draft, of: id).text)
     }
 

@@ -41,6 +41,8 @@ struct Database {
 
     subscript(id: Bytes) -> RevisionTree { table[id]?.tree ?? RevisionTree() }
 
+    func document(_ id: Bytes) -> Document? { table[id] }
+
     /// The documents whose last change came after that one, oldest first.
     func changes(after sequence: Int) -> some RandomAccessCollection<Document> {
         let documents = table.values
@@ -54,11 +56,12 @@ struct Database {
     }
 
     /// Takes a revision as it is. One that it has already changes nothing.
-    mutating func add(_ leaf: Leaf, to id: Bytes, from origin: Origin) {
+    mutating func add(_ leaf: Leaf, to id: Bytes, from origin: Origin, keepsParent: Bool = false) {
         let position = table.position(of: id)
         var document =
             position.map { table.values[$0] } ?? Document(id: id.compacted, tree: RevisionTree(), sequence: 0)
         let before = document.tree
+        if keepsParent, let parent = leaf.lineage.parent { document.tree.keep(parent) }
         if document.tree.add(leaf, limit: limit, defects: defects) {
             if position != nil { order.remove(at: place(of: document)) }
             sequence += 1

@@ -82,4 +82,18 @@ extension Draft {
             lineage: Lineage(leaf.revision), members: leaf.members,
             enclosures: leaf.attachments.map { .stub(name: $0.name, revpos: $0.revpos) })
     }
+
+    /// Without `file`, removes the attachment.
+    mutating func attach(_ file: (contentType: Bytes, data: Bytes)?, as name: Bytes) throws(CouchError) {
+        guard file != nil || enclosures.contains(where: { $0.name == name }) else { throw .missingAttachment }
+        enclosures.removeAll { $0.name == name }
+        if let (type, data) = file {
+            // CouchDB copies both into the headers of a part as they are.
+            guard !(Array(name) + Array(type)).contains(where: { $0 < 0x20 }) else {
+                throw .badRequest("an attachment's name and type cannot hold control characters")
+            }
+            enclosures.append(
+                .whole(name: try Self.checked(attachment: name), contentType: type, revpos: nil, data: data))
+        }
+    }
 }

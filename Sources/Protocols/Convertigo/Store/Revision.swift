@@ -47,6 +47,8 @@ struct Lineage: Equatable {
 
     var head: Revision { Revision(generation, hashes[0]) }
     var parent: Revision? { hashes.count > 1 ? Revision(generation - 1, hashes[1]) : nil }
+    /// Newest first.
+    var revisions: [Revision] { hashes.enumerated().map { Revision(generation - $0, $1) } }
     private var root: Revision { Revision(generation - hashes.count + 1, hashes[hashes.count - 1]) }
 
     func contains(_ revision: Revision) -> Bool {

@@ -42,12 +42,16 @@ struct Leaf: Equatable {
     }
 }
 
-/// All revisions of one document, kept as the path from each leaf. Only leaves have bodies, as after a compaction.
+/// All revisions of one document, kept as the path from each leaf. Others than leaves have bodies only if they are kept on purpose.
 struct RevisionTree {
+    private static var keptLimit: Int { 100 }
+
     /// The winner comes first. Empty only for a document that does not exist.
     private(set) var leaves: [Leaf] = []
     /// Those of former leaves, which a stub in another branch may still stand for.
     private var retired: [(revision: Revision, attachments: [Attachment])] = []
+    /// Former leaves that can still be read, oldest first and without their ancestry.
+    private var kept: [Leaf] = []
 
     /// Nil if the document is deleted.
     var current: Leaf? { leaves.first.flatMap { $0.isDeleted ? nil : $0 } }
@@ -55,6 +59,21 @@ struct RevisionTree {
     func contains(_ revision: Revision) -> Bool { leaves.contains { $0.lineage.contains(revision) } }
 
     func leaf(_ revision: Revision) -> Leaf? { leaves.first { $0.revision == revision } }
+
+    /// A leaf, or an earlier revision that was kept.
+    func content(of revision: Revision) -> Leaf? {
+        guard var earlier = kept.last(where: { $0.revision == revision }) else { return leaf(revision) }
+        guard let descendant = latest(revision).first else { return nil }
+        earlier.lineage.extend(from: descendant.lineage)
+        return earlier
+    }
+
+    /// Lets a leaf be read after an edit has replaced it.
+    mutating func keep(_ revision: Revision) {
+        guard var leaf = leaf(revision) else { return }
+        leaf.lineage = Lineage(revision)
+        kept = kept.suffix(Self.keptLimit - 1) + [leaf]
+    }
 
     /// The losing leaves, best first.
     func rivals(deleted: Bool) -> [Revision] { leaves.dropFirst().filter { $0.isDeleted == deleted }.map(\.revision) }

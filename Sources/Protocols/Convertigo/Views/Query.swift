@@ -73,25 +73,37 @@ struct Query {
 
     /// The rows for each of its keys or else for its one range, in the order asked for. `rows` are in rising order.
     func ranges(in rows: [Row], sortKey: (JSON) -> Bytes) -> [ArraySlice<Row>] {
-        /// The index of the first row that is past the bound, or that is not before it.
-        func place(_ bound: Bound, past: Bool) -> Int {
-            let key = sortKey(bound.key)
-            return rows.partitionPoint { row in
-                guard row.sortKey == key else { return key.precedes(row.sortKey) }
-                guard let id = bound.id, row.id != id else { return !past }
-                return id.precedes(row.id)
-            }
-        }
         let bounds: [(Bound?, Bound?)] = keys?.map { (Bound(key: $0), Bound(key: $0)) } ?? [(start, end)]
         let ranges = bounds.map { start, end in
-            let first = start.map { place($0, past: isDescending) } ?? (isDescending ? rows.count : 0)
-            let last = end.map { place($0, past: includesEnd != isDescending) } ?? (isDescending ? 0 : rows.count)
+            let first =
+                start.map { Self.place(of: $0, in: rows, past: isDescending, sortKey) }
+                ?? (isDescending ? rows.count : 0)
+            let last =
+                end.map { Self.place(of: $0, in: rows, past: includesEnd != isDescending, sortKey) }
+                ?? (isDescending ? 0 : rows.count)
             return isDescending ? ArraySlice(rows[min(last, first)..<first].reversed()) : rows[first..<max(first, last)]
         }
         return isDescending ? ranges.reversed() : ranges
     }
 
     func page<Rows: Collection>(of rows: Rows) -> Rows.SubSequence { rows.dropFirst(skip).prefix(limit) }
+
+    /// How many rows come before its page, in the order asked for.
+    func offset(in rows: [Row], sortKey: (JSON) -> Bytes) -> Int {
+        let first = start.map { Self.place(of: $0, in: rows, past: isDescending, sortKey) }
+        let before = first.map { isDescending ? rows.count - $0 : $0 } ?? 0
+        return min(before + skip, rows.count)
+    }
+
+    /// The index of the first row that is past the bound, or that is not before it.
+    private static func place(of bound: Bound, in rows: [Row], past: Bool, _ sortKey: (JSON) -> Bytes) -> Int {
+        let key = sortKey(bound.key)
+        return rows.partitionPoint { row in
+            guard row.sortKey == key else { return key.precedes(row.sortKey) }
+            guard let id = bound.id, row.id != id else { return !past }
+            return id.precedes(row.id)
+        }
+    }
 }
 
 extension JSON {
@@ -100,34 +112,5 @@ extension JSON {
         guard let value = self[name] else { return nil }
         guard let flag = value.flag else { throw .badQuery("Invalid boolean parameter: \(value.text.quoted)") }
         return flag
-    }
-}
-
-extension Database {
-    /// The rows of `_all_docs`, and the number of live documents.
-    func allDocuments(_ query: Query, where isShown: (RevisionTree) -> Bool = { _ in true }) -> (
-        rows: [JSON], total: Int
-    ) {
-        func row(_ id: Bytes, _ winner: Leaf) -> JSON {
-            let value = JSON(members: ["rev": winner.revision.json, "deleted": winner.isDeleted ? .bool(true) : nil])
-            return Row(sortKey: id, id: id, key: .string(id), value: value)
-                .json(document: !query.includesDocuments ? nil : winner.isDeleted ? .null : winner.json(as: id))
-        }
-        let live = documents.filter { $0.tree.current != nil && isShown($0.tree) }
-        if let keys = query.keys {
-            let rows = query.page(of: query.isDescending ? keys.reversed() : keys).map { key -> JSON in
-                guard let id = key.string, let winner = self[id].leaves.first, isShown(self[id]) else {
-                    return ["key": key, "error": "not_found"]
-                }
-                return row(id, winner)
-            }
-            return (rows, live.count)
-        }
-        let index = live.map { Row(sortKey: $0.id, id: $0.id, key: .null, value: .null) }.sorted { $0.precedes($1) }
-        // Ids are in the order of their bytes, after numbers and before lists.
-        let range = query.ranges(in: index) {
-            $0.string ?? ($0.elements == nil && $0.members == nil ? Bytes() : Bytes([0xff]))
-        }
-        return (query.page(of: range[0]).map { row($0.id, self[$0.id].leaves[0]) }, live.count)
     }
 }

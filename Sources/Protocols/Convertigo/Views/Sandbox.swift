@@ -2,7 +2,7 @@ import CJavaScript
 import SquallCore
 import SquallWire
 
-/// One map or reduce function, in a JavaScript heap that has no clock, no randomness and no I/O.
+/// One map, reduce or filter function, in a JavaScript heap that has no clock, no randomness and no I/O.
 final class Sandbox {
     enum Failure: Error {
         case threw(Bytes)
@@ -14,7 +14,7 @@ final class Sandbox {
 
     private let heap: OpaquePointer
 
-    /// `unit` is a JSON list of the function's source and, if it has one, its library.
+    /// `unit` is a JSON list of the function's source and, if it has one, the design document that it may require from.
     init(compiling unit: Bytes) throws(Failure) {
         guard let heap = squall_js_open(Self.memoryLimit.bytes) else { throw .threw("there is no memory for it") }
         self.heap = heap
@@ -32,6 +32,10 @@ final class Sandbox {
     func reduce(_ rows: ArraySlice<Row>) throws(Failure) -> JSON {
         let keys = JSON.array(rows.map { .array([$0.key, .string($0.id)]) })
         return try call("reduce", JSON.array([keys, .array(rows.map(\.value))]).encoded())[step: "0"] ?? .null
+    }
+
+    func filter(_ document: Bytes, request: JSON) throws(Failure) -> Bool {
+        try call("filter", [document, request.encoded()].jsonArray) == .bool(true)
     }
 
     private func call(_ name: String, _ argument: Bytes) throws(Failure) -> JSON {
@@ -64,7 +68,7 @@ final class Sandbox {
     private static let prelude: Bytes = #"""
         (function (global) {
           function forbidden(what) {
-            return function () { throw new Error('a view has no ' + what); };
+            return function () { throw new Error('a view or filter has no ' + what); };
           }
           Math.random = forbidden('randomness');
           delete global.performance;
@@ -134,7 +138,7 @@ final class Sandbox {
           }
           var calls = {
             compile: function (unit) {
-              global.require = requiring({views: {lib: unit[1]}}, [], {});
+              global.require = requiring(unit[1], [], {});
               compiled = Function('var compiled = ' + unit[0] + '\n;return compiled;')();
               if (typeof compiled !== 'function') throw new TypeError('it is not a function');
               return [];
@@ -144,6 +148,7 @@ final class Sandbox {
               compiled(frozen(document));
               return rows;
             },
+            filter: function (pair) { return !!compiled(pair[0], pair[1]); },
             reduce: function (group) { return [compiled(group[0], group[1], false)]; }
           };
           return function (text) {

@@ -25,7 +25,7 @@ struct View {
         let reduce = query.reduces == false ? nil : definition["reduce"]?.string
         try check(query, reduces: reduce != nil)
         do throws(Sandbox.Failure) {
-            try update([.string(map), library].map { $0.encoded() }.jsonArray, from: database, &context)
+            try update(JSON.array([.string(map), ["views": ["lib": library]]]).encoded(), from: database, &context)
         } catch {
             throw failure(error, as: "compilation_error", &context)
         }
@@ -70,8 +70,7 @@ struct View {
         var skipped: [Bytes] = []
         for document in changed {
             guard let leaf = document.tree.current else { continue }
-            let rivals = document.tree.rivals(deleted: false)
-            let layout = Leaf.Layout(further: rivals.isEmpty ? [] : [JSON.Member("_conflicts", rivals.json)])
+            let layout = Leaf.Layout(further: document.tree.rivals(deleted: false).member(named: "_conflicts"))
             do {
                 added += try sandbox.map(leaf.encoded(as: document.id, layout)).map {
                     Row(sortKey: Collation.sortKey(of: $0.key), id: document.id, key: $0.key, value: $0.value)

@@ -14,15 +14,30 @@ struct CouchError: Error, Equatable {
     static let badRevision: CouchError = badRequest("Invalid rev format")
     static let badJSON: CouchError = badRequest("invalid UTF-8 JSON")
     static let conflict: CouchError = CouchError(409, "conflict", "Document update conflict.")
+    static let corrupt: CouchError = CouchError(400, "content_md5_mismatch", "Possible message corruption.")
     static let missing: CouchError = notFound("missing")
     static let missingAttachment: CouchError = notFound("Document is missing attachment")
     static let tooDeep: CouchError = invalid("Document is nested too deeply")
+    static let tooLarge: CouchError = CouchError(413, "too_large", "the request entity is too large")
 
     static func badRequest(_ reason: Bytes) -> CouchError { CouchError(400, "bad_request", reason) }
     static func badQuery(_ reason: Bytes) -> CouchError { CouchError(400, "query_parse_error", reason) }
+    static func illegalID(_ reason: Bytes) -> CouchError { CouchError(400, "illegal_docid", reason) }
     static func invalid(_ reason: Bytes) -> CouchError { CouchError(400, "doc_validation", reason) }
     static func forbidden(_ reason: Bytes) -> CouchError { CouchError(403, "forbidden", reason) }
     static func notFound(_ reason: Bytes) -> CouchError { CouchError(404, "not_found", reason) }
+
+    static func notServed(_ what: Bytes) -> CouchError { forbidden("\(what) is not served by FullSync") }
+
+    static func needsOpenAccess(_ what: Bytes) -> CouchError {
+        forbidden("\(what) is not served for this database, which would need access: open")
+    }
+
+    /// A design document's function did not return.
+    static func hung(_ function: Bytes) -> CouchError { CouchError(500, "hung", function) }
+
+    /// No JavaScript can run after a function has been cut short, so that ends the run.
+    func reportIfHung(_ context: inout Context) { if self == .hung(reason) { context.reportHang(of: reason.text) } }
 
     var response: HTTPResponse { HTTPResponse(status, json: json()) }
 
@@ -33,9 +48,9 @@ struct CouchError: Error, Equatable {
 }
 
 extension RevisionTree {
-    /// The leaf that a reader names, or else the winner.
+    /// The revision that a reader names, or else the winner.
     func found(_ revision: Bytes? = nil) throws(CouchError) -> Leaf {
-        let leaf = try revision.map { text throws(CouchError) in self.leaf(try Revision(parsing: text)) } ?? current
+        let leaf = try revision.map { text throws(CouchError) in content(of: try Revision(parsing: text)) } ?? current
         guard let leaf else { throw revision != nil || leaves.isEmpty ? .missing : .notFound("deleted") }
         return leaf
     }

@@ -46,14 +46,13 @@ extension Draft {
     }
 
     static func checked(id: JSON) throws(CouchError) -> Bytes {
-        func illegal(_ reason: Bytes) -> CouchError { CouchError(400, "illegal_docid", reason) }
-        guard let id = id.string else { throw illegal("Document id must be a string") }
-        guard !id.isEmpty else { throw illegal("Document id must not be empty") }
+        guard let id = id.string else { throw .illegalID("Document id must be a string") }
+        guard !id.isEmpty else { throw .illegalID("Document id must not be empty") }
         // An id stands in a URL, and a request's head is bounded.
-        guard id.count <= 2048 else { throw illegal("Document id is too long") }
+        guard id.count <= 2048 else { throw .illegalID("Document id is too long") }
         guard id[0] == "_" else { return id }
-        guard id.isDesignID else { throw illegal("Only reserved document ids may start with underscore.") }
-        guard id != "_design/" else { throw illegal("Illegal document id `_design/`") }
+        guard id.isDesignID else { throw .illegalID("Only reserved document ids may start with underscore.") }
+        guard id != "_design/" else { throw .illegalID("Illegal document id `_design/`") }
         return id
     }
 
@@ -96,7 +95,7 @@ extension Draft {
             if let digest = entry["digest"]?.string, digest.span.starts(with: "md5-"),
                 digest != Attachment.digest(of: data)
             {
-                throw CouchError(400, "content_md5_mismatch", "Possible message corruption.")
+                throw .corrupt
             }
         } else {
             guard let decoded = entry["data"]?.string.flatMap(Crypto.bytes(fromBase64:)) else { throw invalid }
@@ -125,6 +124,7 @@ extension Multipart.Part {
 
 extension Bytes {
     var isDesignID: Bool { span.starts(with: "_design/") }
+    var isLocalID: Bool { span.starts(with: "_local/") }
 }
 
 extension JSON {

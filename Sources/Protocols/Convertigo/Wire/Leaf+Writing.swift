@@ -12,12 +12,13 @@ extension Leaf {
 
     /// With attachments in base64.
     func encoded(as id: Bytes, _ layout: Layout = Layout()) -> Bytes {
-        encoded(as: id, layout) { JSON.Member("data", .string(Crypto.base64($0.data))) }
+        encoded(as: id, layout) { ["data": .string(Crypto.base64($0.data))] }
     }
 
     /// With attachments in parts of their own, if any is to be sent.
     func part(as id: Bytes, _ layout: Layout) -> Multipart.Part {
-        let json = Multipart.Part(.json, encoded(as: id, layout) { _ in JSON.Member("follows", .bool(true)) })
+        let json = Multipart.Part(
+            .json, encoded(as: id, layout) { ["length": JSON($0.data.count), "follows": .bool(true)] })
         let files = attachments.filter { sends($0, layout) }.map { file in
             let disposition: Bytes = "attachment; filename=\"\(file.name.percentEncoded)\""
             let headers = HTTPHeaders([
@@ -29,7 +30,9 @@ extension Leaf {
         return files.isEmpty ? json : Multipart([json] + files).encoded(as: "related")
     }
 
-    func json(as id: Bytes) -> JSON { (try? JSON(parsing: encoded(as: id))) ?? .null }
+    func json(as id: Bytes, _ layout: Layout = Layout()) -> JSON {
+        (try? JSON(parsing: encoded(as: id, layout))) ?? .null
+    }
 
     /// CouchDB gives the `revpos` 0 to an attachment that was replicated to it without one.
     private func sends(_ file: Attachment, _ layout: Layout) -> Bool {
@@ -37,7 +40,7 @@ extension Leaf {
         return file.revpos < 1 || !known.contains { $0.generation >= file.revpos && lineage.contains($0) }
     }
 
-    private func encoded(as id: Bytes, _ layout: Layout, content: (Attachment) -> JSON.Member) -> Bytes {
+    private func encoded(as id: Bytes, _ layout: Layout, content: (Attachment) -> JSON) -> Bytes {
         var output = Bytes(capacity: body.count + 192)
         output.append(#"{"_id":"#)
         output.append(jsonString: id.span)
@@ -61,10 +64,9 @@ extension Leaf {
         let files = attachments.map { file in
             let facts: JSON = [
                 "content_type": .string(file.contentType), "revpos": JSON(file.revpos), "digest": .string(file.digest),
-                "length": JSON(file.data.count),
             ]
-            let last = sends(file, layout) ? content(file) : JSON.Member("stub", .bool(true))
-            return JSON.Member(file.name, .object((facts.members ?? []) + [last]))
+            let rest = sends(file, layout) ? content(file) : ["length": JSON(file.data.count), "stub": .bool(true)]
+            return JSON.Member(file.name, facts.merged(under: rest))
         }
         for member in layout.further + (files.isEmpty ? [] : [JSON.Member("_attachments", .object(files))]) {
             output.append(",\"\(member.key)\":\(member.value.encoded())" as Bytes)

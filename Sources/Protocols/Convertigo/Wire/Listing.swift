@@ -60,4 +60,7 @@ extension Revision {
 
 extension [Revision] {
     var json: JSON { .array(map(\.json)) }
+
+    /// A document has no such member while the list is empty.
+    func member(named name: Bytes) -> [JSON.Member] { isEmpty ? [] : [JSON.Member(name, json)] }
 }

@@ -11,7 +11,7 @@ struct Route {
         case revsDiff = "revs_diff"
         case commit = "ensure_full_commit"
 
-        /// Those that FullSync allows.
+        /// Those that FullSync allows for any database.
         var methods: [Bytes] {
             switch self {
             case .root, .database, .attachment: ["GET", "HEAD"]
@@ -84,7 +84,7 @@ struct Route {
         id = first
         if first == "_design" || first == "_local", let name = segments.popFirst() { id = "\(first)/\(name)" }
         attachment = Bytes(Array(segments.joined(separator: [UInt8(ascii: "/")])))
-        if id.span.starts(with: "_local/") {
+        if id.isLocalID {
             kind = attachment.isEmpty ? .checkpoint : .other
         } else if id.first != UInt8(ascii: "_") || id.isDesignID, attachment.first != UInt8(ascii: "_") {
             kind = attachment.isEmpty ? .document : .attachment
