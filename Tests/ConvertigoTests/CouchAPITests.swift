@@ -59,6 +59,16 @@ struct CouchAPITests {
         #expect(try play(nodes("open"), steps).events("done").count == 1)
     }
 
+    @Test func countsFollowChangesOfOwnerAndOutliveARestart() throws {
+        let counted = [request("GET", ""), answer(200, "doc_count: 0, doc_del_count: 1")]
+        let steps =
+            inTurn(
+                "who: hub, do: post, database: db, params: {_id: public, ~c8oAcl: ann, _use_policy: merge}",
+                "who: hub, do: delete, database: db, docid: anns", counted[0], counted[1],
+                "who: probe, do: hang_up", "who: hub, do: restart") + counted.map { "at: 15s, \($0)" }
+        #expect(try play(nodes("anonymous"), steps).events("answered").count == 2)
+    }
+
     @Test func aFilterThatFailsLaterEndsItsFeedWithTheError() throws {
         let steps =
             design + [

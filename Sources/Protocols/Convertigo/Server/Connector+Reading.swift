@@ -5,18 +5,16 @@ import SquallWire
 extension Connector {
     private static let unreadable: CouchError = .forbidden("You may not read this document.")
 
-    /// It counts only what the user may read. Sizes are those of the leaves' bodies and attachments.
+    /// It counts only what the user may read.
     func summary(for user: Bytes?) -> HTTPResponse {
-        let trees = database.documents.map(\.tree).filter { shows($0, to: user) }
-        let live = trees.count { $0.current != nil }
-        let size = JSON(
-            trees.flatMap(\.leaves).reduce(0) { $1.attachments.reduce($0 + $1.body.count) { $0 + $1.data.count } })
+        let totals = counts.totals(for: user)
+        let size = JSON(totals.bytes)
         let one = JSON(1)
         return HTTPResponse(
             200,
             json: [
                 "db_name": .string(name), "update_seq": JSON(database.sequence), "instance_start_time": "0",
-                "doc_count": JSON(live), "doc_del_count": JSON(trees.count - live), "purge_seq": JSON(0),
+                "doc_count": JSON(totals.live), "doc_del_count": JSON(totals.deleted), "purge_seq": JSON(0),
                 "sizes": ["file": size, "external": size, "active": size], "props": [:],
                 "compact_running": .bool(false),
                 "disk_format_version": JSON(8), "cluster": ["q": one, "n": one, "w": one, "r": one],

@@ -10,6 +10,7 @@ struct Connector {
     let access: Access
     let defects: [ServerDefect]
     var database: Database
+    private(set) var counts: DocumentCounts = DocumentCounts()
     private let accessList: AccessList
     private let seeds: SeedDocuments
 
@@ -32,6 +33,7 @@ struct Connector {
         }
         _ = database.takeWrites()
         database.reopen()
+        for document in database.documents { counts.add(document.tree, for: readers(of: document.tree)) }
         database.announce(as: name, number: number, readers: readers, &context)
     }
 
@@ -39,7 +41,10 @@ struct Connector {
     mutating func reportWrites(_ context: inout Context) -> Bool {
         let writes = database.takeWrites()
         for write in writes {
-            Stored(write).emit(write.id, in: name, from: write.origin, readers: readers(of: write.tree), &context)
+            let current = readers(of: write.tree)
+            counts.remove(write.before, for: readers(of: write.before))
+            counts.add(write.tree, for: current)
+            Stored(write).emit(write.id, in: name, from: write.origin, readers: current, &context)
         }
         return !writes.isEmpty
     }

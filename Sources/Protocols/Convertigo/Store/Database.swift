@@ -13,6 +13,7 @@ struct Database {
     /// A write that changed a document's leaves.
     struct Write {
         let id: Bytes
+        let before: RevisionTree
         let tree: RevisionTree
         let lineage: Lineage
         let origin: Origin
@@ -67,7 +68,8 @@ struct Database {
             sequence += 1
             document.sequence = sequence
             order.append((sequence, position ?? table.keys.count))
-            journal.append(Write(id: document.id, tree: document.tree, lineage: leaf.lineage, origin: origin))
+            journal.append(
+                Write(id: document.id, before: before, tree: document.tree, lineage: leaf.lineage, origin: origin))
             if defects.contains(.loseLastWrite) { unflushed = (id, before) }
         }
         table.set(document, for: document.id)
