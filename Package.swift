@@ -38,6 +38,9 @@ let package = Package(
         .target(
             name: "CCollation", dependencies: ["CICU"], path: "Sources/System/CCollation",
             linkerSettings: [.linkedLibrary("icui18n"), .linkedLibrary("icuuc")]),
+        .target(
+            name: "CPattern", dependencies: ["CICU"], path: "Sources/System/CPattern",
+            linkerSettings: [.linkedLibrary("icui18n"), .linkedLibrary("icuuc")]),
         .target(name: "CUnzip", dependencies: ["CZlib"], path: "Sources/System/CUnzip"),
         .target(name: "CCounting", path: "Sources/System/CCounting"),
         .target(name: "CWatchdog", path: "Sources/System/CWatchdog"),
@@ -60,7 +63,7 @@ let package = Package(
             "SquallMigratoryData", at: "Protocols/MigratoryData", imports: ["SquallCore", "SquallWire", "SquallParts"]),
         module(
             "SquallConvertigo", at: "Protocols/Convertigo",
-            imports: ["SquallCore", "SquallWire", "SquallParts", "CCollation", "CJavaScript"]),
+            imports: ["SquallCore", "SquallWire", "SquallParts", "CCollation", "CJavaScript", "CPattern"]),
         module("SquallBridgefy", at: "Protocols/Bridgefy", imports: ["SquallCore", "SquallWire", "SquallParts"]),
 
         module("SquallBridge", at: "Product/Bridge", imports: ["SquallCore", "SquallSimulator", "CEpoll", "COpenSSL"]),

@@ -39,7 +39,8 @@ struct ArchitectureTests {
                     // Clocks, threads and files are for the top floors alone.
                     #expect(
                         [
-                            "CCollation", "CJavaScript", "CMemory", "COpenSSL", "CPage", "CPcap", "CUnzip", "CYAML",
+                            "CCollation", "CJavaScript", "CMemory", "COpenSSL", "CPage", "CPattern", "CPcap", "CUnzip",
+                            "CYAML",
                             "CZlib",
                         ]
                         .contains(

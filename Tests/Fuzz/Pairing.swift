@@ -32,7 +32,7 @@ struct Pairing: Sendable {
         Pairing(
             name: "convertigo",
             server:
-                "role: server, options: {sequences: {login: {login_as: user}}, databases: {d: {documents: {count: 1}}}}",
+                "role: server, options: {sequences: {login: {login_as: user}}, databases: {d: {documents: {count: 1}}, e: {access: open}}}",
             client: "role: client, options: {server: hub, default_database: d, log_remote: false}",
             steps: [
                 "do: call, requestable: 'fs://.post', params: {_id: a}",

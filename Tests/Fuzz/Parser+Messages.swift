@@ -57,7 +57,10 @@ extension Parser {
     }
 
     private static let convertigo: Parser = Parser("convertigo") {
-        seeds("convertigo")
+        seeds("convertigo") + [
+            #"{"a.0":{"$regex":"(?i)^x+$"},"$or":[{"_id":{"$gt":"a"}},{"n":{"$not":{"$mod":[2,0]}}}],"a":["x"]}"#,
+            #"{"a":{"$elemMatch":{"$in":[1,"x"]},"$all":["x"],"$size":1},"$nor":[{"b":{"$exists":true}}]}"#,
+        ]
     } read: { input in
         let request = request(in: input) ?? HTTPRequest("POST", "/", headers: .json, body: input)
         _ = SquallConvertigo.Route(path: request.path)
@@ -66,6 +69,7 @@ extension Parser {
             succeeds { try Draft(Multipart.Part(request)) }, succeeds { try LogBatch(Form(of: request)) },
             succeeds { try Revision(parsing: input) }, succeeds { try Requestable(input) },
             succeeds { try EndpointURL(input) },
+            succeeds { try MangoSelector(JSON(checking: input)).matches(["_id": "b", "a": JSON(checking: input)]) },
         ].contains(true)
     }
 

@@ -32,14 +32,14 @@ struct SyncReferee: Referee, ~Copyable {
         guard let slot = wiretap.add(change, on: flow, &court) else { return }
         while let sighting = wiretap.next(on: slot, &court) {
             switch sighting {
-            case .request(let request) where request.method != "OPTIONS":
+            case .request(let request):
                 let route = Route(path: request.path)
                 if route.kind == .checkpoint {
                     checkpoints.asked(request, of: wiretap.party(.server, on: slot).node, on: slot)
                 }
                 if route.kind == .call || route.kind == .log { judge(form: request, route, on: slot, &court) }
                 if route.kind == .checkpoint, request.method == "PUT" { judgeCheckpoint(of: route, on: slot, &court) }
-            case .response(let response, let request) where request.method != "OPTIONS":
+            case .response(let response, let request):
                 let route = Route(path: request.path)
                 if route.kind == .checkpoint, checkpoints.answered(response, to: request, on: slot) {
                     wiretap.check(

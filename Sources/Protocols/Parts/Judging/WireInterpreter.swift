@@ -45,6 +45,10 @@ extension WireInterpreter {
                 context.emitError(
                     code: "unreadable", "a socket under '\(extensions)' is passed on, but not measured or judged")
             }
+            switch utterance {
+            case .request(let request), .response(_, let request?): if request.isPreflight { continue }
+            default: break
+            }
             let wasStaying = session.hasLeft == nil
             interpret(utterance, from: speaker, &context)
             if wasStaying, session.hasLeft == true, session.isConnected { context.note(.leaving) }

@@ -107,7 +107,9 @@ extension Wiretap {
         switch utterance {
         case .request(let request):
             court.exercise(WebRule.httpSyntax, by: sender)
-            guard WebSocketHandshake.isRequested(by: request) else { return .request(request) }
+            guard WebSocketHandshake.isRequested(by: request) else {
+                return request.isPreflight ? nil : .request(request)
+            }
             let isSound =
                 WebSocketHandshake.refusal(of: request) == nil
                 || court.hasForeignTraffic && WebSocketHandshake.isOfLateDraft(request)
@@ -142,7 +144,7 @@ extension Wiretap {
             if handshake == false {
                 court.exercise(WebRule.handshakeAccept, by: self[slot][.server].party)
             }
-            return .response(response, to: request)
+            return request.isPreflight ? nil : .response(response, to: request)
         }
         guard !response.leavesForOtherProtocol(offeredBy: request) else {
             court.unreadable += 1
