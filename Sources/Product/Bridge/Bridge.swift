@@ -4,8 +4,8 @@ import SquallSimulator
 
 /// Paces a run by the wall clock, and joins real sockets to it. It dials nothing but its targets.
 package final class Bridge {
-    /// The longest that a run sleeps before it looks for Ctrl-C.
-    private static var longestWait: Interval { .milliseconds(100) }
+    /// The lag at which the run warns, and does not just report it at its end.
+    private static var notableLag: Interval { .milliseconds(250) }
     /// Stands in the poller for any listener, where stations stand by their node.
     private static var listening: Int32 { -1 }
 
@@ -19,10 +19,12 @@ package final class Bridge {
     private var listeners: [Listener] = []
     private var stations: [NodeID: Station] = [:]
     private var callers: [Station] = []
-    private var pace: Pace = Pace()
+    /// The date at the start of the run.
+    private var epoch: Interval = .zero
     /// Whether clients may be waiting at a listener.
     private var hasCallers: Bool = false
     private var hasRunOutOfSockets: Bool = false
+    private var hasWarnedOfLag: Bool = false
 
     /// Listens from now on. `topology` has been cast by the wiring.
     package init(_ wiring: Wiring, _ topology: Topology) throws(BridgeError) {
@@ -36,18 +38,17 @@ package final class Bridge {
         if !wiring.targets.isEmpty { dialling = try TLSContext(trusting: wiring.certificate) }
 
         for node in topology.realNodes {
-            var destination: Station.Destination?
+            var target: Target?
             if let address = wiring.targets.first(where: { $0.node == node })?.address, let dialling {
-                destination = Station.Destination(
-                    address: address, candidates: try address.resolve(), tls: dialling,
-                    isAlwaysSecure: wiring.dialsSecurely,
+                target = Target(
+                    try Dialler(address, tls: dialling), isAlwaysSecure: wiring.dialsSecurely,
                     extraPort: topology.options(of: node)[CommonOptions.extraPort])
             }
             let station = Station(
                 node, as: topology.realPeer(at: node) ?? .target, judging: topology.group(of: node).protocol.judging,
-                destination: destination, exchange: exchange)
+                target: target, exchange: exchange)
             stations[node] = station
-            if destination == nil { callers.append(station) }
+            if target == nil { callers.append(station) }
         }
         for (node, address) in wiring.listeners {
             listeners.append(try Listener(on: address, for: node, tls: serving))
@@ -58,7 +59,7 @@ package final class Bridge {
     /// With the ports that were really given.
     package var addresses: [(node: NodeID, address: RealAddress)] { listeners.map { ($0.node, $0.address) } }
 
-    package var lag: Interval { pace.lag }
+    package var lag: Interval { exchange.pace.lag }
 
     /// Puts stand-ins in place of the real peers' machines, and starts the clock.
     package func attach(to simulator: inout Simulator) {
@@ -69,61 +70,68 @@ package final class Bridge {
         }
         for listener in listeners { simulator.context.realHosts[listener.node] = Bytes(listener.address.description) }
         for station in stations.values {
-            if let address = station.destination?.address {
+            if let address = station.target?.dialler.address {
                 simulator.context.realHosts[station.node] = Bytes(address.description)
             }
         }
         var time = timespec()
         clock_gettime(CLOCK_REALTIME, &time)
-        simulator.context.epoch = .seconds(time.tv_sec) + Interval(nanoseconds: time.tv_nsec)
+        epoch = .seconds(time.tv_sec) + Interval(nanoseconds: time.tv_nsec)
+        simulator.context.epoch = epoch
         // Real peers can make up names without end.
         simulator.context.symbols.allowance = ByteCount.mebibytes(64).bytes + 256 * directory.count
-        pace = Pace()
+        exchange.pace = Pace()
     }
 
     /// Waits until work is `due` or a real socket stirs, and returns the time up to which the run may go.
     package func wait(until due: Instant) -> Instant {
         let isBusy = !exchange.busy.isEmpty || hasCallers && !hasRunOutOfSockets
-        let time = isBusy ? .zero : min(min(due, pace.now + Self.longestWait) - pace.now, Self.longestWait)
-        for stir in exchange.poller.wait(atMost: time) where !exchange.drain.attend(to: stir.descriptor) {
-            guard stir.owner != Self.listening else {
-                hasCallers = true
-                continue
-            }
-            let station = stations[NodeID(Int(stir.owner))]
+        let (start, wake) = (exchange.pace.now, exchange.pace.wakeTime(whenDue: due))
+        let end = isBusy ? start : max(wake, start)
+        var firstWork = due
+        for stir in exchange.poller.wait(atMost: end - start) where !exchange.drain.attend(to: stir.descriptor) {
+            let station = stir.owner == Self.listening ? nil : stations[NodeID(Int(stir.owner))]
+            firstWork = min(firstWork, exchange.pace.time(of: station?.sockets[stir.descriptor]?.takeArrival()))
+            if station == nil { hasCallers = true }
             station?.stir(stir.descriptor)
             station?.compact()
         }
-        let wasOnTime = pace.lag == .zero
-        let horizon = pace.horizon(whenDue: due)
-        if wasOnTime && pace.lag > .zero {
+        exchange.pace.slip(to: firstWork)
+        if lag >= Self.notableLag, !hasWarnedOfLag {
+            hasWarnedOfLag = true
             warn(
-                "the simulator fell behind the clock at \(due), so real peers see slower links and timers than the scenario's"
-            )
+                "the simulator fell behind the clock by \(lag) up to \(exchange.pace.now), "
+                    + "so real peers see slower links and timers than the scenario's")
         }
-        return horizon
+        return exchange.pace.horizon(afterLookEndingAt: end)
     }
 
     /// Hands the run what has happened on the real side.
     package func deliver(to simulator: inout Simulator) {
+        // The date stays the real one, however far the run's clock has slipped.
+        simulator.context.epoch = epoch + lag
         if hasCallers { acceptCallers(simulator) }
         for node in exchange.busy { simulator.prompt(node) }
         exchange.busy = []
         exchange.drain.sweep(at: simulator.now)
     }
 
-    /// Returns a target that was dialled and never answered.
-    package func finish() -> Outcome.Interruption? {
+    /// Closes the connections to targets, and returns one that has died or that never answered.
+    package func finish(_ simulator: inout Simulator) -> Outcome.Interruption? {
         exchange.isOver = true
+        exchange.drain.closeAll()
         listeners = []
+        var interruptions: [Outcome.Interruption] = []
         for station in stations.values.sorted(by: { $0.node.index < $1.node.index }) {
             station.arrivals = []
-            guard !station.hasAnswered, let reason = station.failure, let address = station.destination?.address else {
-                continue
+            guard let target = station.target else { continue }
+            let isStopped = simulator.isCrashed(station.node)
+            simulator.discardMachine(of: station.node)
+            if let found = target.interruption(of: directory.name(of: station.node), isStopped: isStopped) {
+                interruptions.append(found)
             }
-            return .unreachable(node: directory.name(of: station.node), address: address.description, reason: reason)
         }
-        return nil
+        return interruptions.first { if case .died = $0 { true } else { false } } ?? interruptions.first
     }
 
     /// Each goes to the running member of a real node with the fewest connections.

@@ -5,6 +5,9 @@ import SquallCore
 ///
 /// It reads from a real socket only what the simulated one has room for, and frees the simulated window only as the
 /// real socket takes bytes. So a peer that is slow or never reads holds the other side up, as it would directly.
+///
+/// A real kernel acknowledges bytes long before the other side has them. So a reset, whichever way it goes, is passed
+/// on only once the bytes before it have arrived.
 struct StandIn: Machine {
     /// A turn in which to look at the real sockets.
     typealias Command = Void
@@ -12,9 +15,14 @@ struct StandIn: Machine {
     /// What one line may read in one turn, so that a flood delays nobody else.
     private static var readLimit: Int { 64 << 10 }
 
+    /// The most that is kept of a request, for a health check to repeat.
+    private static var requestLimit: Int { 16 << 10 }
+
     private let station: Station
     private var lines: [StreamID: Line] = [:]
     private var streams: [Int32: StreamID] = [:]
+    /// Streams whose real peer is gone, and which still carry its last bytes.
+    private var resetting: Set<StreamID> = []
     private var vacantSeats: [Int] = []
     private var seats: Int = 0
 
@@ -34,10 +42,15 @@ struct StandIn: Machine {
             // A turn that was asked for before a crash is gone with it.
             _ = station.takeStirred()
             station.arrivals = []
-            guard let destination = station.destination else { break }
-            for port in Endpoint.serverPorts(and: destination.extraPort) { context.listen(on: port) }
+            guard let target = station.target else { break }
+            target.starts += 1
+            for port in Endpoint.serverPorts(and: target.extraPort) { context.listen(on: port) }
         case .accepted(let stream):
             dial(for: stream, &context)
+        case .writable(let stream) where resetting.contains(stream):
+            resetOnceDelivered(stream, &context)
+        case .received(let stream, let bytes) where resetting.contains(stream):
+            context.didRead(bytes.count, on: stream)
         case .opened(let stream), .writable(let stream):
             lines[stream]?.isOpen = true
             stir(stream)
@@ -45,15 +58,17 @@ struct StandIn: Machine {
             lines[stream]?.socket?.outbox.append(bytes)
             stir(stream)
         case .closed(let stream, let reason):
-            if let line = lines[stream] { try? write(line, from: stream, &context) }
+            resetting.remove(stream)
+            station.exchange.pace.slip(to: context.now)
+            if let line = lines[stream] { write(line, from: stream, &context) }
             guard let line = remove(stream, inGoodOrder: reason == .finished, &context) else { break }
             // Its bytes never left, so its interpreter knows nothing of the attempt.
             if !line.isOpen, station.peer == .soleCaller, line.interpreter?.clientEvents.contains(.state) == true {
                 context.note(.wantsService(isCutOff: nil))
                 context.note(.attemptFailed)
             }
-            if reason == .finished, let socket = line.socket.take() {
-                station.exchange.drain.add(socket, at: context.now)
+            if let socket = line.socket.take() {
+                station.exchange.drain.add(socket, resets: reason != .finished, at: context.now)
             }
         case .expired, .reachability:
             break
@@ -93,15 +108,15 @@ struct StandIn: Machine {
 
     /// Tries the target's addresses from `candidate` on.
     private mutating func dial(for stream: StreamID, candidate: Int = 0, _ context: inout Context) {
-        guard let destination = station.destination else { return }
-        let isSecure = destination.isAlwaysSecure || context.port(of: stream) == Endpoint.securePort
-        station.failure = station.failure ?? "it did not answer"
+        guard let target = station.target else { return }
+        let isSecure = target.isAlwaysSecure || context.port(of: stream) == Endpoint.securePort
+        target.dialled()
         do {
-            let socket = try RealSocket(
-                dialling: destination.candidates[candidate], host: destination.address.host,
-                tls: isSecure ? destination.tls : nil)
+            let socket = try target.dialler.dial(candidate, isSecure: isSecure)
             let line = Line(socket, at: station)
-            (line.isOpen, line.nextCandidate) = (true, candidate + 1)
+            line.isOpen = true
+            line.nextCandidate = candidate + 1
+            line.request = Bytes()
             if let earlier = lines[stream], let old = earlier.socket {
                 (socket.outbox, line.interpreter, streams[old.descriptor]) = (old.outbox, earlier.interpreter, nil)
             }
@@ -111,19 +126,30 @@ struct StandIn: Machine {
         }
     }
 
+    /// `nextCandidate` is nil once the connection has worked.
     private mutating func fail(
         _ stream: StreamID, _ failure: RealSocket.Failure, nextCandidate: Int?, _ context: inout Context
     ) {
-        if let destination = station.destination, let nextCandidate {
-            if case .system = failure, nextCandidate < destination.candidates.count {
+        if let target = station.target, let nextCandidate {
+            if failure.isOfDialling, nextCandidate < target.dialler.candidateCount {
                 return dial(for: stream, candidate: nextCandidate, &context)
             }
-            station.failure = failure.reason
-            context.emitError(code: "unreachable", "\(destination.address): \(failure.reason)")
+            target.dialFailed(failure)
+            context.emitError(code: "unreachable", "\(target.dialler.address): \(failure.reason)")
         } else if case .tls = failure {
             context.emitError(code: "tls", failure.reason)
         }
+        if failure.isReset { station.target?.endedConnection() }
+        if let unwritten = lines[stream]?.socket?.outbox { context.didRead(unwritten.count, on: stream) }
         _ = remove(stream, inGoodOrder: false, &context)
+        resetting.insert(stream)
+        resetOnceDelivered(stream, &context)
+    }
+
+    /// The simulator says `writable` to a real peer's host whenever all that it sent is acknowledged.
+    private mutating func resetOnceDelivered(_ stream: StreamID, _ context: inout Context) {
+        guard context.freeSpace(on: stream).bytes == StreamTable.bufferSize else { return }
+        resetting.remove(stream)
         context.abort(stream)
     }
 
@@ -131,19 +157,26 @@ struct StandIn: Machine {
 
     private mutating func attend(to stream: StreamID, _ context: inout Context) {
         guard let line = lines[stream], line.isOpen, let socket = line.socket else { return }
-        defer { if socket.hasReceived { station.hasAnswered = true } }
-        do {
+        station.exchange.pace.slip(to: context.now)
+        do throws(RealSocket.Failure) {
             try read(line, from: socket, into: stream, &context)
-            try write(line, from: stream, &context)
+            write(line, from: stream, &context)
+            guard let failure = socket.writeFailure else { return }
+            try read(line, from: socket, into: stream, &context)
+            guard !socket.isFinished else { throw failure }
+            // The peer's last bytes wait for room. The other side may not read them while its own writes are held up.
+            context.didRead(socket.outbox.count, on: stream)
+            socket.outbox = Bytes()
         } catch {
             fail(stream, error, nextCandidate: socket.hasWorked ? nil : line.nextCandidate, &context)
         }
     }
 
     /// Bytes count as received once the real socket has taken them.
-    private func write(_ line: Line, from stream: StreamID, _ context: inout Context) throws(RealSocket.Failure) {
-        guard let written = try line.socket?.flush(), !written.isEmpty else { return }
+    private func write(_ line: Line, from stream: StreamID, _ context: inout Context) {
+        guard let written = line.socket?.flush(), !written.isEmpty else { return }
         context.didRead(written.count, on: stream)
+        if let request = line.request, request.count < Self.requestLimit { line.request?.append(written) }
         let hadSession = line.interpreter?.holdsSession == true
         interpret(line, on: stream, &context) { $0.peerReceived(written, &$1) }
         guard station.peer == .soleCaller, !hadSession, line.interpreter?.holdsSession == true else { return }
@@ -161,11 +194,14 @@ struct StandIn: Machine {
             let bytes = try socket.read(upTo: 16 << 10)
             guard !bytes.isEmpty else { break }
             total += bytes.count
+            if let request = line.request.take() {
+                station.target?.answered(request, with: bytes, isSecure: socket.isSecure)
+            }
             interpret(line, on: stream, &context) { $0.peerSent(bytes, &$1) }
             context.send(bytes, on: stream)
         }
         guard socket.isFinished, !line.hasPassedEnd else { return }
-        if !socket.hasReceived { station.failure = "it closed the connection without a word" }
+        station.target?.endedConnection()
         line.hasPassedEnd = true
         interpret(line, on: stream, &context) { $0.peerFinished(&$1) }
         context.finishSending(on: stream)

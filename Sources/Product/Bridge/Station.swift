@@ -2,20 +2,11 @@ import SquallCore
 
 /// What the bridge and the stand-in of one node share. It outlives a crash, which the stand-in does not.
 final class Station {
-    /// Where a target really is.
-    struct Destination {
-        let address: RealAddress
-        let candidates: [SocketAddress]
-        /// For connections to the secure port, or with `isAlwaysSecure` for all.
-        let tls: TLSContext
-        let isAlwaysSecure: Bool
-        let extraPort: Int?
-    }
-
     /// What all stations share.
     final class Exchange {
         let poller: Poller
         let drain: Drain = Drain()
+        var pace: Pace = Pace()
         /// The stations that have something to do.
         var busy: [NodeID] = []
         /// From then on, a socket that is dropped is closed and not reset.
@@ -27,7 +18,8 @@ final class Station {
     let node: NodeID
     let peer: RealPeer
     let judging: Judging?
-    let destination: Destination?
+    /// Nil for a node that real clients play.
+    let target: Target?
     let exchange: Exchange
 
     /// Real clients that are yet to be joined to the node that they dialled.
@@ -35,19 +27,19 @@ final class Station {
     /// The descriptors of lines that may have something to do.
     private var stirred: [Int32] = []
     private var isListed: Bool = false
-    /// How many real connections it has.
-    var load: Int = 0
-    /// For a target that has been dialled and has never answered: why not.
-    var failure: String?
-    var hasAnswered: Bool = false
+    /// Those of its lines, by descriptor.
+    fileprivate(set) var sockets: [Int32: RealSocket] = [:]
 
-    init(_ node: NodeID, as peer: RealPeer, judging: Judging?, destination: Destination?, exchange: Exchange) {
+    init(_ node: NodeID, as peer: RealPeer, judging: Judging?, target: Target?, exchange: Exchange) {
         self.node = node
         self.peer = peer
         self.judging = judging
-        self.destination = destination
+        self.target = target
         self.exchange = exchange
     }
+
+    /// How many real connections it has.
+    var load: Int { sockets.count }
 
     /// Asks for a turn, in which the line is looked at.
     func stir(_ descriptor: Int32) {
@@ -74,21 +66,25 @@ final class Line {
     /// Whether its simulated connection is open, and whether the real peer's end has been passed on.
     var isOpen: Bool = false
     var hasPassedEnd: Bool = false
+    /// On a line to a target: the start of what was written, until the target has answered.
+    var request: Bytes?
     var seat: Int = 0
     var interpreter: (any Interpreter)?
     private let station: Station
+    private let descriptor: Int32
 
     init(_ socket: RealSocket, at station: Station) {
         self.socket = socket
         self.station = station
         interpreter = station.judging?.makeInterpreter?(station.peer)
-        station.load += 1
-        station.exchange.poller.watch(socket.descriptor, for: Int32(station.node.index))
+        descriptor = socket.descriptor
+        station.sockets[descriptor] = socket
+        station.exchange.poller.watch(descriptor, for: Int32(station.node.index))
     }
 
     deinit {
-        station.load -= 1
-        _ = try? socket?.flush()
+        station.sockets[descriptor] = nil
+        socket?.flush()
         if !station.exchange.isOver { socket?.abandon() }
     }
 }

@@ -16,6 +16,14 @@ package struct Wiring: Sendable {
 
     package var isEmpty: Bool { listeners.isEmpty && targets.isEmpty }
 
+    /// Gives the target at this address time to be restarted. It returns as soon as that answers.
+    package func awaitTarget(at address: String, within patience: Interval) {
+        guard let target = targets.first(where: { $0.address.description == address }),
+            let dialler = try? Dialler(target.address, tls: TLSContext(trusting: certificate))
+        else { return }
+        HealthCheck(dialler, isSecure: dialsSecurely).awaitAnswer(within: patience)
+    }
+
     /// Marks the nodes that real peers play. If real clients can join and no node is there for them, adds one.
     package func cast(_ topology: inout Topology) {
         topology.targets = targets.reduce(NodeSet()) { $0.union(NodeSet($1.node)) }

@@ -64,12 +64,14 @@ enum RunCommand {
     private static func carryOut(_ orders: [RunOrder], workers: Int, for results: Results) throws -> [RunReport] {
         let progress = Progress(total: orders.count)
         let next = Atomic(0)
+        let deadServers = DeadServers()
         let runs = Mutex<[Int: Result<RunReport, any Error>]>([:])
         DispatchQueue.concurrentPerform(iterations: min(workers, orders.count)) { _ in
             while case let index = next.add(1, ordering: .relaxed).oldValue, index < orders.count {
+                deadServers.awaitRestarts(of: orders[index].wiring)
                 let (order, start) = (orders[index], ContinuousClock.now)
                 let result = Result {
-                    try order.carryOut(for: results) {
+                    try order.carryOut(for: results, deadServers: deadServers) {
                         progress.update(index, id: order.id, at: $0, of: order.plan.end)
                     }
                 }

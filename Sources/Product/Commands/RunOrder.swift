@@ -13,7 +13,7 @@ struct RunOrder {
     private(set) var plan: Plan
     private let file: String
     private let warnings: [Diagnostic]
-    private let wiring: Wiring
+    let wiring: Wiring
     private let outputs: RunFiles
     /// The command line that makes the same run again.
     private let words: [String]
@@ -37,12 +37,15 @@ struct RunOrder {
     var takesRealTime: Bool { !wiring.isEmpty }
 
     /// Ctrl-C abandons a simulation, which can be made again, and ends a run with real peers, which cannot.
-    func carryOut(for results: Results, progress: (Instant) -> Void) throws -> RunReport {
+    func carryOut(for results: Results, deadServers: DeadServers? = nil, progress: (Instant) -> Void) throws
+        -> RunReport
+    {
         func bridge() throws -> Bridge? { takesRealTime ? try openBridge() : nil }
         var outcome = try outputs.record(plan, in: results.folder, keepsChronicle: true, bridge: bridge) { time in
             if !takesRealTime { try Signals.check() }
             progress(time)
         }
+        outcome.interruption = deadServers?.attribute(outcome.interruption, in: id) ?? outcome.interruption
         try outcome.addStories(replaying: plan) { try Signals.check() }
         var report = RunReport(
             id: id, file: file, plan: plan, outcome: outcome, files: files,

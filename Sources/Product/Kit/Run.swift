@@ -186,8 +186,8 @@ package struct Run: ~Copyable {
     }
 
     private mutating func finish(interruption: Outcome.Interruption?) -> Outcome {
-        let unreachable = bridge?.finish()
-        var outcome = analysis.finish(at: min(director.end, simulator.now), interruption: interruption ?? unreachable)
+        let lostTarget = bridge?.finish(&simulator)
+        var outcome = analysis.finish(at: min(director.end, simulator.now), interruption: interruption ?? lostTarget)
         tellViolations()
         (outcome.lag, outcome.records) = (bridge?.lag, analysis.recordCount)
         let map = surveyor?.finish(at: outcome.end, simulator, analysis)

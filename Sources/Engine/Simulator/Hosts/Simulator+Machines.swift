@@ -22,6 +22,9 @@ extension Simulator {
         post(.call(Job.Call(action: 0, arguments: Settings(), due: now)), to: node)
     }
 
+    /// After the run, lets go of all that such a machine holds.
+    package mutating func discardMachine(of node: NodeID) { groups[Int(hosts[node.index].group)].wipe(0) }
+
     /// A copy, for a test to look at.
     package func machine<M: Machine>(of node: NodeID) -> M? {
         groups[Int(hosts[node.index].group)].machine(Int(hosts[node.index].member))

@@ -89,9 +89,16 @@ extension Simulator {
         if sockets[slot].owner == .listener, !segment.flags.contains(.reset), isTurnedAway(at: flow.source) { return }
         sockets[slot].peerSlot = sender
         sockets[slot].tcp.receive(segment, at: now, readsAtOnce: hosts[flow.source.node.index].readsAtOnce, &tcp)
-        if sockets[slot].tcp.didSettle() { record(.stream(flow, .settled), on: flow.source.node) }
+        if sockets[slot].tcp.didSettle() { settle(slot, on: flow) }
         if sockets[slot].isStalled { reviewService(over: slot) }
         flush(slot)
+    }
+
+    /// The peer has all that was written. A real peer's host is told, since it may be holding a reset back until then.
+    private mutating func settle(_ slot: Int, on flow: Flow) {
+        let node = flow.source.node
+        record(.stream(flow, .settled), on: node)
+        if hosts[node.index].isReal, let stream = sockets[slot].stream { tell(node, .writable(stream)) }
     }
 
     @inline(never) private mutating func receiveStray(_ segment: Segment, on flow: Flow, from sender: Int32) {

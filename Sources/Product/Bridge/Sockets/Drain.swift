@@ -1,43 +1,67 @@
 import SquallCore
 
-/// Real sockets whose simulated connection has ended in good order, while their peers take the last bytes.
+/// Real sockets whose simulated connection has ended, while their peers take the last bytes.
 ///
-/// Closing one with unread input would reset it, and the peer might lose the refusal that it was just sent.
+/// A reset discards what the kernel has not yet delivered, and so does closing a socket with unread input. The peer
+/// might then lose the refusal that it was just sent.
 final class Drain {
+    private struct Entry {
+        let socket: RealSocket
+        let deadline: Instant
+        var hasSentFin: Bool = false
+    }
+
     private static var patience: Interval { .seconds(30) }
 
-    private var sockets: [Int32: (socket: RealSocket, deadline: Instant, isFlushed: Bool)] = [:]
+    private var entries: [Int32: Entry] = [:]
+    /// Those that end with a reset, once their peers have acknowledged everything.
+    private var resetting: Set<Int32> = []
     private var nextSweep: Instant = .start
 
-    func add(_ socket: RealSocket, at now: Instant) {
-        sockets[socket.descriptor] = (socket, now + Self.patience, false)
+    func add(_ socket: RealSocket, resets: Bool, at now: Instant) {
+        entries[socket.descriptor] = Entry(socket: socket, deadline: now + Self.patience)
+        if resets {
+            socket.abandon()
+            resetting.insert(socket.descriptor)
+        }
         _ = attend(to: socket.descriptor)
     }
 
     /// Returns false if the socket is not here.
     func attend(to descriptor: Int32) -> Bool {
-        guard let (socket, _, wasFlushed) = sockets[descriptor] else { return false }
+        guard let entry = entries[descriptor] else { return false }
+        let (socket, resets) = (entry.socket, resetting.contains(descriptor))
+        socket.flush()
+        if socket.outbox.isEmpty, !resets, !entry.hasSentFin {
+            socket.finishWriting()
+            entries[descriptor]?.hasSentFin = true
+        }
         do {
-            try socket.flush()
-            if socket.outbox.isEmpty && !wasFlushed {
-                socket.finishWriting()
-                sockets[descriptor]?.isFlushed = true
-            }
             // A peer that never stops sending is left to its deadline.
-            for _ in 0..<64 where try socket.read(upTo: 16 << 10).isEmpty { break }
-            if socket.isFinished && socket.outbox.isEmpty { sockets[descriptor] = nil }
+            for _ in 0..<64 { if try socket.read(upTo: 16 << 10).isEmpty { break } }
+            let isDone = resets ? socket.hasDeliveredAll : socket.isFinished && socket.outbox.isEmpty
+            if isDone || socket.writeFailure != nil { close(descriptor) }
         } catch {
-            sockets[descriptor] = nil
+            close(descriptor)
         }
         return true
     }
 
     func sweep(at now: Instant) {
+        // The poller does not report acknowledgements.
+        for descriptor in resetting where entries[descriptor]?.socket.hasDeliveredAll == true { close(descriptor) }
         guard now >= nextSweep else { return }
         nextSweep = now + .seconds(1)
-        for (descriptor, entry) in sockets where entry.deadline <= now {
+        for (descriptor, entry) in entries where entry.deadline <= now {
             entry.socket.abandon()
-            sockets[descriptor] = nil
+            close(descriptor)
         }
+    }
+
+    func closeAll() { for descriptor in entries.keys { close(descriptor) } }
+
+    private func close(_ descriptor: Int32) {
+        entries[descriptor] = nil
+        resetting.remove(descriptor)
     }
 }

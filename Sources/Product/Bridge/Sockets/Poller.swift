@@ -28,13 +28,17 @@ final class Poller {
         epoll_ctl(descriptor, EPOLL_CTL_ADD, socket, &event)
     }
 
-    /// A signal ends the wait early.
+    /// A signal ends the wait early, and so does being stopped and continued.
     func wait(atMost time: Interval) -> [Stir] {
         let milliseconds = Int32(clamping: (max(time, .zero).nanoseconds + 999_999) / 1_000_000)
         let count = epoll_wait(descriptor, &events, Int32(events.count), milliseconds)
-        return events.prefix(max(Int(count), 0)).map {
+        guard count >= 0 else { return errno == EINTR ? wait(atMost: .zero) : [] }
+        return events.prefix(Int(count)).map {
             Stir(
                 owner: Int32(truncatingIfNeeded: $0.data.u64 >> 32), descriptor: Int32(truncatingIfNeeded: $0.data.u64))
         }
     }
 }
+
+/// Sleeps, outside a run.
+func pause(for time: Interval) { usleep(useconds_t(clamping: time.nanoseconds / 1000)) }

@@ -1,0 +1,90 @@
+import SquallCore
+
+/// Asks a real server on a new connection whether it is alive. Any answer will do, whatever its status.
+///
+/// An accepted connection proves too little: the kernel accepts for a process that hangs, and a port forwarder such as
+/// Docker's accepts for one that has exited.
+struct HealthCheck {
+    private enum Reply {
+        case answer, silence, end
+        case noConnection(RealSocket.Failure)
+    }
+
+    /// A server that is at its limit of connections may not yet have seen the run's own close.
+    private static var attempts: Int { 3 }
+    private static var attemptGap: Interval { .milliseconds(100) }
+    private static var lookGap: Interval { .milliseconds(2) }
+
+    private let dialler: Dialler
+    private var isSecure: Bool
+    /// One that it has agreed to, since a server that speaks only WebSocket may ignore all else.
+    private var handshake: Bytes?
+    private var hasServedRequest: Bool = false
+
+    init(_ dialler: Dialler, isSecure: Bool) {
+        self.dialler = dialler
+        self.isSecure = isSecure
+    }
+
+    /// Takes the first bytes each way of one of the run's connections.
+    mutating func learn(_ request: Bytes, answer: Bytes, isSecure: Bool) {
+        self.isSecure = isSecure
+        let status = answer.drop { $0 != UInt8(ascii: " ") }.dropFirst()
+        if status.starts(with: "2".utf8) { hasServedRequest = true }
+        guard handshake == nil, status.starts(with: "101".utf8), let end = request.firstRange(of: "\r\n\r\n".utf8)
+        else { return }
+        handshake = request.slice(0..<end.upperBound)
+    }
+
+    /// What shows that the server is dead, or nil if nothing does.
+    func symptom(within patience: Interval) -> String? {
+        // A server that has refused all that it was sent may be one that answers nothing but a handshake.
+        let owesAnswer = handshake != nil || hasServedRequest
+        let requests = [handshake, plainRequest].compactMap { $0 }
+        for attempt in 0..<Self.attempts {
+            if attempt > 0 { pause(for: Self.attemptGap) }
+            switch ask(requests[attempt % requests.count], within: patience) {
+            case .answer: return nil
+            case .noConnection(let failure): return failure.isLocal ? nil : "a new connection fails (\(failure.reason))"
+            case .silence: return owesAnswer ? "it does not answer a new connection within \(patience)" : nil
+            case .end: continue
+            }
+        }
+        return owesAnswer ? "it ends each new connection without an answer" : nil
+    }
+
+    /// Returns once the server answers, or after this long.
+    func awaitAnswer(within patience: Interval) {
+        let start = ContinuousClock.now
+        while start.elapsed < patience {
+            if case .answer = ask(plainRequest, within: patience - start.elapsed) { return }
+            pause(for: Self.attemptGap)
+        }
+    }
+
+    private var plainRequest: Bytes {
+        "GET / HTTP/1.1\r\nHost: \(dialler.address.description)\r\nConnection: close\r\n\r\n"
+    }
+
+    private func ask(_ request: Bytes, within patience: Interval, candidate: Int = 0) -> Reply {
+        do throws(RealSocket.Failure) {
+            let socket = try dialler.dial(candidate, isSecure: isSecure)
+            socket.outbox = request
+            // Looks are counted and not timed, so that a stall of Squall's own does not use up the server's time.
+            for _ in 0...max(patience.nanoseconds / Self.lookGap.nanoseconds, 0) {
+                socket.flush()
+                guard try socket.read(upTo: 1).isEmpty else { return .answer }
+                if socket.isFinished { return .end }
+                pause(for: Self.lookGap)
+            }
+            return .silence
+        } catch {
+            guard error.isOfDialling else { return .end }
+            guard candidate + 1 < dialler.candidateCount else { return .noConnection(error) }
+            let reply = ask(request, within: patience, candidate: candidate + 1)
+            // The first address is the likeliest, and so its failure says most.
+            if case .noConnection = reply { return .noConnection(error) }
+            return reply
+        }
+    }
+}

@@ -1,0 +1,75 @@
+import SquallCore
+
+/// A real server in a node's place: where it is, and whether it has lived through the run.
+///
+/// A connection that ends does not tell a refusal from a server that has died. Only a new connection does.
+final class Target {
+    /// How long a server that has ended a connection may take to exit.
+    private static var timeToExit: Interval { .milliseconds(300) }
+    /// As long as rules wait for an answer.
+    private static var patience: Interval { .seconds(5) }
+
+    let dialler: Dialler
+    let isAlwaysSecure: Bool
+    let extraPort: Int?
+    /// How often its node has started. A restart means that the scenario stopped it on purpose.
+    var starts: Int = 0
+
+    private var check: HealthCheck
+    /// Why it has not answered. Nil until it is dialled.
+    private var failure: String?
+    private var hasAccepted: Bool = false
+    private var hasAnswered: Bool = false
+    private var hasRefusedSinceAnswering: Bool = false
+    private var lastEnd: ContinuousClock.Instant?
+
+    init(_ dialler: Dialler, isAlwaysSecure: Bool, extraPort: Int?) {
+        self.dialler = dialler
+        self.isAlwaysSecure = isAlwaysSecure
+        self.extraPort = extraPort
+        check = HealthCheck(dialler, isSecure: isAlwaysSecure)
+    }
+
+    // MARK: During the run
+
+    func dialled() { failure = failure ?? "it did not answer" }
+
+    /// It could not be reached at any of its addresses.
+    func dialFailed(_ cause: RealSocket.Failure) {
+        failure = cause.reason
+        if hasAnswered, cause.isRefusal { hasRefusedSinceAnswering = true }
+    }
+
+    /// `request` and `answer` are the first bytes each way on one connection.
+    func answered(_ request: Bytes, with answer: Bytes, isSecure: Bool) {
+        hasAnswered = true
+        check.learn(request, answer: answer, isSecure: isSecure)
+    }
+
+    /// It has closed or reset a connection that it had accepted.
+    func endedConnection() {
+        hasAccepted = true
+        failure = "it closed the connection without a word"
+        lastEnd = .now
+    }
+
+    // MARK: After the run
+
+    /// What is wrong with the server, if anything. The run's own connections must be closed, since it may take only
+    /// so many. `isStopped` says that the scenario has crashed its node, and so does not expect it to be there.
+    func interruption(of node: String, isStopped: Bool) -> Outcome.Interruption? {
+        let address = dialler.address.description
+        if !isStopped, let reason = signOfDeath() { return .died(node: node, address: address, reason: reason) }
+        guard !hasAnswered, let failure else { return nil }
+        return .unreachable(node: node, address: address, reason: failure)
+    }
+
+    private func signOfDeath() -> String? {
+        guard hasAnswered || hasAccepted else { return nil }
+        if let symptom = check.symptom(within: hasAnswered ? Self.patience : Self.timeToExit) { return symptom }
+        if hasRefusedSinceAnswering, starts == 1 { return "it refused connections for a while, and is back now" }
+        guard let lastEnd, lastEnd.elapsed < Self.timeToExit else { return nil }
+        pause(for: Self.timeToExit - lastEnd.elapsed)
+        return check.symptom(within: hasAnswered ? Self.patience : Self.timeToExit)
+    }
+}
