@@ -155,8 +155,10 @@ extension ChannelsReferee {
             apps[client.node.index].disturbed <= closed,
             let advice = ErrorCode.Advice(code), advice != .retryAtOnce
         else { return }
+        // A real client times its second by the wall clock, which the run's may lag behind.
+        let wait: Interval = client.isReal ? .milliseconds(900) : .seconds(1)
         bans[client.node] = Ban(
-            code: code, since: closed, until: advice == .giveUp ? .never : closed + .seconds(1),
+            code: code, since: closed, until: advice == .giveUp ? .never : closed + wait,
             cause: wiretap.lastMessage(on: slot))
     }
 

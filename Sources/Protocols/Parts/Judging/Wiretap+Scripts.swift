@@ -18,6 +18,7 @@ extension Wiretap {
     package mutating func watch(
         _ event: Event, on node: NodeID, _ symbols: borrowing SymbolTable, _ court: inout Court
     ) {
+        guard event.kind != Script.silent.kind else { return excuseSilence(of: node) }
         guard event.kind == Script.answered.kind || event.kind == Script.unanswered.kind, let script = scripts[node],
             let (number, rule) = court.entry(forRule: symbols[event.labels.0].text)
         else { return }
@@ -34,7 +35,11 @@ extension Wiretap {
 
     /// Judges whether the node's script is done, as it must be when the node crashes.
     package mutating func endScript(of node: NodeID, _ court: inout Court) {
-        guard let script = scripts.removeValue(forKey: node), !script.hasFailed else { return }
+        guard let script = scripts.removeValue(forKey: node) else { return }
+        guard !script.hasFailed else {
+            court.stoppedScripts += script.hasSteps ? [node] : []
+            return
+        }
         guard script.hasSteps else { return court.exercise(WebRule.scriptFinished, by: court.party(node)) }
         court.convict(
             court.party(node), ofBreaking: WebRule.scriptFinished.rawValue, "left steps undone", wire: script.wire)
@@ -42,6 +47,17 @@ extension Wiretap {
 
     package mutating func finish(_ court: inout Court) {
         for node in scripts.keys.sorted(by: { $0.index < $1.index }) { endScript(of: node, &court) }
+    }
+
+    /// A script that plays dead owes its partner nothing more on the connections that they have.
+    private mutating func excuseSilence(of node: NodeID) {
+        guard let partner = scripts[node]?.partner else { return }
+        for slot in connections.indices {
+            let ends = (party(.client, on: slot).node, party(.server, on: slot).node)
+            guard ends == (node, partner) || ends == (partner, node) else { continue }
+            self[slot].debts = []
+            self[slot].isWindingDown = true
+        }
     }
 
     /// The connection's last message.

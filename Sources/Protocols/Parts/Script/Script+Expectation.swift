@@ -50,9 +50,12 @@ extension Script {
         /// A name in what is to come that has no value.
         func unknownName(in kept: KeptValues) -> Bytes? { match.flatMap { kept.fill($0).unknown } }
 
-        func filled(from kept: KeptValues) -> Expectation {
+        func filled(from kept: KeptValues) -> Expectation { match.map { matching(kept.fill($0).text) } ?? self }
+
+        /// The same, with another pattern.
+        func matching(_ pattern: Bytes) -> Expectation {
             var expectation = self
-            expectation.match = match.map { kept.fill($0).text }
+            expectation.match = pattern
             return expectation
         }
 

@@ -7,13 +7,16 @@ package enum Script {
     struct Step {
         enum Kind {
             case open(to: NodeID, path: Bytes?, Wait)
-            case accept(upgrades: Bool, Wait)
+            case accept(Admission, Wait)
             case send(Utterance)
             /// Unless `insists`, a connection that is open takes it, whomever that is with.
             case request(to: NodeID, insists: Bool, method: Bytes, path: Bytes, body: Bytes, headers: Texts?, Signing)
             case respond(status: Int, body: Bytes)
             case expect(Expectation, Wait)
+            case expectMembers([Bytes], channel: Bytes, Wait)
+            case whenever(Reaction)
             case wait(Interval)
+            case fallSilent
             case hangUp(resets: Bool)
         }
 
@@ -24,8 +27,9 @@ package enum Script {
 
         var wait: Wait? {
             switch kind {
-            case .open(_, _, let wait), .accept(_, let wait), .expect(_, let wait): wait
-            case .send, .request, .respond, .wait, .hangUp: nil
+            case .open(_, _, let wait), .accept(_, let wait), .expect(_, let wait), .expectMembers(_, _, let wait):
+                wait
+            case .send, .request, .respond, .whenever, .wait, .fallSilent, .hangUp: nil
             }
         }
 
@@ -65,8 +69,11 @@ package enum Script {
     package static let unanswered: EventType = EventType(
         "unanswered", "A step did not get what it expected",
         fields: [EventField("rule", .first), EventField("socket", .second), EventField("message", .data)])
+    static let silent: EventType = EventType(
+        "silent", "The peer has stopped answering on a connection", fields: [EventField("socket", .first)])
     static let done: EventType = EventType("done", "The script has no more steps, or has stopped at a failure")
 
+    static let noSignatures: String = "this protocol has no signatures"
     static let socket: Key<String> = Key("socket", .text, default: "main", "Names one of the peer's connections")
     static let sign: Key<Signing> = Key("sign", default: .none, "Adds the signature that the protocol wants")
     private static let headers: Key<Texts?> = Key("headers", .table, "Headers to add")
@@ -75,7 +82,8 @@ package enum Script {
     private static let upgradePath: Key<Bytes?> = Key("path", .text, "Upgrade to WebSocket here; without it, plain TCP")
     private static let path: Key<Bytes> = Key("path", .text, "The path and query")
     private static let method: Key<Bytes?> = Key("method", .text, "POST if there is data, and otherwise GET")
-    private static let upgrade: Key<Bool> = Key("upgrade", .flag, default: true, "Whether to agree to the handshake")
+    private static let channel: Key<Bytes> = Key("channel", .text, "The presence channel")
+    private static let members: Key<Texts?> = Key("members", .texts, "The ids of all its members; none by default")
     private static let answers: Key<Bool> = Key(
         "answers", .flag, default: true, "Whether pings and a close frame are answered without a step")
     private static let within: Key<Interval> = Key("within", .interval, default: .seconds(5), "How long to wait")
@@ -108,7 +116,7 @@ package enum Script {
                 }
             }
         }
-        let signing = signs ? sign : sign.idle("this protocol has no signatures")
+        let signing = signs ? sign : sign.idle(noSignatures)
         let waiting = [within.field, absent.field, rule.field, otherwise.field]
         return [
             action(
@@ -119,8 +127,8 @@ package enum Script {
             },
             action(
                 "accept", "Wait for the next connection and its request",
-                [socket.field, upgrade.field, answers.field] + waiting
-            ) { .accept(upgrades: $0[upgrade], wait($0)) },
+                [socket.field] + Admission.fields + [answers.field] + waiting
+            ) { .accept(Admission($0), wait($0)) },
             action("send", "Send a frame or bytes, sound or not", [socket.field] + Utterance.fields) {
                 arguments throws(Slip) in .send(try Utterance(arguments))
             },
@@ -141,9 +149,30 @@ package enum Script {
             action("expect", "Wait for a message", [socket.field] + Expectation.fields + waiting) {
                 arguments throws(Slip) in .expect(try Expectation(arguments), wait(arguments))
             },
+            action(
+                "expect_members", "Wait until what the connection was told adds up to this member list",
+                [socket.field, channel.field, members.field, within.field, rule.field, otherwise.field]
+            ) { .expectMembers($0[members]?.all ?? [], channel: $0[channel], wait($0)) },
+            action(
+                "whenever", "From now on, answer or judge each message of a kind, if any comes",
+                Reaction.fields(signs: signs) + [rule.field]
+            ) { arguments throws(Slip) in .whenever(try Reaction(arguments, rule: rule)) },
+            action("fall_silent", "Play dead: answer nothing more on the connection", [socket.field]) { _ in
+                .fallSilent
+            },
             action("wait", "Let time pass", [time.field]) { .wait($0[time]) },
             action("hang_up", "End the connection", [socket.field, abruptly.field]) { .hangUp(resets: $0[abruptly]) },
         ]
+    }
+}
+
+extension Context {
+    /// Says how a script's partner fared under a rule. With a `failure`, it has broken the rule.
+    mutating func judge(_ partner: NodeID?, under rule: String, on socket: String, data: Bytes, failure: String?) {
+        let (rule, socket) = (symbol(text: rule), symbol(text: socket))
+        let kind = failure == nil ? Script.answered.kind : Script.unanswered.kind
+        note(.partner(partner))
+        emit(Event(kind, rule, socket, data: failure.map { Bytes($0) } ?? data))
     }
 }
 

@@ -9,6 +9,8 @@ struct ScriptRunner: Machine {
     private var stage: Stage
     private var steps: Fifo<Script.Step> = Fifo()
     private var current: Script.Step?
+    /// When the current step's time is up by the wall clock, which runs on while a run with real peers lags.
+    private var wallDeadline: Interval = .zero
     private var hasStopped: Bool = false
 
     init(stage: Stage) { self.stage = stage }
@@ -18,14 +20,21 @@ struct ScriptRunner: Machine {
         guard !hasStopped else { return }
         switch step {
         case .failure(let slip): stop(for: slip, &context)
-        case .success(let step): steps.append(step)
+        case .success(let step):
+            steps.append(step)
+            stage.announce(step)
         }
         proceed(&context)
     }
 
     mutating func handle(_ input: Input, _ context: inout Context) {
-        stage.handle(input, &context)
-        if current != nil { proceed(&context) }
+        let isBusy = current != nil
+        // A real client times its wait by the wall clock, and must not seem to have dialled too soon.
+        if case .accept(_, let wait) = current?.kind, wait.isForAbsence, context.wallTime > wallDeadline {
+            conclude(.waiting, &context)
+        }
+        do { try stage.handle(input, &context) } catch { stop(for: error, &context) }
+        if isBusy { proceed(&context) }
     }
 
     mutating func timerFired(_ timer: Timer, _ context: inout Context) {
@@ -52,7 +61,10 @@ struct ScriptRunner: Machine {
     private mutating func begin(_ context: inout Context) throws(Script.Slip) -> Script.Step? {
         guard let step = steps.popFirst() else { return nil }
         current = step
-        if let time = step.duration { context.setTimer(Timer.deadline, after: time) }
+        if let time = step.duration {
+            context.setTimer(Timer.deadline, after: time)
+            wallDeadline = context.wallTime + time
+        }
         try stage.begin(step, &context)
         return step
     }
@@ -61,18 +73,25 @@ struct ScriptRunner: Machine {
     private mutating func conclude(_ progress: Stage.Progress, _ context: inout Context) {
         context.cancelTimer(Timer.deadline)
         guard let step = current.take(), let wait = step.wait else { return }
-        let (rule, socket) = (context.symbol(text: wait.rule), context.symbol(text: step.socket))
-        context.note(.partner(stage.partner(in: step)))
+        let partner = stage.partner(in: step)
+        func hold(_ data: Bytes) { context.judge(partner, under: wait.rule, on: step.socket, data: data, failure: nil) }
+        var (rule, goesOn) = (wait.rule, wait.goesOn)
         let failure: String
         switch (progress, wait.isForAbsence) {
-        case (.met(let data), false): return context.emit(Event(Script.answered.kind, rule, socket, data: data))
-        case (.waiting, true), (.hopeless, true): return context.emit(Event(Script.answered.kind, rule, socket))
+        case (.met(let data), false): return hold(data)
+        case (.waiting, true), (.hopeless, true): return hold(Bytes())
         case (.met, true): failure = "gave what was not to come on '\(step.socket)'"
         case (.waiting, false): failure = "did not give what was due on '\(step.socket)' within \(wait.within)"
         case (.hopeless, false): failure = "refused or ended '\(step.socket)' without giving what was due"
+        case (.refused(let status), _):
+            // The partner did come, and later steps would fail only for want of this socket.
+            rule = WebRule.handshakeRequest.rule.id
+            goesOn = false
+            failure = "got \(status) for a malformed handshake, which ends the script without what was due"
         }
-        context.emit(Event(Script.unanswered.kind, rule, socket, data: "\(failure): \(stage.awaited(by: step))"))
-        guard !wait.goesOn else { return }
+        context.judge(
+            partner, under: rule, on: step.socket, data: Bytes(), failure: "\(failure): \(stage.awaited(by: step))")
+        guard !goesOn else { return }
         context.note(.script(hasSteps: !steps.isEmpty))
         (steps, hasStopped) = (Fifo(), true)
     }
@@ -81,6 +100,12 @@ struct ScriptRunner: Machine {
     private mutating func stop(for slip: Script.Slip, _ context: inout Context) {
         context.cancelTimer(Timer.deadline)
         context.emitError(code: "bad_script", slip.reason)
+        context.note(.script(hasSteps: true))
         (steps, current, hasStopped) = (Fifo(), nil, true)
     }
+}
+
+extension Context {
+    /// The date, whatever the node's own clock says.
+    fileprivate var wallTime: Interval { epoch + now.sinceStart }
 }

@@ -16,7 +16,12 @@ struct ScriptedLine {
     private(set) var request: HTTPRequest?
     private(set) var isOpen: Bool
     private(set) var isOver: Bool = false
-    var inbox: [Arrival] = []
+    /// Whether it is playing dead.
+    var isSilent: Bool = false
+    private(set) var members: MemberLists = MemberLists()
+    private(set) var inbox: [Arrival] = []
+    /// How many of those the `whenever` steps have looked at.
+    var examined: Int = 0
     private(set) var hasOverflowed: Bool = false
     /// Values that have come, and that the stage has yet to keep.
     var values: [(name: Bytes, value: Bytes)] = []
@@ -65,6 +70,22 @@ struct ScriptedLine {
         writePiece(&context)
     }
 
+    mutating func removeArrival(at index: Int) {
+        inbox.remove(at: index)
+        if index < examined { examined -= 1 }
+    }
+
+    /// Answers the request that it began with, and hangs up.
+    mutating func refuse(with response: HTTPResponse, _ context: inout Context) {
+        write(response.encoded(), &context)
+        end(&context)
+    }
+
+    /// Sends one of the protocol's messages, unless the connection is closing.
+    mutating func reply(_ message: Bytes, _ context: inout Context) throws(Script.Slip) {
+        for (opcode, payload) in try phrasebook.frames(of: message) { send(opcode, payload, &context) }
+    }
+
     mutating func end(abruptly: Bool = false, _ context: inout Context) {
         if abruptly { context.abort(stream) } else { context.close(stream) }
         if !isOver { inbox.append(Arrival(form: .end)) }
@@ -88,10 +109,11 @@ struct ScriptedLine {
                 continue
             }
             if inbox.count >= Self.inboxLimit {
-                inbox.removeFirst(inbox.count + 1 - Self.inboxLimit)
+                while inbox.count >= Self.inboxLimit { removeArrival(at: 0) }
                 hasOverflowed = true
             }
             values += hearing.values
+            if let update = hearing.presence { members.apply(update) }
             switch utterance {
             case .request(let request):
                 self.request = self.request ?? request
@@ -124,7 +146,11 @@ struct ScriptedLine {
     }
 
     private mutating func answer(_ opcode: WebSocketFrame.Opcode, _ payload: Bytes, _ context: inout Context) {
-        guard answers, !hasSentClose else { return }
+        if answers { send(opcode, payload, &context) }
+    }
+
+    private mutating func send(_ opcode: WebSocketFrame.Opcode, _ payload: Bytes, _ context: inout Context) {
+        guard !hasSentClose, !isSilent else { return }
         let mask = side == .client ? UInt32(truncatingIfNeeded: context.random.next()) : nil
         write(WebSocketFrame.encode(opcode, payload, mask: mask), &context)
     }

@@ -4,13 +4,24 @@ import SquallWire
 /// What a scripted peer must know of a protocol, so that scripts can leave out what never varies. Each connection
 /// has a copy of its own.
 package protocol Phrasebook {
+    /// Where clients open their sockets. A `*` stands for any text.
+    var socketPath: Bytes { get }
+
     /// Takes all that either side says on the connection.
     mutating func hear(_ utterance: Conversation.Utterance, from speaker: Conversation.Side) -> Hearing
     /// Signed at this time since 1970. Nil for a message that takes no signature.
     func signed(_ text: Bytes, at time: Interval, isForged: Bool) -> Bytes?
     func signed(_ request: HTTPRequest, at time: Interval, isForged: Bool) -> HTTPRequest
+    /// Whether a message that came on the connection has a valid signature for it.
+    func isSigned(_ message: Bytes) -> Bool
     /// The frames for a step's `message`.
     func frames(of message: Bytes) throws(Script.Slip) -> [(opcode: WebSocketFrame.Opcode, payload: Bytes)]
+}
+
+extension Phrasebook {
+    package var socketPath: Bytes { "*" }
+
+    package func isSigned(_ message: Bytes) -> Bool { false }
 }
 
 /// What a phrasebook makes of something that came.
@@ -21,6 +32,7 @@ package struct Hearing {
     package var messages: [Bytes] = []
     /// The answer, if it is the protocol's own ping.
     package var pong: Bytes?
+    package var presence: PresenceUpdate?
 
     package init() {}
 }
@@ -36,7 +48,7 @@ package enum ScriptedPeer {
         Role(
             name, "Sends chosen frames or bytes and expects answers, as a client or as a server", stance: .scripted,
             options: options, actions: Script.actions(server: server, rules: rules.map(\.id), signs: !options.isEmpty),
-            events: [Script.answered, Script.unanswered, Script.done]
+            events: [Script.answered, Script.unanswered, Script.silent, Script.done]
         ) { ScriptRunner(stage: Stage(phrasebook($0))) }
     }
 }

@@ -8,47 +8,58 @@ struct Stage {
         case met(Bytes = Bytes())
         /// What the step waits for can no longer come.
         case hopeless
+        /// The handshake that it waited for was malformed, and has been refused with this status.
+        case refused(status: Int)
     }
 
-    /// Connections that wait for an `accept`, beyond which further ones are reset.
-    private static var lobbyLimit: Int { 128 }
     private static var sendLimit: ByteCount { .mebibytes(256) }
 
     private let phrasebook: any Phrasebook
     private var lines: [StreamID: ScriptedLine] = [:]
     private var streams: [String: StreamID] = [:]
-    private var lobby: [StreamID] = []
+    private var lobby: Lobby
+    private var reactions: Reactions = Reactions()
     private var kept: KeptValues = KeptValues()
 
-    init(_ phrasebook: any Phrasebook) { self.phrasebook = phrasebook }
+    init(_ phrasebook: any Phrasebook) {
+        self.phrasebook = phrasebook
+        lobby = Lobby(socketPath: phrasebook.socketPath)
+    }
 
-    mutating func handle(_ input: Input, _ context: inout Context) {
+    mutating func handle(_ input: Input, _ context: inout Context) throws(Script.Slip) {
         switch input {
         case .started:
             HTTPServer.listen(acceptQueue: nil, &context)
         case .accepted(let stream):
-            guard lobby.count < Self.lobbyLimit else { return context.abort(stream) }
-            lines[stream] = ScriptedLine(stream, as: .server, with: context.caller(on: stream), phrasebook)
-            lobby.append(stream)
+            lobby.add(ScriptedLine(stream, as: .server, with: context.caller(on: stream), phrasebook), &context)
         default:
             guard let stream = input.stream else { return }
+            guard lines[stream] != nil else { return lobby.handle(input, on: stream, &context) }
             lines[stream]?.handle(input, &context)
-            kept.keep(lines[stream]?.values ?? [])
-            lines[stream]?.values = []
-            if lines[stream]?.isOver == true, let index = lobby.firstIndex(of: stream) {
-                lines[lobby.remove(at: index)] = nil
-            }
+            keepValues(of: stream)
+            try react(on: stream, &context)
         }
     }
 
+    /// The step has joined the script, and will begin when those before it are done.
+    mutating func announce(_ step: Script.Step) {
+        if case .accept(let admission, _) = step.kind { lobby.announce(admission) }
+    }
+
     /// Whom the step's connection is with, or was last with.
-    func partner(in step: Script.Step) -> NodeID? { line(of: step)?.partner }
+    func partner(in step: Script.Step) -> NodeID? { line(of: step)?.partner ?? lobby.stray?.sender }
 
     func awaited(by step: Script.Step) -> String {
         switch step.kind {
-        case .expect(let expectation, _): expectation.filled(from: kept).text
-        case .open(_, .some, _): "an upgrade"
-        default: "a connection"
+        case .expect(let expectation, _): return expectation.filled(from: kept).text
+        case .accept(let admission, _): return lobby.description(of: admission)
+        case .expectMembers(let members, let channel, _):
+            func text(_ list: [Bytes]) -> String { "[\(list.map(\.text).joined(separator: ", ").prefix(200))]" }
+            let channel = kept.fill(channel).text
+            let told = text(line(of: step)?.members[channel] ?? [])
+            return "the members \(text(memberList(members))) in '\(channel)', where its messages add up to \(told)"
+        case .open(_, .some, _): return "an upgrade"
+        default: return "a connection"
         }
     }
 
@@ -87,7 +98,23 @@ struct Stage {
             // A misspelt name would make sure that nothing like it comes.
             guard wait.isForAbsence, let name = expectation.unknownName(in: kept) else { break }
             throw Script.Slip("nothing is kept as <\(name)>, so 'absent' could not fail")
-        case .accept, .wait:
+        case .expectMembers:
+            _ = try openedLine(of: step)
+        case .whenever(let reaction):
+            reactions.add(reaction)
+            for stream in streams.values.sorted(by: { $0.key < $1.key }) {
+                lines[stream]?.examined = 0
+                try react(on: stream, &context)
+            }
+        case .fallSilent:
+            let line = try openedLine(of: step)
+            lines[line.stream]?.answers = false
+            lines[line.stream]?.isSilent = true
+            context.note(.partner(line.partner))
+            context.emit(Event(Script.silent.kind, context.symbol(text: step.socket)))
+        case .accept:
+            lobby.beginAccept()
+        case .wait:
             break
         }
     }
@@ -96,14 +123,8 @@ struct Stage {
         switch (step.kind, line(of: step)) {
         case (.wait, _):
             return .waiting
-        case (.accept(let upgrades, _), _):
-            guard let index = lobby.firstIndex(where: { lines[$0]?.request != nil }),
-                let request = lines[lobby[index]]?.request
-            else { return .waiting }
-            let stream = lobby.remove(at: index)
-            name(stream, after: step, &context)
-            if upgrades { lines[stream]?.write(WebSocketHandshake.response(to: request).encoded(), &context) }
-            return .met(request.target)
+        case (.accept(let admission, _), _):
+            return accept(admission, for: step, &context)
         case (.open(_, let path, _), let line?):
             if path == nil ? line.isOpen : line.isUpgraded { return .met() }
             return line.inbox.isEmpty ? .waiting : .hopeless
@@ -115,11 +136,19 @@ struct Stage {
                 guard !wait.isForAbsence || !line.hasOverflowed else {
                     throw Script.Slip("more came on '\(step.socket)' than is kept, so 'absent' cannot tell")
                 }
+                // A client need not close a socket that it has given up for dead.
+                let isGivenUp = line.isSilent && lobby.hasNewConnection(from: line.partner)
+                if isGivenUp, expectation.content(of: ScriptedLine.Arrival(form: .end)) != nil { return .met() }
                 return line.isOver ? .hopeless : .waiting
             }
             kept.keep(expectation.values(in: content) ?? [])
-            lines[line.stream]?.inbox.remove(at: index)
+            lines[line.stream]?.removeArrival(at: index)
             return .met(content)
+        case (.expectMembers(let members, let channel, _), let line?):
+            if line.members[kept.fill(channel).text] == memberList(members) { return .met() }
+            return line.isOver ? .hopeless : .waiting
+        case (.whenever, _):
+            return .met()
         case (_, let line):
             return line?.isWriting == true ? .waiting : .met()
         }
@@ -150,7 +179,39 @@ struct Stage {
             Bytes(Array(repeatElement(bytes, count: utterance.copies).joined())), pace: utterance.pace, &context)
     }
 
+    private func memberList(_ names: [Bytes]) -> [Bytes] { Set(names.map { kept.fill($0).text }).sorted() }
+
+    private mutating func react(on stream: StreamID, _ context: inout Context) throws(Script.Slip) {
+        guard !reactions.isEmpty, let socket = streams.first(where: { $0.value == stream })?.key,
+            var line = lines.removeValue(forKey: stream)
+        else { return }
+        defer { lines[stream] = line }
+        try reactions.apply(to: &line, named: socket, kept: &kept, &context)
+    }
+
     // MARK: Connections
+
+    private mutating func keepValues(of stream: StreamID) {
+        kept.keep(lines[stream]?.values ?? [])
+        lines[stream]?.values = []
+    }
+
+    private mutating func accept(_ admission: Script.Admission, for step: Script.Step, _ context: inout Context)
+        -> Progress
+    {
+        guard let line = lobby.take(admission, &context), let request = line.request else { return .waiting }
+        lines[line.stream] = line
+        keepValues(of: line.stream)
+        name(line.stream, after: step, &context)
+        guard admission.upgrades else { return .met(request.target) }
+        let response = WebSocketHandshake.response(to: request)
+        guard response.status == 101 else {
+            lines[line.stream]?.refuse(with: response, &context)
+            return step.wait?.isForAbsence == true ? .met(request.target) : .refused(status: response.status)
+        }
+        lines[line.stream]?.write(response.encoded(), &context)
+        return .met(request.target)
+    }
 
     private func line(of step: Script.Step) -> ScriptedLine? { streams[step.socket].flatMap { lines[$0] } }
 
