@@ -71,6 +71,13 @@ class Squall:
         """The rules that real peers broke."""
         return {rule["id"] for run in self.runs for rule in run["rules"] if rule["real"]["verdict"] == "broken"}
 
+    def unexercised(self, role):
+        """The must-rules that bind this role, and that no real peer had a chance to break in the first run."""
+        starts = tuple(f"The {party} must" for party in (role, "sender", "receiver"))
+        rules = [rule for rule in self.runs[0]["rules"] if rule["sentence"].startswith(starts)]
+        assert rules, self.output
+        return {rule["id"] for rule in rules if rule["real"]["verdict"] == "not exercised"}
+
     def frames(self, display_filter, scenario="served"):
         """Those of its capture that tshark lets through."""
         command = ["tshark", "-r", self.out / scenario / "capture.pcap", "-Y", display_filter]

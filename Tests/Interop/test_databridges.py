@@ -116,13 +116,16 @@ expect:
         self.assertEqual(squall.broken, set())
 
     def test_the_library_suite_grades_the_python_client(self):
-        squall = self.serve(SUITES / "Library/library.yaml")
+        squall, masked = (self.serve(SUITES / f"Library/{name}.yaml") for name in ("library", "masked-frame"))
         self.app("subscriber", squall)
+        self.app("subscriber", masked)
+        self.assert_status(masked, masked.wait(), 1)
+        self.assertEqual(masked.broken, {"websocket.error.closes"})
         self.assert_status(squall, squall.wait())
         self.assertEqual(squall.broken, {"databridges.library.closes-old-socket"})
-        verdicts = {rule["id"]: rule["real"]["verdict"] for rule in squall.runs[0]["rules"]}
-        for rule in ("library.reconnects", "library.replays", "library.backoff", "rttping.answered"):
-            self.assertEqual(verdicts["databridges." + rule], "held")
+        # Three need the library's own events, and in its revision of Engine.IO only the router answers pings.
+        unseen = ("library.settles-calls", "library.reports", "library.state", "heartbeat.answered")
+        self.assertEqual(squall.unexercised("library"), {"databridges." + rule for rule in unseen} | masked.broken)
 
     def test_the_router_suite_finds_the_defects_of_a_router_over_real_sockets(self):
         keys = "keys: {reader: {publish: false, rpc: false}}"

@@ -3,7 +3,7 @@ description: Grades one client that pulls the database notes, and logs nothing. 
 protocol: convertigo
 tags: [conformance]
 duration: 2m
-params: {client_defect: none}
+params: {client_defect: none, path: "*/notes*"}
 
 nodes:
   hub: {role: peer}
@@ -13,10 +13,10 @@ timeline:
   - {who: app, do: call, requestable: "fs://notes.replicate_pull"}
   - {when: {who: hub, event: done}, after: 50ms, do: stop}
 
-  - {who: hub, do: accept, upgrade: false, within: 1m}
+  - {who: hub, do: accept, upgrade: false, path: $path, within: 1m}
   - {who: hub, do: respond, status: 503}
   - {who: hub, do: wait, time: 500ms}
   - {who: hub, do: hang_up}
-  - {who: hub, do: accept, upgrade: false, within: 10s, rule: convertigo.client.retries}
+  - {who: hub, do: accept, upgrade: false, path: $path, within: 10s, rule: convertigo.client.retries}
   - {who: hub, do: hang_up, abruptly: true}
-  - {who: hub, do: accept, upgrade: false, within: 20s, rule: convertigo.client.retries}
+  - {who: hub, do: accept, upgrade: false, path: $path, within: 20s, rule: convertigo.client.retries}

@@ -1,10 +1,10 @@
-name: A client recovers from a gap, a lost connection and silence
+name: A client recovers from a gap, a lost connection, silence and a close
 description: >
   Grades one client that connects over WebSocket, stays subscribed to /conformance and has the default reconnect options.
   Under serve, a real one takes the place of the simulated one.
 protocol: migratorydata
 tags: [conformance]
-duration: 3m
+duration: 4m
 params: {client_defect: none}
 
 nodes:
@@ -38,8 +38,30 @@ timeline:
 
   - {who: hub, do: expect, frame: end, absent: true, within: 30s, rule: migratorydata.client.detects-silence}
   - {who: hub, do: expect, frame: end, within: 11s, rule: migratorydata.client.detects-silence}
-  - {who: hub, do: accept, absent: true, within: 9s, rule: migratorydata.client.backoff}
+  - {who: hub, do: accept, absent: true, path: /socket, within: 9s, rule: migratorydata.client.backoff}
   - {who: hub, do: accept, within: 2s, rule: migratorydata.client.backoff}
+  - {who: hub, do: expect, message: {type: hello}}
+  - {who: hub, do: send, fragments: 3, chop: 2B, message: {type: welcome}}
+  - {who: hub, do: expect, message: {type: subscribe, mode: resume, position: "1.0"}, rule: websocket.message.reassembly}
+  - {who: hub, do: send, frame: ping, data: marco}
+  - {who: hub, do: expect, frame: pong, match: marco, rule: websocket.ping.answered, otherwise: continue}
+
+  # A server or a proxy that shuts down closes with 1001 or 1000. Neither means that the client is to stay away.
+  - {who: hub, do: send, frame: close, code: 1001}
+  - {who: hub, do: accept, within: 30s, rule: migratorydata.client.resumes}
+  - {who: hub, do: expect, message: {type: hello}}
+  - {who: hub, do: send, message: {type: welcome}}
+  - {who: hub, do: expect, message: {type: subscribe, mode: resume, position: "1.0"}, rule: migratorydata.client.resumes}
+  - {who: hub, do: send, frame: close, code: 1000}
+  - {who: hub, do: accept, within: 30s, rule: migratorydata.client.resumes}
+  - {who: hub, do: expect, message: {type: hello}}
+  - {who: hub, do: send, message: {type: welcome}}
+  - {who: hub, do: expect, message: {type: subscribe, mode: resume, position: "1.0"}, rule: migratorydata.client.resumes}
+
+  # A server must not mask.
+  - {who: hub, do: send, frame: pong, masked: true}
+  - {who: hub, do: expect, frame: end, within: 3s, rule: websocket.error.closes}
 
 expect:
+  - {violates: websocket.frame.masking, who: hub}
   - {violates: migratorydata.delivery.one-order, who: hub}
