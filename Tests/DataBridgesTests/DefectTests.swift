@@ -20,7 +20,7 @@ struct DefectTests {
 
     @Test(arguments: ["3", "4"]) func theRouterSuitePassesInEitherRevision(revision: String) throws {
         let outcomes = try plans(in: Self.folders[0], parameters: ["eio": revision]).map(\.outcome)
-        #expect(outcomes.count == 20 && outcomes.allSatisfy { $0.passed && $0.broken.isEmpty })
+        #expect(outcomes.count == 21 && outcomes.allSatisfy { $0.passed && $0.broken.isEmpty })
     }
 
     @Test func theLibrarySuiteFindsOutOneThatStaysAway() throws {

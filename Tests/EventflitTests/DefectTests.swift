@@ -71,10 +71,11 @@ struct DefectTests {
     ]
 
     /// The client suite, with the client's options or its application changed.
-    static let clients: [(rule: String, node: String, subscribes: Bool)] = [
-        ("eventflit.client.subscribes", "options: {servers: hub}", false),
-        ("eventflit.client.reconnects", "options: {servers: hub, auto_reconnect: false}", true),
-        ("eventflit.client.pings-when-idle", "options: {servers: hub}, defects: no_heartbeat", true),
+    static let clients: [(rules: [String], text: String, replacement: String)] = [
+        (["eventflit.client.subscribes"], "  - {who: app, do: subscribe, channel: $channel}\n", ""),
+        (["eventflit.client.reconnects"], "servers: hub", "servers: hub, auto_reconnect: false"),
+        (["eventflit.client.pings-when-idle", "eventflit.client.notices-dead-socket"], "$defect", "no_heartbeat"),
+        (["eventflit.client.roster-replaced"], "$defect", "append_roster"),
     ]
 
     @Test(arguments: defects.map { [$0.name, $0.rule.id] })
@@ -108,11 +109,9 @@ struct DefectTests {
     }
 
     @Test(arguments: clients.indices) func theClientSuiteFindsAClientOut(index: Int) throws {
-        let (rule, node, subscribes) = Self.clients[index]
-        let suite = try text(of: "Conformance/Eventflit/Client/client.yaml").replacing(
-            "defects: [$defect], options: {servers: hub}", with: node)
-        let text = subscribes ? suite : suite.replacing("  - {who: app, do: subscribe, channel: $channel}\n", with: "")
-        #expect(try outcome(of: text).broken == [rule])
+        let (rules, original, replacement) = Self.clients[index]
+        let suite = try text(of: "Conformance/Eventflit/Client/client.yaml").replacing(original, with: replacement)
+        #expect(try outcome(of: suite).broken == rules)
     }
 
     @Test func thatLeavesNoRuleOut() throws {
@@ -121,7 +120,7 @@ struct DefectTests {
         }
         let tripped =
             Self.defects.map(\.rule.id) + Self.scripts.map(\.rule) + Self.dialogues.map(\.rule)
-            + Self.clients.map(\.rule)
+            + Self.clients.flatMap(\.rules)
             + expected.map(\.rule.id)
         #expect(Eventflit.description.rules.map(\.id).filter { !tripped.contains($0) } == [])
     }

@@ -28,7 +28,8 @@ package enum JSONReport {
         }
         return JSON(members: [
             "scenario": JSON(run.id), "name": JSON(run.plan.name), "file": JSON(run.file), "seed": JSON(run.plan.seed),
-            "status": outcome.passed ? "passed" : "failed", "known_failure": .bool(run.isKnownFailure),
+            "status": outcome.passed ? "passed" : outcome.isSkipped ? "skipped" : "failed",
+            "known_failure": .bool(run.isKnownFailure),
             "repeatable": .bool(outcome.isRepeatable), "lag": outcome.lag.map { JSON($0.seconds) } ?? .null,
             "digest": JSON(outcome.digest.hex),
             "duration": JSON(outcome.end.sinceStart.seconds), "nodes": JSON(topology.directory.count),

@@ -90,7 +90,9 @@ package enum JUnitReport {
         func detail(_ lines: [String]) -> String { (lines + ["Repeat with: " + run.command]).joined(separator: "\n") }
         let ending = Case(
             name: "runs to its end",
-            problem: outcome.interruption.map { (.error, $0.message, detail([$0.message])) })
+            problem: outcome.interruption.map {
+                (outcome.isSkipped ? .skipped : .error, $0.message, detail([$0.message]))
+            })
         let expectations = outcome.verdicts.map { verdict in
             Case(
                 name: verdict.expected,

@@ -69,13 +69,17 @@ struct Results {
         try Self.write(report, junit: JUnitReport.encode(runs, stale: stale), to: folder)
 
         let (passed, excused) = (runs.count(where: \.outcome.passed), runs.count(where: \.isKnownFailure))
-        let failed = runs.count - passed - excused
+        let skipped = runs.count(where: \.outcome.isSkipped)
+        let failed = runs.count - passed - excused - skipped
         let files = (runs.count == 1 ? runs[0].files : []) + Self.mainNames
         let terminal = Terminal.output
         terminal.write(showsRules || table.gradesRealPeers ? table.lines : [])
         terminal.write(stale.flatMap { terminal.lines("failed", .bad, $0.message, at: $0.position) })
         terminal.write(
-            ["\(passed) passed, \(failed) failed" + (excused > 0 ? ", \(excused) failed as known" : "")]
+            [
+                "\(passed) passed, \(failed) failed" + (excused > 0 ? ", \(excused) failed as known" : "")
+                    + (skipped > 0 ? ", \(skipped) skipped" : "")
+            ]
                 + files.map(folder.note))
         terminal.annotate(Problem.all(in: report))
         let isInvalid = runs.contains { if case .invalid = $0.outcome.interruption { true } else { false } }

@@ -39,9 +39,11 @@ async def callee(settings):
 
 async def subscriber(settings):
     """A client that stays subscribed, and leaves reconnecting to its library."""
-    peer = Peer(settings, "subscriber")
+    peer = Peer(settings, "subscriber", cf=True)
     peer.db.autoReconnect, peer.db.minReconnectionDelay = True, 1
-    await (await peer.start()).subscribe("conformance")
+    add_functions((await peer.start()).db.cf, lambda call: call)
+    await peer.subscribe("conformance")
+    await peer.subscribe("pvt:conformance")
 
 
 async def main(role, port):

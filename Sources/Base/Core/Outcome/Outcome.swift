@@ -12,6 +12,10 @@ package struct Outcome: Sendable {
         case unreachable(node: String, address: String, reason: String)
         /// The rest of a capture cannot be read.
         case damaged(String)
+        /// A real server was there, and is no more.
+        case died(node: String, address: String, reason: String)
+        /// A real server has been down since it died in the scenario with the id `culprit`.
+        case skipped(node: String, address: String, culprit: String)
 
         /// How long one call of a scenario's own code may take.
         package static var patience: Interval { .seconds(3) }
@@ -26,6 +30,10 @@ package struct Outcome: Sendable {
                     + "\(Self.patience) of CPU time; look for a loop that never ends"
             case .unreachable(let node, let address, let reason): "cannot reach '\(node)' at \(address): \(reason)"
             case .damaged(let reason): "the capture is damaged: \(reason)"
+            case .died(let node, let address, let reason):
+                "the server '\(node)' at \(address) died during this scenario: \(reason)"
+            case .skipped(let node, let address, let culprit):
+                "not judged: '\(node)' at \(address) has been down since the scenario '\(culprit)'"
             case .invalid(let diagnostic): "\(diagnostic.position): \(diagnostic.message)"
             }
         }
@@ -65,6 +73,9 @@ package struct Outcome: Sendable {
     package init() {}
 
     package var passed: Bool { interruption == nil && verdicts.allSatisfy(\.passed) && !rules.contains(where: \.fails) }
+
+    /// Whether it could not be judged, through another scenario's fault.
+    package var isSkipped: Bool { if case .skipped = interruption { true } else { false } }
 
     /// Whether the same scenario and seed give this outcome again.
     package var isRepeatable: Bool { lag == nil }

@@ -42,6 +42,8 @@
     /// Found since they were last collected.
     package var violations: [Violation] = []
     package var shifts: [Shift] = []
+    /// The scripted peers that left steps undone because a partner failed.
+    package var stoppedScripts: [NodeID] = []
     /// How often a connection has gone beyond what can be read.
     package var unreadable: Int = 0
     /// By the rule's number, doubled, plus one for a real peer.

@@ -104,10 +104,12 @@ struct RuleLog: ~Copyable {
         return results
     }
 
-    /// Call it after ``finish()``.
-    func verdict(_ index: Int) -> Verdict {
+    /// Call it after ``finish()``. Nil if the violation was up to a script that a partner's failure stopped.
+    func verdict(_ index: Int) -> Verdict? {
         let demand = demands[index]
         guard let first = demand.first else {
+            let stopped = tribunals.indices.flatMap { tribunals[$0].court.stoppedScripts }
+            if stopped.contains(where: { demand.expectation.who?.contains($0) == true }) { return nil }
             let tally = results.first { $0.rule.id == demand.rule }?.all ?? RuleResult.Tally()
             let seen =
                 switch tally.verdict {

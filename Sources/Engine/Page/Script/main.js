@@ -1,6 +1,6 @@
 // Lays out the page: the verdict on the whole, then each scenario, with those that failed first.
 
-const ENTRY_VERDICTS = ["failed", "interrupted", "failed as known", "passed"];
+const ENTRY_VERDICTS = ["failed", "interrupted", "failed as known", "skipped", "passed"];
 
 function page(report) {
   const { runs = [], explorations = [], sweep, stale_known_failures: stale = [] } = report;

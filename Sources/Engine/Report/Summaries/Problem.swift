@@ -11,12 +11,13 @@ package struct Problem: Sendable {
 
     /// Of a report of any command. Known failures are none.
     package static func all(in report: JSON) -> [Problem] {
-        let runs = report["runs"].list.filter { $0["known_failure"] != .bool(true) }.flatMap { run in
-            run["failures"].list.map { failure in
-                let message = (failure["rule"]?.string.map { "\($0.text): " } ?? "") + failure["message"].words
-                return Problem(in: run, message, at: failure["at"].words)
+        let runs = report["runs"].list.filter { $0["known_failure"] != .bool(true) && $0["status"] != "skipped" }
+            .flatMap { run in
+                run["failures"].list.map { failure in
+                    let message = (failure["rule"]?.string.map { "\($0.text): " } ?? "") + failure["message"].words
+                    return Problem(in: run, message, at: failure["at"].words)
+                }
             }
-        }
         let findings = report["explorations"].list.flatMap { exploration in
             exploration["findings"].list.filter { Symptom($0)?.kind != .should }.map { finding in
                 let seed = finding["seeds"].texts.first ?? ""

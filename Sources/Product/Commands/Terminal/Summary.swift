@@ -17,6 +17,9 @@ struct Summary {
 
     var lines: [String] {
         if Terminal.isQuiet, outcome.passed || run.isKnownFailure { return [] }
+        if outcome.isSkipped, let reason = outcome.interruption?.message {
+            return ["\(terminal.styled("SKIP", .caution))  \(run.file.printable): \(reason.printable)"]
+        }
         let verdict =
             if outcome.passed {
                 terminal.styled("PASS", .good)

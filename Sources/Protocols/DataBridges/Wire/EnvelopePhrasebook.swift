@@ -11,6 +11,8 @@ struct EnvelopePhrasebook: Phrasebook {
 
     init(_ options: Settings) { (key, secret) = (options[CommonOptions.key], options[CommonOptions.secret]) }
 
+    var socketPath: Bytes { "/socket.io/" }
+
     mutating func hear(_ utterance: Conversation.Utterance, from speaker: Conversation.Side) -> Hearing {
         var hearing = Hearing()
         switch utterance {
@@ -26,6 +28,7 @@ struct EnvelopePhrasebook: Phrasebook {
                 guard let envelope = try? Envelope(event) else { break }
                 if envelope.systemSubject == .greeting { session = envelope.payload }
                 hearing.messages = [Self.spelling(of: envelope).encoded()]
+                hearing.presence = envelope.presenceUpdate
             default: break
             }
         case .response, .badHTTP, .badFrame, .unreadable:
@@ -50,6 +53,13 @@ struct EnvelopePhrasebook: Phrasebook {
         var request = request
         request.present(credential: Login.credential(key: key, secret: isForged ? secret.forged : secret, at: time))
         return request
+    }
+
+    func isSigned(_ message: Bytes) -> Bool {
+        guard let json = try? JSON(parsing: message), let token = json["payload"]?.text,
+            let name = json["fenceid"]?.text
+        else { return false }
+        return TrustToken(token, secret: secret, at: nil)?.admits(session, to: name) == true
     }
 
     /// Values go on the wire with the types that the script gave them, right or wrong.

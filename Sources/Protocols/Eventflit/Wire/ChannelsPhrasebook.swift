@@ -10,10 +10,13 @@ struct ChannelsPhrasebook: Phrasebook {
 
     init(credentials: Credentials) { self.credentials = credentials }
 
+    var socketPath: Bytes { "*/app/*" }
+
     mutating func hear(_ utterance: Conversation.Utterance, from speaker: Conversation.Side) -> Hearing {
         var hearing = Hearing()
         guard case .frame(.text(let text)) = utterance, let message = Envelope(parsing: text) else { return hearing }
         hearing.messages = [text]
+        hearing.presence = message.presenceUpdate
         guard let dialect = message.dialect else { return hearing }
         if socketID == nil, speaker == .server {
             socketID = message.json["socket_id"]?.string ?? Bytes()
@@ -36,6 +39,10 @@ struct ChannelsPhrasebook: Phrasebook {
         var request = request
         request.target = (isForged ? credentials.forged : credentials).signedTarget(of: request, at: time)
         return request
+    }
+
+    func isSigned(_ message: Bytes) -> Bool {
+        Envelope(parsing: message).map { credentials.authorizes($0.json, socketID: socketID ?? Bytes()) } ?? false
     }
 
     func frames(of message: Bytes) -> [(opcode: WebSocketFrame.Opcode, payload: Bytes)] { [(.text, message)] }

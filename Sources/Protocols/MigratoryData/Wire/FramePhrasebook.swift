@@ -8,6 +8,8 @@ struct FramePhrasebook: Phrasebook {
 
     init(_ options: Settings) { secret = options[CommonOptions.secret] }
 
+    var socketPath: Bytes { Route.socket.path }
+
     mutating func hear(_ utterance: Conversation.Utterance, from speaker: Conversation.Side) -> Hearing {
         var hearing = Hearing()
         guard case .frame(.binary(let payload)) = utterance else { return hearing }
