@@ -8,7 +8,16 @@ from pathlib import Path
 
 from captures import CaptureCase
 from packets import CLIENT, RESET, SERVER, conversations, exchange, frame, http, upgrade
-from pusher_wire import GREETING, NONSENSE, SECRETS, asked, join, said, signature, socket
+from pusher_wire import (
+    GREETING,
+    NONSENSE,
+    SECRETS,
+    asked,
+    join,
+    said,
+    signature,
+    socket,
+)
 
 ACK, FIN, SECOND = 0x10, 0x11, 10**9
 API = "eventflit.api.signature"
@@ -220,6 +229,22 @@ class EndingTests(VerdictCase):
 
 
 class LossTests(CaptureCase):
+    def test_the_silence_of_a_distant_server_counts_only_once_it_shows_that_it_sent_nothing(self):
+        segments = socket()
+        segments += control(segments, CLIENT, ACK) + asked("pusher:subscribe", channel="news")
+        segments += control(segments, SERVER, ACK)
+        for ending, broken in [
+            (control(segments, CLIENT, RESET), set()),
+            (said("pusher_internal:subscription_succeeded", {}, channel="news"), set()),
+            (control(segments, CLIENT, FIN) + control(segments, SERVER, FIN), {"eventflit.subscribe.answered"}),
+        ]:
+            packets, time = [], 0
+            for at, (_, packet) in enumerate(conversations([segments + ending])):
+                is_from_server = packet[15] == 2
+                time += 20 * SECOND if at == len(segments) + 2 else 40 * 10**6 if is_from_server else 10**4
+                packets.append((time, packet))
+            self.assertEqual(self.check_packets(packets).having("broken"), broken)
+
     def test_a_lost_acknowledgement_convicts_nobody(self):
         scenarios = sorted((Path(__file__).parent / "lossy").glob("*.yaml"))
         self.assertEqual(len(scenarios), 4)

@@ -54,8 +54,8 @@
     case settled
     /// The peer has all that was sent, but the sender may not know that, and may be holding more back. Only in a capture.
     case received
-    /// The sender has sent all that was written so far. Only in a capture.
-    case drained
+    /// All that the sender wrote up to this time has been seen. Only in a capture.
+    case drained(upTo: Instant)
     case finished
     case reset
     /// The sender's end is gone. Without a `finished` or `reset` before it, the peer has not been told.

@@ -21,12 +21,7 @@ package struct ReassembledConnection {
         var finishesAt: Int?
         var hasFinished: Bool = false
         var windowScale: Int?
-        /// When its peer was seen to have all that it had sent, with room for more. Never if it has sent more since.
-        var received: Instant = .never
-        var isSettled: Bool = false
-        /// When it was last reported as drained.
-        var lastDrained: Instant = .start
-        var retransmission: RetransmissionBound = RetransmissionBound()
+        var backlog: SenderBacklog = SenderBacklog()
         /// How far its peer's window lets it send.
         var windowEnd: Int = .max
 
@@ -66,17 +61,12 @@ package struct ReassembledConnection {
 
     /// When the side will have been silent for so long that it can be holding nothing back, or never.
     package func settlement(ofClient isClient: Bool) -> Instant {
-        isClient ? Self.settlement(of: client, server) : Self.settlement(of: server, client)
+        isClient ? client.backlog.settlement(peer: server.backlog) : server.backlog.settlement(peer: client.backlog)
     }
 
     /// Call it once that time has come.
     package mutating func settle(client isClient: Bool) {
-        if isClient { client.isSettled = true } else { server.isSettled = true }
-    }
-
-    private static func settlement(of own: borrowing Direction, _ other: borrowing Direction) -> Instant {
-        guard !own.isSettled, own.received != .never else { return .never }
-        return own.received + own.retransmission.timeout(at: own.received, delayOfPeer: other.retransmission.delay)
+        if isClient { client.backlog.isSettled = true } else { server.backlog.isSettled = true }
     }
 
     package mutating func add(_ segment: CapturedSegment, fromClient: Bool, at now: Instant, to news: inout [News]) {
@@ -112,10 +102,11 @@ package struct ReassembledConnection {
             guard acknowledged <= other.next + (other.finishesAt == other.next ? 1 : 0) else { return .gap }
             let window = segment.window << (isSyn || other.windowScale == nil ? 0 : own.windowScale ?? 0)
             other.windowEnd = acknowledged + window
-            other.retransmission.acknowledged(upTo: acknowledged, isBare: segment.length == 0, at: now)
-            if other.received == .never, acknowledged >= other.next, other.early.isEmpty, window >= Segment.maximumSize
+            other.backlog.retransmission.acknowledged(upTo: acknowledged, isBare: segment.length == 0, at: now)
+            if other.backlog.received == .never, acknowledged >= other.next, other.early.isEmpty,
+                window >= Segment.maximumSize
             {
-                other.received = now
+                other.backlog.received = now
                 news.append(.change(.received, fromClient: !isClient))
             }
         }
@@ -127,24 +118,25 @@ package struct ReassembledConnection {
         // A segment of one byte that is not new is a keep-alive.
         let isRepeat = !isNew && segment.length > 1
         let isBeyondHole = offset > own.next + (own.hasFinished ? 1 : 0)
-        if isRepeat || isBeyondHole, own.isSettled {
+        if isRepeat || isBeyondHole, own.backlog.isSettled {
             news.append(.stalled(isClient: isClient))
             news.append(.change(.data(Bytes()), fromClient: isClient))
         }
-        if isNew || isRepeat || isBeyondHole { (own.isSettled, own.received) = (false, .never) }
+        if isNew || isRepeat || isBeyondHole { (own.backlog.isSettled, own.backlog.received) = (false, .never) }
         // A segment that fills a hole was sent before.
         if isRepeat || isNew && own.early.first.map({ offset < $0.offset }) == true {
-            own.retransmission.resent(from: offset, at: now)
+            own.backlog.retransmission.resent(from: offset, at: now)
         } else if isNew || isSyn {
-            own.retransmission.sent(offset..<end, at: now)
+            own.backlog.retransmission.sent(offset..<end, at: now)
         }
         if isNew, let spot = take(segment, at: offset, into: &own, isClient: isClient, &news) { return spot }
-        // Rules allow a second for messages that cross, so they need not hear of it more often than this.
-        if isNew, end == own.next, own.early.isEmpty, segment.flags.contains(.push), segment.length < leastFullSegment,
-            end < own.windowEnd, now - own.lastDrained >= .milliseconds(100)
-        {
-            own.lastDrained = now
-            news.append(.change(.drained, fromClient: isClient))
+        if end == own.next, own.early.isEmpty, !isSyn, own.finishesAt == nil {
+            let isShort = segment.flags.contains(.push) && segment.length < leastFullSegment && end < own.windowEnd
+            let drained =
+                segment.length == 0
+                ? own.backlog.sentBareSegment(at: now, peer: other.backlog)
+                : isNew && isShort ? own.backlog.sentShortSegment(at: now, peer: other.backlog) : nil
+            if let drained { news.append(.change(.drained(upTo: drained), fromClient: isClient)) }
         }
         if own.finishesAt == own.next, !own.hasFinished {
             own.hasFinished = true

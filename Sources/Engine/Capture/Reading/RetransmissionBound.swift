@@ -14,6 +14,8 @@ struct RetransmissionBound {
 
     /// The longest recent time from a segment to its acknowledgement. With the other side's, it makes a round trip.
     private(set) var delay: Interval = .zero
+    /// The shortest such time, which tells how far the receiver is from where the capture was made.
+    private(set) var leastDelay: Interval = .longest
     /// The end of the segment whose delay is being measured.
     private var timed: Mark?
     /// When some of the latest segments were first sent, by rising offset.
@@ -44,6 +46,7 @@ struct RetransmissionBound {
     mutating func acknowledged(upTo offset: Int, isBare: Bool, at now: Instant) {
         guard let sent = timed, offset >= sent.offset else { return }
         if isBare { delay = max(now - sent.time, delay - delay / 16) }
+        leastDelay = min(leastDelay, now - sent.time)
         timed = nil
     }
 

@@ -48,6 +48,8 @@ package struct Connection {
         let cause: WireMessage?
         /// When the debtor is known to have had the cause, or never.
         var since: Instant
+        /// Whether it was late when the other side began to close, though the capture could not yet show that.
+        var wasLateAtClose: Bool = false
     }
 
     /// How long a party may take to answer what it has received.
@@ -114,7 +116,7 @@ package struct Connection {
 
     /// Whether an answer that the debtor wrote by its deadline would have been seen by now.
     func isOverdue(_ debt: Debt, _ court: borrowing Court) -> Bool {
-        let deadline = deadline(of: debt, court)
-        return deadline <= court.now && self[debt.debtor].busySince > deadline
+        let (deadline, end) = (deadline(of: debt, court), self[debt.debtor])
+        return deadline <= court.now && (end.busySince > deadline || debt.wasLateAtClose && end.hasFinished)
     }
 }

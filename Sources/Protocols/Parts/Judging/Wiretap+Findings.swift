@@ -71,6 +71,11 @@ extension Wiretap {
 
     package mutating func remind(_ slot: Int, _ court: inout Court) {
         self[slot].hasReminder = false
+        convictOverdue(on: slot, &court)
+        setReminder(on: slot, &court)
+    }
+
+    mutating func convictOverdue(on slot: Int, _ court: inout Court) {
         guard !self[slot].debts.isEmpty else { return }
         let connection = self[slot]
         for debt in connection.debts where connection.isOverdue(debt, court) {
@@ -81,7 +86,6 @@ extension Wiretap {
                 wire: connection.transcript.messages(after: debt.cause))
         }
         self[slot].debts.removeAll { connection.isOverdue($0, court) }
-        setReminder(on: slot, &court)
     }
 
     /// The side now has all that its peer sent.

@@ -67,7 +67,7 @@ extension Wiretap {
     mutating func hangUp(_ side: Side, on slot: Int, _ court: inout Court) {
         pay(WebRule.failsOnError, by: side, on: slot, &court)
         pay(WebRule.httpRefusal, by: side, on: slot, &court)
-        windDown(slot)
+        windDown(slot, begunBy: side, court)
     }
 
     /// A control frame, or a message that follows its sender's close frame.
@@ -130,7 +130,7 @@ extension Wiretap {
             windDown(slot, owing: WebRule.failsOnError, by: side.other, "went on after a bad frame", &court)
         case .unreadable, .frame:
             court.unreadable += 1
-            windDown(slot)
+            windDown(slot, begunBy: side, court)
         }
         return .over(lostBy: nil)
     }
@@ -162,14 +162,29 @@ extension Wiretap {
         return nil
     }
 
-    private mutating func windDown(_ slot: Int) { (self[slot].debts, self[slot].isWindingDown) = ([], true) }
+    private mutating func windDown(_ slot: Int, begunBy side: Side, _ court: borrowing Court) {
+        dropDebts(on: slot, asClosedBy: side, court)
+        self[slot].isWindingDown = true
+    }
+
+    /// In a capture, it may take the debtor's last packets to show that a late answer was never sent.
+    private mutating func dropDebts(on slot: Int, asClosedBy side: Side, _ court: borrowing Court) {
+        var kept: [Connection.Debt] = []
+        for var debt in self[slot].debts where court.isCapture {
+            if !self[slot].isWindingDown {
+                debt.wasLateAtClose = debt.debtor != side && self[slot].deadline(of: debt, court) <= court.now
+            }
+            if debt.wasLateAtClose { kept.append(debt) }
+        }
+        self[slot].debts = kept
+    }
 
     /// Every other debt lapses, and this is the last.
     private mutating func windDown(
         _ slot: Int, owing rule: WebRule, by side: Side, _ complaint: String, _ court: inout Court
     ) {
         guard !self[slot].isWindingDown else { return }
-        self[slot].debts = []
+        dropDebts(on: slot, asClosedBy: side.other, court)
         owe(rule, by: side, complaint, on: slot, &court)
         self[slot].isWindingDown = true
     }

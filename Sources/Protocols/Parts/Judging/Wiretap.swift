@@ -89,9 +89,9 @@ package struct Wiretap: ~Copyable {
     /// A capture shows apart the two things that `settled` says.
     @inline(never) private mutating func learn(_ change: StreamChange, on flow: Flow, _ court: inout Court) {
         guard let (slot, side) = find(flow) else { return }
-        guard case .received = change else {
-            self[slot][side].busySince = court.now
-            return
+        if case .drained(let time) = change {
+            self[slot][side].busySince = max(time, self[slot][side].busySince)
+            return convictOverdue(on: slot, &court)
         }
         self[slot][side].noteReceipt(at: court.now)
         if !self[slot].debts.isEmpty { startClocks(of: side.other, on: slot, &court) }
@@ -100,6 +100,7 @@ package struct Wiretap: ~Copyable {
     @inline(never) private mutating func end(_ flow: Flow, inGoodOrder: Bool, _ court: inout Court) -> Int? {
         guard let (slot, side) = find(flow) else { return nil }
         if inGoodOrder { self[slot][side].hasFinished = true }
+        if self[slot].debts.contains(where: \.wasLateAtClose) { convictOverdue(on: slot, &court) }
         hangUp(side, on: slot, &court)
         let lostBy = inGoodOrder ? nil : side
         let isGone = !inGoodOrder || self[slot][side.other].hasFinished

@@ -1,0 +1,49 @@
+import SquallCore
+
+/// What a capture shows of whether one side of a connection has bytes that are written and not yet seen.
+///
+/// Deadlines depend on it: an answer is overdue only once the capture would have shown it. Each function that takes the
+/// `peer` is given the other side's.
+struct SenderBacklog {
+    var retransmission: RetransmissionBound = RetransmissionBound()
+    /// When its peer was seen to have all that it had sent, with room for more. Never if it has sent more since.
+    var received: Instant = .never
+    var isSettled: Bool = false
+    /// When it last sent a segment that had nothing behind it.
+    private var lastDrained: Instant = .start
+
+    /// When it will have been silent for so long that it can be holding nothing back, or never.
+    func settlement(peer: borrowing SenderBacklog) -> Instant {
+        isSettled || isDistant(peer: peer) ? .never : endOfDoubt(peer: peer)
+    }
+
+    /// It has sent a segment without data that follows all that was seen. Returns up to when that shows it drained.
+    func sentBareSegment(at now: Instant, peer: borrowing SenderBacklog) -> Instant? {
+        !isSettled && endOfDoubt(peer: peer) <= now ? now : nil
+    }
+
+    /// It has sent a segment too short to have had more behind it. Returns up to when that shows it drained.
+    mutating func sentShortSegment(at now: Instant, peer: borrowing SenderBacklog) -> Instant? {
+        // Rules allow a second for messages that cross, so they need not hear of it more often than this.
+        guard now - lastDrained >= .milliseconds(100) else { return nil }
+        // A distant side's segment may be a retransmission, and those that it had sent after it would follow soon.
+        let isDistant = isDistant(peer: peer)
+        guard !isDistant || now - lastDrained >= timeout(at: now, peer: peer) else { return nil }
+        defer { lastDrained = now }
+        return isDistant ? lastDrained : now
+    }
+
+    /// Whether the capture was made at its peer, so that its silence may be no more than loss on the way.
+    private func isDistant(peer: borrowing SenderBacklog) -> Bool {
+        let (own, other) = (peer.retransmission.leastDelay, retransmission.leastDelay)
+        return own != .longest && own >= .milliseconds(2) && own / 4 > other
+    }
+
+    private func endOfDoubt(peer: borrowing SenderBacklog) -> Instant {
+        received == .never ? .never : received + timeout(at: received, peer: peer)
+    }
+
+    private func timeout(at now: Instant, peer: borrowing SenderBacklog) -> Interval {
+        retransmission.timeout(at: now, delayOfPeer: peer.retransmission.delay)
+    }
+}
