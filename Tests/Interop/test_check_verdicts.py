@@ -7,7 +7,19 @@ import zlib
 from pathlib import Path
 
 from captures import CaptureCase
-from packets import CLIENT, RESET, SERVER, conversations, exchange, frame, http, upgrade
+from packets import (
+    CLIENT,
+    RESET,
+    SERVER,
+    conversations,
+    exchange,
+    frame,
+    http,
+    pcapng_interface,
+    pcapng_packets,
+    pcapng_section,
+    upgrade,
+)
 from pusher_wire import (
     GREETING,
     NONSENSE,
@@ -104,18 +116,46 @@ class ForeignTrafficTests(VerdictCase):
         self.assert_broken(refused + upgrade("/chat") + NONSENSE, set(), *SECRETS)
         self.assert_broken(refused + [(CLIENT, http("GET /card HTTP/1.1")), (SERVER, b"nonsense\r\n")], set())
 
+    def test_a_shared_server_convicts_no_other_application(self):
+        checked = self.check(self.capture(socket(), exchange("GET /apps/1/users", reply=PRIVATE)), *SECRETS)
+        self.assertEqual((checked.status, checked.run["capture"]["connections"]), (0, 1), checked.output)
+        refused = [(CLIENT, http(FORGED, EVENT)), (SERVER, http("HTTP/1.1 401 No"))]
+        self.assert_broken(refused + [(CLIENT, http("GET /search?q=a b HTTP/1.1"))], set())
+        upload = [(CLIENT, http("POST /upload HTTP/1.1")), (SERVER, b"HTTP/1.1 100 Continue\r\n\r\n")]
+        self.assertEqual(self.check(self.capture(upload + exchange(FORGED[:-9], EVENT)), *SECRETS).status, 2)
+
+    def test_pipelined_responses_go_with_their_own_requests(self):
+        reply = b'{"sessionkey":"k","wsip":"h","wsport":"80","secured":false}'
+        login = exchange("POST /auth", headers=["x-api-key: k", "lib-transport: sio"], reply=reply)
+        other = exchange("POST /orders", headers=["x-api-key: k"], reply=PRIVATE)
+        self.assert_broken(login + [other[0], login[0], other[1], login[1]], set(), protocol="databridges")
+
+    def test_a_forged_request_is_judged_on_any_route_and_behind_a_prefix(self):
+        for path in ["/apps/1/connections", "/ws/apps/1/channels"]:
+            self.assert_broken(exchange(f"GET {path}?auth_key=own&auth_timestamp=1&auth_signature=00"), {API}, *SECRETS)
+
+    def test_a_key_that_nothing_uses_is_named(self):
+        self.assertIn("nothing in the capture uses the key", self.assert_broken(socket("typo"), set(), *SECRETS).output)
+
+    def test_a_token_in_a_binary_frame_is_masked(self):
+        hello = b"\x09\0\1\0\4HIDE\0"
+        segments = upgrade("/socket") + [(CLIENT, frame(hello, opcode=2, masked=True))] + NONSENSE
+        checked = self.assert_broken(segments, {"migratorydata.frame.syntax"}, protocol="migratorydata")
+        self.assertNotIn(b"HIDE".hex(), json.dumps(checked.run))
+
     def test_couchdb_is_known_whatever_its_client(self):
-        def listing(sequence):
-            rows = [{"seq": sequence, "id": "a", "changes": [{"rev": "1-a"}]}]
+        def listing(*sequences):
+            rows = [{"seq": sequence, "id": "a", "changes": [{"rev": "1-a"}]} for sequence in sequences]
             return exchange("GET /db/_changes?since=3", reply=json.dumps({"results": rows, "last_seq": 4}).encode())
 
         self.assert_broken(listing(4), set(), protocol="convertigo")
-        self.assert_broken(listing(2), {"convertigo.sync.changes"}, protocol="convertigo")
+        for wrong in [listing(2), listing(4, 4)]:
+            self.assert_broken(wrong, {"convertigo.sync.changes"}, protocol="convertigo")
 
     def test_tokens_in_quotes_are_masked(self):
         token = "eyJhbGciOiJub25lIn0.eyJzdWIiOiJhbm4ifQ.c2ln"
         opening = upgrade("/app/own;jsessionid=HIDE1?protocol=7&ticket=HIDE2&HIDE3", "Authorization: Bearer HIDE4")
-        checked = self.assert_broken(opening + said("pusher:error", token) + NONSENSE, {ENVELOPE})
+        checked = self.assert_broken(opening + said("pusher:error", [token, "Bearer HIDE5"]) + NONSENSE, {ENVELOPE})
         self.assertIn("?protocol=7&ticket=***", checked.output)
         self.assertNotRegex(checked.output + json.dumps(checked.run), "HIDE|eyJ")
 
@@ -220,12 +260,30 @@ class EndingTests(VerdictCase):
             segments = [(CLIENT, http(FORGED, EVENT)), (SERVER, head + b"{}")]
             for side, flags in [(SERVER, FIN), (SERVER, RESET), (CLIENT, RESET)]:
                 self.assert_broken(segments + control(segments, side, flags), {API}, *SECRETS)
+            self.assert_broken(segments, {API}, *SECRETS)
 
     def test_its_body_is_judged_only_if_it_is_whole(self):
         request = http("POST /auth HTTP/1.1", b"{}", ["x-api-key: k", "lib-transport: sio"])
         segments = [(CLIENT, request), (SERVER, b'HTTP/1.1 200 OK\r\n\r\n{"sessionkey"')]
         for flags, broken in [(FIN, {"databridges.login.reply"}), (RESET, set())]:
             self.assert_broken(segments + control(segments, SERVER, flags), broken, protocol="databridges")
+        abandoned = segments + control(segments, CLIENT, FIN) + control(segments, SERVER, FIN)
+        self.assert_broken(abandoned, set(), protocol="databridges")
+
+    def test_a_join_excuses_nothing_in_the_second_capture(self):
+        later = [(time + 7200 * SECOND, packet) for time, packet in conversations([socket() + NONSENSE])]
+        self.assertEqual(self.check_packets(conversations([socket()]) + later).having("broken"), {ENVELOPE})
+
+    def test_a_step_of_the_clock_holds_for_an_interface_that_was_idle(self):
+        request = socket() + asked("pusher:subscribe", channel="news")
+        answer = said("pusher_internal:subscription_succeeded", {}, channel="news")
+        own = [packet for _, packet in conversations([request + control(request, SERVER, ACK) + answer])]
+        other = conversations([[]], port=22)[0][1]
+        frames = [(1, 100, packet) for packet in own[:5]] + [(0, second, other) for second in (200, 200, 190, 190)]
+        frames += [(1, 220, own[5]), (1, 220, own[6]), (0, 220, other), (0, 220, other), (1, 220, own[7])]
+        blocks = [pcapng_packets([(second * SECOND, packet)], interface) for interface, second, packet in frames]
+        checked = self.check(self.saved(pcapng_section() + pcapng_interface() * 2 + b"".join(blocks)))
+        self.assertIn("eventflit.subscribe.answered", checked.having("held"), checked.output)
 
 
 class LossTests(CaptureCase):

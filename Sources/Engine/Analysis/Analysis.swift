@@ -119,6 +119,9 @@ package struct Analysis: ~Copyable {
     /// How often a connection has gone beyond what referees can read.
     package var unreadable: Int { rules.unreadable }
 
+    /// Whether a capture has shown the key whose secret was given.
+    package var hasSeenOwnKey: Bool { rules.hasSeenOwnKey }
+
     /// The messages that have reached the node's application so far.
     package func deliveries(to node: NodeID) -> Int { meter.messages.ledger.deliveries(to: node) }
 

@@ -16,7 +16,7 @@ struct Digest {
         case .opened, .accepted: begin(1)
         case .finished: begin(2)
         case .reset: begin(3)
-        case .settled, .received, .drained, .forgotten: break
+        case .settled, .received, .drained, .captureEnded, .forgotten: break
         case .data(let bytes):
             begin(4)
             fingerprint.add(segments.fingerprint(of: bytes).value, 0)

@@ -44,6 +44,8 @@ enum CheckCommand {
         plan.name = "\(description.name) in a capture"
         let results = try Results(arguments, orders: [], ids: [id], protocols: protocols)
 
+        // Ctrl-C ends the program that writes to the pipe, and what it wrote is then judged.
+        if path == "-", lseek(STDIN_FILENO, 0, SEEK_CUR) < 0 { Signals.watch([SIGINT]) }
         let (start, progress) = (ContinuousClock.now, Progress(total: 1))
         let outcome = try Inspection.outcome(
             of: path, as: description, evidence, among: plan, knowing: knowledge, keys: keys
@@ -51,6 +53,11 @@ enum CheckCommand {
             progress.show("\(id.prefix(40)): frame \($0)")
         }
         let facts = outcome.capture ?? CaptureFacts()
+        guard facts.connections > 0 || knowledge != .scenario || facts.foreignConnections == 0 else {
+            throw UsageError(
+                "'\(path)' has no traffic of \(description.name) between the scenario's nodes; --scenario is only for a capture that Squall made"
+            )
+        }
         guard facts.connections > 0 else { throw lack(of: description.name, in: path, facts) }
         let settings = try Suite.words(for: Suite.assignments(arguments), variables: Suite.variables(arguments))
         let words =

@@ -14,9 +14,9 @@ enum Signals {
     private static let time: Atomic<Int> = Atomic(0)
 
     /// A second signal ends the process at once, unless it is an echo: `timeout` signals a process and then its group.
-    static func watch() {
+    static func watch(_ numbers: [Int32] = [SIGINT, SIGTERM] + (isIgnored(SIGHUP) ? [] : [SIGHUP])) {
         received.store(0, ordering: .relaxed)
-        for number in [SIGINT, SIGTERM] + (isIgnored(SIGHUP) ? [] : [SIGHUP]) {
+        for number in numbers {
             signal(number) { number in
                 var clock = timespec()
                 clock_gettime(CLOCK_MONOTONIC, &clock)

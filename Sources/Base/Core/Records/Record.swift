@@ -56,6 +56,8 @@
     case received
     /// All that the sender wrote up to this time has been seen. Only in a capture.
     case drained(upTo: Instant)
+    /// The capture ends while the connection is open.
+    case captureEnded
     case finished
     case reset
     /// The sender's end is gone. Without a `finished` or `reset` before it, the peer has not been told.

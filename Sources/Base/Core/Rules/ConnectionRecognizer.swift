@@ -12,4 +12,6 @@ package enum Recognition {
     case skipped
     /// Nothing more on the connection can be the protocol's.
     case foreign
+    /// A request is too large to tell.
+    case unreadable
 }

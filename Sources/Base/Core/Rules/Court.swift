@@ -46,6 +46,8 @@
     package var stoppedScripts: [NodeID] = []
     /// How often a connection has gone beyond what can be read.
     package var unreadable: Int = 0
+    /// Whether a capture has shown the key whose secret was given.
+    package private(set) var hasSeenOwnKey: Bool = false
     /// By the rule's number, doubled, plus one for a real peer.
     @usableFromInline var exercises: Table<Int>
 
@@ -90,12 +92,11 @@
     package func options(of node: NodeID) -> Settings { topology.options(of: node) }
 
     /// Whether signatures can be judged under a key that is, or is not, among a server's options.
-    package func canVerify(isOwnKey: @autoclosure () -> Bool) -> Bool {
-        switch topology.capture {
-        case nil, .scenario: true
-        case .secrets: isOwnKey()
-        case .nothing: false
-        }
+    package mutating func canVerify(isOwnKey: @autoclosure () -> Bool) -> Bool {
+        guard topology.capture == .secrets else { return topology.capture != .nothing }
+        guard isOwnKey() else { return false }
+        hasSeenOwnKey = true
+        return true
     }
 
     /// Since when the node has not been frozen.

@@ -32,6 +32,20 @@ extension SecretNames {
         return ranges
     }
 
+    /// What follows `Bearer` at the start of a quoted value, wherever an application has put that.
+    static func bearerTokens(in text: Bytes) -> [Range<Int>] {
+        var ranges: [Range<Int>] = []
+        var start = 0
+        while let quote = text.span.firstIndex(of: UInt8(ascii: "\""), from: start) {
+            start = quote + 1
+            guard text.span.extracting(start..<text.count).starts(with: "Bearer ") else { continue }
+            let first = start + "Bearer ".utf8.count
+            start = text[first...].firstIndex { $0.isOne(of: "\"\\ ") } ?? text.count
+            if first < start { ranges.append(first..<start) }
+        }
+        return ranges
+    }
+
     /// In a line of YAML such as `{secret VALUE}`, whose error quotes it.
     func afterKeysWithoutColons(in line: Bytes) -> [Range<Int>] {
         line.indices.filter { line[$0].isOne(of: "{,") }.compactMap { opening in

@@ -40,7 +40,8 @@ package struct SecretNames: Sendable {
 
     func matches(in text: Bytes, _ scope: Secrets.Scope, isKnown: (Bytes) -> Bool) -> [Secrets.Match] {
         let embedded =
-            embedded(in: text) + Self.webTokens(in: text) + (scope == .source ? afterKeysWithoutColons(in: text) : [])
+            embedded(in: text) + Self.webTokens(in: text) + (scope == .quoted ? Self.bearerTokens(in: text) : [])
+            + (scope == .source ? afterKeysWithoutColons(in: text) : [])
         return afterSigns(in: text, scope, isKnown: isKnown)
             + embedded.filter { scope != .known || isKnown(text.slice($0)) }.map { Secrets.Match(range: $0) }
     }

@@ -77,6 +77,8 @@ struct RuleLog: ~Copyable {
 
     var unreadable: Int { tribunals.indices.reduce(0) { $0 + tribunals[$1].court.unreadable } }
 
+    var hasSeenOwnKey: Bool { tribunals.indices.contains { tribunals[$0].court.hasSeenOwnKey } }
+
     /// Of a metric that a referee keeps.
     mutating func caveat(about metric: Metric, among nodes: NodeSet?) -> Caveat? {
         guard case .own(let measure) = metric else { return nil }

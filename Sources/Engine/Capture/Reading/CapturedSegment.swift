@@ -24,6 +24,11 @@ package struct SocketAddress: Hashable, CustomStringConvertible {
     package let host: HostAddress
     package let port: UInt16
 
+    package func add(to fingerprint: inout Fingerprint) {
+        fingerprint.add(host.high, host.low)
+        fingerprint.add(UInt64(port), 0)
+    }
+
     package var description: String {
         if let ipv4 = host.ipv4 {
             return [24, 16, 8, 0].map { String(ipv4 >> $0 & 255) }.joined(separator: ".") + ":\(port)"

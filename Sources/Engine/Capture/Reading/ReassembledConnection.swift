@@ -49,6 +49,8 @@ package struct ReassembledConnection {
 
     /// The client's and the server's, each once its SYN has come.
     package var initialSequences: [UInt32?] { [client.origin, server.origin] }
+    /// Whether the capture seems to have been made at the client.
+    package var isServerDistant: Bool { server.backlog.isDistant(peer: client.backlog) }
     /// Whether bytes have come ahead of some that have not.
     package var hasHole: Bool { !client.early.isEmpty || !server.early.isEmpty }
     /// Whether both sides have opened it, and neither has finished.
@@ -60,12 +62,12 @@ package struct ReassembledConnection {
     }
 
     /// When the side will have been silent for so long that it can be holding nothing back, or never.
-    package func settlement(ofClient isClient: Bool) -> Instant {
+    mutating func settlement(ofClient isClient: Bool) -> Instant {
         isClient ? client.backlog.settlement(peer: server.backlog) : server.backlog.settlement(peer: client.backlog)
     }
 
     /// Call it once that time has come.
-    package mutating func settle(client isClient: Bool) {
+    mutating func settle(client isClient: Bool) {
         if isClient { client.backlog.isSettled = true } else { server.backlog.isSettled = true }
     }
 

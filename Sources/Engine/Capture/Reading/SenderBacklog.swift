@@ -34,7 +34,7 @@ struct SenderBacklog {
     }
 
     /// Whether the capture was made at its peer, so that its silence may be no more than loss on the way.
-    private func isDistant(peer: borrowing SenderBacklog) -> Bool {
+    func isDistant(peer: borrowing SenderBacklog) -> Bool {
         let (own, other) = (peer.retransmission.leastDelay, retransmission.leastDelay)
         return own != .longest && own >= .milliseconds(2) && own / 4 > other
     }

@@ -16,12 +16,20 @@ package struct UnwrappedConnection {
         self.unwrapper = unwrapper
     }
 
-    /// As TCP has it, but never while part of a TLS record is missing. That may hold an answer which cannot be read yet.
-    package func settlement(ofClient isClient: Bool) -> Instant {
-        unwrapper?.isMidRecord(ofClient: isClient) == true ? .never : tcp.settlement(ofClient: isClient)
+    /// When the next side will have been silent for long enough to settle. It mutates so that no caller copies it.
+    package mutating func nextSettlement() -> Instant { min(settlement(ofClient: true), settlement(ofClient: false)) }
+
+    /// Returns false if the side has not settled by then.
+    package mutating func settle(client isClient: Bool, by time: Instant) -> Bool {
+        guard settlement(ofClient: isClient) <= time else { return false }
+        tcp.settle(client: isClient)
+        return true
     }
 
-    package mutating func settle(client isClient: Bool) { tcp.settle(client: isClient) }
+    /// As TCP has it, but never while part of a TLS record is missing. That may hold an answer which cannot be read yet.
+    private mutating func settlement(ofClient isClient: Bool) -> Instant {
+        unwrapper?.isMidRecord(ofClient: isClient) == true ? .never : tcp.settlement(ofClient: isClient)
+    }
 
     package mutating func add(_ segment: CapturedSegment, fromClient: Bool, at now: Instant, to news: inout [News]) {
         guard let unwrapper else { return tcp.add(segment, fromClient: fromClient, at: now, to: &news) }

@@ -12,7 +12,6 @@ package struct Inspection: ~Copyable {
     private var switchboard: Switchboard
     private var facts: CaptureFacts = CaptureFacts()
     private var docket: Docket
-    private var joins: JoinLog = JoinLog()
     /// The last that gave records.
     private var lastFrame: Int = 0
     private let symbols: SymbolTable = SymbolTable()
@@ -64,15 +63,11 @@ package struct Inspection: ~Copyable {
         var breaks = 0
         func noteBreak() {
             breaks = file.breaks
-            switchboard.lastBreak = file.frame
-            joins.addBreak(
-                at: file.frame, after: switchboard.now, open: switchboard.lastDoubts,
-                connections: switchboard.connections)
+            switchboard.joins.addBreak(at: file.frame, after: switchboard.now, connections: switchboard.connections)
         }
         while let segment = file.next() {
             if firstSecrets == nil { firstSecrets = keys.count }
             if file.breaks > breaks { noteBreak() }
-            joins.see(segment)
             add(segment, frame: file.frame, at: file.time)
             if file.frame.isMultiple(of: 4096) { try progress(file.frame) }
         }
@@ -112,7 +107,7 @@ package struct Inspection: ~Copyable {
         if facts.blindSpots.contains(where: { $0.kind == .gap }) {
             for doubt in switchboard.lastDoubts { docket.add(doubt) }
         }
-        for doubt in joins.doubts { docket.add(doubt) }
+        for doubt in switchboard.doubts { docket.add(doubt) }
         let own = Set(description.rules.map(\.id))
         outcome.rules = outcome.rules.filter { own.contains($0.rule.id) }.map { result in
             let excuse = file.isCorrupt ? "corrupt gzip data may have changed any byte" : excuse(for: result.rule.id)
@@ -134,13 +129,19 @@ package struct Inspection: ~Copyable {
         if evidence.needingSecrets.contains(rule), knowledge == .nothing {
             return "it needs the application's key and secret"
         }
+        if evidence.needingSecrets.contains(rule), knowledge == .secrets, !analysis.hasSeenOwnKey {
+            return "nothing in the capture uses the key that was given"
+        }
+        if evidence.needingAllClients.contains(rule), switchboard.isAtClient {
+            return "it needs what other clients sent, and the capture was made at one client"
+        }
         guard evidence.needingAllConnections.contains(rule) || evidence.needingScenario.contains(rule) else {
             return nil
         }
         if let blind = facts.blindSpots.first {
             return "it needs all connections, and \(blind.count.of("connection")) \(blind.kind.reason)"
         }
-        return joins.firstFrame(amongConnections: facts.connections).map {
+        return switchboard.joins.firstFrame(amongConnections: facts.connections).map {
             "it needs all connections, and another capture seems to begin at frame \($0)"
         }
     }

@@ -1,4 +1,3 @@
-import SquallCapture
 import SquallCore
 
 /// The places where one capture may end and another begin, as in a file from `mergecap -a`.
@@ -8,40 +7,30 @@ import SquallCore
 struct JoinLog {
     private struct Join {
         let frame: Int
-        /// Of the connections that were open, and that no earlier join covers.
-        let doubts: [Docket.Doubt]
+        /// Of the last segment before it.
+        let time: Instant
         /// How many connections had been judged by then.
         let connections: Int
     }
 
     private var joins: [Join] = []
-    /// For the client of each connection that was open, the first join since its last packet.
-    private var silentSince: [SocketAddress: Int] = [:]
-
-    var doubts: [Docket.Doubt] { joins.flatMap(\.doubts) }
 
     /// The frame of the first join that has connections on both sides.
     func firstFrame(amongConnections total: Int) -> Int? {
         joins.first { (1..<max(total, 1)).contains($0.connections) }?.frame
     }
 
-    /// `time` is that of the last segment before the break, and `open` has the connections that were open then.
-    mutating func addBreak(at frame: Int, after time: Instant, open: [Docket.Doubt], connections: Int) {
-        let fresh = open.filter { silentSince[$0.client] == nil }
-        guard !fresh.isEmpty || connections != joins.last?.connections else { return }
-        for doubt in fresh { silentSince[doubt.client] = joins.count }
-        let doubts = fresh.map { Docket.Doubt(node: $0.node, client: $0.client, since: time) }
-        joins.append(Join(frame: frame, doubts: doubts, connections: connections))
+    /// When the capture that holds this frame seems to have ended, if another follows it.
+    func endOfCapture(holding frame: Int) -> Instant? {
+        joins.dropFirst(joins.partitionPoint { $0.frame > frame }).first?.time
     }
 
-    mutating func see(_ segment: CapturedSegment) {
-        guard !silentSince.isEmpty else { return }
-        if segment.isOpening {
-            // The addresses now belong to another connection.
-            silentSince[segment.source] = nil
-        } else if let index = silentSince[segment.source] ?? silentSince[segment.destination] {
-            joins.removeSubrange(index...)
-            silentSince = silentSince.filter { $0.value < index }
-        }
+    mutating func addBreak(at frame: Int, after time: Instant, connections: Int) {
+        joins.append(Join(frame: frame, time: time, connections: connections))
+    }
+
+    /// A connection whose last packet was in this frame has gone on.
+    mutating func removeJoins(after frame: Int) {
+        while let last = joins.last, last.frame > frame { joins.removeLast() }
     }
 }

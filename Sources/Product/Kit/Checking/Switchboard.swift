@@ -13,12 +13,13 @@ struct Switchboard {
     var sightings: [Docket.Sighting] = []
     var doubts: [Docket.Doubt] = []
     var blind: BlindLog = BlindLog()
-    /// The first frame after the timestamps last broke off, where another capture may have begun.
-    var lastBreak: Int = 0
+    var joins: JoinLog = JoinLog()
     private(set) var cast: Cast
     private(set) var connections: Int = 0
     /// Connections of other applications, and second sights of one through address translation.
     private(set) var skipped: (foreign: Int, copies: Int) = (0, 0)
+    /// Whether every judged connection was captured at its client, so that what other clients sent is unknown.
+    private(set) var isAtClient: Bool = true
     /// The time of the latest records. Frames that were held back are passed on late, each at an instant of its own.
     private(set) var now: Instant = .start
     private let evidence: Evidence
@@ -26,7 +27,7 @@ struct Switchboard {
     private var tracked: [Ends: TrackedConnection] = [:]
     /// Connections whose further packets are of no interest. The older half is forgotten when the newer is full.
     private var ignored: (newer: Set<Ends>, older: Set<Ends>) = ([], [])
-    private var looks: Agenda<Ends> = Agenda()
+    private var looks: Agenda<TrackedConnection> = Agenda()
     private var copies: TranslatedCopies = TranslatedCopies()
     private var news: [ReassembledConnection.News] = []
     private var lastSweep: Instant = .start
@@ -49,6 +50,7 @@ struct Switchboard {
             blind.add(needsKeys ? .tls : .midConnection, at: [segment.source, segment.destination], frame: frame)
             return ignore(forward)
         }
+        if connection.flow != nil { joins.removeJoins(after: connection.lastSeen.frame) }
         connection.lastSeen = (frame, now)
         news.removeAll(keepingCapacity: true)
         connection.streams.add(segment, fromClient: connection.ends == forward, at: now, to: &news)
@@ -80,6 +82,11 @@ struct Switchboard {
             blind.add(.gap, at: [connection.server], frame: connection.lastSeen.frame)
         }
         skipped.foreign += tracked.values.count { $0.recognizer != nil }
+        now = max(end, now)
+        for connection in connections(where: { $0.flow != nil }) {
+            doubts += doubtsAfterJoin(about: connection)
+            if let flow = connection.flow { emit(.captureEnded, on: flow) }
+        }
     }
 
     /// A capture that has lost packets may have lost a connection's last ones, which nothing would show.
@@ -89,7 +96,7 @@ struct Switchboard {
     private mutating func connection(of segment: CapturedSegment, frame: Int) -> TrackedConnection? {
         let forward = Ends(client: segment.source, server: segment.destination)
         if let known = tracked[forward] ?? tracked[forward.reversed] {
-            let isOfOtherCapture = segment.isOpening && known.lastSeen.frame < lastBreak
+            let isOfOtherCapture = segment.isOpening && joins.endOfCapture(holding: known.lastSeen.frame) != nil
             guard isOfOtherCapture || known.streams.tcp.isReplaced(by: segment) else { return known }
             close(known, silently: true)
         }
@@ -124,6 +131,11 @@ struct Switchboard {
             : connection.recognizer?.add(
                 change.change, fromClient: change.fromClient, isKnownServer: cast.servers.contains(connection.server))
         if recognition == .skipped { connection.held = [] }
+        if recognition == .unreadable {
+            blind.add(.unreadable, at: [connection.server], frame: change.frame)
+            connection.recognizer = nil
+            return false
+        }
         return recognition == .own ? admit(connection, at: change.frame) : recognition != .foreign
     }
 
@@ -136,6 +148,7 @@ struct Switchboard {
             return false
         }
         connections += 1
+        isAtClient = isAtClient && connection.streams.tcp.isServerDistant
         if connection.server != connection.ends.server { blind.proxies.insert(connection.ends.server) }
         connection.flow = flow
         connection.recognizer = nil
@@ -165,22 +178,19 @@ struct Switchboard {
 
     private mutating func scheduleLook(at connection: TrackedConnection) {
         guard connection.flow != nil else { return }
-        let due = min(connection.streams.settlement(ofClient: true), connection.streams.settlement(ofClient: false))
+        let due = connection.streams.nextSettlement()
         guard due < connection.nextLook else { return }
         connection.nextLook = due
-        looks.add(connection.ends, at: due)
+        looks.add(connection, at: due)
     }
 
     /// Tells the referee of the sides that have been silent for long enough.
     private mutating func settle(upTo time: Instant) {
         while looks.nextDue < time {
-            let (place, ends) = looks.removeFirst()
-            guard let connection = tracked[ends], connection.nextLook == place.time, let flow = connection.flow else {
-                continue
-            }
-            for isClient in [true, false] where connection.streams.settlement(ofClient: isClient) <= place.time {
+            let (place, connection) = looks.removeFirst()
+            guard connection.nextLook == place.time, let flow = connection.flow else { continue }
+            for isClient in [true, false] where connection.streams.settle(client: isClient, by: place.time) {
                 now = max(place.time, now)
-                connection.streams.settle(client: isClient)
                 emit(.settled, on: isClient ? flow : flow.reversed)
             }
             connection.nextLook = .never
@@ -203,11 +213,18 @@ struct Switchboard {
     /// `silently` if no packet has told the referee that it is over.
     private mutating func close(_ connection: TrackedConnection, silently: Bool) {
         tracked[connection.ends] = nil
+        connection.nextLook = .never
         ignore(connection.ends)
         if connection.recognizer != nil { skipped.foreign += 1 }
         guard let flow = connection.flow else { return }
+        doubts += doubtsAfterJoin(about: connection)
         if silently { emit(.forgotten, on: flow) }
         cast.release(connection.ends.client)
+    }
+
+    private func doubtsAfterJoin(about connection: TrackedConnection) -> [Docket.Doubt] {
+        guard let end = joins.endOfCapture(holding: connection.lastSeen.frame) else { return [] }
+        return connection.doubts.map { Docket.Doubt(node: $0.node, client: $0.client, since: end) }
     }
 
     private func isIgnored(_ ends: Ends) -> Bool { ignored.newer.contains(ends) || ignored.older.contains(ends) }

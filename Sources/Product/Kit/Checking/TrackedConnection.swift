@@ -8,6 +8,13 @@ final class TrackedConnection {
         let server: SocketAddress
 
         var reversed: Ends { Ends(client: server, server: client) }
+
+        func hash(into hasher: inout Hasher) {
+            var fingerprint = Fingerprint()
+            client.add(to: &fingerprint)
+            server.add(to: &fingerprint)
+            hasher.combine(fingerprint.key)
+        }
     }
 
     /// A change, with where the capture has it.

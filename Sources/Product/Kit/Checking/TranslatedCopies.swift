@@ -25,10 +25,14 @@ struct TranslatedCopies {
     mutating func isCopy(
         _ identity: Identity, from client: SocketAddress, to server: SocketAddress, opened: Int, frame: Int
     ) -> Bool {
-        if let original = originals.newer[identity] ?? originals.older[identity], opened < original.frame,
-            original.client.host != client.host || original.server != server
-        {
-            return true
+        if let original = originals.newer[identity] ?? originals.older[identity] {
+            let hasOtherHost = original.client.host != client.host || original.server.host != server.host
+            // Two captures whose clocks differ are not interleaved, but translation keeps the client's port where it can.
+            let isCopy =
+                opened < original.frame
+                ? original.client != client || original.server != server
+                : hasOtherHost && original.client.port == client.port
+            if isCopy { return true }
         }
         if originals.newer.count >= 16_384 { originals = ([:], originals.newer) }
         originals.newer[identity] = Original(client: client, server: server, frame: frame)

@@ -61,6 +61,15 @@ struct CheckpointLog {
         return exchange.namesKnownRevision && (response.isSuccess || response.status == 409)
     }
 
+    /// A batch of documents may hold checkpoints too.
+    mutating func forgetRevisions(ifAmong batch: HTTPRequest) {
+        guard batch.plainBody?.split(at: "_local" as Bytes) != nil else { return }
+        for address in checkpoints.keys {
+            checkpoints[address]?.revision = nil
+            checkpoints[address]?.writesBegun += 1
+        }
+    }
+
     mutating func ended(_ slot: Int) { _ = close(slot) }
 
     private mutating func close(_ slot: Int) -> Exchange? {

@@ -59,7 +59,8 @@ extension Convertigo {
         case .changes: body["results"] != nil && body["last_seq"] != nil
         case .allDocs: body["rows"] != nil && body["total_rows"] != nil
         case .checkpoint, .document:
-            body["_id"] != nil && body["_rev"] != nil || body["ok"] != nil && body["rev"] != nil
+            (body["_id"] ?? body["id"]) != nil
+                && (body["_rev"] ?? body["rev"])?.string?.split(at: "-")?.before.unsigned() != nil
         default: false
         }
     }

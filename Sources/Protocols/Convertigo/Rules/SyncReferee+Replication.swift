@@ -32,7 +32,8 @@ extension SyncReferee {
         judgeAccess(response, route, tookWrite: isTaken, on: slot, &court)
         guard response.status == 200 else { return }
         let listing = route.kind == .changes ? response.plainBody.flatMap { try? Listing(parsing: $0) } : nil
-        if let listing, let since = request.queryValue("since")?.unsigned(), request.queryValue("descending") != "true"
+        if let listing, let since = (request.queryValue("since") ?? "0").unsigned(),
+            request.queryValue("descending") != "true"
         {
             judge(listing, since: since, on: slot, &court)
         }
@@ -53,10 +54,11 @@ extension SyncReferee {
         // A sequence beyond the database's last is from an earlier life of it, and counts as none.
         guard let last = listing.lastSequence.integer, last >= since else { return }
         let old = listing.rows.first { $0.sequence.map { $0 <= since } ?? false }
-        wiretap.check(
-            old == nil, SyncRule.changes, by: .server,
-            "listed '\(old?.id ?? "")', which has not changed since \(since)",
-            on: slot, &court)
+        var listed: Set<Bytes> = []
+        let flaw =
+            old.map { "'\($0.id)', which has not changed since \(since)" }
+            ?? listing.rows.first { !listed.insert($0.id).inserted }.map { "'\($0.id)' twice" }
+        wiretap.check(flaw == nil, SyncRule.changes, by: .server, "listed \(flaw ?? "")", on: slot, &court)
     }
 
     private func set(of route: Route, on slot: Int) -> ReplicaSet? {

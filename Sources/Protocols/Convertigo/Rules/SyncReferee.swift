@@ -34,6 +34,9 @@ struct SyncReferee: Referee, ~Copyable {
             switch sighting {
             case .request(let request):
                 let route = Route(path: request.path)
+                if route.kind == .bulkDocs, wiretap.party(.client, on: slot).isReal {
+                    checkpoints.forgetRevisions(ifAmong: request)
+                }
                 if route.kind == .checkpoint {
                     checkpoints.asked(request, of: wiretap.party(.server, on: slot).node, on: slot)
                 }

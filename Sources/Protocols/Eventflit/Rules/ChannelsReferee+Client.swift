@@ -42,7 +42,7 @@ extension ChannelsReferee {
             wiretap.waive(ChannelsRule.subscribeAnswered, of: .server, subject: channel, on: slot)
         case .signin:
             let request = message.json
-            guard isSigned(request, on: slot, court) else {
+            guard isSigned(request, on: slot, &court) else {
                 return court.exercise(ChannelsRule.signIn, by: wiretap.party(.server, on: slot))
             }
             let user = request["user_data"]?.string.flatMap { try? JSON(parsing: $0) }.flatMap(Member.init(user:))
@@ -101,7 +101,7 @@ extension ChannelsReferee {
         return self[slot].interests.count - 1
     }
 
-    private mutating func isSigned(_ request: JSON, on slot: Int, _ court: borrowing Court) -> Bool {
+    private mutating func isSigned(_ request: JSON, on slot: Int, _ court: inout Court) -> Bool {
         guard self[slot].stranger == nil else { return true }
         let credentials = server(on: slot, court).credentials
         guard court.canVerify(isOwnKey: !credentials.isOtherKey(request["auth"]?.string?.split(at: ":")?.before)) else {
@@ -116,7 +116,7 @@ extension ChannelsReferee {
     ) -> Bool {
         guard kind.isSigned else { return kind == .public || self[slot].user.map(ChannelKind.userChannel) == channel }
         let client = wiretap.party(.client, on: slot)
-        let isValid = isSigned(request, on: slot, court)
+        let isValid = isSigned(request, on: slot, &court)
         if !isValid { court.exercise(ChannelsRule.signature, by: wiretap.party(.server, on: slot)) }
         let earlier = apps[client.node.index].earlierSocketID
         if !earlier.isEmpty {

@@ -183,7 +183,7 @@ struct ChannelsReferee: Referee, ~Copyable {
             }
             if request.webhookKey != nil { judge(webhook: request, on: slot, &court) }
         case .response(let response, let request), .cutResponse(let response, let request):
-            if request.path.span.starts(with: "/apps/") { judge(response, toCall: request, on: slot, &court) }
+            judge(response, toCall: request, on: slot, &court)
         case .upgraded(let request):
             let isOwn = ErrorCode(pathOf: request, key: server(on: slot, court).credentials.key) == nil
             let isKnown = court.canVerify(isOwnKey: isOwn)
@@ -202,12 +202,20 @@ struct ChannelsReferee: Referee, ~Copyable {
     private mutating func judge(
         _ response: HTTPResponse, toCall request: HTTPRequest, on slot: Int, _ court: inout Court
     ) {
+        // A proxy may take a prefix off the path, and a library may sign the path with it or without it.
+        guard let prefix = request.path.split(at: "/apps/" as Bytes)?.before, prefix.isEmpty || court.hasForeignTraffic,
+            request.method != "OPTIONS"
+        else { return }
+        var bare = request
+        bare.target.skip(prefix.count)
         let credentials = server(on: slot, court).credentials
-        var isOwn: Bool {
-            credentials.route(in: request.path) != nil && !credentials.isOtherKey(request.queryValue("auth_key"))
-        }
-        guard request.method != "OPTIONS", court.canVerify(isOwnKey: isOwn),
-            let objection = credentials.objection(to: request, at: nil)
+        let key = request.queryValue("auth_key")
+        guard
+            court.canVerify(
+                isOwnKey: key == credentials.key
+                    || !credentials.isOtherKey(key) && credentials.route(in: bare.path) != nil),
+            let objection = credentials.objection(to: bare, at: nil),
+            prefix.isEmpty || credentials.objection(to: request, at: nil) != nil
         else { return }
         let complaint = "took a request with a bad signature: \(objection)"
         wiretap.check(!response.isSuccess, ChannelsRule.apiSignature, by: .server, complaint, on: slot, &court)

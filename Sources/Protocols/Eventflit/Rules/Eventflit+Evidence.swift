@@ -6,7 +6,7 @@ extension Eventflit {
     static let evidence: Evidence = Evidence(
         secrets: [ChannelsRule.signature, .signIn, .apiSignature, .webhookSignature],
         allConnections: [.freshSocketID, .leaveLast, .clientEventAllowed, .noEcho, .exclusion],
-        scenario: [.refusal],
+        allClients: [.clientEventAllowed, .noEcho], scenario: [.refusal],
         applications: [
             .freshSignature, .rosterReplaced, .pingsWhenIdle, .noticesDeadSocket, .obeysCloseCodes, .resubscribes,
         ]
@@ -23,6 +23,8 @@ extension Eventflit {
         switch utterance {
         case .frame(.text(let text)): Envelope(parsing: text)?.dialect != nil
         case .request(let request): hasOwnBody(request)
+        case .response(let response, _):
+            response.jsonBody.map { $0["occupied"] != nil || $0["channels"]?.members != nil } == true
         default: false
         }
     }
@@ -37,17 +39,15 @@ extension Eventflit {
 
     private static func match(call request: HTTPRequest) -> TrafficPattern.Match {
         if request.webhookKey != nil { return request.method == "POST" ? .possible : .foreign }
-        let segments = request.path.split(at: "/apps/" as Bytes)?.after.parts(separatedBy: "/") ?? []
-        let isOfAPI = segments.count > 1 && ["events", "batch_events", "channels", "users"].contains(segments[1])
-        let isOfPush =
-            request.path.span.starts(with: "/publisher/app/") && request.path.split(at: "/publishes" as Bytes) != nil
-        guard isOfAPI || isOfPush, request.method != "OPTIONS" else {
-            let isOfDevice =
-                request.path.span.starts(with: "/device/app/") && request.path.split(at: "/apns" as Bytes) != nil
-            return isOfDevice ? .possible : .foreign
+        guard request.method != "OPTIONS" else { return .foreign }
+        if request.path.span.starts(with: "/device/app/") { return .possible }
+        guard request.path.split(at: "/apps/" as Bytes) != nil || request.path.span.starts(with: "/publisher/app/")
+        else { return .foreign }
+        return switch (request.queryValue("auth_key"), request.queryValue("auth_signature")) {
+        case (nil, nil): .possible
+        case (_?, _?): .certain
+        default: .likely
         }
-        let isSigned = request.queryValue("auth_key") != nil && request.queryValue("auth_signature") != nil
-        return isSigned ? .certain : .likely
     }
 
     /// Whether it is the body of a publish, a webhook or a device's registration.

@@ -11,7 +11,9 @@ extension MigratoryData {
         ]
     ) { HTTPRecognizer(pattern) }
 
-    static let pattern: TrafficPattern = TrafficPattern(publicParameters: ["subject", "qos", "retained", "timeout"]) {
+    static let pattern: TrafficPattern = TrafficPattern(
+        publicParameters: ["subject", "qos", "retained", "timeout"], maskingBinary: maskingTokens
+    ) {
         request in
         guard let route = Route(of: request), route != .secure else { return .foreign }
         if route == .produce || route == .consume { return request.queryValue("subject") == nil ? .likely : .certain }
@@ -23,6 +25,26 @@ extension MigratoryData {
         case .response(let response, _): opensSession(response.body)
         case .frame(.binary(let payload)): opensSession(payload)
         default: false
+        }
+    }
+
+    /// A payload with a token is quoted without whatever follows a malformed frame.
+    private static func maskingTokens(in payload: Bytes) -> Bytes {
+        func masked(_ token: Bytes) -> Bytes { token.isEmpty ? token : Secrets.mask }
+        var reader = FrameReader(payload)
+        var frames: [Frame] = []
+        while let frame = try? reader.next() { frames.append(frame) }
+        guard frames.contains(where: { [.hello, .token, .externalToken].contains($0.kind) }) else { return payload }
+        return frames.reduce(into: Bytes()) { output, frame in
+            switch frame {
+            case .hello(var hello):
+                hello.token = masked(hello.token)
+                hello.externalToken = masked(hello.externalToken)
+                output.append(Frame.hello(hello).encoded)
+            case .token(let token): output.append(Frame.token(masked(token)).encoded)
+            case .externalToken(let token): output.append(Frame.externalToken(masked(token)).encoded)
+            default: output.append(frame.encoded)
+            }
         }
     }
 

@@ -12,14 +12,15 @@ package struct HTTPRecognizer: ConnectionRecognizer {
     }
 
     private static var headLimit: Int { 16 << 10 }
-    /// How many WebSocket messages may go by before one confirms.
-    private static var messageLimit: Int { 8 }
+    /// How much may go by after an upgrade before a message confirms. All of it is held back meanwhile.
+    private static var upgradeLimit: (messages: Int, bytes: Int) { (8, 256 << 10) }
 
     private let pattern: TrafficPattern
     private var state: State = .readingHead
     private var head: Bytes = Bytes()
     private var conversation: Conversation = Conversation()
     private var messages: Int = 0
+    private var bytesSinceUpgrade: Int = 0
     private var hasHadRequest: Bool = false
 
     package init(_ pattern: TrafficPattern) { self.pattern = pattern }
@@ -27,13 +28,16 @@ package struct HTTPRecognizer: ConnectionRecognizer {
     package mutating func add(_ change: StreamChange, fromClient: Bool, isKnownServer: Bool) -> Recognition {
         switch (change, state) {
         case (.data(let bytes), .confirming):
+            if conversation.isUpgraded { bytesSinceUpgrade += bytes.count }
             conversation.append(bytes, from: fromClient ? .client : .server)
             return readExchange()
         case (.finished, .confirming) where !fromClient:
             let last = conversation.lastResponse(inGoodOrder: true)
             return last.map { pattern.confirms(.response($0.response, to: $0.request)) } == true ? .own : .foreign
         case (.data(let bytes), _) where !fromClient && !bytes.isEmpty:
-            return hasHadRequest ? skip(to: .readingHead) : .foreign
+            // After an interim response, the client goes on with its body.
+            let isInterim = bytes.span.starts(with: "HTTP/1.1 100")
+            return hasHadRequest ? skip(to: isInterim ? .skipping : .readingHead) : .foreign
         case (.data(let bytes), .readingHead):
             head.append(bytes)
             return readHead(isKnownServer: isKnownServer)
@@ -44,7 +48,11 @@ package struct HTTPRecognizer: ConnectionRecognizer {
 
     private mutating func readHead(isKnownServer: Bool) -> Recognition {
         guard let request = HTTPRequest(head: head) else {
-            guard head.count > Self.headLimit || head.split(at: "\r\n\r\n" as Bytes) != nil else { return .undecided }
+            let hasEnd = head.split(at: "\r\n\r\n" as Bytes) != nil
+            guard head.count > Self.headLimit else {
+                return !hasEnd ? .undecided : hasHadRequest ? skip(to: .skipping) : .foreign
+            }
+            if head.split(at: "\r\n" as Bytes)?.before.split(at: " HTTP/1." as Bytes) != nil { return .unreadable }
             return hasHadRequest ? skip(to: .skipping) : .foreign
         }
         hasHadRequest = true
@@ -74,7 +82,8 @@ package struct HTTPRecognizer: ConnectionRecognizer {
             case .badFrame: return .foreign
             }
         }
-        return messages < Self.messageLimit ? .undecided : .foreign
+        return messages < Self.upgradeLimit.messages && bytesSinceUpgrade < Self.upgradeLimit.bytes
+            ? .undecided : .foreign
     }
 
     private mutating func skip(to next: State) -> Recognition {

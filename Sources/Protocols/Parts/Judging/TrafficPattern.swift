@@ -18,14 +18,18 @@ package struct TrafficPattern: Sendable {
     package let match: @Sendable (HTTPRequest) -> Match
     /// Whether a whole request, its response, or an early message after an upgrade shows the protocol.
     package let confirms: @Sendable (Conversation.Utterance) -> Bool
+    private let maskingBinary: @Sendable (Bytes) -> Bytes
     private let publicParameters: Set<Bytes>
 
-    /// `publicParameters` are those of the protocol's URLs that hold no secret.
+    /// `publicParameters` are those of the protocol's URLs that hold no secret. `maskingBinary` takes the secrets out of a
+    /// binary message, in which no name gives them away.
     package init(
-        publicParameters: Set<Bytes>, match: @escaping @Sendable (HTTPRequest) -> Match,
+        publicParameters: Set<Bytes>, maskingBinary: @escaping @Sendable (Bytes) -> Bytes = { $0 },
+        match: @escaping @Sendable (HTTPRequest) -> Match,
         confirms: @escaping @Sendable (Conversation.Utterance) -> Bool
     ) {
         self.publicParameters = publicParameters
+        self.maskingBinary = maskingBinary
         self.match = match
         self.confirms = confirms
     }
@@ -36,6 +40,12 @@ package struct TrafficPattern: Sendable {
         case .foreign: false
         case .possible: confirms(.request(request)) || response.map { confirms(.response($0, to: request)) } == true
         case .likely, .certain: true
+        }
+    }
+
+    func masking(_ messages: [WireMessage]) -> [WireMessage] {
+        messages.map {
+            $0.kind == .binary ? WireMessage(.binary, maskingBinary($0.content), from: $0.sender, at: $0.time) : $0
         }
     }
 

@@ -38,7 +38,7 @@ extension Wiretap {
         _ side: Side, of rule: some RuleBook, _ complaint: String, after cause: WireMessage? = nil, on slot: Int,
         _ court: inout Court
     ) {
-        let wire = self[slot].transcript.messages(after: cause)
+        let wire = pattern.masking(self[slot].transcript.messages(after: cause))
         court.convict(party(side, on: slot), ofBreaking: rule.rawValue, complaint, wire: wire)
     }
 
@@ -83,7 +83,7 @@ extension Wiretap {
             court.convict(
                 connection[debt.debtor].party, ofBreaking: debt.rule,
                 "\(debt.complaint)\(subject) within \(Connection.patience)",
-                wire: connection.transcript.messages(after: debt.cause))
+                wire: pattern.masking(connection.transcript.messages(after: debt.cause)))
         }
         self[slot].debts.removeAll { connection.isOverdue($0, court) }
     }

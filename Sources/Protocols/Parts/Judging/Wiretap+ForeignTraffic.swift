@@ -12,12 +12,14 @@ extension Wiretap {
         switch utterance {
         case .request(let request):
             self[slot].hasForeignRequest = !pattern.includes(request)
-        case .response(let response, let request?) where self[slot].hasForeignRequest:
-            guard response.status == 101 else { return !pattern.includes(request, answeredBy: response) }
-            self[slot].conversation.stopReading()
+        case .response(let response, let request?):
+            // Requests may be pipelined, so the latest says nothing of this one.
+            let isOwnHandshake = self[slot].isHandshakeSound != nil && WebSocketHandshake.isRequested(by: request)
+            let isForeign = !isOwnHandshake && !pattern.includes(request, answeredBy: response)
+            if isForeign, response.status == 101 { self[slot].conversation.stopReading() }
+            return isForeign
         case .badHTTP where side == .client:
-            guard let head = self[slot].conversation.requestHead else { break }
-            self[slot].hasForeignRequest = !pattern.includes(head)
+            self[slot].hasForeignRequest = self[slot].conversation.requestHead.map { !pattern.includes($0) } ?? true
         case .unreadable where self[slot].hasForeignRequest:
             court.unreadable += 1
         default:

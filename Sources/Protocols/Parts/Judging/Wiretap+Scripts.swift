@@ -24,7 +24,7 @@ extension Wiretap {
         else { return }
         let party = court.party(script.partner ?? node)
         guard event.kind == Script.unanswered.kind else { return court.exercise(number: number, by: party) }
-        court.convict(party, ofBreaking: number, event.data.text, wire: script.wire)
+        court.convict(party, ofBreaking: number, event.data.text, wire: pattern.masking(script.wire))
         if rule.level == .must { scripts[node]?.hasFailed = true }
     }
 
@@ -42,7 +42,8 @@ extension Wiretap {
         }
         guard script.hasSteps else { return court.exercise(WebRule.scriptFinished, by: court.party(node)) }
         court.convict(
-            court.party(node), ofBreaking: WebRule.scriptFinished.rawValue, "left steps undone", wire: script.wire)
+            court.party(node), ofBreaking: WebRule.scriptFinished.rawValue, "left steps undone",
+            wire: pattern.masking(script.wire))
     }
 
     package mutating func finish(_ court: inout Court) {

@@ -53,6 +53,8 @@ package struct Wiretap: ~Copyable {
         case segment(isFresh: Bool)
         /// The server can send no more, and may have been in the middle of a response.
         case lastResponse(lostBy: Side?, isGone: Bool)
+        /// The same, though the connection goes on unseen.
+        case cutOff
         case ending(lostBy: Side?, isGone: Bool)
         /// The slot stays the connection's until the referee has dealt with its end.
         case freeing
@@ -78,6 +80,9 @@ package struct Wiretap: ~Copyable {
         case .received, .drained:
             learn(change, on: flow, &court)
             return nil
+        case .captureEnded:
+            reading = .cutOff
+            return search(flow)?.slot
         case .opened: return open(flow, court)
         // A refusal may have been lost, and the same SYN sent again.
         case .accepted: return search(flow) == nil ? open(flow.reversed, court) : nil
@@ -137,7 +142,12 @@ package struct Wiretap: ~Copyable {
             return read(slot, isFresh: isFresh, &court)
         case .lastResponse(let lostBy, let isGone):
             reading = .ending(lostBy: lostBy, isGone: isGone)
-            return judgeLastResponse(inGoodOrder: lostBy == nil, on: slot, &court) ?? sight(on: slot, &court)
+            // A server may break a response off once its client has left.
+            let inGoodOrder = lostBy == nil && !self[slot][.client].hasFinished
+            return judgeLastResponse(inGoodOrder: inGoodOrder, on: slot, &court) ?? sight(on: slot, &court)
+        case .cutOff:
+            reading = .done
+            return judgeLastResponse(inGoodOrder: false, on: slot, &court)
         case .ending(let lostBy, let isGone):
             reading = isGone ? .freeing : .done
             return .over(lostBy: lostBy)

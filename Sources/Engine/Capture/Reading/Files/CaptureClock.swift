@@ -75,6 +75,12 @@ struct CaptureClock {
             return nil
         }
         setback = max(-step, 0)
+        // The interfaces of one machine share its clock. One that is new may be the start of another capture.
+        if sources.indices.contains(timestamp.interface), sources[timestamp.interface] != nil {
+            for index in sources.indices where sources[index]?.offset == source.offset {
+                sources[index]?.offset -= step
+            }
+        }
         source.offset -= step
         store(source, for: timestamp)
         advance(to: timestamp)
