@@ -131,6 +131,9 @@ READS = [
         ]
     ),
     ("POST", "_changes?filter=app/posted", {}),
+    # These have the parameters that Couchbase Lite 1.x sends, on Android and on iOS.
+    ("POST", "_changes?feed=normal&style=all_docs", {"feed": "normal", "since": None, "limit": None, "active_only": True}),
+    ("POST", "_changes?style=all_docs&active_only=true", {"style": "all_docs", "accept_encoding": "gzip"}),
     *(("GET", at("_changes", filter=name)) for name in ("app/absent", "absent/a", "app", "_x", "_view", "_selector")),
     *(
         ("POST", "_changes?filter=_selector", {"selector": value})

@@ -14,9 +14,10 @@ struct Parameters {
         let query = try Self.query(of: request)
         let bodyNames = service.bodyNames
         let hasBody = bodyNames != nil && (service.needsBody || !request.body.isEmpty)
-        // Some replicators repeat their query in the body.
+        // Couchbase Lite repeats a feed's query in the body, with null for what it leaves out.
         let body = try (hasBody ? request.jsonObject().members ?? [] : []).filter { member in
-            query[named: member.key].map { $0.text != member.value.text } ?? true
+            guard service != .changes || member.value != .null else { return false }
+            return query[named: member.key].map { $0.text != member.value.text } ?? true
         }
         if service == .changes, ChangesFilter.isFunction(query["filter"]?.string) {
             json = query

@@ -36,12 +36,13 @@ enum Service {
 
     /// Some hold without any work. One copy is every quorum (`r`, `w`) and is never stale (`stale`, `stable`, `update`),
     /// every row has its `seq` (`seq_interval`), and no attachment is stored encoded (`att_encoding_info`). Rows are always `sorted`.
+    /// Couchbase Lite's `active_only` and `accept_encoding` only offer a server ways to send less, which CouchDB ignores too.
     var queryNames: [Bytes] {
         switch self {
         case .changes:
             [
                 "feed", "style", "since", "limit", "heartbeat", "timeout", "descending", "filter", "doc_ids", "view",
-                "include_docs", "conflicts", "attachments", "att_encoding_info", "seq_interval",
+                "include_docs", "conflicts", "attachments", "att_encoding_info", "seq_interval", "active_only",
             ]
         case .list:
             [
@@ -68,7 +69,7 @@ enum Service {
     /// Nil where the body holds no parameters.
     var bodyNames: [Bytes]? {
         switch self {
-        case .changes: ["doc_ids", "selector"]
+        case .changes: ["doc_ids", "selector", "active_only", "accept_encoding"]
         case .list: queryNames
         case .fetchBatch: ["docs"] + queryNames
         case .writeBatch: ["docs", "new_edits"]
