@@ -91,15 +91,15 @@ expect:
         self.assertEqual(frames("_ws.malformed"), [])
 
     def test_the_client_suite_grades_pysher(self):
-        # Its WebSocket library takes masked frames from a server. It pings every 2 minutes, whatever the greeting says,
-        # so a longer wait on the dead socket would show nothing more.
-        musts = {"websocket.error.closes", "eventflit.client.notices-dead-socket"}
-        known = self.write("known.txt", "\n".join(musts))
+        # Its WebSocket library takes masked frames from a server. No client could notice a dead socket in the time given
+        # here, so that verdict says nothing of Pysher.
+        cut_short = "eventflit.client.notices-dead-socket"
+        known = self.write("known.txt", f"websocket.error.closes\n{cut_short}")
         arguments = ["--set", "dialect=pusher", "--set", "retry=4s", "--set", "dead=100ms", "--known-failures", known]
         squall = self.serve(CONFORMANCE / "Client/client.yaml", *arguments)
         App(self, squall.port, "conformance")
         self.assert_status(squall, squall.wait())
-        self.assertEqual(squall.broken, musts | {"eventflit.client.pings-when-idle"})
+        self.assertEqual(squall.broken - {cut_short}, {"websocket.error.closes", "eventflit.client.pings-when-idle"})
         verdicts = {rule["id"]: rule["real"]["verdict"] for rule in squall.runs[0]["rules"]}
         for rule in ("reconnects", "resubscribes", "obeys-close-codes", "answers-ping"):
             self.assertEqual(verdicts["eventflit.client." + rule], "held")

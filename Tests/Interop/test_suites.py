@@ -92,6 +92,12 @@ class ClientSuiteTests(SuiteCase):
         self.assert_status(mended, mended.wait())
         self.assertEqual(mended.unexercised("client"), set())
 
+    def test_a_client_that_pings_after_the_usual_two_minutes_notices_a_dead_socket_in_time(self):
+        text = CLIENT_SUITE.read_text()
+        self.assertIn("pong_timeout: 3s", text)
+        suite = self.squall("run", self.write("slow.yaml", text.replace("pong_timeout: 3s", "activity_timeout: 120s")))
+        self.assert_status(suite, suite.wait())
+
     def test_stray_requests_are_turned_away_and_a_malformed_handshake_ends_the_script(self):
         suite = self.grade()
         for request, status in [

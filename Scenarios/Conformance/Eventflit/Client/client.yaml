@@ -5,7 +5,7 @@ description: >
   too, it also stays in "presence-conformance", signed with app-secret. Each time that subscription succeeds, it
   triggers client-members there, with the number of members that the SDK shows, as in {"count": 2}.
 protocol: eventflit
-duration: 7m
+duration: 9m
 tags: [conformance]
 params:
   dialect: eventflit
@@ -17,8 +17,9 @@ params:
   retry: 15s
   # The silence in which it should ping. The greeting asks for a ping after 2 s, and rules allow 5 s more.
   idle: 8s
-  # How long it may take to give up a dead socket. SDKs wait 30 s for a pong.
-  dead: 45s
+  # How long it may take to give up a dead socket. Heeding the greeting is only a should, so this allows for a client
+  # that pings after the usual 120 s, and then waits 30 s for a pong.
+  dead: 160s
   # For the simulated client, which plays the part when no real one can.
   defect: none
 
