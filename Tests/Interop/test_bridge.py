@@ -1,4 +1,7 @@
-"""The bridge passes on just what a real peer did: all its bytes before its reset, and none of Squall's own delays."""
+"""The bridge passes on just what a real peer did: all its bytes before its reset, and none of Squall's own delays.
+
+Nor does it take a server that is alive for dead.
+"""
 
 import fcntl
 import json
@@ -67,6 +70,59 @@ class ResetTests(BridgeCase):
         client, server = self.connect("{latency: 10ms}", "--tls-cert", certificate, "--tls-key", key)
         client = ssl.create_default_context(cafile=certificate).wrap_socket(client, server_hostname="localhost")
         self.assert_all_arrives_before_the_reset(client, server, 450_000)
+
+
+class HealthCheckTests(BridgeCase):
+    """The server has served one request, on a connection that stays open until the run is over."""
+
+    def setUp(self):
+        super().setUp()
+        scenario = self.write(
+            "call.yaml",
+            "protocol: eventflit\nduration: 1m\nnodes: {hub: {role: server}, probe: {role: peer}}\n"
+            "timeline: [{who: probe, do: request, path: '/api?x=1'}, {who: probe, do: expect, frame: response, within: 30s},"
+            " {when: {who: probe, event: done}, do: stop}]",
+        )
+        self.suite = self.squall("run", scenario, *self.target)
+        server = self.accept()
+        server.recv(1000)
+        server.sendall(RESPONSE)
+
+    def test_a_server_may_ignore_paths_that_it_does_not_know(self):
+        check = self.accept()
+        self.assertRegex(check.recv(1000), b"^OPTIONS /api HTTP/1.1\r\n")
+        check.sendall(RESPONSE)
+        self.assert_status(self.suite, self.suite.wait())
+
+    def test_a_server_that_is_full_may_be_slow_to_take_a_new_connection(self):
+        for _ in range(3):
+            self.accept().close()
+        self.accept().sendall(RESPONSE)
+        self.assert_status(self.suite, self.suite.wait())
+
+
+class InterruptTests(BridgeCase):
+    def stop_the_server_after_one_answer(self):
+        squall = self.serve("nodes: {hub: {role: server}}", *self.target)
+        client = dial(self, squall.port)
+        client.sendall(b"GET / HTTP/1.1\r\nHost: h\r\n\r\n")
+        server = self.accept()
+        server.recv(1000)
+        server.sendall(RESPONSE)
+        client.recv(1000)
+        self.listener.close()
+        return squall
+
+    def test_a_server_may_be_stopped_together_with_squall(self):
+        squall = self.stop_the_server_after_one_answer()
+        self.assert_status(squall, squall.interrupt())
+
+    def test_one_that_refused_a_client_before_that_has_died(self):
+        squall = self.stop_the_server_after_one_answer()
+        with self.assertRaises(ConnectionResetError):
+            dial(self, squall.port).recv(1)
+        self.assert_status(squall, squall.interrupt(), 1)
+        self.assertIn("died during this scenario", squall.output)
 
 
 class StallTests(BridgeCase):

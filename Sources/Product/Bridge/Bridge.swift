@@ -125,9 +125,12 @@ package final class Bridge {
         for station in stations.values.sorted(by: { $0.node.index < $1.node.index }) {
             station.arrivals = []
             guard let target = station.target else { continue }
-            let isStopped = simulator.isCrashed(station.node)
+            // Ctrl-C may have reached the server too, so then only a refusal during the run casts doubt on it.
+            let mayBeGone = simulator.isCrashed(station.node) || isStopped() && !target.hasRefusedSinceAnswering
+            let wasConnected = station.sockets.values.contains { $0.hasWorked && !$0.isFinished }
             simulator.discardMachine(of: station.node)
-            if let found = target.interruption(of: directory.name(of: station.node), isStopped: isStopped) {
+            let name = directory.name(of: station.node)
+            if let found = target.interruption(of: name, mayBeGone: mayBeGone, wasConnected: wasConnected) {
                 interruptions.append(found)
             }
         }

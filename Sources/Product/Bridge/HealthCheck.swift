@@ -10,8 +10,10 @@ struct HealthCheck {
         case noConnection(RealSocket.Failure)
     }
 
-    /// A server that is at its limit of connections may not yet have seen the run's own close.
+    /// Each gap is twice the one before, so these take 300 ms.
     private static var attempts: Int { 3 }
+    /// These take about 3 s, in which a server at its limit of connections can let go of the run's own.
+    private static var attemptsIfFull: Int { 6 }
     private static var attemptGap: Interval { .milliseconds(100) }
     private static var lookGap: Interval { .milliseconds(2) }
 
@@ -19,7 +21,8 @@ struct HealthCheck {
     private var isSecure: Bool
     /// One that it has agreed to, since a server that speaks only WebSocket may ignore all else.
     private var handshake: Bytes?
-    private var hasServedRequest: Bool = false
+    /// One at which it has served a request, since a server may ignore paths that it does not know.
+    private var servedPath: Bytes?
 
     init(_ dialler: Dialler, isSecure: Bool) {
         self.dialler = dialler
@@ -29,20 +32,23 @@ struct HealthCheck {
     /// Takes the first bytes each way of one of the run's connections.
     mutating func learn(_ request: Bytes, answer: Bytes, isSecure: Bool) {
         self.isSecure = isSecure
-        let status = answer.drop { $0 != UInt8(ascii: " ") }.dropFirst()
-        if status.starts(with: "2".utf8) { hasServedRequest = true }
+        let status = answer.afterFirstWord
+        if status.starts(with: "2".utf8) {
+            servedPath = Bytes(Array(request.afterFirstWord.prefix { !" ?".utf8.contains($0) }))
+        }
         guard handshake == nil, status.starts(with: "101".utf8), let end = request.firstRange(of: "\r\n\r\n".utf8)
         else { return }
         handshake = request.slice(0..<end.upperBound)
     }
 
     /// What shows that the server is dead, or nil if nothing does.
-    func symptom(within patience: Interval) -> String? {
+    func symptom(within patience: Interval, mayBeFull: Bool = false) -> String? {
         // A server that has refused all that it was sent may be one that answers nothing but a handshake.
-        let owesAnswer = handshake != nil || hasServedRequest
-        let requests = [handshake, plainRequest].compactMap { $0 }
-        for attempt in 0..<Self.attempts {
-            if attempt > 0 { pause(for: Self.attemptGap) }
+        let owesAnswer = handshake != nil || servedPath != nil
+        // OPTIONS changes nothing on the server, whatever the request that it served did.
+        let requests = [handshake, servedPath.map { request("OPTIONS", $0) }, request("GET", "/")].compactMap { $0 }
+        for attempt in 0..<(mayBeFull && owesAnswer ? Self.attemptsIfFull : Self.attempts) {
+            if attempt > 0 { pause(for: Interval(nanoseconds: Self.attemptGap.nanoseconds << (attempt - 1))) }
             switch ask(requests[attempt % requests.count], within: patience) {
             case .answer: return nil
             case .noConnection(let failure): return failure.isLocal ? nil : "a new connection fails (\(failure.reason))"
@@ -57,13 +63,13 @@ struct HealthCheck {
     func awaitAnswer(within patience: Interval) {
         let start = ContinuousClock.now
         while start.elapsed < patience {
-            if case .answer = ask(plainRequest, within: patience - start.elapsed) { return }
+            if case .answer = ask(request("GET", "/"), within: patience - start.elapsed) { return }
             pause(for: Self.attemptGap)
         }
     }
 
-    private var plainRequest: Bytes {
-        "GET / HTTP/1.1\r\nHost: \(dialler.address.description)\r\nConnection: close\r\n\r\n"
+    private func request(_ method: Bytes, _ path: Bytes) -> Bytes {
+        "\(method) \(path) HTTP/1.1\r\nHost: \(dialler.address.description)\r\nConnection: close\r\n\r\n"
     }
 
     private func ask(_ request: Bytes, within patience: Interval, candidate: Int = 0) -> Reply {
@@ -87,4 +93,9 @@ struct HealthCheck {
             return reply
         }
     }
+}
+
+extension Bytes {
+    /// In the start line of HTTP, this begins with a request's target or a response's status.
+    fileprivate var afterFirstWord: SubSequence { drop { $0 != UInt8(ascii: " ") }.dropFirst() }
 }

@@ -14,13 +14,13 @@ final class Target {
     let extraPort: Int?
     /// How often its node has started. A restart means that the scenario stopped it on purpose.
     var starts: Int = 0
+    private(set) var hasRefusedSinceAnswering: Bool = false
 
     private var check: HealthCheck
     /// Why it has not answered. Nil until it is dialled.
     private var failure: String?
     private var hasAccepted: Bool = false
     private var hasAnswered: Bool = false
-    private var hasRefusedSinceAnswering: Bool = false
     private var lastEnd: ContinuousClock.Instant?
 
     init(_ dialler: Dialler, isAlwaysSecure: Bool, extraPort: Int?) {
@@ -56,20 +56,24 @@ final class Target {
     // MARK: After the run
 
     /// What is wrong with the server, if anything. The run's own connections must be closed, since it may take only
-    /// so many. `isStopped` says that the scenario has crashed its node, and so does not expect it to be there.
-    func interruption(of node: String, isStopped: Bool) -> Outcome.Interruption? {
+    /// so many. `mayBeGone` says that it may have been stopped on purpose.
+    /// `wasConnected` says that it kept a connection open until the run closed that.
+    func interruption(of node: String, mayBeGone: Bool, wasConnected: Bool) -> Outcome.Interruption? {
         let address = dialler.address.description
-        if !isStopped, let reason = signOfDeath() { return .died(node: node, address: address, reason: reason) }
+        if !mayBeGone, let reason = signOfDeath(mayBeFull: wasConnected) {
+            return .died(node: node, address: address, reason: reason)
+        }
         guard !hasAnswered, let failure else { return nil }
         return .unreachable(node: node, address: address, reason: failure)
     }
 
-    private func signOfDeath() -> String? {
+    private func signOfDeath(mayBeFull: Bool) -> String? {
         guard hasAnswered || hasAccepted else { return nil }
-        if let symptom = check.symptom(within: hasAnswered ? Self.patience : Self.timeToExit) { return symptom }
+        let patience = hasAnswered ? Self.patience : Self.timeToExit
+        if let symptom = check.symptom(within: patience, mayBeFull: mayBeFull) { return symptom }
         if hasRefusedSinceAnswering, starts == 1 { return "it refused connections for a while, and is back now" }
         guard let lastEnd, lastEnd.elapsed < Self.timeToExit else { return nil }
         pause(for: Self.timeToExit - lastEnd.elapsed)
-        return check.symptom(within: hasAnswered ? Self.patience : Self.timeToExit)
+        return check.symptom(within: patience)
     }
 }
