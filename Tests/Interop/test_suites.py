@@ -1,7 +1,12 @@
 """The conformance suites blame the party that is at fault, under the rule that it broke."""
 
+import contextlib
+import select
+import socket
+import socketserver
 import subprocess
 import sys
+import threading
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -51,6 +56,27 @@ class ServerSuiteTests(SuiteCase):
         suite = self.grade(forwarder.port, "ws-unmasked")
         self.assert_status(suite, suite.wait(), 1)
         self.assertIn("died during this scenario: it ends each new connection without an answer", suite.output)
+
+    def test_so_does_one_behind_a_proxy_that_answers_for_it(self):
+        port = self.server("exits")
+
+        class Proxy(socketserver.BaseRequestHandler):
+            def handle(self):
+                try:
+                    upstream = socket.create_connection((HOST, port))
+                except ConnectionError:
+                    self.request.recv(4096)
+                    return self.request.sendall(b"HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\n\r\n")
+                with upstream, contextlib.suppress(ConnectionError):
+                    others = {upstream: self.request, self.request: upstream}
+                    while data := (ready := select.select(others, [], [])[0][0]).recv(4096):
+                        others[ready].sendall(data)
+
+        proxy = self.enterContext(socketserver.ThreadingTCPServer((HOST, 0), Proxy))
+        threading.Thread(target=proxy.serve_forever).start()
+        self.addCleanup(proxy.shutdown)
+        suite = self.grade(proxy.server_address[1], "ws-unmasked", "ws-ping")
+        self.assertEqual((self.statuses(suite), suite.broken), (["failed", "skipped"], set()))
 
     def test_the_suite_goes_on_once_the_server_is_restarted(self):
         suite = self.grade(self.server("restarts"), "ws-unmasked", "ws-ping")

@@ -1,6 +1,6 @@
 import SquallCore
 
-/// Asks a real server on a new connection whether it is alive. Any answer will do, whatever its status.
+/// Asks a real server on a new connection whether it is alive. Any answer will do, but a proxy's that it got none.
 ///
 /// An accepted connection proves too little: the kernel accepts for a process that hangs, and a port forwarder such as
 /// Docker's accepts for one that has exited.
@@ -56,7 +56,7 @@ struct HealthCheck {
             case .end: continue
             }
         }
-        return owesAnswer ? "it ends each new connection without an answer" : nil
+        return owesAnswer ? "it ends each new connection without an answer, or its proxy says so" : nil
     }
 
     /// Returns once the server answers, or after this long.
@@ -79,7 +79,8 @@ struct HealthCheck {
             // Looks are counted and not timed, so that a stall of Squall's own does not use up the server's time.
             for _ in 0...max(patience.nanoseconds / Self.lookGap.nanoseconds, 0) {
                 socket.flush()
-                guard try socket.read(upTo: 1).isEmpty else { return .answer }
+                let answer = try socket.read(upTo: 16)
+                guard answer.isEmpty else { return answer.isBadGateway ? .end : .answer }
                 if socket.isFinished { return .end }
                 pause(for: Self.lookGap)
             }
@@ -96,6 +97,11 @@ struct HealthCheck {
 }
 
 extension Bytes {
+    /// Whether it starts the response of a proxy whose server is gone or hangs.
+    var isBadGateway: Bool {
+        starts(with: "HTTP/1.".utf8) && ["502", "504"].contains { afterFirstWord.starts(with: $0.utf8) }
+    }
+
     /// In the start line of HTTP, this begins with a request's target or a response's status.
     fileprivate var afterFirstWord: SubSequence { drop { $0 != UInt8(ascii: " ") }.dropFirst() }
 }

@@ -21,6 +21,7 @@ final class Target {
     private var failure: String?
     private var hasAccepted: Bool = false
     private var hasAnswered: Bool = false
+    private var hasBadGateway: Bool = false
     private var lastEnd: ContinuousClock.Instant?
 
     init(_ dialler: Dialler, isAlwaysSecure: Bool, extraPort: Int?) {
@@ -42,6 +43,10 @@ final class Target {
 
     /// `request` and `answer` are the first bytes each way on one connection.
     func answered(_ request: Bytes, with answer: Bytes, isSecure: Bool) {
+        guard !answer.isBadGateway else {
+            hasBadGateway = true
+            return
+        }
         hasAnswered = true
         check.learn(request, answer: answer, isSecure: isSecure)
     }
@@ -64,7 +69,7 @@ final class Target {
             return .died(node: node, address: address, reason: reason)
         }
         guard !hasAnswered, let failure else { return nil }
-        return .unreachable(node: node, address: address, reason: failure)
+        return .unreachable(node: node, address: address, reason: hasBadGateway ? "its proxy gets no answer" : failure)
     }
 
     private func signOfDeath(mayBeFull: Bool) -> String? {
