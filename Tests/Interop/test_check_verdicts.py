@@ -134,6 +134,10 @@ class ForeignTrafficTests(VerdictCase):
         for path in ["/apps/1/connections", "/ws/apps/1/channels"]:
             self.assert_broken(exchange(f"GET {path}?auth_key=own&auth_timestamp=1&auth_signature=00"), {API}, *SECRETS)
 
+    def test_an_unsigned_query_of_a_known_server_is_judged(self):
+        checked = self.check(self.capture(socket(), exchange("GET /apps/1/channels")), *SECRETS)
+        self.assertEqual(checked.having("broken"), {API})
+
     def test_a_key_that_nothing_uses_is_named(self):
         self.assertIn("nothing in the capture uses the key", self.assert_broken(socket("typo"), set(), *SECRETS).output)
 

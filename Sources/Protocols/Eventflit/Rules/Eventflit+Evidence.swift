@@ -44,7 +44,9 @@ extension Eventflit {
         guard request.path.split(at: "/apps/" as Bytes) != nil || request.path.span.starts(with: "/publisher/app/")
         else { return .foreign }
         return switch (request.queryValue("auth_key"), request.queryValue("auth_signature")) {
-        case (nil, nil): .possible
+        case (nil, nil):
+            ["events", "batch_events", "channels"].contains(request.path.parts(separatedBy: "/").last)
+                ? .likely : .possible
         case (_?, _?): .certain
         default: .likely
         }
