@@ -46,41 +46,41 @@ let package = Package(
         .target(name: "CWatchdog", path: "Sources/System/CWatchdog"),
         .target(name: "CJavaScript", dependencies: ["CDuktape", "CWatchdog"], path: "Sources/System/CJavaScript"),
 
-        module("SquallCore", at: "Base/Core", imports: ["CMemory"]),
-        module("SquallWire", at: "Base/Wire", imports: ["SquallCore", "COpenSSL", "CZlib"]),
+        module("SquallCore", at: "Core", imports: ["CMemory"]),
+        module("SquallCodecs", at: "Codecs", imports: ["SquallCore", "COpenSSL", "CZlib"]),
 
         module("SquallSimulator", at: "Engine/Simulator", imports: ["SquallCore"]),
-        module("SquallScenario", at: "Engine/Scenario", imports: ["SquallCore", "SquallWire", "CYAML"]),
-        module("SquallAnalysis", at: "Engine/Analysis", imports: ["SquallCore", "SquallWire"]),
-        module("SquallCapture", at: "Engine/Capture", imports: ["SquallCore", "SquallWire", "CPcap", "CUnzip"]),
+        module("SquallScenario", at: "Engine/Scenario", imports: ["SquallCore", "SquallCodecs", "CYAML"]),
+        module("SquallAnalysis", at: "Engine/Analysis", imports: ["SquallCore", "SquallCodecs"]),
+        module("SquallCapture", at: "Engine/Capture", imports: ["SquallCore", "SquallCodecs", "CPcap", "CUnzip"]),
         .target(name: "CPage", path: "Sources/Engine/Page", exclude: ["Script", "Styles"]),
-        module("SquallReport", at: "Engine/Report", imports: ["SquallCore", "SquallWire", "CPage"]),
+        module("SquallReport", at: "Engine/Report", imports: ["SquallCore", "SquallCodecs", "CPage"]),
 
-        module("SquallParts", at: "Protocols/Parts", imports: ["SquallCore", "SquallWire"]),
-        module("SquallEventflit", at: "Protocols/Eventflit", imports: ["SquallCore", "SquallWire", "SquallParts"]),
-        module("SquallDataBridges", at: "Protocols/DataBridges", imports: ["SquallCore", "SquallWire", "SquallParts"]),
+        module("SquallWeb", at: "Protocols/Web", imports: ["SquallCore", "SquallCodecs"]),
+        module("SquallEventflit", at: "Protocols/Eventflit", imports: ["SquallCore", "SquallCodecs", "SquallWeb"]),
+        module("SquallDataBridges", at: "Protocols/DataBridges", imports: ["SquallCore", "SquallCodecs", "SquallWeb"]),
         module(
-            "SquallMigratoryData", at: "Protocols/MigratoryData", imports: ["SquallCore", "SquallWire", "SquallParts"]),
+            "SquallMigratoryData", at: "Protocols/MigratoryData", imports: ["SquallCore", "SquallCodecs", "SquallWeb"]),
         module(
             "SquallConvertigo", at: "Protocols/Convertigo",
-            imports: ["SquallCore", "SquallWire", "SquallParts", "CCollation", "CJavaScript", "CPattern"]),
-        module("SquallBridgefy", at: "Protocols/Bridgefy", imports: ["SquallCore", "SquallWire", "SquallParts"]),
+            imports: ["SquallCore", "SquallCodecs", "SquallWeb", "CCollation", "CJavaScript", "CPattern"]),
+        module("SquallBridgefy", at: "Protocols/Bridgefy", imports: ["SquallCore", "SquallCodecs", "SquallWeb"]),
 
         module("SquallBridge", at: "Product/Bridge", imports: ["SquallCore", "SquallSimulator", "CEpoll", "COpenSSL"]),
         module(
             "SquallKit", at: "Product/Kit",
             imports: [
                 "SquallCore", "SquallSimulator", "SquallScenario", "SquallAnalysis", "SquallCapture", "SquallReport",
-                "SquallBridge", "SquallWire", "SquallParts", "SquallEventflit", "SquallDataBridges",
+                "SquallBridge", "SquallCodecs", "SquallWeb", "SquallEventflit", "SquallDataBridges",
                 "SquallMigratoryData", "SquallConvertigo",
                 "SquallBridgefy", "CWatchdog",
             ]),
         .target(name: "CWireshark", path: "Sources/Product/Wireshark", exclude: ["Plugin", "Profile"]),
         .target(name: "CStarters", path: "Sources/Product/Starters", exclude: ["Scenarios"]),
         module(
-            "SquallCommands", at: "Product/Commands",
+            "SquallCommands", at: "CLI",
             imports: [
-                "SquallCore", "SquallWire", "SquallScenario", "SquallCapture", "SquallReport", "SquallBridge",
+                "SquallCore", "SquallCodecs", "SquallScenario", "SquallCapture", "SquallReport", "SquallBridge",
                 "SquallKit", "CWireshark", "CStarters",
             ]),
         .executableTarget(
@@ -91,7 +91,7 @@ let package = Package(
         .executableTarget(name: "soak", dependencies: ["TestSupport"], path: "Tests/Soak"),
         .executableTarget(name: "hold", dependencies: ["SquallCore", "CCounting"], path: "Tests/Benchmarks/Hold"),
         .testTarget(name: "CoreTests", dependencies: ["SquallCore"]),
-        .testTarget(name: "WireTests", dependencies: ["SquallWire"]),
+        .testTarget(name: "CodecTests", dependencies: ["SquallCodecs"]),
         .testTarget(name: "SimulatorTests", dependencies: ["SquallSimulator"]),
         .testTarget(name: "ScenarioTests", dependencies: ["TestSupport"]),
         .testTarget(name: "AnalysisTests", dependencies: ["TestSupport"]),

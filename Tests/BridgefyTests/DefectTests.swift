@@ -46,7 +46,7 @@ struct DefectTests {
         let nodes = """
             p: {role: phone, count: 8, move: {model: random_waypoint, speed: [1, 6]}, \(any("", "cpu: {per_message: 20ms},")) options: {\(options.joined(separator: ", "))}}
             """
-        let deeds = [
+        let operations = [
             "offline, for: 4s", "crash, for: 2s", "freeze, for: 8s", "partition, for: 7s", "reset",
             "skew, by: 30s, for: 9s", "stop, for: 1s",
             "degrade, loss: 40%, for: 9s", "establish_secure_connection, to: 2 of p",
@@ -54,7 +54,7 @@ struct DefectTests {
         let sends = ["broadcast", "mesh, to: 1 of p", "p2p, to: 2 of p"].map { "send, size: 300B, mode: " + $0 }
         let text = scenario(
             nodes, world: "radio: " + (seed % 2 == 0 ? "ble" : "ideal"), for: "90s",
-            [start] + (deeds + sends).map { "rate: 6/m, who: 1 of p, do: " + $0 })
+            [start] + (operations + sends).map { "rate: 6/m, who: 1 of p, do: " + $0 })
         let play = try Play(text, seed: seed)
         #expect(play.failures == [] && play["duplicated"] == 0 && play["delivered"] ?? 0 > 0)
     }

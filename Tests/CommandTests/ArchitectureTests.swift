@@ -5,14 +5,14 @@ import Testing
 struct ArchitectureTests {
     /// Each module's folder, name and floor, as in docs/architecture.md.
     static let modules = [
-        ("Base/Core", "SquallCore", 1), ("Base/Wire", "SquallWire", 2), ("Engine/Simulator", "SquallSimulator", 3),
+        ("Core", "SquallCore", 1), ("Codecs", "SquallCodecs", 2), ("Engine/Simulator", "SquallSimulator", 3),
         ("Engine/Scenario", "SquallScenario", 3), ("Engine/Analysis", "SquallAnalysis", 3),
         ("Engine/Capture", "SquallCapture", 3),
-        ("Engine/Report", "SquallReport", 3), ("Protocols/Parts", "SquallParts", 4),
+        ("Engine/Report", "SquallReport", 3), ("Protocols/Web", "SquallWeb", 4),
         ("Protocols/Eventflit", "SquallEventflit", 5), ("Protocols/DataBridges", "SquallDataBridges", 5),
         ("Protocols/MigratoryData", "SquallMigratoryData", 5), ("Protocols/Bridgefy", "SquallBridgefy", 5),
         ("Protocols/Convertigo", "SquallConvertigo", 5), ("Product/Bridge", "SquallBridge", 4),
-        ("Product/Kit", "SquallKit", 6), ("Product/Commands", "SquallCommands", 7), ("Product/squall", "squall", 8),
+        ("Product/Kit", "SquallKit", 6), ("CLI", "SquallCommands", 7), ("Product/squall", "squall", 8),
     ]
 
     let sources: [(path: String, text: String)]
@@ -45,7 +45,7 @@ struct ArchitectureTests {
                         ]
                         .contains(
                             name)
-                            || path.hasPrefix("Product/"),
+                            || path.hasPrefix("Product/") || path.hasPrefix("CLI/"),
                         "\(path) imports \(name)")
                 }
             }

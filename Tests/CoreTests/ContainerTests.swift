@@ -4,8 +4,8 @@ import Testing
 struct ContainerTests {
     @Test(arguments: 0..<20 as Range<UInt64>) func runsAgreeWithASet(seed: UInt64) {
         var random = RandomStream(seed: seed)
-        func sample() -> (runs: Runs, set: Set<Int>) {
-            (0..<12).reduce(into: (runs: Runs(), set: Set<Int>())) { result, _ in
+        func sample() -> (runs: IntegerRanges, set: Set<Int>) {
+            (0..<12).reduce(into: (runs: IntegerRanges(), set: Set<Int>())) { result, _ in
                 let start = random.integer(below: 80)
                 let range = start..<start + random.integer(below: 6)
                 result.runs.insert(range)

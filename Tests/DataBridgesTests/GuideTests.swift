@@ -46,7 +46,9 @@ struct GuideTests {
         #expect(plays.flatMap(\.failures) == [])
 
         let client = try #require(DataBridges.description.roles.first { $0.name == "client" })
-        let used = plans.flatMap(\.steps).compactMap { if case .call(let action, _) = $0.deed { action } else { nil } }
+        let used = plans.flatMap(\.steps).compactMap {
+            if case .call(let action, _) = $0.operation { action } else { nil }
+        }
         #expect(client.actions.map(\.name).filter { !used.contains($0) } == [])
 
         let lines = client.events.flatMap { event in plays.flatMap { $0.events(event.name) } }

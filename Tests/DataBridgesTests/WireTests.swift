@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 import Testing
 
 @testable import SquallDataBridges

@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
 import SquallEventflit
-import SquallWire
 import TestSupport
 import Testing
 

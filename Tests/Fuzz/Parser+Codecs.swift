@@ -1,7 +1,7 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
-/// The codecs of SquallWire. What they read must mean the same when written again, and however it was cut.
+/// The codecs of SquallCodecs. What they read must mean the same when written again, and however it was cut.
 extension Parser {
     static let codecs: [Parser] = [json, http, webSocket, socketIO, multipart, xml]
 

@@ -1,7 +1,7 @@
+import SquallCodecs
 import SquallCore
 import SquallKit
 import SquallScenario
-import SquallWire
 import TestSupport
 
 /// Scenarios, their values and their traces.

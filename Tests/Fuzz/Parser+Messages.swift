@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 @testable import SquallBridgefy
 @testable import SquallConvertigo
@@ -45,14 +45,15 @@ extension Parser {
     private static let migratoryData: Parser = Parser("migratorydata") {
         seeds("migratorydata")
     } read: { input in
-        var (reader, memo, count) = (SquallMigratoryData.FrameReader(input), Memo(), 0)
+        var (reader, clusterMessage, count) = (SquallMigratoryData.FrameReader(input), ClusterMessage(), 0)
         while let frame = try? reader.next() {
             var again = SquallMigratoryData.FrameReader(frame.encoded)
             precondition((try? again.next())?.encoded == frame.encoded)
             count += 1
         }
         return [
-            count > 0, succeeds { try memo.fill(from: input) }, request(in: input).flatMap(Publication.init) != nil,
+            count > 0, succeeds { try clusterMessage.fill(from: input) },
+            request(in: input).flatMap(Publication.init) != nil,
         ].contains(true)
     }
 

@@ -1,6 +1,6 @@
 import SquallCapture
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// TLS's records and handshakes, what may stand before them, and key logs.
 extension Parser {
@@ -27,7 +27,7 @@ extension Parser {
 private struct PlainStreams: Equatable {
     var client: Bytes = Bytes()
     var server: Bytes = Bytes()
-    var blindSpot: BlindSpot?
+    var blindSpot: UnjudgedReason?
 }
 
 extension PlainStreams {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A conversation of TLS, written as plain text and sealed here.
 ///

@@ -1,7 +1,7 @@
+import SquallCodecs
 import SquallCore
 import SquallKit
 import SquallSimulator
-import SquallWire
 import TestSupport
 
 /// What the nodes of a run sent, as seeds.

@@ -61,19 +61,19 @@ struct ChaosTests {
         let aims = try faults(plan).joined().filter(\.step.isDrawn).compactMap(\.step.trigger?.pattern)
         #expect(
             Set(aims.map { "\($0.type.name) \($0.conditions.map(\.choices))" }).count
-                == description.resilience.moments.count)
+                == description.faultProfile.moments.count)
     }
 
     @Test func aSeedsFaultsWrittenAsStepsGiveTheSameRun() throws {
         let text = Self.scenario("settle: 5s", own: "{rate: 2/m, who: 1 of app, do: publish, subject: /a, size: 9B}")
             .replacing("10m", with: "40s")
-        let manuscript = try Manuscript(text: text, files: [:])
+        let document = try ScenarioDocument(text: text, files: [:])
         for seed: UInt64 in 1...3 {
-            let plain = try load(manuscript.unfolded(seed: seed, Squall.protocols).text)
+            let plain = try load(document.unfolded(seed: seed, Squall.protocols).text)
             #expect(
                 plain.plan?.steps.contains(where: \.isDrawn) == false
                     && plain.plan?.expectations.map(\.text) == ["unrecovered == 0"])
-            #expect(try Trial(plain).digest == Trial(load(text, seed: seed)).digest)
+            #expect(try RunResult(plain).digest == RunResult(load(text, seed: seed)).digest)
         }
     }
 

@@ -5,14 +5,14 @@ import Testing
 
 struct ShrinkTests {
     func shrunk(_ text: String) throws -> String {
-        func run(_ manuscript: Manuscript, limit: Int) throws -> Trial {
-            try Trial(manuscript.scenario(Squall.protocols), workLimit: limit)
+        func run(_ document: ScenarioDocument, limit: Int) throws -> RunResult {
+            try RunResult(document.scenario(Squall.protocols), workLimit: limit)
         }
-        let manuscript = try Manuscript(text: text, files: [:]).unfolded(seed: 1, Squall.protocols)
-        let symptom = try #require(try run(manuscript, limit: .max).symptoms.first)
-        var shrinker = try #require(try Shrinker(manuscript, showing: symptom, Squall.protocols, run: run))
+        let document = try ScenarioDocument(text: text, files: [:]).unfolded(seed: 1, Squall.protocols)
+        let symptom = try #require(try run(document, limit: .max).symptoms.first)
+        var shrinker = try #require(try Shrinker(document, showing: symptom, Squall.protocols, run: run))
         try shrinker.shrink()
-        return shrinker.manuscript.text
+        return shrinker.document.text
     }
 
     @Test func onlyWhatMattersIsLeft() throws {
@@ -76,10 +76,12 @@ struct ShrinkTests {
     }
 
     @Test func whatYAMLForbidsIsEscaped() throws {
-        let text = try Manuscript(text: #"name: "a\x7f\N\L\uFEFF""# + "\nparams:\n  a:\n    -\n    - 1", files: [:])
-            .text
+        let text = try ScenarioDocument(
+            text: #"name: "a\x7f\N\L\uFEFF""# + "\nparams:\n  a:\n    -\n    - 1", files: [:]
+        )
+        .text
         #expect(text == #"name: "a\u007f\u0085\u2028\ufeff""# + "\nparams:\n  a: [null, 1]\n")
-        let again = try Manuscript(text: text, files: [:])
+        let again = try ScenarioDocument(text: text, files: [:])
         #expect(again.text == text)
     }
 }

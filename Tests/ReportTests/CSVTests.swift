@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallReport
-import SquallWire
 import Testing
 
 struct CSVTests {

@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
 import SquallReport
-import SquallWire
 import Testing
 
 struct HistogramJSONTests {

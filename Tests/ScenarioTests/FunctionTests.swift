@@ -45,7 +45,7 @@ struct FunctionTests {
         ("uniform(2s, 1B)", "give the least and the most"), ("uniform(5, 1)", "give the least and the most"),
         ("pareto(1B, 2B)", "a shape above zero"), ("zpif(10, 1)", "did you mean 'zipf'"),
     ]) func aWrongCallSaysWhatToWrite(call: String, advice: String) {
-        let error = #expect(throws: Misreading.self) { try expand("$(\(call))") }
+        let error = #expect(throws: ParseError.self) { try expand("$(\(call))") }
         #expect(error?.message.contains(advice) == true, "\(error?.message ?? "")")
     }
 }

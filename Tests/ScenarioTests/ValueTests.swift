@@ -19,7 +19,7 @@ struct ValueTests {
     }
 
     @Test(arguments: ["1m30s", "nan", "infs", "0x10s", "1,5s", "s", "10MB"]) func refusesOtherTimes(text: String) {
-        #expect(throws: Misreading.self) { try Dimension.time.read(text) }
+        #expect(throws: ParseError.self) { try Dimension.time.read(text) }
     }
 
     @Test(arguments: [
@@ -34,7 +34,7 @@ struct ValueTests {
 
     @Test(arguments: ["$(1 / 0)", "$(1 +)", "$(1", "$(1 2)", "$(1s + 1ms)", "$(name * 2)", "$()"])
     func refusesArithmetic(text: String) {
-        #expect(throws: Misreading.self) { try expand(text) { _ in "bob" } }
+        #expect(throws: ParseError.self) { try expand(text) { _ in "bob" } }
     }
 
     @Test func scalarsAreTypedOnlyInFreeFormData() throws {

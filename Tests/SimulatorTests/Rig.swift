@@ -98,7 +98,7 @@ final class Rig {
         taps.packets = .all
         let description = ProtocolDescription("rig", roles: [role])
         let groups = [
-            NodeGroup(description, role: role, cpu: cpu), NodeGroup(description, role: role, link: Late(link)),
+            NodeGroup(description, role: role, cpu: cpu), NodeGroup(description, role: role, link: Deferred(link)),
         ]
         simulator = try Simulator(Topology(directory: directory, groups: groups), seed: seed, taps: taps)
     }

@@ -1,9 +1,9 @@
+import SquallCodecs
 import SquallCore
 import SquallKit
 import SquallReport
 import SquallScenario
 import SquallSimulator
-import SquallWire
 
 /// Loads a scenario from text. `files` are the others that it may include.
 package func load(

@@ -4,7 +4,7 @@ import SquallKit
 /// `squall check` on the capture of a random scenario, against the run that made it.
 extension RandomScenario {
     /// Those whose captures can be judged.
-    package static let capturedProtocols = Squall.protocols.filter { $0.evidence != nil }.map(\.name)
+    package static let capturedProtocols = Squall.protocols.filter { $0.captureRequirements != nil }.map(\.name)
 
     package static func defects(of protocolName: String) -> [Defect] {
         Squall.protocols.first { $0.name == protocolName }!.roles.flatMap { role in
@@ -21,7 +21,7 @@ extension RandomScenario {
     /// Returns the rules that the run broke, and where a check differs from it. The capture goes into the folder `scratch`.
     package func compareWithCapture(scratch: String) throws -> (broken: [String], differences: [String]) {
         let plan = try load(text).checkedPlan()
-        // A capture on one server or client must convict nobody either, though it may miss a defect.
+        // A capture on one server or client must blame nobody either, though it may miss a defect.
         var options = CaptureOptions.pcap
         let places = [nil, NodeID(0), NodeID(plan.topology.directory.count - 1)]
         if defect == nil { options.node = places[Int(plan.seed % 3)] }
@@ -30,9 +30,9 @@ extension RandomScenario {
         // A defect may keep a run from ending, and it then has no verdicts.
         if let interruption = ran.interruption { return ([interruption.message], []) }
         var differences: [String] = []
-        for knowledge in isPrompt ? [Evidence.Knowledge.scenario, .secrets] : [.scenario] {
-            let checked = try Inspection.outcome(
-                of: "\(scratch)/\(files.paths[0])", as: description, description.evidence!,
+        for knowledge in isPrompt ? [CaptureRequirements.Knowledge.scenario, .secrets] : [.scenario] {
+            let checked = try CaptureChecker.outcome(
+                of: "\(scratch)/\(files.paths[0])", as: description, description.captureRequirements!,
                 among: knowledge == .scenario ? plan : anonymousPlan(), knowing: knowledge
             ) { _ in }
             differences += checked.rules.filter { !ran.broken.contains($0.rule.id) }.flatMap(\.examples).map {

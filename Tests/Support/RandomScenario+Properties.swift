@@ -15,7 +15,7 @@ extension RandomScenario {
         for (recorder, options) in [("trace", CaptureOptions()), ("pcap", .pcap), ("pcapng", pcapng)] {
             let files = RunFiles(id: "run", plan, options, isTraced: recorder == "trace")
             let folder = try OutputFolder(scratch, claiming: files.paths)
-            let recorded = try files.record(plan, in: folder, keepsChronicle: recorder == "pcap") { _ in }
+            let recorded = try files.record(plan, in: folder, keepsChartData: recorder == "pcap") { _ in }
             if recorded.digest != plain.digest { problems.append("the \(recorder) changes the digest") }
             if recorded.metrics != plain.metrics { problems.append("the \(recorder) changes the metrics") }
         }

@@ -8,7 +8,7 @@ extension Analysis {
         /// Metrics and the digest.
         case figures
         /// For a run that someone will look at.
-        case chronicle
+        case chartData
 
         /// Whether metrics are kept, which checks need even if nobody else does.
         package func measures(_ plan: Plan) -> Bool {

@@ -35,7 +35,7 @@ package struct Analysis: ~Copyable {
     /// The earliest moment at which an undecided check must hold.
     private var nextCheck: Instant = .start
     private let wholeRun: Int
-    private var chronicler: Chronicler?
+    private var chartRecorder: ChartRecorder?
     private var nextReading: Instant = .never
 
     package init(_ plan: Plan, reportsViolations: Bool = false, detail: Detail = .figures) {
@@ -47,8 +47,8 @@ package struct Analysis: ~Copyable {
         var meter = Meter(plan.topology)
         wholeRun = meter.track(Scope(), for: Metric.common)
         self.meter = meter
-        if detail == .chronicle {
-            chronicler = Chronicler(plan, tally: wholeRun)
+        if detail == .chartData {
+            chartRecorder = ChartRecorder(plan, tally: wholeRun)
             nextReading = .start
             self.meter.outages.causes = OutageCauses(plan)
         }
@@ -116,7 +116,7 @@ package struct Analysis: ~Copyable {
     /// Judges what only the passing of time shows, for a run that has no end.
     package mutating func checkOverdue() { rules.checkOverdue() }
 
-    /// How often a connection has gone beyond what referees can read.
+    /// How often a connection has gone beyond what checkers can read.
     package var unreadable: Int { rules.unreadable }
 
     /// Whether a capture has shown the key whose secret was given.
@@ -149,7 +149,7 @@ package struct Analysis: ~Copyable {
             outcome.metrics = meter.values(of: known, in: wholeRun, at: end)
             outcome.histograms = meter.histograms(in: wholeRun)
         }
-        outcome.chronicle = chronicler?.finish(at: end, reading: &meter)
+        outcome.chartData = chartRecorder?.finish(at: end, reading: &meter)
         nextReading = .never
         guard interruption == nil else { return outcome }
 
@@ -177,7 +177,7 @@ package struct Analysis: ~Copyable {
         case .opened, .accepted: meter.opened(flow)
         default: break
         }
-        rules.show(node) { $0.referee.watch(change, on: flow, &$0.court) }
+        rules.show(node) { $0.checker.watch(change, on: flow, &$0.context) }
     }
 
     @inline(__always) private mutating func add(
@@ -187,7 +187,7 @@ package struct Analysis: ~Copyable {
         let isDelivery = event.kind == .message
         guard isDelivery || !event.kind.describesMessage else { return }
         rules.show(node) {
-            if !isDelivery || $0.court.showsDeliveries { $0.referee.watch(event, on: node, symbols, &$0.court) }
+            if !isDelivery || $0.context.showsDeliveries { $0.checker.watch(event, on: node, symbols, &$0.context) }
         }
         if measures {
             let content = Fingerprint(message: event.labels.1, data: payloads.fingerprint(of: event.data), symbols)
@@ -212,16 +212,16 @@ package struct Analysis: ~Copyable {
 
     @inline(never) private mutating func add(_ note: Note, from node: NodeID, _ symbols: borrowing SymbolTable) {
         if measures { meter.add(note, from: node, symbols) }
-        rules.show(node) { $0.referee.watch(note, on: node, symbols, &$0.court) }
+        rules.show(node) { $0.checker.watch(note, on: node, symbols, &$0.context) }
     }
 
     @inline(never) private mutating func add(transmission message: Bytes, on link: RadioLink, by node: NodeID) {
         if keepsFigures { digest.add(transmission: message, on: link, by: node, at: now) }
-        rules.show(node) { $0.referee.watch(transmission: message, on: link, by: node, &$0.court) }
+        rules.show(node) { $0.checker.watch(transmission: message, on: link, by: node, &$0.context) }
     }
 
     @inline(never) private mutating func add(_ input: RadioInput, on node: NodeID) {
-        rules.show(node) { $0.referee.watch(input, on: node, &$0.court) }
+        rules.show(node) { $0.checker.watch(input, on: node, &$0.context) }
     }
 
     @inline(never) private mutating func add(_ cause: DropCause, at node: NodeID) {
@@ -232,12 +232,12 @@ package struct Analysis: ~Copyable {
     @inline(never) private mutating func add(_ fault: FaultRecord, on node: NodeID) {
         if keepsFigures { digest.add(fault, on: node, at: now) }
         faults.add(fault, at: now)
-        chronicler?.add(fault, on: node, at: now)
+        chartRecorder?.add(fault, on: node, at: now)
         meter.outages.causes?.add(fault, on: node, at: now)
         if fault.kind == .crash { meter.crashed(node) }
-        rules.show(node) { tribunal in
-            tribunal.court.add(fault.kind, on: node)
-            tribunal.referee.watch(fault.kind, on: node, &tribunal.court)
+        rules.show(node) { protocolChecker in
+            protocolChecker.context.add(fault.kind, on: node)
+            protocolChecker.checker.watch(fault.kind, on: node, &protocolChecker.context)
         }
     }
 
@@ -261,7 +261,7 @@ package struct Analysis: ~Copyable {
 
     @inline(never) private mutating func takeReadings(upTo time: Instant) {
         rules.moveLevels(of: &meter)
-        chronicler?.series.catchUp(to: time, reading: &meter)
-        nextReading = chronicler?.series.nextDue ?? .never
+        chartRecorder?.series.catchUp(to: time, reading: &meter)
+        nextReading = chartRecorder?.series.nextDue ?? .never
     }
 }

@@ -7,18 +7,18 @@ package final class Annotator {
     private final class Held {
         let time: Instant
         /// Nil if the filter leaves it out.
-        let frame: (medium: Sieve.Medium, bytes: Bytes)?
+        let frame: (medium: CaptureFilter.Medium, bytes: Bytes)?
         let packet: Packet?
         var comments: [String] = []
         var isUnderWay: Bool
 
-        init(_ time: Instant, _ frame: (Sieve.Medium, Bytes)?, _ packet: Packet?, isUnderWay: Bool) {
+        init(_ time: Instant, _ frame: (CaptureFilter.Medium, Bytes)?, _ packet: Packet?, isUnderWay: Bool) {
             (self.time, self.frame, self.packet, self.isUnderWay) = (time, frame, packet, isUnderWay)
         }
     }
 
     private let plan: Plan
-    private let sieve: Sieve
+    private let captureFilter: CaptureFilter
     private let followsJourneys: Bool
     private var writer: PcapngWriter
     private var queue: Fifo<Held> = Fifo()
@@ -30,9 +30,11 @@ package final class Annotator {
     private var remarks: [NodeID: [String]] = [:]
 
     /// Without `followsJourneys` it is given no ends of journeys, and knows only of drops at the sender.
-    package init(_ file: UnsafeMutablePointer<FILE>, _ plan: Plan, _ sieve: Sieve, followsJourneys: Bool) {
-        (self.plan, self.sieve, self.followsJourneys) = (plan, sieve, followsJourneys)
-        writer = PcapngWriter(file, plan.topology, snapLength: sieve.snapLength)
+    package init(
+        _ file: UnsafeMutablePointer<FILE>, _ plan: Plan, _ captureFilter: CaptureFilter, followsJourneys: Bool
+    ) {
+        (self.plan, self.captureFilter, self.followsJourneys) = (plan, captureFilter, followsJourneys)
+        writer = PcapngWriter(file, plan.topology, snapLength: captureFilter.snapLength)
     }
 
     package func add(_ record: Record) {
@@ -75,7 +77,7 @@ package final class Annotator {
 
     private func hold(_ record: Record, _ packet: Packet?) {
         let held = Held(
-            record.time, sieve.sift(record).map { ($0, sieve.frame) }, packet,
+            record.time, captureFilter.sift(record).map { ($0, captureFilter.frame) }, packet,
             isUnderWay: followsJourneys && packet != nil)
         if let packet, held.isUnderWay { underWay[packet.flow, default: []].append(held) }
         if held.frame != nil {

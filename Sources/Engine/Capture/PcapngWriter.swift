@@ -15,7 +15,7 @@ struct PcapngWriter {
         named = Array(repeating: false, count: directory.count)
         // The mark of the byte order, version 1.0, and no stated length.
         write(type: 0x0a0d_0d0a, numbers: [(0x1a2b_3c4d, 4), (1, 4), (-1, 8)], options: [(4, "Squall")])
-        for medium in [Sieve.Medium.ethernet] + (topology.world?.bluetooth == nil ? [] : [.radio]) {
+        for medium in [CaptureFilter.Medium.ethernet] + (topology.world?.bluetooth == nil ? [] : [.radio]) {
             // Its times are in nanoseconds.
             let options: [(Int, Bytes)] = [(2, medium == .radio ? "radio" : "network"), (9, Bytes([9]))]
             write(type: 1, numbers: [(Int(medium.linkType), 4), (snapLength, 4)], options: options)
@@ -32,7 +32,7 @@ struct PcapngWriter {
         write(type: 4, numbers: [], options: [(1, Bytes(entry))])
     }
 
-    mutating func write(_ frame: Bytes, on medium: Sieve.Medium, at time: Instant, comments: [String]) {
+    mutating func write(_ frame: Bytes, on medium: CaptureFilter.Medium, at time: Instant, comments: [String]) {
         let (kept, stamp) = (frame.slice(0..<min(frame.count, snapLength)), time.sinceStart.nanoseconds)
         write(
             type: 6,

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Tables as RFC 4180 quotes them, with line feeds.
 package enum CSV {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The figures behind the charts of report.json, as CSV.
 package struct ChartTables {

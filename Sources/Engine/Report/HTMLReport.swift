@@ -1,6 +1,6 @@
 import CPage
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// index.html: the content of report.json, with the script that draws it. It depends on nothing else.
 package enum HTMLReport {

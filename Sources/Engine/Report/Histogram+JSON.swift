@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Times are whole nanoseconds here, so that a histogram comes back as it was.
 extension Histogram {

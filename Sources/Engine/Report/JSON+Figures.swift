@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// How reports spell their figures, and reading them back.
 extension JSON {

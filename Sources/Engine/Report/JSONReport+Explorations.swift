@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 extension JSONReport {
     /// How many seeds of a finding are listed.

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Joins the reports of shards, given in their order. Whatever else an entry holds goes along unread.
 extension JSONReport {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// report.json. Without real peers it holds nothing but simulated figures, so equal runs give equal bytes.
 package enum JSONReport {
@@ -37,15 +37,15 @@ package enum JSONReport {
             "expectations": .array(
                 outcome.verdicts.enumerated().map { json($1, story: outcome.stories[.expectation($0)]) }),
             "rules": .array(outcome.rules.map { json($0, in: run) }),
-            "faults": .array(outcome.faults.enumerated().map { json($1, outcome.chronicle?.faults[$0]) }),
+            "faults": .array(outcome.faults.enumerated().map { json($1, outcome.chartData?.faults[$0]) }),
             "warnings": .array(
                 (run.earlierWarnings + outcome.warnings).map {
                     ["message": JSON($0.message), "at": JSON($0.position.description)]
                 }),
             "errors": .array(outcome.errors.map(json)), "files": JSON(run.files), "capture": outcome.capture?.json,
             "histograms": outcome.histograms.json, "units": units(of: topology.metrics),
-            "series": outcome.chronicle?.series.json,
-            "map": topology.world.flatMap { outcome.chronicle?.map?.json(in: $0, among: topology.directory) },
+            "series": outcome.chartData?.series.json,
+            "map": topology.world.flatMap { outcome.chartData?.map?.json(in: $0, among: topology.directory) },
             "assumptions": outcome.capture == nil ? topology.assumptions : nil,
             "outline": outcome.capture == nil ? run.plan.outline : nil,
         ])
@@ -110,7 +110,7 @@ package enum JSONReport {
         ]
     }
 
-    private static func json(_ fault: FaultImpact, _ course: FaultCourse?) -> JSON {
+    private static func json(_ fault: FaultImpact, _ course: FaultTimeline?) -> JSON {
         JSON(members: [
             "step": JSON(fault.step), "fault": JSON(fault.kind.rawValue),
             "first": fault.first.map { JSON($0.sinceStart.seconds) } ?? .null, "hits": JSON(fault.hits),

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// junit.xml: a suite for each run, with a case for reaching the end, each expectation and each rule that was exercised.
 ///

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Rules and scenarios that are known to fail. They let a suite pass while they last, and fail it once they pass.
 package struct KnownFailures: Sendable {

@@ -44,7 +44,7 @@ package struct RunReport: Sendable {
         return "\(frame)\(message.time) \(name(of: message.sender, at: message.time)): \(message.text)"
     }
 
-    /// What led to the first violation of a rule: its story, or failing that the messages that the referee kept.
+    /// What led to the first violation of a rule: its story, or failing that the messages that the checker kept.
     func sequence(endingIn violation: Violation) -> [StoryEntry] {
         if let story = outcome.stories[.rule(violation.rule.id)] { return story }
         let party = name(of: violation.party.node, at: violation.time)

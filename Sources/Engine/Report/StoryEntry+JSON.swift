@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 extension [StoryEntry] {
     /// It passes over anything but what ``json`` gives.

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 extension Topology {
     /// The links, processors and radios that the figures of a run rest on, as `assumptions` in report.json.
@@ -39,7 +39,7 @@ extension CPU {
     }
 }
 
-extension World {
+extension RadioEnvironment {
     fileprivate var json: JSON {
         let radio = bluetooth.map { radio -> JSON in
             [

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The lines of trace.jsonl: a header, then one for each event and for each fault.
 package struct TraceEncoder {

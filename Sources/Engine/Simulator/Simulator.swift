@@ -12,7 +12,7 @@ package struct Simulator: ~Copyable {
         case streamTimer(Int32)
         case nodeTimer(Int32)
         case processor(node: Int32)
-        case ground
+        case mobility
         case sighting(Int32)
         case connection(Int32)
     }
@@ -53,10 +53,10 @@ package struct Simulator: ~Copyable {
     var tcp: TCPWorkspace = TCPWorkspace()
     var listeners: [Endpoint: Listener] = [:]
     var ports: [NodeID: [UInt16]] = [:]
-    var lifelines: Table<Lifeline>
+    var lifelines: Table<ServicePath>
     /// For a client whose path is whole again: the sequence numbers up to which each end has yet to be acknowledged.
     var backlogs: [NodeID: (own: Int, peer: Int)] = [:]
-    var air: Air
+    var air: RadioNetwork
 
     package init(_ topology: Topology, seed: UInt64, taps: Taps = Taps()) throws(Diagnostic) {
         let count = topology.directory.count
@@ -65,7 +65,7 @@ package struct Simulator: ~Copyable {
         for (entry, group) in zip(topology.directory.entries, topology.groups) {
             try add(group, count: entry.nodes.count, random: random.named(entry.name))
         }
-        if topology.world != nil { wheel.insert(.ground, at: .start) }
+        if topology.world != nil { wheel.insert(.mobility, at: .start) }
     }
 
     private init(nodeCount: Int, _ topology: Topology, _ taps: Taps) {
@@ -78,8 +78,8 @@ package struct Simulator: ~Copyable {
         hosts = Table(capacity: nodeCount)
         network = Network(nodeCount: nodeCount, distances: topology.regions)
         sockets = SocketTable(nodeCount: nodeCount)
-        lifelines = Table(repeating: Lifeline(), count: nodeCount)
-        air = Air(topology.world, nodeCount: nodeCount)
+        lifelines = Table(repeating: ServicePath(), count: nodeCount)
+        air = RadioNetwork(topology.world, nodeCount: nodeCount)
         guard !taps.messages, !taps.messagesOf.isEmpty else { return }
         describing = Array(repeating: .start, count: nodeCount)
         for (nodes, end) in taps.messagesOf {
@@ -131,7 +131,7 @@ package struct Simulator: ~Copyable {
             let node = NodeID(Int(number))
             let index = Int(hosts[node.index].processor)
             if Self.isDue(&processors[index].alarm, wakeup, at: now, &wheel) { post(.resume, to: node) }
-        case .ground: moveNodes()
+        case .mobility: moveNodes()
         case .sighting(let slot): sight(slot)
         case .connection(let slot): runConnection(slot)
         case .tcpTimer(let slot):
@@ -167,7 +167,7 @@ package struct Simulator: ~Copyable {
             options.append(try group.options.value(Bindings(index: member)))
         }
         let machines = group.role.makeGroup(count, group.options.isConstant) { [options] in options[$0] }
-        let groundRandom = random.named("ground")
+        let groundRandom = random.named("mobility")
         let sharedLink = network.index(of: group.link.sample)
 
         for member in 0..<count {

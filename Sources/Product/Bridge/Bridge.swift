@@ -6,7 +6,7 @@ import SquallSimulator
 package final class Bridge {
     /// The lag at which the run warns, and does not just report it at its end.
     private static var notableLag: Interval { .milliseconds(250) }
-    /// Stands in the poller for any listener, where stations stand by their node.
+    /// Stands in the poller for any listener, where real nodes stand by their node.
     private static var listening: Int32 { -1 }
 
     /// Told once of each kind of trouble that does not end the run.
@@ -14,11 +14,11 @@ package final class Bridge {
     /// Asked often. True ends the run as if its time were up.
     package var isStopped: () -> Bool = { false }
 
-    private let exchange: Station.Exchange
+    private let exchange: RealNode.Exchange
     private let directory: NodeDirectory
     private var listeners: [Listener] = []
-    private var stations: [NodeID: Station] = [:]
-    private var callers: [Station] = []
+    private var realNodes: [NodeID: RealNode] = [:]
+    private var callers: [RealNode] = []
     /// The date at the start of the run.
     private var epoch: Interval = .zero
     /// Whether clients may be waiting at a listener.
@@ -29,7 +29,7 @@ package final class Bridge {
     /// Listens from now on. `topology` has been cast by the wiring.
     package init(_ wiring: Wiring, _ topology: Topology) throws(BridgeError) {
         Listener.allowManySockets()
-        exchange = Station.Exchange(try Poller())
+        exchange = RealNode.Exchange(try Poller())
         directory = topology.directory
         var (serving, dialling): (TLSContext?, TLSContext?)
         if let certificate = wiring.certificate, let key = wiring.key {
@@ -44,11 +44,12 @@ package final class Bridge {
                     try Dialler(address, tls: dialling), isAlwaysSecure: wiring.dialsSecurely,
                     extraPort: topology.options(of: node)[CommonOptions.extraPort])
             }
-            let station = Station(
-                node, as: topology.realPeer(at: node) ?? .target, judging: topology.group(of: node).protocol.judging,
+            let realNode = RealNode(
+                node, as: topology.realPeer(at: node) ?? .target,
+                ruleChecking: topology.group(of: node).protocol.ruleChecking,
                 target: target, exchange: exchange)
-            stations[node] = station
-            if target == nil { callers.append(station) }
+            realNodes[node] = realNode
+            if target == nil { callers.append(realNode) }
         }
         for (node, address) in wiring.listeners {
             listeners.append(try Listener(on: address, for: node, tls: serving))
@@ -61,17 +62,17 @@ package final class Bridge {
 
     package var lag: Interval { exchange.pace.lag }
 
-    /// Puts stand-ins in place of the real peers' machines, and starts the clock.
+    /// Gives each real peer's node a machine that speaks for it, and starts the clock.
     package func attach(to simulator: inout Simulator) {
         let turn = Action<Void>("turn", "") { _ in }
-        for station in stations.values.sorted(by: { $0.node.index < $1.node.index }) {
+        for realNode in realNodes.values.sorted(by: { $0.node.index < $1.node.index }) {
             simulator.replaceMachine(
-                of: station.node, with: MachineGroup(count: 1, actions: [turn]) { _ in StandIn(station) })
+                of: realNode.node, with: MachineGroup(count: 1, actions: [turn]) { _ in RealPeerMachine(realNode) })
         }
         for listener in listeners { simulator.context.realHosts[listener.node] = Bytes(listener.address.description) }
-        for station in stations.values {
-            if let address = station.target?.dialler.address {
-                simulator.context.realHosts[station.node] = Bytes(address.description)
+        for realNode in realNodes.values {
+            if let address = realNode.target?.dialler.address {
+                simulator.context.realHosts[realNode.node] = Bytes(address.description)
             }
         }
         var time = timespec()
@@ -90,11 +91,11 @@ package final class Bridge {
         let end = isBusy ? start : max(wake, start)
         var firstWork = due
         for stir in exchange.poller.wait(atMost: end - start) where !exchange.drain.attend(to: stir.descriptor) {
-            let station = stir.owner == Self.listening ? nil : stations[NodeID(Int(stir.owner))]
-            firstWork = min(firstWork, exchange.pace.time(of: station?.sockets[stir.descriptor]?.takeArrival()))
-            if station == nil { hasCallers = true }
-            station?.stir(stir.descriptor)
-            station?.compact()
+            let realNode = stir.owner == Self.listening ? nil : realNodes[NodeID(Int(stir.owner))]
+            firstWork = min(firstWork, exchange.pace.time(of: realNode?.sockets[stir.descriptor]?.takeArrival()))
+            if realNode == nil { hasCallers = true }
+            realNode?.stir(stir.descriptor)
+            realNode?.compact()
         }
         exchange.pace.slip(to: firstWork)
         if lag >= Self.notableLag, !hasWarnedOfLag {
@@ -122,14 +123,14 @@ package final class Bridge {
         exchange.drain.closeAll()
         listeners = []
         var interruptions: [Outcome.Interruption] = []
-        for station in stations.values.sorted(by: { $0.node.index < $1.node.index }) {
-            station.arrivals = []
-            guard let target = station.target else { continue }
+        for realNode in realNodes.values.sorted(by: { $0.node.index < $1.node.index }) {
+            realNode.arrivals = []
+            guard let target = realNode.target else { continue }
             // Ctrl-C may have reached the server too, so then only a refusal during the run casts doubt on it.
-            let mayBeGone = simulator.isCrashed(station.node) || isStopped() && !target.hasRefusedSinceAnswering
-            let wasConnected = station.sockets.values.contains { $0.hasWorked && !$0.isFinished }
-            simulator.discardMachine(of: station.node)
-            let name = directory.name(of: station.node)
+            let mayBeGone = simulator.isCrashed(realNode.node) || isStopped() && !target.hasRefusedSinceAnswering
+            let wasConnected = realNode.sockets.values.contains { $0.hasWorked && !$0.isFinished }
+            simulator.discardMachine(of: realNode.node)
+            let name = directory.name(of: realNode.node)
             if let found = target.interruption(of: name, mayBeGone: mayBeGone, wasConnected: wasConnected) {
                 interruptions.append(found)
             }
@@ -139,20 +140,20 @@ package final class Bridge {
 
     /// Each goes to the running member of a real node with the fewest connections.
     private func acceptCallers(_ simulator: borrowing Simulator) {
-        var running: [Station] = []
-        for station in callers where !simulator.isCrashed(station.node) { running.append(station) }
+        var running: [RealNode] = []
+        for realNode in callers where !simulator.isCrashed(realNode.node) { running.append(realNode) }
         do {
             for listener in listeners {
                 // To a target, the secure port would mean TLS on that side too.
-                let isSecure = listener.tls != nil && stations[listener.node] == nil
+                let isSecure = listener.tls != nil && realNodes[listener.node] == nil
                 let server = Endpoint(listener.node, port: isSecure ? Endpoint.securePort : Endpoint.webPort)
                 while let socket = try listener.accept() {
-                    guard let station = running.min(by: { $0.load < $1.load }) else {
+                    guard let realNode = running.min(by: { $0.load < $1.load }) else {
                         socket.abandon()
                         continue
                     }
-                    station.arrivals.append((Line(socket, at: station), server))
-                    station.stir(socket.descriptor)
+                    realNode.arrivals.append((RealConnection(socket, at: realNode), server))
+                    realNode.stir(socket.descriptor)
                 }
             }
             hasCallers = false

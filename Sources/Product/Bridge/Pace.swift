@@ -24,7 +24,7 @@ struct Pace {
     /// When a socket that has just stirred did so. In doubt, it is the earliest time that is possible.
     func time(of arrival: RealSocket.Arrival?) -> Instant {
         let now = now
-        // An older stamp is that of bytes which the stand-in has chosen not to read yet.
+        // An older stamp is that of bytes which the peer's machine has chosen not to read yet.
         let stamp = arrival.flatMap { $0.age <= now - seenUntil ? now + (.zero - $0.age) : nil }
         if let stamp, arrival?.isExact == true { return stamp }
         return now - seenUntil > Self.tick + Self.tolerance ? seenUntil : stamp ?? now

@@ -40,6 +40,6 @@ package struct Wiring: Sendable {
         for field in role.options where field.isRequired { options.values[field.name] = .nodes([server]) }
         var name = "real"
         while topology.directory.entries.contains(where: { $0.name == name }) { name += "_" }
-        topology.add(NodeGroup(description, role: role, options: Late(options), isReal: true), named: name)
+        topology.add(NodeGroup(description, role: role, options: Deferred(options), isReal: true), named: name)
     }
 }

@@ -33,9 +33,9 @@ package struct Run: ~Copyable {
     /// The only records that anyone but the analysis wants, or nil if there may be others.
     private let shared: Analysis.Spared?
     private var simulator: Simulator
-    private var director: Director
+    private var player: TimelinePlayer
     private var analysis: Analysis
-    private var surveyor: Surveyor?
+    private var meshSampler: MeshSampler?
     /// The run may go up to this, but not through it. Only a bridge holds it back.
     private var horizon: Instant
 
@@ -101,34 +101,34 @@ package struct Run: ~Copyable {
         self.bridge = bridge
         self.simulator = simulator
         // Not read through `self`: after a closure has captured that, Swift 6.3 frees fields that are not yet set.
-        let director = Director(plan, isSteered: isSteered)
-        self.director = director
+        let player = TimelinePlayer(plan, isSteered: isSteered)
+        self.player = player
         analysis = Analysis(plan, reportsViolations: taps.violations, detail: detail)
-        surveyor = detail == .chronicle ? Surveyor(plan) : nil
+        meshSampler = detail == .chartData ? MeshSampler(plan) : nil
         tellsViolations = taps.violations
         let wanted = listeners.compactMap(\.onlyEvents)
         let sharesAll = wanted.count < listeners.count || taps.violations
         let events = (taps.triggers + wanted.joined()).distinct
-        shared = sharesAll ? nil : Analysis.Spared(events: events, addresses: director.needsAddresses)
+        shared = sharesAll ? nil : Analysis.Spared(events: events, addresses: player.needsAddresses)
         horizon = bridge == nil ? .never : .start
         bridge?.attach(to: &self.simulator)
     }
 
     /// Does a slice of the work, and returns false at the end of the run.
     private mutating func proceed() throws(Outcome.Interruption) -> Bool {
-        if bridge?.isStopped() == true { director.stop(at: simulator.now) }
+        if bridge?.isStopped() == true { player.stop(at: simulator.now) }
         for _ in 0..<256 {
             // Steps go first at their instant, and each is carried out before the next.
-            let (end, step) = (director.end, director.nextDue)
+            let (end, step) = (player.end, player.nextDue)
             let limit = min(step, end.next, horizon)
-            if let survey = surveyor?.nextDue, survey <= limit, survey <= end {
+            if let survey = meshSampler?.nextDue, survey <= limit, survey <= end {
                 try advance(toSurveyAt: survey)
                 continue
             }
             let hasArrived = try simulator.advance(before: limit)
             if hasArrived && limit == step && limit <= end {
-                if director.needsAddresses { try readRecords() }
-                try director.performNext(on: &simulator)
+                if player.needsAddresses { try readRecords() }
+                try player.performNext(on: &simulator)
             }
             try readRecords()
             guard hasArrived, limit != step || limit > end else { continue }
@@ -144,7 +144,7 @@ package struct Run: ~Copyable {
     private mutating func advance(toSurveyAt time: Instant) throws(Outcome.Interruption) {
         let hasArrived = try simulator.advance(before: time)
         try readRecords()
-        if hasArrived { surveyor?.look(at: simulator, analysis) }
+        if hasArrived { meshSampler?.look(at: simulator, analysis) }
     }
 
     private mutating func readRecords() throws(Outcome.Interruption) {
@@ -166,11 +166,11 @@ package struct Run: ~Copyable {
         analysis.add(record, simulator.context.symbols)
         for listener in listeners { listener.add(record, simulator.context.symbols) }
         if tellsViolations { tellViolations() }
-        if director.needsAddresses, let address = record.address {
-            director.applications.addresses[record.node] = address
+        if player.needsAddresses, let address = record.address {
+            player.applications.addresses[record.node] = address
         }
-        if director.hasTriggers, case .event(let event) = record.body, simulator.pausesAfter(event.kind) {
-            try director.notice(event, from: record.node, on: &simulator)
+        if player.hasTriggers, case .event(let event) = record.body, simulator.pausesAfter(event.kind) {
+            try player.notice(event, from: record.node, on: &simulator)
         }
     }
 
@@ -187,12 +187,12 @@ package struct Run: ~Copyable {
 
     private mutating func finish(interruption: Outcome.Interruption?) -> Outcome {
         let lostTarget = bridge?.finish(&simulator)
-        var outcome = analysis.finish(at: min(director.end, simulator.now), interruption: interruption ?? lostTarget)
+        var outcome = analysis.finish(at: min(player.end, simulator.now), interruption: interruption ?? lostTarget)
         tellViolations()
         (outcome.lag, outcome.records) = (bridge?.lag, analysis.recordCount)
-        let map = surveyor?.finish(at: outcome.end, simulator, analysis)
-        outcome.chronicle?.map = map
-        if outcome.interruption == nil { outcome.warnings += director.warnings }
+        let map = meshSampler?.finish(at: outcome.end, simulator, analysis)
+        outcome.chartData?.map = map
+        if outcome.interruption == nil { outcome.warnings += player.warnings }
         return outcome
     }
 }
@@ -211,17 +211,17 @@ extension Run {
     /// The step is due now.
     mutating func add(_ step: Step) {
         analysis.add(step)
-        director.add(step, at: now)
+        player.add(step, at: now)
     }
 
     /// Does a little of what is due before `goal`. Returns true once it is there, and has taken all steps up to it.
     mutating func approach(_ goal: Instant) throws(Outcome.Interruption) -> Bool {
-        let step = director.nextDue
+        let step = player.nextDue
         let hasArrived = try simulator.advance(before: min(step, goal))
         try readRecords()
         guard hasArrived else { return false }
         guard step > goal else {
-            try director.performNext(on: &simulator)
+            try player.performNext(on: &simulator)
             try readRecords()
             return false
         }

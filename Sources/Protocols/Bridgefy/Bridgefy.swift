@@ -6,8 +6,9 @@ public enum Bridgefy {
     public static let description: ProtocolDescription = ProtocolDescription(
         "bridgefy", "A mesh of moving phones, in a format of Squall's own",
         roles: [SquallBridgefy.Phone.role, LicenseServer.role]
-    ).judged(by: Judging(MeshRule.entries, referee: { MeshReferee(nodeCount: $0) }), measures: measures).explored(
-        by: .bridgefy)
+    ).judged(by: RuleChecking(BridgefyRule.entries, checker: { BridgefyChecker(nodeCount: $0) }), measures: measures)
+        .explored(
+            by: .bridgefy)
 
     private static let measures: [Measure] =
         [

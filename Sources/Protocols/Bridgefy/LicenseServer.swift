@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// The Internet, as far as a phone needs it: the service that checks API keys.
 struct LicenseServer: Machine {

@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 /// Eventflit, and the Pusher Channels protocol 7 that it is a dialect of.
 public enum Eventflit {
@@ -9,10 +9,12 @@ public enum Eventflit {
         roles: [
             SquallEventflit.Server.role, SquallEventflit.Client.role, SquallEventflit.Backend.role, Gateway.role, peer,
         ]
-    ).judged(by: Judging(rules, referee: { ChannelsReferee(nodeCount: $0) }, interpreter: { PeerInterpreter($0) }))
-        .checked(by: evidence).explored(by: .eventflit)
+    ).judged(
+        by: RuleChecking(rules, checker: { EventflitChecker(nodeCount: $0) }, interpreter: { EventflitInterpreter($0) })
+    )
+    .checked(by: captureRequirements).explored(by: .eventflit)
 
-    private static let rules: [(number: Int, rule: Rule)] = WebRule.entries + ChannelsRule.entries
+    private static let rules: [(number: Int, rule: Rule)] = WebRule.entries + EventflitRule.entries
 
     private static let peer: Role = ScriptedPeer.role(
         server: SquallEventflit.Server.role.name,
@@ -21,7 +23,7 @@ public enum Eventflit {
             CommonOptions.secret.field,
         ], rules: rules.map(\.rule)
     ) {
-        ChannelsPhrasebook(credentials: Credentials($0))
+        EventflitScriptCodec(credentials: Credentials($0))
     }
 }
 

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 extension EventPattern {
     package func matches(_ event: Event, _ symbols: borrowing SymbolTable) -> Bool {

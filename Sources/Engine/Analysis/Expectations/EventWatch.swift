@@ -76,7 +76,8 @@ struct EventWatch {
             return true
         }
         return peer != .target
-            && topology.group(of: node).protocol.judging?.makeInterpreter?(peer).clientEvents.contains(kind) == true
+            && topology.group(of: node).protocol.ruleChecking?.makeInterpreter?(peer).clientEvents.contains(kind)
+                == true
     }
 
     private func holds(for index: Int) -> Bool {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 extension Fingerprint {
     /// The same for all spellings of one JSON value, since a real server may parse a message and write it again.

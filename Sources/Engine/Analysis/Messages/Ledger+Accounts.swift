@@ -31,7 +31,8 @@ extension Ledger {
     func miss(of receivers: NodeSet?, publishedIn window: Range<Instant>) -> (node: NodeID, due: Instant)? {
         for index in subscriptions.indices where receivers?.contains(subscriptions[index].app.node) ?? true {
             let channel = channels[subscriptions[index].channel]
-            let owed = owed(toSubscription: index).subtracting(channel.addressedOnly).union(addressed[index] ?? Runs())
+            let owed = owed(toSubscription: index).subtracting(channel.addressedOnly).union(
+                addressed[index] ?? IntegerRanges())
             let lacking = owed.subtracting(subscriptions[index].delivered).ranges.lazy.flatMap { channel.publishes[$0] }
             if let publish = lacking.first(where: { !$0.hasFailed && window.contains($0.due) }) {
                 return (subscriptions[index].app.node, publish.due)
@@ -50,7 +51,7 @@ extension Ledger {
     }
 
     /// All that was published while it lasted, to whomever.
-    private func owed(toSubscription index: Int) -> Runs {
+    private func owed(toSubscription index: Int) -> IntegerRanges {
         var owed = subscriptions[index].owedEarlier
         if let since = subscriptions[index].since {
             owed.insert(since..<channels[subscriptions[index].channel].publishes.count)
@@ -68,7 +69,7 @@ private struct Sums {
 
     init(count: Int) { changes = Array(repeating: (0, 0), count: count + 1) }
 
-    mutating func add(owed: Runs, delivered: Runs) {
+    mutating func add(owed: IntegerRanges, delivered: IntegerRanges) {
         for run in owed.ranges {
             changes[run.lowerBound].owed += 1
             changes[run.upperBound].owed -= 1

@@ -41,9 +41,9 @@ struct Ledger: ~Copyable {
     struct Channel {
         let symbol: Symbol
         var publishes: [Publish] = []
-        var numbersByContent: [Fingerprint: Runs] = [:]
+        var numbersByContent: [Fingerprint: IntegerRanges] = [:]
         /// Those that are owed only to whom they were addressed.
-        var addressedOnly: Runs = Runs()
+        var addressedOnly: IntegerRanges = IntegerRanges()
         var latestBySender: [App: Int] = [:]
         var subscriptions: [Int] = []
         /// The latest publish, if no other has its content. Most deliveries are of that one.
@@ -54,10 +54,10 @@ struct Ledger: ~Copyable {
         let app: App
         let symbol: Symbol
         let channel: Int
-        var delivered: Runs = Runs()
+        var delivered: IntegerRanges = IntegerRanges()
         /// The first number owed, while subscribed.
         var since: Int?
-        var owedEarlier: Runs = Runs()
+        var owedEarlier: IntegerRanges = IntegerRanges()
         /// The node's next subscription, or -1.
         let sibling: Int
     }
@@ -105,7 +105,7 @@ struct Ledger: ~Copyable {
     private var searches: [Pair<Place, App>: (reached: Int, highest: Int)] = [:]
 
     /// For a subscription: the numbers that are owed to it by address.
-    private(set) var addressed: [Int: Runs] = [:]
+    private(set) var addressed: [Int: IntegerRanges] = [:]
     /// The channel of the latest publish.
     private var latest: Symbol = .none
 
@@ -151,7 +151,7 @@ struct Ledger: ~Copyable {
         let number = channels[channel].publishes.count
         channels[channel].publishes.append(Publish(due: due, sender: sender))
         if audience == .nobody { channels[channel].addressedOnly.insert(number) }
-        channels[channel].numbersByContent[content, default: Runs()].insert(number)
+        channels[channel].numbersByContent[content, default: IntegerRanges()].insert(number)
         let isUnique = channels[channel].numbersByContent[content]?.isSingle == true
         channels[channel].latest = isUnique ? (content.value, number, due) : nil
         if let previous = channels[channel].latestBySender.updateValue(number, forKey: sender) {
@@ -165,7 +165,7 @@ struct Ledger: ~Copyable {
     /// The latest publish may also be delivered as this.
     mutating func knowLatest(as content: Fingerprint) {
         guard let index = channelIndices[latest] else { return }
-        channels[index].numbersByContent[content, default: Runs()].insert(channels[index].publishes.count - 1)
+        channels[index].numbersByContent[content, default: IntegerRanges()].insert(channels[index].publishes.count - 1)
     }
 
     /// The sender's publish with this ticket, or else the latest of all.
@@ -187,13 +187,13 @@ struct Ledger: ~Copyable {
 
     mutating func addressLatest(to app: App) {
         let index = subscription(of: app, to: latest)
-        addressed[index, default: Runs()].insert(channels[subscriptions[index].channel].publishes.count - 1)
+        addressed[index, default: IntegerRanges()].insert(channels[subscriptions[index].channel].publishes.count - 1)
     }
 
     mutating func withholdLatest(from app: App) {
         guard let index = subscriptionIndices[Pair(app, latest)] else { return }
         let number = channels[subscriptions[index].channel].publishes.count - 1
-        if let runs = addressed[index] { addressed[index] = runs.subtracting(Runs(number..<number + 1)) }
+        if let runs = addressed[index] { addressed[index] = runs.subtracting(IntegerRanges(number..<number + 1)) }
         guard let since = subscriptions[index].since, since <= number else { return }
         subscriptions[index].owedEarlier.insert(since..<number)
         subscriptions[index].since = number + 1
@@ -266,7 +266,7 @@ struct Ledger: ~Copyable {
         }
     }
 
-    private func oldestOpen(among numbers: Runs, to index: Int, from start: Int) -> Int? {
+    private func oldestOpen(among numbers: IntegerRanges, to index: Int, from start: Int) -> Int? {
         [oldestOwed(among: numbers, to: index, from: start), oldestAddressed(among: numbers, to: index, from: start)]
             .compactMap { $0 }.min()
     }
@@ -285,7 +285,7 @@ struct Ledger: ~Copyable {
         return number < highest
     }
 
-    private func oldestOwed(among numbers: Runs, to index: Int, from start: Int) -> Int? {
+    private func oldestOwed(among numbers: IntegerRanges, to index: Int, from start: Int) -> Int? {
         let subscription = subscriptions[index]
         let greeting = greetings[subscription.app] ?? .start
         var number = start
@@ -313,7 +313,7 @@ struct Ledger: ~Copyable {
         return nil
     }
 
-    private func oldestAddressed(among numbers: Runs, to index: Int, from start: Int) -> Int? {
+    private func oldestAddressed(among numbers: IntegerRanges, to index: Int, from start: Int) -> Int? {
         var number = start
         while let run = addressed[index]?.run(endingAfter: number) {
             number = max(number, run.lowerBound)

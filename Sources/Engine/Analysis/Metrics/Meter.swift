@@ -170,7 +170,7 @@ struct Meter: ~Copyable {
 
     // MARK: Scopes
 
-    mutating func add(_ shift: Court.Shift) {
+    mutating func add(_ shift: RuleContext.Shift) {
         let now = now
         for index in tallies.indices where tallies[index].scope.includes(shift.node) {
             tallies[index].sums.update(shift.gauge.key, default: GaugeSum()) {

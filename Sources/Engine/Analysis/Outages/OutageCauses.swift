@@ -2,7 +2,7 @@ import SquallCore
 
 /// Charges each outage to the last fault that struck the client, or any server, while the client had service.
 struct OutageCauses {
-    private struct Strike {
+    private struct FaultHit {
         let time: Instant
         /// Tells which of two in one instant came later.
         let serial: Int
@@ -12,8 +12,8 @@ struct OutageCauses {
     private let topology: Topology
     /// By the index of the step.
     private var ended: [Histogram]
-    private var lastOnClient: [NodeID: Strike] = [:]
-    private var lastOnServer: Strike?
+    private var lastOnClient: [NodeID: FaultHit] = [:]
+    private var lastOnServer: FaultHit?
     private var strikes: Int = 0
     /// The step that each client's present outage is charged to.
     private var charges: [NodeID: Int] = [:]
@@ -33,7 +33,7 @@ struct OutageCauses {
     mutating func add(_ fault: FaultRecord, on node: NodeID, at time: Instant) {
         guard ![.online, .heal, .restart, .thaw].contains(fault.kind) else { return }
         strikes += 1
-        let strike = Strike(time: time, serial: strikes, step: fault.step)
+        let strike = FaultHit(time: time, serial: strikes, step: fault.step)
         if topology.role(of: node).stance == .listens { lastOnServer = strike } else { lastOnClient[node] = strike }
     }
 

@@ -1,6 +1,6 @@
 import SquallCore
 
-/// Shows each record to the referee of its node's protocol, and sums up what the referees find.
+/// Shows each record to the checker of its node's protocol, and sums up what the checkers find.
 struct RuleLog: ~Copyable {
     /// A `violates` expectation, and the violations that met it.
     struct Demand {
@@ -18,33 +18,33 @@ struct RuleLog: ~Copyable {
     /// Those found since it was last emptied. Nil if nobody asks.
     var fresh: [Violation]?
     private let directory: NodeDirectory
-    private var tribunals: Table<Tribunal> = Table()
-    /// For each node, its protocol's tribunal or -1.
-    private var jurisdictions: Table<Int8>
+    private var protocolCheckers: Table<ProtocolChecker> = Table()
+    /// For each node, its protocol's protocol checker or -1.
+    private var checkerIndices: Table<Int8>
     private var results: [RuleResult] = []
-    /// For each tribunal, where each of its rules is among the results.
+    /// For each protocol checker, where each of its rules is among the results.
     private var places: [[Int]] = []
     private var demands: [Demand] = []
 
     init(_ topology: Topology) {
         directory = topology.directory
-        jurisdictions = Table(repeating: -1, count: directory.count)
+        checkerIndices = Table(repeating: -1, count: directory.count)
         var indices: [String: Int8] = [:]
         for (entry, group) in zip(directory.entries, topology.groups) {
-            guard let judging = group.protocol.judging else { continue }
-            let index = indices[group.protocol.name] ?? Int8(tribunals.count)
+            guard let ruleChecking = group.protocol.ruleChecking else { continue }
+            let index = indices[group.protocol.name] ?? Int8(protocolCheckers.count)
             if indices.updateValue(index, forKey: group.protocol.name) == nil {
-                tribunals.append(Tribunal(judging, topology))
+                protocolCheckers.append(ProtocolChecker(ruleChecking, topology))
                 // Protocols share the rules of HTTP and WebSocket.
                 let known = results.count
                 places.append(
-                    judging.entries.map { _, rule in
+                    ruleChecking.entries.map { _, rule in
                         if let place = results[..<known].firstIndex(where: { $0.rule.id == rule.id }) { return place }
                         results.append(RuleResult(rule))
                         return results.count - 1
                     })
             }
-            for node in entry.nodes { jurisdictions[node] = index }
+            for node in entry.nodes { checkerIndices[node] = index }
         }
     }
 
@@ -55,52 +55,53 @@ struct RuleLog: ~Copyable {
     }
 
     @inline(__always) mutating func advance(to time: Instant) {
-        for index in tribunals.indices { hear(index) { $0.advance(to: time) } }
+        for index in protocolCheckers.indices { hear(index) { $0.advance(to: time) } }
     }
 
-    /// Gives the tribunal of the node's protocol a record to look at.
-    @inline(__always) mutating func show(_ node: NodeID, _ show: (inout Tribunal) -> Void) {
-        if jurisdictions[node.index] >= 0 { hear(Int(jurisdictions[node.index]), show) }
+    /// Gives the protocol checker of the node's protocol a record to look at.
+    @inline(__always) mutating func show(_ node: NodeID, _ show: (inout ProtocolChecker) -> Void) {
+        if checkerIndices[node.index] >= 0 { hear(Int(checkerIndices[node.index]), show) }
     }
 
     mutating func prefetch(for records: borrowing Queue<Record>) {
-        for index in tribunals.indices { tribunals[index].referee.prefetch(for: records) }
+        for index in protocolCheckers.indices { protocolCheckers[index].checker.prefetch(for: records) }
     }
 
-    /// Passes on what the referees have found of levels.
+    /// Passes on what the checkers have found of levels.
     @inline(__always) mutating func moveLevels(of meter: inout Meter) {
-        for index in tribunals.indices where !tribunals[index].court.shifts.isEmpty {
-            for shift in tribunals[index].court.shifts { meter.add(shift) }
-            tribunals[index].court.shifts.removeAll(keepingCapacity: true)
+        for index in protocolCheckers.indices where !protocolCheckers[index].context.shifts.isEmpty {
+            for shift in protocolCheckers[index].context.shifts { meter.add(shift) }
+            protocolCheckers[index].context.shifts.removeAll(keepingCapacity: true)
         }
     }
 
-    var unreadable: Int { tribunals.indices.reduce(0) { $0 + tribunals[$1].court.unreadable } }
+    var unreadable: Int { protocolCheckers.indices.reduce(0) { $0 + protocolCheckers[$1].context.unreadable } }
 
-    var hasSeenOwnKey: Bool { tribunals.indices.contains { tribunals[$0].court.hasSeenOwnKey } }
+    var hasSeenOwnKey: Bool { protocolCheckers.indices.contains { protocolCheckers[$0].context.hasSeenOwnKey } }
 
-    /// Of a metric that a referee keeps.
+    /// Of a metric that a checker keeps.
     mutating func caveat(about metric: Metric, among nodes: NodeSet?) -> Caveat? {
         guard case .own(let measure) = metric else { return nil }
-        for index in tribunals.indices {
-            let caveat = tribunals[index].caveat(about: measure.gauge, among: nodes)
+        for index in protocolCheckers.indices {
+            let caveat = protocolCheckers[index].caveat(about: measure.gauge, among: nodes)
             if caveat != nil { return caveat }
         }
         return nil
     }
 
     mutating func checkOverdue() {
-        for index in tribunals.indices { hear(index) { $0.referee.checkOverdue(&$0.court) } }
+        for index in protocolCheckers.indices { hear(index) { $0.checker.checkOverdue(&$0.context) } }
     }
 
     mutating func finish() -> [RuleResult] {
         checkOverdue()
-        for index in tribunals.indices {
-            hear(index) { $0.referee.finish(&$0.court) }
-            for ((number, _), result) in zip(tribunals[index].entries, places[index]) {
-                let real = tribunals[index].court.exercised(number, byRealPeers: true)
+        for index in protocolCheckers.indices {
+            hear(index) { $0.checker.finish(&$0.context) }
+            for ((number, _), result) in zip(protocolCheckers[index].entries, places[index]) {
+                let real = protocolCheckers[index].context.exercised(number, byRealPeers: true)
                 results[result].real.exercised += real
-                results[result].all.exercised += real + tribunals[index].court.exercised(number, byRealPeers: false)
+                results[result].all.exercised +=
+                    real + protocolCheckers[index].context.exercised(number, byRealPeers: false)
             }
         }
         return results
@@ -110,7 +111,7 @@ struct RuleLog: ~Copyable {
     func verdict(_ index: Int) -> Verdict? {
         let demand = demands[index]
         guard let first = demand.first else {
-            let stopped = tribunals.indices.flatMap { tribunals[$0].court.stoppedScripts }
+            let stopped = protocolCheckers.indices.flatMap { protocolCheckers[$0].context.stoppedScripts }
             if stopped.contains(where: { demand.expectation.who?.contains($0) == true }) { return nil }
             let tally = results.first { $0.rule.id == demand.rule }?.all ?? RuleResult.Tally()
             let seen =
@@ -125,13 +126,13 @@ struct RuleLog: ~Copyable {
         return Verdict(demand.expectation, seen: "\(seen) at \(first.time): \(first.message)", passed: true)
     }
 
-    @inline(__always) private mutating func hear(_ index: Int, _ body: (inout Tribunal) -> Void) {
-        body(&tribunals[index])
-        if !tribunals[index].court.violations.isEmpty { collect(from: index) }
+    @inline(__always) private mutating func hear(_ index: Int, _ body: (inout ProtocolChecker) -> Void) {
+        body(&protocolCheckers[index])
+        if !protocolCheckers[index].context.violations.isEmpty { collect(from: index) }
     }
 
-    @inline(never) private mutating func collect(from tribunal: Int) {
-        for violation in tribunals[tribunal].court.violations {
+    @inline(never) private mutating func collect(from protocolChecker: Int) {
+        for violation in protocolCheckers[protocolChecker].context.violations {
             guard let result = results.firstIndex(where: { $0.rule.id == violation.rule.id }) else { continue }
             let met = demands.indices.filter { demands[$0].isMet(by: violation) }
             for index in met {
@@ -146,8 +147,8 @@ struct RuleLog: ~Copyable {
                 results[result].examples.append(violation)
             }
         }
-        let violations = tribunals[tribunal].court.violations
+        let violations = protocolCheckers[protocolChecker].context.violations
         fresh? += violations
-        tribunals[tribunal].court.violations = []
+        protocolCheckers[protocolChecker].context.violations = []
     }
 }

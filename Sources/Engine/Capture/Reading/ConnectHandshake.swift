@@ -1,6 +1,6 @@
 import CPcap
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Follows a client's CONNECT requests to a proxy, until one is granted (RFC 9110, section 9.3.6).
 final class ConnectHandshake {
@@ -20,7 +20,7 @@ final class ConnectHandshake {
     /// After a refusal, as with 407, the client may ask again. Whatever else is said then belongs to no tunnel.
     private var isRefused: Bool = false
 
-    func add(_ bytes: Bytes, fromClient: Bool) throws(BlindSpot) -> Tunnel? {
+    func add(_ bytes: Bytes, fromClient: Bool) throws(UnjudgedReason) -> Tunnel? {
         guard !fromClient else {
             try addToRequest(bytes)
             return nil
@@ -44,7 +44,7 @@ final class ConnectHandshake {
             fromServer: responses.takeRemainder())
     }
 
-    private func addToRequest(_ bytes: Bytes) throws(BlindSpot) {
+    private func addToRequest(_ bytes: Bytes) throws(UnjudgedReason) {
         request.append(bytes)
         guard request.count <= Self.limit else { throw .unreadable }
         guard isRefused, request.count >= Self.prefix.count else { return }

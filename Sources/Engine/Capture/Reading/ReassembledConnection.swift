@@ -7,7 +7,7 @@ package struct ReassembledConnection {
         /// A side that seemed to have nothing to send was waiting on a packet that was lost.
         case stalled(isClient: Bool)
         /// Nothing more can be told of it.
-        case blind(BlindSpot)
+        case blind(UnjudgedReason)
     }
 
     /// What one side has sent. Offsets count its bytes from 0.
@@ -93,7 +93,7 @@ package struct ReassembledConnection {
     private static func add(
         _ segment: CapturedSegment, from own: inout Direction, to other: inout Direction, isClient: Bool,
         at now: Instant, _ news: inout [News]
-    ) -> BlindSpot? {
+    ) -> UnjudgedReason? {
         let isSyn = segment.flags.contains(.syn)
         if isSyn, own.origin == nil { (own.origin, own.windowScale) = (segment.sequence &+ 1, segment.windowScale) }
         guard own.origin != nil, other.origin != nil || !segment.flags.contains(.ack) else { return .gap }
@@ -150,7 +150,7 @@ package struct ReassembledConnection {
     /// Passes on the bytes that are now in order.
     private static func take(
         _ segment: CapturedSegment, at offset: Int, into own: inout Direction, isClient: Bool, _ news: inout [News]
-    ) -> BlindSpot? {
+    ) -> UnjudgedReason? {
         guard segment.payload.count == segment.length else { return .cutShort }
         own.early.insert((offset, segment.payload), at: own.early.partitionPoint { $0.offset > offset })
         own.earlySize += segment.length

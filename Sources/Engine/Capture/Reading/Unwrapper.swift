@@ -43,7 +43,7 @@ package final class Unwrapper {
     }
 
     /// After an error, nothing more can be told of the connection.
-    package func add(_ change: StreamChange, fromClient: Bool, to news: inout [News]) throws(BlindSpot) {
+    package func add(_ change: StreamChange, fromClient: Bool, to news: inout [News]) throws(UnjudgedReason) {
         switch (state, change) {
         case (.opening(var head), .data(let bytes)) where fromClient:
             head.append(bytes)
@@ -61,7 +61,7 @@ package final class Unwrapper {
         case (.encrypted(let session, let inner), _):
             var decrypted: [News] = []
             // What came before a bad record still counts.
-            let result = Result { () throws(BlindSpot) in
+            let result = Result { () throws(UnjudgedReason) in
                 try session.add(change, fromClient: fromClient, to: &decrypted)
             }
             for case .change(let change, let fromClient) in decrypted {
@@ -73,7 +73,7 @@ package final class Unwrapper {
         }
     }
 
-    private func open(with bytes: Bytes, _ news: inout [News]) throws(BlindSpot) {
+    private func open(with bytes: Bytes, _ news: inout [News]) throws(UnjudgedReason) {
         guard depth <= Self.depthLimit else { throw .unreadable }
         var head = bytes
         while let length = ProxyHeader.length(in: head) { head.skip(length) }

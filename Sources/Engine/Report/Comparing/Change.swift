@@ -7,7 +7,7 @@ package enum Tolerance: Sendable {
     case amount(Double)
 }
 
-/// How one metric differs between two specimens.
+/// How one metric differs between two results.
 struct Change: Sendable {
     enum Evidence: Sendable {
         case real, noise
@@ -15,7 +15,7 @@ struct Change: Sendable {
         case untested
     }
 
-    let specimen: Specimen
+    let comparedResult: ComparedResult
     let column: Sweep.Column
     let before: Estimate?
     let after: Estimate?
@@ -23,9 +23,9 @@ struct Change: Sendable {
     var evidence: Evidence = .untested
 
     /// Nil if the metric is just as it was.
-    init?(in column: Sweep.Column, from old: Specimen, to new: Specimen) {
+    init?(in column: Sweep.Column, from old: ComparedResult, to new: ComparedResult) {
         let (earlier, later) = (old.samples(of: column.name), new.samples(of: column.name))
-        (specimen, self.column) = (new, column)
+        (comparedResult, self.column) = (new, column)
         (before, after) = (Estimate(earlier.map(\.value)), Estimate(later.map(\.value)))
         guard before?.mean != after?.mean else { return nil }
         guard let before, let after, before.mean.isFinite, after.mean.isFinite else {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// What a report says of which scenario it is about. A file's name is not enough, since two scenarios may share one, and
 /// nor can the text be asked to stay the same, since its edits are what is compared.
@@ -60,7 +60,7 @@ extension Plan {
     /// parameters and seeds change.
     package var outline: JSON {
         let actions = steps.filter { !$0.isDrawn }.map { step in
-            if case .call(let action, _) = step.deed { action } else { step.fault?.kind.rawValue ?? "stop" }
+            if case .call(let action, _) = step.operation { action } else { step.fault?.kind.rawValue ?? "stop" }
         }
         let checks = expectations.map { expectation in
             switch expectation.claim {

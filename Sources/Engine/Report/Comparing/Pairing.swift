@@ -1,13 +1,13 @@
 import SquallCore
 
-/// Which specimens of two results stand for the same point of the same scenario.
+/// Which results of two results stand for the same point of the same scenario.
 struct Pairing {
     /// For each of the later result, in its order.
-    private(set) var counterparts: [Specimen?]
+    private(set) var counterparts: [ComparedResult?]
     /// Those of the earlier result that the later one lacks.
-    let missing: [Specimen]
+    let missing: [ComparedResult]
 
-    init(_ old: [Specimen], _ new: [Specimen]) {
+    init(_ old: [ComparedResult], _ new: [ComparedResult]) {
         counterparts = new.map { _ in nil }
         var isTaken = old.map { _ in false }
         // Ids change with the order of files that share a name, so the path comes first. Then come moved and renamed files.
@@ -15,9 +15,9 @@ struct Pairing {
         if old.count == 1, new.count == 1 { clues.append { _ in "" } }
         for clue in clues {
             let candidates = Dictionary(grouping: old.indices) { [clue(old[$0].identity), old[$0].key] }
-            for (index, specimen) in new.enumerated() where counterparts[index] == nil {
-                let match = candidates[[clue(specimen.identity), specimen.key]]?.first {
-                    !isTaken[$0] && old[$0].identity.objection(to: specimen.identity) == nil
+            for (index, comparedResult) in new.enumerated() where counterparts[index] == nil {
+                let match = candidates[[clue(comparedResult.identity), comparedResult.key]]?.first {
+                    !isTaken[$0] && old[$0].identity.objection(to: comparedResult.identity) == nil
                 }
                 guard let match else { continue }
                 isTaken[match] = true

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A verdict and a few tables in GitHub's Markdown, short enough for a comment on a pull request.
 package enum MarkdownReport {

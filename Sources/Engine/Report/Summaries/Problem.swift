@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// One thing that fails a command or limits its verdict, for a summary or an annotation.
 package struct Problem: Sendable {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 extension Sweep {
     /// sweep.csv, with a row for each run.

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 extension JSONReport {
     package static func document(_ sweep: Sweep, producer: String) -> JSON {

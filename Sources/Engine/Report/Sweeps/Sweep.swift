@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// What a sweep showed. Nothing in it depends on where or in which order its runs were made.
 package struct Sweep: Sendable {

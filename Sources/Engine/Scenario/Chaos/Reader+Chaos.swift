@@ -9,8 +9,8 @@ extension Reader {
         guard let keys = mapping(node, "chaos", keys: Self.chaosKeys), let chaos = chaos(keys), !hasErrors else {
             return
         }
-        var storm = Storm(chaos, in: environment, beside: steps, origin: node, seed: seed)
-        environment.drawnSteps = storm.steps()
+        var generator = FaultGenerator(chaos, in: environment, beside: steps, origin: node, seed: seed)
+        environment.drawnSteps = generator.steps()
         // Phones in a mesh have no service to recover.
         if chaos.quiet < environment.end, environment.casting.contains(where: { $0.role.stance == .dials }),
             let origin = keys["settle"]
@@ -57,7 +57,7 @@ extension Reader {
         // What the scenario says outright goes before what the protocol tolerates.
         let targets = environment.directory.groups(in: who).map { group in
             let (description, role) = environment.casting[group]
-            let limit = description.resilience.limit(of: role)
+            let limit = description.faultProfile.limit(of: role)
             return Chaos.Target(
                 nodes: who.intersection(NodeSet(environment.directory.entries[group].nodes)),
                 faults: kinds ?? limit?.faults ?? FaultKind.passing,

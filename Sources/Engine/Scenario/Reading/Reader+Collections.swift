@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A mapping whose keys have been checked.
 struct Mapping: Sendable {

@@ -73,13 +73,13 @@ extension Reader {
 
     private func check(_ node: YAMLNode) -> Check? {
         let metrics = environment.metrics.map { (name: $0.name, value: $0) }
-        return scalar(node) { line throws(Misreading) in
+        return scalar(node) { line throws(ParseError) in
             let name = line.prefix { !"=!<>".contains($0) }
             guard let (comparison, operand) = Comparison.leading(line[name.endIndex...]), !operand.isEmpty else {
-                throw Misreading("a check is METRIC OP VALUE, such as missed == 0, where OP is ==, !=, <, <=, > or >=")
+                throw ParseError("a check is METRIC OP VALUE, such as missed == 0, where OP is ==, !=, <, <=, > or >=")
             }
             guard !operand.contains(where: "=<>".contains) else {
-                throw Misreading("a check makes one comparison; give each its own line")
+                throw ParseError("a check makes one comparison; give each its own line")
             }
             let metric = try Self.choose(name.trimmed, "metric", among: metrics)
             guard operand.first?.isLetter == true else {
@@ -87,7 +87,7 @@ extension Reader {
             }
             let other = try Self.choose(operand, "metric", among: metrics)
             guard other.unit == metric.unit else {
-                throw Misreading(
+                throw ParseError(
                     "'\(metric.name)' is a \(metric.unit) and '\(other.name)' a \(other.unit); compare like with like")
             }
             return Check(metric, comparison, .metric(other))
@@ -108,7 +108,7 @@ extension Reader {
 
     private func nodes(emitting kind: EventKind) -> NodeSet { nodes { $0.role.events.contains { $0.kind == kind } } }
 
-    private static func limit(_ text: String, of metric: Metric) throws(Misreading) -> Double {
+    private static func limit(_ text: String, of metric: Metric) throws(ParseError) -> Double {
         let plain = Double(decimal: text)
         if plain == 0 { return 0 }
         switch metric.unit {
@@ -120,7 +120,7 @@ extension Reader {
             return try Dimension.fraction(text)
         case .count:
             if case .peak = metric, plain == nil { return try Dimension.rate.read(text) }
-            guard let plain else { throw Misreading("'\(metric.name)' is a count; compare it with a plain number") }
+            guard let plain else { throw ParseError("'\(metric.name)' is a count; compare it with a plain number") }
             return plain
         }
     }
@@ -128,15 +128,15 @@ extension Reader {
     // MARK: Events
 
     private func eventClaim(_ keys: Mapping, _ pattern: EventPattern) -> Expectation.Claim? {
-        let share = scalar(keys["share"]) { text throws(Misreading) in
+        let share = scalar(keys["share"]) { text throws(ParseError) in
             let (comparison, operand) = Comparison.leading(text) ?? (.atLeast, text)
             return Bound(comparison, try Dimension.fraction(operand))
         }
         guard keys["field"] != nil || keys["sequence"] != nil else {
-            let count = scalar(keys["count"]) { text throws(Misreading) in
+            let count = scalar(keys["count"]) { text throws(ParseError) in
                 let (comparison, operand) = Comparison.leading(text) ?? (.equal, text)
                 guard let limit = UInt(operand) else {
-                    throw Misreading("'\(text)' is not a count; write a number, or a comparison such as \"> 0\"")
+                    throw ParseError("'\(text)' is not a count; write a number, or a comparison such as \"> 0\"")
                 }
                 return Bound(comparison, Double(limit))
             }
@@ -151,7 +151,7 @@ extension Reader {
         let values = all(items) { item in
             item.scalar == nil
                 ? content(item).map { Bytes($0) }
-                : scalar(item) { text throws(Misreading) in try Self.fieldValue(text, of: path) }
+                : scalar(item) { text throws(ParseError) in try Self.fieldValue(text, of: path) }
         }
         return values.map { .events(EventClaim(pattern, .sequence(path, $0), share: share)) }
     }

@@ -15,9 +15,11 @@ extension Reader {
         }
     }
 
-    func fault(_ kind: FaultKind, _ keys: Mapping, who: Late<Selector>, until: Instant, samples: [Bindings]) -> Late<
-        Fault
-    >? {
+    func fault(_ kind: FaultKind, _ keys: Mapping, who: Deferred<Selector>, until: Instant, samples: [Bindings])
+        -> Deferred<
+            Fault
+        >?
+    {
         switch kind {
         case .restart: forbid("for", in: keys, because: "cannot go with restart; to stay down a while, use do: crash")
         case .online, .heal, .reset, .thaw:

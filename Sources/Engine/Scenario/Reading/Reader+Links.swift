@@ -50,9 +50,9 @@ extension Reader {
         direction.bandwidth = measure(value("bandwidth"), .bandwidth, in: 1...1e15, "1bit and 1000000Gbit").map(
             BitRate.init)
         direction.queue = size(value("queue"))
-        direction.burst = scalar(value("burst")) { text throws(Misreading) in
+        direction.burst = scalar(value("burst")) { text throws(ParseError) in
             guard let length = Double(decimal: text), length >= 1 else {
-                throw Misreading("'burst' is the mean number of packets lost in a row; write 1 or more")
+                throw ParseError("'burst' is the mean number of packets lost in a row; write 1 or more")
             }
             return length
         }

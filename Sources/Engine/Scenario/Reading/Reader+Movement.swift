@@ -23,7 +23,7 @@ extension Reader {
     static let placeKeys: [String] = placeKinds + ["at", "columns"]
 
     /// Nil for a node with no radio, and after an error.
-    func movement(_ node: Mapping, of role: Role, count: Int, samples: [Bindings]) -> Late<Movement>? {
+    func movement(_ node: Mapping, of role: Role, count: Int, samples: [Bindings]) -> Deferred<Movement>? {
         guard role.stance == .roams, let world = environment.world else {
             forbid(
                 "place", "move", in: node, because: "is for nodes with a radio, and a \(role.name) has none; remove it")
@@ -33,7 +33,7 @@ extension Reader {
         let (model, move) = node["move"].flatMap(model) ?? (.still, nil)
         if model == .trace, let move {
             forbid("place", in: node, because: "cannot go with a trace, which says where nodes start; remove it")
-            return tracks(move, count: count).map { Late(.traced($0)) }
+            return tracks(move, count: count).map { Deferred(.traced($0)) }
         }
         let party = model == .group ? self.count(move?["size"], in: 1...Int.max) ?? count : 1
         // A file is read only once, whatever else varies with the member.

@@ -86,9 +86,10 @@ extension Reader {
                 return settings
             }.map { refusing($0, from: given, by: role.options, samples: samples) }
         }
-        let link = keys["link"].map { node in late(samples, at: position) { $0.link(node) } } ?? Late(.ideal)
+        let link = keys["link"].map { node in late(samples, at: position) { $0.link(node) } } ?? Deferred(.ideal)
         let region =
-            keys["region"].map { node in late(samples, at: position) { $0.text(node).map(Optional.some) } } ?? Late(nil)
+            keys["region"].map { node in late(samples, at: position) { $0.text(node).map(Optional.some) } }
+            ?? Deferred(nil)
         let cpu = keys["cpu"].flatMap(cpu)
         let isReal = flag(keys["real"]) ?? false
         if isReal, role.stance == .roams {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// `event` and `where`, which triggers and expectations share.
 extension Reader {
@@ -34,25 +34,25 @@ extension Reader {
     }
 
     func fieldPath(_ node: YAMLNode?, in type: EventType) -> FieldPath? {
-        scalar(node) { text throws(Misreading) in try Self.fieldPath(text, in: type) }
+        scalar(node) { text throws(ParseError) in try Self.fieldPath(text, in: type) }
     }
 
-    static func fieldPath(_ text: String, in type: EventType) throws(Misreading) -> FieldPath {
+    static func fieldPath(_ text: String, in type: EventType) throws(ParseError) -> FieldPath {
         guard let path = FieldPath(text, in: type) else {
             let advice = Spelling.advice(for: String(text.prefix { $0 != "." }), among: type.fields.map(\.name))
-            throw Misreading("unknown field '\(text)' of the event '\(type.name)'; \(advice)")
+            throw ParseError("unknown field '\(text)' of the event '\(type.name)'; \(advice)")
         }
         return path
     }
 
     /// A value of the field as events spell it.
-    static func fieldValue(_ text: String, of path: FieldPath) throws(Misreading) -> Bytes {
+    static func fieldValue(_ text: String, of path: FieldPath) throws(ParseError) -> Bytes {
         guard case .choice(let names) = path.field.form else { return Bytes(text) }
         return Bytes(try choose(text, "value", among: names.map { ($0, $0) }))
     }
 
     private func test(_ node: YAMLNode, of path: FieldPath) -> EventPattern.Test? {
-        scalar(node) { text throws(Misreading) in
+        scalar(node) { text throws(ParseError) in
             // JSON has many spellings of one number.
             if !path.members.isEmpty, case .scalar(_, isPlain: true) = node.content, text.count <= 15,
                 Bytes(text).isJSONNumber, let number = Double(decimal: text)
@@ -67,7 +67,7 @@ extension Reader {
             case .equal: return .equals(try Self.fieldValue(operand, of: path))
             case .unequal: return .differs(try Self.fieldValue(operand, of: path))
             case .atMost, .atLeast, .below, .above:
-                throw Misreading(
+                throw ParseError(
                     "'\(comparison.rawValue)' compares with a plain number; to match this text, write \"== \(text)\"")
             }
         }

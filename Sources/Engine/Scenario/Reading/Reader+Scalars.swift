@@ -5,16 +5,16 @@ extension Reader {
     func text(_ node: YAMLNode?) -> String? { scalar(node) { $0 } }
 
     func choice<Value>(_ node: YAMLNode?, _ what: String, among choices: [(name: String, value: Value)]) -> Value? {
-        scalar(node) { text throws(Misreading) in try Self.choose(text, what, among: choices) }
+        scalar(node) { text throws(ParseError) in try Self.choose(text, what, among: choices) }
     }
 
     static func choose<Value>(_ text: String, _ what: String, among choices: [(name: String, value: Value)])
-        throws(Misreading) -> Value
+        throws(ParseError) -> Value
     {
         let wanted = text.trimmed
         let match = choices.first { $0.name == wanted } ?? choices.first { $0.name.lowercased() == wanted.lowercased() }
         guard let match else {
-            throw Misreading(
+            throw ParseError(
                 "unknown \(what) '\(text)'; \(Spelling.advice(for: text, among: choices.map(\.name).distinct))")
         }
         return match.value
@@ -25,38 +25,38 @@ extension Reader {
     ]
 
     func flag(_ node: YAMLNode?) -> Bool? {
-        scalar(node) { text throws(Misreading) in
+        scalar(node) { text throws(ParseError) in
             guard let flag = Self.flags[text.lowercased()] else {
-                throw Misreading("'\(text)' is not a switch; write true or false")
+                throw ParseError("'\(text)' is not a switch; write true or false")
             }
             return flag
         }
     }
 
     func count(_ node: YAMLNode?, in range: ClosedRange<Int>) -> Int? {
-        scalar(node) { text throws(Misreading) in
+        scalar(node) { text throws(ParseError) in
             let number = Double(decimal: text).map { min(max($0, -1e18), 1e18) }
             guard let count = Int(text) ?? number.flatMap(Int.init(exactly:)) else {
-                throw Misreading(
+                throw ParseError(
                     "'\(text)' is not a whole number; write digits only, and divide with '//' to round down")
             }
             guard count >= range.lowerBound else {
-                throw Misreading("\(text) is too few; the least is \(range.lowerBound)")
+                throw ParseError("\(text) is too few; the least is \(range.lowerBound)")
             }
             guard count <= range.upperBound else {
-                throw Misreading("\(text) is too many; the most is \(range.upperBound)")
+                throw ParseError("\(text) is too many; the most is \(range.upperBound)")
             }
             return count
         }
     }
 
     func number(_ node: YAMLNode?, atLeast least: Double) -> Double? {
-        scalar(node) { text throws(Misreading) in
+        scalar(node) { text throws(ParseError) in
             guard let number = Double(decimal: text) else {
-                throw Misreading("'\(text)' is not a number; write one such as 1.5")
+                throw ParseError("'\(text)' is not a number; write one such as 1.5")
             }
             guard number >= least else {
-                throw Misreading("\(text) is too little; the least is \(least.text(decimals: 3))")
+                throw ParseError("\(text) is too little; the least is \(least.text(decimals: 3))")
             }
             return number
         }
@@ -67,15 +67,15 @@ extension Reader {
     }
 
     func interval(_ node: YAMLNode?, _ sign: Sign = .notNegative) -> Interval? {
-        scalar(node) { text throws(Misreading) in
+        scalar(node) { text throws(ParseError) in
             let seconds = try Dimension.time.read(text)
             guard seconds.magnitude <= Interval.longest.seconds else {
-                throw Misreading("'\(text)' is too long; the most is 3650d")
+                throw ParseError("'\(text)' is too long; the most is 3650d")
             }
             let interval = Interval(seconds: seconds)
-            guard sign == .any || interval >= .zero else { throw Misreading("'\(text)' is negative; the least is 0s") }
+            guard sign == .any || interval >= .zero else { throw ParseError("'\(text)' is negative; the least is 0s") }
             guard sign != .positive || interval > .zero else {
-                throw Misreading("this takes no time; write more than 0s")
+                throw ParseError("this takes no time; write more than 0s")
             }
             return interval
         }
@@ -94,10 +94,10 @@ extension Reader {
     }
 
     func size(_ node: YAMLNode?, limit: ByteCount? = nil) -> ByteCount? {
-        scalar(node) { text throws(Misreading) in
+        scalar(node) { text throws(ParseError) in
             let (bytes, limit) = (try Dimension.size.read(text), limit ?? .mebibytes(1 << 20))
             guard (0...Double(limit.bytes)).contains(bytes) else {
-                throw Misreading("'\(text)' is not between 0B and \(limit)")
+                throw ParseError("'\(text)' is not between 0B and \(limit)")
             }
             return ByteCount(Int(bytes.rounded()))
         }
@@ -105,9 +105,9 @@ extension Reader {
 
     func measure(_ node: YAMLNode?, _ dimension: Dimension, in range: ClosedRange<Double>, _ limits: String) -> Double?
     {
-        scalar(node) { text throws(Misreading) in
+        scalar(node) { text throws(ParseError) in
             let value = try dimension.read(text)
-            guard range.contains(value) else { throw Misreading("'\(text)' is not between \(limits)") }
+            guard range.contains(value) else { throw ParseError("'\(text)' is not between \(limits)") }
             return value
         }
     }

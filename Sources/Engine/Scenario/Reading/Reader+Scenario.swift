@@ -36,9 +36,9 @@ extension Reader {
         guard let keys = mapping(root, "a scenario", keys: Self.scenarioKeys) else { return nil }
         readSweep(of: root)
 
-        let written = scalar(keys["seed"]) { text throws(Misreading) in
+        let written = scalar(keys["seed"]) { text throws(ParseError) in
             guard let seed = UInt64(text) else {
-                throw Misreading("'\(text)' is not a seed; write a whole number from 0")
+                throw ParseError("'\(text)' is not a seed; write a whole number from 0")
             }
             return seed
         }
@@ -50,8 +50,8 @@ extension Reader {
 
         let name = text(keys["name"]).map { environment.secretSearch.secrets.masking($0, .known) } ?? defaultName
         let tags = (keys["tags"]?.items ?? []).compactMap { tag in
-            scalar(tag) { text throws(Misreading) in
-                guard !text.contains(",") else { throw Misreading("several tags go in a list; write [\(text)]") }
+            scalar(tag) { text throws(ParseError) in
+                guard !text.contains(",") else { throw ParseError("several tags go in a list; write [\(text)]") }
                 return text
             }
         }

@@ -5,11 +5,11 @@ extension Reader {
     func selector(_ node: YAMLNode?) -> Selector? {
         guard let node else { return nil }
         guard let elements = node.elements else {
-            return scalar(node) { text throws(Misreading) in
+            return scalar(node) { text throws(ParseError) in
                 if usedStandIn { return .nodes(environment.directory.everyone) }
                 let selector = try parse(text.split(whereSeparator: \.isSpace)[...])
                 guard !selector.candidates.isEmpty else {
-                    throw Misreading("'\(text)' selects nobody; leave some nodes in")
+                    throw ParseError("'\(text)' selects nobody; leave some nodes in")
                 }
                 return selector
             }
@@ -62,8 +62,8 @@ extension Reader {
     private var knownNames: [String] { environment.directory.entries.map(\.name) + environment.groups.map(\.name) }
 
     /// `3 of a except b` draws from what is left of `a`.
-    private func parse(_ words: ArraySlice<Substring>) throws(Misreading) -> Selector {
-        guard words.count <= 64 else { throw Misreading("this selector is too long; name its parts under 'groups'") }
+    private func parse(_ words: ArraySlice<Substring>) throws(ParseError) -> Selector {
+        guard words.count <= 64 else { throw ParseError("this selector is too long; name its parts under 'groups'") }
         if let first = words.first, words.dropFirst().first == "of" {
             let pool = try parse(words.dropFirst(2))
             return .sample(try amount(String(first), of: pool), of: pool)
@@ -75,12 +75,12 @@ extension Reader {
             return try parse([words[words.startIndex] + "%"] + words.dropFirst(2))
         }
         guard let word = words.first, words.count == 1 else {
-            throw Misreading("expected nodes here, such as viewer, viewer.0-9, 10% of viewer, a except b, or [a, b]")
+            throw ParseError("expected nodes here, such as viewer, viewer.0-9, 10% of viewer, a except b, or [a, b]")
         }
         return .nodes(try named(word))
     }
 
-    private func amount(_ text: String, of pool: Selector) throws(Misreading) -> Selector.Amount {
+    private func amount(_ text: String, of pool: Selector) throws(ParseError) -> Selector.Amount {
         // How many a draw leaves does not depend much on the draw.
         var random = environment.random
         let available = draw(pool, using: &random).count
@@ -91,24 +91,24 @@ extension Reader {
             amount = .share(try Dimension.fraction(text))
         }
         guard amount.of(available) > 0 else {
-            throw Misreading("\(text) of \(available) nodes selects nobody; ask for more")
+            throw ParseError("\(text) of \(available) nodes selects nobody; ask for more")
         }
         guard amount.of(available) <= available else {
-            throw Misreading("there are only \(available) to draw \(text) from; ask for fewer")
+            throw ParseError("there are only \(available) to draw \(text) from; ask for fewer")
         }
         return amount
     }
 
-    private func named(_ word: Substring) throws(Misreading) -> NodeSet {
+    private func named(_ word: Substring) throws(ParseError) -> NodeSet {
         let name = String(word.prefix { $0 != "." })
         guard let entry = environment.directory.entries.first(where: { $0.name == name }) else {
             guard let group = environment.groups.first(where: { $0.name == name }) else {
                 guard !environment.broken.contains(name) else { throw Self.alreadyReported }
-                throw Misreading(
+                throw ParseError(
                     "unknown node '\(name)'; \(Spelling.advice(for: name, among: isTrial ? [] : knownNames))")
             }
             guard word == name else {
-                throw Misreading("the group '\(name)' has no numbered members; write 1 of \(name)")
+                throw ParseError("the group '\(name)' has no numbered members; write 1 of \(name)")
             }
             return group.nodes
         }
@@ -121,7 +121,7 @@ extension Reader {
             high < entry.nodes.count
         else {
             let members = entry.nodes.count == 1 ? "only \(name).0" : "\(name).0 to \(name).\(entry.nodes.count - 1)"
-            throw Misreading("unknown node '\(word)'; there is \(members)")
+            throw ParseError("unknown node '\(word)'; there is \(members)")
         }
         return NodeSet(entry.nodes.lowerBound + low..<entry.nodes.lowerBound + high + 1)
     }

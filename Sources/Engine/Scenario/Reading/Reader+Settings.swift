@@ -83,7 +83,7 @@ extension Reader {
         case .size(let limit): size(node, limit: limit).map(Value.size)
         case .nodes(let role): peers(node, role: role, protocolName: protocolName).map(Value.nodes)
         case .weightedNodes(let role): weightedPeers(node, role: role, protocolName: protocolName)
-        case .circle: text(node).map { .circle(Circle($0)) }
+        case .cluster: text(node).map { .cluster(NodeCluster($0)) }
         case .node:
             drawnNodes(node, purpose: "node").flatMap { nodes in
                 nodes.count == 1 ? .nodes(Array(nodes)) : fail("this names several nodes; name one", at: node.position)
@@ -91,26 +91,26 @@ extension Reader {
         }
     }
 
-    private static func path(_ text: String) throws(Misreading) -> String {
+    private static func path(_ text: String) throws(ParseError) -> String {
         guard text.hasPrefix("/") else {
-            throw Misreading("'\(text)' is not a path; start it with '/', and leave out the host")
+            throw ParseError("'\(text)' is not a path; start it with '/', and leave out the host")
         }
         return text
     }
 
-    private static func hex(_ text: String) throws(Misreading) -> Bytes {
+    private static func hex(_ text: String) throws(ParseError) -> Bytes {
         let characters = text.utf8.filter { !$0.isOne(of: " \t\r\n") }
         let digits = characters.compactMap(\.hexDigitValue)
         guard digits.count == characters.count, digits.count.isMultiple(of: 2) else {
-            throw Misreading("'\(text)' is not bytes; write pairs of hexadecimal digits, such as 81 00")
+            throw ParseError("'\(text)' is not bytes; write pairs of hexadecimal digits, such as 81 00")
         }
         return Bytes(stride(from: 0, to: digits.count, by: 2).map { digits[$0] << 4 | digits[$0 + 1] })
     }
 
-    private static func range(_ text: String) throws(Misreading) -> ClosedRange<Int> {
+    private static func range(_ text: String) throws(ParseError) -> ClosedRange<Int> {
         let bounds = text.split(separator: "-", omittingEmptySubsequences: false).map { Int($0.trimmed) }
         guard bounds.count <= 2, let low = bounds[0], let high = bounds[bounds.count - 1], low <= high else {
-            throw Misreading("'\(text)' is not a number or a range; write 401 or 400-499")
+            throw ParseError("'\(text)' is not a number or a range; write 401 or 400-499")
         }
         return low...high
     }
@@ -141,12 +141,12 @@ extension Reader {
     }
 
     /// In `2 of hub` and `50 % of hub`, the number is the selector's own.
-    private static func weighted(_ text: String) throws(Misreading) -> (weight: Int, rest: String) {
+    private static func weighted(_ text: String) throws(ParseError) -> (weight: Int, rest: String) {
         let (words, full) = (text.split(whereSeparator: \.isWhitespace), WeightedNodes.fullWeight)
         guard words.count > 1, Double(decimal: String(words[0])) != nil, !["of", "%", "except"].contains(words[1])
         else { return (full, text) }
         guard let weight = Int(words[0]), (0...full).contains(weight) else {
-            throw Misreading("'\(words[0])' is not a weight; write a whole number from 0 to \(full)")
+            throw ParseError("'\(words[0])' is not a weight; write a whole number from 0 to \(full)")
         }
         return (weight, words.dropFirst().joined(separator: " "))
     }

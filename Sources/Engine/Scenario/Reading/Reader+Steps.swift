@@ -65,7 +65,7 @@ extension Reader {
         if let trigger { timing.start = .when(trigger) }
 
         let repetitions = timing.repetitions(before: environment.end)
-        let everyone = isOfAll ? Late(Selector.nodes(environment.directory.everyone)) : nil
+        let everyone = isOfAll ? Deferred(Selector.nodes(environment.directory.everyone)) : nil
         let chosen = whoNode.map { node in
             late(samples(for: nil, repetitions: repetitions, causedBy: trigger?.nodes), at: node.position) {
                 $0.selector(node)
@@ -78,29 +78,31 @@ extension Reader {
         let bindings = samples(
             for: who.sample.candidates, repetitions: min(repetitions, 1 << 40) * timing.burst, causedBy: trigger?.nodes)
         timing.hold = keys["for"].flatMap { node in late(bindings, at: node.position) { $0.interval(node, .positive) } }
-        let deed: Step.Deed?
+        let operation: Step.Operation?
         if let fault {
             forbid("burst", in: keys, because: "repeats a call, and cannot go with a fault")
-            deed = self.fault(fault, keys, who: who, until: timing.until, samples: bindings).map(Step.Deed.fault)
+            operation = self.fault(fault, keys, who: who, until: timing.until, samples: bindings).map(
+                Step.Operation.fault)
         } else if verb == Self.stop, !namesOwnStop(keys, who: who) {
             forbid(
                 "for", "over", "every", "rate", "burst", in: keys, because: "cannot go with stop, which ends the run")
-            deed = .stop
+            operation = .stop
         } else {
-            deed = call(verb, keys, who: who, samples: bindings)
+            operation = call(verb, keys, who: who, samples: bindings)
         }
-        return deed.map {
-            Step(name: name, position: item.position, who: who, deed: $0, timing: timing, isDrawn: isDrawn)
+        return operation.map {
+            Step(name: name, position: item.position, who: who, operation: $0, timing: timing, isDrawn: isDrawn)
         }
     }
 
     /// Whether `stop` is the action of the nodes that the step names, and not the end of the run.
-    private func namesOwnStop(_ keys: Mapping, who: Late<Selector>) -> Bool {
+    private func namesOwnStop(_ keys: Mapping, who: Deferred<Selector>) -> Bool {
         keys["who"] != nil
             && !nodes { $0.role.action(named: Self.stop) != nil }.intersection(who.sample.candidates).isEmpty
     }
 
-    private func call(_ verb: String, _ keys: Mapping, who: Late<Selector>, samples: [Bindings]) -> Step.Deed? {
+    private func call(_ verb: String, _ keys: Mapping, who: Deferred<Selector>, samples: [Bindings]) -> Step.Operation?
+    {
         guard let groups = groups(of: who, ableTo: verb, at: (keys["do"] ?? keys.node).position) else { return nil }
         var calls: [Int: Step.Call] = [:]
         for group in groups {
@@ -133,7 +135,7 @@ extension Reader {
     }
 
     /// The groups that may have to perform the action.
-    private func groups(of who: Late<Selector>, ableTo verb: String, at position: SourcePosition) -> [Int]? {
+    private func groups(of who: Deferred<Selector>, ableTo verb: String, at position: SourcePosition) -> [Int]? {
         func isAble(_ group: Int) -> Bool { environment.casting[group].role.action(named: verb) != nil }
         let selected = environment.directory.groups(in: who.sample.candidates)
         // A `who` that varies is only known in part, so the run checks the rest.

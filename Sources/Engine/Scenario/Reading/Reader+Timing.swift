@@ -76,7 +76,7 @@ extension Reader {
 
     /// A slip in a unit can ask for days of work. A run that a step stops may be far shorter than its duration.
     func checkWork(of steps: [Step]) {
-        guard !steps.contains(where: { if case .stop = $0.deed { true } else { false } }) else { return }
+        guard !steps.contains(where: { if case .stop = $0.operation { true } else { false } }) else { return }
         for step in steps {
             let nodes = step.who.sample.isRandom ? 1 : step.who.sample.candidates.count
             let calls = step.timing.expectedRepetitions(before: environment.end) * Double(step.timing.burst * nodes)
@@ -103,7 +103,7 @@ extension Reader {
         let delay = keys["after"].map { node in
             late(samples(for: nodes, repetitions: 1, causedBy: nodes), at: node.position) { $0.interval(node) }
         }
-        return (delay ?? Late(.zero)).map {
+        return (delay ?? Deferred(.zero)).map {
             var trigger = Trigger(nodes: nodes, isReflex: when["who"] == nil, pattern: pattern, nth: nth, delay: $0)
             trigger.window = window(when["between"]) ?? trigger.window
             return trigger

@@ -21,7 +21,7 @@ extension Reader {
             }
             return
         }
-        var world = World()
+        var world = RadioEnvironment()
         defer { environment.world = world }
         guard
             let keys = scenario["world"].flatMap({
@@ -78,13 +78,13 @@ extension Reader {
 
     /// In metres.
     func length(_ node: YAMLNode?, atLeast least: Double = 0) -> Double? {
-        scalar(node) { text throws(Misreading) in
+        scalar(node) { text throws(ParseError) in
             guard let number = Double(decimal: text) else {
-                throw Misreading(
+                throw ParseError(
                     "'\(text)' is not a number; write lengths in metres and speeds in metres a second, with no unit")
             }
             guard (least...Point.limit).contains(number) else {
-                throw Misreading(
+                throw ParseError(
                     "\(text) is not between \(least.text(decimals: 3)) and \(Point.limit.text(decimals: 0))")
             }
             return number

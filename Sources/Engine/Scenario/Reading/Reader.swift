@@ -14,7 +14,7 @@ struct Environment: Sendable {
     var broken: Set<String> = []
     var random: RandomStream = RandomStream(seed: 0)
     var end: Instant = .never
-    var world: World?
+    var world: RadioEnvironment?
     var grid: Grid = Grid()
     /// The paths that traces and tables were read from, by where they are named.
     var files: [SourcePosition: String] = [:]
@@ -47,7 +47,7 @@ final class Reader {
     var isTrial: Bool = false
     /// The bytes that parameters have added so far.
     var expansion: Int = 0
-    /// Whether another seed might have given something else so far, or might make a ``Late`` value another.
+    /// Whether another seed might have given something else so far, or might make a ``Deferred`` value another.
     var dependsOnSeed: Bool = false
     private var errorCount: Int = 0
     private var bindings: Bindings = Bindings()
@@ -81,7 +81,7 @@ final class Reader {
     /// Reads a value that may use `$index` and the like. It is checked now with each of `samples`, and if it does use
     /// them, read again whenever it is needed.
     func late<Value>(_ samples: [Bindings], at position: SourcePosition, _ read: @escaping @Sendable (Reader) -> Value?)
-        -> Late<Value>?
+        -> Deferred<Value>?
     {
         defer { bindings = Bindings() }
         var values: [Value] = []
@@ -89,10 +89,10 @@ final class Reader {
             (bindings, usedBindings, draws) = (sample, false, 0)
             let known = errorCount
             guard let value = read(self), errorCount == known else { return nil }
-            guard usedBindings else { return Late(value) }
+            guard usedBindings else { return Deferred(value) }
             values.append(value)
         }
-        return Late(values[0]) { [environment, subject] bindings throws(Diagnostic) in
+        return Deferred(values[0]) { [environment, subject] bindings throws(Diagnostic) in
             let reader = Reader(environment)
             (reader.bindings, reader.subject) = (bindings, subject)
             if let value = read(reader), !reader.hasErrors { return value }
@@ -102,7 +102,7 @@ final class Reader {
     }
 
     /// A scalar with its variables filled in, converted by `parse`.
-    func scalar<Value>(_ node: YAMLNode?, _ parse: (String) throws(Misreading) -> Value) -> Value? {
+    func scalar<Value>(_ node: YAMLNode?, _ parse: (String) throws(ParseError) -> Value) -> Value? {
         guard let node, !hasGivenUp else { return nil }
         guard let text = node.scalar else {
             return fail("expected a single value here; put quotes round text that has brackets", at: node.position)
@@ -113,7 +113,7 @@ final class Reader {
         usedStandIn = false
         do {
             if Template.isLiteral(text) { return try parse(text) }
-            let scope = Scope(variable: variable) { () throws(Misreading) in try self.chance(for: text) }
+            let scope = Scope(variable: variable) { () throws(ParseError) in try self.chance(for: text) }
             return try parse(Template.expand(text, in: scope))
         } catch {
             return error.message.isEmpty ? nil : fail(error.message, at: node.position)
@@ -121,9 +121,9 @@ final class Reader {
     }
 
     /// For the use of a name whose own error has been reported.
-    static var alreadyReported: Misreading { Misreading("") }
+    static var alreadyReported: ParseError { ParseError("") }
 
-    private func variable(_ name: String) throws(Misreading) -> String {
+    private func variable(_ name: String) throws(ParseError) -> String {
         if let value = environment.parameters[name] {
             expansion += value.utf8.count
             guard expansion <= Limit.text.bytes else { throw hasErrors ? Self.alreadyReported : Template.tooLong }
@@ -143,15 +143,15 @@ final class Reader {
             guard !environment.broken.contains("$" + name) else { throw Self.alreadyReported }
             throw Self.unknownParameter(name, among: isTrial ? [] : environment.parameters.keys.sorted())
         }
-        guard let value else { throw Misreading("'$\(name)' has no value here; it works in \(place)") }
+        guard let value else { throw ParseError("'$\(name)' has no value here; it works in \(place)") }
         usedBindings = true
         return value
     }
 
     /// The same use of the same value always gets the same stream, however often it is read.
-    private func chance(for text: String) throws(Misreading) -> RandomStream {
+    private func chance(for text: String) throws(ParseError) -> RandomStream {
         guard bindings.index != nil || bindings.repetition != nil else {
-            throw Misreading(
+            throw ParseError(
                 "nothing is drawn here; that works in a node's options, link, region, place and move, and in a step's 'who', arguments, 'for' and 'after'"
             )
         }
@@ -160,13 +160,13 @@ final class Reader {
             .numbered(bindings.index ?? -1).numbered(bindings.repetition ?? -1).named(text).numbered(draws)
     }
 
-    private static func unknownParameter(_ name: String, among known: [String]) -> Misreading {
+    private static func unknownParameter(_ name: String, among known: [String]) -> ParseError {
         let guess = Spelling.nearest(to: name, among: known + ["index", "node"]).map { "did you mean '$\($0)'?" }
-        return Misreading(
+        return ParseError(
             "unknown parameter '$\(name)'; " + (guess ?? "add it to 'params', or write '$$' for a dollar sign"))
     }
 
-    private func eventField(_ path: String) throws(Misreading) -> String? {
+    private func eventField(_ path: String) throws(ParseError) -> String? {
         if let triggerType { _ = try Self.fieldPath(path, in: triggerType) }
         usedStandIn = triggerType != nil
         // The field's text may ask for a draw.

@@ -30,7 +30,7 @@ struct GivenSetting {
     var refusals: [Diagnostic] { field.constraints.refusals.compactMap { $0(settings) }.map { diagnostic(.error, $0) } }
 
     /// Those of its checks.
-    func objections(in situation: Situation) -> [Diagnostic] {
+    func objections(in situation: SettingContext) -> [Diagnostic] {
         let situation = own(situation)
         return field.constraints.checks.flatMap { check in
             check.objections(situation).map { diagnostic(check.severity, $0) }
@@ -38,7 +38,7 @@ struct GivenSetting {
     }
 
     /// Nil if it has an effect. A switch that is left as it was asks for nothing, and so is not idle.
-    func idleWarning(in situation: Situation) -> Diagnostic? {
+    func idleWarning(in situation: SettingContext) -> Diagnostic? {
         if case .flag = field.kind, settings.values[field.name] == field.defaultValue { return nil }
         if let reason = field.constraints.idleness { return diagnostic(.warning, "does nothing, since \(reason)") }
         let situation = own(situation)
@@ -51,7 +51,7 @@ struct GivenSetting {
         Diagnostic(severity, "'\(field.name)' \(message)", at: position)
     }
 
-    private func own(_ situation: Situation) -> Situation {
+    private func own(_ situation: SettingContext) -> SettingContext {
         var situation = situation
         situation.settings = settings
         return situation
@@ -60,8 +60,8 @@ struct GivenSetting {
 
 extension Reader {
     /// Reports what the fields refuse of these settings, and has each later value checked as well.
-    func refusing(_ settings: Late<Settings>, from node: YAMLNode, by fields: [Field], samples: [Bindings])
-        -> Late<Settings>
+    func refusing(_ settings: Deferred<Settings>, from node: YAMLNode, by fields: [Field], samples: [Bindings])
+        -> Deferred<Settings>
     {
         let given = GivenSetting.all(in: node, read: settings.sample, by: fields)
         guard given.contains(where: { !$0.field.constraints.refusals.isEmpty }) else { return settings }
@@ -70,7 +70,7 @@ extension Reader {
         }
         if !node.usesEvent { settings.values(at: samples).flatMap(refusals).distinct.forEach(report) }
         guard !settings.isConstant else { return settings }
-        return Late(settings.sample) { bindings throws(Diagnostic) in
+        return Deferred(settings.sample) { bindings throws(Diagnostic) in
             let value = try settings.value(bindings)
             if let refusal = refusals(of: value).first { throw refusal }
             return value
@@ -78,7 +78,7 @@ extension Reader {
     }
 }
 
-extension Late {
+extension Deferred {
     /// Its one value, or those that it has with these bindings.
     func values(at samples: [Bindings]) -> [Value] { isConstant ? [sample] : samples.compactMap { try? value($0) } }
 }

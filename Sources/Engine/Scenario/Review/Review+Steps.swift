@@ -9,7 +9,7 @@ extension Review {
                     of: "over", in: node,
                     "spreads the turns of several nodes, and here one acts at a time; remove it")
             }
-            if case .stop = step.deed, step.trigger?.isReflex != true {
+            if case .stop = step.operation, step.trigger?.isReflex != true {
                 warn(of: "who", in: node, "does nothing, since this ends the whole run; to stop a node, use do: crash")
             }
             if case .at = step.timing.start, case .every = step.timing.pace, node["until"] == nil,

@@ -47,7 +47,7 @@ struct Review {
         }
         for (node, step) in self.steps {
             for index in indices(of: step) {
-                if case .call(let action, _) = step.deed { groups[index].verbs?.insert(action) }
+                if case .call(let action, _) = step.operation { groups[index].verbs?.insert(action) }
                 if let fault = step.fault { groups[index].verbs?.insert(fault.kind.rawValue) }
                 if case .degrade(let change)? = step.fault { groups[index].degrades.append((node, change)) }
             }
@@ -56,7 +56,7 @@ struct Review {
 
     /// The groups that may take the step.
     func indices(of step: Step) -> [Int] {
-        if case .call(_, let calls) = step.deed { return calls.keys.sorted() }
+        if case .call(_, let calls) = step.operation { return calls.keys.sorted() }
         return step.who.isConstant ? topology.directory.groups(in: step.who.sample.candidates) : Array(groups.indices)
     }
 
@@ -91,7 +91,7 @@ struct Review {
         byRole = byRole.mapValues { $0.mapValues(\.distinct) }
         let situations = zip(groups, options).map { group, options in
             options.map {
-                Situation(
+                SettingContext(
                     options: $0, hasCPU: group.plan.cpu?.takesTime == true, verbs: group.verbs,
                     optionsByRole: byRole[group.plan.protocol.name] ?? [:])
             }
@@ -102,7 +102,7 @@ struct Review {
             }
         }
         for (node, step) in steps where step.trigger == nil || !node.usesEvent {
-            guard case .call(_, let calls) = step.deed else { continue }
+            guard case .call(_, let calls) = step.operation else { continue }
             for (index, call) in calls.sorted(by: { $0.key < $1.key }) {
                 let fields = groups[index].plan.role.actions[call.action].arguments
                 for situation in situations[index] {
@@ -113,7 +113,7 @@ struct Review {
     }
 
     private mutating func review(
-        _ node: YAMLNode?, read settings: Settings, by fields: [Field], in situation: Situation
+        _ node: YAMLNode?, read settings: Settings, by fields: [Field], in situation: SettingContext
     ) {
         for given in GivenSetting.all(in: node, read: settings, by: fields) {
             let place = Place(position: given.position, name: given.field.name)

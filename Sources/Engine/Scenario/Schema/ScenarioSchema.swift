@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A JSON Schema of scenarios, from the reader's own keys and the protocols' descriptions. It refuses nothing that the
 /// reader takes. It requires few keys, since a file may be a part that others include.

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The options and arguments of a protocol's description.
 extension Shape {
@@ -17,7 +17,7 @@ extension Shape {
 
     private static func shape(of kind: Field.Kind) -> JSON {
         switch kind {
-        case .text, .hex, .range, .circle: text
+        case .text, .hex, .range, .cluster: text
         case .content: anything
         case .object: ["type": "object"]
         case .texts: oneOrList(of: text)

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The pieces of a JSON Schema, draft 7. An editor types a scalar by its look and the reader by its key, and any scalar may
 /// hold a `$`, so each piece allows all the spellings that the reader takes.

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The secrets of one scenario: what stands in a secret's place, and the parameters that lead there.
 ///

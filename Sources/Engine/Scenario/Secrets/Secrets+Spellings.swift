@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 extension Secrets {
     /// The ways in which a value may stand in a scenario's line or on the wire.

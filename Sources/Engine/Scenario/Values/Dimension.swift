@@ -1,7 +1,7 @@
 import SquallCore
 
 /// Why a text is not the value that was wanted, and what to write instead.
-package struct Misreading: Error {
+package struct ParseError: Error {
     package let message: String
 
     init(_ message: String) { self.message = message }
@@ -67,26 +67,26 @@ struct Dimension {
         "ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400,
     ]
 
-    func read(_ text: String) throws(Misreading) -> Double {
+    func read(_ text: String) throws(ParseError) -> Double {
         guard let quantity = Quantity(text) else {
-            throw Misreading("'\(text)' is not \(name); write one number and its unit, such as \(spellings(of: 1.5))")
+            throw ParseError("'\(text)' is not \(name); write one number and its unit, such as \(spellings(of: 1.5))")
         }
         guard let factor = factors[quantity.unit.lowercased()] else {
-            if let bits = inBits(quantity) { throw Misreading("'\(text)' counts bytes; write \(bits.text)") }
+            if let bits = inBits(quantity) { throw ParseError("'\(text)' counts bytes; write \(bits.text)") }
             let fault = quantity.unit.isEmpty ? "needs a unit" : "has no unit of \(name)"
-            throw Misreading("'\(text)' \(fault); write \(spellings(of: quantity.number))")
+            throw ParseError("'\(text)' \(fault); write \(spellings(of: quantity.number))")
         }
         // Dividing keeps 7% equal to 0.07.
         return factor < 1 ? quantity.number / (1 / factor).rounded() : quantity.number * factor
     }
 
     /// A share from 0% to 100%.
-    static func fraction(_ text: String) throws(Misreading) -> Double {
+    static func fraction(_ text: String) throws(ParseError) -> Double {
         if let number = Double(decimal: text), number > 0, number < 1 {
-            throw Misreading("'\(text)' needs a unit; write \(text)% or \((number * 100).text(decimals: 9))%")
+            throw ParseError("'\(text)' needs a unit; write \(text)% or \((number * 100).text(decimals: 9))%")
         }
         let value = try share.read(text)
-        guard (0...1).contains(value) else { throw Misreading("'\(text)' is not between 0% and 100%") }
+        guard (0...1).contains(value) else { throw ParseError("'\(text)' is not between 0% and 100%") }
         return value
     }
 

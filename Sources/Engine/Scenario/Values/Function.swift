@@ -5,12 +5,12 @@ enum Function: String, CaseIterable {
     case uniform, exponential, normal, lognormal, pareto, zipf, min, max
 
     /// The result has the unit of the first argument. `chance` gives a fresh stream for each draw.
-    func apply(to arguments: [Quantity], chance: () throws(Misreading) -> RandomStream) throws(Misreading) -> Quantity {
+    func apply(to arguments: [Quantity], chance: () throws(ParseError) -> RandomStream) throws(ParseError) -> Quantity {
         guard arguments.count == (self == .exponential ? 1 : 2), let last = arguments.last,
             let second = hasShape ? last.converted(to: "") : last.converted(to: arguments[0].unit),
             allows(arguments[0], second)
         else {
-            throw Misreading("\(rawValue)(\(arguments.map(\.text).joined(separator: ", "))) will not do; \(advice)")
+            throw ParseError("\(rawValue)(\(arguments.map(\.text).joined(separator: ", "))) will not do; \(advice)")
         }
         let (first, unit) = (arguments[0].number, arguments[0].unit)
         var random = self == .min || self == .max ? RandomStream(seed: 0) : try chance()

@@ -16,13 +16,13 @@ enum Template {
         }
     }
 
-    static var tooLong: Misreading {
-        Misreading("with this, variables expand to more than \(Limit.text) of text; use 'size'")
+    static var tooLong: ParseError {
+        ParseError("with this, variables expand to more than \(Limit.text) of text; use 'size'")
     }
 
     static func isLiteral(_ text: String) -> Bool { !text.utf8.contains(UInt8(ascii: "$")) }
 
-    static func expand(_ text: String, in scope: Scope) throws(Misreading) -> String {
+    static func expand(_ text: String, in scope: Scope) throws(ParseError) -> String {
         var result = ""
         var rest = text[...]
         while let dollar = rest.firstIndex(of: "$") {
@@ -37,7 +37,7 @@ enum Template {
                 result += try scope.variable(String(name))
                 rest = rest[name.endIndex...]
             } else if case let braced = rest.dropFirst().variableName, !braced.isEmpty, rest.hasPrefix("{\(braced)}") {
-                throw Misreading(
+                throw ParseError(
                     "a parameter takes no braces; write $\(braced) or $(\(braced)), or '$$' for a dollar sign")
             } else {
                 // A dollar sign that starts nothing, as in a price, stands for itself.
@@ -89,13 +89,13 @@ enum Template {
         }
     }
 
-    private static func bracketed(_ text: Substring) throws(Misreading) -> Substring {
+    private static func bracketed(_ text: Substring) throws(ParseError) -> Substring {
         var depth = 0
         for index in text.indices {
             depth += text[index] == "(" ? 1 : text[index] == ")" ? -1 : 0
             if depth == 0 { return text[..<index].dropFirst() }
         }
-        throw Misreading("this '$(' is never closed; add ')', or write '$$' for a dollar sign")
+        throw ParseError("this '$(' is never closed; add ')', or write '$$' for a dollar sign")
     }
 }
 

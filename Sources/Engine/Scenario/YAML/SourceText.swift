@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A file as UTF-8 with plain line feeds, however an editor saved it.
 struct SourceText {

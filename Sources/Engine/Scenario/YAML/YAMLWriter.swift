@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Writes a scenario in the usual style: a line for each top-level key, and for each item under one.
 struct YAMLWriter {

@@ -7,7 +7,7 @@ struct Processor {
     let cpu: CPU
     var backlog: Fifo<Job> = Fifo()
     /// Nil only marks a time.
-    var output: Agenda<Effect?> = Agenda()
+    var output: TimerHeap<Effect?> = TimerHeap()
     /// When the last output that belongs to no stream is due.
     var lastOutput: Instant = .start
     /// When the last event is due.

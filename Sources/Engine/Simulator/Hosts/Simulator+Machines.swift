@@ -9,12 +9,12 @@ extension Simulator {
     }
 
     /// Before the run, gives the node a machine that stands in for a real peer: a group of one, with one action.
-    package mutating func replaceMachine(of node: NodeID, with standIn: MachineGroup) {
+    package mutating func replaceMachine(of node: NodeID, with placeholder: MachineGroup) {
         hosts[node.index].group = Int32(groups.count)
         hosts[node.index].member = 0
         hosts[node.index].processor = -1
         hosts[node.index].isReal = true
-        groups.append(standIn)
+        groups.append(placeholder)
     }
 
     /// Gives such a machine a turn.

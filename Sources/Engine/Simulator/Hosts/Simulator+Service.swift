@@ -1,7 +1,7 @@
 import SquallCore
 
 /// What one client's service depends on.
-struct Lifeline {
+struct ServicePath {
     /// From the client to its server. The ports are zero if no one connection carries the service.
     var flow: Flow?
     var isCut: Bool = false

@@ -10,7 +10,7 @@ struct CellGrid: ~Copyable {
     }
 
     /// The nodes of a cell form a list, with -1 at its ends.
-    struct Tenancy {
+    struct CellEntry {
         var cell: Cell = Cell()
         var previous: Int32 = -1
         var next: Int32 = -1
@@ -18,11 +18,11 @@ struct CellGrid: ~Copyable {
 
     private let size: Double
     private var firsts: NumberMap<Int32> = NumberMap()
-    private var tenancies: Table<Tenancy>
+    private var tenancies: Table<CellEntry>
 
     init(cellSize: Double, nodeCount: Int) {
         size = cellSize
-        tenancies = Table(repeating: Tenancy(), count: nodeCount)
+        tenancies = Table(repeating: CellEntry(), count: nodeCount)
     }
 
     func cell(at point: Point) -> Cell {
@@ -51,7 +51,7 @@ struct CellGrid: ~Copyable {
 
     mutating func insert(_ node: Int, in cell: Cell) {
         let next = firsts[cell.key] ?? -1
-        tenancies[node] = Tenancy(cell: cell, next: next)
+        tenancies[node] = CellEntry(cell: cell, next: next)
         if next >= 0 { tenancies[Int(next)].previous = Int32(node) }
         firsts.set(Int32(node), for: cell.key)
     }

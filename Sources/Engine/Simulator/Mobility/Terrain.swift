@@ -32,7 +32,7 @@ struct Terrain {
     /// Each with what it multiplies the range by.
     private let walls: [(wall: Wall, bounds: Area, stretch: Double)]
 
-    init(_ world: World) {
+    init(_ world: RadioEnvironment) {
         (propagation, longestRange) = (world.propagation, world.propagation.longestRange)
         walls = world.walls.map {
             ($0, Area($0.start, $0.end), $0.loss.isFinite ? world.propagation.stretch(gain: -$0.loss) : 0)

@@ -3,8 +3,8 @@ import SquallCore
 /// Every node's access link, and what lies between them.
 struct Network: ~Copyable {
     struct Interface {
-        var up: Channel
-        var down: Channel
+        var up: LinkQueue
+        var down: LinkQueue
         /// An index into `links`, which most nodes share.
         var link: Int32
         /// An index into the regions that have a distance to another, or -1.
@@ -36,7 +36,7 @@ struct Network: ~Copyable {
     mutating func attach(link: Int32, region: String?, random: RandomStream) {
         interfaces.append(
             Interface(
-                up: Channel(random: random.numbered(0)), down: Channel(random: random.numbered(1)), link: link,
+                up: LinkQueue(random: random.numbered(0)), down: LinkQueue(random: random.numbered(1)), link: link,
                 region: region.flatMap { regions[$0] } ?? -1))
     }
 
@@ -53,14 +53,14 @@ struct Network: ~Copyable {
 
     @inline(__always)
     mutating func carry(_ size: ByteCount, upFrom node: NodeID, at now: Instant, queued: inout ByteCount?)
-        -> Channel.Passage
+        -> LinkQueue.Passage
     {
         interfaces[node.index].up.carry(size, as: links[Int(interfaces[node.index].link)].up, at: now, queued: &queued)
     }
 
     @inline(__always)
     mutating func carry(_ size: ByteCount, downTo node: NodeID, at now: Instant, queued: inout ByteCount?)
-        -> Channel.Passage
+        -> LinkQueue.Passage
     {
         interfaces[node.index].down.carry(
             size, as: links[Int(interfaces[node.index].link)].down, at: now, queued: &queued)

@@ -6,7 +6,7 @@ struct Transit {
     let senderSlot: Int32
     let receiverSlot: Int32
     /// The packet before it on the link that it is crossing.
-    var ahead: Channel.Place = Channel.Place()
+    var ahead: LinkQueue.Place = LinkQueue.Place()
     /// Whether the packet has gone on in another slot, at another time.
     var isSuperseded: Bool = false
 }

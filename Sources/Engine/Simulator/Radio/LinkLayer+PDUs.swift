@@ -16,7 +16,7 @@ extension LinkLayer {
     }
 
     /// CONNECT_IND, with a window of one slot, no latency and all channels.
-    static func invitation(to link: Air.Link, _ connection: BluetoothConnection, _ options: Bluetooth) -> (
+    static func invitation(to link: RadioNetwork.Link, _ connection: BluetoothConnection, _ options: Bluetooth) -> (
         header: UInt8, payload: Bytes
     ) {
         var payload = address(of: link.central.node) + address(of: link.peripheral.node)

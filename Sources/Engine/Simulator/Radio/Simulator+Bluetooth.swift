@@ -7,27 +7,28 @@ extension Simulator {
     /// Both advertise and both scan, and the first to hear the other becomes the central.
     mutating func scheduleSighting(_ a: NodeID, _ b: NodeID) {
         guard let options = air.bluetooth else { return }
-        var random = air.ground.random(of: a, b).numbered(now.sinceStart.nanoseconds)
+        var random = air.mobility.random(of: a, b).numbered(now.sinceStart.nanoseconds)
         let (forth, back) = (
             options.discovery(loss: loss(from: b, to: a), using: &random),
             options.discovery(loss: loss(from: a, to: b), using: &random)
         )
         let (scanner, advertiser, first) = forth.delay <= back.delay ? (a, b, forth) : (b, a, back)
-        let slot = air.sightings.insert(Air.Sighting(scanner: scanner, advertiser: advertiser, isHeard: first.isHeard))
-        air.expected.set(slot, for: Air.key(a, b))
+        let slot = air.sightings.insert(
+            RadioNetwork.Sighting(scanner: scanner, advertiser: advertiser, isHeard: first.isHeard))
+        air.expected.set(slot, for: RadioNetwork.key(a, b))
         wheel.insert(.sighting(slot), at: now + first.delay)
     }
 
     mutating func sight(_ number: Int32) {
         let sighting = air.sightings.remove(number)
         let (central, peripheral) = (sighting.scanner, sighting.advertiser)
-        guard let options = air.bluetooth, air.expected[Air.key(central, peripheral)] == number else { return }
-        air.expected.remove(Air.key(central, peripheral))
+        guard let options = air.bluetooth, air.expected[RadioNetwork.key(central, peripheral)] == number else { return }
+        air.expected.remove(RadioNetwork.key(central, peripheral))
         guard sighting.isHeard, air.hasRoom(central), air.hasRoom(peripheral) else {
             return review(central, peripheral)
         }
 
-        let random = air.ground.random(of: central, peripheral).named("link").numbered(now.sinceStart.nanoseconds)
+        let random = air.mobility.random(of: central, peripheral).named("link").numbered(now.sinceStart.nanoseconds)
         let connection = BluetoothConnection(sightedAt: now, options, random: random)
         let slot = makeLink(central: central, peripheral: peripheral, connection)
         for node in [central, peripheral] { accountForLink(of: node, count: 1) }
@@ -127,7 +128,7 @@ extension Simulator {
         if isCaptured(sender, arrives ? receiver : sender) {
             let captured = RadioPacket(
                 side == .central ? .fromCentral : .fromPeripheral, connection.access, channel: connection.channel,
-                signal: air.ground.signal(from: sender, to: receiver, at: now), header: packet.header,
+                signal: air.mobility.signal(from: sender, to: receiver, at: now), header: packet.header,
                 payload: packet.pdu.payload)
             record(.radioPacket(captured), on: sender)
         }
@@ -178,7 +179,7 @@ extension Simulator {
         guard isCaptured(sender, receiver) else { return }
         let packet = RadioPacket(
             .advertising, .advertising, channel: 37 + connection.hop % 3,
-            signal: air.ground.signal(from: sender, to: receiver, at: now), header: pdu.header, payload: pdu.payload)
+            signal: air.mobility.signal(from: sender, to: receiver, at: now), header: pdu.header, payload: pdu.payload)
         record(.radioPacket(packet), on: sender)
     }
 

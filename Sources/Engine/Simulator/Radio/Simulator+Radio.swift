@@ -6,16 +6,16 @@ extension Simulator {
     mutating func addRadio(to node: NodeID, moving movement: Movement, member: Int, random: RandomStream) {
         var identity = random.named("identity").numbered(member)
         air.radios[node.index].originalLink = network.interfaces[node.index].link
-        air.ground.add(node, on: Itinerary(movement, member: member, random: random), identity: identity.next())
+        air.mobility.add(node, on: Itinerary(movement, member: member, random: random), identity: identity.next())
     }
 
     mutating func moveNodes() {
-        while let change = air.ground.nextChange(by: now) {
+        while let change = air.mobility.nextChange(by: now) {
             if change.isNear { record(.note(.measured(.contacts)), on: change.first) }
             review(change.first, change.second, isNear: change.isNear)
         }
-        if case let due = air.ground.nextDue, due != .never { wheel.insert(.ground, at: due) }
-        guard let (a, b) = air.ground.nextPair else { return }
+        if case let due = air.mobility.nextDue, due != .never { wheel.insert(.mobility, at: due) }
+        guard let (a, b) = air.mobility.nextPair else { return }
         prefetch(a)
         prefetch(b)
     }
@@ -59,7 +59,7 @@ extension Simulator {
     mutating func reviewRadio(of node: NodeID) {
         guard air.hasRadio(node) else { return }
         accountForSeeking(of: node)
-        for other in air.ground.neighbours[node] { review(node, other) }
+        for other in air.mobility.neighbours[node] { review(node, other) }
     }
 
     mutating func closeLinks(of node: NodeID, politely: Bool, tellingMachine: Bool) {
@@ -89,8 +89,8 @@ extension Simulator {
         } else if air.bluetooth == nil {
             if isClear, isWanted { putInUse(makeLink(central: a, peripheral: b, nil)) }
         } else if !isClear || !isWanted || !air.hasRoom(a) || !air.hasRoom(b) {
-            air.expected.remove(Air.key(a, b))
-        } else if air.expected[Air.key(a, b)] == nil {
+            air.expected.remove(RadioNetwork.key(a, b))
+        } else if air.expected[RadioNetwork.key(a, b)] == nil {
             scheduleSighting(a, b)
         }
     }
@@ -110,8 +110,9 @@ extension Simulator {
     mutating func makeLink(central: NodeID, peripheral: NodeID, _ connection: BluetoothConnection?) -> Int32 {
         air.linksMade &+= 1
         let slot = air.links.insert(
-            Air.Link(
-                serial: air.linksMade, central: Air.Link.End(node: central), peripheral: Air.Link.End(node: peripheral),
+            RadioNetwork.Link(
+                serial: air.linksMade, central: RadioNetwork.Link.End(node: central),
+                peripheral: RadioNetwork.Link.End(node: peripheral),
                 connection: connection))
         air.radios[central.index].links.append(slot)
         air.radios[peripheral.index].links.append(slot)

@@ -3,7 +3,7 @@ import SquallCore
 /// How the radios stand now, for a map.
 extension Simulator {
     /// Nil where a trace of contacts stands in for places.
-    package func place(of node: NodeID) -> Point? { air.ground.place(of: node, at: now) }
+    package func place(of node: NodeID) -> Point? { air.mobility.place(of: node, at: now) }
 
     package func isRadioDown(_ node: NodeID) -> Bool { isCrashed(node) || !isPowered(node) }
 

@@ -5,7 +5,7 @@ import SquallCore
 /// Waits for real sockets. Each is reported once for each change, so its owner reads and writes until it would block.
 final class Poller {
     /// A socket, and the number of whoever owns it.
-    struct Stir {
+    struct ReadySocket {
         let owner: Int32
         let descriptor: Int32
     }
@@ -29,12 +29,12 @@ final class Poller {
     }
 
     /// A signal ends the wait early, and so does being stopped and continued.
-    func wait(atMost time: Interval) -> [Stir] {
+    func wait(atMost time: Interval) -> [ReadySocket] {
         let milliseconds = Int32(clamping: (max(time, .zero).nanoseconds + 999_999) / 1_000_000)
         let count = epoll_wait(descriptor, &events, Int32(events.count), milliseconds)
         guard count >= 0 else { return errno == EINTR ? wait(atMost: .zero) : [] }
         return events.prefix(Int(count)).map {
-            Stir(
+            ReadySocket(
                 owner: Int32(truncatingIfNeeded: $0.data.u64 >> 32), descriptor: Int32(truncatingIfNeeded: $0.data.u64))
         }
     }

@@ -34,7 +34,7 @@ final class TrackedConnection {
     var recognizer: (any ConnectionRecognizer)?
     /// What is to be judged if the connection turns out to be the protocol's.
     var held: [Change] = []
-    /// When the switchboard next looks whether a side has settled, or never.
+    /// When the table next looks whether a side has settled, or never.
     var nextLook: Instant = .never
     var lastSeen: (frame: Int, time: Instant) = (0, .start)
     /// When each side's stream last grew.
@@ -49,11 +49,11 @@ final class TrackedConnection {
     /// A tunnel's target, and not its proxy, tells servers apart.
     var server: SocketAddress { streams.target ?? ends.server }
 
-    var doubts: [Docket.Doubt] { [true, false].compactMap(doubt) }
+    var doubts: [ViolationIndex.Doubt] { [true, false].compactMap(doubt) }
 
-    func doubt(aboutClient isClient: Bool) -> Docket.Doubt? {
+    func doubt(aboutClient isClient: Bool) -> ViolationIndex.Doubt? {
         flow.map { flow in
-            Docket.Doubt(
+            ViolationIndex.Doubt(
                 node: (isClient ? flow.source : flow.destination).node, client: ends.client,
                 since: isClient ? heard.client : heard.server)
         }

@@ -18,8 +18,8 @@ final class CaptureRecorder: Recorder {
     private let packets: Taps.Packets
     let onlyEvents: [EventKind]?
 
-    init(_ file: OutputFile, of medium: Sieve.Medium, _ options: CaptureOptions) throws {
-        writer = PcapWriter(file.stream, of: medium, try options.sieve())
+    init(_ file: OutputFile, of medium: CaptureFilter.Medium, _ options: CaptureOptions) throws {
+        writer = PcapWriter(file.stream, of: medium, try options.captureFilter())
         (self.file, packets) = (file, options.packets)
         onlyEvents = medium == .ethernet ? [] : nil
     }
@@ -56,7 +56,7 @@ final class AnnotatingRecorder: Recorder {
         throws
     {
         (self.file, self.stream, packets) = (file, stream, options.packets)
-        annotator = Annotator(stream, plan, try options.sieve(), followsJourneys: packets == .all)
+        annotator = Annotator(stream, plan, try options.captureFilter(), followsJourneys: packets == .all)
     }
 
     func tap(_ taps: inout Taps) { (taps.packets, taps.journeys, taps.violations) = (packets, packets == .all, true) }

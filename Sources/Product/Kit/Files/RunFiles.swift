@@ -25,7 +25,7 @@ package struct CaptureOptions: Sendable {
     /// What is wrong with the filter, if anything.
     package var flaw: String? {
         do {
-            _ = try sieve()
+            _ = try captureFilter()
             return nil
         } catch {
             return error.reason
@@ -34,19 +34,21 @@ package struct CaptureOptions: Sendable {
 
     var packets: Taps.Packets { node.map(Taps.Packets.at) ?? .all }
 
-    func sieve() throws(Sieve.BadFilter) -> Sieve { try Sieve(filter: filter, snapLength: snapLength) }
+    func captureFilter() throws(CaptureFilter.BadFilter) -> CaptureFilter {
+        try CaptureFilter(filter: filter, snapLength: snapLength)
+    }
 }
 
 /// The captures and the trace that one run is to leave, in a folder named by its id.
 package struct RunFiles: Sendable {
     private let options: CaptureOptions
-    private let pcaps: [(path: String, medium: Sieve.Medium)]
+    private let pcaps: [(path: String, medium: CaptureFilter.Medium)]
     private let pcapng: String?
     private let trace: String?
 
     /// The ideal radio has no packets.
     package init(id: String, _ plan: Plan, _ options: CaptureOptions = .pcap, isTraced: Bool = true) {
-        let radio = plan.topology.world?.bluetooth == nil ? [] : [(id + "/radio.pcap", Sieve.Medium.radio)]
+        let radio = plan.topology.world?.bluetooth == nil ? [] : [(id + "/radio.pcap", CaptureFilter.Medium.radio)]
         pcaps = options.asPcap ? [(id + "/capture.pcap", .ethernet)] + radio : []
         (self.options, pcapng, trace) = (
             options, options.asPcapng ? id + "/capture.pcapng" : nil, isTraced ? id + "/trace.jsonl" : nil
@@ -58,7 +60,7 @@ package struct RunFiles: Sendable {
     /// Runs the plan. The files appear only if `progress` does not abandon it.
     package func record(
         _ plan: Plan, in folder: OutputFolder, beside listeners: [any RunListener] = [],
-        keepsChronicle: Bool = false, bridge: () throws -> Bridge? = { nil },
+        keepsChartData: Bool = false, bridge: () throws -> Bridge? = { nil },
         progress: (Instant) throws -> Void
     ) throws -> Outcome {
         var recorders: [any Recorder] = try pcaps.map {
@@ -69,7 +71,7 @@ package struct RunFiles: Sendable {
         if let trace { recorders.append(TraceRecorder(try folder.create(trace), plan: plan)) }
         let outcome = try Run.outcome(
             of: plan, listeners: recorders + listeners, bridge: try bridge(),
-            detail: keepsChronicle ? .chronicle : .figures
+            detail: keepsChartData ? .chartData : .figures
         ) { time in
             for recorder in recorders { try recorder.check() }
             try progress(time)

@@ -1,7 +1,7 @@
 import Glibc
+import SquallCodecs
 import SquallCore
 import SquallReport
-import SquallWire
 
 /// Release 0.1.0 listed a name before it wrote the file, and kept no seal. So a file of that name must also look like
 /// what Squall writes, and be no newer than the result that it is part of.

@@ -72,7 +72,7 @@ final class SteeredRun {
         let (step, diagnostics) = scenario.step(timed, of: node)
         guard let step else { throw Self.error(diagnostics) }
         diagnostics.printWarnings()
-        if case .stop = step.deed { throw SquallError(["\(node): it cannot 'stop', and a world has no end"]) }
+        if case .stop = step.operation { throw SquallError(["\(node): it cannot 'stop', and a world has no end"]) }
         run.add(step)
     }
 

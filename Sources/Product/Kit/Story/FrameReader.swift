@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// Finds the messages in a run's packets, and numbers the packets as its captures do.
 struct FrameReader {

@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
 import SquallSimulator
-import SquallWire
 
 /// The few things in a run that matter to some nodes or to one message, with their frames in the capture of that run.
 package final class Story: RunListener {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A phone's key pair, and the keys that it has agreed with others. There is no ratchet.
 final class Keyring {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Secure connections, which are agreed over a link and outlive it.
 extension Phone {

@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 /// The SDK on one phone. This file keeps its life cycle, and its extensions the licence, peers, messages and keys.
 struct Phone: Machine, ValueMachine {

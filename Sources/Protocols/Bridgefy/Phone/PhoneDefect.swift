@@ -16,7 +16,7 @@ enum PhoneDefect: String, Defect {
     case plainText = "plain_text"
 
     var description: DefectDescription {
-        let (help, rule): (String, MeshRule) =
+        let (help, rule): (String, BridgefyRule) =
             switch self {
             case .ignoreHopLimit: ("Forwards without counting the hop", .hops)
             case .ignoreTTL: ("Forwards a message whose time to live is over", .ttl)

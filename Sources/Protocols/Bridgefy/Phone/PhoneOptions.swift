@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A phone's options. A class, so that a group shares them.
 final class PhoneOptions {

@@ -25,7 +25,7 @@ struct Store {
         private(set) var recipients: Int = 0
         private var holders: [Holder] = []
         /// A bit for each tag's remainder, which rules out most strangers without a look at the list.
-        private var sieve: UInt128 = 0
+        private var captureFilter: UInt128 = 0
 
         init(serial: Int, _ envelope: Envelope, arrival: Instant) {
             (self.serial, id, receiver, self.arrival, expiry) = (
@@ -76,11 +76,11 @@ struct Store {
         }
 
         @inline(__always) private func index(of tag: UInt32) -> Int? {
-            sieve & 1 &<< UInt128(tag) == 0 ? nil : holders.lastIndex { $0.tag == tag }
+            captureFilter & 1 &<< UInt128(tag) == 0 ? nil : holders.lastIndex { $0.tag == tag }
         }
 
         @inline(__always) private mutating func add(_ holder: Holder) {
-            sieve |= 1 &<< UInt128(holder.tag)
+            captureFilter |= 1 &<< UInt128(holder.tag)
             holders.append(holder)
         }
     }

@@ -16,7 +16,7 @@ struct PhoneView {
     var owesSince: Instant = .never
     var copies: CopyLog = CopyLog()
     /// By the keys of their ids.
-    var holdings: NumberMap<Holding> = NumberMap()
+    var heldMessages: NumberMap<HeldMessage> = NumberMap()
     var isSkewed: Bool = false
     /// False for one with a `cpu`, whose packets leave some time after it has decided on them.
     var isPrompt: Bool = true
@@ -35,16 +35,17 @@ struct PhoneView {
     @inline(__always) mutating func log(_ envelope: borrowing Envelope, on link: Link, limit: Int)
         -> (since: Instant, hopsLeft: Int, earlier: Int?, isExcess: Bool)?
     {
-        guard var holding = holdings[envelope.id.key] else { return nil }
+        guard var heldMessage = heldMessages[envelope.id.key] else { return nil }
         let (earlier, isExcess) = copies.add(
-            to: &holding.sent, peer: link.link.peer, hopsLeft: envelope.hopsLeft, linkStart: link.start, limit: limit)
-        holdings.update(envelope.id.key) { $0 = holding }
-        return (holding.since, holding.hopsLeft, earlier, isExcess)
+            to: &heldMessage.sent, peer: link.link.peer, hopsLeft: envelope.hopsLeft, linkStart: link.start,
+            limit: limit)
+        heldMessages.update(envelope.id.key) { $0 = heldMessage }
+        return (heldMessage.since, heldMessage.hopsLeft, earlier, isExcess)
     }
 }
 
 /// One message, at one phone.
-struct Holding {
+struct HeldMessage {
     let since: Instant
     var hopsLeft: Int
     var sent: CopyLog.Chain = CopyLog.Chain()

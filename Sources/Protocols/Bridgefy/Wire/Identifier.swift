@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The 16 bytes that name a user or a message.
 struct Identifier: Hashable {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// What phones say to each other. The format is Squall's own: see docs/bridgefy.md.
 enum MeshPacket {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Replies to earlier calls, on disk.
 struct Cache {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The parameters that a call would pass over, as the SDK does. Each message follows the word `params`.
 extension Call {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// One call, and those that follow it if it succeeds.
 struct Call {
@@ -31,7 +31,7 @@ struct Call {
     private let policy: Cache.Policy?
     private(set) var sequel: ArraySlice<Call>
     /// What later steps have ended of it, when it is repeated after a restart.
-    private(set) var lapsed: [Claim]
+    private(set) var lapsed: [StandingCall]
 
     init(_ arguments: Settings) {
         (requestable, format, tag) = (arguments[Self.requestable], arguments[Self.format], arguments[Self.tag])
@@ -39,7 +39,7 @@ struct Call {
         payload = arguments.filler ?? arguments.values[Payload.data.field.name].map { _ in arguments.payload }
         policy = arguments[Self.cache].map(Cache.Policy.init)
         sequel = ArraySlice(arguments[Self.then]?.all.map(Call.init) ?? [])
-        lapsed = Claim.lapsed(in: arguments)
+        lapsed = StandingCall.lapsed(in: arguments)
     }
 
     /// Nil unless it is for a local database.

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Calls that start and stop replications.
 extension Client {
@@ -29,7 +29,7 @@ extension Client {
     mutating func advanceReplications(_ context: inout Context) -> Bool {
         if loginRepeat == .due, replications.nextAttempt <= context.now, let login = durable.login.call {
             loginRepeat = .underWay
-            agenda.append(login)
+            timerHeap.append(login)
             return true
         }
         if loginRepeat != .underWay {

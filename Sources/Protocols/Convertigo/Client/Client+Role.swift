@@ -25,11 +25,13 @@ extension Client {
     private static let actions: [Action<Command>] = [
         Action("call", "Call the server or a local database", arguments: Call.fields) {
             .call(Call($0))
-        }.standing(Claim.standing).replicating(Call.replicatedDatabases),
+        }.standing(StandingCall.standing).replicating(Call.replicatedDatabases),
         Action("log", "Log a line", arguments: [message.field, level.field, exception.field]) { arguments in
             .log(arguments[level], arguments[exception].map { "\(arguments[message])\n\($0)" } ?? arguments[message])
         },
-        Action("cancel_live", "End a live request", arguments: [Claim.liveID.field]) { .cancelLive($0[Claim.liveID]) },
+        Action("cancel_live", "End a live request", arguments: [StandingCall.liveID.field]) {
+            .cancelLive($0[StandingCall.liveID])
+        },
         Action(
             "add_listener", "Be told of a database's changes", arguments: [database.field, listener.field],
             undo: "remove_listener", isStanding: true

@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// The SDK as a machine. Each turn ends by working off all that it has set in motion, so nothing here recurses.
 struct Client: Machine, ValueMachine {
@@ -22,17 +22,19 @@ struct Client: Machine, ValueMachine {
 
     let options: ClientOptions
     var durable: Disk = Disk()
-    var pool: Pool<Purpose>
+    var pool: ConnectionPool<Purpose>
     var logger: Logger
     var watchers: Watchers = Watchers()
     var replications: Replications = Replications()
     /// Calls that are yet to be made in this turn.
-    var agenda: Fifo<Call> = Fifo()
+    var timerHeap: Fifo<Call> = Fifo()
     var callCount: UInt32 = 0
     var loginRepeat: Login.Repeat = .needless
     var isOnline: Bool = true
 
-    init(_ options: ClientOptions) { (self.options, pool, logger) = (options, Pool(options), Logger(options)) }
+    init(_ options: ClientOptions) {
+        (self.options, pool, logger) = (options, ConnectionPool(options), Logger(options))
+    }
 
     mutating func handle(_ input: Input, _ context: inout Context) {
         if case .started = input { start(&context) }
@@ -48,9 +50,9 @@ struct Client: Machine, ValueMachine {
         do throws(CallError) {
             switch command {
             case .call(let call) where context.isRepeating:
-                if let call = call.repeated(callsServer: !durable.login.isKnown) { agenda.append(call) }
+                if let call = call.repeated(callsServer: !durable.login.isKnown) { timerHeap.append(call) }
                 if loginRepeat == .needless, pool.jar.sessionID == nil { loginRepeat = .due }
-            case .call(let call): agenda.append(call)
+            case .call(let call): timerHeap.append(call)
             case .log(let level, let message): logger.log(level, message, &context)
             case .cancelLive(let id): watchers.cancel(live: id)
             case .listen(let database, let id, let isOn):
@@ -76,7 +78,7 @@ struct Client: Machine, ValueMachine {
     private mutating func settle(_ context: inout Context) {
         while true {
             reportWrites(&context)
-            if let call = agenda.popFirst() {
+            if let call = timerHeap.popFirst() {
                 make(call, &context)
                 continue
             }

@@ -13,7 +13,7 @@ enum ClientDefect: String, Defect {
     case noRetry = "no_retry"
 
     var description: DefectDescription {
-        let (help, rule): (String, SyncRule) =
+        let (help, rule): (String, ConvertigoRule) =
             switch self {
             case .earlyCheckpoint: ("Saves a checkpoint before it transfers the changes up to it", .checkpointBehind)
             case .sharedCheckpoint: ("Keeps one checkpoint for all users", .agree)

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The SDK's handlers. All run in one queue, in the order of their causes.
 enum ClientEvent {

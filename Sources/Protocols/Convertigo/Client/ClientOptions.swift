@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A client's settings. A class, so that a group's members share one.
 final class ClientOptions {

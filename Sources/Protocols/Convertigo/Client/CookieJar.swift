@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// The cookies that calls, logs and replications share, and whose session they are.
 struct CookieJar {

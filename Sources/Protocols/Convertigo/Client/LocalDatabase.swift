@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A database on the device, with the indexes of its views.
 struct LocalDatabase {

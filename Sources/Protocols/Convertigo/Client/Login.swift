@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The application's memory of how it logged in, so that its replications can go on as that user after a restart.
 struct Login {

@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// The live requests and the change listeners.
 struct Watchers {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Which revisions a feed lists, by its parameter `filter`.
 enum ChangesFilter {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The JavaScript of a design document that a feed is filtered by.
 struct DesignFunction {

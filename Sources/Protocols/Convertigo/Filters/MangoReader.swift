@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Reads a selector. As CouchDB does, it moves field names and negations down to the tests, which decides what a
 /// missing field matches.

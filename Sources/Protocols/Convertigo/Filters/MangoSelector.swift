@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A condition on documents in CouchDB's Mango language, as in `{"age": {"$gte": 18}}`.
 ///

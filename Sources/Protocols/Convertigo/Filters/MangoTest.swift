@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// What one operator of a selector asks of a value.
 enum MangoTest {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Where a replication goes on from. It counts only while both sides have it, since either may have been reset.
 struct Checkpoint {

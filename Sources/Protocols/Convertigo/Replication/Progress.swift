@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// How far a replication has got.
 struct Progress: Equatable {

@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 /// A client's replications, and the calls that wait for them.
 struct Replications {

@@ -1,12 +1,12 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Revisions of one document that the device lacks.
-struct Wanted {
+struct WantedRevisions {
     let id: Bytes
     let revisions: [Revision]
 
-    static func request(for all: [Wanted]) -> Bytes {
+    static func request(for all: [WantedRevisions]) -> Bytes {
         let entries = all.flatMap { wanted in
             wanted.revisions.map { "{\"id\":\(wanted.id.quoted),\"rev\":\($0.text.quoted)}" as Bytes }
         }
@@ -21,10 +21,10 @@ struct Wanted {
     }
 
     /// Nil once the database has them all.
-    func rest(after database: Database) -> Wanted? {
+    func rest(after database: Database) -> WantedRevisions? {
         let tree = database[id]
         let rest = revisions.filter { !tree.contains($0) }
-        return rest.isEmpty ? nil : Wanted(id: id, revisions: rest)
+        return rest.isEmpty ? nil : WantedRevisions(id: id, revisions: rest)
     }
 }
 
@@ -39,7 +39,7 @@ extension Replicator {
         return "_changes?\(query.encoded())"
     }
 
-    mutating func take(_ listing: Listing, _ database: Database) throws(CouchError) {
+    mutating func take(_ listing: ChangesReply, _ database: Database) throws(CouchError) {
         isCaughtUp = listing.rows.count < options.batchSize && listing.pending == 0
         guard listing.lastSequence != cursor || isCaughtUp else {
             throw .badRequest("it has more, but does not move on")
@@ -48,12 +48,12 @@ extension Replicator {
             cursor = listing.lastSequence
             return
         }
-        let wanted = listing.rows.compactMap { Wanted(id: $0.id, revisions: $0.leaves).rest(after: database) }
+        let wanted = listing.rows.compactMap { WantedRevisions(id: $0.id, revisions: $0.leaves).rest(after: database) }
         progress.total += wanted.reduce(0) { $0 + $1.revisions.count }
         schedule(wanted.isEmpty ? [] : [.fetch(wanted)], until: listing.lastSequence)
     }
 
-    mutating func take(batch: Bytes, of wanted: [Wanted], _ database: inout Database) throws(CouchError) {
+    mutating func take(batch: Bytes, of wanted: [WantedRevisions], _ database: inout Database) throws(CouchError) {
         guard let results = try JSON(checking: batch)["results"]?.elements else {
             throw .badRequest("it has no `results`")
         }
@@ -64,18 +64,20 @@ extension Replicator {
         fetchOneByOne(rest)
     }
 
-    mutating func fetchOneByOne(_ wanted: [Wanted]) {
+    mutating func fetchOneByOne(_ wanted: [WantedRevisions]) {
         // The revisions stand in the URL, whose length is bounded.
         let pieces = wanted.flatMap { whole in
             stride(from: 0, to: whole.revisions.count, by: 50).map {
-                Wanted(id: whole.id, revisions: Array(whole.revisions.dropFirst($0).prefix(50)))
+                WantedRevisions(id: whole.id, revisions: Array(whole.revisions.dropFirst($0).prefix(50)))
             }
         }
-        errands += pieces.reversed().map { .fetchWhole($0, usesStubs: true) }
+        purposes += pieces.reversed().map { .fetchWhole($0, usesStubs: true) }
     }
 
     /// A revision that the server no longer has was replaced, and its successor comes with a later change.
-    mutating func take(whole response: HTTPResponse, of wanted: Wanted, _ usesStubs: Bool, _ database: inout Database)
+    mutating func take(
+        whole response: HTTPResponse, of wanted: WantedRevisions, _ usesStubs: Bool, _ database: inout Database
+    )
         throws(CouchError)
     {
         let parts = try Multipart.Part(response).parts().filter {
@@ -83,7 +85,7 @@ extension Replicator {
         }
         guard try store(parts.map { part throws(CouchError) in try Draft(part) }, in: &database) else {
             guard usesStubs else { throw .badRequest("it leaves out an attachment of '\(wanted.id)'") }
-            return errands.append(.fetchWhole(wanted, usesStubs: false))
+            return purposes.append(.fetchWhole(wanted, usesStubs: false))
         }
         progress.current += wanted.revisions.count
     }

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A push offers the leaves of what has changed, and writes those that the server lacks.
 ///
@@ -20,7 +20,7 @@ extension Replicator {
         if refusal != nil { dropCheckpoint() }
     }
 
-    mutating func planWrites(of offer: [(id: Bytes, leaves: [Leaf])], _ shortfalls: [Shortfall]) {
+    mutating func planWrites(of offer: [(id: Bytes, leaves: [Leaf])], _ shortfalls: [MissingRevisions]) {
         let shortfalls = Dictionary(shortfalls.map { ($0.id, $0) }) { first, _ in first }
         var (requests, size) = ([[Bytes]](), Int.max)
         for (id, leaves) in offer {
@@ -34,9 +34,9 @@ extension Replicator {
                 progress.total += 1
             }
         }
-        errands.insert(
-            contentsOf: requests.reversed().map(Errand.write),
-            at: options.defects.contains(.earlyCheckpoint) ? 0 : errands.count)
+        purposes.insert(
+            contentsOf: requests.reversed().map(RequestPurpose.write),
+            at: options.defects.contains(.earlyCheckpoint) ? 0 : purposes.count)
     }
 
     mutating func take(results: Bytes, of count: Int) throws(CouchError) {
@@ -49,5 +49,5 @@ extension Replicator {
         dropCheckpoint()
     }
 
-    private mutating func dropCheckpoint() { errands.removeAll { if case .save = $0 { true } else { false } } }
+    private mutating func dropCheckpoint() { purposes.removeAll { if case .save = $0 { true } else { false } } }
 }

@@ -1,17 +1,17 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// One direction of one database. It sends one request at a time, so that a checkpoint can never overtake a transfer.
 ///
 /// An attempt greets the database, recalls the checkpoint, and then moves batches. Any failure ends the attempt.
 struct Replicator {
     /// A request, named for what its answer is good for.
-    enum Errand {
+    enum RequestPurpose {
         case greet, recall
         case list(waits: Bool)
-        case fetch([Wanted])
-        case fetchWhole(Wanted, usesStubs: Bool)
+        case fetch([WantedRevisions])
+        case fetchWhole(WantedRevisions, usesStubs: Bool)
         case offer([(id: Bytes, leaves: [Leaf])])
         case write([Bytes])
         case save(JSON)
@@ -34,7 +34,7 @@ struct Replicator {
 
     var progress: Progress = Progress()
     /// The rest of the batch, last first.
-    var errands: [Errand] = []
+    var purposes: [RequestPurpose] = []
     /// The source's sequence at the end of the batch.
     var cursor: JSON = JSON(0)
     /// Whether that batch was the last for now.
@@ -45,7 +45,7 @@ struct Replicator {
 
     private let tag: Bytes
     private let path: Bytes
-    private var line: HTTPClient<Errand>
+    private var line: HTTPClient<RequestPurpose>
     private var headers: HTTPHeaders = HTTPHeaders()
     private var proof: Bytes?
     private var checkpoint: Checkpoint?
@@ -74,7 +74,7 @@ struct Replicator {
             if isUp, retryAt != .never { retryAt = context.now }
             if !isUp, retryAt == .never { fail(with: .offline, isPassing: true, &context) }
         }
-        guard let (errand, result) = line.handle(input, &context).first else {
+        guard let (purpose, result) = line.handle(input, &context).first else {
             // A long poll for the wrong user might never end.
             if isIdle, let head = line.pipeline.head, head.sessionProof != proof {
                 fail(with: .sessionChanged, isPassing: true, &context)
@@ -84,8 +84,8 @@ struct Replicator {
         switch result {
         case .failure(let failure): fail(with: CallError(failure), isPassing: true, &context)
         case .success(let response):
-            context.didReceive(MessageSummary(errand.kind, channel: name, name: Bytes(decimal: response.status)))
-            take(response, to: errand, &database, jar, &context)
+            context.didReceive(MessageSummary(purpose.kind, channel: name, name: Bytes(decimal: response.status)))
+            take(response, to: purpose, &database, jar, &context)
         }
     }
 
@@ -93,9 +93,9 @@ struct Replicator {
     mutating func advance(_ database: inout Database, _ jar: CookieJar, isOnline: Bool, _ context: inout Context) {
         if retryAt <= context.now { begin(jar, isOnline: isOnline, &context) }
         guard retryAt == .never, !isOver, line.pipeline.isIdle else { return }
-        if errands.isEmpty { plan(database, &context) }
+        if purposes.isEmpty { plan(database, &context) }
         report(&context)
-        if let errand = errands.popLast() { send(errand, &database, &context) }
+        if let purpose = purposes.popLast() { send(purpose, &database, &context) }
     }
 
     /// The session has another user, or none.
@@ -107,14 +107,14 @@ struct Replicator {
 
     mutating func stop(_ context: inout Context) {
         if line.pipeline.isIdle { line.close(&context) } else { line.cancel(&context) }
-        (progress.status, retryAt, errands) = (.stopped, .never, [])
+        (progress.status, retryAt, purposes) = (.stopped, .never, [])
         report(&context)
     }
 
     /// Puts the transfers of a batch before its checkpoint.
-    mutating func schedule(_ transfers: [Errand], until sequence: JSON) {
+    mutating func schedule(_ transfers: [RequestPurpose], until sequence: JSON) {
         (cursor, progress.status) = (sequence, .active)
-        errands =
+        purposes =
             options.defects.contains(.earlyCheckpoint) && direction == .pull
             ? transfers + [.save(sequence)] : [.save(sequence)] + transfers
     }
@@ -122,7 +122,7 @@ struct Replicator {
     // MARK: An attempt
 
     private mutating func begin(_ jar: CookieJar, isOnline: Bool, _ context: inout Context) {
-        (retryAt, errands, isCaughtUp, refusal) = (.never, [.greet], false, nil)
+        (retryAt, purposes, isCaughtUp, refusal) = (.never, [.greet], false, nil)
         hasCaughtUp = false
         (progress.status, progress.total) = (.active, progress.current)
         if reported == nil { report(&context) }
@@ -136,8 +136,8 @@ struct Replicator {
     private mutating func plan(_ database: Database, _ context: inout Context) {
         if isCaughtUp { hasCaughtUp = true }
         if direction == .push { planPush(from: database) }
-        if direction == .pull, !isCaughtUp { errands = [.list(waits: false)] }
-        guard errands.isEmpty, !isIdle || direction == .pull else { return }
+        if direction == .pull, !isCaughtUp { purposes = [.list(waits: false)] }
+        guard purposes.isEmpty, !isIdle || direction == .pull else { return }
         (failures, lastComplaint) = (0, nil)
         hasCaughtUp = true
         if progress.phase == .running || refusal != nil { verdict = refusal.map(Result.failure) ?? .success(()) }
@@ -146,37 +146,37 @@ struct Replicator {
             return stop(&context)
         }
         (progress.status, progress.phase) = (.idle, .live)
-        if direction == .pull { errands = [.list(waits: true)] }
+        if direction == .pull { purposes = [.list(waits: true)] }
     }
 
     private mutating func take(
-        _ response: HTTPResponse, to errand: Errand, _ database: inout Database, _ jar: CookieJar,
+        _ response: HTTPResponse, to purpose: RequestPurpose, _ database: inout Database, _ jar: CookieJar,
         _ context: inout Context
     ) {
-        if case .greet = errand { proof = response.sessionProof }
+        if case .greet = purpose { proof = response.sessionProof }
         guard response.sessionProof == proof else {
             return fail(with: .sessionChanged, isPassing: true, &context)
         }
         do throws(CouchError) {
-            switch (errand, response.status) {
+            switch (purpose, response.status) {
             case (.greet, 200):
                 let user = options.defects.contains(.sharedCheckpoint) ? nil : jar.user(provenBy: proof)
                 checkpoint = Checkpoint(direction, of: "\(name)\(options.suffix)", device: context.deviceID, user: user)
-                (errands, isInTouch) = ([.recall], true)
+                (purposes, isInTouch) = ([.recall], true)
             case (.recall, 200), (.recall, 404):
                 checkpoint?.resume(from: response.isSuccess ? try JSON(checking: response.body) : nil, database)
                 cursor = checkpoint?.sequence ?? cursor
             case (.save, 200..<300):
                 checkpoint?.confirm(revision: try JSON(checking: response.body)["rev"])
                 failures = 0
-            case (.list, 200): try take(Listing(parsing: response.body), database)
+            case (.list, 200): try take(ChangesReply(parsing: response.body), database)
             case (.fetch(let wanted), 200): try take(batch: response.body, of: wanted, &database)
             case (.fetch(let wanted), 400), (.fetch(let wanted), 404), (.fetch(let wanted), 405): fetchOneByOne(wanted)
             case (.fetchWhole(let wanted, let usesStubs), 200):
                 try take(whole: response, of: wanted, usesStubs, &database)
             // It has become another user's since it was listed.
             case (.fetchWhole(let wanted, _), 403): progress.current += wanted.revisions.count
-            case (.offer(let offer), 200): planWrites(of: offer, try Shortfall.all(in: response.body))
+            case (.offer(let offer), 200): planWrites(of: offer, try MissingRevisions.all(in: response.body))
             case (.write(let documents), 200..<300): try take(results: response.body, of: documents.count)
             case (.write, 412) where usesStubs && !options.defects.contains(.loseRevpos):
                 usesStubs = false
@@ -188,7 +188,7 @@ struct Replicator {
                 fail(with: CallError(response), isPassing: status >= 500 || status == 408 || status == 429, &context)
             }
         } catch {
-            let message: Bytes = "the answer to \(errand.kind.rawValue) is malformed: \(error.reason)"
+            let message: Bytes = "the answer to \(purpose.kind.rawValue) is malformed: \(error.reason)"
             fail(with: CallError("malformed", message), isPassing: false, &context)
         }
     }
@@ -196,7 +196,7 @@ struct Replicator {
     /// A continuous replication outlasts any failure, but tells only of one that will not pass by itself.
     private mutating func fail(with error: CallError, isPassing: Bool, _ context: inout Context) {
         line.cancel(&context)
-        (failures, isInTouch, errands) = (failures + 1, false, [])
+        (failures, isInTouch, purposes) = (failures + 1, false, [])
         guard !options.defects.contains(.noRetry), isContinuous || isPassing && failures <= options.retries else {
             if options.defects.contains(.hideFailure) { progress.phase = .done }
             verdict = progress.phase == .done ? .success(()) : .failure(error)
@@ -213,31 +213,31 @@ struct Replicator {
         reported = progress
     }
 
-    private mutating func send(_ errand: Errand, _ database: inout Database, _ context: inout Context) {
+    private mutating func send(_ purpose: RequestPurpose, _ database: inout Database, _ context: inout Context) {
         let (method, target, body): (Bytes, Bytes, Bytes?) =
-            switch errand {
+            switch purpose {
             case .greet: ("GET", "", nil)
             case .recall: ("GET", checkpoint?.id ?? "", nil)
             case .save(let sequence):
                 ("PUT", checkpoint?.id ?? "", checkpoint?.propose(sequence, in: &database, &context.random).encoded())
             case .list(let waits): ("GET", listTarget(waits: waits), nil)
             case .fetch(let wanted):
-                ("POST", "_bulk_get?revs=true&latest=true&attachments=false", Wanted.request(for: wanted))
+                ("POST", "_bulk_get?revs=true&latest=true&attachments=false", WantedRevisions.request(for: wanted))
             case .fetchWhole(let wanted, let usesStubs):
                 ("GET", wanted.target(known: usesStubs ? database[wanted.id].leaves : []), nil)
             case .offer(let offer): ("POST", "_revs_diff", Self.request(for: offer))
             case .write(let documents): ("POST", "_bulk_docs", "{\"new_edits\":false,\"docs\":\(documents.jsonArray)}")
             }
         var request = HTTPRequest(method, "\(path)\(target)", headers: headers, body: body ?? Bytes())
-        request.headers.add("Accept", errand.kind == .document ? "multipart/mixed" : "application/json")
+        request.headers.add("Accept", purpose.kind == .document ? "multipart/mixed" : "application/json")
         if body != nil { request.headers.add("Content-Type", "application/json") }
         line.pipeline.timeout = options.silence
-        if case .list(waits: true) = errand { line.pipeline.timeout += options.heartbeat }
-        line.send(request, for: errand, summary: MessageSummary(errand.kind, channel: name, name: method), &context)
+        if case .list(waits: true) = purpose { line.pipeline.timeout += options.heartbeat }
+        line.send(request, for: purpose, summary: MessageSummary(purpose.kind, channel: name, name: method), &context)
     }
 }
 
-extension Replicator.Errand {
+extension Replicator.RequestPurpose {
     fileprivate var kind: Route.Kind {
         switch self {
         case .greet: .database

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Follows the revision of each checkpoint, to tell when a server has no reason to refuse a write to it.
 ///
@@ -27,7 +27,7 @@ struct CheckpointLog {
     }
 
     private var checkpoints: [Address: Checkpoint] = [:]
-    /// By the wiretap's slots.
+    /// By the tracker's slots.
     private var exchanges: [Int: Exchange] = [:]
 
     mutating func asked(_ request: HTTPRequest, of server: NodeID, on slot: Int) {

@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 /// One database of a server and its clients' copies: how far they differ, and whether each keeps what it was given.
 final class ReplicaSet {
@@ -33,74 +33,75 @@ final class ReplicaSet {
     // MARK: Members
 
     /// A client is to have this database, and has none of it yet.
-    @discardableResult func enrol(_ node: NodeID, user: Bytes?, _ court: inout Court) -> Replica {
+    @discardableResult func enrol(_ node: NodeID, user: Bytes?, _ context: inout RuleContext) -> Replica {
         if let copy = copies[node] { return copy }
         let copy = Replica(node)
         copies.set(copy, for: node)
-        set(user: user, of: copy, &court)
+        set(user: user, of: copy, &context)
         return copy
     }
 
-    func dismiss(_ node: NodeID, _ court: inout Court) {
+    func dismiss(_ node: NodeID, _ context: inout RuleContext) {
         guard let copy = copies.remove(node), !copy.differing.isEmpty else { return }
-        court.shifts.append(Court.Shift(Self.diverged, by: -copy.differing.count, on: node))
+        context.shifts.append(RuleContext.Shift(Self.diverged, by: -copy.differing.count, on: node))
     }
 
-    func set(user: Bytes?, of copy: Replica, _ court: inout Court) {
+    func set(user: Bytes?, of copy: Replica, _ context: inout RuleContext) {
         copy.user = user
-        for document in documents.keys.indices { compare(document, in: copy, &court) }
+        for document in documents.keys.indices { compare(document, in: copy, &context) }
     }
 
     // MARK: Writes
 
     /// `text` is that of a `stored` event.
-    func store(_ text: Bytes, as id: Bytes, readers: Bytes, in replica: Replica, _ court: inout Court) {
-        let (document, party) = (number(of: id), court.party(replica.node))
+    func store(_ text: Bytes, as id: Bytes, readers: Bytes, in replica: Replica, _ context: inout RuleContext) {
+        let (document, party) = (number(of: id), context.party(replica.node))
         let version = source[document].flatMap { $0.text == text ? $0 : nil } ?? read(text)
         if version.leaves.count > 1, let best = version.leaves.max() {
-            court.check(
+            context.check(
                 best == version.leaves[0], .winner, by: party,
                 "took \(version.leaves[0].revision.text) for the winner of \(describe(document)), and not \(best.revision.text)"
             )
         }
         if replica[document] != nil {
             let lost = ancestry.leaf(of: replica[document], lackedBy: version)
-            court.check(lost == nil, .writeKept, by: party, "lost \(lost?.text ?? "") of \(describe(document))")
+            context.check(lost == nil, .writeKept, by: party, "lost \(lost?.text ?? "") of \(describe(document))")
         }
         if replica === source { documents.values[document] = Readers(readers) }
-        set(version, of: document, in: replica, &court)
+        set(version, of: document, in: replica, &context)
         guard replica.untold > 0 else { return }
         replica.untold -= 1
-        if replica.untold == 0 { checkInventory(of: replica, &court) }
+        if replica.untold == 0 { checkInventory(of: replica, &context) }
     }
 
     /// A write that the server will not take differs from the server's, even if its user may not read that.
-    func refuse(_ id: Bytes, of copy: Replica, _ court: inout Court) {
+    func refuse(_ id: Bytes, of copy: Replica, _ context: inout RuleContext) {
         copy.refused.set((), for: number(of: id))
-        compare(number(of: id), in: copy, &court)
+        compare(number(of: id), in: copy, &context)
     }
 
     /// All that is known of a real server's documents.
-    func take(_ listing: Listing, _ court: inout Court) {
+    func take(_ listing: ChangesReply, _ context: inout RuleContext) {
         for row in listing.rows {
             let leaves = row.leaves.map {
                 Leaf.Standing(revision: Revision($0.generation, $0.hash.compacted), isDeleted: false)
             }
-            set(Version(leaves), of: number(of: row.id), in: source, &court)
+            set(Version(leaves), of: number(of: row.id), in: source, &context)
         }
     }
 
     /// The replica has said all that it found on disk.
-    func checkInventory(of replica: Replica, _ court: inout Court) {
+    func checkInventory(of replica: Replica, _ context: inout RuleContext) {
         for (document, entry) in replica.entries.entries where entry.life < replica.life {
-            court.check(false, .writeKept, by: court.party(replica.node), "lost \(describe(document)) in a crash")
-            set(nil, of: document, in: replica, &court)
+            context.check(false, .writeKept, by: context.party(replica.node), "lost \(describe(document)) in a crash")
+            set(nil, of: document, in: replica, &context)
         }
     }
 
     /// The client says that its replication has caught up with all that was there before `time`.
-    func checkAgreement(of copy: Replica, after direction: Direction, asOf time: Instant, _ court: inout Court) {
-        guard direction == .pull || !court.party(source.node).isReal, !court.party(source.node).isScripted else {
+    func checkAgreement(of copy: Replica, after direction: Direction, asOf time: Instant, _ context: inout RuleContext)
+    {
+        guard direction == .pull || !context.party(source.node).isReal, !context.party(source.node).isScripted else {
             return
         }
         let (from, to) = direction == .pull ? (source, copy) : (copy, source)
@@ -109,8 +110,8 @@ final class ReplicaSet {
                 && from.entries[document]?.since ?? .never < time
                 && ancestry.leaf(of: from[document], lackedBy: to[document]) != nil
         }
-        court.check(
-            left.isEmpty, .agree, by: court.party(copy.node),
+        context.check(
+            left.isEmpty, .agree, by: context.party(copy.node),
             "was through with its \(direction.rawValue), which left out \(left.count.of("document")), "
                 + "such as \(describe(left.min() ?? 0))")
     }
@@ -123,21 +124,21 @@ final class ReplicaSet {
         return Version(stored.leaves, text: text.split(at: ";")?.before ?? text)
     }
 
-    private func set(_ version: Version?, of document: Int, in replica: Replica, _ court: inout Court) {
+    private func set(_ version: Version?, of document: Int, in replica: Replica, _ context: inout RuleContext) {
         if let version {
             let unchanged = replica.entries[document].flatMap {
                 $0.version.revisions == version.revisions ? $0.since : nil
             }
             replica.entries.set(
-                Replica.Entry(version: version, since: unchanged ?? court.now, life: replica.life), for: document)
+                Replica.Entry(version: version, since: unchanged ?? context.now, life: replica.life), for: document)
         } else {
             replica.entries.remove(document)
         }
-        guard replica === source else { return compare(document, in: replica, &court) }
-        for copy in copies.values { compare(document, in: copy, &court) }
+        guard replica === source else { return compare(document, in: replica, &context) }
+        for copy in copies.values { compare(document, in: copy, &context) }
     }
 
-    private func compare(_ document: Int, in copy: Replica, _ court: inout Court) {
+    private func compare(_ document: Int, in copy: Replica, _ context: inout RuleContext) {
         let counts = may(copy.user, read: document) || copy.refused[document] != nil
         let differs = counts && copy[document]?.revisions != source[document]?.revisions
         guard differs != (copy.differing[document] != nil) else { return }
@@ -147,13 +148,18 @@ final class ReplicaSet {
             copy.differing.remove(document)
             copy.refused.remove(document)
         }
-        court.shifts.append(Court.Shift(Self.diverged, by: differs ? 1 : -1, on: copy.node))
+        context.shifts.append(RuleContext.Shift(Self.diverged, by: differs ? 1 : -1, on: copy.node))
     }
 }
 
-extension Court {
+extension RuleContext {
     /// For a rule that is judged without the wire.
-    mutating func check(_ holds: Bool, _ rule: SyncRule, by party: Party, _ complaint: @autoclosure () -> String) {
-        if holds { exercise(rule, by: party) } else { convict(party, ofBreaking: rule.rawValue, complaint(), wire: []) }
+    mutating func check(_ holds: Bool, _ rule: ConvertigoRule, by party: Party, _ complaint: @autoclosure () -> String)
+    {
+        if holds {
+            exercise(rule, by: party)
+        } else {
+            recordViolation(party, ofBreaking: rule.rawValue, complaint(), wire: [])
+        }
     }
 }

@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 /// Which devices have reached the databases that they were told to sync.
 ///

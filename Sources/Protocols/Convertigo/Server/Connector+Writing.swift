@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// What a client writes to a database. A malformed request changes nothing.
 extension Connector {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// One database as FullSync serves it, behind its access rules.
 struct Connector {

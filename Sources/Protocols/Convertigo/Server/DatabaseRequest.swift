@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A request that a database is to answer, with its body inflated and its parameters checked.
 struct DatabaseRequest {

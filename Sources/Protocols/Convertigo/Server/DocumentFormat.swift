@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// What a reader wants to see of each document besides its body.
 struct DocumentFormat {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// One request for a database's changes, and how far it has got.
 struct Feed {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Entity tags and ranges (RFC 9110, sections 13 and 14). A document's tag is its revision.
 extension HTTPResponse {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The parameters of a request to a database, from its query and its body. One that is not served is refused.
 struct Parameters {

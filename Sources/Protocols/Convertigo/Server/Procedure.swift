@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A sequence or a transaction, as a scenario declares it.
 struct Procedure {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The documents that a server's database starts with.
 struct SeedDocuments {
@@ -48,7 +48,7 @@ struct SeedDocuments {
         }
     }
 
-    private func idleRights(in situation: Situation) -> [String] {
+    private func idleRights(in situation: SettingContext) -> [String] {
         guard situation.settings[Connector.access] != .open else {
             return [Self.owner.field, Self.groups.field].filter { field in entries.contains { $0.gives(field) } }.map {
                 "has '\($0.name)', which keeps nobody out with access: open"

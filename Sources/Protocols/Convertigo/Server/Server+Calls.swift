@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// Sequences, transactions and the log service, which are all that make a session.
 extension Server {

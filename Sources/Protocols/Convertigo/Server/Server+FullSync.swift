@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Who may ask what of a database, and the feeds that stay open.
 extension Server {

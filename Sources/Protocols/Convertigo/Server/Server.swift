@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// The server as a machine: its connections, and the requests that wait on them. Only its databases outlive a crash.
 struct Server: Machine {

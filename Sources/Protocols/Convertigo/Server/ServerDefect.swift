@@ -14,7 +14,7 @@ enum ServerDefect: String, Defect {
     case allowAnyRoute = "allow_any_route"
 
     var description: DefectDescription {
-        let (help, rule): (String, SyncRule) =
+        let (help, rule): (String, ConvertigoRule) =
             switch self {
             case .ignoreACL: ("Lets every session read every document", .mayRead)
             case .allowAnonymous: ("Replicates with sessions that have no user", .needsLogin)

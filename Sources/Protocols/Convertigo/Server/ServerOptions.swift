@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 struct ServerOptions {
     enum Root: String, CaseIterable, SettingValue {

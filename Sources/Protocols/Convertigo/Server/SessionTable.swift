@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// A server's sessions. One that has run out is found so when it is next used, and costs no timer.
 struct SessionTable {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The edits that an application makes. Each returns what a write is answered with.
 extension Database {

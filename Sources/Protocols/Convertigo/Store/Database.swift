@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// One replica: its documents, the order in which they last changed, and its checkpoints.
 struct Database {

@@ -1,9 +1,9 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A document as it is handed in, checked but not yet joined to its tree.
 struct Draft {
-    enum Enclosure {
+    enum DraftAttachment {
         /// It stands for an ancestor's attachment.
         case stub(name: Bytes, revpos: Int?)
         case whole(name: Bytes, contentType: Bytes, revpos: Int?, data: Bytes)
@@ -20,7 +20,7 @@ struct Draft {
     var lineage: Lineage?
     var isDeleted: Bool = false
     var members: [JSON.Member] = []
-    var enclosures: [Enclosure] = []
+    var enclosures: [DraftAttachment] = []
 
     /// As a replicated write.
     func leaf(in tree: RevisionTree, of id: Bytes) throws(CouchError) -> Leaf {

@@ -8,7 +8,7 @@ enum ReplicaDefect: String, Defect {
     case skipDeletedLeaves = "skip_deleted_leaves"
 
     var description: DefectDescription {
-        let (help, rule): (String, SyncRule) =
+        let (help, rule): (String, ConvertigoRule) =
             switch self {
             case .lastWriteWins: ("Takes the leaf that came last for the winner", .winner)
             case .dropConflicts: ("Keeps only the winner of a conflict", .writeKept)

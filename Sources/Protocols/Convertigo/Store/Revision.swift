@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The id of one version of a document, as in `3-c0ffee`. The greater of two wins a conflict.
 struct Revision: Hashable, Comparable {

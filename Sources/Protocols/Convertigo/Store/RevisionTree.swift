@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 struct Attachment: Equatable {
     static var limit: ByteCount { .mebibytes(64) }

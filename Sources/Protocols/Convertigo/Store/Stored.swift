@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// How a node came by what it says it has stored.
 enum Origin: String, CaseIterable {

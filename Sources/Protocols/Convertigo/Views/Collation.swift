@@ -1,6 +1,6 @@
 import CCollation
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// CouchDB's order of keys, as bytes that are in the same order.
 enum Collation {

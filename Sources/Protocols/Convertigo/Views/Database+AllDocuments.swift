@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// `_all_docs`, the view of the live documents by their ids.
 extension Database {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Reduce functions: CouchDB's own, or JavaScript that gets each group in one call.
 enum Reducer {

@@ -1,6 +1,6 @@
 import CJavaScript
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// One map, reduce or filter function, in a JavaScript heap that has no clock, no randomness and no I/O.
 final class Sandbox {

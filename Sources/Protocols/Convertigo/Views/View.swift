@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The index of one view, which each query brings up to date.
 struct View {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Who may replicate with a database.
 enum Access: String, CaseIterable, SettingValue {

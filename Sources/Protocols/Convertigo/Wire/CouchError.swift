@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A refusal by a database, with CouchDB's status and words.
 struct CouchError: Error, Equatable {

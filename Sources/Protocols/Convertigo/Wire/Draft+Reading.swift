@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Reading a document as CouchDB does, with its errors.
 extension Draft {
@@ -78,7 +78,7 @@ extension Draft {
     }
 
     private static func enclosure(_ name: Bytes, _ entry: JSON, _ parts: inout ArraySlice<Multipart.Part>)
-        throws(CouchError) -> Enclosure
+        throws(CouchError) -> DraftAttachment
     {
         let (name, revpos) = (try checked(attachment: name), entry["revpos"]?.integer)
         guard entry["stub"] != .bool(true) else { return .stub(name: name, revpos: revpos) }

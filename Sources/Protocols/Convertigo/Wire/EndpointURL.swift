@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Why a call failed, for an `error` event.
 struct CallError: Error {

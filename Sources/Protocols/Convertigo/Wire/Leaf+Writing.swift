@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Writing a revision as CouchDB does. The body is copied as it is, and never parsed.
 extension Leaf {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The levels of a log line, rising.
 enum LogLevel: String, CaseIterable, Comparable, SettingValue {

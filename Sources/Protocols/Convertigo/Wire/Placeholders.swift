@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// Values that a scenario writes as `{NAME}`. They are put into text that is already parsed, so they stay text.
 extension JSON {

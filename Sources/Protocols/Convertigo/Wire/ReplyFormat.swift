@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 enum ReplyFormat: String, CaseIterable, SettingValue {
     case json, xml

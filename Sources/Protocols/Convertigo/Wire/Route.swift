@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// What a request is for, as far as its path tells. Any base path may come first.
 struct Route {

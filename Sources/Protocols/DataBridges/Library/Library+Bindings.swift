@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// What a callback is bound to: one of the library's objects, or one channel or RPC server of it.
 struct BindingScope {
@@ -44,7 +44,7 @@ extension Library {
         }
         if binding.scope.object == .channel, let name = binding.scope.name,
             let index = index(of: context.symbol(name), as: .connection),
-            holdings[index].kind == .connection, system == nil
+            subscriptions[index].kind == .connection, system == nil
         {
             throw LibraryError(
                 .wrongBinding, in: .channelConnect,

@@ -13,7 +13,7 @@ struct Caller {
     /// By handle.
     var calls: NumberMap<Call> = NumberMap()
     /// A call that has ended keeps its deadline until that is the first, or until no call is open.
-    var deadlines: Agenda<Int> = Agenda()
+    var deadlines: TimerHeap<Int> = TimerHeap()
 }
 
 /// Making calls. Each ends exactly once: with a reply, an error or its deadline.
@@ -38,8 +38,8 @@ extension Library {
             guard kind == .rpc else { return dispatch(call, handle: handle, &context) }
             let link =
                 if let known = index(of: target, as: .link) { known } else { try add(.link, call.target, &context) }
-            guard holdings[link].progress != .online else { return dispatch(call, handle: handle, &context) }
-            holdings[link].outbox.append((handle, call))
+            guard subscriptions[link].progress != .online else { return dispatch(call, handle: handle, &context) }
+            subscriptions[link].outbox.append((handle, call))
             request(link, &context)
         } catch {
             end(handle, with: error, &context)
@@ -111,7 +111,7 @@ extension Library {
 }
 
 extension Ticket {
-    /// A call's ticket is its handle, which lets the referee find it on the wire.
+    /// A call's ticket is its handle, which lets the checker find it on the wire.
     init(handle: Int) { self.init(UInt32(truncatingIfNeeded: handle)) }
 }
 

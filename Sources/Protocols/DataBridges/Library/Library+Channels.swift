@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Publishing and receiving.
 extension Library {
@@ -23,7 +23,7 @@ extension Library {
             guard let index = index(of: context.symbol(message.target), as: .subscription) else {
                 throw LibraryError(.notSubscribed, in: operation, "subscribe or connect to the channel first")
             }
-            guard holdings[index].progress == .online else {
+            guard subscriptions[index].progress == .online else {
                 throw LibraryError(.disconnected, in: operation, "the channel is not online")
             }
         } else if message.source.isEmpty, kind.hasMembers {
@@ -43,7 +43,7 @@ extension Library {
         guard let index else { return }
         context.emit(message.delivery(on: channel(of: message, heldAt: index, &context), &context))
         callBindings(
-            of: .channel, holdings[index].name, event: message.subject, payload: .string(message.payload),
+            of: .channel, subscriptions[index].name, event: message.subject, payload: .string(message.payload),
             metadata: [
                 "sourcesysid": .string(message.source), "sessionid": .string(message.sourceInfo),
                 "sqnum": .string(message.sequence),
@@ -55,33 +55,33 @@ extension Library {
         guard let index = subscription(for: message), let member = Identity(member: message.source) else { return }
         context.emit(message.change(of: member, on: channel(of: message, heldAt: index, &context), &context))
         callBindings(
-            of: .channel, holdings[index].name, event: "dbridges:participant.\(message.type.rawValue)",
+            of: .channel, subscriptions[index].name, event: "dbridges:participant.\(message.type.rawValue)",
             payload: member.json(info: message.sourceInfo),
             metadata: [
                 "sourcesysid": .string(member.sysid ?? Bytes()), "sessionid": .string(member.session),
                 "channelname": .string(message.target),
             ],
             &context)
-        guard var changes = holdings[index].changes else { return }
+        guard var changes = subscriptions[index].changes else { return }
         if message.type == .joined { changes.add(member.session) } else { changes.remove(member.session) }
         setChanges(changes, of: index, &context)
     }
 
     mutating func setChanges(_ changes: Membership?, of index: Int, _ context: inout Context) {
-        guard changes != nil || holdings[index].changes != nil else { return }
-        holdings[index].changes = changes
-        context.note(.roster(channel: holdings[index].symbol, server: router(context).node, changes))
+        guard changes != nil || subscriptions[index].changes != nil else { return }
+        subscriptions[index].changes = changes
+        context.note(.roster(channel: subscriptions[index].symbol, server: router(context).node, changes))
     }
 
     /// Messages still come while a leave is on its way.
     private func subscription(for message: Envelope) -> Int? {
         index(ofHandle: message.handle).flatMap {
-            holdings[$0].kind == .subscription
-                && (holdings[$0].progress == .online || holdings[$0].progress == .leaving) ? $0 : nil
+            subscriptions[$0].kind == .subscription
+                && (subscriptions[$0].progress == .online || subscriptions[$0].progress == .leaving) ? $0 : nil
         }
     }
 
     private func channel(of message: Envelope, heldAt index: Int, _ context: inout Context) -> Symbol {
-        holdings[index].nameKind == .wildcard ? context.symbol(message.target) : holdings[index].symbol
+        subscriptions[index].nameKind == .wildcard ? context.symbol(message.target) : subscriptions[index].symbol
     }
 }

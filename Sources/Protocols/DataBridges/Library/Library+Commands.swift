@@ -4,8 +4,8 @@ import SquallCore
 extension Library {
     enum Command {
         case connect, disconnect, ping, resetQueue
-        case hold(Holding.Kind, Bytes)
-        case release(Holding.Kind, Bytes)
+        case hold(Subscription.Kind, Bytes)
+        case release(Subscription.Kind, Bytes)
         case authorize(name: Bytes, session: Bytes?, LibraryOptions.TokenSource, token: Bytes?)
         case publish(Envelope)
         case call(Envelope, ttl: Interval)

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 struct FunctionName: Hashable {
     /// Empty for a client function.
@@ -20,7 +20,7 @@ struct Callee {
     }
 
     var functions: [FunctionName: DataBridges.Function]
-    var parts: Agenda<Part> = Agenda()
+    var parts: TimerHeap<Part> = TimerHeap()
     var served: Int = 0
     /// How many sessions have ended, and how often the queue was reset.
     var sessions: Int = 0
@@ -51,15 +51,16 @@ extension Library {
     mutating func serve(_ call: Envelope, _ context: inout Context) {
         let server =
             options.isBackend
-            ? index(ofHandle: call.handle).flatMap { holdings[$0].kind == .registration ? $0 : nil } : nil
+            ? index(ofHandle: call.handle).flatMap { subscriptions[$0].kind == .registration ? $0 : nil } : nil
         guard call.type == servedKind.call, server != nil || options.offersFunctions,
             let function = callee.functions[
-                FunctionName(server: server.map { holdings[$0].name } ?? Bytes(), name: call.subject)]
+                FunctionName(server: server.map { subscriptions[$0].name } ?? Bytes(), name: call.subject)]
         else { return }
         var response = DataBridges.Response()
         function(DataBridges.Call(envelope: call, number: callee.served), &response)
         callee.served += 1
-        let event = call.call(on: server.map { holdings[$0].symbol } ?? .none, isTracked: response.tracker, &context)
+        let event = call.call(
+            on: server.map { subscriptions[$0].symbol } ?? .none, isTracked: response.tracker, &context)
         let name = event.labels.0
         context.emit(event)
 
@@ -113,7 +114,8 @@ extension Library {
 
     /// The router could not deliver a response, or has refused a call for want of room.
     func warnCallee(of message: Envelope, _ context: inout Context) {
-        let server = options.isBackend ? index(ofHandle: message.handle).map { holdings[$0].symbol } ?? .none : .none
+        let server =
+            options.isBackend ? index(ofHandle: message.handle).map { subscriptions[$0].symbol } ?? .none : .none
         if message.type == servedKind.tracker {
             let news = LibraryError(
                 objector: .network, operation: servedKind.operation, code: message.rsub.text, message: message.subject)

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// What the application can ask its library without a word to the router. Each answer is a `reply`.
 extension Library {
@@ -11,12 +11,12 @@ extension Library {
     }
 
     func lookUp(_ question: LookUp, channel: Bytes?, server: Bytes?, _ context: inout Context) {
-        let held = holdings.filter { $0.name == ($0.kind.isChannel ? channel : server) }
+        let held = subscriptions.filter { $0.name == ($0.kind.isChannel ? channel : server) }
         let answer: Bytes =
             switch question {
             case .isOnline: JSON.bool(held.contains { $0.progress == .online }).encoded()
             case .name: held.first?.name ?? Bytes()
-            case .list: JSON.array(holdings.filter(\.kind.isChannel).map(Self.entry)).encoded()
+            case .list: JSON.array(subscriptions.filter(\.kind.isChannel).map(Self.entry)).encoded()
             case .connectionState:
                 JSON(members: [
                     "state": JSON(state.rawValue), "isconnected": .bool(state.isConnected),
@@ -27,7 +27,7 @@ extension Library {
         context.emit(Event(LibraryEvent.reply.kind, context.symbol(text: question.rawValue), data: answer))
     }
 
-    private static func entry(of channel: Holding) -> JSON {
+    private static func entry(of channel: Subscription) -> JSON {
         [
             "name": .string(channel.name), "type": channel.kind == .subscription ? "subscribed" : "connected",
             "isonline": .bool(channel.progress == .online),

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Where each envelope goes, and the system messages.
 extension Library {

@@ -1,20 +1,20 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 /// The two libraries, as a scenario calls them.
 extension Library {
-    static func clientRole(_ shelf: FunctionShelf) -> Role {
+    static func clientRole(_ shelf: FunctionRegistry) -> Role {
         role("client", "The client library, and the application above it", isBackend: false, own: clientActions, shelf)
     }
 
-    static func backendRole(_ shelf: FunctionShelf) -> Role {
+    static func backendRole(_ shelf: FunctionRegistry) -> Role {
         role(
             "backend", "The server library: it has the secret, serves RPC and calls clients", isBackend: true,
             own: backendActions, shelf)
     }
 
     private static func role(
-        _ name: String, _ help: String, isBackend: Bool, own: [Action<Command>], _ shelf: FunctionShelf
+        _ name: String, _ help: String, isBackend: Bool, own: [Action<Command>], _ shelf: FunctionRegistry
     ) -> Role {
         let connect = Action<Command>(
             "connect", "Log in, open the socket and keep it open", undo: "disconnect", isStanding: true,
@@ -88,7 +88,7 @@ extension Library {
     // MARK: Actions
 
     private static func pair(
-        _ kind: Holding.Kind, _ name: Key<Bytes>, _ hold: (String, String), _ release: (String, String)
+        _ kind: Subscription.Kind, _ name: Key<Bytes>, _ hold: (String, String), _ release: (String, String)
     ) -> [Action<Command>] {
         [
             Action(hold.0, hold.1, arguments: [name.field], undo: release.0, isStanding: true) {
@@ -165,7 +165,7 @@ extension Library {
             ),
         ]
 
-    private static func functionActions(isBackend: Bool, _ shelf: FunctionShelf) -> [Action<Command>] {
+    private static func functionActions(isBackend: Bool, _ shelf: FunctionRegistry) -> [Action<Command>] {
         let naming = (isBackend ? [server.field] : []) + [function.field]
         @Sendable func name(_ keys: Settings) -> FunctionName {
             FunctionName(server: isBackend ? keys[server] : Bytes(), name: keys[function])

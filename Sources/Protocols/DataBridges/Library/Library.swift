@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// The client or server library, and the application above it. This file keeps the connection, and its extensions
 /// keep what runs over it.
@@ -21,9 +21,9 @@ struct Library: Machine, ValueMachine {
     private(set) var attempts: Int = 0
     var roundTrip: Interval?
     /// In the order of their handles.
-    var holdings: [Holding] = []
+    var subscriptions: [Subscription] = []
     /// Those that it had when it last gave up.
-    var abandoned: [Holding] = []
+    var abandoned: [Subscription] = []
     var caller: Caller = Caller()
     var callee: Callee
     var bindings: Callbacks<BindingScope> = Callbacks()
@@ -195,7 +195,7 @@ struct Library: Machine, ValueMachine {
     /// One that it has had is missed until it is back. A new one is waited for until the router has answered.
     func noteService(hasProgressed: Bool = false, _ context: inout Context) {
         guard session != nil, !options.isBackend else { return }
-        let isReady = holdings.reversed().allSatisfy {
+        let isReady = subscriptions.reversed().allSatisfy {
             $0.progress == .online || $0.progress == .leaving || $0.isImplicit
         }
         context.note(isReady ? .inService : .awaitingSubscription(hasProgressed: hasProgressed))
@@ -208,7 +208,7 @@ struct Library: Machine, ValueMachine {
         case .packet(.event(let event)):
             if let envelope = try? Envelope(event) { handle(envelope, &context) }
         case .packet(.open(let settings)):
-            if let pulse = Pulse(opening: settings) { socket?.start(pulse, &context) }
+            if let heartbeatTimers = HeartbeatTimers(opening: settings) { socket?.start(heartbeatTimers, &context) }
             if options.revision == .four { socket?.send(.connect(Bytes()), &context) }
         case .packet(.disconnect):
             leave(
@@ -277,12 +277,12 @@ struct Library: Machine, ValueMachine {
         if isCounted, options.isBackend { context.note(.sessionsChanged(by: -1)) }
         (login, session, isCounted) = (nil, nil, false)
         callee.sessions += 1
-        takeHoldingsOffline(&context)
+        takeSubscriptionsOffline(&context)
         failCalls(&context)
     }
 
     private mutating func stop(_ context: inout Context) {
-        removeHoldings(&context)
+        removeSubscriptions(&context)
         (attempts, hasBeenConnected) = (0, false)
         move(to: .disconnected, &context)
     }

@@ -19,7 +19,7 @@ enum LibraryDefect: String, Defect {
     case staleToken = "stale_token"
 
     var description: DefectDescription {
-        let (help, rule): (String, EnvelopeRule) =
+        let (help, rule): (String, DataBridgesRule) =
             switch self {
             case .retryAtOnce: ("Reconnects with no wait, as on iOS", .backoff)
             case .neverReconnected: ("Stays reconnecting once it is back, as on iOS", .truthfulState)

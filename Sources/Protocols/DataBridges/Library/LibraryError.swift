@@ -1,9 +1,9 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The libraries' `dBError`: a source, which says who objects to what, and a code.
 struct LibraryError: Error {
-    enum Objector: String {
+    enum ErrorSource: String {
         case library = "DBLIB"
         case network = "DBNET"
         case rpcCallee = "DBRPCCALLEE"
@@ -63,7 +63,7 @@ struct LibraryError: Error {
         case invalidTarget = "INVALID_TARGET"
     }
 
-    let objector: Objector
+    let objector: ErrorSource
     let operation: Operation
     let code: String
     let message: Bytes
@@ -80,16 +80,16 @@ struct LibraryError: Error {
 }
 
 extension LibraryError {
-    init(_ code: Code, in operation: Operation, by objector: Objector = .library, _ message: String) {
+    init(_ code: Code, in operation: Operation, by objector: ErrorSource = .library, _ message: String) {
         self.init(objector: objector, operation: operation, code: code.rawValue, message: Bytes(message))
     }
 
-    static func disconnected(in operation: Operation, by objector: Objector = .library) -> LibraryError {
+    static func disconnected(in operation: Operation, by objector: ErrorSource = .library) -> LibraryError {
         LibraryError(.disconnected, in: operation, by: objector, "there is no connection to a router")
     }
 
     /// What the other side gave as its reason, which the libraries put behind `ERR_`.
-    init(reason: Bytes, in operation: Operation, by objector: Objector = .network, _ message: Bytes) {
+    init(reason: Bytes, in operation: Operation, by objector: ErrorSource = .network, _ message: Bytes) {
         self.init(objector: objector, operation: operation, code: "ERR_" + reason.text.uppercased(), message: message)
     }
 

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The options of a client or a backend. A class, so that a whole group shares one copy.
 final class LibraryOptions {
@@ -29,12 +29,12 @@ final class LibraryOptions {
     private static let offersFunctions: Key<Bool?> = Key(
         "cf_enable", .flag, "Whether backends may call its functions; by default, if it has cf")
 
-    private static func clientFunctions(_ shelf: FunctionShelf) -> Key<Named<Settings>?> {
+    private static func clientFunctions(_ shelf: FunctionRegistry) -> Key<Named<Settings>?> {
         Key("cf", .named(.record(shelf.fields)), "Its client functions, by name")
             .only(Condition("without cf_enable: false") { $0.settings[offersFunctions] != false })
     }
 
-    private static func servers(_ shelf: FunctionShelf) -> Key<Named<Named<Settings>>?> {
+    private static func servers(_ shelf: FunctionRegistry) -> Key<Named<Named<Settings>>?> {
         let key = Key<Named<Named<Settings>>?>(
             "rpc", .named(.named(.record(shelf.fields))), "The RPC servers that it registers, each with its functions")
         return key.checking { situation in
@@ -44,7 +44,7 @@ final class LibraryOptions {
         }
     }
 
-    static func fields(isBackend: Bool, _ shelf: FunctionShelf) -> [Field] {
+    static func fields(isBackend: Bool, _ shelf: FunctionRegistry) -> [Field] {
         let own =
             isBackend
             ? [servers(shelf).field]
@@ -76,7 +76,7 @@ final class LibraryOptions {
     let functions: [FunctionName: DataBridges.Function]
     private let defects: [LibraryDefect]
 
-    init(_ settings: Settings, isBackend: Bool, _ shelf: FunctionShelf) {
+    init(_ settings: Settings, isBackend: Bool, _ shelf: FunctionRegistry) {
         self.isBackend = isBackend
         routers = settings[Self.routers]
         port = settings[Self.encrypted] ? Endpoint.securePort : Endpoint.webPort

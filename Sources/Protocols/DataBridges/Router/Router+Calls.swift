@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 /// The backends that share one RPC server's calls, in turn.
 final class Pool {

@@ -2,9 +2,11 @@ import SquallCore
 
 /// Members, and what they publish.
 extension Router {
-    mutating func add(_ seat: Room.Seat, to name: Bytes, of kind: NameKind, receives: Bool, _ context: inout Context) {
+    mutating func add(
+        _ seat: ChannelMembers.MemberKey, to name: Bytes, of kind: NameKind, receives: Bool, _ context: inout Context
+    ) {
         let name = kind == .wildcard ? NameKind.wildcardName : name
-        let room = rooms[name] ?? Room(kind)
+        let room = rooms[name] ?? ChannelMembers(kind)
         rooms[name] = room
         seat.session.channels.append(name)
         if kind.hasMembers, !seat.session.pass.isBackend {
@@ -54,7 +56,8 @@ extension Router {
     }
 
     private mutating func announce(
-        _ change: MessageType, _ seat: Room.Seat, in name: Bytes, _ room: Room, _ context: inout Context
+        _ change: MessageType, _ seat: ChannelMembers.MemberKey, in name: Bytes, _ room: ChannelMembers,
+        _ context: inout Context
     ) {
         let source = options.has(.shortIdentity) ? seat.session.source : seat.identity?.text ?? Bytes()
         var news = Envelope(type: change, target: name, source: source, sourceInfo: seat.token?.info ?? Bytes())
@@ -63,7 +66,7 @@ extension Router {
 
     /// A backend that has both a system channel and `sys:*` gets each message once.
     private mutating func broadcast(
-        _ message: inout Envelope, in room: Room?, of kind: NameKind, toClients: Bool, except: Session?,
+        _ message: inout Envelope, in room: ChannelMembers?, of kind: NameKind, toClients: Bool, except: Session?,
         _ context: inout Context
     ) {
         let watchers =
@@ -74,7 +77,9 @@ extension Router {
         }
     }
 
-    private mutating func deliver(_ message: inout Envelope, to seat: Room.Seat, _ context: inout Context) {
+    private mutating func deliver(
+        _ message: inout Envelope, to seat: ChannelMembers.MemberKey, _ context: inout Context
+    ) {
         if !options.has(.dropHandle) { message.handle = seat.handle }
         send(message, to: seat.session, &context)
         if let type = seat.owedAnswer.take() {

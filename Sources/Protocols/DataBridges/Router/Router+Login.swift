@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The keys that logins gave out. Each opens one socket, and that soon.
 struct SessionKeys {

@@ -14,7 +14,7 @@ extension Router {
         do throws(Refusal) {
             guard let kind = NameKind(of: request.target) else { throw Refusal(.failed, NameKind.rule) }
             guard !request.handle.isEmpty else { throw Refusal(.failed, "a request needs a handle") }
-            guard let wanted = Holding.Kind(requestedBy: request.type) else {
+            guard let wanted = Subscription.Kind(requestedBy: request.type) else {
                 return try release(request, of: session, &context)
             }
             let token = try vet(request, toHold: wanted, of: kind, by: session, context)
@@ -23,7 +23,8 @@ extension Router {
             if !isLate { answer(request, .success, to: session, &context) }
             switch wanted {
             case .subscription, .connection:
-                let seat = Room.Seat(session, handle: handle, token: token, owedAnswer: isLate ? request.type : nil)
+                let seat = ChannelMembers.MemberKey(
+                    session, handle: handle, token: token, owedAnswer: isLate ? request.type : nil)
                 add(
                     seat, to: name, of: kind, receives: wanted == .subscription || options.has(.deliverToSenders),
                     &context)
@@ -54,7 +55,7 @@ extension Router {
 
     /// Returns the token, where one is needed. On a public name the payload means nothing: Python sends text there.
     private func vet(
-        _ request: Envelope, toHold wanted: Holding.Kind, of kind: NameKind, by session: Session,
+        _ request: Envelope, toHold wanted: Subscription.Kind, of kind: NameKind, by session: Session,
         _ context: borrowing Context
     )
         throws(Refusal) -> TrustToken?

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The functions that the router has itself. Their names are the vendor's, and the form of their results is Squall's.
 extension Router {
@@ -29,7 +29,9 @@ extension Router {
         guard caller.pass.isBackend || kind == .presence && room?.seat(of: caller) != nil else {
             return fail(query, of: caller, .noToken, &context)
         }
-        func json(_ seat: Room.Seat) -> JSON { seat.identity?.json(info: seat.token?.info ?? Bytes()) ?? .null }
+        func json(_ seat: ChannelMembers.MemberKey) -> JSON {
+            seat.identity?.json(info: seat.token?.info ?? Bytes()) ?? .null
+        }
         switch query.subject {
         case "channelMemberList": end(query, of: caller, JSON.array(room?.members.map(json) ?? []).encoded(), &context)
         case "channelMemberInfo":

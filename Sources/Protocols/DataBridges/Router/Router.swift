@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// The router. This file keeps the sessions; the extensions keep logins, channels and calls.
 struct Router: Machine {
@@ -38,7 +38,7 @@ struct Router: Machine {
     let options: RouterOptions
     var durable: Keyring
     var passes: SessionKeys = SessionKeys()
-    var rooms: [Bytes: Room] = [:]
+    var rooms: [Bytes: ChannelMembers] = [:]
     var pools: [Bytes: Pool] = [:]
     var lastReplyID: Int = 0
     /// By the keys of their streams.
@@ -131,8 +131,9 @@ struct Router: Machine {
             offersFunctions: request.offersFunctions, opened: context.now)
         sessions.set(session, for: stream.key)
         let id = Bytes(context.random.bytes(8).hex)
-        session.socket.send(options.pulse.opening(id: id, in: revision, maxPayload: options.messageLimit), &context)
-        session.socket.start(options.pulse, &context)
+        session.socket.send(
+            options.heartbeatTimers.opening(id: id, in: revision, maxPayload: options.messageLimit), &context)
+        session.socket.start(options.heartbeatTimers, &context)
         if revision == .three { greet(session, &context) }
         read(session, &context)
     }

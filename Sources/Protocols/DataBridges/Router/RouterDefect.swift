@@ -32,7 +32,7 @@ enum RouterDefect: String, Defect {
     case noTracker = "no_tracker"
 
     var description: DefectDescription {
-        let (help, rule): (String, EnvelopeRule) =
+        let (help, rule): (String, DataBridgesRule) =
             switch self {
             case .acceptAnyLogin: ("Takes a bad credential for a client's", .credential)
             case .numericPort: ("Gives wsport as a number", .loginReply)

@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 /// A router's options. A class, so that reading one copies nothing.
 final class RouterOptions {
@@ -40,7 +40,7 @@ final class RouterOptions {
     let callerQueue: Int
     let socketRate: Int
     let rate: Int
-    let pulse: Pulse
+    let heartbeatTimers: HeartbeatTimers
     let nameLimit: Int
     let messageLimit: ByteCount
     let extraPort: Int?
@@ -53,7 +53,7 @@ final class RouterOptions {
         functionQueue = settings[Self.functionQueue] ?? .max
         callerQueue = settings[Self.callerQueue]
         (socketRate, rate) = (settings[Self.socketRate] ?? .max, settings[Self.rate] ?? .max)
-        pulse = Pulse(interval: settings[Self.pingInterval], timeout: settings[Self.pingTimeout])
+        heartbeatTimers = HeartbeatTimers(interval: settings[Self.pingInterval], timeout: settings[Self.pingTimeout])
         (nameLimit, messageLimit) = (settings[Self.nameLimit], settings[Self.messageLimit])
         (extraPort, acceptQueue) = (settings[CommonOptions.extraPort], settings[CommonOptions.acceptQueue])
         maxConnections = settings[CommonOptions.maxConnections] ?? .max

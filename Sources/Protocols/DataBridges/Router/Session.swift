@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 /// One library's socket, and all that the router holds for it. A class, since channels and RPC servers point at it.
 final class Session {

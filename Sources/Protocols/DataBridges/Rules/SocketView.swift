@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// What the wire has shown of one socket. Each side's part follows that side's own order of messages.
 final class SocketView {
@@ -30,14 +30,14 @@ final class SocketView {
 
     /// What the router has acknowledged.
     struct Grant {
-        let kind: Holding.Kind
+        let kind: Subscription.Kind
         let name: Bytes
         /// Those whose last news was a join (true) or a leave (false).
-        var members: [Seat: Bool] = [:]
+        var members: [MemberKey: Bool] = [:]
     }
 
     /// A session in a channel.
-    struct Seat: Hashable {
+    struct MemberKey: Hashable {
         private let value: Fingerprint
 
         init(_ session: Bytes, in channel: Bytes) {
@@ -54,7 +54,7 @@ final class SocketView {
     let pass: Keyring.Pass?
     var fromLibrary: SocketIO.Decoder
     var fromRouter: SocketIO.Decoder
-    var pulse: Pulse?
+    var heartbeatTimers: HeartbeatTimers?
     var session: Bytes = Bytes()
     /// Whether the router has asked it to reconnect.
     var isDismissed: Bool = false

@@ -1,9 +1,9 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// The timers that a router states when it opens a socket.
-struct Pulse {
+struct HeartbeatTimers {
     let interval: Interval
     let timeout: Interval
 
@@ -21,7 +21,7 @@ struct Pulse {
     }
 }
 
-extension Pulse {
+extension HeartbeatTimers {
     init?(opening text: Bytes) {
         guard let settings = try? JSON(parsing: text), let interval = settings["pingInterval"]?.integer,
             let timeout = settings["pingTimeout"]?.integer, interval > 0, timeout > 0
@@ -119,9 +119,9 @@ final class EngineSocket {
 
     // MARK: The heartbeat
 
-    func start(_ pulse: Pulse, _ context: inout Context) {
-        let silence = isPinger ? pulse.interval : pulse.silence
-        heartbeat = Heartbeat(silence: silence, patience: pulse.timeout, at: context.now)
+    func start(_ heartbeatTimers: HeartbeatTimers, _ context: inout Context) {
+        let silence = isPinger ? heartbeatTimers.interval : heartbeatTimers.silence
+        heartbeat = Heartbeat(silence: silence, patience: heartbeatTimers.timeout, at: context.now)
         context.setTimer(on: stream, after: silence)
     }
 

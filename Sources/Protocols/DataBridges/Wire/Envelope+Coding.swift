@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 extension Envelope {
     /// Why an event is no envelope.

@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 extension Envelope {
     /// What it tells of a channel's members, each known by its session's id.

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A message: the Socket.IO event `db` with sixteen arguments. Empty text stands for null.
 struct Envelope: Equatable {

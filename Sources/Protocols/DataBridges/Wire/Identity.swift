@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A member or a caller, as the router names it to others: `session#libtype#ipv4#ipv6`, and for a member `#sysid`.
 struct Identity {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// An application's keys, each with its secret and with what a client that has it may do.
 struct Keyring {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The request that starts every attempt to connect, and what the socket's request takes from its answer.
 enum Login {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Lets one session into one private channel or RPC server.
 struct TrustToken {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// What the backend serves: the auth endpoints, and webhooks.
 extension Backend {

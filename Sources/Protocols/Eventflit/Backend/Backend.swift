@@ -1,11 +1,11 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// The application's own server. This file keeps its requests; Backend+Endpoints.swift keeps what it serves.
 struct Backend: Machine {
     /// A request on its way to every server. Its publishes succeed if any of them takes it.
-    private struct Flight {
+    private struct PendingRequest {
         let reply: MessageType
         var channel: Bytes = Bytes()
         var name: Bytes = Bytes()
@@ -24,7 +24,7 @@ struct Backend: Machine {
     private var peers: [HTTPClient<Int>] = []
     /// Of the requests to each.
     private var headers: [HTTPHeaders] = []
-    private var flights: NumberMap<Flight> = NumberMap()
+    private var flights: NumberMap<PendingRequest> = NumberMap()
     private var requests: Int = 0
     private var publishes: UInt32 = 0
 
@@ -58,7 +58,7 @@ struct Backend: Machine {
             let events = isBatch ? APIEvent.batch(in: body) : [APIEvent(parsing: body)]
             guard vet(events, &context) else { return }
             let tickets = events.notePublishes(numberedFrom: &publishes, &context)
-            let flight = Flight(
+            let flight = PendingRequest(
                 reply: .publishAck, channel: events.first?.channels.first ?? Bytes(),
                 name: events.first?.name ?? Bytes(),
                 tickets: tickets.all)
@@ -72,11 +72,11 @@ struct Backend: Machine {
         case .query(let method, let path, let query):
             send(
                 method, "/apps/\(app)\(path)?\(query.encoded())", method == "GET" ? "" : "{}",
-                as: .query, Flight(reply: .queryReply), to: options.servers.indices, &context)
+                as: .query, PendingRequest(reply: .queryReply), to: options.servers.indices, &context)
         case .notify(let body):
             guard options.gateway != nil else { return Gateway.reportMissing(&context) }
             send(
-                "POST", "/publisher/app/\(app)/publishes", body.encoded(), as: .push, Flight(reply: .pushReply),
+                "POST", "/publisher/app/\(app)/publishes", body.encoded(), as: .push, PendingRequest(reply: .pushReply),
                 to: options.servers.count..<peers.count, &context)
         case .authenticate(let socketID, let channel, let member):
             guard socketID.isSocketID, ChannelKind(of: channel) != nil else {
@@ -105,7 +105,7 @@ struct Backend: Machine {
     }
 
     private mutating func send(
-        _ method: Bytes, _ target: Bytes, _ body: Bytes, as type: MessageType, _ flight: Flight,
+        _ method: Bytes, _ target: Bytes, _ body: Bytes, as type: MessageType, _ flight: PendingRequest,
         to receivers: Range<Int>, _ context: inout Context
     ) {
         var request = HTTPRequest(method, target, headers: .json, body: body)

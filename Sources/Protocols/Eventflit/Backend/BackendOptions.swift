@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 struct BackendOptions {
     private static let servers: Key<[NodeID]> = Key(

@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// Callbacks that the application has bound. `message` events come whether or not there is one.
 extension Client {

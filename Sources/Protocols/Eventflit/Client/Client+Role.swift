@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 /// The SDK's methods, as a scenario calls them.
 extension Client {

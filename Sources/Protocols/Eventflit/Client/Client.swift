@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// The client SDK. This file keeps the connection, and its extensions keep what runs over it.
 struct Client: Machine, ValueMachine {

@@ -11,7 +11,7 @@ enum ClientDefect: String, Defect {
     case eagerClientEvents = "eager_client_events"
 
     var description: DefectDescription {
-        let (help, rule): (String, ChannelsRule) =
+        let (help, rule): (String, EventflitRule) =
             switch self {
             case .appendRoster: ("Adds each acknowledgement's roster to the one that it has", .rosterReplaced)
             case .doubleSubscribe: ("Keeps no pending state, and so asks for a channel twice", .subscribesOnce)

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A client's options. A class, so that a whole group shares one copy.
 final class ClientOptions {

@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 extension Eventflit {
     /// One client's view of a channel.

@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// The push service: it keeps devices and their interests, and stands in for the platform that reaches them.
 ///

@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// The SDK's push notifications, and the device's part in getting them. A class, to take no room in other clients.
 final class PushClient {

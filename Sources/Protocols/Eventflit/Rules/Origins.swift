@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Where the events that servers deliver came from, as far as their content tells.
 struct Origins {

@@ -1,4 +1,4 @@
-import SquallWire
+import SquallCodecs
 
 /// The revisions of the protocol, as far as they differ in what a server owes.
 enum ProtocolRevision: Comparable {

@@ -4,7 +4,7 @@ import SquallCore
 struct SocketView {
     /// What it has shown of one channel. Each side's part follows that side's own order of messages, which is the
     /// only order that both are sure to agree on.
-    struct Interest {
+    struct ChannelView {
         let name: Bytes
         /// When the client last asked to leave, or never if it has asked to join since.
         var left: Instant = .never
@@ -40,7 +40,7 @@ struct SocketView {
 
     /// False while the slot holds no WebSocket.
     var isOpen: Bool = false
-    var interests: ShortList<Interest> = ShortList()
+    var interests: ShortList<ChannelView> = ShortList()
     var isTooBusy: Bool = false
     /// Whether the server has sent any text, and any error.
     var hasSpoken: Bool = false
@@ -48,7 +48,7 @@ struct SocketView {
     /// Whether the client has pinged, and has had no answer.
     var awaitsPong: Bool = false
     /// The rule that a greeting would break.
-    var refusal: ChannelsRule?
+    var refusal: EventflitRule?
     var revision: ProtocolRevision = .current
     /// Whether it has shown a signature under a key whose secret is not known, which is taken on trust.
     var usesOtherKey: Bool = false

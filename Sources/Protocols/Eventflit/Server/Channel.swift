@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// A channel's subscribers and, on a presence channel, its users. A user may have several sockets.
 struct Channel {

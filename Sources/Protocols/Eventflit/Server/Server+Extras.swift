@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// What Pusher adds to channels: a cache of the last event, and counts of subscriptions.
 extension Server {
@@ -9,7 +9,7 @@ extension Server {
         let expires: Instant
     }
 
-    enum Chore {
+    enum Deadline {
         case expire(channel: Bytes)
         case count(channel: Bytes)
     }
@@ -71,7 +71,7 @@ extension Server {
         webhooks.report(.subscriptionCount, in: channel, details: count, &context)
     }
 
-    private mutating func schedule(_ chore: Chore, at time: Instant, _ context: inout Context) {
+    private mutating func schedule(_ chore: Deadline, at time: Instant, _ context: inout Context) {
         chores.add(chore, at: time)
         context.setTimer(Timer.chores, at: chores.nextDue)
     }

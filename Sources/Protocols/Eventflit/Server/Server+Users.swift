@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// The users who have signed in, and who watches whom.
 struct Users {

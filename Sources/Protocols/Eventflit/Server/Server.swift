@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// The Channels server. This file keeps the sockets; the extensions keep channels, users and the HTTP API.
 struct Server: Machine {
@@ -41,7 +41,7 @@ struct Server: Machine {
     var cache: [Bytes: CachedEvent] = [:]
     /// Channels whose count is yet to be told.
     var uncounted: Set<Bytes> = []
-    var chores: Agenda<Chore> = Agenda()
+    var chores: TimerHeap<Deadline> = TimerHeap()
     var webhooks: Webhooks
     private(set) var streamsBySocketID: [Bytes: StreamID] = [:]
     private var http: HTTPServer

@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 enum ServerDefect: String, Defect {
     case acceptAnyKey = "accept_any_key"
@@ -34,39 +34,39 @@ enum ServerDefect: String, Defect {
     case unsignedWebhooks = "unsigned_webhooks"
 
     var description: DefectDescription {
-        let (help, rule): (String, any RuleBook) =
+        let (help, rule): (String, any RuleSet) =
             switch self {
-            case .acceptAnyKey: ("Greets a socket with any key", ChannelsRule.refusal)
-            case .acceptAnyVersion: ("Greets a socket with any protocol version, or none", ChannelsRule.version)
-            case .bareGreeting: ("Leaves activity_timeout out of its greeting", ChannelsRule.greeting)
-            case .reuseSocketID: ("Gives every socket the same id", ChannelsRule.freshSocketID)
-            case .closeWithoutCode: ("Follows a fatal error with close code 1000", ChannelsRule.closeCode)
+            case .acceptAnyKey: ("Greets a socket with any key", EventflitRule.refusal)
+            case .acceptAnyVersion: ("Greets a socket with any protocol version, or none", EventflitRule.version)
+            case .bareGreeting: ("Leaves activity_timeout out of its greeting", EventflitRule.greeting)
+            case .reuseSocketID: ("Gives every socket the same id", EventflitRule.freshSocketID)
+            case .closeWithoutCode: ("Follows a fatal error with close code 1000", EventflitRule.closeCode)
             case .ignorePingFrames: ("Does not answer ping frames", WebRule.pingAnswered)
-            case .ignorePingEvents: ("Does not answer the protocol's own ping", ChannelsRule.pingAnswered)
+            case .ignorePingEvents: ("Does not answer the protocol's own ping", EventflitRule.pingAnswered)
             case .ignorePongFrames:
-                ("Counts only text as activity, and so prunes idle clients", ChannelsRule.keepsActive)
-            case .objectData: ("Sends the data of acknowledgements as an object", ChannelsRule.stringData)
-            case .silentRefusal: ("Refuses a subscription without an error", ChannelsRule.subscribeAnswered)
-            case .acceptAnyName: ("Acknowledges channels with any name", ChannelsRule.channelName)
-            case .acceptAnySignature: ("Does not check a subscription's signature", ChannelsRule.signature)
-            case .acceptAnySignIn: ("Does not check a sign-in's signature", ChannelsRule.signIn)
-            case .ignoreUnsubscribe: ("Goes on delivering after an unsubscribe", ChannelsRule.subscribedOnly)
-            case .presencePerSocket: ("Announces a join and a leave for each socket", ChannelsRule.oneJoinPerUser)
-            case .earlyLeave: ("Announces a leave when any of a user's sockets goes", ChannelsRule.leaveLast)
-            case .rosterOmitsJoiner: ("Sends the roster as it was before the join", ChannelsRule.roster)
-            case .ghostMembers: ("Announces no leave", ChannelsRule.announced)
-            case .echoClientEvents: ("Sends a client event to its sender too", ChannelsRule.noEcho)
-            case .publicClientEvents: ("Passes client events on in public channels", ChannelsRule.clientEventAllowed)
-            case .anonymousClientEvents: ("Leaves user_id off client events", ChannelsRule.clientEventUser)
-            case .noRateLimit: ("Passes on any number of client events", ChannelsRule.rateLimit)
-            case .noCacheMiss: ("Says nothing when a cache channel is empty", ChannelsRule.cacheAnswered)
-            case .unsignedAPI: ("Does not check signatures in the HTTP API", ChannelsRule.apiSignature)
-            case .ignoreSocketID: ("Delivers to the socket that a publish leaves out", ChannelsRule.exclusion)
-            case .firstEventOnly: ("Delivers only the first event of a batch", ChannelsRule.delivered)
-            case .noBatches: ("Does not know /batch_events", ChannelsRule.publishes)
-            case .countSockets: ("Gives the number of sockets as user_count", ChannelsRule.queries)
-            case .noSizeLimit: ("Takes events over max_event_size", ChannelsRule.apiLimits)
-            case .unsignedWebhooks: ("Signs webhooks over the wrong text", ChannelsRule.webhookSignature)
+                ("Counts only text as activity, and so prunes idle clients", EventflitRule.keepsActive)
+            case .objectData: ("Sends the data of acknowledgements as an object", EventflitRule.stringData)
+            case .silentRefusal: ("Refuses a subscription without an error", EventflitRule.subscribeAnswered)
+            case .acceptAnyName: ("Acknowledges channels with any name", EventflitRule.channelName)
+            case .acceptAnySignature: ("Does not check a subscription's signature", EventflitRule.signature)
+            case .acceptAnySignIn: ("Does not check a sign-in's signature", EventflitRule.signIn)
+            case .ignoreUnsubscribe: ("Goes on delivering after an unsubscribe", EventflitRule.subscribedOnly)
+            case .presencePerSocket: ("Announces a join and a leave for each socket", EventflitRule.oneJoinPerUser)
+            case .earlyLeave: ("Announces a leave when any of a user's sockets goes", EventflitRule.leaveLast)
+            case .rosterOmitsJoiner: ("Sends the roster as it was before the join", EventflitRule.roster)
+            case .ghostMembers: ("Announces no leave", EventflitRule.announced)
+            case .echoClientEvents: ("Sends a client event to its sender too", EventflitRule.noEcho)
+            case .publicClientEvents: ("Passes client events on in public channels", EventflitRule.clientEventAllowed)
+            case .anonymousClientEvents: ("Leaves user_id off client events", EventflitRule.clientEventUser)
+            case .noRateLimit: ("Passes on any number of client events", EventflitRule.rateLimit)
+            case .noCacheMiss: ("Says nothing when a cache channel is empty", EventflitRule.cacheAnswered)
+            case .unsignedAPI: ("Does not check signatures in the HTTP API", EventflitRule.apiSignature)
+            case .ignoreSocketID: ("Delivers to the socket that a publish leaves out", EventflitRule.exclusion)
+            case .firstEventOnly: ("Delivers only the first event of a batch", EventflitRule.delivered)
+            case .noBatches: ("Does not know /batch_events", EventflitRule.publishes)
+            case .countSockets: ("Gives the number of sockets as user_count", EventflitRule.queries)
+            case .noSizeLimit: ("Takes events over max_event_size", EventflitRule.apiLimits)
+            case .unsignedWebhooks: ("Signs webhooks over the wrong text", EventflitRule.webhookSignature)
             }
         return DefectDescription(self, help, breaks: rule.rule)
     }

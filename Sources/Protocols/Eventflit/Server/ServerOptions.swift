@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 /// A server's options. A class, so that reading one copies nothing.
 final class ServerOptions {

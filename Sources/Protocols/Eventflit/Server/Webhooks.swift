@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// What a server tells backends of its channels: held back, gathered, signed, and sent until it is taken.
 struct Webhooks {
@@ -27,7 +27,7 @@ struct Webhooks {
         var failures: Int = 0
     }
 
-    private enum Chore {
+    private enum Deadline {
         case release(Absence, JSON)
         case flush
         case retry(Delivery)
@@ -40,7 +40,7 @@ struct Webhooks {
 
     private let options: ServerOptions
     private var takers: [HTTPClient<Delivery>]
-    private var chores: Agenda<Chore> = Agenda()
+    private var chores: TimerHeap<Deadline> = TimerHeap()
     /// With when each is to be reported.
     private var absences: [Absence: Instant] = [:]
     private var batch: [JSON] = []
@@ -96,7 +96,7 @@ struct Webhooks {
         context.setTimer(Server.Timer.webhooks, at: chores.nextDue)
     }
 
-    private mutating func schedule(_ chore: Chore, after delay: Interval, _ context: inout Context) {
+    private mutating func schedule(_ chore: Deadline, after delay: Interval, _ context: inout Context) {
         chores.add(chore, at: context.now + delay)
         context.setTimer(Server.Timer.webhooks, at: chores.nextDue)
     }

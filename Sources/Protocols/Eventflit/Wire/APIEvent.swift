@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// One event of a request to `/events` or `/batch_events`, as it was given.
 struct APIEvent {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// An application's identity, and the signatures made with it.
 final class Credentials {

@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 extension Envelope {
     /// What it tells of a channel's members, each known by its user id.

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A WebSocket message that arrived: a JSON object with an event's name, and maybe a channel, data and a sender.
 ///

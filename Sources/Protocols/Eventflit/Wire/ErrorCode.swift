@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The codes of errors and close frames. Their hundreds tell a client what to do next.
 enum ErrorCode: Int {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Leave for one socket to join one channel, or to sign in: what an auth endpoint answers.
 struct Grant {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A user on a presence channel, as in `channel_data` and `member_added`.
 struct Member {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The query of a request to the HTTP API, read in one pass. Of a field that is given twice, the first counts.
 struct SignedQuery {

@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// Sending on a socket, with the `sent` and `received` events that go with it.
 extension WebSocket {

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Publications, from the application's call until the client knows their fate or gives up.
 extension Client {

@@ -21,11 +21,11 @@ extension Client {
     private static let subjects: Key<Texts> = Key("subject", .texts, "One subject, or a list")
     private static let history: Key<Int> = Key(
         "history", .count(atLeast: 0, atMost: 1 << 31), default: 0, "How many cached messages to get first"
-    ).only(Charter.someServerGuarantees)
+    ).only(ClusterConfiguration.someServerGuarantees)
     private static let qos: Key<QoS> = Key(
         "qos", default: .guaranteed, "Whether it is cached, and sent again after a failover"
     ).warning {
-        guard $0.settings[qos] == .guaranteed, !Charter.someServerGuarantees.holds($0) else { return nil }
+        guard $0.settings[qos] == .guaranteed, !ClusterConfiguration.someServerGuarantees.holds($0) else { return nil }
         return "is treated as standard, since no server has delivery: guaranteed"
     }
     private static let retained: Key<Bool> = Key(

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Each subject's position, and what reaches the application from there.
 extension Client {

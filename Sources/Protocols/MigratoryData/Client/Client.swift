@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 /// The client SDK. This file keeps the connection, and its extensions the subscriptions and the publications.
 struct Client: Machine, ValueMachine {
@@ -26,7 +26,7 @@ struct Client: Machine, ValueMachine {
     /// By the keys of their subjects.
     var subscriptions: SubjectMap<Subscription> = SubjectMap()
     private(set) var options: ClientOptions
-    private(set) var line: Line?
+    private(set) var line: ServerConnection?
     /// What the latest server to welcome it said.
     private(set) var welcome: (cluster: Bytes, isGuaranteed: Bool, sizeLimit: ByteCount) = (
         Bytes(), true, Publication.contentLimit
@@ -135,7 +135,7 @@ struct Client: Machine, ValueMachine {
         move(to: .connecting, &context)
         context.note(.connectAttempted)
         let hello = Hello(isPadded: options.isEncrypted, token: token, externalToken: options.externalToken)
-        let line = Line(to: server, options: options, hello: .hello(hello), &context)
+        let line = ServerConnection(to: server, options: options, hello: .hello(hello), &context)
         (self.line, hasNewTokens) = (line, false)
         context.rely(on: line.server.node, through: line.stream)
         context.setTimer(on: line.stream, after: options.connectTimeout)

@@ -10,7 +10,7 @@ enum ClientDefect: String, Defect {
     case silentFailure = "silent_failure"
 
     var description: DefectDescription {
-        let (help, rule): (String, SubjectRule) =
+        let (help, rule): (String, MigratoryDataRule) =
             switch self {
             case .keepDuplicates: ("Passes on messages that it has had before", .noDuplicate)
             case .forgetPosition: ("Subscribes again as a newcomer, and says nothing of what it missed", .noSilentGap)

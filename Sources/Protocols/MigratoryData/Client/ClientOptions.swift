@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A client's options. A class, so that a group's members share one until a setter is called.
 final class ClientOptions {

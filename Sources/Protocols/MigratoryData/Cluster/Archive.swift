@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 /// What one member keeps of a group's committed messages: each subject's cache and snapshot, and who published what.
 struct Archive {
@@ -27,7 +27,7 @@ struct Archive {
     }
 
     /// One subject. A class, so that a cache is never copied.
-    private final class Shelf {
+    private final class SubjectCache {
         let subject: Bytes
         /// The receipt of its newest guaranteed message.
         var newest: Item?
@@ -42,7 +42,7 @@ struct Archive {
     /// The latest rupture's epoch. Nobody can say what came just before it.
     private var origin: Int = 0
     private let limits: Limits
-    private var shelves: OrderedTable<Bytes, Shelf> = OrderedTable()
+    private var shelves: OrderedTable<Bytes, SubjectCache> = OrderedTable()
     private var recent: Window<Item> = Window()
     private var receipts: Window<Item> = Window()
     private var places: [Publication.ID: (stamp: Stamp, position: Position)] = [:]
@@ -149,13 +149,13 @@ struct Archive {
         }
     }
 
-    private func adopt(_ item: Item, on shelf: Shelf) {
+    private func adopt(_ item: Item, on shelf: SubjectCache) {
         if item.message.stamp > shelf.snapshot?.message.stamp ?? .start { shelf.snapshot = item }
     }
 
-    private mutating func shelf(_ subject: Bytes) -> Shelf {
+    private mutating func shelf(_ subject: Bytes) -> SubjectCache {
         if let shelf = shelves[subject] { return shelf }
-        let shelf = Shelf(Bytes(Array(subject)))
+        let shelf = SubjectCache(Bytes(Array(subject)))
         shelves.set(shelf, for: shelf.subject)
         return shelf
     }

@@ -4,33 +4,36 @@ import SquallCore
 extension Cluster {
     /// Bids if that is due, and returns when to look again.
     func campaign(for replica: Replica, _ context: inout Context) -> Instant {
-        guard case .vacant(let since, let calm) = replica.role, rank < charter.seeds, liveSeeds.count + 1 >= quorum
+        guard case .vacant(let since, let calm) = replica.role, rank < configuration.seeds,
+            liveSeeds.count + 1 >= quorum
         else { return .never }
         // The seeds take turns, so that bids seldom clash.
         let turn = favourites(for: replica).firstIndex(of: rank) ?? 0
-        let due = max(max(since, formed) + charter.heartbeat * turn, calm)
+        let due = max(max(since, formed) + configuration.heartbeat * turn, calm)
         guard due <= context.now else { return due }
         bid(for: replica, since: since, &context)
         return campaign(for: replica, &context)
     }
 
-    func vote(on claim: Memo, from peer: Int, in replica: Replica, _ context: inout Context) {
+    func vote(on claim: ClusterMessage, from peer: Int, in replica: Replica, _ context: inout Context) {
         // A coordinator that this member can hear is not to be unseated by one that cannot, nor a slow bid by a later one.
-        var isTaken = replica.office != nil || replica.leader ?? peer != peer
+        var isTaken = replica.coordinatorState != nil || replica.leader ?? peer != peer
         if case .bidding = replica.role, rank < peer { isTaken = true }
         guard !isTaken, claim.epoch > promises[replica.group] || options.has(.reuseEpoch) else {
             return refuse(claim.epoch, of: peer, in: replica, &context)
         }
         promises[replica.group] = claim.epoch
         set(.following(rank: peer, epoch: claim.epoch, isAttached: false), of: replica, &context)
-        let grant = Memo(kind: .grant, group: replica.group, epoch: claim.epoch, isIntact: replica.isIntact)
+        let grant = ClusterMessage(kind: .grant, group: replica.group, epoch: claim.epoch, isIntact: replica.isIntact)
         ship(replica, after: claim.stamp, endingWith: grant, to: peer, &context)
     }
 
-    func count(_ answer: Memo, from peer: Int, in replica: Replica, _ context: inout Context) {
+    func count(_ answer: ClusterMessage, from peer: Int, in replica: Replica, _ context: inout Context) {
         let entries = answer.kind == .grant ? takeParcels(from: peer) : []
         replica.highestEpoch = max(replica.highestEpoch, answer.count)
-        if let office = replica.office, answer.count > office.epoch { return resign(replica, &context) }
+        if let coordinatorState = replica.coordinatorState, answer.count > coordinatorState.epoch {
+            return resign(replica, &context)
+        }
         guard case .bidding(var bid, let since) = replica.role, bid.epoch == answer.epoch, bid.awaited.contains(peer)
         else { return }
         bid.awaited.removeAll { $0 == peer }
@@ -47,25 +50,28 @@ extension Cluster {
 
     func follow(_ peer: Int, epoch: Int, in replica: Replica, _ context: inout Context) {
         // Two coordinators have one epoch only where they have gone on alone. Then one has to bid again.
-        if replica.office?.epoch == epoch { return rank < peer ? () : resign(replica, successor: peer, &context) }
+        if replica.coordinatorState?.epoch == epoch {
+            return rank < peer ? () : resign(replica, successor: peer, &context)
+        }
         guard epoch >= promises[replica.group] else { return refuse(epoch, of: peer, in: replica, &context) }
         promises[replica.group] = epoch
-        if replica.office != nil { resign(replica, &context) }
+        if replica.coordinatorState != nil { resign(replica, &context) }
         if case .following(let old, let oldEpoch, _) = replica.role, old != peer {
             refuse(oldEpoch, of: old, in: replica, &context)
         }
         set(.following(rank: peer, epoch: epoch, isAttached: false), of: replica, &context)
         send(
-            Memo(kind: .follow, group: replica.group, epoch: epoch, stamp: replica.archive.committed), to: peer,
+            ClusterMessage(kind: .follow, group: replica.group, epoch: epoch, stamp: replica.archive.committed),
+            to: peer,
             &context)
     }
 
-    func succeed(_ peer: Int, _ resignation: Memo, in replica: Replica, _ context: inout Context) {
+    func succeed(_ peer: Int, _ resignation: ClusterMessage, in replica: Replica, _ context: inout Context) {
         let isHeir = resignation.count == rank
-        if isHeir, replica.office?.epoch == resignation.epoch { resign(replica, &context) }
+        if isHeir, replica.coordinatorState?.epoch == resignation.epoch { resign(replica, &context) }
         guard replica.leader == peer else { return }
         if isHeir { return bid(for: replica, since: context.now, &context) }
-        let calm = context.now + (resignation.count == peer ? .zero : charter.timeout)
+        let calm = context.now + (resignation.count == peer ? .zero : configuration.timeout)
         set(.vacant(since: context.now, calm: calm), of: replica, &context)
     }
 
@@ -76,8 +82,8 @@ extension Cluster {
         case .bidding(var bid, let since):
             bid.awaited.removeAll { $0 == peer }
             tally(bid, since: since, in: replica, &context)
-        case .leading(let office):
-            office.holds[peer] = nil
+        case .leading(let coordinatorState):
+            coordinatorState.holds[peer] = nil
             if liveSeeds.count + 1 < quorum {
                 resign(replica, &context)
             } else {
@@ -94,8 +100,8 @@ extension Cluster {
     /// Once the links have been steady for a while, a group goes to its favourite. That spreads the groups again after
     /// a restart, and moves them to a member that all can reach when two cannot reach each other.
     func handOverIfDue(_ replica: Replica, _ context: inout Context) {
-        guard let office = replica.office, context.now - shifted >= charter.heartbeat * 2,
-            let heir = favourites(for: replica).first, office.holds[heir]?.epoch == office.epoch
+        guard let coordinatorState = replica.coordinatorState, context.now - shifted >= configuration.heartbeat * 2,
+            let heir = favourites(for: replica).first, coordinatorState.holds[heir]?.epoch == coordinatorState.epoch
         else { return }
         resign(replica, successor: heir, &context)
     }
@@ -105,7 +111,9 @@ extension Cluster {
         switch (replica.role, role) {
         case (.bidding(let bid, _), .vacant), (.bidding(let bid, _), .following):
             guard bid.grants + bid.awaited.count > 0 else { break }
-            mesh.send(Memo(kind: .resign, group: replica.group, epoch: bid.epoch, count: rank), to: liveSeeds, &context)
+            peerLinks.send(
+                ClusterMessage(kind: .resign, group: replica.group, epoch: bid.epoch, count: rank), to: liveSeeds,
+                &context)
         default: break
         }
         (replica.role, replica.isForwarding) = (role, false)
@@ -113,7 +121,9 @@ extension Cluster {
 
     /// The live seeds: those with the most members in reach first, and equals in an order that turns with the group.
     private func favourites(for replica: Replica) -> [Int] {
-        func key(_ seed: Int) -> (Int, Int) { (-mesh.reach(of: seed), (seed + replica.group) % charter.seeds) }
+        func key(_ seed: Int) -> (Int, Int) {
+            (-peerLinks.reach(of: seed), (seed + replica.group) % configuration.seeds)
+        }
         return (liveSeeds + [rank]).sorted { key($0) < key($1) }
     }
 
@@ -121,10 +131,11 @@ extension Cluster {
         var epoch = max(promises[replica.group], replica.highestEpoch)
         if epoch == 0 || !options.has(.reuseEpoch) { epoch += 1 }
         // Without a majority's promises, only this keeps two members from taking one epoch.
-        while !charter.isGuaranteed, epoch % charter.seeds != rank { epoch += 1 }
+        while !configuration.isGuaranteed, epoch % configuration.seeds != rank { epoch += 1 }
         let bid = Replica.Bid(epoch: epoch, awaited: options.has(.noElection) ? [] : liveSeeds)
-        mesh.send(
-            Memo(kind: .claim, group: replica.group, epoch: epoch, stamp: replica.archive.committed), to: bid.awaited,
+        peerLinks.send(
+            ClusterMessage(kind: .claim, group: replica.group, epoch: epoch, stamp: replica.archive.committed),
+            to: bid.awaited,
             &context)
         tally(bid, since: since, in: replica, &context)
     }
@@ -133,43 +144,52 @@ extension Cluster {
         set(.bidding(bid, since: since), of: replica, &context)
         let hasQuorum = bid.grants + 1 >= quorum || options.has(.noElection)
         // So many seeds include one of every majority, so the best of their logs has all that was committed.
-        let isComplete = bid.intactGrants + (replica.isIntact ? 1 : 0) > charter.seeds - charter.majority || goesAlone
+        let isComplete =
+            bid.intactGrants + (replica.isIntact ? 1 : 0) > configuration.seeds - configuration.majority || goesAlone
         // A seed that is out of reach may have what those in reach have forgotten, so it is given time to come.
-        let hasAskedAll = bid.grants + 1 == charter.seeds || context.now - shifted >= charter.timeout
+        let hasAskedAll = bid.grants + 1 == configuration.seeds || context.now - shifted >= configuration.timeout
         if hasQuorum, isComplete || options.has(.noElection) {
-            takeOffice(bid, in: replica, opening: .opening, &context)
+            takeCoordinatorState(bid, in: replica, opening: .opening, &context)
         } else if !bid.awaited.isEmpty {
             return
         } else if hasQuorum, !bid.wasRefused, hasAskedAll {
-            takeOffice(bid, in: replica, opening: options.has(.hideLoss) ? .opening : .rupture, &context)
+            takeCoordinatorState(bid, in: replica, opening: options.has(.hideLoss) ? .opening : .rupture, &context)
         } else {
-            let pause = charter.heartbeat / 4 + context.random.interval(below: charter.heartbeat / 2)
+            let pause = configuration.heartbeat / 4 + context.random.interval(below: configuration.heartbeat / 2)
             set(.vacant(since: since, calm: context.now + pause), of: replica, &context)
         }
     }
 
-    private func takeOffice(_ bid: Replica.Bid, in replica: Replica, opening: Entry.Kind, _ context: inout Context) {
+    private func takeCoordinatorState(
+        _ bid: Replica.Bid, in replica: Replica, opening: Entry.Kind, _ context: inout Context
+    ) {
         if bid.best.last > replica.last || options.has(.noHandover) { replica.replaceTail(with: bid.best.tail) }
         replica.tail.append(Entry(kind: opening, message: Message(stamp: Stamp(epoch: bid.epoch, number: 0))))
         (promises[replica.group], replica.isIntact) = (bid.epoch, true)
-        set(.leading(Replica.Office(epoch: bid.epoch, members: charter.members.count)), of: replica, &context)
+        set(
+            .leading(Replica.CoordinatorState(epoch: bid.epoch, members: configuration.members.count)), of: replica,
+            &context)
         news.append(.elected(group: replica.group, epoch: bid.epoch))
-        mesh.send(Memo(kind: .lead, group: replica.group, epoch: bid.epoch), to: mesh.peers, &context)
+        peerLinks.send(
+            ClusterMessage(kind: .lead, group: replica.group, epoch: bid.epoch), to: peerLinks.peers, &context)
         commitWhatIsHeld(in: replica, &context)
     }
 
     private func resign(_ replica: Replica, successor: Int? = nil, _ context: inout Context) {
-        guard let office = replica.office else { return }
-        mesh.send(
-            Memo(kind: .resign, group: replica.group, epoch: office.epoch, count: successor ?? rank), to: mesh.peers,
+        guard let coordinatorState = replica.coordinatorState else { return }
+        peerLinks.send(
+            ClusterMessage(
+                kind: .resign, group: replica.group, epoch: coordinatorState.epoch, count: successor ?? rank),
+            to: peerLinks.peers,
             &context)
         set(
-            .vacant(since: context.now, calm: context.now + (successor == nil ? .zero : charter.timeout)),
+            .vacant(since: context.now, calm: context.now + (successor == nil ? .zero : configuration.timeout)),
             of: replica, &context)
     }
 
     private func refuse(_ epoch: Int, of peer: Int, in replica: Replica, _ context: inout Context) {
         send(
-            Memo(kind: .refuse, group: replica.group, epoch: epoch, count: promises[replica.group]), to: peer, &context)
+            ClusterMessage(kind: .refuse, group: replica.group, epoch: epoch, count: promises[replica.group]), to: peer,
+            &context)
     }
 }

@@ -28,10 +28,10 @@ final class Cluster {
     var news: Fifo<News> = Fifo()
     private(set) var service: Service = .starting
     let options: ServerOptions
-    let charter: Charter
+    let configuration: ClusterConfiguration
     let replicas: [Replica]
-    var mesh: Mesh
-    var contacts: ContactBook = ContactBook()
+    var peerLinks: PeerLinks
+    var contacts: ExternalClients = ExternalClients()
     var outbox: Outbox = Outbox()
     /// By rank: the entries that a peer's next grant or transfer is about.
     var parcels: [[Entry]]
@@ -43,47 +43,48 @@ final class Cluster {
     private var lastTick: Instant
 
     init(_ options: ServerOptions, promises: [Int], _ context: inout Context) {
-        let (charter, now) = (options.charter, context.now)
-        (self.options, self.charter) = (options, charter)
-        self.promises = promises.isEmpty ? Array(repeating: 0, count: charter.groups) : promises
+        let (configuration, now) = (options.configuration, context.now)
+        (self.options, self.configuration) = (options, configuration)
+        self.promises = promises.isEmpty ? Array(repeating: 0, count: configuration.groups) : promises
         replicas = self.promises.enumerated().map {
             Replica(group: $0, limits: options.cache, isIntact: $1 == 0, at: now)
         }
-        mesh = Mesh(charter, &context)
-        parcels = charter.members.map { _ in [] }
-        (formed, shifted, outOfStepSince, lastTick) = (now + charter.heartbeat * 2, now, now, now)
+        peerLinks = PeerLinks(configuration, &context)
+        parcels = configuration.members.map { _ in [] }
+        (formed, shifted, outOfStepSince, lastTick) = (now + configuration.heartbeat * 2, now, now, now)
         review(&context)
-        context.setTimer(Server.Timer.tick, after: charter.heartbeat)
+        context.setTimer(Server.Timer.tick, after: configuration.heartbeat)
     }
 
-    var rank: Int { mesh.rank }
-    var liveSeeds: [Int] { mesh.peers.filter { $0 < charter.seeds } }
+    var rank: Int { peerLinks.rank }
+    var liveSeeds: [Int] { peerLinks.peers.filter { $0 < configuration.seeds } }
 
     /// Whether it does without the seeds that it cannot reach, as the members of a standard cluster do.
-    var goesAlone: Bool { !charter.isGuaranteed || options.has(.noFencing) }
+    var goesAlone: Bool { !configuration.isGuaranteed || options.has(.noFencing) }
 
     /// How many seeds, itself included, must take part in an election or hold an entry.
-    var quorum: Int { goesAlone ? (liveSeeds.count + 1) / 2 + 1 : charter.majority }
+    var quorum: Int { goesAlone ? (liveSeeds.count + 1) / 2 + 1 : configuration.majority }
 
-    func replica(of subject: Bytes) -> Replica { replicas[charter.group(of: subject)] }
+    func replica(of subject: Bytes) -> Replica { replicas[configuration.group(of: subject)] }
 
     /// Returns false for an input that is not its own.
     func handle(_ input: Input, _ context: inout Context) -> Bool {
-        guard mesh.handle(input, &context) else { return false }
-        readMesh(&context)
+        guard peerLinks.handle(input, &context) else { return false }
+        readPeerLinks(&context)
         return true
     }
 
     func tick(_ context: inout Context) {
         lastTick = context.now
-        context.setTimer(Server.Timer.tick, after: charter.heartbeat)
-        mesh.tick(&context)
+        context.setTimer(Server.Timer.tick, after: configuration.heartbeat)
+        peerLinks.tick(&context)
         // Its resignation would wait behind all else. A member that is refilling has to bear with a long queue.
         for case let leader? in replicas.map(\.leader)
-        where service == .serving && mesh.isBackedUp(leader) && mesh.reach(of: rank) >= charter.majority {
-            mesh.drop(leader, &context)
+        where service == .serving && peerLinks.isBackedUp(leader) && peerLinks.reach(of: rank) >= configuration.majority
+        {
+            peerLinks.drop(leader, &context)
         }
-        readMesh(&context)
+        readPeerLinks(&context)
         for replica in replicas {
             replica.archive.expire(at: context.now)
             handOverIfDue(replica, &context)
@@ -94,19 +95,19 @@ final class Cluster {
 
     /// What waited through a long freeze may have been sent again elsewhere, so long ago that no receipt is left.
     func checkForLongSleep(_ context: inout Context) {
-        guard context.now - lastTick > Archive.Limits.receipts / 4 + charter.heartbeat, !goesAlone,
-            charter.members.count > 1
+        guard context.now - lastTick > Archive.Limits.receipts / 4 + configuration.heartbeat, !goesAlone,
+            configuration.members.count > 1
         else { return }
         lastTick = context.now
-        mesh.dropAll(&context)
-        readMesh(&context)
+        peerLinks.dropAll(&context)
+        readPeerLinks(&context)
         move(to: .fenced)
     }
 
     /// Starts the elections that are due, and sees whether this member can serve.
     func review(_ context: inout Context) {
-        let size = charter.members.count
-        if context.now < formed, (0..<size).allSatisfy({ mesh.reach(of: $0) == size }) { formed = context.now }
+        let size = configuration.members.count
+        if context.now < formed, (0..<size).allSatisfy({ peerLinks.reach(of: $0) == size }) { formed = context.now }
         let next = replicas.map { campaign(for: $0, &context) }.min() ?? .never
         context.setTimer(Server.Timer.campaign, at: next)
 
@@ -121,22 +122,22 @@ final class Cluster {
         }
         // An election is no reason to send clients away, and the first has to wait for the links too.
         outOfStepSince = outOfStepSince ?? context.now
-        let patience = charter.timeout * (service == .starting ? 2 : 1)
+        let patience = configuration.timeout * (service == .starting ? 2 : 1)
         if let outOfStepSince, context.now - outOfStepSince >= patience { move(to: .fenced) }
     }
 
-    func send(_ memo: Memo, to peer: Int, _ context: inout Context) {
-        mesh.send(memo, to: CollectionOfOne(peer), &context)
+    func send(_ clusterMessage: ClusterMessage, to peer: Int, _ context: inout Context) {
+        peerLinks.send(clusterMessage, to: CollectionOfOne(peer), &context)
     }
 
     /// Tells the cluster, and this member's own book.
     func announce(_ contact: Contact, _ context: inout Context) {
         contacts.take(contact, from: rank)
-        mesh.send(Memo(kind: .contact, contact: contact), to: mesh.peers, &context)
+        peerLinks.send(ClusterMessage(kind: .contact, contact: contact), to: peerLinks.peers, &context)
     }
 
     private func isInStep(_ replica: Replica, at now: Instant) -> Bool {
-        replica.currentEpoch != nil && replica.leader.map { mesh.keepsUp(with: $0, at: now) } ?? true
+        replica.currentEpoch != nil && replica.leader.map { peerLinks.keepsUp(with: $0, at: now) } ?? true
     }
 
     private func move(to next: Service) {
@@ -146,11 +147,11 @@ final class Cluster {
         if next == .fenced { outbox = Outbox() }
     }
 
-    private func readMesh(_ context: inout Context) {
-        while let item = mesh.news.popFirst() {
+    private func readPeerLinks(_ context: inout Context) {
+        while let item = peerLinks.news.popFirst() {
             switch item {
-            case .memo(let memo, let peer):
-                guard take(memo, from: peer, &context) else { continue }
+            case .clusterMessage(let clusterMessage, let peer):
+                guard take(clusterMessage, from: peer, &context) else { continue }
             case .met(let peer):
                 shifted = context.now
                 greet(peer, &context)
@@ -167,37 +168,41 @@ final class Cluster {
 
     private func greet(_ peer: Int, _ context: inout Context) {
         for contact in contacts.introduction(by: rank) {
-            send(Memo(kind: .contact, contact: contact), to: peer, &context)
+            send(ClusterMessage(kind: .contact, contact: contact), to: peer, &context)
         }
         for replica in replicas {
-            if let office = replica.office {
-                send(Memo(kind: .lead, group: replica.group, epoch: office.epoch), to: peer, &context)
+            if let coordinatorState = replica.coordinatorState {
+                send(
+                    ClusterMessage(kind: .lead, group: replica.group, epoch: coordinatorState.epoch), to: peer, &context
+                )
             }
             // Either may have gone on without the other.
-            for snapshot in charter.isGuaranteed ? [] : replica.archive.snapshots {
-                send(Memo(kind: .snapshot, group: replica.group, entry: Entry(message: snapshot)), to: peer, &context)
+            for snapshot in configuration.isGuaranteed ? [] : replica.archive.snapshots {
+                send(
+                    ClusterMessage(kind: .snapshot, group: replica.group, entry: Entry(message: snapshot)), to: peer,
+                    &context)
             }
         }
     }
 
-    /// Returns false if the memo left the group's role and epoch as they were.
-    private func take(_ memo: Memo, from peer: Int, _ context: inout Context) -> Bool {
-        let replica = replicas[memo.group]
+    /// Returns false if the cluster message left the group's role and epoch as they were.
+    private func take(_ clusterMessage: ClusterMessage, from peer: Int, _ context: inout Context) -> Bool {
+        let replica = replicas[clusterMessage.group]
         let epoch = replica.currentEpoch
-        replica.highestEpoch = max(replica.highestEpoch, memo.epoch)
-        switch memo.kind {
-        case .claim: vote(on: memo, from: peer, in: replica, &context)
-        case .grant, .refuse: count(memo, from: peer, in: replica, &context)
-        case .lead: follow(peer, epoch: memo.epoch, in: replica, &context)
-        case .resign: succeed(peer, memo, in: replica, &context)
+        replica.highestEpoch = max(replica.highestEpoch, clusterMessage.epoch)
+        switch clusterMessage.kind {
+        case .claim: vote(on: clusterMessage, from: peer, in: replica, &context)
+        case .grant, .refuse: count(clusterMessage, from: peer, in: replica, &context)
+        case .lead: follow(peer, epoch: clusterMessage.epoch, in: replica, &context)
+        case .resign: succeed(peer, clusterMessage, in: replica, &context)
         case .follow, .transfer, .forward, .propose, .hold, .commit:
-            replicate(memo, from: peer, in: replica, &context)
+            replicate(clusterMessage, from: peer, in: replica, &context)
             return replica.currentEpoch != epoch
-        case .parcel: parcels[peer].append(memo.entry)
-        case .snapshot: replica.archive.adopt(snapshot: memo.entry.message, at: context.now)
-        case .contact: contacts.take(memo.contact, from: peer)
+        case .parcel: parcels[peer].append(clusterMessage.entry)
+        case .snapshot: replica.archive.adopt(snapshot: clusterMessage.entry.message, at: context.now)
+        case .contact: contacts.take(clusterMessage.contact, from: peer)
         case .beat: break
         }
-        return [.claim, .grant, .refuse, .lead, .resign].contains(memo.kind)
+        return [.claim, .grant, .refuse, .lead, .resign].contains(clusterMessage.kind)
     }
 }

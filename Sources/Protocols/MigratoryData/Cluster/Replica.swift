@@ -16,7 +16,7 @@ final class Replica {
     }
 
     /// What a coordinator knows beyond the log. A class, so that changing it copies nothing.
-    final class Office {
+    final class CoordinatorState {
         let epoch: Int
         /// By rank: how far each follower holds the log, from when it has been sent all that it lacked.
         var holds: [Stamp?]
@@ -38,7 +38,7 @@ final class Replica {
         case bidding(Bid, since: Instant)
         /// From when it grants a bid or hears of a lead. `isAttached` once it has been sent all that it lacked.
         case following(rank: Int, epoch: Int, isAttached: Bool)
-        case leading(Office)
+        case leading(CoordinatorState)
     }
 
     let group: Int
@@ -61,7 +61,9 @@ final class Replica {
 
     var last: Stamp { max(tail.elements.last?.stamp ?? .start, archive.committed) }
 
-    var office: Office? { if case .leading(let office) = role { office } else { nil } }
+    var coordinatorState: CoordinatorState? {
+        if case .leading(let coordinatorState) = role { coordinatorState } else { nil }
+    }
 
     /// The rank of the peer that it follows.
     var leader: Int? { if case .following(let rank, _, _) = role { rank } else { nil } }
@@ -70,7 +72,8 @@ final class Replica {
     var currentEpoch: Int? {
         switch role {
         case .following(_, archive.committed.epoch, isAttached: true): archive.committed.epoch
-        case .leading(let office) where office.epoch == archive.committed.epoch: office.epoch
+        case .leading(let coordinatorState) where coordinatorState.epoch == archive.committed.epoch:
+            coordinatorState.epoch
         default: nil
         }
     }

@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 /// What an observer knows of one cluster.
 final class ClusterView {
@@ -32,7 +32,7 @@ final class ClusterView {
     }
 
     /// Nil for a scripted peer.
-    let charter: Charter?
+    let configuration: ClusterConfiguration?
     /// Whether its members' talk is all there to be seen, and says how many of them hold a message.
     let isReplicated: Bool
     var coordinators: [Term: Int] = [:]
@@ -46,25 +46,25 @@ final class ClusterView {
     var ruptures: [Int]
     private var subjects: NumberMap<Subject> = NumberMap()
 
-    init(_ charter: Charter?, _ court: borrowing Court) {
-        let members = charter?.members ?? []
+    init(_ configuration: ClusterConfiguration?, _ context: borrowing RuleContext) {
+        let members = configuration?.members ?? []
         var isSimulated = true
-        for member in members where court.party(member).isReal { isSimulated = false }
-        (self.charter, isReplicated) = (charter, isSimulated && charter?.isGuaranteed == true)
-        ruptures = Array(repeating: 0, count: charter?.groups ?? 1)
-        holds = Array(repeating: members.map { _ in .start }, count: charter?.groups ?? 0)
+        for member in members where context.party(member).isReal { isSimulated = false }
+        (self.configuration, isReplicated) = (configuration, isSimulated && configuration?.isGuaranteed == true)
+        ruptures = Array(repeating: 0, count: configuration?.groups ?? 1)
+        holds = Array(repeating: members.map { _ in .start }, count: configuration?.groups ?? 0)
     }
 
     func subject(_ name: Bytes) -> Subject {
         if let subject = subjects[name.key] { return subject }
-        let subject = Subject(Bytes(Array(name)), group: charter?.group(of: name) ?? 0)
+        let subject = Subject(Bytes(Array(name)), group: configuration?.group(of: name) ?? 0)
         subjects.set(subject, for: name.key)
         return subject
     }
 
     /// The seeds that have said that they hold it, and its coordinator, which does not say.
     func copies(of stamp: Stamp, in group: Int) -> Int {
-        1 + holds[group].prefix(charter?.seeds ?? 0).count { $0 >= stamp }
+        1 + holds[group].prefix(configuration?.seeds ?? 0).count { $0 >= stamp }
     }
 }
 
@@ -76,7 +76,7 @@ final class ServerView {
     let rank: Int
 
     init(_ options: ServerOptions?, in cluster: ClusterView, at node: NodeID) {
-        (self.options, self.cluster, rank) = (options, cluster, options?.charter.rank(of: node) ?? 0)
+        (self.options, self.cluster, rank) = (options, cluster, options?.configuration.rank(of: node) ?? 0)
     }
 
     /// Nil for a token that is not even to be let in. Whether it has expired is not looked at.
@@ -87,7 +87,7 @@ final class ServerView {
 
 /// One client's session, whichever transport it has.
 final class SessionView {
-    struct Thread {
+    struct SubjectProgress {
         let subject: ClusterView.Subject
         /// How far the server has sent it.
         var position: Position = .start
@@ -110,11 +110,11 @@ final class SessionView {
     }
 
     let server: ServerView
-    /// The wiretap's slot for the connection that frames come down on.
+    /// The tracker's slot for the connection that frames come down on.
     let slot: Int
     let isSocket: Bool
     /// By the keys of their subjects.
-    var threads: SubjectMap<Thread> = SubjectMap()
+    var threads: SubjectMap<SubjectProgress> = SubjectMap()
     var publishes: NumberMap<Publish> = NumberMap()
     /// Of all its tokens, since an observer cannot tell which one the server held when.
     private(set) var permissions: [Permissions] = []

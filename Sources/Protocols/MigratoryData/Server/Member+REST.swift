@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The vendor's REST interface.
 extension Member {
@@ -64,7 +64,7 @@ extension Member {
     /// What a subscriber would be sent first.
     private func messages(of subject: Bytes, after position: Position?, history: Int, at now: Instant) -> [Delivery] {
         let archive = cluster.replica(of: subject).archive
-        if let position, options.charter.isGuaranteed {
+        if let position, options.configuration.isGuaranteed {
             // No message has the epoch 0, so that asks for them all.
             let all = archive.history(of: subject, count: .max, at: now)
             if let run = position.epoch == 0

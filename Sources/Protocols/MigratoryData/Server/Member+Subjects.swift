@@ -1,5 +1,5 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 /// Subscriptions: how each starts from a snapshot, from history or from where it left off, and then keeps up.
 extension Member {
@@ -12,7 +12,7 @@ extension Member {
         session.subscriptions.set((subject, request.request), for: subject.key)
         if isNew { announce(.add, of: subject, for: session, &context) }
         // Another member may have heard of a commit sooner than this one.
-        guard !isAhead(request) else { return parked.append((session, request, Charter.lagLimit)) }
+        guard !isAhead(request) else { return parked.append((session, request, ClusterConfiguration.lagLimit)) }
         answer(request, of: session, &context)
     }
 
@@ -30,10 +30,10 @@ extension Member {
     func stopSending(_ subject: Bytes, to session: Session) {
         session.replays.removeAll { $0.subject == subject }
         if !parked.isEmpty { parked.removeAll { $0.session === session && $0.request.subject == subject } }
-        let group = options.charter.group(of: subject)
-        guard let gallery = galleries[group][subject] else { return }
-        gallery.sessions.remove(session.stream.key)
-        if gallery.sessions.keys.isEmpty { galleries[group].remove(subject) }
+        let group = options.configuration.group(of: subject)
+        guard let subscriberList = galleries[group][subject] else { return }
+        subscriberList.sessions.remove(session.stream.key)
+        if subscriberList.sessions.keys.isEmpty { galleries[group].remove(subject) }
     }
 
     /// A position that is still out of reach when the wait is over is none of this cluster's.
@@ -63,7 +63,7 @@ extension Member {
             answer.outcome = .new
             answer.position =
                 replica.archive.history(of: subject, count: count, at: context.now).first?.message.previous ?? head
-        case .resume where options.charter.isGuaranteed && !options.has(.alwaysResync):
+        case .resume where options.configuration.isGuaranteed && !options.has(.alwaysResync):
             if replica.archive.run(of: subject, after: request.position, at: context.now) != nil {
                 (answer.outcome, answer.position) = (.sync, request.position)
             } else if options.has(.falseSync) {
@@ -90,7 +90,7 @@ extension Member {
         send([.subscribed(answer)] + (snapshot.map { [.message($0)] } ?? []), to: session, &context)
     }
 
-    /// Sends what the session's replays have room for. One that has reached its subject's head joins the gallery.
+    /// Sends what the session's replays have room for. One that has reached its subject's head joins the list of subscribers.
     func replay(to session: Session, _ context: inout Context) {
         guard !session.replays.isEmpty else { return }
         var unfinished: [Session.Replay] = []
@@ -110,34 +110,38 @@ extension Member {
                 unfinished.append(replay)
                 continue
             }
-            let gallery = galleries[replica.group][replay.subject] ?? Gallery(of: replay.subject, at: head)
-            galleries[replica.group].set(gallery, for: gallery.subject)
-            gallery.sessions.set(session, for: session.stream.key)
+            let subscriberList = galleries[replica.group][replay.subject] ?? Subscribers(of: replay.subject, at: head)
+            galleries[replica.group].set(subscriberList, for: subscriberList.subject)
+            subscriberList.sessions.set(session, for: session.stream.key)
         }
         session.replays = unfinished
     }
 
     func broadcast(_ message: Message, in group: Int, _ context: inout Context) {
-        // After a gap, the gallery gets a resync instead.
-        guard let gallery = galleries[group][message.publication.subject], gallery.position == message.previous else {
+        // After a gap, the list of subscribers gets a resync instead.
+        guard let subscriberList = galleries[group][message.publication.subject],
+            subscriberList.position == message.previous
+        else {
             return
         }
-        gallery.position = message.position
+        subscriberList.position = message.position
         guard !options.has(.skipUpdates) || message.position.number % 5 != 4 else { return }
         let frames: [Frame] = [.message(Delivery(message: message))]
-        var packed = Packed(frames[0].encoded)
-        for session in gallery.sessions.values {
+        var packed = EncodedFrames(frames[0].encoded)
+        for session in subscriberList.sessions.values {
             send(&packed, holding: frames, mayDrop: !message.isGuaranteed, to: session, &context)
         }
     }
 
     /// Tells those whose subject has moved on without them.
     func resyncGalleries(in group: Int, _ context: inout Context) {
-        for gallery in galleries[group].values {
-            let head = cluster.replicas[group].archive.head(of: gallery.subject)
-            guard gallery.position != head else { continue }
-            gallery.position = head
-            for session in gallery.sessions.values { resync(session, on: gallery.subject, at: head, &context) }
+        for subscriberList in galleries[group].values {
+            let head = cluster.replicas[group].archive.head(of: subscriberList.subject)
+            guard subscriberList.position != head else { continue }
+            subscriberList.position = head
+            for session in subscriberList.sessions.values {
+                resync(session, on: subscriberList.subject, at: head, &context)
+            }
         }
     }
 

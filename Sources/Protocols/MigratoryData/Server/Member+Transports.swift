@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// How frames come and go: in WebSocket messages, or in the bodies of HTTP requests and their answers.
 extension Member {
@@ -49,13 +49,14 @@ extension Member {
 
     /// They arrive together or not at all.
     func send(_ frames: [Frame], to session: Session, _ context: inout Context) {
-        var packed = Packed(frames.reduce(into: Bytes()) { $0.append($1.encoded) })
+        var packed = EncodedFrames(frames.reduce(into: Bytes()) { $0.append($1.encoded) })
         send(&packed, holding: frames, mayDrop: false, to: session, &context)
     }
 
     @inline(__always)
     func send(
-        _ packed: inout Packed, holding frames: [Frame], mayDrop: Bool, to session: Session, _ context: inout Context
+        _ packed: inout EncodedFrames, holding frames: [Frame], mayDrop: Bool, to session: Session,
+        _ context: inout Context
     ) {
         guard session.stage != .over, !session.isClogged else { return }
         let bytes = session.poll == nil ? packed.message(padded: session.isPadded) : packed.frames

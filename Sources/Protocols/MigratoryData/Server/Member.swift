@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// A running server. This file keeps the sessions, and its extensions their transports, subjects, tokens and REST.
 final class Member {
@@ -28,13 +28,13 @@ final class Member {
     var released: Fifo<StreamID> = Fifo()
 
     /// By group.
-    var galleries: [OrderedTable<Bytes, Gallery>]
+    var galleries: [OrderedTable<Bytes, Subscribers>]
     /// Subscribes from a position that this member has yet to reach. They wait in heartbeats, which a freeze stops.
     var parked: [(session: Session, request: Subscribe, beatsLeft: Int)] = []
     var publishers: OrderedTable<Publication.ID, Publisher> = OrderedTable()
     /// The id of the latest publication that came through REST.
     var produced: Publication.ID
-    var tokenAlarms: Agenda<TokenAlarm> = Agenda()
+    var tokenAlarms: TimerHeap<TokenAlarm> = TimerHeap()
 
     private var lobby: [(session: Session, hello: Hello)] = []
     private var service: Cluster.Service = .starting
@@ -142,7 +142,8 @@ final class Member {
         context.note(.sessionsChanged(by: 1))
         let welcome = Welcome(
             reason: options.entitlement.mode == .jwt ? Bytes(TokenStatus.valid.rawValue) : Bytes(),
-            cluster: options.charter.name, delivery: options.charter.delivery, session: session.poll?.id ?? 0,
+            cluster: options.configuration.name, delivery: options.configuration.delivery,
+            session: session.poll?.id ?? 0,
             keepAliveMilliseconds: options.keepAlive.wholeMilliseconds, sizeLimit: options.sizeLimit.bytes)
         send(.welcome(welcome), to: session, &context)
         setExternalToken(of: session, to: hello.externalToken, &context)

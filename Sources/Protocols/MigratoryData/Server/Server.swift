@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// A member of a cluster, as a machine. All that a crash loses is in its ``Member``.
 struct Server: Machine {
@@ -26,7 +26,8 @@ struct Server: Machine {
         name, "A member of a cluster: sockets, the HTTP transport and REST on one port", stance: .listens,
         options: ServerOptions.fields,
         events: [EventType.state(Cluster.Service.self), elected, offlineNotification]
-            + EventType.messages(named: Frame.Kind.allCases.map(\.rawValue) + Memo.Kind.allCases.map(\.rawValue)),
+            + EventType.messages(
+                named: Frame.Kind.allCases.map(\.rawValue) + ClusterMessage.Kind.allCases.map(\.rawValue)),
         defects: ServerDefect.descriptions
     ) { Server(options: ServerOptions($0), buffers: SendBuffers($0)) }
 

@@ -22,7 +22,7 @@ enum ServerDefect: String, Defect {
     case noKeepAlive = "no_keep_alive"
 
     var description: DefectDescription {
-        let (help, rule): (String, SubjectRule) =
+        let (help, rule): (String, MigratoryDataRule) =
             switch self {
             case .ackBeforeReplication:
                 ("Acknowledges and delivers a message that only the coordinator holds", .majority)

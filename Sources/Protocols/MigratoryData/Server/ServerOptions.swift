@@ -1,14 +1,14 @@
 import SquallCore
-import SquallParts
+import SquallWeb
 
 /// A server's options. A class, so that reading one copies nothing.
 final class ServerOptions {
     private static let cacheCount: Key<Int> = Key(
         "max_cached_messages_per_subject", .count(atLeast: 0), default: 1000, "The most messages in a subject's cache"
-    ).only(Charter.guarantees)
+    ).only(ClusterConfiguration.guarantees)
     private static let cacheTime: Key<Interval> = Key(
         "cache_expire_time", .interval, default: .seconds(180), "How long a message stays in the cache"
-    ).only(Charter.guarantees)
+    ).only(ClusterConfiguration.guarantees)
     private static let sizeLimit: Key<ByteCount> = Key(
         "max_message_size", .size(limit: Publication.contentLimit), default: .kibibytes(64),
         "The largest content, before any compression")
@@ -27,12 +27,12 @@ final class ServerOptions {
         "rest_enable", .flag, default: true, "Whether /rest/produce and /rest/consume are served")
 
     static let fields: [Field] =
-        Charter.fields + [cacheCount.field, cacheTime.field] + Entitlement.fields + [
+        ClusterConfiguration.fields + [cacheCount.field, cacheTime.field] + Entitlement.fields + [
             tokenNotice.field, sizeLimit.field, subjectLimit.field, keepAlive.field, rest.field,
             CommonOptions.acceptQueue.field, CommonOptions.maxConnections.field, CORSPolicy.option.field,
         ] + SendBuffers.fields
 
-    let charter: Charter
+    let configuration: ClusterConfiguration
     let entitlement: Entitlement
     let cache: Archive.Limits
     let sizeLimit: ByteCount
@@ -46,9 +46,9 @@ final class ServerOptions {
     private let defects: [ServerDefect]
 
     init(_ settings: Settings) {
-        (charter, entitlement) = (Charter(settings), Entitlement(settings))
+        (configuration, entitlement) = (ClusterConfiguration(settings), Entitlement(settings))
         cache = Archive.Limits(
-            count: settings[Self.cacheCount], time: settings[Self.cacheTime], catchUp: charter.timeout * 3)
+            count: settings[Self.cacheCount], time: settings[Self.cacheTime], catchUp: configuration.timeout * 3)
         (sizeLimit, subjectLimit) = (settings[Self.sizeLimit], settings[Self.subjectLimit])
         (keepAlive, tokenNotice) = (settings[Self.keepAlive], settings[Self.tokenNotice])
         (servesREST, acceptQueue) = (settings[Self.rest], settings[CommonOptions.acceptQueue])

@@ -1,6 +1,6 @@
+import SquallCodecs
 import SquallCore
-import SquallParts
-import SquallWire
+import SquallWeb
 
 /// One client's connection, and all that the server holds for it. A class, since audiences point at it.
 final class Session {
@@ -61,7 +61,7 @@ final class Session {
 }
 
 /// Frames that are encoded once, however many sessions are sent them.
-struct Packed {
+struct EncodedFrames {
     let frames: Bytes
     private var plain: Bytes = Bytes()
     private var padded: Bytes = Bytes()
@@ -80,7 +80,7 @@ struct Packed {
 }
 
 /// The sessions that are sent a subject's messages as they come.
-final class Gallery {
+final class Subscribers {
     let subject: Bytes
     /// How far all of them have been sent it.
     var position: Position

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The subjects that a token opens.
 struct Permissions: Equatable {

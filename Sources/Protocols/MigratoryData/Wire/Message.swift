@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 enum QoS: String, Choice, SettingValue {
     case standard, guaranteed

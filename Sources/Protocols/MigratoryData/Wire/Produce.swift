@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 extension Publication {
     /// What a request to /rest/produce asks for, without an id. Nil if `retained` or `qos` has no such value,

@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// The paths that a server answers on its clients' ports.
 enum Route: String {

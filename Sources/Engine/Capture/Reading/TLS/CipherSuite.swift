@@ -1,4 +1,4 @@
-import SquallWire
+import SquallCodecs
 
 /// What a cipher suite says about records. The key exchange does not matter to a reader that has the secrets.
 struct CipherSuite {

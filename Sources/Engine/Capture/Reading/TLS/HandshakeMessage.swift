@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// A message of TLS's handshake, with as much of it as a reader of records needs.
 enum HandshakeMessage {
@@ -20,7 +20,7 @@ enum HandshakeMessage {
     private static let retryRandom: Bytes = Crypto.sha256("HelloRetryRequest")
 
     /// Takes the first message from the bytes. Nil until all of it is there.
-    init?(from input: inout Bytes) throws(BlindSpot) {
+    init?(from input: inout Bytes) throws(UnjudgedReason) {
         guard input.count >= 4 else { return nil }
         let size = input.span.number(at: 1, size: 3)
         guard size <= Self.sizeLimit else { throw .tlsCorrupt }
@@ -47,7 +47,7 @@ struct ClientHello {
     let random: Bytes
     let extensions: TLSExtensions
 
-    fileprivate init(_ body: Bytes) throws(BlindSpot) {
+    fileprivate init(_ body: Bytes) throws(UnjudgedReason) {
         var body = body
         _ = try body.takeNumber(size: 2)
         random = try body.takeField(size: 32).compacted
@@ -64,7 +64,7 @@ struct ServerHello {
     let suite: CipherSuite
     let extensions: TLSExtensions
 
-    fileprivate init(_ body: Bytes) throws(BlindSpot) {
+    fileprivate init(_ body: Bytes) throws(UnjudgedReason) {
         var body = body
         let legacyVersion = try body.takeNumber(size: 2)
         random = try body.takeField(size: 32).compacted
@@ -90,7 +90,7 @@ struct TLSExtensions {
     private(set) var ticket: Bytes = Bytes()
 
     /// A hello of TLS 1.2 may end without any.
-    fileprivate init(from body: inout Bytes) throws(BlindSpot) {
+    fileprivate init(from body: inout Bytes) throws(UnjudgedReason) {
         var list = body.isEmpty ? Bytes() : try body.takeVector(lengthSize: 2)
         while !list.isEmpty {
             let type = try list.takeNumber(size: 2)
@@ -108,16 +108,16 @@ struct TLSExtensions {
 
 /// The fields of TLS's presentation language (RFC 8446, section 3).
 extension Bytes {
-    mutating func takeField(size: Int) throws(BlindSpot) -> Bytes {
+    mutating func takeField(size: Int) throws(UnjudgedReason) -> Bytes {
         guard size <= count else { throw .tlsCorrupt }
         return take(size)
     }
 
-    mutating func takeNumber(size: Int) throws(BlindSpot) -> Int {
+    mutating func takeNumber(size: Int) throws(UnjudgedReason) -> Int {
         try takeField(size: size).reduce(0) { $0 << 8 | Int($1) }
     }
 
-    mutating func takeVector(lengthSize: Int) throws(BlindSpot) -> Bytes {
+    mutating func takeVector(lengthSize: Int) throws(UnjudgedReason) -> Bytes {
         try takeField(size: takeNumber(size: lengthSize))
     }
 }

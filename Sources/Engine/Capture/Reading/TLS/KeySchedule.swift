@@ -16,7 +16,7 @@ struct KeySchedule {
 
     var isTLS13: Bool { serverHello.isTLS13 }
 
-    func cipher(_ label: KeyLog.Label, isClient: Bool) throws(BlindSpot) -> RecordCipher {
+    func cipher(_ label: KeyLog.Label, isClient: Bool) throws(UnjudgedReason) -> RecordCipher {
         guard let secret = isTLS13 ? keys.secret(label, for: clientHello.random) : masterSecret else {
             throw .tlsNoSecret
         }

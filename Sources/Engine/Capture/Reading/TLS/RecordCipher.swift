@@ -1,5 +1,5 @@
+import SquallCodecs
 import SquallCore
-import SquallWire
 
 /// Decrypts the records that one side sends under one key, in their order.
 struct RecordCipher {
@@ -12,7 +12,7 @@ struct RecordCipher {
     private var sequence: UInt64 = 0
 
     /// Of TLS 1.3 (RFC 8446, section 7.3).
-    init(_ suite: CipherSuite, trafficSecret secret: Bytes) throws(BlindSpot) {
+    init(_ suite: CipherSuite, trafficSecret secret: Bytes) throws(UnjudgedReason) {
         guard let key = suite.derivation.expand(secret, label: "key", count: suite.algorithm.keySize),
             let iv = suite.derivation.expand(secret, label: "iv", count: Crypto.nonceSize)
         else { throw .tlsUnsupported }
@@ -20,7 +20,7 @@ struct RecordCipher {
     }
 
     /// Of TLS 1.2 (RFC 5246, section 6.3). `randoms` are the server's and then the client's.
-    init(_ suite: CipherSuite, masterSecret: Bytes, randoms: Bytes, isClient: Bool) throws(BlindSpot) {
+    init(_ suite: CipherSuite, masterSecret: Bytes, randoms: Bytes, isClient: Bool) throws(UnjudgedReason) {
         let keySize = suite.algorithm.keySize
         let ivSize = suite.algorithm == .chaCha20Poly1305 ? Crypto.nonceSize : 4
         let size = 2 * (keySize + ivSize)
@@ -34,7 +34,7 @@ struct RecordCipher {
         )
     }
 
-    private init(_ suite: CipherSuite, key: Bytes, iv: Bytes, trafficSecret: Bytes?) throws(BlindSpot) {
+    private init(_ suite: CipherSuite, key: Bytes, iv: Bytes, trafficSecret: Bytes?) throws(UnjudgedReason) {
         guard let aead = AEAD(suite.algorithm, key: key, tagSize: suite.tagSize) else { throw .tlsUnsupported }
         self.suite = suite
         self.aead = aead
@@ -46,7 +46,7 @@ struct RecordCipher {
     var isProven: Bool { sequence > 0 }
 
     /// The cipher that follows a KeyUpdate.
-    func updated() throws(BlindSpot) -> RecordCipher {
+    func updated() throws(UnjudgedReason) -> RecordCipher {
         guard let secret = trafficSecret,
             let next = suite.derivation.expand(secret, label: "traffic upd", count: secret.count)
         else { throw .tlsCorrupt }

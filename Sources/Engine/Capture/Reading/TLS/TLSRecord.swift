@@ -16,7 +16,7 @@ struct TLSRecord {
     var content: Bytes
 
     /// Takes the first record from the bytes. Nil until all of it is there.
-    init?(from input: inout Bytes) throws(BlindSpot) {
+    init?(from input: inout Bytes) throws(UnjudgedReason) {
         guard input.count >= Self.headerSize else { return nil }
         let size = input.span.number(at: 3, size: 2)
         guard input.isTLS, let type = ContentType(rawValue: input[0]), size <= Self.sizeLimit else { throw .tlsCorrupt }

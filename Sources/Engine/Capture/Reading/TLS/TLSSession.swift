@@ -52,7 +52,7 @@ final class TLSSession {
         return !side.input.isEmpty && !side.hasClosed
     }
 
-    func add(_ change: StreamChange, fromClient: Bool, to news: inout [News]) throws(BlindSpot) {
+    func add(_ change: StreamChange, fromClient: Bool, to news: inout [News]) throws(UnjudgedReason) {
         let side = fromClient ? client : server
         switch change {
         case .data where side.hasClosed, .finished where side.hasClosed:
@@ -74,7 +74,7 @@ final class TLSSession {
 
     // MARK: Records
 
-    private func receive(_ record: TLSRecord, from side: Side, _ news: inout [News]) throws(BlindSpot) {
+    private func receive(_ record: TLSRecord, from side: Side, _ news: inout [News]) throws(UnjudgedReason) {
         if side.isClient, record.type == .applicationData, case .offered(let held) = earlyData {
             guard held.count < Self.earlyRecordLimit else { throw .unreadable }
             earlyData = .offered(held + [record])
@@ -105,7 +105,7 @@ final class TLSSession {
     }
 
     /// Nil for early data that the server refused.
-    private func decrypt(_ record: TLSRecord, from side: Side) throws(BlindSpot) -> TLSRecord? {
+    private func decrypt(_ record: TLSRecord, from side: Side) throws(UnjudgedReason) -> TLSRecord? {
         if schedule?.isTLS13 == true, record.type != .applicationData { return record }
         guard var cipher = try cipher(of: side) else {
             guard record.type != .applicationData else { throw .tlsCorrupt }
@@ -121,7 +121,7 @@ final class TLSSession {
         return plain
     }
 
-    private func cipher(of side: Side) throws(BlindSpot) -> RecordCipher? {
+    private func cipher(of side: Side) throws(UnjudgedReason) -> RecordCipher? {
         switch side.protection {
         case .plain: nil
         case .awaiting(let label): try schedule?.cipher(label, isClient: side.isClient)
@@ -131,7 +131,7 @@ final class TLSSession {
 
     // MARK: The handshake
 
-    private func readFromClient(_ message: HandshakeMessage) throws(BlindSpot) {
+    private func readFromClient(_ message: HandshakeMessage) throws(UnjudgedReason) {
         switch message {
         case .clientHello(let hello):
             clientHello = hello
@@ -143,7 +143,7 @@ final class TLSSession {
         }
     }
 
-    private func readFromServer(_ message: HandshakeMessage, _ news: inout [News]) throws(BlindSpot) {
+    private func readFromServer(_ message: HandshakeMessage, _ news: inout [News]) throws(UnjudgedReason) {
         switch message {
         case .serverHello(let hello):
             guard let clientHello else { throw .tlsCorrupt }
@@ -180,7 +180,7 @@ final class TLSSession {
         side.protection = .awaiting(side.isClient ? .clientTraffic : .serverTraffic)
     }
 
-    private func updateKey(of side: Side) throws(BlindSpot) {
+    private func updateKey(of side: Side) throws(UnjudgedReason) {
         guard let cipher = try cipher(of: side) else { throw .tlsCorrupt }
         side.protection = .cipher(try cipher.updated())
     }

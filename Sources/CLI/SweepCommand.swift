@@ -1,0 +1,75 @@
+import SquallCore
+import SquallKit
+import SquallReport
+
+/// `squall sweep`
+enum SweepCommand {
+    private static let seed: Option = Option(
+        name: Suite.seed.name, value: "N", help: "Start with this seed in place of the scenario's")
+    static let dryRun: Option = Option(name: "--dry-run", help: "Check the grid and count its runs")
+    private static let tableName: String = "sweep.csv"
+    static let files: [String] = Results.names + [tableName]
+
+    static let command: Command = Command(
+        name: "sweep", summary: "Run a scenario over a grid of values and seeds, and say how sure each figure is",
+        operands: "FILE", note: "A NAME is a parameter, or a path such as hub.options.send_buffer or viewer.link.loss.",
+        output: .replaces,
+        options: Grid.options + [
+            seed, Suite.set, Suite.setFromEnvironment, Experiment.metric, dryRun, WorkerPool.jobs,
+            Shard.option(for: "run"),
+            Slurm.option, Results.out,
+            .quiet,
+        ], perform: perform)
+
+    private static func perform(_ arguments: Arguments, protocols: [ProtocolDescription]) throws -> ExitStatus {
+        let (shard, pool) = (try Shard(arguments), try WorkerPool(arguments))
+        guard let experiment = try Experiment(arguments, protocols: protocols) else { return .badInput }
+        let schedule = Schedule(experiment.grid, shard)
+        guard !arguments.has(dryRun) else {
+            Terminal.output.write(outline(of: experiment, runs: schedule.runCount))
+            return .passed
+        }
+
+        let folder = try Results.folder(arguments, claiming: files)
+        let work = try Work(command, arguments, inputs: experiment.fingerprint)
+        if let slurm = try Slurm(work, arguments, in: folder) { return try slurm.carryOut() }
+        // A search need not come near its far end.
+        if experiment.grid.searched == nil { try Memory.admit([experiment.largest]) }
+        let journal = try Journal(of: work, shard, in: folder)
+        var sweeper = Sweeper(experiment, schedule, journal)
+        if sweeper.finishedCount > 0 { Terminal.output.write(["Resuming after \(sweeper.finishedCount.of("run"))"]) }
+        Signals.watch()
+        let progress = Progress(total: 1)
+        let sweep = try sweeper.finish(with: pool, showing: progress)
+        progress.clear()
+        let status = try publish(sweep, to: folder)
+        // The journal stays, so that with more memory only the runs that lacked it are made again.
+        if let exhaustion = sweeper.exhaustion { throw exhaustion }
+        try FinishedShard.sign(work, arguments, in: folder, status: status)
+        journal.remove()
+        return status
+    }
+
+    static func publish(_ sweep: Sweep, to folder: OutputFolder) throws -> ExitStatus {
+        let report = JSONReport.document(sweep, producer: Squall.version)
+        try Results.write(report, junit: JUnitReport.encode(sweep), beside: [(tableName, sweep.csv)], to: folder)
+        let runs = sweep.points.flatMap(\.runs)
+        Terminal.output.write(
+            SweepSummary(sweep).lines + ["\(runs.count(where: \.passed)) of \(runs.count.of("run")) passed"]
+                + [tableName, Results.pageName].map(folder.note))
+        for warning in sweep.warnings { Terminal.warn(warning) }
+        Terminal.output.annotate(Problem.all(in: report))
+        return runs.flatMap(\.failures).contains { $0.kind == .invalid } ? .badInput : sweep.passed ? .passed : .failed
+    }
+
+    private static func outline(of experiment: Experiment, runs: Int) -> [String] {
+        let grid = experiment.grid.shown
+        let axes = grid.axes.map { axis in
+            let values = axis.coordinates.map(\.value.printable)
+            let listed = values.count <= 8 ? values : values.prefix(3) + ["..."] + values.suffix(1)
+            return [axis.name.printable, String(values.count), listed.joined(separator: ", ")]
+        }
+        return (axes + [["seeds", String(grid.seedCount), "from \(experiment.firstSeed)"]]).aligned
+            + [(grid.searched == nil ? "" : "At most ") + runs.of("run")]
+    }
+}

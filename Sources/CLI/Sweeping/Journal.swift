@@ -1,0 +1,58 @@
+import Glibc
+import SquallCodecs
+import SquallCore
+import SquallKit
+
+/// The finished runs of a sweep that is under way, a line for each, so that a kill loses none.
+///
+/// Its name stands for the format, the executable, the experiment and the shard. No other sweep takes its runs.
+final class Journal {
+    /// With the version of the format.
+    private static var prefix: String { ".sweep-v1-" }
+    private static var suffix: String { ".jsonl" }
+
+    private let path: String
+    private let stream: UnsafeMutablePointer<FILE>
+
+    init(of work: Work, _ shard: Shard, in folder: OutputFolder) throws(FileError) {
+        let key = Fingerprint("\(Executable.stamp) \(work.inputs) \(shard)")
+        path = folder.path.appending(Self.prefix + key.hex + Self.suffix).text
+        let descriptor = open(path, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0o666)
+        guard descriptor >= 0, let stream = fdopen(descriptor, "a+") else { throw FileError(cannotWrite: path) }
+        self.stream = stream
+    }
+
+    deinit { fclose(stream) }
+
+    /// A line that a kill cut short is passed over, so its run is made again.
+    func replay(_ take: (_ run: Int, RunResult) -> Void) {
+        var (line, capacity): (UnsafeMutablePointer<CChar>?, Int) = (nil, 0)
+        defer { free(line) }
+        while getline(&line, &capacity, stream) > 0, let line {
+            guard let entry = try? JSON(parsing: Bytes(String(cString: line))), let run = entry["run"]?.integer else {
+                continue
+            }
+            take(run, RunResult(entry))
+        }
+    }
+
+    func add(_ runResult: RunResult, ofRun run: Int) throws(FileError) {
+        // The line feed comes first, to end whatever a kill left.
+        let line = "\n" + runResult.json.setting("run", to: JSON(run)).encoded().text
+        guard fputs(line, stream) >= 0, fflush(stream) == 0 else { throw FileError(cannotWrite: path) }
+    }
+
+    func remove() { unlink(path) }
+
+    /// The sweep that was interrupted last can still be resumed after other commands. Earlier ones have been given up.
+    static func removeAllButLatest(in folder: OutputFolder) throws(FileError) {
+        let journals = try Disk.names(in: folder.path.text, hidden: true).compactMap { name -> (String, stat)? in
+            let key = name.dropFirst(prefix.count).dropLast(suffix.count)
+            guard name == prefix + key + suffix, UInt64(key, radix: 16) != nil else { return nil }
+            let path = folder.path.appending(name).text
+            return Disk.status(ofFile: path).map { (path, $0) }
+        }
+        let latest = journals.filter { $1.st_size > 0 }.max { $0.1.modified < $1.1.modified }
+        for (path, _) in journals where path != latest?.0 { unlink(path) }
+    }
+}

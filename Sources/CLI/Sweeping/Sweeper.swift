@@ -1,0 +1,97 @@
+import SquallCore
+import SquallKit
+import SquallReport
+import SquallScenario
+
+/// Has the workers make the runs of a sweep that its journal lacks.
+struct Sweeper {
+    private let experiment: Experiment
+    private let shownGrid: Grid
+    private let schedule: Schedule
+    private let journal: Journal
+    /// Of the first run that had too little memory. The others go on, so that none of them is lost.
+    private(set) var exhaustion: Memory.Exhausted?
+    private var points: [Int: Sweep.Point] = [:]
+    private var finished: Set<Int> = []
+    private var waiting: Fifo<Int> = Fifo()
+    /// The one that was needed last. The runs of a point come one after another.
+    private var document: (point: Int, source: ScenarioDocument.Source) = (-1, ScenarioDocument.Source())
+
+    init(_ experiment: Experiment, _ schedule: Schedule, _ journal: Journal) {
+        (self.experiment, self.schedule, self.journal) = (experiment, schedule, journal)
+        shownGrid = experiment.grid.shown
+        for run in schedule.firstRuns { waiting.append(run) }
+        journal.replay { take($1, ofRun: $0) }
+    }
+
+    var finishedCount: Int { finished.count }
+
+    mutating func finish(with pool: WorkerPool, showing progress: Progress) throws -> Sweep {
+        defer { pool.dismiss() }
+        let (start, resumed, total) = (ContinuousClock.now, finished.count, schedule.likelyRunCount)
+        while true {
+            try Signals.check(leaving: "the same command resumes the sweep")
+            while pool.hasRoom, let run = waiting.popFirst() {
+                if !finished.contains(run) { try pool.start(job(forRun: run)) }
+            }
+            guard !pool.isIdle else { break }
+            if let (run, runResult) = try next(from: pool) {
+                // What ended a process may have been the machine, so a later attempt tries that run again.
+                if !runResult.digest.isEmpty { try journal.add(runResult, ofRun: run) }
+                take(runResult, ofRun: run)
+            }
+            progress.show(status(of: max(total, finished.count), made: finished.count - resumed, in: .now - start))
+        }
+        var sweep = experiment.blank
+        sweep.points = points.values.sorted { $0.index < $1.index }
+        return sweep
+    }
+
+    private mutating func next(from pool: WorkerPool) throws -> (run: Int, runResult: RunResult)? {
+        do {
+            return try pool.next().map { ($0.job.number, $0.runResult) }
+        } catch var error as Memory.Exhausted {
+            let point = shownGrid.coordinates(ofPoint: error.job / seedCount).map(\.description)
+            error.place = (point + ["seed \(seed(ofRun: error.job))"]).joined(separator: ", ")
+            exhaustion = exhaustion ?? error
+            return (error.job, RunResult(Symptom(.invalid, "the run had too little memory")))
+        }
+    }
+
+    private var seedCount: Int { experiment.grid.seedCount }
+
+    private func seed(ofRun run: Int) -> UInt64 { experiment.firstSeed &+ UInt64(run % seedCount) }
+
+    private mutating func job(forRun run: Int) throws -> WorkerPool.Job {
+        if case let point = run / seedCount, point != document.point {
+            document = (point, try experiment.document(ofPoint: point).source)
+        }
+        var job = WorkerPool.Job(document.source, RunRequest(seed: seed(ofRun: run), yield: .figures))
+        job.number = run
+        return job
+    }
+
+    private mutating func take(_ runResult: RunResult, ofRun run: Int) {
+        guard run >= 0, finished.insert(run).inserted else { return }
+        let index = run / seedCount
+        var point =
+            points.removeValue(forKey: index)
+            ?? Sweep.Point(index: index, coordinates: shownGrid.coordinates(ofPoint: index))
+        let failures = runResult.symptoms.filter { $0.kind != .should }
+        var result = Sweep.Run(
+            seed: seed(ofRun: run), digest: runResult.digest, failures: failures, metrics: runResult.metrics)
+        result.warnings = runResult.warnings
+        point.add([result], with: runResult.histograms)
+        points[index] = point
+        guard point.runs.count == seedCount else { return }
+        let next = schedule.runs(after: index) { points[$0].flatMap { $0.runs.count == seedCount ? $0.passed : nil } }
+        for run in next { waiting.append(run) }
+    }
+
+    private func status(of total: Int, made: Int, in time: Duration) -> String {
+        let count = "\(experiment.blank.id.prefix(40)): \(finished.count) of \(total.of("run"))"
+        guard made > 0 else { return count }
+        let left = time / .seconds(1) * Double(total - finished.count) / Double(made)
+        return "\(count), about \(Interval.seconds(Int(left.rounded(.up)))) left"
+    }
+}

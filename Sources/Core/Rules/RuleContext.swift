@@ -1,0 +1,144 @@
+/// A node as rules see it.
+@usableFromInline package struct Party: Sendable {
+    @usableFromInline package let node: NodeID
+    @usableFromInline package let isReal: Bool
+    /// False for a node that is as late as its scenario makes it: one with a `cpu`, or in a capture one that is frozen.
+    package let isPrompt: Bool
+    package let isScripted: Bool
+    /// Whether its connections all come from one application.
+    package let isOneApp: Bool
+}
+
+/// All that a checker may know of a run beyond its records, and where it leaves its findings.
+@usableFromInline package struct RuleContext: ~Copyable {
+    /// A checker's note to itself.
+    package struct Reminder {
+        package let topic: UInt8
+        package let subject: Int
+
+        package init(topic: UInt8, subject: Int) {
+            self.topic = topic
+            self.subject = subject
+        }
+    }
+
+    /// A change in a level that no node can know by itself, such as how far two of them differ.
+    package struct Shift {
+        package let gauge: Gauge
+        package let amount: Int
+        package let node: NodeID
+
+        package init(_ gauge: Gauge, by amount: Int, on node: NodeID) {
+            (self.gauge, self.amount, self.node) = (gauge, amount, node)
+        }
+    }
+
+    package var now: Instant = .start
+    /// While reminders are being heard: when the next record comes.
+    package var nextRecord: Instant = .start
+    package var reminders: TimerHeap<Reminder> = TimerHeap()
+    /// Whether the checker is shown `message` events, which are most of all events and seldom matter to it.
+    package var showsDeliveries: Bool = false
+    /// Found since they were last collected.
+    package var violations: [Violation] = []
+    package var shifts: [Shift] = []
+    /// The scripted peers that left steps undone because a partner failed.
+    package var stoppedScripts: [NodeID] = []
+    /// How often a connection has gone beyond what can be read.
+    package var unreadable: Int = 0
+    /// Whether a capture has shown the key whose secret was given.
+    package private(set) var hasSeenOwnKey: Bool = false
+    /// By the rule's number, doubled, plus one for a real peer.
+    @usableFromInline var exercises: Table<Int>
+
+    private let topology: Topology
+    private let entries: [(number: Int, rule: Rule)]
+    /// When each node that was ever frozen last thawed, or never.
+    private var thaws: [NodeID: Instant] = [:]
+
+    package init(_ ruleChecking: RuleChecking, _ topology: Topology) {
+        self.topology = topology
+        entries = ruleChecking.entries
+        exercises = Table(repeating: 0, count: 2 * ((entries.map(\.number).max() ?? 0) + 1))
+    }
+
+    /// Whether the records come from a capture, which may have begun late.
+    package var isCapture: Bool { topology.capture != nil }
+
+    /// Whether other applications may share the protocol's servers and connections.
+    package var hasForeignTraffic: Bool { isCapture && topology.capture != .scenario }
+
+    // MARK: The nodes
+
+    package func party(_ node: NodeID) -> Party {
+        let (group, peer) = (topology.directory.locate(node).group, topology.realPeer(at: node))
+        let hasCPU = topology.groups[group].cpu != nil
+        return Party(
+            node: node, isReal: peer != nil,
+            isPrompt: isCapture ? !hasCPU && !topology.mayHaveFrozen.contains(node) : peer != nil || !hasCPU,
+            isScripted: peer == nil && topology.groups[group].role.isScripted, isOneApp: peer != .anyCaller)
+    }
+
+    /// The nodes of this protocol and role.
+    package func nodes(_ role: String, of protocolName: String) -> [NodeID] {
+        zip(topology.directory.entries, topology.groups)
+            .filter { $1.protocol.name == protocolName && $1.role.name == role }.flatMap { $0.0.nodes.map(NodeID.init) }
+    }
+
+    package func name(of node: NodeID) -> String { topology.directory.name(of: node) }
+
+    package func role(of node: NodeID) -> String { topology.role(of: node).name }
+
+    package func options(of node: NodeID) -> Settings { topology.options(of: node) }
+
+    /// Whether signatures can be judged under a key that is, or is not, among a server's options.
+    package mutating func canVerify(isOwnKey: @autoclosure () -> Bool) -> Bool {
+        guard topology.capture == .secrets else { return topology.capture != .nothing }
+        guard isOwnKey() else { return false }
+        hasSeenOwnKey = true
+        return true
+    }
+
+    /// Since when the node has not been frozen.
+    package func awakeSince(_ node: NodeID) -> Instant { thaws[node] ?? .start }
+
+    package mutating func add(_ fault: FaultKind, on node: NodeID) {
+        if fault == .freeze { thaws[node] = .never }
+        if fault == .thaw || fault == .restart { thaws[node] = now }
+    }
+
+    /// When to look again at what only a record can change. It passes over a silence, which in a capture may last years.
+    /// It keeps to whole periods, so a record that no checker sees changes no finding by being there or not.
+    package func nextLook(every period: Interval) -> Instant {
+        now + period * max(1, (nextRecord - now).nanoseconds / period.nanoseconds)
+    }
+
+    // MARK: Findings
+
+    /// The party had a chance to break the rule.
+    @inlinable @inline(__always) package mutating func exercise(_ rule: some RuleSet, by party: Party) {
+        exercise(number: rule.rawValue, by: party)
+    }
+
+    @inlinable @inline(__always) package mutating func exercise(number: Int, by party: Party) {
+        exercises[2 &* number &+ (party.isReal ? 1 : 0)] &+= 1
+    }
+
+    /// The same, without the cost of looking the party up.
+    @inlinable @inline(__always) package mutating func exerciseBySimulatedNode(_ rule: some RuleSet) {
+        exercises[2 &* rule.rawValue] &+= 1
+    }
+
+    /// The party broke the rule, which counts as an exercise too.
+    package mutating func recordViolation(
+        _ party: Party, ofBreaking number: Int, _ message: String, wire: [WireMessage]
+    ) {
+        guard let rule = entries.first(where: { $0.number == number })?.rule else { return }
+        exercise(number: number, by: party)
+        violations.append(Violation(rule: rule, party: party, time: now, message: message, wire: wire))
+    }
+
+    package func entry(forRule id: String) -> (number: Int, rule: Rule)? { entries.first { $0.rule.id == id } }
+
+    package func exercised(_ number: Int, byRealPeers: Bool) -> Int { exercises[2 * number + (byRealPeers ? 1 : 0)] }
+}

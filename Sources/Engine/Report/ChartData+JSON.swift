@@ -1,0 +1,56 @@
+import SquallCodecs
+import SquallCore
+
+extension Series {
+    var json: JSON {
+        let columns = columns.map { column in
+            JSON.Member(Bytes(column.metric.name), .array(column.values.map { $0.map { JSON($0) } ?? .null }))
+        }
+        return [
+            "interval": JSON(interval.seconds),
+            "levels": JSON(self.columns.map(\.metric).filter(\.isLevel).map(\.name)),
+            "columns": .object(columns),
+        ]
+    }
+}
+
+extension FaultTimeline {
+    /// A span that nothing ended has null for its end.
+    var spansJSON: JSON {
+        .array(
+            spans.map { span in
+                .array([span.lowerBound, span.upperBound].map { $0 == .never ? .null : JSON($0.sinceStart.seconds) })
+            })
+    }
+
+    /// Nil if no client lost service.
+    var recoveryJSON: JSON? {
+        func value(_ statistic: Metric.Statistic) -> JSON? { recovery.value(of: statistic).map { JSON($0) } }
+        guard !recovery.isEmpty else { return nil }
+        return JSON(members: [
+            "outages": JSON(recovery.count + recovery.endless), "unrecovered": JSON(recovery.endless),
+            "p50": value(.p50), "p99": value(.p99), "max": value(.max),
+        ])
+    }
+}
+
+extension MeshMap {
+    /// Pairs lie flat in their lists, which keeps each on one line.
+    func json(in world: RadioEnvironment, among directory: NodeDirectory) -> JSON {
+        func flat(_ points: [Point]) -> JSON {
+            .array(points.flatMap { [$0.x, $0.y] }.map { .number($0.text(decimals: 1)) })
+        }
+        func numbers(_ values: [Int]) -> JSON { .array(values.map { JSON($0) }) }
+        let frames = frames.map { frame -> JSON in
+            [
+                "t": JSON(frame.time.sinceStart.seconds), "places": flat(frame.places),
+                "delivered": numbers(frame.delivered), "down": numbers(frame.down),
+                "links": numbers(frame.links.flatMap { [$0, $1] }), "omitted_links": JSON(frame.omittedLinks),
+            ]
+        }
+        return [
+            "population": JSON(population), "nodes": JSON(nodes.map(directory.name)),
+            "walls": flat(world.walls.flatMap { [$0.start, $0.end] }), "frames": .array(frames),
+        ]
+    }
+}

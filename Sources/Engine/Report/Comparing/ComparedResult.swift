@@ -1,0 +1,98 @@
+import SquallCodecs
+import SquallCore
+
+/// What two results are compared by: a scenario's run, a point of a sweep, or where a search ended.
+package struct ComparedResult: Sendable {
+    let name: String
+    let identity: Identity
+    /// What tells it from the others of its scenario. It is the same for its counterpart in the other result.
+    let key: String
+    /// The metrics that its Squall knew of, whether or not they have a value.
+    let columns: [Sweep.Column]
+    let runs: [Sweep.Run]
+    /// The axis whose limits are its only metrics, if it is a search.
+    var searched: String?
+    /// The axes whose values the report has only as `...1`, `...2` and so on.
+    var secretAxes: [String] = []
+
+    /// Nil if the report is damaged.
+    package static func all(in report: JSON) -> [ComparedResult]? {
+        guard let member = report["sweep"] else { return report["runs"].all(ofRun) }
+        guard let sweep = Sweep(member) else { return nil }
+        let identity = Identity(member)
+        guard !sweep.isSearch else { return sweep.limits.map { ofLimit($0, in: sweep, identity) } }
+        return sweep.points.map {
+            ComparedResult(
+                name: sweep.subject(at: $0.coordinates), identity: identity, key: key(of: $0.coordinates),
+                columns: sweep.columns, runs: $0.runs, secretAxes: secretAxes(in: $0.coordinates))
+        }
+    }
+
+    var failureCount: Int { runs.count { !$0.passed } }
+
+    var verdict: String {
+        failureCount == 0 ? "passed" : runs.count == 1 ? "failed" : "failed in \(failureCount) of \(runs.count) seeds"
+    }
+
+    /// Of the seeds in which it has a value.
+    func samples(of metric: String) -> [(seed: UInt64, value: Double)] {
+        runs.compactMap { run in run.metrics[metric].map { (run.seed, $0) } }
+    }
+
+    private static func ofRun(_ json: JSON) -> ComparedResult? {
+        guard let metrics = json["metrics"]?.members, let seed = json["seed"].seed,
+            metrics.allSatisfy({ $0.value == .null || $0.value.reading != nil })
+        else { return nil }
+        let isExcused = json["known_failure"] == .bool(true)
+        let run = Sweep.Run(
+            seed: seed, digest: json["digest"].words,
+            failures: isExcused ? [] : json["failures"].list.map { Symptom(.expectation, $0["message"].words) },
+            metrics: metrics.reduce(into: [:]) { $0[$1.key.text] = $1.value.reading ?? .infinity })
+        // A statistic with no samples is not among the metrics, but has its unit.
+        let columns = (metrics + (json["units"]?.members ?? [])).map(\.key).distinct.map {
+            Sweep.Column($0.text, unit: Metric.Unit(rawValue: (json["units"]?[named: $0]).words) ?? .count)
+        }
+        return ComparedResult(
+            name: json["scenario"].words, identity: Identity(json), key: "", columns: columns, runs: [run])
+    }
+
+    /// Two searches try different points, so only their limits can be compared: the last value that holds, and the first
+    /// if earlier ones fail. A word counts by its place in the grid.
+    private static func ofLimit(_ limit: Sweep.Limit, in sweep: Sweep, _ identity: Identity) -> ComparedResult {
+        func figure(of point: Sweep.Point) -> Double {
+            point.coordinates.last?.magnitude?.number ?? Double(point.index + 1)
+        }
+        let axis = sweep.axes.last ?? ""
+        let passing = limit.holding
+        var metrics: [String: Double] = [:]
+        metrics[axis] = passing.last.map(figure)
+        if limit.failingBefore != nil { metrics[axis + ".from"] = passing.first.map(figure) }
+        let magnitude = (limit.lastPassing ?? limit.firstFailing)?.magnitude
+        let unit = Metric.Unit(rawValue: magnitude?.unit ?? "") ?? .count
+        let surprises = limit.tried.flatMap(\.runs).flatMap(sweep.surprises)
+        let run = Sweep.Run(
+            seed: 0, digest: "", failures: (passing.isEmpty ? [Symptom(.expectation, limit.account)] : []) + surprises,
+            metrics: metrics)
+        return ComparedResult(
+            name: sweep.subject(at: limit.coordinates), identity: identity,
+            key: key(of: limit.coordinates) + " searching " + axis,
+            columns: [axis, axis + ".from"].map { Sweep.Column($0, unit: unit) }, runs: [run], searched: axis,
+            secretAxes: secretAxes(in: limit.tried.first?.coordinates ?? []))
+    }
+
+    private static func secretAxes(in coordinates: [Grid.Coordinate]) -> [String] {
+        coordinates.filter { Secrets.isPlaceholder($0.value) }.map(\.name)
+    }
+
+    private static func key(of coordinates: [Grid.Coordinate]) -> String {
+        coordinates.map { key(of: $0) }.sorted().joined(separator: " ")
+    }
+
+    /// `1s` is `1000ms`. A bare number may be a name, such as that of version 1.10.
+    private static func key(of coordinate: Grid.Coordinate) -> String {
+        guard let magnitude = coordinate.magnitude, magnitude.unit != Metric.Unit.count.rawValue else {
+            return coordinate.description
+        }
+        return "\(coordinate.name)=\(magnitude.number.text(decimals: 12)) \(magnitude.unit)"
+    }
+}

@@ -1,0 +1,133 @@
+import SquallCore
+
+/// What changed from one result to another, and whether that is more than was allowed.
+package struct ResultDiff: Sendable {
+    /// The share of the changes called real that may be expected to be noise.
+    private static var falseDiscoveryRate: Double { 0.05 }
+
+    /// Two results that have nothing in common.
+    package struct Mismatch: Error {
+        /// Why the first scenario of one is not the first of the other. Nil if only their points differ.
+        package let reason: String?
+    }
+
+    /// The metrics that could be compared: the earlier result knows of them, and at least one has a value.
+    package private(set) var columns: [Sweep.Column] = []
+    /// The metrics that have a value in the later result, and that the Squall of the earlier one did not measure.
+    package private(set) var newMetrics: [String] = []
+    /// For the metrics that ``tolerances`` does not name. With neither, a metric may change freely.
+    package var commonTolerance: Tolerance? { didSet { weighEvidence() } }
+    package var tolerances: [String: Tolerance] = [:] { didSet { weighEvidence() } }
+    private var secretAxes: [String] = []
+    private var changes: [Change] = []
+    private var notes: [(comparedResult: ComparedResult, text: String, fails: Bool)] = []
+
+    package init(from old: [ComparedResult], to new: [ComparedResult]) throws(Mismatch) {
+        let pairing = Pairing(old, new)
+        guard pairing.missing.count < old.count else {
+            guard let first = old.first?.identity, let second = new.first?.identity else { throw Mismatch(reason: nil) }
+            throw Mismatch(
+                reason: first.objection(to: second).map {
+                    "'\(first.file)' and '\(second.file)' are different scenarios: \($0)"
+                })
+        }
+        notes = pairing.missing.map { ($0, "is missing from the later result", true) }
+        for (comparedResult, counterpart) in zip(new, pairing.counterparts) {
+            if let counterpart {
+                compare(counterpart, with: comparedResult)
+            } else {
+                notes.append((comparedResult, "is new, and \(comparedResult.verdict)", false))
+            }
+        }
+        weighEvidence()
+    }
+
+    package var problems: [Problem] {
+        let all =
+            notes.filter(\.fails).map { ($0.comparedResult, $0.text) }
+            + changes.filter(fails).map { change in
+                (
+                    change.comparedResult,
+                    "\(change.column.name) went from \(change.figures[0]) to \(change.figures[1]), past its tolerance"
+                )
+            }
+        return all.map { Problem(subject: $0.name, message: $1, file: $0.identity.file) }
+    }
+
+    package var headline: String {
+        guard !secretAxes.isEmpty else { return tally }
+        return
+            "\(tally); points were matched by position, since the values of \(secretAxes.joined(separator: ", ")) are secret"
+    }
+
+    private var tally: String {
+        guard !changes.isEmpty || !notes.isEmpty else { return "nothing changed" }
+        let counts = [
+            (problems.count, "past tolerance"), (changes.count { $0.evidence == .real }, "beyond noise"),
+            (changes.count { $0.evidence == .noise && !isLarge($0) }, "within noise"),
+            (changes.count { $0.evidence == .noise && isLarge($0) }, "large but within noise"),
+            (changes.count { $0.evidence == .untested }, "untested"),
+        ]
+        return (changes.count + notes.count).of("change") + counts.filter { $0.0 > 0 }.map { ", \($0) \($1)" }.joined()
+    }
+
+    /// Noise is listed only where it is large enough to hide a change past the tolerance.
+    package var tables: [TextTable] {
+        func table(_ caption: String, where isListed: (Change) -> Bool) -> TextTable {
+            TextTable(
+                caption: caption, heading: ["where", "metric", "before", "after", "change"],
+                rows: changes.filter(isListed).map { [$0.comparedResult.name, $0.column.name] + $0.figures })
+        }
+        let verdicts = notes.map { [$0.comparedResult.name, $0.text + ($0.fails ? "" : " (allowed)")] }
+        return [
+            TextTable(caption: "Verdicts", heading: ["where", "what"], rows: verdicts),
+            table("Past tolerance", where: fails),
+            table("Beyond noise") { $0.evidence == .real && !fails($0) },
+            table("Untested: telling noise takes several seeds") { $0.evidence == .untested && !fails($0) },
+            table("Large, but within noise. More seeds would tell") { $0.evidence == .noise && isLarge($0) },
+            TextTable(
+                caption: "Not compared: the earlier result did not measure these", heading: ["metrics"],
+                rows: newMetrics.isEmpty ? [] : [[newMetrics.joined(separator: ", ")]]),
+        ].filter { !$0.rows.isEmpty }
+    }
+
+    private func tolerance(of change: Change) -> Tolerance? {
+        tolerances[change.column.name] ?? change.comparedResult.searched.flatMap { tolerances[$0] } ?? commonTolerance
+    }
+
+    private func isLarge(_ change: Change) -> Bool { tolerance(of: change).map(change.exceeds) ?? false }
+
+    private func fails(_ change: Change) -> Bool { change.evidence != .noise && isLarge(change) }
+
+    private mutating func compare(_ old: ComparedResult, with new: ComparedResult) {
+        secretAxes = (secretAxes + new.secretAxes).distinct
+        let known = Set(old.columns.map(\.name))
+        let measured = Set((old.runs + new.runs).flatMap(\.metrics.keys))
+        let comparable = old.columns.filter { measured.contains($0.name) }
+        columns = (columns + comparable).distinct
+        newMetrics =
+            (newMetrics + new.columns.map(\.name).filter { measured.contains($0) && !known.contains($0) }).distinct
+        changes += comparable.compactMap { Change(in: $0, from: old, to: new) }
+        guard old.failureCount * new.runs.count != new.failureCount * old.runs.count else { return }
+        notes.append((new, "\(old.verdict) before, and \(new.verdict) now", old.failureCount == 0))
+    }
+
+    /// The metrics with a tolerance are weighed apart, so that no other has a say in the verdict.
+    private mutating func weighEvidence() {
+        for isGated in [true, false] {
+            weigh(changes.indices.filter { (tolerance(of: changes[$0]) != nil) == isGated })
+        }
+    }
+
+    /// By Benjamini and Hochberg's procedure. Among hundreds of figures, one in twenty would pass a test of its own.
+    private mutating func weigh(_ family: [Int]) {
+        let tested = family.compactMap { index in changes[index].difference?.pValue.map { (index, $0) } }
+            .sorted { $0.1 < $1.1 }
+        let lastReal = tested.indices.last {
+            tested[$0].1 <= Self.falseDiscoveryRate * Double($0 + 1) / Double(tested.count)
+        }
+        for (rank, (index, _)) in tested.enumerated() {
+            changes[index].evidence = rank <= lastReal ?? -1 ? .real : .noise
+        }
+    }
+}

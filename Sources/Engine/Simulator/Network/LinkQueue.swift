@@ -1,0 +1,91 @@
+import SquallCore
+
+/// One direction of an access link: a tail-drop queue, a transmitter and a lossy wire.
+struct LinkQueue {
+    enum Passage: Equatable {
+        case arrives(Instant)
+        /// The packet is through at once, and none is ahead of it.
+        case immediate
+        case dropped(DropCause)
+    }
+
+    /// A packet's place in the line: its slot, when its last bit leaves, and when it is through.
+    struct Place {
+        var slot: Int32 = -1
+        var departure: Instant = .start
+        var arrival: Instant = Instant(Interval(nanoseconds: -1))
+    }
+
+    private(set) var last: Place = Place()
+    private var random: RandomStream
+    private var busyUntil: Instant = .start
+    private var isInBurst: Bool = false
+
+    init(random: RandomStream) { self.random = random }
+
+    /// `queued` is what the link holds once it has taken the packet, if the packet has to wait.
+    @inline(__always)
+    mutating func carry(_ size: ByteCount, as link: Link.Direction, at now: Instant, queued: inout ByteCount?)
+        -> Passage
+    {
+        var departure = now
+        if let bandwidth = link.bandwidth {
+            if busyUntil > now {
+                let held = bandwidth.bytes(sentIn: busyUntil - now).bytes + size.bytes
+                guard held <= link.queue?.bytes ?? .max else { return .dropped(.linkQueue) }
+                queued = ByteCount(held)
+            }
+            busyUntil = max(busyUntil, now) + bandwidth.time(toSend: size)
+            departure = busyUntil
+        }
+        if link.loss > 0, loses(link.loss, inBurstsOf: link.burst) { return .dropped(.loss) }
+
+        var delay = link.latency
+        if link.jitter > .zero {
+            delay += Interval(nanoseconds: random.integer(below: 2 * link.jitter.nanoseconds + 1)) - link.jitter
+        }
+        let arrival = departure + max(delay, .zero)
+        // Jitter never reorders.
+        return arrival == now && last.arrival < now ? .immediate : .arrives(max(last.arrival, arrival))
+    }
+
+    /// Puts the packet just carried at the end of the line, and returns the place ahead of it.
+    @inline(__always) mutating func line(up slot: Int32, arriving arrival: Instant) -> Place {
+        defer { last = Place(slot: slot, departure: busyUntil, arrival: arrival) }
+        return last
+    }
+
+    /// Has what is still to leave go at a new rate, and returns the new places of those packets.
+    mutating func changeRate(from old: BitRate?, to new: BitRate?, at now: Instant, _ transits: inout Slab<Transit>)
+        -> [Place]
+    {
+        guard let old, old != new, busyUntil > now else { return [] }
+        func rescaled(_ time: Instant) -> Instant { now + (new?.time(toSend: old.bytes(sentIn: time - now)) ?? .zero) }
+        var waiting: [Place] = []
+        while last.departure > now {
+            waiting.append(last)
+            last = transits[last.slot].ahead
+        }
+        busyUntil = rescaled(busyUntil)
+        return waiting.reversed().map { place in
+            // The wheel still points at the old slot, so that stays behind as a marker.
+            var transit = transits[place.slot]
+            transits[place.slot].isSuperseded = true
+            transit.ahead = last
+            let departure = rescaled(place.departure)
+            last = Place(
+                slot: transits.insert(transit), departure: departure,
+                arrival: max(last.arrival, departure + (place.arrival - place.departure)))
+            return last
+        }
+    }
+
+    /// Bursts follow Gilbert's two-state model, with the odds of entering one set to keep the overall loss.
+    @inline(never) private mutating func loses(_ loss: Double, inBurstsOf burst: Double?) -> Bool {
+        guard let burst, loss < 1 else { return random.chance(loss) }
+        let entering = loss / (burst * (1 - loss))
+        // Heavy loss needs longer bursts than asked for.
+        isInBurst = isInBurst ? !random.chance(1 / (burst * max(entering, 1))) : random.chance(entering)
+        return isInBurst
+    }
+}

@@ -1,0 +1,241 @@
+import SquallCapture
+import SquallCore
+
+/// Sorts a capture's segments into connections, and passes on the records of those that are the protocol's.
+struct ConnectionTable {
+    private typealias Ends = TrackedConnection.Ends
+
+    /// How long a connection that is half open or half closed is kept without a packet.
+    private static var patience: Interval { .seconds(300) }
+
+    var records: [Record] = []
+    /// The frames that have given those records.
+    var sightings: [ViolationIndex.SeenFrame] = []
+    var doubts: [ViolationIndex.Doubt] = []
+    var blind: UnjudgedConnections = UnjudgedConnections()
+    var joins: JoinLog = JoinLog()
+    private(set) var hostMap: HostMap
+    private(set) var connections: Int = 0
+    /// Connections of other applications, and second sights of one through address translation.
+    private(set) var skipped: (foreign: Int, copies: Int) = (0, 0)
+    /// Whether every judged connection was captured at its client, so that what other clients sent is unknown.
+    private(set) var isAtClient: Bool = true
+    /// The time of the latest records. Frames that were held back are passed on late, each at an instant of its own.
+    private(set) var now: Instant = .start
+    private let captureRequirements: CaptureRequirements
+    private let keys: KeyLog
+    private var tracked: [Ends: TrackedConnection] = [:]
+    /// Connections whose further packets are of no interest. The older half is forgotten when the newer is full.
+    private var ignored: (newer: Set<Ends>, older: Set<Ends>) = ([], [])
+    private var looks: TimerHeap<TrackedConnection> = TimerHeap()
+    private var copies: TranslatedCopies = TranslatedCopies()
+    private var news: [ReassembledConnection.News] = []
+    private var lastSweep: Instant = .start
+
+    init(_ hostMap: HostMap, _ captureRequirements: CaptureRequirements, keys: KeyLog) {
+        self.hostMap = hostMap
+        self.captureRequirements = captureRequirements
+        self.keys = keys
+    }
+
+    mutating func add(_ segment: CapturedSegment, frame: Int, at time: Instant) {
+        settle(upTo: time)
+        now = max(time, now.next)
+        if now - lastSweep > Self.patience { sweep() }
+        let forward = Ends(client: segment.source, server: segment.destination)
+        guard let connection = connection(of: segment, frame: frame) else {
+            guard segment.hasData, !isIgnored(forward), !isIgnored(forward.reversed) else { return }
+            // Nothing tells which end is the server.
+            let needsKeys = keys.isEmpty && segment.payload.isTLS
+            blind.add(needsKeys ? .tls : .midConnection, at: [segment.source, segment.destination], frame: frame)
+            return ignore(forward)
+        }
+        if connection.flow != nil { joins.removeJoins(after: connection.lastSeen.frame) }
+        connection.lastSeen = (frame, now)
+        news.removeAll(keepingCapacity: true)
+        connection.streams.add(segment, fromClient: connection.ends == forward, at: now, to: &news)
+        for item in news {
+            switch item {
+            case .change(let change, let fromClient):
+                let change = TrackedConnection.Change(change: change, fromClient: fromClient, frame: frame, time: time)
+                if connection.flow != nil {
+                    pass(change, on: connection)
+                } else if !recognize(connection, by: change) {
+                    return close(connection, silently: false)
+                }
+            case .stalled(let isClient):
+                if let doubt = connection.doubt(aboutClient: isClient) { doubts.append(doubt) }
+            case .blind(let spot):
+                blind.add(spot, at: [connection.server], frame: frame)
+                if spot == .gap { doubts += connection.doubts }
+                connection.recognizer = nil
+                return close(connection, silently: true)
+            }
+        }
+        if connection.streams.tcp.isOver { close(connection, silently: false) } else { scheduleLook(at: connection) }
+    }
+
+    /// The capture has ended, and with it any chance that a hole is filled.
+    mutating func finish(at end: Instant) {
+        settle(upTo: end)
+        for connection in connections(where: \.streams.tcp.hasHole) {
+            blind.add(.gap, at: [connection.server], frame: connection.lastSeen.frame)
+        }
+        skipped.foreign += tracked.values.count { $0.recognizer != nil }
+        now = max(end, now)
+        for connection in connections(where: { $0.flow != nil }) {
+            doubts += doubtsAfterJoin(about: connection)
+            if let flow = connection.flow { emit(.captureEnded, on: flow) }
+        }
+    }
+
+    /// A capture that has lost packets may have lost a connection's last ones, which nothing would show.
+    var lastDoubts: [ViolationIndex.Doubt] { tracked.values.flatMap(\.doubts) }
+
+    /// Nil if the segment is of none that is followed, and opens none.
+    private mutating func connection(of segment: CapturedSegment, frame: Int) -> TrackedConnection? {
+        let forward = Ends(client: segment.source, server: segment.destination)
+        if let known = tracked[forward] ?? tracked[forward.reversed] {
+            let isOfOtherCapture = segment.isOpening && joins.endOfCapture(holding: known.lastSeen.frame) != nil
+            guard isOfOtherCapture || known.streams.tcp.isReplaced(by: segment) else { return known }
+            close(known, silently: true)
+        }
+        guard let tcp = ReassembledConnection(opening: segment) else { return nil }
+        // A script may send any bytes, and the scenario's server takes them as they are.
+        let unwrapper = hostMap.isOfScenario && keys.isEmpty ? nil : Unwrapper(keys: keys)
+        let connection = TrackedConnection(forward, UnwrappedConnection(tcp, through: unwrapper), firstFrame: frame)
+        tracked[forward] = connection
+        return connection
+    }
+
+    /// Returns false once the connection is known to be none to judge.
+    private mutating func recognize(_ connection: TrackedConnection, by change: TrackedConnection.Change) -> Bool {
+        let ends = connection.ends
+        if connection.recognizer == nil {
+            guard case .data(let bytes) = change.change, !bytes.isEmpty else { return true }
+            let identity = TranslatedCopies.Identity(
+                initialSequences: connection.streams.tcp.initialSequences, firstBytes: Fingerprint(bytes.span))
+            guard
+                !copies.isCopy(
+                    identity, from: ends.client, to: ends.server, opened: connection.firstFrame, frame: change.frame)
+            else {
+                skipped.copies += 1
+                return false
+            }
+            connection.recognizer = captureRequirements.makeRecognizer()
+        }
+        connection.held.append(change)
+        let recognition =
+            hostMap.isOfScenario
+            ? change.fromClient ? .own : .foreign
+            : connection.recognizer?.add(
+                change.change, fromClient: change.fromClient, isKnownServer: hostMap.servers.contains(connection.server)
+            )
+        if recognition == .skipped { connection.held = [] }
+        if recognition == .unreadable {
+            blind.add(.unreadable, at: [connection.server], frame: change.frame)
+            connection.recognizer = nil
+            return false
+        }
+        return recognition == .own ? admit(connection, at: change.frame) : recognition != .foreign
+    }
+
+    /// Returns false if there is no node for one of its ends.
+    private mutating func admit(_ connection: TrackedConnection, at frame: Int) -> Bool {
+        guard let flow = hostMap.flow(from: connection.ends.client, to: connection.server) else {
+            guard !hostMap.isOfScenario else { return false }
+            blind.add(.tooManyHosts, at: [connection.server], frame: frame)
+            connection.recognizer = nil
+            return false
+        }
+        connections += 1
+        isAtClient = isAtClient && connection.streams.tcp.isServerDistant
+        if connection.server != connection.ends.server { blind.proxies.insert(connection.ends.server) }
+        connection.flow = flow
+        connection.recognizer = nil
+        emit(.opened, on: flow)
+        emit(.accepted, on: flow.reversed)
+        emit(.settled, on: flow.reversed)
+        for change in connection.held {
+            now = now.next
+            pass(change, on: connection)
+        }
+        connection.held = []
+        return true
+    }
+
+    private mutating func pass(_ change: TrackedConnection.Change, on connection: TrackedConnection) {
+        guard let own = connection.flow else { return }
+        let flow = change.fromClient ? own : own.reversed
+        emit(change.change, on: flow)
+        guard case .data(let bytes) = change.change, !bytes.isEmpty else { return }
+        if change.fromClient { connection.heard.client = now } else { connection.heard.server = now }
+        let ends = change.fromClient ? connection.ends : connection.ends.reversed
+        sightings.append(
+            ViolationIndex.SeenFrame(
+                time: now, captured: change.time, frame: change.frame, flow: flow, source: ends.client,
+                destination: ends.server))
+    }
+
+    private mutating func scheduleLook(at connection: TrackedConnection) {
+        guard connection.flow != nil else { return }
+        let due = connection.streams.nextSettlement()
+        guard due < connection.nextLook else { return }
+        connection.nextLook = due
+        looks.add(connection, at: due)
+    }
+
+    /// Tells the checker of the sides that have been silent for long enough.
+    private mutating func settle(upTo time: Instant) {
+        while looks.nextDue < time {
+            let (place, connection) = looks.removeFirst()
+            guard connection.nextLook == place.time, let flow = connection.flow else { continue }
+            for isClient in [true, false] where connection.streams.settle(client: isClient, by: place.time) {
+                now = max(place.time, now)
+                emit(.settled, on: isClient ? flow : flow.reversed)
+            }
+            connection.nextLook = .never
+            scheduleLook(at: connection)
+        }
+    }
+
+    private mutating func sweep() {
+        lastSweep = now
+        for connection in connections(where: { !$0.streams.tcp.isEstablished && now - $0.lastSeen.time > Self.patience }
+        ) {
+            close(connection, silently: true)
+        }
+    }
+
+    private func connections(where isWanted: (TrackedConnection) -> Bool) -> [TrackedConnection] {
+        tracked.values.filter(isWanted).sorted { $0.lastSeen.frame < $1.lastSeen.frame }
+    }
+
+    /// `silently` if no packet has told the checker that it is over.
+    private mutating func close(_ connection: TrackedConnection, silently: Bool) {
+        tracked[connection.ends] = nil
+        connection.nextLook = .never
+        ignore(connection.ends)
+        if connection.recognizer != nil { skipped.foreign += 1 }
+        guard let flow = connection.flow else { return }
+        doubts += doubtsAfterJoin(about: connection)
+        if silently { emit(.forgotten, on: flow) }
+        hostMap.release(connection.ends.client)
+    }
+
+    private func doubtsAfterJoin(about connection: TrackedConnection) -> [ViolationIndex.Doubt] {
+        guard let end = joins.endOfCapture(holding: connection.lastSeen.frame) else { return [] }
+        return connection.doubts.map { ViolationIndex.Doubt(node: $0.node, client: $0.client, since: end) }
+    }
+
+    private func isIgnored(_ ends: Ends) -> Bool { ignored.newer.contains(ends) || ignored.older.contains(ends) }
+
+    private mutating func ignore(_ ends: Ends) {
+        if ignored.newer.count >= 32_768 { ignored = ([], ignored.newer) }
+        ignored.newer.insert(ends)
+    }
+
+    private mutating func emit(_ change: StreamChange, on flow: Flow) {
+        records.append(Record(now, flow.source.node, .stream(flow, change)))
+    }
+}

@@ -1,0 +1,74 @@
+import SquallAnalysis
+import SquallCore
+import SquallSimulator
+
+/// How far a step's `when` has come.
+struct TriggerState {
+    let step: Int
+    let trigger: Trigger
+    var matches: [NodeID: Int] = [:]
+    var firings: Int = 0
+}
+
+/// The one way back from records to the simulator.
+extension TimelinePlayer {
+    /// Steps that never ran. Faults are left to the report of what each hit.
+    var warnings: [Diagnostic] {
+        let unmatched = triggers.filter { $0.firings == 0 }.map { (plan.steps[$0.step], "no event matched its 'when'") }
+        let unreached = plan.steps.filter { if case .at(let time) = $0.timing.start { time > end } else { false } }
+        return (unmatched + unreached.map { ($0, "the run was stopped at \(end)") }).filter { $0.0.fault == nil }.map {
+            step, reason in
+            Diagnostic(.warning, "this step never ran: \(reason)", at: step.position)
+        }
+    }
+
+    /// The simulator has stopped right after the event, so a fault with no delay acts before anything that follows it.
+    mutating func notice(_ event: Event, from node: NodeID, on simulator: inout Simulator) throws(Outcome.Interruption)
+    {
+        for index in triggers.indices {
+            // Most events match none, and a trigger is dear to copy.
+            guard triggers[index].trigger.window.contains(simulator.now), triggers[index].trigger.nodes.contains(node),
+                triggers[index].trigger.pattern.matches(event, simulator.context.symbols)
+            else { continue }
+            let trigger = triggers[index].trigger
+            let matches = (triggers[index].matches[node] ?? 0) + 1
+            triggers[index].matches[node] = matches
+            guard matches == trigger.nth ?? matches else { continue }
+            try simulator.countTurn(of: node)
+
+            let (step, name) = (triggers[index].step, plan.topology.directory.name(of: node))
+            var occasion = Repetition(step: step, random: random(forStep: step).named(name).numbered(matches))
+            occasion.cause = Self.cause(event, of: trigger.pattern.type, on: name, simulator.context.symbols)
+            occasion.actor = trigger.isReflex ? node : nil
+            // A step that does not repeat by itself repeats by its trigger.
+            if case .once = plan.steps[step].timing.pace {
+                occasion.repetition = !trigger.isReflex ? triggers[index].firings : trigger.nth == nil ? matches - 1 : 0
+            }
+            triggers[index].firings += 1
+            do {
+                try start(occasion, after: try trigger.delay.value(bindings(occasion, for: node)), on: &simulator)
+            } catch {
+                throw .invalid(error)
+            }
+        }
+    }
+
+    private mutating func start(_ occasion: Repetition, after delay: Interval, on simulator: inout Simulator)
+        throws(Diagnostic)
+    {
+        let step = plan.steps[occasion.step]
+        guard simulator.now + delay < step.timing.until else { return }
+        if delay == .zero, step.fault != nil { return try begin(occasion, on: &simulator) }
+        timerHeap.add(.repetition(occasion), at: simulator.now + delay, rank: occasion.step)
+    }
+
+    /// A field that the event lacks reads as empty text.
+    private static func cause(_ event: Event, of type: EventType, on node: String, _ symbols: borrowing SymbolTable)
+        -> Bindings.Cause
+    {
+        let fields = NodeEvent(event, of: type, symbols).fields
+        return Bindings.Cause(node: node) { text in
+            FieldPath(text, in: type).flatMap { fields[$0.field.name].flatMap($0.value) }?.text ?? ""
+        }
+    }
+}

@@ -1,0 +1,132 @@
+import SquallCore
+
+/// Judges phones by what they hand to their radios, what those give them, and what they tell their applications.
+struct BridgefyChecker: Checker, ~Copyable {
+    /// One message, as its application sent it.
+    struct Origin {
+        let node: NodeID
+        let mode: Mode
+        let receiver: Identifier?
+        let sent: Instant
+        let expiry: Instant
+        let mustBeSealed: Bool
+        var isDelivered: Bool = false
+    }
+
+    private static var patience: Interval { .seconds(1) }
+
+    var views: Table<PhoneView>
+    /// By the keys of their ids.
+    var origins: NumberMap<Origin> = NumberMap()
+
+    init(nodeCount: Int) { views = Table(repeating: PhoneView(), count: nodeCount) }
+
+    mutating func watch(_ change: StreamChange, on flow: Flow, _ context: inout RuleContext) {}
+    mutating func finish(_ context: inout RuleContext) {}
+
+    mutating func watch(_ note: Note, on node: NodeID, _ symbols: borrowing SymbolTable, _ context: inout RuleContext) {
+        if case .commanded = note { views[node.index].lastCommand = context.now }
+    }
+
+    mutating func watch(_ fault: FaultKind, on node: NodeID, _ context: inout RuleContext) {
+        if fault == .skew { views[node.index].isSkewed = true }
+        if fault == .crash {
+            views[node.index].links = []
+            if views[node.index].lastCommand == context.now { views[node.index].mayHaveForgotten = true }
+        }
+        if fault == .crash || fault == .freeze { views[node.index].owesSince = .never }
+    }
+
+    mutating func watch(
+        _ event: Event, on node: NodeID, _ symbols: borrowing SymbolTable, _ context: inout RuleContext
+    ) {
+        let labels = event.labels
+        switch event.kind {
+        case .message:
+            if let id = Identifier(parsing: symbols[labels.1]) { delivered(id, to: node, &context) }
+        case PhoneEvent.didStart.kind:
+            context.showsDeliveries = true
+            views[node.index].user = Identifier(parsing: symbols[labels.0]) ?? .nobody
+            views[node.index].profile = Profile(rawValue: symbols[labels.1].text) ?? .standard
+            (views[node.index].limits, views[node.index].isPrompt) = (nil, context.party(node).isPrompt)
+        case PhoneEvent.didStop.kind:
+            (views[node.index].links, views[node.index].owesSince) = ([], .never)
+        case PhoneEvent.didDestroySession.kind:
+            (views[node.index].heldMessages, views[node.index].secured) = (NumberMap(), [])
+        case PhoneEvent.didSecure.kind:
+            if let user = Identifier(parsing: symbols[labels.0]) { views[node.index].secured.append(user) }
+        case PhoneEvent.queued.kind:
+            guard let id = Identifier(parsing: symbols[labels.0]), let mode = Mode(rawValue: symbols[labels.1].text)
+            else { break }
+            queued(id, mode, for: Identifier(parsing: symbols[labels.2]), on: node, &context)
+        case PhoneEvent.didSend.kind:
+            guard let id = Identifier(parsing: symbols[labels.0]), let origin = origins[id.key], origin.mode == .p2p
+            else { break }
+            context.check(
+                origin.isDelivered, .p2pDelivered, on: node, "reported \(id.text) as sent before it was delivered")
+        default: break
+        }
+    }
+
+    mutating func remind(_ reminder: RuleContext.Reminder, _ context: inout RuleContext) {
+        guard case let since = views[reminder.subject].owesSince, since + Self.patience <= context.now else { return }
+        views[reminder.subject].owesSince = .never
+        context.check(
+            false, .prompt, on: NodeID(reminder.subject),
+            "has sent nothing of what it was given at \(since), though a link is idle")
+    }
+
+    mutating func limits(of node: NodeID, _ context: borrowing RuleContext) -> Limits {
+        if let limits = views[node.index].limits { return limits }
+        let limits = Limits(views[node.index].profile, context.options(of: node))
+        views[node.index].limits = limits
+        views[node.index].trackLimit = max(views[node.index].trackLimit, limits.trackLength)
+        return limits
+    }
+
+    private mutating func queued(
+        _ id: Identifier, _ mode: Mode, for receiver: Identifier?, on node: NodeID, _ context: inout RuleContext
+    ) {
+        let (limits, isSecured) = (limits(of: node, context), views[node.index].secured.contains(receiver ?? .nobody))
+        origins.set(
+            Origin(
+                node: node, mode: mode, receiver: receiver, sent: context.now, expiry: context.now + limits.ttl,
+                mustBeSealed: isSecured), for: id.key)
+        views[node.index].heldMessages.set(
+            HeldMessage(since: context.now, hopsLeft: mode == .p2p ? 1 : limits.hops), for: id.key)
+        guard mode != .p2p, views[node.index].isPrompt, views[node.index].owesSince == .never,
+            case let own = views[node.index].user.tag,
+            views[node.index].links.contains(where: { $0.tag ?? own != own && $0.unconfirmed == 0 })
+        else { return }
+        views[node.index].owesSince = context.now
+        context.reminders.add(RuleContext.Reminder(topic: 0, subject: node.index), at: context.now + Self.patience)
+    }
+
+    private mutating func delivered(_ id: Identifier, to node: NodeID, _ context: inout RuleContext) {
+        origins.update(id.key) { $0.isDelivered = true }
+        guard !views[node.index].mayHaveForgotten else { return }
+        let isRepeat = views[node.index].heldMessages.update(id.key) { exchange(&$0.isDelivered, with: true) } ?? false
+        context.check(!isRepeat, .deliveredOnce, on: node, "gave its application \(id.text) a second time")
+        guard let origin = origins[id.key] else { return }
+        let isOwed = origin.receiver.map { $0 == views[node.index].user } ?? (origin.node != node)
+        // One that has destroyed its session no longer knows what it sent.
+        guard
+            isOwed || origin.node != node || views[node.index].heldMessages[id.key]?.since ?? .start < origin.sent.next
+        else { return }
+        context.check(
+            isOwed, .addressee, on: node,
+            "gave its application \(id.text), which is \(origin.node == node ? "its own" : "another's")")
+    }
+}
+
+extension RuleContext {
+    @inline(__always) mutating func check(
+        _ holds: Bool, _ rule: BridgefyRule, on node: NodeID, _ complaint: @autoclosure () -> String,
+        packet: Bytes? = nil
+    ) {
+        guard !holds else { return exerciseBySimulatedNode(rule) }
+        recordViolation(
+            party(node), ofBreaking: rule.rawValue, complaint(),
+            wire: packet.map { [WireMessage(.bytes, $0, from: node, at: now)] } ?? [])
+    }
+}

@@ -1,0 +1,162 @@
+import SquallCodecs
+import SquallCore
+import SquallWeb
+
+/// What a client says on a socket.
+extension EventflitChecker {
+    mutating func clientSpoke(on slot: Int, _ context: inout RuleContext) {
+        guard self[slot].probed != .never, self[slot].answered == .never else { return }
+        self[slot].answered = context.now
+        context.exercise(EventflitRule.keepsActive, by: tracker.party(.server, on: slot))
+    }
+
+    mutating func clientPinged(on slot: Int, _ context: inout RuleContext) {
+        self[slot].awaitsPong = true
+        context.exercise(EventflitRule.pingsWhenIdle, by: tracker.party(.client, on: slot))
+    }
+
+    mutating func clientSent(_ text: Bytes, on slot: Int, _ context: inout RuleContext) {
+        let message = Envelope(parsing: text)
+        checkClient(message != nil, .envelope, "sent text that is no JSON object with an event", on: slot, &context)
+        guard let message else { return }
+        if context.isCapture, case let server = server(on: slot, context), self[slot].hasSpoken,
+            server.latest?.slot != slot
+        {
+            server.hasSeveralClients = true
+        }
+        switch message.type {
+        case .ping:
+            clientPinged(on: slot, &context)
+            guard self[slot].speaks(message), self[slot].revision >= .pinging else { break }
+            tracker.expectReply(
+                EventflitRule.pingAnswered, by: .server, "did not answer a ping event", on: slot, &context)
+        case .pong:
+            tracker.recordReply(EventflitRule.answersPing, by: .client, on: slot, &context)
+        case .subscribe:
+            judge(subscribe: message, on: slot, &context)
+        case .unsubscribe:
+            guard let channel = message.json["channel"]?.string, let index = self[slot].index(of: channel) else {
+                break
+            }
+            self[slot].interests[index].left = min(self[slot].interests[index].left, context.now)
+            unseat(index, on: slot, context)
+            tracker.cancelReply(EventflitRule.cacheAnswered, of: .server, subject: channel, on: slot)
+            tracker.cancelReply(EventflitRule.subscribeAnswered, of: .server, subject: channel, on: slot)
+        case .signin:
+            let request = message.json
+            guard isSigned(request, on: slot, &context) else {
+                return context.exercise(EventflitRule.signIn, by: tracker.party(.server, on: slot))
+            }
+            let user = request["user_data"]?.string.flatMap { try? JSON(parsing: $0) }.flatMap(Member.init(user:))
+            self[slot].user = self[slot].user ?? user?.id
+            self[slot].signIns &+= 1
+        case .event:
+            judge(clientEvent: message, on: slot, &context)
+        default:
+            break
+        }
+    }
+
+    @inline(__always) func checkClient(
+        _ holds: Bool, _ rule: EventflitRule, _ complaint: @autoclosure () -> String, on slot: Int,
+        _ context: inout RuleContext
+    ) {
+        tracker.check(holds, rule, by: .client, complaint(), on: slot, &context)
+    }
+
+    private mutating func judge(subscribe message: Envelope, on slot: Int, _ context: inout RuleContext) {
+        let request = message.json
+        guard let channel = request["channel"]?.string, !self[slot].isTooBusy else { return }
+        checkClient(self[slot].hasSpoken, .waitsForGreeting, "subscribed before the greeting", on: slot, &context)
+        tracker.recordReply(EventflitRule.resubscribes, by: .client, subject: channel, on: slot, &context)
+
+        // After any error, a client cannot tell which of its requests was refused.
+        let known = self[slot].index(of: channel)
+        let isRepeat = known.map { self[slot].interests[$0].left == .never } ?? false
+        checkClient(
+            !isRepeat || self[slot].hasErred, .subscribesOnce, "asked for '\(channel)' again", on: slot, &context)
+        guard let index = known ?? addInterest(in: channel, on: slot, context) else { return }
+
+        let kind = ChannelKind(of: channel, limit: SocketView.nameLimit) ?? ChannelKind(byPrefixOf: channel)
+        if isAuthorized(request, toJoin: channel, kind, on: slot, &context) {
+            self[slot].interests[index].grants &+= 1
+            if kind == .presence { noteUser(of: request, in: index, on: slot) }
+        } else {
+            self[slot].interests[index].presence?.user = nil
+        }
+        self[slot].interests[index].left = .never
+        self[slot].interests[index].requests &+= 1
+        guard self[slot].speaks(message), self[slot].revision != .retired || kind == .presence else { return }
+        tracker.expectReply(
+            EventflitRule.subscribeAnswered, by: .server, subject: channel, "did not answer a subscribe", on: slot,
+            &context)
+    }
+
+    private mutating func addInterest(in channel: Bytes, on slot: Int, _ context: borrowing RuleContext) -> Int? {
+        guard self[slot].interests.count < SocketView.interestLimit, channel.count <= 1024 else {
+            for index in self[slot].interests.indices { unseat(index, on: slot, context) }
+            for rule in [EventflitRule.subscribeAnswered, .cacheAnswered] {
+                tracker.cancelReply(rule, of: .server, on: slot)
+            }
+            tracker.cancelReply(EventflitRule.resubscribes, of: .client, on: slot)
+            (self[slot].interests, self[slot].isTooBusy) = (ShortList(), true)
+            return nil
+        }
+        if channel != latestChannel { latestChannel = channel.compacted }
+        self[slot].interests.append(SocketView.ChannelView(name: latestChannel))
+        return self[slot].interests.count - 1
+    }
+
+    private mutating func isSigned(_ request: JSON, on slot: Int, _ context: inout RuleContext) -> Bool {
+        guard self[slot].stranger == nil else { return true }
+        let credentials = server(on: slot, context).credentials
+        guard context.canVerify(isOwnKey: !credentials.isOtherKey(request["auth"]?.string?.split(at: ":")?.before))
+        else {
+            self[slot].usesOtherKey = true
+            return true
+        }
+        return credentials.authorizes(request, socketID: self[slot].socketID)
+    }
+
+    private mutating func isAuthorized(
+        _ request: JSON, toJoin channel: Bytes, _ kind: ChannelKind, on slot: Int, _ context: inout RuleContext
+    ) -> Bool {
+        guard kind.isSigned else { return kind == .public || self[slot].user.map(ChannelKind.userChannel) == channel }
+        let client = tracker.party(.client, on: slot)
+        let isValid = isSigned(request, on: slot, &context)
+        if !isValid { context.exercise(EventflitRule.signature, by: tracker.party(.server, on: slot)) }
+        let earlier = apps[client.node.index].earlierSocketID
+        if !earlier.isEmpty {
+            let isStale = !isValid && server(on: slot, context).credentials.authorizes(request, socketID: earlier)
+            checkClient(
+                !isStale, .freshSignature, "asked for '\(channel)' with a signature for its earlier socket, \(earlier)",
+                on: slot, &context)
+        }
+        return isValid
+    }
+
+    private mutating func noteUser(of request: JSON, in index: Int, on slot: Int) {
+        let interest = self[slot].interests[index]
+        let user = request.channelData.map { Member(parsing: $0)?.id } ?? self[slot].user
+        let presence = interest.presence ?? SocketView.Presence()
+        let isAlone = interest.requests == 0 && (interest.left != .never || !interest.isAcknowledged)
+        presence.user = isAlone || presence.user == user ? user : nil
+        self[slot].interests[index].presence = presence
+    }
+
+    private mutating func judge(clientEvent message: Envelope, on slot: Int, _ context: inout RuleContext) {
+        let (channel, name) = (message.channel, message.event)
+        let interest = self[slot].index(of: channel).map { self[slot].interests[$0] }
+        let isPossible = EventName.isClientEvent(name) && ChannelKind(byPrefixOf: channel).isSigned
+        let isAllowed =
+            isPossible && (self[slot].isTooBusy || interest?.mayHaveJoined == true && interest?.left == .never)
+        origins.add(
+            Origins.Origin(excluded: self[slot].socketID, isFromSocket: true, isAllowed: isAllowed), channel: channel,
+            name: name, data: message.data)
+        if !isAllowed { context.exercise(EventflitRule.clientEventAllowed, by: tracker.party(.server, on: slot)) }
+        guard !self[slot].isTooBusy, self[slot].revision != .retired else { return }
+        let hasJoined = isPossible && interest?.isAcknowledged == true && interest?.left == .never
+        checkClient(
+            hasJoined, .clientEventsWait, "sent \(name.text.prefix(200)) where it may not yet", on: slot, &context)
+    }
+}

@@ -1,0 +1,241 @@
+import SquallCodecs
+import SquallCore
+import SquallWeb
+
+/// Judges the protocol. This file follows connections and HTTP; the extensions judge what each side says on a socket.
+struct EventflitChecker: Checker, ~Copyable {
+    /// What the wire has shown of one application on one server.
+    final class ServerView {
+        struct MemberKey: QuicklyHashable {
+            let channel: Bytes
+            let user: Bytes
+
+            func add(to fingerprint: inout Fingerprint) {
+                channel.add(to: &fingerprint)
+                user.add(to: &fingerprint)
+            }
+        }
+
+        let credentials: Credentials
+        /// The fingerprints of the ids of its open sockets, each with the socket's slot.
+        var socketIDs: [Fingerprint: Int] = [:]
+        /// The sockets that surely hold a user present, with when each was acknowledged.
+        var seats: [MemberKey: [(slot: Int, since: Instant)]] = [:]
+        /// In a capture, the socket that it greeted last.
+        var latest: (slot: Int, client: NodeID)?
+        /// Whether a capture has shown two clients. One that was made on a client lacks what the others send.
+        var hasSeveralClients: Bool = false
+
+        init(_ credentials: Credentials) { self.credentials = credentials }
+    }
+
+    /// The last message from a server, read once for all the copies of a broadcast.
+    struct Reading {
+        var text: Bytes = Bytes()
+        var envelope: Envelope?
+        var channel: Bytes = Bytes()
+        var type: MessageType = .unknown
+        var dialect: Dialect?
+        /// Whether every subscriber may get it: an application's event, or news of a member.
+        var isForAll: Bool = false
+        /// Whom it says to have come or gone.
+        var user: Bytes?
+        var userNumber: Int = 0
+        var origin: Origins.Origin?
+    }
+
+    private struct ApplicationKey: QuicklyHashable {
+        let server: NodeID
+        var stranger: UInt32?
+
+        func add(to fingerprint: inout Fingerprint) { fingerprint.add(UInt64(server.index), UInt64(stranger ?? 0)) }
+    }
+
+    enum Topic: UInt8 {
+        case idleClient = 1
+        case deadSocket
+    }
+
+    var tracker: ConnectionTracker
+    /// By the tracker's slots.
+    var sockets: Table<SocketView> = Table()
+    var origins: Origins = Origins()
+    var userNumbers: UserNumbers = UserNumbers()
+    var reading: Reading = Reading()
+    /// The last that was asked for, whose name the next socket most often shares.
+    var latestChannel: Bytes = Bytes()
+    /// Users who were said to have left while a socket still held them present.
+    var suspicions: Set<ServerView.MemberKey> = []
+    /// By node.
+    var apps: Table<AppView>
+    var bans: [NodeID: Ban] = [:]
+    var orphans: [NodeID: Orphan] = [:]
+    private var servers: [ApplicationKey: ServerView] = [:]
+
+    init(nodeCount: Int) {
+        tracker = ConnectionTracker(nodeCount: nodeCount, pattern: Eventflit.pattern)
+        apps = Table(repeating: AppView(), count: nodeCount)
+    }
+
+    subscript(slot: Int) -> SocketView {
+        @inline(__always) unsafeAddress { UnsafePointer(sockets.address(of: slot)) }
+        @inline(__always) unsafeMutableAddress { sockets.address(of: slot) }
+    }
+
+    @inline(__always) func isSocket(_ slot: Int) -> Bool { slot < sockets.count && sockets[slot].isOpen }
+
+    mutating func prefetch(for records: borrowing Queue<Record>) {
+        tracker.prefetch(for: records) { if $0 < sockets.count { sockets.prefetch($0) } }
+    }
+
+    mutating func watch(_ change: StreamChange, on flow: Flow, _ context: inout RuleContext) {
+        guard let slot = tracker.add(change, on: flow, &context) else { return }
+        if isSocket(slot), !reading.text.isEmpty, tracker.judgeCopy(of: reading.text, on: slot, &context) {
+            serverSentReading(on: slot, &context)
+        } else {
+            judgeObservations(on: slot, &context)
+        }
+    }
+
+    @inline(never) private mutating func judgeObservations(on slot: Int, _ context: inout RuleContext) {
+        while let observation = tracker.next(on: slot, &context) {
+            let isSocket = isSocket(slot)
+            if isSocket, case .text(let text, .server) = observation {
+                serverSent(text, on: slot, &context)
+            } else if isSocket {
+                judge(onSocket: observation, on: slot, &context)
+            } else {
+                judge(onHTTP: observation, on: slot, &context)
+            }
+        }
+    }
+
+    mutating func remind(_ reminder: RuleContext.Reminder, _ context: inout RuleContext) {
+        switch Topic(rawValue: reminder.topic) {
+        case .idleClient: checkForPing(on: reminder.subject, &context)
+        case .deadSocket: checkOrphan(NodeID(reminder.subject), &context)
+        case nil: tracker.remind(reminder.subject, &context)
+        }
+    }
+
+    mutating func finish(_ context: inout RuleContext) {
+        tracker.finish(&context)
+        finishBans(&context)
+    }
+
+    mutating func server(on slot: Int, _ context: borrowing RuleContext) -> ServerView {
+        let stranger = isSocket(slot) ? self[slot].stranger : nil
+        return view(of: ApplicationKey(server: tracker.party(.server, on: slot).node, stranger: stranger), context)
+    }
+
+    private mutating func view(of tenancy: ApplicationKey, _ context: borrowing RuleContext) -> ServerView {
+        if let known = servers[tenancy] { return known }
+        let view = ServerView(Credentials(context.options(of: tenancy.server)))
+        servers[tenancy] = view
+        return view
+    }
+
+    @inline(never) private mutating func judge(
+        onSocket observation: ConnectionTracker.Observation, on slot: Int, _ context: inout RuleContext
+    ) {
+        switch observation {
+        case .text(let text, _):
+            clientSpoke(on: slot, &context)
+            clientSent(text, on: slot, &context)
+        case .binary(_, let side):
+            tracker.recordViolation(side, of: EventflitRule.envelope, "sent a binary message", on: slot, &context)
+        case .ping(.client):
+            clientPinged(on: slot, &context)
+            clientSpoke(on: slot, &context)
+        case .pong(.client): clientSpoke(on: slot, &context)
+        case .ping(.server): self[slot].probe(at: context.now)
+        case .close(let code, let side):
+            if side == .server { serverClosed(with: code, on: slot, &context) }
+            noteBan(after: code, from: side, on: slot, context)
+            release(slot, context)
+        case .over(let lostBy):
+            release(slot, context)
+            socketEnded(on: slot, isOrphaned: lostBy == .server, &context)
+            sockets[slot] = SocketView()
+        case .pong(.server): self[slot].awaitsPong = false
+        case .request, .response, .cutResponse, .handshake, .upgraded: break
+        }
+    }
+
+    /// The server may have let go of the socket, and so of its id and its users.
+    private mutating func release(_ slot: Int, _ context: borrowing RuleContext) {
+        let (server, id) = (server(on: slot, context), Fingerprint(self[slot].socketID.span))
+        if server.socketIDs[id] == slot { server.socketIDs[id] = nil }
+        for index in self[slot].interests.indices { unseat(index, on: slot, context) }
+    }
+
+    // MARK: HTTP
+
+    @inline(never) private mutating func judge(
+        onHTTP observation: ConnectionTracker.Observation, on slot: Int, _ context: inout RuleContext
+    ) {
+        switch observation {
+        case .handshake:
+            clientDialled(on: slot, &context)
+        case .request(let request):
+            for event in APIEvent.all(in: request) {
+                let origin = Origins.Origin(excluded: event.socketID, isFromSocket: false, isAllowed: true)
+                for channel in event.channels {
+                    origins.add(origin, channel: channel, name: event.name, data: event.data ?? Bytes())
+                }
+            }
+            if request.webhookKey != nil { judge(webhook: request, on: slot, &context) }
+        case .response(let response, let request), .cutResponse(let response, let request):
+            judge(response, toCall: request, on: slot, &context)
+        case .upgraded(let request):
+            let isOwn = ErrorCode(pathOf: request, key: server(on: slot, context).credentials.key) == nil
+            let isKnown = context.canVerify(isOwnKey: isOwn)
+            let revision = ProtocolRevision(askedBy: request)
+            while sockets.count <= slot { sockets.append(SocketView()) }
+            sockets[slot] = SocketView(
+                isOpen: true, refusal: isKnown && !isOwn ? .refusal : revision == .retired ? .version : nil,
+                revision: revision,
+                stranger: isKnown ? nil : UInt32(truncatingIfNeeded: Fingerprint(request.path.span).value))
+            tracker.expectReply(EventflitRule.greeting, by: .server, "sent no greeting or error", on: slot, &context)
+        default:
+            break
+        }
+    }
+
+    private mutating func judge(
+        _ response: HTTPResponse, toCall request: HTTPRequest, on slot: Int, _ context: inout RuleContext
+    ) {
+        // A proxy may take a prefix off the path, and a library may sign the path with it or without it.
+        guard let prefix = request.path.split(at: "/apps/" as Bytes)?.before,
+            prefix.isEmpty || context.hasForeignTraffic,
+            request.method != "OPTIONS"
+        else { return }
+        var bare = request
+        bare.target.skip(prefix.count)
+        let credentials = server(on: slot, context).credentials
+        let key = request.queryValue("auth_key")
+        guard
+            context.canVerify(
+                isOwnKey: key == credentials.key
+                    || !credentials.isOtherKey(key) && credentials.route(in: bare.path) != nil),
+            let objection = credentials.objection(to: bare, at: nil),
+            prefix.isEmpty || credentials.objection(to: request, at: nil) != nil
+        else { return }
+        let complaint = "took a request with a bad signature: \(objection)"
+        tracker.check(!response.isSuccess, EventflitRule.apiSignature, by: .server, complaint, on: slot, &context)
+    }
+
+    /// A real server that calls in is known only by the secret of the backend that it calls.
+    private mutating func judge(webhook request: HTTPRequest, on slot: Int, _ context: inout RuleContext) {
+        let caller = tracker.party(.client, on: slot).node
+        let signer =
+            context.role(of: caller) == Server.role.name
+            ? view(of: ApplicationKey(server: caller), context) : server(on: slot, context)
+        guard context.canVerify(isOwnKey: request.webhookKey == signer.credentials.key),
+            let isGenuine = signer.credentials.verifies(webhook: request)
+        else { return }
+        tracker.check(
+            isGenuine, EventflitRule.webhookSignature, by: .client, "sent a webhook with a bad signature", on: slot,
+            &context)
+    }
+}

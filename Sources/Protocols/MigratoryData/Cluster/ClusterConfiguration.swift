@@ -1,0 +1,94 @@
+import SquallCodecs
+import SquallCore
+
+/// What the members of one cluster have to agree on.
+struct ClusterConfiguration {
+    private static let cluster: Key<NodeCluster> = Key(
+        "cluster", .cluster, default: NodeCluster("default"), "Servers that give the same name form one cluster")
+    private static let delivery: Key<QoS> = Key("delivery", default: .standard, "The cluster's mode")
+    private static let seeds: Key<Int?> = Key(
+        "cluster_seed_member_count", .count(atLeast: 1),
+        "How many of the first members vote: 3, or 5 from five members on"
+    ).only(guarantees).warning {
+        let count = $0.settings[cluster].members.count
+        return $0.settings[seeds] ?? 0 > count ? "is more than the cluster's \(count.of("member")), so all vote" : nil
+    }
+    private static let groups: Key<Int> = Key(
+        "subject_groups", .count(atLeast: 1, atMost: 1000), default: 15,
+        "Subjects hash into so many groups, each with a coordinator")
+    private static let timeout: Key<Interval> = Key(
+        "member_timeout", .interval, default: .seconds(3), "How long a member may be silent before it counts as lost"
+    ).refusing {
+        // Heartbeats are a sixth of it apart, and are timed in whole milliseconds.
+        $0[timeout] < .milliseconds(30) ? "is too short for heartbeats; write 30ms or more" : nil
+    }
+    static let fields: [Field] =
+        [cluster.field] + [delivery.field, seeds.field, groups.field, timeout.field].map(agreed)
+
+    static let guarantees: Condition = .with(delivery, .guaranteed)
+    /// For a client's settings.
+    static let someServerGuarantees: Condition = .withServer("with delivery: guaranteed") {
+        $0[delivery] == .guaranteed
+    }
+
+    /// The same field, where members that differ in it would refuse each other.
+    private static func agreed(_ field: Field) -> Field {
+        field.checking(as: .error) { situation in
+            let own = ClusterConfiguration(situation.settings)
+            let isDisputed = situation.options(ofRole: Server.name).contains { options in
+                guard options[cluster].name == own.name.text, case let other = ClusterConfiguration(options) else {
+                    return false
+                }
+                return own.difference(from: other.terms).text == field.name
+            }
+            return isDisputed
+                ? ["differs among the members of one cluster; give all the same, or name two clusters"] : []
+        }
+    }
+
+    let name: Bytes
+    /// A member's rank is its place here.
+    let members: [NodeID]
+    let delivery: QoS
+    /// The members of a lower rank vote and coordinate, and their copies count. In a standard cluster, all do.
+    let seeds: Int
+    let groups: Int
+    let timeout: Interval
+
+    init(_ settings: Settings) {
+        (name, members) = (Bytes(settings[Self.cluster].name), settings[Self.cluster].members)
+        delivery = settings[Self.delivery]
+        groups = settings[Self.groups]
+        timeout = settings[Self.timeout]
+        seeds =
+            delivery == .standard
+            ? members.count : min(members.count, settings[Self.seeds] ?? (members.count < 5 ? 3 : 5))
+    }
+
+    var isGuaranteed: Bool { delivery == .guaranteed }
+    var majority: Int { seeds / 2 + 1 }
+    var heartbeat: Interval { timeout / 6 }
+
+    /// The most heartbeats by which a member that still serves can be behind the cluster: its coordinator may not yet
+    /// know that it is cut off, its link to that may be backed up, and it waits for an election before it gives up.
+    static var lagLimit: Int { 24 }
+
+    /// What a member dials another with. The other refuses any that is not its own.
+    var target: Bytes { "/cluster?\(terms.encoded())" }
+
+    /// The first option that another member's terms have otherwise.
+    func difference(from other: Form) -> Bytes {
+        terms.fields.first { term in !other.fields.contains { $0 == term } }?.name ?? "path"
+    }
+
+    private var terms: Form {
+        let values: [Bytes] = [name, Bytes(delivery.rawValue), "\(seeds)", "\(groups)", Bytes(timeout.description)]
+        var terms = Form([:])
+        terms.fields = zip(Self.fields, values).map { (Bytes($0.name), $1) }
+        return terms
+    }
+
+    func group(of subject: Bytes) -> Int { Int(Fingerprint(subject.span).value % UInt64(groups)) }
+
+    func rank(of node: NodeID) -> Int? { members.firstIndex(of: node) }
+}
