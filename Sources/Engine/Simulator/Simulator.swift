@@ -167,7 +167,7 @@ package struct Simulator: ~Copyable {
             options.append(try group.options.value(Bindings(index: member)))
         }
         let machines = group.role.makeGroup(count, group.options.isConstant) { [options] in options[$0] }
-        let groundRandom = random.named("mobility")
+        let groundRandom = random.named("ground")
         let sharedLink = network.index(of: group.link.sample)
 
         for member in 0..<count {
