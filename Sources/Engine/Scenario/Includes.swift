@@ -37,7 +37,7 @@ struct Includes {
         let path = parent.folder.appending(name)
         guard !chain.contains(path.normal.text) else {
             throw failure(
-                "these files include each other: \((chain + [path.text]).joined(separator: " -> ")); break the cluster")
+                "these files include each other: \((chain + [path.text]).joined(separator: " -> ")); break the circle")
         }
         guard chain.count <= Limit.includeDepth else {
             throw failure("includes go more than \(Limit.includeDepth) files deep here; list them side by side")
