@@ -21,6 +21,12 @@ struct RandomScenarioTests {
         #expect(broken + differences == [])
     }
 
+    /// In each, the capture is made at one end, and loss hides for seconds what the other end has sent.
+    @Test(arguments: [("eventflit", 1849), ("databridges", 986), ("databridges", 4082)] as [(String, UInt64)])
+    func checkBlamesNobodyForLossOnTheWay(_ name: String, seed: UInt64) throws {
+        try checkFindsNothingInTheCapture(name, seed: seed)
+    }
+
     static let faults = [
         "offline, for: 3s", "offline, noticed: true, for: 1s", "partition, one_way: true, for: 2s", "reset",
         "crash, for: 1s", "restart",

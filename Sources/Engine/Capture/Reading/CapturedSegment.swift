@@ -24,9 +24,11 @@ package struct SocketAddress: Hashable, CustomStringConvertible {
     package let host: HostAddress
     package let port: UInt16
 
-    package func add(to fingerprint: inout Fingerprint) {
+    package var fingerprint: Fingerprint {
+        var fingerprint = Fingerprint()
         fingerprint.add(host.high, host.low)
         fingerprint.add(UInt64(port), 0)
+        return fingerprint
     }
 
     package var description: String {
@@ -86,6 +88,8 @@ package struct CapturedSegment {
 extension Span<UInt8> {
     /// In the network's order of bytes.
     func number(at offset: Int, size: Int) -> Int {
+        if size == 2 { return Int(self[offset]) << 8 | Int(self[offset + 1]) }
+        if size == 4 { return Int(bytes.unsafeLoadUnaligned(fromByteOffset: offset, as: UInt32.self).bigEndian) }
         var number = 0
         for index in offset..<offset + size { number = number &<< 8 | Int(self[index]) }
         return number

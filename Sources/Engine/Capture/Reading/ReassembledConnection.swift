@@ -137,7 +137,7 @@ package struct ReassembledConnection {
             let drained =
                 segment.length == 0
                 ? own.backlog.sentBareSegment(at: now, peer: other.backlog)
-                : isNew && isShort ? own.backlog.sentShortSegment(at: now, peer: other.backlog) : nil
+                : isNew ? own.backlog.sentData(isShort: isShort, at: now, peer: other.backlog) : nil
             if let drained { news.append(.change(.drained(upTo: drained), fromClient: isClient)) }
         }
         if own.finishesAt == own.next, !own.hasFinished {

@@ -11,6 +11,7 @@ struct SenderBacklog {
     var isSettled: Bool = false
     /// When it last sent a segment that had nothing behind it.
     private var lastDrained: Instant = .start
+    private var lastSent: Instant = .start
 
     /// When it will have been silent for so long that it can be holding nothing back, or never.
     func settlement(peer: borrowing SenderBacklog) -> Instant {
@@ -22,15 +23,23 @@ struct SenderBacklog {
         !isSettled && endOfDoubt(peer: peer) <= now ? now : nil
     }
 
-    /// It has sent a segment too short to have had more behind it. Returns up to when that shows it drained.
-    mutating func sentShortSegment(at now: Instant, peer: borrowing SenderBacklog) -> Instant? {
+    /// It has sent new bytes. Returns up to when that shows it drained, if the segment `isShort` of being full.
+    mutating func sentData(isShort: Bool, at now: Instant, peer: borrowing SenderBacklog) -> Instant? {
+        defer { lastSent = now }
+        guard !isDistant(peer: peer) else { return distantSentData(isShort: isShort, at: now, peer: peer) }
         // Rules allow a second for messages that cross, so they need not hear of it more often than this.
-        guard now - lastDrained >= .milliseconds(100) else { return nil }
-        // A distant side's segment may be a retransmission, and those that it had sent after it would follow soon.
-        let isDistant = isDistant(peer: peer)
-        guard !isDistant || now - lastDrained >= timeout(at: now, peer: peer) else { return nil }
+        guard isShort, lastDrained == .never || now - lastDrained >= .milliseconds(100) else { return nil }
+        lastDrained = now
+        return now
+    }
+
+    /// A distant side's segment may be a retransmission. It counts once the stream has gone on long without a stall.
+    private mutating func distantSentData(isShort: Bool, at now: Instant, peer: borrowing SenderBacklog) -> Instant? {
+        let timeout = timeout(at: now, peer: peer)
+        if now - lastSent >= timeout { lastDrained = .never }
+        guard isShort, lastDrained == .never || now - lastDrained >= timeout * 3 else { return nil }
         defer { lastDrained = now }
-        return isDistant ? lastDrained : now
+        return lastDrained == .never ? nil : lastDrained
     }
 
     /// Whether the capture was made at its peer, so that its silence may be no more than loss on the way.

@@ -31,8 +31,14 @@ package struct UnwrappedConnection {
         unwrapper?.isMidRecord(ofClient: isClient) == true ? .never : tcp.settlement(ofClient: isClient)
     }
 
-    package mutating func add(_ segment: CapturedSegment, fromClient: Bool, at now: Instant, to news: inout [News]) {
-        guard let unwrapper else { return tcp.add(segment, fromClient: fromClient, at: now, to: &news) }
+    /// Returns false once the connection is over.
+    package mutating func add(_ segment: CapturedSegment, fromClient: Bool, at now: Instant, to news: inout [News])
+        -> Bool
+    {
+        guard let unwrapper else {
+            tcp.add(segment, fromClient: fromClient, at: now, to: &news)
+            return !tcp.isOver
+        }
         var wrapped: [News] = []
         tcp.add(segment, fromClient: fromClient, at: now, to: &wrapped)
         do {
@@ -48,5 +54,6 @@ package struct UnwrappedConnection {
         }
         target = unwrapper.target
         if unwrapper.isPlain { self.unwrapper = nil }
+        return !tcp.isOver
     }
 }

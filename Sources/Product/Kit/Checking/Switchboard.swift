@@ -7,6 +7,8 @@ struct Switchboard {
 
     /// How long a connection that is half open or half closed is kept without a packet.
     private static var patience: Interval { .seconds(300) }
+    /// How long the referee may go without hearing that a side has settled. Most connections have a packet sooner.
+    private static var lookDelay: Interval { .seconds(3) }
 
     var records: [Record] = []
     /// The frames that have given those records.
@@ -24,7 +26,8 @@ struct Switchboard {
     private(set) var now: Instant = .start
     private let evidence: Evidence
     private let keys: KeyLog
-    private var tracked: [Ends: TrackedConnection] = [:]
+    /// By the keys of their ends.
+    private var tracked: NumberMap<TrackedConnection> = NumberMap()
     /// Connections whose further packets are of no interest. The older half is forgotten when the newer is full.
     private var ignored: (newer: Set<Ends>, older: Set<Ends>) = ([], [])
     private var looks: Agenda<TrackedConnection> = Agenda()
@@ -39,7 +42,7 @@ struct Switchboard {
     }
 
     mutating func add(_ segment: CapturedSegment, frame: Int, at time: Instant) {
-        settle(upTo: time)
+        if looks.nextDue < time { look(upTo: time) }
         now = max(time, now.next)
         if now - lastSweep > Self.patience { sweep() }
         let forward = Ends(client: segment.source, server: segment.destination)
@@ -51,9 +54,10 @@ struct Switchboard {
             return ignore(forward)
         }
         if connection.flow != nil { joins.removeJoins(after: connection.lastSeen.frame) }
+        if connection.nextSettlement < now { settle(connection) }
         connection.lastSeen = (frame, now)
         news.removeAll(keepingCapacity: true)
-        connection.streams.add(segment, fromClient: connection.ends == forward, at: now, to: &news)
+        let goesOn = connection.streams.add(segment, fromClient: connection.ends == forward, at: now, to: &news)
         for item in news {
             switch item {
             case .change(let change, let fromClient):
@@ -72,30 +76,31 @@ struct Switchboard {
                 return close(connection, silently: true)
             }
         }
-        if connection.streams.tcp.isOver { close(connection, silently: false) } else { scheduleLook(at: connection) }
+        if goesOn { scheduleLook(at: connection) } else { close(connection, silently: false) }
     }
 
     /// The capture has ended, and with it any chance that a hole is filled.
     mutating func finish(at end: Instant) {
-        settle(upTo: end)
+        look(upTo: end)
         for connection in connections(where: \.streams.tcp.hasHole) {
             blind.add(.gap, at: [connection.server], frame: connection.lastSeen.frame)
         }
-        skipped.foreign += tracked.values.count { $0.recognizer != nil }
+        skipped.foreign += connections { $0.recognizer != nil }.count
         now = max(end, now)
         for connection in connections(where: { $0.flow != nil }) {
+            settle(connection)
             doubts += doubtsAfterJoin(about: connection)
             if let flow = connection.flow { emit(.captureEnded, on: flow) }
         }
     }
 
     /// A capture that has lost packets may have lost a connection's last ones, which nothing would show.
-    var lastDoubts: [Docket.Doubt] { tracked.values.flatMap(\.doubts) }
+    var lastDoubts: [Docket.Doubt] { tracked.entries.flatMap(\.value.doubts) }
 
     /// Nil if the segment is of none that is followed, and opens none.
     private mutating func connection(of segment: CapturedSegment, frame: Int) -> TrackedConnection? {
         let forward = Ends(client: segment.source, server: segment.destination)
-        if let known = tracked[forward] ?? tracked[forward.reversed] {
+        if let known = tracked[forward.key] {
             let isOfOtherCapture = segment.isOpening && joins.endOfCapture(holding: known.lastSeen.frame) != nil
             guard isOfOtherCapture || known.streams.tcp.isReplaced(by: segment) else { return known }
             close(known, silently: true)
@@ -104,7 +109,7 @@ struct Switchboard {
         // A script may send any bytes, and the scenario's server takes them as they are.
         let unwrapper = cast.isOfScenario && keys.isEmpty ? nil : Unwrapper(keys: keys)
         let connection = TrackedConnection(forward, UnwrappedConnection(tcp, through: unwrapper), firstFrame: frame)
-        tracked[forward] = connection
+        tracked.set(connection, for: forward.key)
         return connection
     }
 
@@ -178,24 +183,30 @@ struct Switchboard {
 
     private mutating func scheduleLook(at connection: TrackedConnection) {
         guard connection.flow != nil else { return }
-        let due = connection.streams.nextSettlement()
-        guard due < connection.nextLook else { return }
+        connection.nextSettlement = connection.streams.nextSettlement()
+        guard connection.nextSettlement != .never, case let due = connection.nextSettlement + Self.lookDelay,
+            due < connection.nextLook
+        else { return }
         connection.nextLook = due
         looks.add(connection, at: due)
     }
 
-    /// Tells the referee of the sides that have been silent for long enough.
-    private mutating func settle(upTo time: Instant) {
+    private mutating func look(upTo time: Instant) {
         while looks.nextDue < time {
             let (place, connection) = looks.removeFirst()
-            guard connection.nextLook == place.time, let flow = connection.flow else { continue }
-            for isClient in [true, false] where connection.streams.settle(client: isClient, by: place.time) {
-                now = max(place.time, now)
-                emit(.settled, on: isClient ? flow : flow.reversed)
-            }
+            guard connection.nextLook == place.time else { continue }
+            now = max(place.time, now)
+            settle(connection)
             connection.nextLook = .never
             scheduleLook(at: connection)
         }
+    }
+
+    /// Tells the referee of the sides that have been silent for long enough.
+    private mutating func settle(_ connection: TrackedConnection) {
+        guard let flow = connection.flow else { return }
+        if connection.streams.settle(client: true, by: now) { emit(.settled, on: flow) }
+        if connection.streams.settle(client: false, by: now) { emit(.settled, on: flow.reversed) }
     }
 
     private mutating func sweep() {
@@ -207,12 +218,12 @@ struct Switchboard {
     }
 
     private func connections(where isWanted: (TrackedConnection) -> Bool) -> [TrackedConnection] {
-        tracked.values.filter(isWanted).sorted { $0.lastSeen.frame < $1.lastSeen.frame }
+        tracked.entries.map(\.value).filter(isWanted).sorted { $0.lastSeen.frame < $1.lastSeen.frame }
     }
 
     /// `silently` if no packet has told the referee that it is over.
     private mutating func close(_ connection: TrackedConnection, silently: Bool) {
-        tracked[connection.ends] = nil
+        tracked.remove(connection.ends.key)
         connection.nextLook = .never
         ignore(connection.ends)
         if connection.recognizer != nil { skipped.foreign += 1 }

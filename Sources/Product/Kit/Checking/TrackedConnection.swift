@@ -9,12 +9,8 @@ final class TrackedConnection {
 
         var reversed: Ends { Ends(client: server, server: client) }
 
-        func hash(into hasher: inout Hasher) {
-            var fingerprint = Fingerprint()
-            client.add(to: &fingerprint)
-            server.add(to: &fingerprint)
-            hasher.combine(fingerprint.key)
-        }
+        /// The same in both directions.
+        var key: Int { client.fingerprint.key &+ server.fingerprint.key }
     }
 
     /// A change, with where the capture has it.
@@ -34,6 +30,8 @@ final class TrackedConnection {
     var recognizer: (any ConnectionRecognizer)?
     /// What is to be judged if the connection turns out to be the protocol's.
     var held: [Change] = []
+    /// When the next side will have settled if no packet comes, or never.
+    var nextSettlement: Instant = .never
     /// When the switchboard next looks whether a side has settled, or never.
     var nextLook: Instant = .never
     var lastSeen: (frame: Int, time: Instant) = (0, .start)

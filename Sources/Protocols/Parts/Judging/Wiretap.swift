@@ -75,7 +75,10 @@ package struct Wiretap: ~Copyable {
         case .settled:
             guard let (slot, side) = find(flow) else { return nil }
             self[slot][side].settle(at: court.now)
-            if !self[slot].debts.isEmpty { startClocks(of: side.other, on: slot, &court) }
+            guard !self[slot].debts.isEmpty else { return nil }
+            startClocks(of: side.other, on: slot, &court)
+            // A capture may say so only after a deadline has passed.
+            if court.isCapture { convictOverdue(on: slot, &court) }
             return nil
         case .received, .drained:
             learn(change, on: flow, &court)
