@@ -75,7 +75,10 @@ package struct ConnectionTracker: ~Copyable {
         case .settled:
             guard let (slot, side) = find(flow) else { return nil }
             self[slot][side].settle(at: context.now)
-            if !self[slot].pendingReplies.isEmpty { startClocks(of: side.other, on: slot, &context) }
+            guard !self[slot].pendingReplies.isEmpty else { return nil }
+            startClocks(of: side.other, on: slot, &context)
+            // A capture may say so only after a deadline has passed.
+            if context.isCapture { recordOverdueReplies(on: slot, &context) }
             return nil
         case .received, .drained:
             learn(change, on: flow, &context)
