@@ -13,6 +13,6 @@ public enum Bridgefy {
     private static let measures: [Measure] =
         [
             Measure("hops.mean", "The links that a delivered message crossed", .mean, of: .hops),
-            Measure("hops.max", "The most of them", .max, of: .hops),
+            Measure("hops.max", "The most links that a delivered message crossed", .max, of: .hops),
         ] + Drop.allCases.map { Measure("drops." + $0.rawValue, $0.help, of: $0.gauge) }
 }

@@ -13,10 +13,12 @@ struct LicenseServer: Machine {
     static var name: String { "license_server" }
     static var path: Bytes { "/license" }
 
-    private static let keys: Key<Texts?> = Key("api_keys", .texts, "The keys that it knows; any by default").secret
+    private static let keys: Key<Texts?> = Key("api_keys", .texts, "The API keys that the server knows; any by default")
+        .secret
         .only(.without(status.field))
     private static let lifetime: Key<Interval> = Key(
-        "expires_in", .delay, default: .seconds(365 * 86_400), "How long a licence is good for"
+        "expires_in", .delay, default: .seconds(365 * 86_400),
+        "How long a licence is good for. A phone whose clock is over an hour off gets no licence"
     ).only(.without(status.field)).sent(in: .seconds(1))
     private static let status: Key<Int?> = Key(
         "status", .count(atLeast: 200, atMost: 599), "Answers with this HTTP status, and no licence")

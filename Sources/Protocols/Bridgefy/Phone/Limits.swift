@@ -16,25 +16,28 @@ struct Limits {
         case classic, revised
     }
 
-    static let profile: Key<Profile> = Key("profile", default: .standard, "The row of limits to start from")
+    static let profile: Key<Profile> = Key(
+        "profile", default: .standard, "The profile that gives the defaults of the five limits below")
     private static let edition: Key<Edition> = Key(
-        "profile_table", default: .classic, "Which of the vendor's two tables the row is from"
+        "profile_table", default: .classic, "Which of the vendor's two tables the profile is from"
     ).warning {
         guard $0.settings[profile] == .realTime, $0.settings[edition] == .classic else { return nil }
         return "is classic, but real_time is only in the revised table, so its row comes from there"
     }
     private static let hops: Key<Int?> = Key(
-        "hops_limit", .count(atLeast: 1, atMost: 255), "The most links that a message of its own crosses")
+        "hops_limit", .count(atLeast: 1, atMost: 255), "The most links that the phone's own messages cross")
     private static let ttl: Key<Interval?> = Key(
-        "ttl", .interval, "How long a message of its own spreads, from its creation"
+        "ttl", .interval,
+        "How long the phone's own messages spread, from their "
+            + "creation. Each phone measures this by its own wall clock"
     ).sent(in: .milliseconds(1))
     private static let sharingTime: Key<Interval?> = Key(
-        "sharing_time", .interval, "How long it holds a message for forwarding")
+        "sharing_time", .interval, "How long the phone holds a message for forwarding, from its arrival")
     private static let propagation: Key<Int?> = Key(
-        "maximum_propagation", .count(atLeast: 1), "The most peers that it sends one message to")
+        "maximum_propagation", .count(atLeast: 1), "The most peers that the phone sends one message to")
     private static let trackLength: Key<Int?> = Key(
         "track_list_limit", .count(atLeast: 0, atMost: 255),
-        "The most forwarders that a message names, and so is not sent back to")
+        "The most forwarders that a message names, and so is not sent back to. The oldest is removed first")
     static let fields: [Field] = [
         profile.field, edition.field, hops.field, ttl.field, sharingTime.field, propagation.field, trackLength.field,
     ]

@@ -27,24 +27,39 @@ extension Phone {
     ) { Phone($0) }
 
     private static let profile: Key<Profile?> = Key(
-        "profile", .choice(Profile.allCases.map(\.rawValue)), "In place of the option")
+        "profile", .choice(Profile.allCases.map(\.rawValue)), "The profile to use in place of the option")
     private static let mode: Key<Mode?> = Key(
-        "mode", .choice(Mode.allCases.map(\.rawValue)), "By default mesh if it has a receiver, and otherwise broadcast")
-    private static let to: Key<Texts?> = Key("to", .recipients(), "The phones that it is for, each on its own")
-    private static let user: Key<Texts?> = Key("user", .texts, "In place of those: their users' ids")
-    private static let fingerprint: Key<Bytes> = Key("fingerprint", .text, "Its displayable or its scannable form")
+        "mode", .choice(Mode.allCases.map(\.rawValue)),
+        "p2p goes to a connected peer, and mesh to anyone. The default "
+            + "is mesh if there is a receiver, and otherwise broadcast")
+    private static let to: Key<Texts?> = Key("to", .recipients(), "The receiving phones. Each gets a call of its own")
+    private static let user: Key<Texts?> = Key(
+        "user", .texts, "The receivers' user ids, in place of to, as in $event.from")
+    private static let fingerprint: Key<Bytes> = Key(
+        "fingerprint", .text, "The fingerprint, in its displayable or its scannable form")
 
     private static let actions: [Action<Command>] = [
         Action(
-            "start", "Check the licence if need be, and look for peers",
+            "start", "Look for peers. Starting takes no time, unless the licence has to be checked",
             arguments: [PhoneOptions.userID.field, profile.field],
             undo: "stop", isStanding: true
         ) { .start(user: $0[PhoneOptions.userID], $0[profile]) },
-        Action("stop", "End all links, but keep the session", undo: "start") { _ in .stop },
-        Action("destroy_session", "Stop, and erase the user's id, keys and messages", ends: ["start"]) { _ in
+        Action(
+            "stop",
+            "End all links, but keep the session. Churn makes a phone "
+                + "leave this way. A stop step that names no phone ends the run", undo: "start"
+        ) { _ in .stop },
+        Action(
+            "destroy_session", "Stop, and erase the user's id, keys, messages and memory of message ids",
+            ends: ["start"]
+        ) { _ in
             .destroySession
         },
-        Action("get_status", "Reply with the SDK's properties") { _ in .status },
+        Action(
+            "get_status",
+            "Reply with is_initialized, is_started, current_user_id, "
+                + "connected_peers, license_expiration_date and stored"
+        ) { _ in .status },
         Action(
             "send", "Send a message",
             arguments: [mode.field, to.field.excluding([user.field]), user.field] + Payload.fields
@@ -52,10 +67,16 @@ extension Phone {
         Action("establish_secure_connection", "Agree a key with a connected peer", arguments: receivers) {
             call(.secure, $0)
         },
-        Action("fingerprint", "Reply with a secure connection's fingerprint, or null", arguments: receivers) {
+        Action(
+            "fingerprint", "Reply with a secure connection's fingerprint as {displayable, scannable}, or with null",
+            arguments: receivers
+        ) {
             call(.fingerprint, $0)
         },
-        Action("is_fingerprint_valid", "Reply with true or false", arguments: receivers + [fingerprint.field]) {
+        Action(
+            "is_fingerprint_valid", "Check a fingerprint, and reply with true or false",
+            arguments: receivers + [fingerprint.field]
+        ) {
             call(.verify($0[fingerprint]), $0)
         },
     ]

@@ -12,15 +12,16 @@ enum PhoneEvent {
     static let didStart: EventType = EventType(
         "did_start", "The phone has started",
         fields: [user, EventField("profile", .second, .choice(Profile.allCases.map(\.rawValue)))])
-    static let didFailToStart: EventType = EventType("did_fail_to_start", "It could not", fields: [code])
+    static let didFailToStart: EventType = EventType("did_fail_to_start", "The phone could not start", fields: [code])
     static let didStop: EventType = EventType("did_stop", "The phone has stopped")
-    static let didFailToStop: EventType = EventType("did_fail_to_stop", "It could not", fields: [code])
-    static let didDestroySession: EventType = EventType("did_destroy_session", "Its id, keys and messages are gone")
+    static let didFailToStop: EventType = EventType("did_fail_to_stop", "The phone could not stop", fields: [code])
+    static let didDestroySession: EventType = EventType(
+        "did_destroy_session", "The phone's id, keys and messages are erased")
     static let didFailToDestroySession: EventType = EventType(
-        "did_fail_to_destroy_session", "They are not", fields: [code])
+        "did_fail_to_destroy_session", "The session could not be destroyed", fields: [code])
     static let didConnect: EventType = EventType(
         "did_connect", "A peer is linked, and has said who it is", fields: [peer])
-    static let didDisconnect: EventType = EventType("did_disconnect", "That link is over", fields: [peer])
+    static let didDisconnect: EventType = EventType("did_disconnect", "The link to a peer has ended", fields: [peer])
     static let didSecure: EventType = EventType(
         "did_establish_secure_connection", "Messages to that user are sealed from now on", fields: [user])
     static let didFailToSecure: EventType = EventType(
@@ -31,9 +32,10 @@ enum PhoneEvent {
     static let didSend: EventType = EventType(
         "did_send_message", "A p2p message was delivered, or another has begun to spread", fields: [id])
     static let didFailSending: EventType = EventType(
-        "did_fail_sending_message", "A p2p message may not have been", fields: [id, code])
+        "did_fail_sending_message", "A p2p message was not confirmed, though it may have been delivered",
+        fields: [id, code])
     static let dropped: EventType = EventType(
-        "dropped", "It no longer forwards a message",
+        "dropped", "The phone no longer forwards a message, for the given cause",
         fields: [id, EventField("cause", .second, .choice(Drop.allCases.filter(\.isFinal).map(\.rawValue)))])
     static let log: EventType = EventType("log", "A line of the SDK's log", fields: [EventField("message", .data)])
 
@@ -69,8 +71,8 @@ enum Drop: String, CaseIterable {
 
     var help: String {
         switch self {
-        case .duplicate: "Copies of a message that the phone had had"
-        case .link: "Transfers whose link ended before they were confirmed"
+        case .duplicate: "Copies of a message that the phone had already seen"
+        case .link: "Transfers whose link ended before they were confirmed. They are tried again at the next meeting"
         case .hops: "Messages that came with no hop left"
         case .ttl: "Messages whose time to live ended"
         case .sharingTime: "Messages that were held for the whole sharing time"

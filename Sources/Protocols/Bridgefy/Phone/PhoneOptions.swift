@@ -22,27 +22,36 @@ final class PhoneOptions {
     }
 
     static let userID: Key<Bytes?> = Key(
-        "user_id", .text, "A UUID, or a name of up to 15 characters; made up by default")
+        "user_id", .text, "A UUID, or a name of up to 15 ASCII characters; made up by default")
     private static let store: Key<Int> = Key(
-        "store", .count(atLeast: 1), default: 1000, "The most messages that it carries; the oldest goes first")
+        "store", .count(atLeast: 1), default: 1000,
+        "The most messages that the phone carries. The oldest is removed first")
     private static let sizeLimit: Key<ByteCount> = Key(
-        "max_message_size", .size(limit: .mebibytes(64)), default: .kibibytes(2), "The most data in one message")
+        "max_message_size", .size(limit: .mebibytes(64)), default: .kibibytes(2),
+        "The most data in one message. The default is that of the "
+            + "vendor's older SDKs, since the present limit is unpublished")
     private static let apiKey: Key<Bytes> = Key(
-        "api_key", .text, default: "app-key", "Phones link only with those that have the same"
+        "api_key", .text, default: "app-key", "The application's key. Only phones with the same key link"
     ).secret
-    private static let bundleID: Key<Bytes> = Key("bundle_id", .text, default: "app", "What the licence is for")
+    private static let bundleID: Key<Bytes> = Key(
+        "bundle_id", .text, default: "app", "The application that the licence is for")
     private static let licensed: Key<Bool> = Key(
-        "licensed", .flag, default: true, "Whether its licence has been checked before")
+        "licensed", .flag, default: true,
+        "Whether the phone's licence has been checked before. If not, its first start needs the Internet")
     private static let licenseServer: Key<NodeID?> = Key(
-        "license_server", .node(usually: LicenseServer.name), "Whom it asks otherwise; with none, it has no Internet"
+        "license_server", .node(usually: LicenseServer.name),
+        "The node that checks the licence, over the phone's link; the "
+            + "first by default. With no such node the phone has no Internet"
     ).only(checksLicense)
     private static let connectTimeout: Key<Interval> = CommonOptions.connectTimeout.only(checksLicense)
         .only(Condition("with a license_server") { $0.settings[licenseServer] != nil })
     /// A phone whose clock has gone back checks it again.
     private static let checksLicense: Condition = .with(licensed, false).or(.withStep(FaultKind.skew.rawValue))
     private static let permission: Key<Permission> = Key(
-        "bluetooth", default: .granted, "Whether the system lets it use Bluetooth")
-    private static let verbose: Key<Bool> = Key("verbose_logging", .flag, default: false, "Whether it gives log events")
+        "bluetooth", default: .granted,
+        "Whether the system lets the phone use Bluetooth. It can start only with granted")
+    private static let verbose: Key<Bool> = Key(
+        "verbose_logging", .flag, default: false, "Whether the phone emits log events")
 
     static let fields: [Field] =
         Limits.fields + [

@@ -8,8 +8,10 @@ struct Cache {
             case local, server
         }
 
-        private static let priority: Key<Priority> = Key("priority", default: .local, "Which is asked first")
-            .only(.with(isEnabled))
+        private static let priority: Key<Priority> = Key(
+            "priority", default: .local, "Whether the cache or the server is asked first"
+        )
+        .only(.with(isEnabled))
         private static let lifetime: Key<Interval> = Key(
             "ttl", .delay, default: .zero, "How long the reply may be served again; 0 for ever"
         ).only(.with(isEnabled))
@@ -45,7 +47,7 @@ struct Cache {
     }
 
     static let stored: EventType = EventType(
-        "cached", "A reply was put into the cache",
+        "cached", "A reply was put into the cache. ttl is in seconds",
         fields: [EventField("cache_key", .first), EventField("ttl", .data, .number)])
 
     /// Expiries are by the device's own clock.

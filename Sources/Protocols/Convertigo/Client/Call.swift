@@ -5,11 +5,14 @@ import SquallCore
 struct Call {
     static let requestable: Key<Bytes> = Key(
         "requestable", .text, "[PROJECT].SEQUENCE, [PROJECT].CONNECTOR.TRANSACTION or fs://[DATABASE].VERB")
-    private static let parameters: Key<Bytes> = Key("params", .object, default: "{}", "Its parameters")
-        .checking { Call($0.settings).idleParameters }
-    private static let format: Key<ReplyFormat> = Key("format", default: .json, "The form of its reply")
+    private static let parameters: Key<Bytes> = Key(
+        "params", .object, default: "{}",
+        "The call's parameters. For the server, a list repeats its name, and any other value goes as text"
+    )
+    .checking { Call($0.settings).idleParameters }
+    private static let format: Key<ReplyFormat> = Key("format", default: .json, "The format of the reply")
         .only(Condition("where the reply is no attachment") { Call($0.settings).verb != .getAttachment })
-    private static let tag: Key<Bytes> = Key("tag", .text, default: "", "What its events carry")
+    private static let tag: Key<Bytes> = Key("tag", .text, default: "", "A text that the resulting events carry")
     private static let cache: Key<Settings?> = Key("cache", .record(Cache.Policy.fields), "Turns the local cache on")
         .only(Condition("on a call to the server") { Call($0.settings).verb == nil })
         .only(Condition("without __localCache") { Call($0.settings).parameters["__localCache"] == nil })
@@ -17,7 +20,9 @@ struct Call {
         [nil, .post, .putAttachment].contains(Call($0.settings).verb)
     }
     private static let then: Key<Listed<Settings>?> = Key(
-        "then", .list(.record(ownFields)), "Calls to make one after another, where {reply.PATH} is from the last reply")
+        "then", .list(.record(ownFields)),
+        "A call, or a list of calls to make one after another. {reply.PATH} in "
+            + "a parameter is a value of the last reply. A failure ends the chain")
 
     private static let ownFields: [Field] = [requestable.field, parameters.field, format.field, tag.field, cache.field]
     static let fields: [Field] = ownFields + Payload.fields.map { $0.only(takesPayload) } + [then.field]

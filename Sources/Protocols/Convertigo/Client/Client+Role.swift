@@ -16,11 +16,14 @@ extension Client {
     ) { Client(ClientOptions($0)) }
 
     private static let level: Key<LogLevel> = Key(
-        "level", .choice(LogLevel.ofLines.map(\.rawValue)), default: .info, "How grave it is")
+        "level", .choice(LogLevel.ofLines.map(\.rawValue)), default: .info, "The line's level")
     private static let message: Key<Bytes> = Key("message", .text, "The line")
-    private static let exception: Key<Bytes?> = Key("exception", .text, "What follows on a line of its own")
-    private static let database: Key<Bytes> = Key("database", .text, default: "", "Unless it is the default one")
-    private static let listener: Key<Bytes> = Key("listener", .text, default: "", "What its events carry")
+    private static let exception: Key<Bytes?> = Key(
+        "exception", .text, "An exception's text, which follows on a line of its own")
+    private static let database: Key<Bytes> = Key(
+        "database", .text, default: "", "The database; default_database by default")
+    private static let listener: Key<Bytes> = Key(
+        "listener", .text, default: "", "A text that the resulting events carry")
 
     private static let actions: [Action<Command>] = [
         Action("call", "Call the server or a local database", arguments: Call.fields) {
@@ -33,10 +36,14 @@ extension Client {
             .cancelLive($0[StandingCall.liveID])
         },
         Action(
-            "add_listener", "Be told of a database's changes", arguments: [database.field, listener.field],
+            "add_listener", "Emit a changes event for each batch of writes to a database",
+            arguments: [database.field, listener.field],
             undo: "remove_listener", isStanding: true
         ) { .listen(database: $0[database], id: $0[listener], isOn: true) },
-        Action("remove_listener", "End that", arguments: [database.field, listener.field], undo: "add_listener") {
+        Action(
+            "remove_listener", "Remove a listener that add_listener added",
+            arguments: [database.field, listener.field], undo: "add_listener"
+        ) {
             .listen(database: $0[database], id: $0[listener], isOn: false)
         },
         Action("get_settings", "Reply with the SDK's settings") { _ in .getSettings },

@@ -16,7 +16,7 @@ enum ClientEvent {
         EventField("json", .data) { (try? ReplyFormat.xml.read($0))?.encoded() ?? $0 })
     static let error: EventType = EventType.error.adding(EventField("requestable", .second), EventField("tag", .third))
     static let changes: EventType = EventType(
-        "changes", "A change listener was told of a batch of writes",
+        "changes", "A change listener was told of a batch of writes. data holds isExternal and changes",
         fields: [EventField("database", .first), EventField("listener", .second), EventField("data", .data)])
 
     static let all: [EventType] =

@@ -7,7 +7,7 @@ enum StandingCall: Equatable {
     case replication(Direction, database: Bytes)
     case live(Bytes)
 
-    static let liveID: Key<Bytes> = Key("id", .text, "The live request's __live")
+    static let liveID: Key<Bytes> = Key("id", .text, "The __live parameter of the live request")
     /// No scenario can give it: it is added to a standing call as later steps end parts of that.
     private static let lapsed: Key<Texts?> = Key("lapsed", .table, "")
 

@@ -17,7 +17,9 @@ struct Progress: Equatable {
     }
 
     static let event: EventType = EventType(
-        "progress", "A replication's progress changed",
+        "progress",
+        "A replication's progress changed. status is Active, Idle, Offline or Stopped, "
+            + "and phase is running, done or live. text reads like pull: 3/8 (running)",
         fields: [
             EventField("database", .first),
             EventField("direction", .second, .choice(Direction.allCases.map(\.rawValue))),

@@ -3,7 +3,7 @@ import SquallCore
 
 /// One database as FullSync serves it, behind its access rules.
 struct Connector {
-    static let access: Key<Access> = Key("access", default: .login, "Who may replicate with it")
+    static let access: Key<Access> = Key("access", default: .login, "Who may replicate with the database")
     static let fields: [Field] = [access.field, SeedDocuments.key.field]
 
     let name: Bytes

@@ -10,8 +10,10 @@ struct Procedure {
         let message: Bytes
     }
 
-    private static let reply: Key<Bytes?> = Key("reply", .object, "Its result, where {NAME} stands for a parameter")
-    private static let xml: Key<Bytes?> = Key("xml", .text, "The same, as an XML document").refusing {
+    private static let reply: Key<Bytes?> = Key("reply", .object, "The result, where {NAME} stands for a parameter")
+    private static let xml: Key<Bytes?> = Key(
+        "xml", .text, "The result as an XML document, where {NAME} stands for a parameter"
+    ).refusing {
         do {
             _ = try $0[xml].map(XMLElement.init(parsing:))
             return nil
@@ -20,23 +22,26 @@ struct Procedure {
         }
     }
     private static let raw: Key<Bytes?> = Key("raw", .text, "A body that is sent just as it is")
-    private static let error: Key<Bytes?> = Key("error", .text, "The message of an error document")
-    private static let code: Key<Int?> = Key("code", .count(atLeast: 0), "That error's code")
+    private static let error: Key<Bytes?> = Key("error", .text, "Answer with an error document that has this message")
+    private static let code: Key<Int?> = Key("code", .count(atLeast: 0), "The error document's code")
     private static let status: Key<Int?> = Key("status", .count(atLeast: 200, atMost: 599), "The HTTP status")
         .warning { situation in
             let hasBody = [reply.field, xml.field, raw.field, error.field].contains(where: situation.settings.gives)
             let response = HTTPResponse(situation.settings[status] ?? 200, headers: HTTPHeaders())
             return hasBody && !response.mayHaveBody ? "allows no body, so the reply is left out" : nil
         }
-    private static let delay: Key<Interval> = Key("delay", .delay, default: .zero, "How long it takes")
-    private static let project: Key<Bytes?> = Key("project", .text, "The only project that has it")
-    private static let requires: Key<Texts?> = Key("requires", .table, "Parameters that must have these values")
+    private static let delay: Key<Interval> = Key("delay", .delay, default: .zero, "How long the call takes")
+    private static let project: Key<Bytes?> = Key("project", .text, "The only project that has this sequence")
+    private static let requires: Key<Texts?> = Key(
+        "requires", .table, "Parameters that must have these values, such as a password")
     private static let needsUser: Key<Bool> = Key(
         "authenticated", .flag, default: false, "Whether the session must have a user")
     private static let loginAs: Key<Bytes?> = Key("login_as", .text, "The parameter that names the session's new user")
         .only(.without(error.field))
-    private static let logout: Key<Bool> = Key("logout", .flag, default: false, "Whether it ends the login")
-        .only(.without(error.field))
+    private static let logout: Key<Bool> = Key(
+        "logout", .flag, default: false, "Whether the call logs the session's user out"
+    )
+    .only(.without(error.field))
 
     static let fields: [Field] = [
         reply.field.excluding([xml.field, raw.field, error.field]), xml.field.excluding([raw.field, error.field]),

@@ -4,13 +4,17 @@ import SquallCore
 /// The documents that a server's database starts with.
 struct SeedDocuments {
     static let key: Key<Listed<Settings>?> = Key(
-        "documents", .list(.record([count.field, owner.field, groups.field, body.field])), "What it starts with"
+        "documents", .list(.record([count.field, owner.field, groups.field, body.field])),
+        "The documents that the database starts with: one entry or a "
+            + "list. Without an _id they are named doc-0, doc-1 and so on"
     ).refusing { SeedDocuments($0).flaw }.checking { SeedDocuments($0.settings).idleRights(in: $0) }
     private static let count: Key<Int> = Key(
-        "count", .count(atLeast: 0, atMost: 1_000_000), default: 1, "How many; {n} in a text numbers them from 0")
-    private static let owner: Key<Bytes?> = Key("owner", .text, "The user who may read them")
-    private static let groups: Key<Texts?> = Key("groups", .texts, "The groups that may read them")
-    private static let body: Key<Bytes> = Key("body", .object, default: "{}", "Their members, with or without an _id")
+        "count", .count(atLeast: 0, atMost: 1_000_000), default: 1,
+        "How many documents this entry makes. {n} in their texts counts from 0")
+    private static let owner: Key<Bytes?> = Key("owner", .text, "The user who may read the documents")
+    private static let groups: Key<Texts?> = Key("groups", .texts, "The groups that may read the documents")
+    private static let body: Key<Bytes> = Key(
+        "body", .object, default: "{}", "The documents' members, with or without an _id")
 
     private let entries: [Settings]
 

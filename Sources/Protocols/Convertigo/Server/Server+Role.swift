@@ -20,7 +20,8 @@ extension Server {
         defects: ServerDefect.descriptions + ReplicaDefect.descriptions
     ) { Server(ServerOptions($0)) }
 
-    private static let database: Key<Bytes> = Key("database", .text, "One of its databases").warning { situation in
+    private static let database: Key<Bytes> = Key("database", .text, "One of the server's databases").warning {
+        situation in
         let name = situation.settings[database]
         let isKnown = situation.options[ServerOptions.databases]?.entries.contains { $0.name == name } == true
         return isKnown ? nil : "is not among the server's 'databases', so this step only gives an error"
@@ -33,7 +34,7 @@ extension Server {
         Action("post", "Write a document", arguments: [database.field, parameters.field]) {
             Command(database: $0[database], edit: .post(JSON(object: $0[parameters])))
         },
-        Action("delete", "Delete a document", arguments: [database.field, id.field]) {
+        Action("delete", "Delete a document's winning revision", arguments: [database.field, id.field]) {
             Command(database: $0[database], edit: .delete($0[id]))
         },
     ]

@@ -22,7 +22,7 @@ enum ServerDefect: String, Defect {
             case .checkpointConflict: ("Answers the update of a checkpoint with a conflict", .checkpointStored)
             case .truncateReplies: ("Leaves out the last byte of a call's reply", .replySyntax)
             case .immortalSessions: ("Never ends a session", .sessionExpires)
-            case .denyMissing: ("Says of any revision that it has it", .difference)
+            case .denyMissing: ("Claims to have every revision that it is offered", .difference)
             case .ignoreSince: ("Lists all changes, whatever the client has seen", .changes)
             case .noHistory: ("Gives revisions without their ancestry", .fetch)
             case .acceptMalformed: ("Skips a malformed document and stores the rest of its batch", .refusesMalformed)

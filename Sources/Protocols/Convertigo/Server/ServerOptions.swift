@@ -21,15 +21,17 @@ struct ServerOptions {
             $0.settings[databases]?.entries.contains { $0.value[Connector.access] != .open } == true
         })
     private static let sessionTimeout: Key<Interval> = Key(
-        "session_timeout", .interval, default: .seconds(1800), "How long a session lasts without being used")
+        "session_timeout", .interval, default: .seconds(1800),
+        "How long a session lasts without being used. A feed whose heartbeats arrive counts as use")
     private static let root: Key<Root> = Key(
-        "json_root", default: .children, "Whether a JSON reply is wrapped in a member named document")
+        "json_root", default: .children, "document wraps a JSON reply in a member of that name, as older projects do")
     private static let isTyped: Key<Bool> = Key(
-        "typed_output", .flag, default: true, "Whether numbers, flags and lists keep their types in a reply")
+        "typed_output", .flag, default: true,
+        "Whether numbers, flags and lists keep their types on their way through XML")
     private static let throws500: Key<Bool> = Key(
-        "throw_http_500", .flag, default: false, "Whether an error document comes with the status 500")
+        "throw_http_500", .flag, default: false, "Whether an error document has the status 500 in place of 200")
     private static let logLevel: Key<LogLevel> = Key(
-        "device_log_level", default: .info, "The lowest level that it records of devices' logs")
+        "device_log_level", default: .info, "The lowest level of devices' log lines that the server records")
 
     static let fields: [Field] = [
         databases.field, sequences.field, groups.field, sessionTimeout.field, root.field, isTyped.field,

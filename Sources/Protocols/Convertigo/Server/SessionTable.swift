@@ -9,7 +9,8 @@ struct SessionTable {
     }
 
     static let event: EventType = EventType(
-        "session", "A session began, changed its user, or was found to have run out",
+        "session",
+        "A session changed. change is opened, login, logout, or expired when an expired session is next used",
         fields: [EventField("change", .first, .choice(Change.allCases.map(\.rawValue))), EventField("user", .second)])
 
     private let timeout: Interval

@@ -20,7 +20,9 @@ struct Database {
     }
 
     static let revisionLimit: Key<Int> = Key(
-        "revs_limit", .count(atLeast: 1), default: 1000, "How many ids of its history each leaf keeps")
+        "revs_limit", .count(atLeast: 1), default: 1000,
+        "How many revision ids of its history each leaf keeps. That many edits between two "
+            + "replications make a false conflict, on which replicas with different limits may never agree")
 
     private let limit: Int
     private let defects: [ReplicaDefect]

@@ -10,7 +10,7 @@ enum ReplicaDefect: String, Defect {
     var description: DefectDescription {
         let (help, rule): (String, ConvertigoRule) =
             switch self {
-            case .lastWriteWins: ("Takes the leaf that came last for the winner", .winner)
+            case .lastWriteWins: ("Makes the leaf that came last the winner", .winner)
             case .dropConflicts: ("Keeps only the winner of a conflict", .writeKept)
             case .loseLastWrite: ("Loses each database's last write in a crash", .writeKept)
             case .skipDeletedLeaves: ("Does not replicate a losing branch that ends in a deletion", .agree)

@@ -13,7 +13,9 @@ enum Origin: String, CaseIterable {
 /// It is spelt as the leaves, the winner first and each deleted one with `!`, and for an edit `;CHILD PARENT`.
 struct Stored {
     static let event: EventType = EventType(
-        "stored", "A document's leaves changed, or were found on disk",
+        "stored",
+        "A document's leaves changed, or were found on disk. origin is edit, replication or "
+            + "disk. leaves has the winner first, and ! after a deletion. Only a server gives readers",
         fields: [
             EventField("database", .first), EventField("id", .second),
             EventField("origin", .third, .choice(Origin.allCases.map(\.rawValue))),
@@ -25,7 +27,7 @@ struct Stored {
             EventField("leaves", .data) { $0.split(at: ";")?.before ?? $0 }, EventField("readers", .fourth),
         ])
     static let opened: EventType = EventType(
-        "opened", "A database was made, reset or found on disk",
+        "opened", "A database was made, reset or found on disk. number counts the databases that the node has made",
         fields: [
             EventField("database", .first), EventField("number", .second, .number),
             EventField("documents", .data, .number),

@@ -4,7 +4,7 @@ import SquallCore
 /// The index of one view, which each query brings up to date.
 struct View {
     static let indexed: EventType = EventType(
-        "indexed", "A query brought a view up to date",
+        "indexed", "A query brought a view up to date, by mapping this many documents",
         fields: [EventField("view", .first), EventField("documents", .data, .number)])
 
     /// As in `app/by_name`.

@@ -5,14 +5,17 @@ struct FunctionRegistry: Sendable {
     private static let reply: Key<Bytes?> = Key("reply", .content, "The last part of the response; empty by default")
     private static let echo: Key<Bool> = Key("echo", .flag, default: false, "Reply with the argument")
     private static let parts: Key<Texts?> = Key("parts", .texts, "Parts that come before the last")
-    private static let delay: Key<Interval> = Key("delay", .delay, default: .zero, "Before the first part")
-    private static let gap: Key<Interval> = Key("gap", .delay, default: .zero, "After each part but the last")
-    private static let exception: Key<Bytes?> = Key("exception", .text, "End with an exception of this code")
+    private static let delay: Key<Interval> = Key(
+        "delay", .delay, default: .zero, "The time before the first part. The delays of several calls run side by side")
+    private static let gap: Key<Interval> = Key("gap", .delay, default: .zero, "The time after each part but the last")
+    private static let exception: Key<Bytes?> = Key(
+        "exception", .text,
+        "End with an exception of this code. After a reply that is too late, and the callee gets an error")
     private static let message: Key<Bytes> = Key("message", .text, default: "", "The exception's message")
     private static let silent: Key<Bool> = Key(
-        "silent", .flag, default: false, "Never end the response")
+        "silent", .flag, default: false, "Never end the response, whatever other keys are given")
     private static let tracker: Key<Bool> = Key(
-        "tracker", .flag, default: false, "Hear of a response that cannot be delivered")
+        "tracker", .flag, default: false, "Tell the callee if a part of the response cannot be delivered")
 
     private let written: [String: DataBridges.Function]
     private let swift: Key<String?>

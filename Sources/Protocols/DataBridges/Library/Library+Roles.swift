@@ -42,11 +42,13 @@ extension Library {
     private static let sequence: Key<Bytes> = Key(
         "sequence", .text, default: "", "The application's own number for the message")
     private static let source: Key<Bytes> = Key(
-        "source", .text, default: "", "The sender that it names; its sysid by default")
-    private static let to: Key<Texts?> = Key("to", .recipients(), "Nodes, each by its latest session")
+        "source", .text, default: "", "The sender to name in the message; the backend's sysid by default")
+    private static let to: Key<Texts?> = Key(
+        "to", .recipients(), "The receivers, each by its latest session, even if that session is over")
     private static let session: Key<Bytes?> = Key("session", .text, "A session's id")
     private static let exclude: Key<Texts?> = Key(
-        "exclude", .recipients(orSender: true), "One node to leave out, by its latest session")
+        "exclude", .recipients(orSender: true),
+        "One node to leave out, by its latest session. It may be the backend itself")
     private static let excludeSession: Key<Bytes?> = Key("exclude_session", .text, "A session to leave out")
     private static let tokenName: Key<Bytes> = Key("target", .text, "The channel or RPC server that was asked about")
     private static let tokenSource: Key<LibraryOptions.TokenSource> = Key(
@@ -101,7 +103,8 @@ extension Library {
     private static let commonActions: [Action<Command>] =
         [
             Action(
-                "disconnect", "Close the socket or stop reconnecting, and drop all channels", undo: "connect",
+                "disconnect", "Close the socket or stop reconnecting, and drop all channels and RPC servers",
+                undo: "connect",
                 ends: ["subscribe", "connect_channel", "rpc_connect", "register"]
             ) { _ in
                 .disconnect
@@ -112,22 +115,25 @@ extension Library {
             ) { .hold(.link, $0[server]) },
         ]
         + pair(
-            .subscription, channel, ("subscribe", "Join a channel, now and after each reconnect"),
+            .subscription, channel,
+            ("subscribe", "Join a channel, now and after each reconnect. A backend may join sys:*"),
             ("unsubscribe", "Leave a channel"))
 
     private static let clientActions: [Action<Command>] =
         pair(
-            .connection, channel, ("connect_channel", "Join a channel only to send"),
-            ("disconnect_channel", "Leave such a channel"))
+            .connection, channel, ("connect_channel", "Join a channel to send to it, without receiving from it"),
+            ("disconnect_channel", "Leave a channel that connect_channel joined"))
         + [
             Action("publish", "Send an event to a channel that is online", arguments: messageFields) {
                 message(.publish, $0)
             },
             Action(
-                "call", "Call an RPC server, or ask the router about a channel",
+                "call",
+                "Call an RPC server, connecting to it if need be. With channel, ask "
+                    + "the router for the function channelMemberList or channelMemberInfo",
                 arguments: Field.oneOf(names) + callFields, command: call),
             Action(
-                "give_token", "Answer an access_token event",
+                "give_token", "Answer an access_token event. The answer is ignored if its session is over",
                 arguments: [tokenName.field, session.field, tokenSource.field.excluding([token.field]), token.field]
             ) {
                 .authorize(name: $0[tokenName], session: $0[session], $0[tokenSource], token: $0[token])
@@ -136,8 +142,8 @@ extension Library {
 
     private static let backendActions: [Action<Command>] =
         pair(
-            .registration, server, ("register", "Take a share of an RPC server's calls"),
-            ("unregister", "Take no more of them"))
+            .registration, server, ("register", "Register for an RPC server, and take a share of its calls"),
+            ("unregister", "Stop taking an RPC server's calls"))
         + [
             Action(
                 "publish", "Send an event to any channel",
@@ -159,7 +165,9 @@ extension Library {
                 .several(sessions(to, session, in: keys).map { message(.sendmsg, session: $0, keys) })
             },
             Action(
-                "call", "Call an RPC server or clients' functions, or ask the router about a channel",
+                "call",
+                "Call an RPC server, connecting to it if need be, or the clients that to or session names. "
+                    + "With channel, ask the router for the function channelMemberList or channelMemberInfo",
                 arguments: Field.oneOf(names + [to.field, session.field]) + callFields,
                 command: call
             ),
@@ -171,7 +179,10 @@ extension Library {
             FunctionName(server: isBackend ? keys[server] : Bytes(), name: keys[function])
         }
         return [
-            Action("regfn", "Add a function", arguments: naming + shelf.fields, undo: "unregfn", isStanding: true) {
+            Action(
+                "regfn", "Add a function, or replace the one of that name", arguments: naming + shelf.fields,
+                undo: "unregfn", isStanding: true
+            ) {
                 .registerFunction(name($0), shelf.isDeclared(by: $0) ? shelf.function($0) : nil)
             },
             Action("unregfn", "Remove a function", arguments: naming) { .unregisterFunction(name($0)) },
@@ -206,7 +217,10 @@ extension Library {
         ]
         return [
             Action(
-                "bind" + suffix, isOfAll ? "Have every event give a callback" : "Have an event give callbacks",
+                "bind" + suffix,
+                isOfAll
+                    ? "Emit a callback event for every event of an object"
+                    : "Emit a callback event for each event of one name, as the library spells it",
                 arguments: [ChannelArgument.bindingID.field, object.field] + names
                     + (isOfAll ? [] : [ChannelArgument.event.field]),
                 undo: "unbind" + suffix, isStanding: true

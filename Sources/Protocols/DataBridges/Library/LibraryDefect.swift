@@ -31,12 +31,13 @@ enum LibraryDefect: String, Defect {
             case .hideFullQueue: ("Raises no event for a full queue, as in Python", .reports)
             case .clockInSeconds: ("Times its rttping in seconds, as in Python", .milliseconds)
             case .keepOldSocket: ("Leaves its socket open when told to reconnect, as in Python", .closesOldSocket)
-            case .stopAfterRefusal: ("Stops without a word if a retry gets no session, as in Python", .truthfulState)
+            case .stopAfterRefusal: ("Stops silently if a retry gets no session, as in Python", .truthfulState)
             case .noticeDisconnects:
-                ("Takes a notice of a rate limit for a lost connection, as in all three", .truthfulState)
-            case .reservedEvents: ("Publishes events that start with dbridges:, as in all three", .eventName)
+                ("Treats a rate limit's notice as a lost connection, as all three real libraries do", .truthfulState)
+            case .reservedEvents:
+                ("Publishes events that start with dbridges:, as all three real libraries do", .eventName)
             case .lateReply: ("Keeps a call that timed out, so that a late reply ends it again", .settlesCalls)
-            case .noReplay: ("Asks for nothing again on a new session", .replays)
+            case .noReplay: ("Does not repeat its requests on a new session", .replays)
             case .staleToken: ("Uses its first token for each name on every session", .freshToken)
             }
         return DefectDescription(self, help, breaks: rule.rule)

@@ -12,16 +12,18 @@ enum LibraryEvent {
         fields: [EventField("name", .first), EventField("session", .second), EventField("action", .third)])
     static let reply: EventType = EventType.reply.adding(EventField("function", .first), EventField("server", .second))
     static let part: EventType = EventType(
-        "part", "A part of a response came that is not the last", fields: reply.fields)
+        "part", "A part of a response arrived, and more will follow", fields: reply.fields)
     static let called: EventType = EventType(
-        "called", "One of the library's functions was called",
+        "called",
+        "One of the library's functions was called. session is "
+            + "the caller's, and id is set if the response is tracked",
         fields: [
             EventField("function", .first), EventField("server", .second), EventField("session", .third),
             EventField("id", .fourth),
             EventField("data", .data),
         ])
     static let callback: EventType = EventType(
-        "callback", "A binding was called, with a payload and metadata",
+        "callback", "A binding was called. data holds payload and metadata",
         fields: [EventField("id", .first), EventField("name", .second), EventField("data", .data)])
 
     static let all: [EventType] =

@@ -9,34 +9,44 @@ final class LibraryOptions {
     }
 
     private static let routers: Key<[NodeID]> = Key(
-        "routers", .nodes(role: "router"), "Libraries spread over these, and move on after a failed attempt")
+        "routers", .nodes(role: "router"),
+        "The routers to dial; all by default. Libraries spread over "
+            + "them by index, and move to the next after a failed attempt")
     private static let authURL: Key<Bytes> = Key("auth_url", .text, default: Login.path, "The path to log in at")
     private static let encrypted: Key<Bool> = Key(
         "encrypted", .flag, default: false, "Dial the secure port, which to a real router means TLS")
-    private static let revision: Key<SocketIO.Revision> = Key("engine_io", default: .three, "The revision of Engine.IO")
+    private static let revision: Key<SocketIO.Revision> = Key(
+        "engine_io", default: .three, "The revision of Engine.IO. The vendor's Node libraries speak 4")
     private static let retriesLogin: Key<Bool?> = Key(
         "retry_first_login", .flag, "Whether a first login that fails is tried again; by default only a backend's is"
     ).only(ReconnectSchedule.reconnects)
     private static let prefixesCodes: Key<Bool> = Key(
         "prefix_router_codes", .flag, default: false, "Put ERR_ before the router's codes, as the real libraries do")
     private static let tokens: Key<TokenSource> = Key(
-        "access_token", default: .valid, "What the application gives when it is asked for a trust token")
-    private static let sysid: Key<Bytes?> = Key("sysid", .text, "Who it is to others; the node's name by default")
+        "access_token", default: .valid,
+        "The trust token that the application gives when it is asked. ask leaves the "
+            + "answer to a give_token step, and with none the application has no token function")
+    private static let sysid: Key<Bytes?> = Key(
+        "sysid", .text, "The name that others see on presence and system channels; the node's name by default")
     private static let mayPublish: Key<Bool> = Key(
-        "token_publish", .flag, default: true, "Whether its tokens let it publish"
+        "token_publish", .flag, default: true, "The pub claim of the client's tokens, which lets it publish"
     ).only(signsTokens)
     private static let signsTokens: Condition = .with(tokens, .valid, .forged, .ask)
     private static let offersFunctions: Key<Bool?> = Key(
         "cf_enable", .flag, "Whether backends may call its functions; by default, if it has cf")
 
     private static func clientFunctions(_ shelf: FunctionRegistry) -> Key<Named<Settings>?> {
-        Key("cf", .named(.record(shelf.fields)), "Its client functions, by name")
-            .only(Condition("without cf_enable: false") { $0.settings[offersFunctions] != false })
+        Key(
+            "cf", .named(.record(shelf.fields)),
+            "The client's functions, by name. An empty mapping leaves them to regfn steps"
+        )
+        .only(Condition("without cf_enable: false") { $0.settings[offersFunctions] != false })
     }
 
     private static func servers(_ shelf: FunctionRegistry) -> Key<Named<Named<Settings>>?> {
         let key = Key<Named<Named<Settings>>?>(
-            "rpc", .named(.named(.record(shelf.fields))), "The RPC servers that it registers, each with its functions")
+            "rpc", .named(.named(.record(shelf.fields))),
+            "The RPC servers that the backend registers, as {SERVER: {FUNCTION: {...}}}")
         return key.checking { situation in
             (situation.settings[key]?.entries ?? []).filter { NameKind(of: $0.name) == nil }.map {
                 "has '\($0.name.text)', which cannot be registered; \(NameKind.rule)"

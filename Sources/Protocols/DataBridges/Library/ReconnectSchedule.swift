@@ -6,10 +6,11 @@ struct ReconnectSchedule {
         "max_reconnection_retries", .count(atLeast: 0), default: 10, "Attempts in a row before giving up"
     ).only(reconnects)
     private static let shortest: Key<Interval?> = Key(
-        "min_reconnection_delay", .interval, "The first wait; by default each process draws it from 1s to 5s"
+        "min_reconnection_delay", .interval,
+        "The first wait before reconnecting. By default each process draws it from 1s to 5s"
     ).only(reconnects)
     private static let longest: Key<Interval> = Key(
-        "max_reconnection_delay", .interval, default: .seconds(120), "The longest wait"
+        "max_reconnection_delay", .interval, default: .seconds(120), "The longest wait before reconnecting"
     ).only(reconnects).warning {
         let schedule = ReconnectSchedule($0.settings)
         guard schedule.longest < schedule.firstWaits.upperBound else { return nil }
@@ -17,10 +18,12 @@ struct ReconnectSchedule {
             "does not shorten the first wait, which may be \(schedule.firstWaits.upperBound); lower min_reconnection_delay"
     }
     private static let growth: Key<Double> = Key(
-        "reconnection_delay_grow_factor", .number(atLeast: 0), default: 1.3, "Each wait is this many times the last"
+        "reconnection_delay_grow_factor", .number(atLeast: 0), default: 1.3,
+        "Each wait is this many times the last, with no jitter"
     ).only(reconnects).warning { $0.settings[growth] < 1 ? "acts as 1, since no wait is shorter than the first" : nil }
     private static let uptime: Key<Interval> = Key(
-        "min_uptime", .delay, default: .milliseconds(500), "How long a session must last to count as connected")
+        "min_uptime", .delay, default: .milliseconds(500),
+        "How long a session must last to be reported as connected, and to reset the waits before reconnecting")
     static let reconnects: Condition = .with(CommonOptions.autoReconnect)
     static let fields: [Field] = [
         CommonOptions.autoReconnect.field, retries.field, shortest.field, longest.field, growth.field, uptime.field,

@@ -22,7 +22,7 @@ struct Router: Machine {
             },
             Action("disconnect_sessions", "End every session") { _ in .disconnectSessions },
             Action(
-                "edit_key", "Change what a key may do",
+                "edit_key", "Change what a key may do. The change survives a crash",
                 arguments: [CommonOptions.key.field, Keyring.publish.field, Keyring.rpc.field]
             ) {
                 .editKey($0[CommonOptions.key], publish: $0[Keyring.publish], rpc: $0[Keyring.rpc])

@@ -34,7 +34,7 @@ enum RouterDefect: String, Defect {
     var description: DefectDescription {
         let (help, rule): (String, DataBridgesRule) =
             switch self {
-            case .acceptAnyLogin: ("Takes a bad credential for a client's", .credential)
+            case .acceptAnyLogin: ("Logs a bad credential in as a client", .credential)
             case .numericPort: ("Gives wsport as a number", .loginReply)
             case .reuseSessionKey: ("Lets one session key open any number of sockets", .sessionKey)
             case .reuseSessionID: ("Gives every session the same id", .freshSession)
@@ -45,12 +45,12 @@ enum RouterDefect: String, Defect {
             case .nullPayloads: ("Attaches no payload where it is empty", .payload)
             case .silentRefusal: ("Refuses a request without an answer", .answered)
             case .acceptAnyToken: ("Does not check trust tokens", .token)
-            case .trustClients: ("Lets a client do what takes the secret", .secret)
+            case .trustClients: ("Lets a client make requests that need the secret", .secret)
             case .ignoreKeyRights: ("Lets every key publish and call", .keyRights)
             case .lateAcknowledgement:
                 ("Acknowledges a subscription only after its first delivery", .afterAcknowledgement)
             case .deliverAfterLeave: ("Acknowledges a leave, and goes on delivering", .afterLeave)
-            case .deliverToSenders: ("Takes a member that only connected for a subscriber", .sendOnly)
+            case .deliverToSenders: ("Delivers to a member that connected only to send", .sendOnly)
             case .dropHandle: ("Delivers without the receiver's own handle", .handle)
             case .dropSequence: ("Leaves sequence numbers out of deliveries", .delivered)
             case .ignoreTargets: ("Delivers to all, whatever session a backend names", .targets)

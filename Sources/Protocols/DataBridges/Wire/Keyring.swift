@@ -20,9 +20,12 @@ struct Keyring {
     static let publish: Key<Bool?> = Key(
         "publish", .flag, "Whether its clients may publish to public channels; true by default")
     static let rpc: Key<Bool?> = Key("rpc", .flag, "Whether its clients may call RPC servers; true by default")
-    private static let secret: Key<Bytes?> = Key("secret", .text, "The router's own by default").secret
+    private static let secret: Key<Bytes?> = Key("secret", .text, "The key's secret; the router's own by default")
+        .secret
     private static let keys: Key<Named<Settings>?> = Key(
-        "keys", .named(.record([publish.field, rpc.field, secret.field])), "Further keys, and what each key may do")
+        "keys", .named(.record([publish.field, rpc.field, secret.field])),
+        "Further keys of the application by name, and what "
+            + "clients with each key may do. Backends may do everything")
     static let fields: [Field] = [CommonOptions.key.field, CommonOptions.secret.field, keys.field]
 
     /// How far a backend's clock may be from the router's, in seconds.

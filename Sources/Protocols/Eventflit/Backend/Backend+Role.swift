@@ -20,7 +20,7 @@ extension Backend {
             EventField("channel_data", .data),
         ])
     static let webhook: EventType = EventType(
-        "webhook", "A server reported an event",
+        "webhook", "A server sent a webhook. data is the whole event",
         fields: [
             EventField("name", .first, .choice(Webhooks.Name.allCases.map(\.rawValue))), EventField("channel", .second),
             EventField("member", .third), EventField("data", .data),
@@ -50,7 +50,7 @@ extension Backend {
 
     private static let publishing: [Action<Command>] = [
         Action(
-            "publish", "Send an event through the HTTP API, leaving out socket_id",
+            "publish", "Send an event through the HTTP API, to all subscribers but the one that socket_id names",
             arguments: [channels.field, ChannelArgument.event.field, Argument.socketID.field, info.field]
                 + Payload.fields
         ) { publish(on: $0[channels].all, $0) },
@@ -66,14 +66,15 @@ extension Backend {
             arguments: [user.field, ChannelArgument.event.field] + Payload.fields
         ) { publish(on: [ChannelKind.userChannel(of: $0[user])], $0) },
         Action(
-            "notify", "Send a push notification, whose APNs payload is the data",
+            "notify", "Send a push notification. data is the APNs payload, or the text of an alert",
             arguments: [Argument.interests.field, Payload.data.field]
         ) { arguments in
             let payload = (try? JSON(parsing: arguments.payload)) ?? ["aps": ["alert": .string(arguments.payload)]]
             return .notify(["interests": .array(arguments[Argument.interests].all.map(JSON.string)), "apns": payload])
         },
         Action(
-            "authenticate", "Sign for a client that provides its own auth",
+            "authenticate",
+            "Make a signature for a client that provides its own auth, and emit it as an authenticated event",
             arguments: [socketID.field, ChannelArgument.channel.field, memberID.field, memberInfo.field]
         ) {
             .authenticate(

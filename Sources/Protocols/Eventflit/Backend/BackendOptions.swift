@@ -3,11 +3,16 @@ import SquallWeb
 
 struct BackendOptions {
     private static let servers: Key<[NodeID]> = Key(
-        "servers", .nodes(role: "server"), "Each request to the HTTP API goes to all of these")
-    private static let gateways: Key<[NodeID]?> = Gateway.option("The first of these takes push notifications")
+        "servers", .nodes(role: "server"),
+        "The servers to call; all by default. Each request goes "
+            + "to all of them, and a publish succeeds if any accepts it")
+    private static let gateways: Key<[NodeID]?> = Gateway.option(
+        "The push gateways; all by default. Notifications go to the first")
     private static let requestTimeout: Key<Interval> = Key(
         "request_timeout", .interval, default: .seconds(30), "How long a server may take to answer")
-    private static let authPath: Key<Bytes?> = Key("auth_endpoint", .path, "A further path for channel signatures")
+    private static let authPath: Key<Bytes?> = Key(
+        "auth_endpoint", .path,
+        "A path for channel signatures besides /DIALECT/auth. Sign-ins are at /DIALECT/user-auth")
     private static let authorization: Key<Bytes?> = Key(
         "authorization", .text, "The Authorization header without which auth requests get 403"
     ).secret

@@ -28,12 +28,18 @@ extension Client {
         defects: ClientDefect.descriptions
     ) { Client($0) }
 
-    private static let auth: Key<Bytes?> = Key("auth", .text, "A signature that the application got by itself").secret
-    private static let channelData: Key<Bytes?> = Key("channel_data", .content, "The user that it was made for")
-        .only(.with(auth.field))
+    private static let auth: Key<Bytes?> = Key(
+        "auth", .text, "A signature that the application got by itself, which is good for one request"
+    ).secret
+    private static let channelData: Key<Bytes?> = Key(
+        "channel_data", .content, "The user data that the signature was made for"
+    )
+    .only(.with(auth.field))
     private static let member: Key<Bytes> = Key("member", .text, "A user's id")
-    private static let boundChannel: Key<Bytes?> = Key("channel", .text, "Without it, the client's global bindings")
-    private static let boundEvent: Key<Bytes?> = Key("event", .text, "Without it, every event")
+    private static let boundChannel: Key<Bytes?> = Key(
+        "channel", .text, "The channel to bind on. Without it, the binding is global")
+    private static let boundEvent: Key<Bytes?> = Key(
+        "event", .text, "The event's name. Without it, every event matches")
     private static let token: Key<Bytes?> = Key("token", .hex, "The device token; one from the node's name by default")
         .secret
     private static let interest: Key<Bytes> = Key("interest", .text, "The interest's name")
@@ -56,7 +62,9 @@ extension Client {
             .unsubscribe($0[ChannelArgument.channel])
         },
         Action(
-            "publish", "Send a client event to a channel's other subscribers",
+            "publish",
+            "Send a client event to a channel's other subscribers. Its name starts with "
+                + "client-, and it waits until the private or presence subscription has succeeded",
             arguments: [ChannelArgument.channel.field, ChannelArgument.event.field] + Payload.fields
         ) { .publish(channel: $0[ChannelArgument.channel], name: $0[ChannelArgument.event], data: $0.payload) },
         Action(
@@ -67,7 +75,10 @@ extension Client {
     ]
 
     private static let presenceActions: [Action<Command>] = [
-        Action("members", "Reply with a presence channel's members", arguments: [ChannelArgument.channel.field]) {
+        Action(
+            "members", "Reply with a presence channel's members, in the order of their ids",
+            arguments: [ChannelArgument.channel.field]
+        ) {
             .lookUp(channel: $0[ChannelArgument.channel], .members)
         },
         Action("me", "Reply with the client's own member, or null", arguments: [ChannelArgument.channel.field]) {
@@ -82,7 +93,7 @@ extension Client {
 
     private static let bindingActions: [Action<Command>] = [
         Action(
-            "bind", "Have events give callbacks",
+            "bind", "Emit a callback event for each matching event",
             arguments: [ChannelArgument.bindingID.field, boundChannel.field, boundEvent.field],
             undo: "unbind", isStanding: true
         ) { .bind(Binding(id: $0[ChannelArgument.bindingID], scope: $0[boundChannel], event: $0[boundEvent])) },

@@ -9,22 +9,34 @@ final class ClientOptions {
     }
 
     private static let servers: Key<[NodeID]> = Key(
-        "servers", .nodes(role: "server"), "Clients spread over these, and move on after a failed attempt")
+        "servers", .nodes(role: "server"),
+        "The servers to dial; all by default. Clients spread over "
+            + "them by index, and move to the next after a failed attempt")
     private static let backends: Key<[NodeID]?> = Key(
-        "backends", .nodes(role: "backend"), "Clients spread over these for their auth endpoint"
+        "backends", .nodes(role: "backend"),
+        "The backends to ask for signatures; all by default. Clients spread over them"
     ).only(asksBackend)
-    private static let gateways: Key<[NodeID]?> = Gateway.option("The first of these takes push registrations")
-    private static let host: Key<Bytes?> = Key("host", .text, "The Host header; the server's address by default")
-    private static let cluster: Key<Bytes?> = Key("cluster", .text, "Makes the Host header ws-CLUSTER.eventflit.com")
-        .only(.without(host.field))
-    private static let port: Key<Int?> = Key("port", .count(atLeast: 1, atMost: 65_535), "The port to dial")
+    private static let gateways: Key<[NodeID]?> = Gateway.option(
+        "The push gateways; all by default. The client registers with the first")
+    private static let host: Key<Bytes?> = Key(
+        "host", .text, "The Host header; the server's address by default. It does not change which server is dialled")
+    private static let cluster: Key<Bytes?> = Key(
+        "cluster", .text, "Makes the Host header ws-CLUSTER.eventflit.com. It does not change which server is dialled"
+    )
+    .only(.without(host.field))
+    private static let port: Key<Int?> = Key(
+        "port", .count(atLeast: 1, atMost: 65_535), "The port to dial; 80 by default")
     private static let encrypted: Key<Bool> = Key(
         "encrypted", .flag, default: false, "Dial the secure port, which to a real server means TLS"
     ).only(Condition("without another port") { $0.settings[port].map { $0 == Endpoint.securePort } ?? true })
     private static let authMethod: Key<AuthMethod> = Key(
-        "auth_method", default: .endpoint, "Where signatures come from")
-    private static let authPath: Key<Bytes?> = Key("auth_endpoint", .path, "The auth endpoint's path")
-        .only(usesEndpoint)
+        "auth_method", default: .endpoint,
+        "Where signatures come from. endpoint and request_builder behave "
+            + "alike, since both take auth_endpoint, auth_headers and auth_params")
+    private static let authPath: Key<Bytes?> = Key(
+        "auth_endpoint", .path, "The auth endpoint's path; /DIALECT/auth by default"
+    )
+    .only(usesEndpoint)
     private static let authHeaders: Key<Texts?> = Key("auth_headers", .table, "Headers to add to auth requests")
         .only(asksBackend).checking { situation in
             (situation.settings[authHeaders]?.pairs ?? []).map(\.name).filter(framesRequest).map {
@@ -37,28 +49,35 @@ final class ClientOptions {
         "auth_timeout", .interval, default: .seconds(60), "How long the auth endpoint or the push gateway may take"
     ).only(asksBackend.or(.withStep("register")))
     private static let secret: Key<Bytes> = CommonOptions.secret.only(.with(authMethod, .inline))
-    private static let userID: Key<Bytes?> = Key("user_id", .text, "The user; the node's name by default")
-        .only(namesUser)
+    private static let userID: Key<Bytes?> = Key(
+        "user_id", .text,
+        "The user's id; the node's name by default. On presence channels, inline falls back on the socket's id"
+    )
+    .only(namesUser)
     private static let userInfo: Key<Bytes?> = Key("user_info", .content, "What other members learn of the user")
         .only(namesUser)
-    private static let watchlist: Key<Texts?> = Key("watchlist", .texts, "Users to hear of, once signed in")
-        .only(signsIn)
+    private static let watchlist: Key<Texts?> = Key(
+        "watchlist", .texts, "Users whose going online and offline the client is told of, once it has signed in"
+    )
+    .only(signsIn)
     static let activityTimeout: Key<Interval?> = Key(
         "activity_timeout", .interval, "Silence before a ping; the server's by default")
     static let pongTimeout: Key<Interval> = Key(
         "pong_timeout", .interval, default: .seconds(30), "Silence after a ping before the socket is given up")
 
     private static let attemptsMax: Key<Int?> = Key(
-        "reconnect_attempts_max", .count(atLeast: 0), "Attempts in a row before giving up; no limit by default"
+        "reconnect_attempts_max", .count(atLeast: 0), "The most retries since the last greeting; no limit by default"
     ).only(.with(CommonOptions.autoReconnect))
     private static let longestGap: Key<Interval> = Key(
-        "max_reconnect_gap", .interval, default: .seconds(120), "The longest wait between attempts"
+        "max_reconnect_gap", .interval, default: .seconds(120),
+        "The longest wait between attempts. Retries wait 0, 1, 4, 9, 16, ... seconds up to this, with no jitter"
     ).only(.with(CommonOptions.autoReconnect)).warning {
         guard $0.settings[longestGap] < Backoff.shortestBackOff else { return nil }
         return "does not hold after the close codes 4100 to 4199, which ask for a wait of \(Backoff.shortestBackOff)"
     }
     private static let parsesJSON: Key<Bool> = Key(
-        "attempt_to_return_json_object", .flag, default: true, "Whether bindings get data that is JSON as JSON")
+        "attempt_to_return_json_object", .flag, default: true,
+        "Whether a callback event has the form json when its data is JSON")
     private static let logs: Key<Bool> = Key("debug_log", .flag, default: false, "Whether to emit debug_log events")
 
     private static let signsIn: Condition = .withStep("sign_in")

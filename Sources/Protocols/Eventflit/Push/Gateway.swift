@@ -24,7 +24,7 @@ struct Gateway: Machine {
     private static var interestLimit: Int { 5000 }
 
     static let role: Role = Role(
-        "gateway", "The push notification service", stance: .listens,
+        "gateway", "The push service, whose devices survive a crash", stance: .listens,
         options: Credentials.fields + [CommonOptions.acceptQueue.field], events: EventType.messages(MessageType.self)
     ) { Gateway($0) }
 

@@ -65,7 +65,7 @@ enum ServerDefect: String, Defect {
             case .firstEventOnly: ("Delivers only the first event of a batch", EventflitRule.delivered)
             case .noBatches: ("Does not know /batch_events", EventflitRule.publishes)
             case .countSockets: ("Gives the number of sockets as user_count", EventflitRule.queries)
-            case .noSizeLimit: ("Takes events over max_event_size", EventflitRule.apiLimits)
+            case .noSizeLimit: ("Accepts events over max_event_size", EventflitRule.apiLimits)
             case .unsignedWebhooks: ("Signs webhooks over the wrong text", EventflitRule.webhookSignature)
             }
         return DefectDescription(self, help, breaks: rule.rule)

@@ -17,27 +17,34 @@ extension Client {
         events: ClientEvent.all, defects: ClientDefect.descriptions
     ) { Client($0) }
 
-    private static let subject: Key<Bytes> = Key("subject", .text, "Such as /stocks/NYSE/IBM")
+    private static let subject: Key<Bytes> = Key(
+        "subject", .text, "A path such as /stocks/NYSE/IBM, with no empty segment and at most 1,024 bytes")
     private static let subjects: Key<Texts> = Key("subject", .texts, "One subject, or a list")
     private static let history: Key<Int> = Key(
-        "history", .count(atLeast: 0, atMost: 1 << 31), default: 0, "How many cached messages to get first"
+        "history", .count(atLeast: 0, atMost: 1 << 31), default: 0,
+        "The most cached messages to get first, in place of the snapshot"
     ).only(ClusterConfiguration.someServerGuarantees)
     private static let qos: Key<QoS> = Key(
-        "qos", default: .guaranteed, "Whether it is cached, and sent again after a failover"
+        "qos", default: .guaranteed,
+        "Whether the message is cached, and sent again after a failover. A "
+            + "standard cluster does neither, so there guaranteed gets a warning"
     ).warning {
         guard $0.settings[qos] == .guaranteed, !ClusterConfiguration.someServerGuarantees.holds($0) else { return nil }
         return "is treated as standard, since no server has delivery: guaranteed"
     }
     private static let retained: Key<Bool> = Key(
-        "retained", .flag, default: true, "Whether it becomes the subject's snapshot")
+        "retained", .flag, default: true, "Whether the message becomes the subject's snapshot")
     private static let compressed: Key<Bool> = Key(
-        "compressed", .flag, default: false, "Whether to send it through zlib, if that makes it smaller")
+        "compressed", .flag, default: false, "Whether to compress the message with zlib, if that makes it smaller")
     private static let closure: Key<Bytes?> = Key(
-        "closure", .text, "What its status carries: its number by default, and \"\" for no status")
+        "closure", .text,
+        "The info of the publish's status event; its number by default. With \"\" "
+            + "there is no status, and the publish counts as neither acknowledged nor failed")
     private static let replySubject: Key<Bytes> = Key(
-        "reply_subject", .text, default: "", "Makes it a request, and subscribes to this")
+        "reply_subject", .text, default: "",
+        "A subject for replies. It goes with the message, and the publisher subscribes to it")
     private static let name: Key<Bytes> = Key("header", .text, "The header's name")
-    private static let value: Key<Bytes> = Key("value", .text, "Its value")
+    private static let value: Key<Bytes> = Key("value", .text, "The header's value")
 
     private static let actions: [Action<Command>] = [
         Action(
@@ -51,7 +58,10 @@ extension Client {
         },
         Action("resume", "Dial at once, and recover what was missed", undo: "pause") { _ in .resume },
         Action(
-            "subscribe", "Subscribe, now or once connected", arguments: [subjects.field, history.field],
+            "subscribe",
+            "Subscribe, now or once connected, and get the snapshot. A subject that "
+                + "the client has already is left as it is, and a denied one is dropped",
+            arguments: [subjects.field, history.field],
             undo: "unsubscribe", isStanding: true
         ) { .subscribe($0[subjects].all, history: $0[history]) },
         Action("unsubscribe", "End subscriptions", arguments: [subjects.field], undo: "subscribe") {

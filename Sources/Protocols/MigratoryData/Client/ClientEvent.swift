@@ -32,7 +32,7 @@ enum Status: String, CaseIterable {
 
 enum ClientEvent {
     static let status: EventType = EventType(
-        "status", "A status notification",
+        "status", "A status notification. code is the SDK's name for it, without NOTIFY_",
         fields: [EventField("code", .first, .choice(Status.allCases.map(\.rawValue))), EventField("info", .data)])
     static let log: EventType = EventType(
         "log", "A line of the SDK's log",

@@ -23,29 +23,37 @@ final class ClientOptions {
     }
 
     static let servers: Key<WeightedNodes> = Key(
-        "servers", .weightedNodes(role: "server"), "Whom to dial, each with an optional weight, as in \"50 hub.1\"")
-    static let transport: Key<Transport> = Key("transport", default: .websocket, "What carries the frames")
+        "servers", .weightedNodes(role: "server"),
+        "The servers to dial; all by default. Each may have a weight in place of 100, as in "
+            + "\"50 hub.1\". In an outage, servers that have failed are skipped until all have failed")
+    static let transport: Key<Transport> = Key("transport", default: .websocket, "What carries the frames; http polls")
     static let encryption: Key<Bool> = Key(
-        "encryption", .flag, default: false, "Whether to dial the secure port, at the cost of TLS")
+        "encryption", .flag, default: false,
+        "Whether to dial the secure port. That costs a round trip of 600 and "
+            + "3,000 bytes, and 22 bytes for each record. Payloads stay readable")
     static let headers: Key<Texts?> = Key(
-        "http_headers", .table, "Headers for the handshake, or for every request of the HTTP transport")
+        "http_headers", .table,
+        "Headers for the handshake, or for every request of the HTTP transport. A "
+            + "header that the transport sets itself, such as Host, is left out with an error")
     static let token: Key<Bytes> = Key(
-        "entitlement_token", .text, default: "", "What the server judges the client's rights by"
+        "entitlement_token", .text, default: "",
+        "The token by which the server decides the client's rights. A new one is sent at once"
     ).secret.only(Entitlement.someServerJudges)
     static let jwt: Key<Settings?> = Key(
         "jwt", .record(Permissions.fields + [lifetime.field, renews.field, CommonOptions.secret.field]),
         "In place of a token: has the application sign one with these permissions"
     ).only(Entitlement.someServerJudges)
     static let externalToken: Key<Bytes> = Key(
-        "external_token", .text, default: "", "Where to be notified while offline"
+        "external_token", .text, default: "",
+        "While no session has this token, each message for its subjects gives an offline_notification"
     ).secret
-    static let logLevel: Key<LogLevel> = Key("log_level", default: .error, "Which log events it gives")
+    static let logLevel: Key<LogLevel> = Key("log_level", default: .error, "The lowest level that gives a log event")
     static let patience: Key<Int> = Key(
         "notify_after_failed_connection_attempts", .count(atLeast: 1), default: 1,
-        "Failures in a row before SERVER_DOWN")
+        "Failed attempts in a row before SERVER_DOWN, which comes once in an outage")
     static let publishTimeout: Key<Interval> = Key(
         "publish_timeout", .interval, default: .seconds(10),
-        "How long a publish may go unanswered, through any failover")
+        "How long a publish may go unanswered, through any failover. After a minute it is not sent again")
     private static let lifetime: Key<Interval> = Key(
         "expires_in", .interval, default: .seconds(3600), "How long each token is good for")
     private static let renews: Key<Bool> = Key(

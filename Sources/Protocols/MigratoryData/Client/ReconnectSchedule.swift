@@ -10,15 +10,18 @@ struct ReconnectSchedule {
     private static let quickRetries: Key<Int> = Key(
         "quick_reconnect_max_retries", .count(atLeast: 0, atMost: 1_000_000), default: 3, "How many retries are quick")
     private static let quickDelay: Key<Interval> = Key(
-        "quick_reconnect_initial_delay", .interval, default: .seconds(5), "D: quick retry r waits D * r - random(0, D)"
+        "quick_reconnect_initial_delay", .interval, default: .seconds(5),
+        "With this delay D, quick retry r waits D * r - random(0, D)"
     ).only(given(quickRetries, "above 0") { $0 > 0 })
     private static let policy: Key<Policy> = Key(
-        "reconnect_policy", default: .exponential, "The waits after the quick retries")
+        "reconnect_policy", default: .exponential,
+        "How to wait after the quick retries. The policy counts its retries from 1")
     private static let interval: Key<Interval> = Key(
         "reconnect_time_interval", .interval, default: .seconds(20),
-        "T: later retry r waits T, or T * 2^r - random(0, T * r)")
+        "With this interval T, retry r waits T under the constant policy, and otherwise T * 2^r - random(0, T * r)"
+    )
     private static let longest: Key<Interval> = Key(
-        "reconnect_max_delay", .interval, default: .seconds(360), "The longest wait"
+        "reconnect_max_delay", .interval, default: .seconds(360), "The longest wait between attempts"
     ).only(given(policy, "exponential") { $0 == .exponential })
     static let fields: [Field] = [quickRetries.field, quickDelay.field, policy.field, interval.field, longest.field]
 

@@ -5,19 +5,22 @@ import SquallCore
 struct ClusterConfiguration {
     private static let cluster: Key<NodeCluster> = Key(
         "cluster", .cluster, default: NodeCluster("default"), "Servers that give the same name form one cluster")
-    private static let delivery: Key<QoS> = Key("delivery", default: .standard, "The cluster's mode")
+    private static let delivery: Key<QoS> = Key("delivery", default: .standard, "The cluster's delivery mode")
     private static let seeds: Key<Int?> = Key(
         "cluster_seed_member_count", .count(atLeast: 1),
-        "How many of the first members vote: 3, or 5 from five members on"
+        "How many of the first members are seeds, which vote, coordinate and "
+            + "count as copies. The default is 3, or 5 in a cluster of five or more"
     ).only(guarantees).warning {
         let count = $0.settings[cluster].members.count
         return $0.settings[seeds] ?? 0 > count ? "is more than the cluster's \(count.of("member")), so all vote" : nil
     }
     private static let groups: Key<Int> = Key(
         "subject_groups", .count(atLeast: 1, atMost: 1000), default: 15,
-        "Subjects hash into so many groups, each with a coordinator")
+        "The number of groups that subjects hash into. Each group has a coordinator")
     private static let timeout: Key<Interval> = Key(
-        "member_timeout", .interval, default: .seconds(3), "How long a member may be silent before it counts as lost"
+        "member_timeout", .interval, default: .seconds(3),
+        "How long a member may be silent before it counts as lost. It must be at least 30ms, and "
+            + "should be over twice the round trip between members. Heartbeats are a sixth of it apart"
     ).refusing {
         // Heartbeats are a sixth of it apart, and are timed in whole milliseconds.
         $0[timeout] < .milliseconds(30) ? "is too short for heartbeats; write 30ms or more" : nil

@@ -14,7 +14,9 @@ struct Server: Machine {
         "elected", "The member became the coordinator of a group of subjects",
         fields: [EventField("group", .first, .number), EventField("epoch", .data, .number)])
     static let offlineNotification: EventType = EventType(
-        "offline_notification", "A message would go to an external service, for a subscriber that is offline",
+        "offline_notification",
+        "The subject's coordinator would notify an external "
+            + "service of a message, for a subscriber that is offline",
         fields: [
             EventField("channel", .first), EventField("subject", .first), EventField("token", .second),
             EventField("data", .data),

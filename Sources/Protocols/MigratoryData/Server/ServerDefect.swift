@@ -26,15 +26,15 @@ enum ServerDefect: String, Defect {
             switch self {
             case .ackBeforeReplication:
                 ("Acknowledges and delivers a message that only the coordinator holds", .majority)
-            case .twoCopies: ("Takes two copies for enough, even among five seeds", .majority)
+            case .twoCopies: ("Counts two copies as enough, even among five seeds", .majority)
             case .noFencing:
                 ("When cut off, keeps its clients and goes on as a cluster of those that it reaches", .acknowledged)
-            case .noElection: ("Takes a group that has no coordinator without asking", .elected)
+            case .noElection: ("Takes over a group that has no coordinator, with no election", .elected)
             case .reuseEpoch: ("Takes over a group in its old coordinator's epoch", .oneCoordinator)
             case .noHandover: ("Starts an epoch without the old one's tail", .handOver)
             case .noRefill: ("Rejoins after a restart with an empty cache", .handOver)
             case .hideLoss: ("Goes on as if nothing were lost when a majority has restarted", .handOver)
-            case .repeatResends: ("Takes a publication that is sent again for a new one", .publishedOnce)
+            case .repeatResends: ("Treats a publication that is sent again as a new one", .publishedOnce)
             case .skipUpdates: ("Does not send every fifth update of a subject", .order)
             case .falseSync: ("Says that a client is in sync when the cache no longer has what it missed", .honestSync)
             case .alwaysResync: ("Recovers nothing from its cache", .recovers)

@@ -63,7 +63,8 @@ struct Entitlement {
     ).secret.only(.with(mode, .basic))
     private static let rules: Key<Named<Settings>?> = Key(
         "entitlement_rules", .named(.record(Permissions.fields)),
-        "The tokens that may connect, and their subjects"
+        "The tokens that may connect, and their subjects. entitlement: "
+            + "rules needs it, and an empty mapping denies everyone"
     ).keepingSecret(.names).only(.with(mode, .rules))
     static let fields: [Field] = [
         mode.field, allowToken.field.needing(mode.field), rules.field.needing(mode.field),
