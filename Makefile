@@ -56,14 +56,14 @@ build:
 	swift build -c release --product squall $(LINKING) $(SWIFTFLAGS)
 
 install: $(PROGRAM)
-	Sources/Product/Packaging/install '$(SQUALL)' '$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))'
+	Packaging/install '$(SQUALL)' '$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))'
 
 uninstall:
-	Sources/Product/Packaging/install --undo '$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))'
+	Packaging/install --undo '$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))'
 
 package: $(PROGRAM)
 	$(call install,dpkg-dev)
-	Sources/Product/Packaging/debian '$(SQUALL)' .build
+	Packaging/debian '$(SQUALL)' .build
 
 # The interop tests mostly wait, so the other tests are built meanwhile.
 test: build

@@ -1,7 +1,7 @@
 // swift-tools-version: 6.3
 import PackageDescription
 
-/// A module of Sources/. It may import only modules on lower floors: see docs/architecture.md.
+/// A module of Sources/. This file is the one list of them, and ArchitectureTests checks each `import` against it.
 func module(_ name: String, at path: String, imports: [Target.Dependency] = []) -> Target {
     // Lifetimes lets `Bytes` hand out a `Span`.
     .target(
@@ -46,15 +46,10 @@ let package = Package(
         .target(name: "CWatchdog", path: "Sources/System/CWatchdog"),
         .target(name: "CJavaScript", dependencies: ["CDuktape", "CWatchdog"], path: "Sources/System/CJavaScript"),
 
+        .target(name: "CResources", path: "Sources/Resources", exclude: ["Page", "Starters", "Wireshark"]),
+
         module("SquallCore", at: "Core", imports: ["CMemory"]),
         module("SquallCodecs", at: "Codecs", imports: ["SquallCore", "COpenSSL", "CZlib"]),
-
-        module("SquallSimulator", at: "Engine/Simulator", imports: ["SquallCore"]),
-        module("SquallScenario", at: "Engine/Scenario", imports: ["SquallCore", "SquallCodecs", "CYAML"]),
-        module("SquallAnalysis", at: "Engine/Analysis", imports: ["SquallCore", "SquallCodecs"]),
-        module("SquallCapture", at: "Engine/Capture", imports: ["SquallCore", "SquallCodecs", "CPcap", "CUnzip"]),
-        .target(name: "CPage", path: "Sources/Engine/Page", exclude: ["Script", "Styles"]),
-        module("SquallReport", at: "Engine/Report", imports: ["SquallCore", "SquallCodecs", "CPage"]),
 
         module("SquallWeb", at: "Protocols/Web", imports: ["SquallCore", "SquallCodecs"]),
         module("SquallEventflit", at: "Protocols/Eventflit", imports: ["SquallCore", "SquallCodecs", "SquallWeb"]),
@@ -66,27 +61,56 @@ let package = Package(
             imports: ["SquallCore", "SquallCodecs", "SquallWeb", "CCollation", "CJavaScript", "CPattern"]),
         module("SquallBridgefy", at: "Protocols/Bridgefy", imports: ["SquallCore", "SquallCodecs", "SquallWeb"]),
 
-        module("SquallBridge", at: "Product/Bridge", imports: ["SquallCore", "SquallSimulator", "CEpoll", "COpenSSL"]),
+        module("SquallSimulator", at: "Engine/Simulator", imports: ["SquallCore"]),
+        module("SquallScenario", at: "Engine/Scenario", imports: ["SquallCore", "SquallCodecs", "CYAML"]),
+        module("SquallAnalysis", at: "Engine/Analysis", imports: ["SquallCore", "SquallCodecs"]),
+        module("SquallCapture", at: "Engine/Capture", imports: ["SquallCore", "CPcap"]),
+        module("SquallReport", at: "Engine/Report", imports: ["SquallCore", "SquallCodecs", "CResources"]),
         module(
-            "SquallKit", at: "Product/Kit",
+            "SquallRunner", at: "Engine/Runner",
             imports: [
-                "SquallCore", "SquallSimulator", "SquallScenario", "SquallAnalysis", "SquallCapture", "SquallReport",
-                "SquallBridge", "SquallCodecs", "SquallWeb", "SquallEventflit", "SquallDataBridges",
-                "SquallMigratoryData", "SquallConvertigo",
-                "SquallBridgefy", "CWatchdog",
+                "SquallCore", "SquallCodecs", "SquallWeb", "SquallSimulator", "SquallScenario", "SquallAnalysis",
+                "SquallCapture", "SquallReport", "CWatchdog",
             ]),
-        .target(name: "CWireshark", path: "Sources/Product/Wireshark", exclude: ["Plugin", "Profile"]),
-        .target(name: "CStarters", path: "Sources/Product/Starters", exclude: ["Scenarios"]),
+        module(
+            "SquallWorkers", at: "Engine/Workers",
+            imports: [
+                "SquallCore", "SquallCodecs", "SquallSimulator", "SquallScenario", "SquallReport", "SquallRunner",
+            ]),
+
+        module(
+            "SquallExplore", at: "Features/Explore",
+            imports: ["SquallCore", "SquallCodecs", "SquallScenario", "SquallReport", "SquallRunner", "SquallWorkers"]),
+        module(
+            "SquallSweep", at: "Features/Sweep",
+            imports: ["SquallCore", "SquallCodecs", "SquallScenario", "SquallReport", "SquallRunner", "SquallWorkers"]),
+        module("SquallCompare", at: "Features/Compare", imports: ["SquallCore", "SquallCodecs", "SquallReport"]),
+        module(
+            "SquallCheck", at: "Features/Check",
+            imports: [
+                "SquallCore", "SquallCodecs", "SquallScenario", "SquallAnalysis", "SquallRunner", "CPcap", "CUnzip",
+            ]),
+        module(
+            "SquallRealPeers", at: "Features/RealPeers",
+            imports: ["SquallCore", "SquallSimulator", "SquallRunner", "CEpoll", "COpenSSL"]),
+
+        module(
+            "SquallKit", at: "SquallKit",
+            imports: [
+                "SquallCore", "SquallSimulator", "SquallScenario", "SquallRunner", "SquallEventflit",
+                "SquallDataBridges", "SquallMigratoryData", "SquallConvertigo", "SquallBridgefy",
+            ]),
         module(
             "SquallCommands", at: "CLI",
             imports: [
-                "SquallCore", "SquallCodecs", "SquallScenario", "SquallCapture", "SquallReport", "SquallBridge",
-                "SquallKit", "CWireshark", "CStarters",
+                "SquallCore", "SquallCodecs", "SquallScenario", "SquallReport", "SquallRunner", "SquallWorkers",
+                "SquallExplore", "SquallSweep", "SquallCompare", "SquallCheck", "SquallRealPeers", "SquallKit",
+                "CResources",
             ]),
-        .executableTarget(
-            name: "squall", dependencies: ["SquallKit", "SquallCommands", "CCounting"], path: "Sources/Product/squall"),
+        .executableTarget(name: "squall", dependencies: ["SquallKit", "SquallCommands", "CCounting"]),
 
-        .target(name: "TestSupport", dependencies: ["SquallKit"], path: "Tests/Support"),
+        .target(
+            name: "TestSupport", dependencies: ["SquallKit", "SquallCheck", "SquallWorkers"], path: "Tests/Support"),
         .executableTarget(name: "Saboteur", dependencies: ["SquallKit", "SquallCommands"], path: "Tests/Saboteur"),
         .executableTarget(name: "soak", dependencies: ["TestSupport"], path: "Tests/Soak"),
         .executableTarget(name: "hold", dependencies: ["SquallCore", "CCounting"], path: "Tests/Benchmarks/Hold"),
@@ -101,7 +125,8 @@ let package = Package(
         .testTarget(name: "MigratoryDataTests", dependencies: ["TestSupport"]),
         .testTarget(name: "ConvertigoTests", dependencies: ["TestSupport"]),
         .testTarget(name: "BridgefyTests", dependencies: ["TestSupport"]),
-        .testTarget(name: "KitTests", dependencies: ["TestSupport"]),
+        .testTarget(name: "RunnerTests", dependencies: ["TestSupport"]),
+        .testTarget(name: "FeatureTests", dependencies: ["TestSupport", "SquallExplore", "SquallSweep"]),
         // It sees only what a user does.
         .testTarget(name: "LibraryTests", dependencies: ["SquallKit"], exclude: ["Scenarios"], packageAccess: false),
         .testTarget(name: "CommandTests", dependencies: ["squall", "Saboteur"], exclude: ["long-messages.yaml"]),

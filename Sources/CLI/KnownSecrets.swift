@@ -43,22 +43,3 @@ enum KnownSecrets {
         return parts[0] + "=" + shown(parts[1], parts[2])
     }
 }
-
-extension Grid {
-    /// The same, with the values of a secret axis as `...1`, `...2` and so on.
-    var shown: Grid {
-        func shown(_ axis: Axis) -> Axis {
-            let name = KnownSecrets.masking(axis.name)
-            let coordinates = axis.coordinates.enumerated().map { index, coordinate in
-                axis.isSecret
-                    ? Coordinate(name: name, value: Secrets.placeholder + String(index + 1), magnitude: nil)
-                    : Coordinate(name: name, value: coordinate.value, magnitude: coordinate.magnitude)
-            }
-            return Axis(name: name, coordinates: coordinates)
-        }
-        var grid = self
-        grid.varied = varied.map(shown)
-        grid.searched = searched.map(shown)
-        return grid
-    }
-}

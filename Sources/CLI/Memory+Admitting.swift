@@ -1,24 +1,10 @@
 import SquallCore
-import SquallKit
+import SquallRunner
+import SquallWorkers
 
 extension Memory {
-    private static let ofProcess: Memory = Memory()
-
-    /// A worker has used up the memory.
-    struct Exhausted: Error, CustomStringConvertible {
-        /// The ``WorkerPool/Job/number`` of the run.
-        var job: Int = 0
-        /// Its seed, and in a sweep its point.
-        var place: String?
-
-        var description: String {
-            "out of memory, of which there is \(ofProcess.available) here\(place.map { ", at " + $0 } ?? ""); "
-                + "lower 'count', 'size' or --jobs, or use a larger machine"
-        }
-    }
-
     static func watch(exitingWith status: Int32) {
-        ofProcess.exitWhenExhausted(saying: "squall: error: \(Exhausted())\n", status: status)
+        ofProcess.exitWhenExhausted(saying: "squall: error: \(OutOfMemory())\n", status: status)
     }
 
     /// Says so before a run starts, since the kernel would end it without a word.

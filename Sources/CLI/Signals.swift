@@ -41,7 +41,8 @@ enum Signals {
     /// A login that ends is no request to stop.
     static var wasAskedToStop: Bool { hasCome && received.load(ordering: .relaxed) != SIGHUP }
 
-    static func checkAfterReporting() throws(Interrupted) { try check(leaving: "the reports hold what ran") }
+    /// What is left of work that writes its reports as it goes.
+    static var partialReports: String { "the reports hold what ran" }
 
     static func check(leaving remains: String = "no report was written") throws(Interrupted) {
         let number = received.load(ordering: .relaxed)

@@ -1,7 +1,9 @@
 import Glibc
 import SquallCore
 import SquallKit
+import SquallRunner
 import SquallScenario
+import SquallWorkers
 
 extension Squall {
     static let commands: [Command] = [
@@ -52,7 +54,7 @@ extension Squall {
         case "--version":
             Terminal.output.write(["squall \(version)"])
         case WorkerLoop.name:
-            return WorkerLoop.run(protocols)
+            return WorkerLoop.run(protocols) ? .passed : .badInput
         case let name?:
             guard let command = commands.first(where: { $0.name == name }) else {
                 let advice = Spelling.advice(for: name, among: commands.map(\.name) + ["--help", "--version"])

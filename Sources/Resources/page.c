@@ -4,29 +4,29 @@
 
 // Each file may use what those before it declare.
 static const unsigned char script[] = {
-#embed "Script/dom.js" suffix(,)
-#embed "Script/units.js" suffix(,)
-#embed "Script/widgets.js" suffix(,)
-#embed "Script/scales.js" suffix(,)
-#embed "Script/plot.js" suffix(,)
-#embed "Script/faults.js" suffix(,)
-#embed "Script/series.js" suffix(,)
-#embed "Script/distributions.js" suffix(,)
-#embed "Script/sequence.js" suffix(,)
-#embed "Script/map.js" suffix(,)
-#embed "Script/rules.js" suffix(,)
-#embed "Script/assumptions.js" suffix(,)
-#embed "Script/run.js" suffix(,)
-#embed "Script/exploration.js" suffix(,)
-#embed "Script/curves.js" suffix(,)
-#embed "Script/sweep.js" suffix(,)
-#embed "Script/main.js" suffix(,)
+#embed "Page/Script/dom.js" suffix(,)
+#embed "Page/Script/units.js" suffix(,)
+#embed "Page/Script/widgets.js" suffix(,)
+#embed "Page/Script/scales.js" suffix(,)
+#embed "Page/Script/plot.js" suffix(,)
+#embed "Page/Script/faults.js" suffix(,)
+#embed "Page/Script/series.js" suffix(,)
+#embed "Page/Script/distributions.js" suffix(,)
+#embed "Page/Script/sequence.js" suffix(,)
+#embed "Page/Script/map.js" suffix(,)
+#embed "Page/Script/rules.js" suffix(,)
+#embed "Page/Script/assumptions.js" suffix(,)
+#embed "Page/Script/run.js" suffix(,)
+#embed "Page/Script/exploration.js" suffix(,)
+#embed "Page/Script/curves.js" suffix(,)
+#embed "Page/Script/sweep.js" suffix(,)
+#embed "Page/Script/main.js" suffix(,)
     0};
 
 static const unsigned char styles[] = {
-#embed "Styles/theme.css" suffix(,)
-#embed "Styles/layout.css" suffix(,)
-#embed "Styles/charts.css" suffix(,)
+#embed "Page/Styles/theme.css" suffix(,)
+#embed "Page/Styles/layout.css" suffix(,)
+#embed "Page/Styles/charts.css" suffix(,)
     0};
 
 const char *squall_page_script(void) { return (const char *)script; }

@@ -5,19 +5,19 @@
 #pragma clang diagnostic ignored "-Wc23-extensions"
 
 static const unsigned char bridgefy[] = {
-#embed "Scenarios/bridgefy.yaml" suffix(, 0)
+#embed "Starters/bridgefy.yaml" suffix(, 0)
 };
 static const unsigned char convertigo[] = {
-#embed "Scenarios/convertigo.yaml" suffix(, 0)
+#embed "Starters/convertigo.yaml" suffix(, 0)
 };
 static const unsigned char databridges[] = {
-#embed "Scenarios/databridges.yaml" suffix(, 0)
+#embed "Starters/databridges.yaml" suffix(, 0)
 };
 static const unsigned char eventflit[] = {
-#embed "Scenarios/eventflit.yaml" suffix(, 0)
+#embed "Starters/eventflit.yaml" suffix(, 0)
 };
 static const unsigned char migratorydata[] = {
-#embed "Scenarios/migratorydata.yaml" suffix(, 0)
+#embed "Starters/migratorydata.yaml" suffix(, 0)
 };
 
 const unsigned char *squall_starter(const char *protocol) {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallRunner
 import SquallScenario
 
 /// A scenario to run from a test, as in `@Test(arguments: try ScenarioFile.all(in: "Scenarios"))`.
@@ -16,8 +17,11 @@ public struct ScenarioFile: Sendable {
     public static func all(in folder: String, protocols: [ProtocolDescription] = Squall.protocols) throws
         -> [ScenarioFile]
     {
-        try ScenarioLoader(protocols: protocols, read: Disk.read).load(allAt: [folder]).map {
-            ScenarioFile($0.path, protocols: protocols)
+        do {
+            let scenarios = try ScenarioLoader(protocols: protocols, read: Disk.read).load(allAt: [folder])
+            return scenarios.map { ScenarioFile($0.path, protocols: protocols) }
+        } catch let error as UsageError {
+            throw SquallError([error.description])
         }
     }
 

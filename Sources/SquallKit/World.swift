@@ -1,4 +1,5 @@
 import SquallCore
+import SquallRunner
 import SquallScenario
 
 /// A simulation that a test steers: add nodes, call their SDKs, let time pass, and look.
@@ -17,7 +18,7 @@ public final class World {
     private var steered: SteeredRun?
     /// Calls that the run has not been given yet.
     private var calls: [(node: NodeID, keys: [String: Literal])] = []
-    private var timerHeap: TimerHeap<() -> Void> = TimerHeap()
+    private var timers: TimerHeap<() -> Void> = TimerHeap()
     /// Mistakes, after which it runs no further.
     private var problems: [String] = []
     private var isRunning: Bool = false
@@ -48,7 +49,7 @@ public final class World {
     public func at(_ time: Duration, _ body: @escaping () -> Void) {
         let time = Instant(Interval(time))
         guard time >= self.time else { return problems.append("\(time) has passed: the world is at \(self.time)") }
-        timerHeap.add(body, at: time)
+        timers.add(body, at: time)
     }
 
     /// Lets simulated time pass, and makes the callbacks that fall in it.
@@ -77,13 +78,13 @@ public final class World {
             guard problems.isEmpty else { throw SquallError(problems) }
             for (node, keys) in calls { try steered.add(keys, for: members[node.index].name) }
             calls = []
-            let events = try steered.events(before: min(timerHeap.nextDue, end))
+            let events = try steered.events(before: min(timers.nextDue, end))
             for (node, event) in events {
                 for callback in members[node.index].callbacks[event.name] ?? [] { callback(event) }
             }
             guard events.isEmpty else { continue }
-            guard timerHeap.nextDue <= end else { return }
-            let (_, body) = timerHeap.removeFirst()
+            guard timers.nextDue <= end else { return }
+            let (_, body) = timers.removeFirst()
             body()
         }
     }

@@ -1,4 +1,4 @@
-import SquallCapture
+import SquallCheck
 import SquallCodecs
 import SquallCore
 

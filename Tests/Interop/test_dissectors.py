@@ -275,7 +275,7 @@ class WrittenTests(CaptureCase):
 
 class InstallTests(CaptureCase):
     def test_a_chosen_folder_gets_every_file_and_keeps_a_changed_profile(self):
-        source, folder = PROJECT / "Sources/Product/Wireshark", self.folder / "a b"
+        source, folder = PROJECT / "Sources/Resources/Wireshark", self.folder / "a b"
         command = [SQUALL, "wireshark", "--dir", folder]
         subprocess.run(command, capture_output=True, check=True, cwd=self.folder)
         for name, place in [("Plugin", "plugins/squall"), ("Profile", "profiles/Squall")]:

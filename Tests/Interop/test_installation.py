@@ -130,7 +130,7 @@ class Installed(unittest.TestCase):
 class Package(unittest.TestCase):
     def test_it_declares_its_libraries_and_runs_every_starter_without_swift(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        run(PROJECT / "Sources/Product/Packaging/debian", SQUALL, folder)
+        run(PROJECT / "Packaging/debian", SQUALL, folder)
         [package] = folder.glob("squall_*.deb")
         depends = run("dpkg-deb", "--field", package, "Depends").stdout
         for library in ["libc6", "libduktape", "libicu", "libpcap", "libssl", "libyaml", "zlib1g"]:

@@ -80,7 +80,7 @@ class Schema(Case):
         self.assertEqual(dict(zip(changes, self.verdicts(scenarios))), dict.fromkeys(changes, (expected, expected)))
 
     def test_every_scenario_of_the_project_fits(self):
-        folders = ["Scenarios", "Tests/Acceptance", "Sources/Product/Starters"]
+        folders = ["Scenarios", "Tests/Acceptance", "Sources/Resources/Starters"]
         files = [file for folder in folders for file in (PROJECT / folder).rglob("*.yaml")]
         self.assertGreater(len(files), 150)
         for file in files:
@@ -95,7 +95,7 @@ class Schema(Case):
 
     def test_they_agree_on_a_stray_key_anywhere(self):
         mutants = []
-        for file in (PROJECT / "Sources/Product/Starters").rglob("*.yaml"):
+        for file in (PROJECT / "Sources/Resources/Starters").rglob("*.yaml"):
             scenario = load(file.read_text())
             for index, mapping in enumerate(mappings(scenario)):
                 # Which fields an event has depends on the nodes that see it.

@@ -1,5 +1,6 @@
 import SquallCore
 import SquallKit
+import SquallRunner
 import SquallScenario
 import TestSupport
 import Testing

@@ -1,5 +1,6 @@
 import SquallCore
 import SquallKit
+import SquallRunner
 import Testing
 
 struct ResourceTests {

@@ -1,4 +1,5 @@
 import SquallKit
+import SquallRunner
 import TestSupport
 import Testing
 

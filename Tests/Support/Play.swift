@@ -2,6 +2,7 @@ import SquallCodecs
 import SquallCore
 import SquallKit
 import SquallReport
+import SquallRunner
 import SquallScenario
 import SquallSimulator
 

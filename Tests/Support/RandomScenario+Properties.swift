@@ -1,5 +1,6 @@
 import SquallCore
 import SquallKit
+import SquallRunner
 
 /// What holds for every random scenario. Each function returns what does not.
 extension RandomScenario {

@@ -1,12 +1,6 @@
 import SquallCore
+import SquallRunner
 import SquallScenario
-
-/// Bad usage, and the way out.
-struct UsageError: Error, CustomStringConvertible {
-    let description: String
-
-    init(_ description: String) { self.description = description }
-}
 
 struct Option: Hashable {
     /// With its dashes.

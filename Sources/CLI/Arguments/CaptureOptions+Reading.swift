@@ -1,6 +1,6 @@
 import Glibc
 import SquallCore
-import SquallKit
+import SquallRunner
 
 /// The options of `run` and `serve` that ask for captures.
 extension CaptureOptions {

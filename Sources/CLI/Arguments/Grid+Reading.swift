@@ -1,4 +1,5 @@
 import SquallCore
+import SquallRunner
 import SquallScenario
 
 extension Grid {

@@ -1,7 +1,7 @@
-import SquallBridge
 import SquallCore
-import SquallKit
+import SquallRealPeers
 import SquallReport
+import SquallRunner
 import SquallScenario
 
 /// One run that the command line asks for, with the files that it is to leave.
@@ -26,7 +26,7 @@ struct RunOrder {
         file = scenario.path
         warnings = scenario.diagnostics
         wiring = try WiringOptions.wiring(arguments, for: plan, file: file)
-        wiring.cast(&self.plan.topology)
+        wiring.markRealPeers(in: &self.plan.topology)
         outputs = RunFiles(
             id: id, plan, try CaptureOptions(arguments, for: self.plan, file: file), isTraced: arguments.has(Self.trace)
         )

@@ -1,6 +1,6 @@
 import Glibc
 import SquallCore
-import SquallKit
+import SquallRunner
 import SquallScenario
 
 /// The scenarios that a command's paths stand for, read with its `--seed` and `--set`.
@@ -112,7 +112,7 @@ struct Suite {
     /// The sound scenarios, each with an id from its file's name. Ids are given out before any scenario is left out,
     /// so that shards agree on them.
     var identified: [(id: String, scenario: Scenario, plan: Plan)] {
-        var taken: Set<String> = Set(Results.names)
+        var taken: Set<String> = Set(ReportFiles.names)
         return scenarios.compactMap { scenario in
             let stem = FilePath(scenario.path).stem
             var (id, number) = (stem, 1)

@@ -1,5 +1,6 @@
-import SquallBridge
 import SquallCore
+import SquallRealPeers
+import SquallRunner
 import SquallScenario
 
 /// The options that join real peers to a run.

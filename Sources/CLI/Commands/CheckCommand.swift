@@ -1,9 +1,8 @@
 import Glibc
-import SquallCapture
-import SquallCodecs
+import SquallCheck
 import SquallCore
-import SquallKit
 import SquallReport
+import SquallRunner
 import SquallScenario
 
 /// `squall check`
@@ -17,10 +16,6 @@ enum CheckCommand {
         name: Suite.set.name, value: "NAME=VALUE",
         help: "The server's key, secret or app_id; or a parameter of the scenario")
 
-    /// Addresses that are followed at once.
-    private static var limits: (servers: Int, clients: Int) { (256, 65_536) }
-    private static let secrets: [String] = ["key", "secret", "app_id"]
-
     static let command: Command = Command(
         name: "check", summary: "Judge a capture made anywhere by a protocol's rules",
         operands: "CAPTURE --protocol NAME",
@@ -33,12 +28,12 @@ enum CheckCommand {
         guard arguments.paths.count == 1, let path = arguments.paths.first else {
             throw UsageError("check takes one capture; see squall check --help")
         }
-        let (description, captureRequirements) = try chosen(arguments, among: protocols)
+        let (description, requirements) = try chosen(arguments, among: protocols)
         // A mistyped path must not cost the earlier result.
         guard path == "-" || access(path, R_OK) == 0 else { throw FileError(cannot: "read", path) }
         guard !Disk.isFolder(path) else { throw FileError(cannot: "read", path, because: "it is a folder") }
         let keys = try keys(in: arguments.all(keyLog))
-        let (plan, knowledge) = try cast(arguments, for: description, among: protocols)
+        let (plan, knowledge) = try Self.plan(arguments, for: description, among: protocols)
         guard var plan else { return .badInput }
         let id = path == "-" ? "capture" : FilePath(path).stem
         plan.name = "\(description.name) in a capture"
@@ -48,7 +43,7 @@ enum CheckCommand {
         if path == "-", lseek(STDIN_FILENO, 0, SEEK_CUR) < 0 { Signals.watch([SIGINT]) }
         let (start, progress) = (ContinuousClock.now, Progress(total: 1))
         let outcome = try CaptureChecker.outcome(
-            of: path, as: description, captureRequirements, among: plan, knowing: knowledge, keys: keys
+            of: path, as: description, requirements, among: plan, knowing: knowledge, keys: keys
         ) {
             progress.show("\(id.prefix(40)): frame \($0)")
         }
@@ -119,14 +114,14 @@ enum CheckCommand {
         guard let description = protocols.first(where: { $0.name == name.lowercased() }) else {
             throw UsageError("unknown protocol '\(name)'; \(Spelling.advice(for: name, among: names))")
         }
-        guard let captureRequirements = description.captureRequirements else {
+        guard let requirements = description.captureRequirements else {
             throw UsageError("the rules of \(name) need what its applications say, which no capture holds")
         }
-        return (description, captureRequirements)
+        return (description, requirements)
     }
 
     /// The plan is nil if the scenario has errors, which are then printed.
-    private static func cast(
+    private static func plan(
         _ arguments: Arguments, for description: ProtocolDescription, among protocols: [ProtocolDescription]
     )
         throws -> (Plan?, CaptureRequirements.Knowledge)
@@ -136,11 +131,11 @@ enum CheckCommand {
             if !suite.isSound { suite.printDiagnostics() }
             return (suite.scenarios.first?.plan, .scenario)
         }
-        guard let server = description.roles.first(where: { $0.stance == .listens }),
-            let client = description.roles.first(where: { $0.stance == .dials })
-        else { throw UsageError("\(description.name) has no servers and clients; give --scenario") }
+        guard let parties = UnknownParties(description) else {
+            throw UsageError("\(description.name) has no servers and clients; give --scenario")
+        }
         let given = try ResultFolder.loading { try Suite.assignments(arguments) }
-        let wanted = server.options.map(\.name).filter(secrets.contains)
+        let wanted = parties.credentialNames
         if let stranger = given.keys.sorted().first(where: { !wanted.contains($0) }) {
             throw UsageError(
                 "--set names '\(stranger)'; without --scenario it takes \(wanted.isEmpty ? "nothing" : wanted.joined(separator: ", "))"
@@ -153,14 +148,8 @@ enum CheckCommand {
             KnownSecrets.add(setting: name, values: [])
             try Suite.requireGiven(name, value)
         }
-        let options = JSON.object(given.map { JSON.Member(Bytes($0), JSON($1.replacing("$", with: "$$"))) })
-        let nodes: JSON = [
-            "server": ["role": JSON(server.name), "count": JSON(limits.servers), "options": options],
-            "client": ["role": JSON(client.name), "count": JSON(limits.clients)],
-        ]
-        let text = (["protocol": JSON(description.name), "duration": "1s", "nodes": nodes] as JSON).encoded().text
         let hidden = try Suite.variables(arguments).keys.sorted().compactMap { given[$0] }
-        let read = try ScenarioDocument(text: text, files: [:], secrets: hidden).scenario(protocols)
+        let read = try parties.scenario(credentials: given, secrets: hidden, protocols)
         guard let plan = read.plan else {
             throw UsageError("--set: " + read.diagnostics.map(\.message).joined(separator: "; "))
         }

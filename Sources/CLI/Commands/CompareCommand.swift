@@ -1,6 +1,7 @@
+import SquallCompare
 import SquallCore
-import SquallKit
 import SquallReport
+import SquallRunner
 import SquallScenario
 
 /// `squall compare`
@@ -27,7 +28,7 @@ enum CompareCommand {
         var diff = try diff(from: before, to: after)
         for text in arguments.all(tolerance) { try allow(text, in: &diff) }
 
-        let folder = try Results.folder(arguments, claiming: [summaryName])
+        let folder = try ResultFolder.open(arguments, claiming: [summaryName])
         let (tables, problems) = (diff.tables, diff.problems)
         try folder.write(MarkdownReport.encode(headline: diff.headline, tables), to: summaryName)
         Terminal.output.write(
@@ -58,15 +59,15 @@ enum CompareCommand {
     }
 
     private static func comparedResults(in result: String) throws -> [ComparedResult] {
-        let path = Disk.isFolder(result) ? FilePath(result).appending(Results.reportName).text : result
-        let report = try ReportFile.parse(ReportFile.read(path), from: path)
+        let path = Disk.isFolder(result) ? FilePath(result).appending(ReportFiles.reportName).text : result
+        let report = try ReportReader.parse(ReportReader.read(path), from: path)
         guard report["runs"] != nil, report["explorations"] == nil else {
             throw UsageError("'\(path)' holds no runs and no sweep, which are what compare takes")
         }
-        guard let comparedResults = ComparedResult.all(in: report) else {
+        guard let results = ComparedResult.all(in: report) else {
             throw FileError(cannot: "read", path, because: "its figures are damaged")
         }
-        return comparedResults
+        return results
     }
 
     /// A tolerance with nothing to hold against would pass whatever happened.

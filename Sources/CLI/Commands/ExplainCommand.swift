@@ -1,4 +1,5 @@
 import SquallCore
+import SquallRunner
 import SquallScenario
 
 /// `squall explain`: the reference, drawn from the protocols' descriptions.

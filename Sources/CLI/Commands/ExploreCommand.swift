@@ -1,7 +1,10 @@
 import SquallCore
+import SquallExplore
 import SquallKit
 import SquallReport
+import SquallRunner
 import SquallScenario
+import SquallWorkers
 
 /// `squall explore`
 enum ExploreCommand {
@@ -38,23 +41,27 @@ enum ExploreCommand {
         suite.printDiagnostics()
         guard suite.isSound else { return .badInput }
 
-        let folder = try Results.folder(arguments, claiming: Results.names)
+        let folder = try ResultFolder.open(arguments, claiming: ReportFiles.names)
         let work = try Work(command, arguments, of: suite)
         if let slurm = try Slurm(work, arguments, in: folder) { return try slurm.carryOut() }
         let scenarios = suite.identified
         try Memory.admit(scenarios.map(\.plan))
+        let progress = Progress(total: scenarios.count)
         let explorer = Explorer(
-            protocols, total: scenarios.count, pool: pool, folder: folder, shrinkTime: shrinkTime,
-            stopsAtFirst: arguments.has(first))
+            protocols, pool: pool, folder: folder, shrinkTime: shrinkTime, stopsAtFirst: arguments.has(first),
+            producer: Squall.version,
+            supervisor: TerminalSupervisor(progress: progress, remains: Signals.partialReports))
         Signals.watch()
-        for (id, scenario, plan) in scenarios {
+        for (index, (id, scenario, plan)) in scenarios.enumerated() {
             let deadline = time.map { ContinuousClock.now + .nanoseconds($0.nanoseconds / scenarios.count) }
-            try explorer.explore(
-                scenario, plan, id: id, Search.Order(first: plan.seed, count: count, shard: share, deadline: deadline))
+            let order = Search.Order(first: plan.seed, count: count, shard: share, deadline: deadline)
+            try explorer.explore(scenario, plan, id: id, order) {
+                progress.finish(index, lines: ExplorationSummary($0, in: folder).lines)
+            }
         }
         let failed = explorer.explorations.count { !$0.passed }
         Terminal.output.write(
-            ["\(scenarios.count - failed) passed, \(failed) failed"] + Results.mainNames.map(folder.note))
+            ["\(scenarios.count - failed) passed, \(failed) failed"] + ReportFiles.mainNames.map(folder.note))
         Terminal.output.annotate(Problem.all(in: explorer.report))
         let status: ExitStatus = failed > 0 ? .failed : .passed
         try FinishedShard.sign(work, arguments, in: folder, status: status)

@@ -1,7 +1,8 @@
 import SquallCodecs
 import SquallCore
-import SquallKit
+import SquallExplore
 import SquallReport
+import SquallRunner
 
 /// `squall merge`
 enum MergeCommand {
@@ -21,26 +22,26 @@ enum MergeCommand {
             throw UsageError(
                 "the merged result would replace the shard in '\(shard.folder.text)'; choose another --out")
         }
-        let folder = try Results.folder(arguments, claiming: isSweep ? SweepCommand.files : Results.names)
+        let folder = try ResultFolder.open(arguments, claiming: isSweep ? SweepCommand.files : ReportFiles.names)
         guard !isSweep else { return try SweepCommand.publish(sweep(of: shards, reports), to: folder) }
 
         let (report, junit) =
             reports[0]["explorations"] == nil
             ? try runs(of: shards, reports, in: folder) : try explorations(of: shards, reports, in: folder)
-        try Results.write(report, junit: junit, to: folder)
+        try ReportFiles.write(report, junit: junit, to: folder)
         let problems = Problem.all(in: report)
         let terminal = Terminal.output
         terminal.write(problems.isEmpty ? [] : terminal.lines(problems.table))
         let counts = "\(shards.count.of("shard")), \(problems.count.of("failure"))"
         terminal.write(
-            ["\(terminal.verdict(passed: problems.isEmpty))  \(counts)"] + Results.mainNames.map(folder.note))
+            ["\(terminal.verdict(passed: problems.isEmpty))  \(counts)"] + ReportFiles.mainNames.map(folder.note))
         terminal.annotate(problems)
         return shards.contains { $0.status == .badInput } ? .badInput : problems.isEmpty ? .passed : .failed
     }
 
     private static func sweep(of shards: [FinishedShard], _ reports: [JSON]) throws(FileError) -> Sweep {
         let parts = try zip(shards, reports).map { shard, report throws(FileError) in
-            guard let part = report["sweep"].flatMap(Sweep.init) else { throw shard.damage(to: Results.reportName) }
+            guard let part = report["sweep"].flatMap(Sweep.init) else { throw shard.damage(to: ReportFiles.reportName) }
             return part
         }
         return parts.dropFirst().reduce(into: parts[0]) { $0.merge($1) }
@@ -51,9 +52,9 @@ enum MergeCommand {
     {
         let stale = KnownFailures.stale(among: shards.flatMap(\.stale), after: reports.flatMap { $0["runs"].list })
         let suites = try zip(shards, reports).map { shard, report throws(FileError) in
-            let document = try ReportFile.read(shard.folder.appending(Results.junitName).text)
+            let document = try ReportReader.read(shard.folder.appending(ReportFiles.junitName).text)
             guard let suites = JUnitReport.suites(in: document, ofRuns: report["runs"].list.count) else {
-                throw shard.damage(to: Results.junitName)
+                throw shard.damage(to: ReportFiles.junitName)
             }
             return suites
         }

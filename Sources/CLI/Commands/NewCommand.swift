@@ -1,4 +1,4 @@
-import CStarters
+import CResources
 import SquallCore
 
 /// `squall new`

@@ -1,8 +1,10 @@
 import Dispatch
 import SquallCore
-import SquallKit
+import SquallRealPeers
 import SquallReport
+import SquallRunner
 import SquallScenario
+import SquallWorkers
 import Synchronization
 
 /// `squall run`
@@ -40,7 +42,7 @@ enum RunCommand {
             Terminal.errors.write(run.outcome.warnings.flatMap(Terminal.errors.lines))
         }
         let status = try results.publish(runs)
-        if orders.contains(where: \.takesRealTime) { try Signals.checkAfterReporting() }
+        if orders.contains(where: \.takesRealTime) { try Signals.check(leaving: Signals.partialReports) }
         try FinishedShard.sign(
             work, arguments, in: results.folder, status: status, stale: results.known.stale(after: runs))
         return status

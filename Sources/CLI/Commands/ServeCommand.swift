@@ -1,5 +1,5 @@
 import SquallCore
-import SquallKit
+import SquallRunner
 
 /// `squall serve`
 enum ServeCommand {

@@ -1,7 +1,7 @@
 import SquallCodecs
 import SquallCore
-import SquallKit
 import SquallReport
+import SquallRunner
 
 /// `squall story`
 enum StoryCommand {
@@ -31,29 +31,25 @@ enum StoryCommand {
         let paths = RunFiles(id: place, plan).paths
         let folder = try ResultFolder.open(arguments, claiming: paths)
         let subject = nodes == nil && text == nil ? nil : Story.Subject(nodes: nodes, text: text.map { Bytes($0) })
-        let exhibit = try RunArtifacts(of: plan, about: subject, in: folder, as: place) { _ in try Signals.check() }
-        if case .invalid(let diagnostic) = exhibit.outcome.interruption {
+        let artifacts = try RunArtifacts(of: plan, about: subject, in: folder, as: place) { _ in try Signals.check() }
+        if case .invalid(let diagnostic) = artifacts.outcome.interruption {
             Terminal.errors.write(Terminal.errors.lines(diagnostic))
             return .badInput
         }
         let nothing = text.map { "No message or event holds '\(plan.secrets.masking($0))'." } ?? "Nothing happened."
         Terminal.output.write(
-            ((exhibit.entries.isEmpty ? [nothing] : exhibit.entries.lines)
+            ((artifacts.entries.isEmpty ? [nothing] : artifacts.entries.lines)
                 + paths.map { "Wrote " + folder.path.appending($0).text }).map(\.printable))
-        return exhibit.outcome.passed ? .passed : .failed
+        return artifacts.outcome.passed ? .passed : .failed
     }
 
     /// The folder for the story's files. Those that the report has of another run under this id are not to be replaced.
     private static func place(for id: String, _ plan: Plan, in folder: FilePath) throws -> String {
-        let path = folder.appending(Results.reportName).text
-        let runs = (try? ReportFile.parse(ReportFile.read(path), from: path))?["runs"]?.elements ?? []
+        let path = folder.appending(ReportFiles.reportName).text
+        let runs = (try? ReportReader.parse(ReportReader.read(path), from: path))?["runs"]?.elements ?? []
         let files = RunFiles(id: id, plan).paths
         guard let run = runs.first(where: { $0["files"].texts.contains(where: files.contains) }) else { return id }
         let digest = try Run.outcome(of: plan) { _ in try Signals.check() }.digest
         return run["digest"].words == digest.hex ? id : id + "/story"
     }
-}
-
-extension [StoryEntry] {
-    var lines: [String] { map { $0.row.map(\.printable) }.aligned }
 }

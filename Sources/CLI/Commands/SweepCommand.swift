@@ -1,50 +1,83 @@
 import SquallCore
 import SquallKit
 import SquallReport
+import SquallRunner
+import SquallSweep
+import SquallWorkers
 
 /// `squall sweep`
 enum SweepCommand {
     private static let seed: Option = Option(
         name: Suite.seed.name, value: "N", help: "Start with this seed in place of the scenario's")
     static let dryRun: Option = Option(name: "--dry-run", help: "Check the grid and count its runs")
+    private static let metric: Option = Option(
+        name: "--metric", value: "NAME", help: "Show this metric in place of those expected; may be repeated")
     private static let tableName: String = "sweep.csv"
-    static let files: [String] = Results.names + [tableName]
+    static let files: [String] = ReportFiles.names + [tableName]
 
     static let command: Command = Command(
         name: "sweep", summary: "Run a scenario over a grid of values and seeds, and say how sure each figure is",
         operands: "FILE", note: "A NAME is a parameter, or a path such as hub.options.send_buffer or viewer.link.loss.",
         output: .replaces,
         options: Grid.options + [
-            seed, Suite.set, Suite.setFromEnvironment, Experiment.metric, dryRun, WorkerPool.jobs,
+            seed, Suite.set, Suite.setFromEnvironment, metric, dryRun, WorkerPool.jobs,
             Shard.option(for: "run"),
             Slurm.option, Results.out,
             .quiet,
         ], perform: perform)
 
     private static func perform(_ arguments: Arguments, protocols: [ProtocolDescription]) throws -> ExitStatus {
+        do {
+            return try carryOut(arguments, protocols: protocols)
+        } catch let point as Experiment.InvalidPoint {
+            Terminal.errors.write(point.errors.flatMap(Terminal.errors.lines))
+            ResultFolder.noteFailureToLoad()
+            throw point
+        }
+    }
+
+    /// The experiment, and its result with no points yet. Nil after printing the errors in the file.
+    private static func load(_ arguments: Arguments, protocols: [ProtocolDescription]) throws -> (Experiment, Sweep)? {
+        guard arguments.paths.count == 1, !Disk.isFolder(arguments.paths[0]) else {
+            throw UsageError("sweep takes one scenario file; see squall sweep --help")
+        }
+        let read = Disk.remembering()
+        let suite = try Suite(arguments, protocols: protocols, read: read)
+        if !suite.isSound { suite.printDiagnostics() }
+        guard let (id, scenario, plan) = suite.identified.first else { return nil }
+        let source = Experiment.Source(path: scenario.path, loader: suite.loader, read: read)
+        let experiment = try Experiment(
+            source, plan, over: Grid(arguments, for: scenario), masking: KnownSecrets.masking)
+        Terminal.errors.write(experiment.warnings.flatMap(Terminal.errors.lines))
+        let line = (["squall", "run"] + suite.words(for: scenario, seed: nil)).shellLine
+        return (experiment, try experiment.emptySweep(id: id, command: line, showing: arguments.all(metric)))
+    }
+
+    private static func carryOut(_ arguments: Arguments, protocols: [ProtocolDescription]) throws -> ExitStatus {
         let (shard, pool) = (try Shard(arguments), try WorkerPool(arguments))
-        guard let experiment = try Experiment(arguments, protocols: protocols) else { return .badInput }
+        guard case (let experiment, var sweep)? = try load(arguments, protocols: protocols) else { return .badInput }
         let schedule = Schedule(experiment.grid, shard)
         guard !arguments.has(dryRun) else {
             Terminal.output.write(outline(of: experiment, runs: schedule.runCount))
             return .passed
         }
 
-        let folder = try Results.folder(arguments, claiming: files)
+        let folder = try ResultFolder.open(arguments, claiming: files)
         let work = try Work(command, arguments, inputs: experiment.fingerprint)
         if let slurm = try Slurm(work, arguments, in: folder) { return try slurm.carryOut() }
         // A search need not come near its far end.
         if experiment.grid.searched == nil { try Memory.admit([experiment.largest]) }
-        let journal = try Journal(of: work, shard, in: folder)
-        var sweeper = Sweeper(experiment, schedule, journal)
+        let journal = try Journal(inputs: work.inputs, shard, in: folder)
+        var sweeper = Sweeper(experiment, id: sweep.id, schedule, journal)
         if sweeper.finishedCount > 0 { Terminal.output.write(["Resuming after \(sweeper.finishedCount.of("run"))"]) }
         Signals.watch()
         let progress = Progress(total: 1)
-        let sweep = try sweeper.finish(with: pool, showing: progress)
+        let supervisor = TerminalSupervisor(progress: progress, remains: "the same command resumes the sweep")
+        sweep.points = try sweeper.finish(with: pool, under: supervisor)
         progress.clear()
         let status = try publish(sweep, to: folder)
         // The journal stays, so that with more memory only the runs that lacked it are made again.
-        if let exhaustion = sweeper.exhaustion { throw exhaustion }
+        if let error = sweeper.outOfMemory { throw error }
         try FinishedShard.sign(work, arguments, in: folder, status: status)
         journal.remove()
         return status
@@ -52,18 +85,18 @@ enum SweepCommand {
 
     static func publish(_ sweep: Sweep, to folder: OutputFolder) throws -> ExitStatus {
         let report = JSONReport.document(sweep, producer: Squall.version)
-        try Results.write(report, junit: JUnitReport.encode(sweep), beside: [(tableName, sweep.csv)], to: folder)
+        try ReportFiles.write(report, junit: JUnitReport.encode(sweep), beside: [(tableName, sweep.csv)], to: folder)
         let runs = sweep.points.flatMap(\.runs)
         Terminal.output.write(
             SweepSummary(sweep).lines + ["\(runs.count(where: \.passed)) of \(runs.count.of("run")) passed"]
-                + [tableName, Results.pageName].map(folder.note))
+                + [tableName, ReportFiles.pageName].map(folder.note))
         for warning in sweep.warnings { Terminal.warn(warning) }
         Terminal.output.annotate(Problem.all(in: report))
         return runs.flatMap(\.failures).contains { $0.kind == .invalid } ? .badInput : sweep.passed ? .passed : .failed
     }
 
     private static func outline(of experiment: Experiment, runs: Int) -> [String] {
-        let grid = experiment.grid.shown
+        let grid = experiment.maskedGrid
         let axes = grid.axes.map { axis in
             let values = axis.coordinates.map(\.value.printable)
             let listed = values.count <= 8 ? values : values.prefix(3) + ["..."] + values.suffix(1)

@@ -1,7 +1,7 @@
-import CWireshark
+import CResources
 import Glibc
 import SquallCore
-import SquallKit
+import SquallRunner
 
 /// `squall wireshark`
 enum WiresharkCommand {
@@ -22,7 +22,7 @@ enum WiresharkCommand {
             try chosen.map { (FilePath($0).appending("plugins"), FilePath($0)) } ?? personalFolders()
         let (plugin, profile) = (plugins.appending("squall"), settings.appending("profiles/Squall"))
 
-        let files = (0...).lazy.map(squall_embedded_file).prefix { $0 != nil }.compactMap { $0?.pointee }
+        let files = (0...).lazy.map(squall_wireshark_file).prefix { $0 != nil }.compactMap { $0?.pointee }
         var kept: [String] = []
         for file in files {
             let (name, contents) = (

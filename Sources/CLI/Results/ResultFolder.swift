@@ -1,6 +1,9 @@
 import Glibc
 import SquallCore
-import SquallKit
+import SquallExplore
+import SquallRunner
+import SquallSweep
+import SquallWorkers
 import Synchronization
 
 /// `--out` over the life of a command. What the command reads stays, and so does all that is not Squall's.

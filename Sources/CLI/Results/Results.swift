@@ -1,22 +1,11 @@
-import SquallCodecs
 import SquallCore
 import SquallKit
 import SquallReport
+import SquallRunner
 import SquallScenario
 
 /// What a command that gives a verdict leaves behind: the reports, the last lines on the terminal, and its status.
 struct Results {
-    static let reportName: String = ScenarioLoader.resultNames.report
-    static let junitName: String = "junit.xml"
-    static let pageName: String = "index.html"
-    private static let summaryName: String = "summary.md"
-    private static let seriesName: String = "series.csv"
-    private static let histogramsName: String = "histograms.csv"
-    /// Those that the terminal tells of.
-    static let mainNames: [String] = [reportName, pageName]
-    /// The files that any such command may write.
-    static let names: [String] = [reportName, junitName, pageName, summaryName, seriesName, histogramsName]
-
     static let out: Option = Option(
         name: "--out", value: "DIR", help: "Where results go (Reports/latest)")
     private static let rules: Option = Option(
@@ -44,34 +33,18 @@ struct Results {
                 "\(entry.position): '\(entry.id)' is no rule or scenario; \(advice ?? "write one id on each line")")
         }
         showsRules = arguments.has(Self.rules)
-        folder = try Self.folder(arguments, claiming: Self.names + orders.flatMap(\.files))
-    }
-
-    static func folder(_ arguments: Arguments, claiming files: [String]) throws -> OutputFolder {
-        try ResultFolder.open(arguments, claiming: files)
-    }
-
-    /// Writes report.json, all that is drawn from it alone, and these. If one cannot be written, none is replaced.
-    static func write(_ report: JSON, junit: Bytes, beside others: [(String, Bytes)] = [], to folder: OutputFolder)
-        throws(FileError)
-    {
-        let tables = ChartTables(report).map { [(seriesName, $0.series), (histogramsName, $0.histograms)] } ?? []
-        try folder.write(
-            [
-                (reportName, JSONReport.encode(report)), (pageName, HTMLReport.encode(report)),
-                (summaryName, MarkdownReport.encode(report)), (junitName, junit),
-            ] + tables + others)
+        folder = try ResultFolder.open(arguments, claiming: ReportFiles.names + orders.flatMap(\.files))
     }
 
     func publish(_ runs: [RunReport]) throws -> ExitStatus {
         let (table, stale) = (RuleTable(runs), known.stale(after: runs))
         let report = JSONReport.document(runs, stale: stale, producer: Squall.version)
-        try Self.write(report, junit: JUnitReport.encode(runs, stale: stale), to: folder)
+        try ReportFiles.write(report, junit: JUnitReport.encode(runs, stale: stale), to: folder)
 
         let (passed, excused) = (runs.count(where: \.outcome.passed), runs.count(where: \.isKnownFailure))
         let skipped = runs.count(where: \.outcome.isSkipped)
         let failed = runs.count - passed - excused - skipped
-        let files = (runs.count == 1 ? runs[0].files : []) + Self.mainNames
+        let files = (runs.count == 1 ? runs[0].files : []) + ReportFiles.mainNames
         let terminal = Terminal.output
         terminal.write(showsRules || table.gradesRealPeers ? table.lines : [])
         terminal.write(stale.flatMap { terminal.lines("failed", .bad, $0.message, at: $0.position) })

@@ -1,13 +1,14 @@
 import Glibc
 import SquallCodecs
 import SquallCore
-import SquallKit
 import SquallReport
+import SquallRunner
 import SquallScenario
+import SquallWorkers
 
 /// The output folder of a shard that ran to its end, as the receipt that it wrote last describes it.
 struct FinishedShard {
-    static let receiptName: String = ScenarioLoader.resultNames.receipt
+    static let receiptName: String = ReportFiles.receiptName
     private static var version: Int { 1 }
 
     let folder: FilePath
@@ -24,9 +25,9 @@ struct FinishedShard {
         stale: [KnownFailures.Entry] = []
     ) throws {
         guard let work, arguments.has(Shard.option()) else { return }
-        let path = folder.path.appending(Results.reportName).text
-        let report = try ReportFile.read(path)
-        let files = try [Results.junitName] + JSONReport.files(namedIn: ReportFile.parse(report, from: path))
+        let path = folder.path.appending(ReportFiles.reportName).text
+        let report = try ReportReader.read(path)
+        let files = try [ReportFiles.junitName] + JSONReport.files(namedIn: ReportReader.parse(report, from: path))
         let receipt: JSON = [
             "version": JSON(version), "squall": JSON(work.version), "shard": JSON(try Shard(arguments).description),
             "work": work.json, "status": JSON(status.rawValue), "stale": .array(stale.map(\.json)),
@@ -39,8 +40,8 @@ struct FinishedShard {
     /// A capture may have gigabytes, so its size stands for it.
     private static func seal(of file: String, in folder: FilePath) -> JSON {
         let path = folder.appending(file).text
-        if file == Results.junitName {
-            return (try? ReportFile.read(path)).map { JSON(Fingerprint($0.span).hex) } ?? .null
+        if file == ReportFiles.junitName {
+            return (try? ReportReader.read(path)).map { JSON(Fingerprint($0.span).hex) } ?? .null
         }
         var status = stat()
         return stat(path, &status) == 0 ? JSON(status.st_size) : .null
@@ -52,13 +53,13 @@ struct FinishedShard {
         guard Disk.exists(file) else {
             throw UsageError("'\(path)' is no finished shard: it has no \(Self.receiptName)")
         }
-        let receipt = try ReportFile.parse(ReportFile.read(file), from: file, version: Self.version)
+        let receipt = try ReportReader.parse(ReportReader.read(file), from: file, version: Self.version)
         guard let shard = Shard(spelt: receipt["shard"].words), let work = receipt["work"].map(Work.init),
             let status = receipt["status"]?.integer.flatMap({ ExitStatus(rawValue: Int32(clamping: $0)) })
         else { throw FileError(cannot: "read", file, because: "it is damaged") }
         (self.work, self.shard, self.status) = (work, shard, status)
         stale = receipt["stale"].list.map(KnownFailures.Entry.init)
-        contents = try ReportFile.read(folder.appending(Results.reportName).text)
+        contents = try ReportReader.read(folder.appending(ReportFiles.reportName).text)
         guard Fingerprint(contents.span).hex == receipt["report"].words else {
             throw UsageError("the report in '\(path)' is not the one that shard \(shard) wrote; run that shard again")
         }
@@ -72,8 +73,8 @@ struct FinishedShard {
     static func completeSet(in paths: [String]) throws -> [FinishedShard] {
         let all = try paths.map(FinishedShard.init)
         // The odd one out is the one to name, wherever it stands.
-        let companies = all.map { one in all.count { $0.objection(toJoining: one) == nil } }
-        guard let usual = zip(all, companies).first(where: { $1 == companies.max() })?.0 else {
+        let agreements = all.map { one in all.count { $0.objection(toJoining: one) == nil } }
+        guard let usual = zip(all, agreements).first(where: { $1 == agreements.max() })?.0 else {
             throw UsageError("name the folders of the shards; see squall merge --help")
         }
         var (found, faults): ([Int: FinishedShard], [String]) = ([:], [])
@@ -93,7 +94,7 @@ struct FinishedShard {
     }
 
     func report() throws(FileError) -> JSON {
-        try ReportFile.parse(contents, from: folder.appending(Results.reportName).text)
+        try ReportReader.parse(contents, from: folder.appending(ReportFiles.reportName).text)
     }
 
     func damage(to file: String) -> FileError {
@@ -114,14 +115,5 @@ struct FinishedShard {
     private func objection(toJoining other: FinishedShard) -> String? {
         work.difference(from: other.work)
             ?? (shard.count == other.shard.count ? nil : "it is shard \(shard), not one of \(other.shard.count)")
-    }
-}
-
-extension FilePath {
-    /// From the root, with no links in it. Nil if there is no such file.
-    var real: FilePath? {
-        guard let resolved = realpath(text, nil) else { return nil }
-        defer { free(resolved) }
-        return FilePath(String(cString: resolved))
     }
 }

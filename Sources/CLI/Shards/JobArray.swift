@@ -1,5 +1,7 @@
 import SquallCodecs
 import SquallCore
+import SquallRunner
+import SquallWorkers
 
 /// An array of jobs in Slurm's queue, reached through its own commands.
 struct JobArray {

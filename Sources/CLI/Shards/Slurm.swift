@@ -1,8 +1,9 @@
 import Glibc
 import SquallCodecs
 import SquallCore
-import SquallKit
 import SquallReport
+import SquallRunner
+import SquallWorkers
 
 /// `--slurm`: has a cluster run the shards of a command, sees that none stays lost, and merges them.
 struct Slurm {
@@ -118,7 +119,7 @@ struct Slurm {
     /// An array outlives a login that ends. What it finishes is kept only for the very same work.
     private func takeUpEarlierArray() throws {
         if Disk.exists(ticket) {
-            let earlier = try ReportFile.parse(ReportFile.read(ticket), from: ticket, version: Self.ticketVersion)
+            let earlier = try ReportReader.parse(ReportReader.read(ticket), from: ticket, version: Self.ticketVersion)
             let array = JobArray(id: earlier["job"]?.integer ?? 0, cluster: earlier["cluster"]?.string?.text)
             if earlier["key"].words == key {
                 Terminal.output.write(["Taking up job \(array.id)"])

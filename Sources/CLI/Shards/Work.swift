@@ -2,7 +2,9 @@ import SquallCodecs
 import SquallCore
 import SquallKit
 import SquallReport
+import SquallRunner
 import SquallScenario
+import SquallWorkers
 
 /// What a command was asked to do. Shards belong together only if this is the same for all.
 struct Work: Hashable {

@@ -1,5 +1,6 @@
 import SquallCore
-import SquallKit
+import SquallExplore
+import SquallRunner
 
 /// What the terminal says of one scenario's exploration.
 struct ExplorationSummary {
@@ -9,10 +10,11 @@ struct ExplorationSummary {
     /// By the name of a finding, the secrets that its scenario leaves out.
     private let secrets: [String: [String]]
 
-    init(_ exploration: Exploration, took time: Duration, in folder: OutputFolder, needing secrets: [String: [String]])
-    {
-        self.secrets = secrets
-        (self.exploration, seconds, self.folder) = (exploration, time / .seconds(1), folder)
+    init(_ conclusion: Explorer.Conclusion, in folder: OutputFolder) {
+        exploration = conclusion.exploration
+        seconds = conclusion.searchTime / .seconds(1)
+        secrets = conclusion.missingSecrets
+        self.folder = folder
     }
 
     private var terminal: Terminal { .output }

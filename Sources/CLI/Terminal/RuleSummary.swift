@@ -19,17 +19,3 @@ extension RuleTable {
         return ["", Terminal.output.styled(table[0], .strong)] + styled + [""]
     }
 }
-
-extension [[String]] {
-    /// The rows as lines, with each column as wide as its widest cell.
-    var aligned: [String] {
-        let widths = (0..<(map(\.count).max() ?? 0)).map { column in
-            map { $0.indices.contains(column) ? $0[column].count : 0 }.max() ?? 0
-        }
-        return map { row in
-            var line = zip(row, widths).map { $0.padded(to: $1 + 2) }.joined()
-            while line.last == " " { line.removeLast() }
-            return line
-        }
-    }
-}

@@ -1,7 +1,7 @@
 import Glibc
 import SquallCore
-import SquallKit
 import SquallReport
+import SquallRunner
 import Synchronization
 
 /// Standard output or standard error.
@@ -114,22 +114,6 @@ extension OutputFolder {
     func note(of file: String) -> String { "Wrote " + path.appending(file).text.printable }
 }
 
-extension Bytes {
-    /// If not all could be written, `errno` says why.
-    @discardableResult func write(to descriptor: Int32) -> Bool {
-        var rest = self
-        while !rest.isEmpty {
-            let count = rest.span.withUnsafeBytes { Glibc.write(descriptor, $0.baseAddress, $0.count) }
-            guard count > 0 || errno == EINTR || errno == EAGAIN else { return false }
-            // A parent may have left a shared pipe non-blocking.
-            var request = pollfd(fd: descriptor, events: Int16(POLLOUT), revents: 0)
-            if count < 0 { poll(&request, 1, -1) }
-            rest.skip(Swift.max(count, 0))
-        }
-        return true
-    }
-}
-
 extension String {
     /// One word to a POSIX shell.
     var shellQuoted: String {
@@ -138,8 +122,6 @@ extension String {
         }
         return "'" + unicodeScalars.map { $0 == "'" ? #"'\''"# : String($0) }.joined() + "'"
     }
-
-    func padded(to width: Int) -> String { self + String(repeating: " ", count: Swift.max(0, width - count)) }
 }
 
 extension [String] {

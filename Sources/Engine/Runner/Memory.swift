@@ -15,6 +15,8 @@ package struct Memory: Sendable {
     /// A client, and both ends of its connection.
     private static var usualForANode: Int { 5 << 10 }
 
+    package static let ofProcess: Memory = Memory()
+
     package let available: ByteCount
     /// The same, leaving out the limit on addresses.
     private let resident: Int

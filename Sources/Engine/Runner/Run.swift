@@ -1,34 +1,12 @@
 import CWatchdog
 import SquallAnalysis
-import SquallBridge
 import SquallCore
 import SquallSimulator
-
-/// Sees every record of a run, as it happens.
-package protocol RunListener: AnyObject {
-    /// Nil unless it needs no records but events of these kinds. It may then be given its packets apart.
-    var onlyEvents: [EventKind]? { get }
-
-    /// Asks for the records that only it needs.
-    func tap(_ taps: inout Taps)
-    func add(_ record: Record, _ symbols: borrowing SymbolTable)
-    func add(_ packet: Packet, at time: Instant)
-    /// Right after the record that showed it, if some listener has asked for violations.
-    func add(_ violation: Violation)
-}
-
-extension RunListener {
-    package var onlyEvents: [EventKind]? { nil }
-
-    package func add(_ packet: Packet, at time: Instant) {}
-
-    package func add(_ violation: Violation) {}
-}
 
 /// One run of a plan: wires the timeline to the simulator, and the simulator's records to all who read them.
 package struct Run: ~Copyable {
     private let listeners: [any RunListener]
-    private let bridge: Bridge?
+    private let bridge: (any RunBridge)?
     private let tellsViolations: Bool
     /// The only records that anyone but the analysis wants, or nil if there may be others.
     private let shared: Analysis.Spared?
@@ -42,7 +20,8 @@ package struct Run: ~Copyable {
     /// `progress` is told the run's time at the start and every few milliseconds of work, and may throw to abandon it.
     /// With a `bridge`, the run takes real time.
     package static func outcome(
-        of plan: Plan, listeners: [any RunListener] = [], bridge: Bridge? = nil, detail: Analysis.Detail = .figures,
+        of plan: Plan, listeners: [any RunListener] = [], bridge: (any RunBridge)? = nil,
+        detail: Analysis.Detail = .figures,
         progress: (Instant) throws -> Void
     ) rethrows -> Outcome {
         try outcome(of: plan, listeners: listeners, bridge: bridge, detail: detail) { time, _ in
@@ -51,8 +30,8 @@ package struct Run: ~Copyable {
     }
 
     /// The same, where `progress` is also told how many records there have been.
-    static func outcome(
-        of plan: Plan, listeners: [any RunListener], bridge: Bridge? = nil, detail: Analysis.Detail = .figures,
+    package static func outcome(
+        of plan: Plan, listeners: [any RunListener], bridge: (any RunBridge)? = nil, detail: Analysis.Detail = .figures,
         work progress: (Instant, _ records: Int) throws -> Void
     ) rethrows -> Outcome {
         var taps = Taps()
@@ -87,14 +66,17 @@ package struct Run: ~Copyable {
     }
 
     /// Meanwhile, a scenario's own code is cut short if it does not return.
-    static func guardingAgainstHangs<Result, Failure>(_ work: () throws(Failure) -> Result) throws(Failure) -> Result {
+    package static func guardingAgainstHangs<Result, Failure>(_ work: () throws(Failure) -> Result) throws(Failure)
+        -> Result
+    {
         squall_watchdog_start(Int32(Outcome.Interruption.patience.wholeSeconds))
         defer { squall_watchdog_stop() }
         return try work()
     }
 
     private init(
-        _ plan: Plan, _ simulator: consuming Simulator, _ taps: Taps, _ listeners: [any RunListener], _ bridge: Bridge?,
+        _ plan: Plan, _ simulator: consuming Simulator, _ taps: Taps, _ listeners: [any RunListener],
+        _ bridge: (any RunBridge)?,
         detail: Analysis.Detail, isSteered: Bool = false
     ) {
         self.listeners = listeners
@@ -199,23 +181,23 @@ package struct Run: ~Copyable {
 
 /// For a run that is given its steps as it goes, and has no end.
 extension Run {
-    init(steering plan: Plan, listener: any RunListener) throws(Diagnostic) {
+    package init(steering plan: Plan, listener: any RunListener) throws(Diagnostic) {
         var taps = Taps()
         listener.tap(&taps)
         let simulator = try Simulator(plan.topology, seed: plan.seed, taps: taps)
         self.init(plan, simulator, taps, [listener], nil, detail: .figures, isSteered: true)
     }
 
-    var now: Instant { simulator.now }
+    package var now: Instant { simulator.now }
 
     /// The step is due now.
-    mutating func add(_ step: Step) {
+    package mutating func add(_ step: Step) {
         analysis.add(step)
         player.add(step, at: now)
     }
 
     /// Does a little of what is due before `goal`. Returns true once it is there, and has taken all steps up to it.
-    mutating func approach(_ goal: Instant) throws(Outcome.Interruption) -> Bool {
+    package mutating func approach(_ goal: Instant) throws(Outcome.Interruption) -> Bool {
         let step = player.nextDue
         let hasArrived = try simulator.advance(before: min(step, goal))
         try readRecords()
@@ -230,12 +212,12 @@ extension Run {
         return true
     }
 
-    mutating func checkOverdue() {
+    package mutating func checkOverdue() {
         analysis.checkOverdue()
         tellViolations()
     }
 
-    func inspect<M: Machine, Answer>(_ node: NodeID, _ read: (M, borrowing Context) -> Answer?) -> Answer? {
+    package func inspect<M: Machine, Answer>(_ node: NodeID, _ read: (M, borrowing Context) -> Answer?) -> Answer? {
         guard let machine: M = simulator.machine(of: node) else { return nil }
         return read(machine, simulator.context)
     }

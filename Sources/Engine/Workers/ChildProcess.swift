@@ -3,14 +3,14 @@
 import SquallCore
 
 /// Another program, in a process group of its own, where Ctrl-C does not reach it. It ends with this object.
-final class ChildProcess {
+package final class ChildProcess {
     /// Joined to its standard input, output and errors.
     let socket: Int32
     private var id: pid_t?
     private var chunk: [UInt8] = Array(repeating: 0, count: 64 << 10)
 
     /// `words` begin with the name that it is to know itself by.
-    init(_ program: String, _ words: [String], environment: [String]) throws(FileError) {
+    package init(_ program: String, _ words: [String], environment: [String]) throws(FileError) {
         var ends: [Int32] = [0, 0]
         guard socketpair(AF_UNIX, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0, &ends) == 0 else {
             throw FileError(cannot: "start", words[0])
@@ -42,20 +42,20 @@ final class ChildProcess {
     }
 
     /// This process's own, as `NAME=VALUE`.
-    static var environment: [String] {
+    package static var environment: [String] {
         Array((0...).lazy.map { __environ[$0] }.prefix { $0 != nil }.compactMap { $0.map { String(cString: $0) } })
     }
 
     var isAlive: Bool { id != nil }
 
     /// Waits for more of its output. Nil at the end of that.
-    func read() -> Bytes? {
+    package func read() -> Bytes? {
         let count = Glibc.read(socket, &chunk, chunk.count)
         return count > 0 ? Bytes(Array(chunk[..<count])) : count < 0 && errno == EINTR ? Bytes() : nil
     }
 
     /// `signal` is zero if it exited.
-    func wait() -> (status: Int32, signal: Int32) {
+    package func wait() -> (status: Int32, signal: Int32) {
         var status: Int32 = 0
         if let id = id.take() { while waitpid(id, &status, 0) < 0, errno == EINTR {} }
         return (status >> 8, status & 0x7f)

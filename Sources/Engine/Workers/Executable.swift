@@ -1,16 +1,16 @@
 import Glibc
 import SquallCore
-import SquallKit
+import SquallRunner
 
 /// The file that this process runs.
-enum Executable {
-    static let link: String = "/proc/self/exe"
+package enum Executable {
+    package static let link: String = "/proc/self/exe"
 
     /// Of its content, and so the same for copies on other machines.
-    static func build() throws(FileError) -> String { try Disk.fingerprint(ofFile: link).hex }
+    package static func build() throws(FileError) -> String { try Disk.fingerprint(ofFile: link).hex }
 
     /// Changes with each build, unlike the version. Work that an earlier build left is not taken up.
-    static var stamp: String {
+    package static var stamp: String {
         var status = stat()
         stat(link, &status)
         return "\(status.st_size)-\(status.st_mtim.tv_sec)"

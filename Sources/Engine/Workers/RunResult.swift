@@ -1,6 +1,7 @@
 import SquallCodecs
 import SquallCore
 import SquallReport
+import SquallRunner
 import SquallScenario
 import SquallSimulator
 
@@ -50,8 +51,8 @@ package struct RunResult {
             symptoms = [Symptom(.invalid, scenario.diagnostics.first { $0.severity == .error }?.message ?? "")]
             return
         }
-        let (states, diary) = (StateWatch(plan.topology), yield == .log ? RunLog(plan) : nil)
-        let listeners: [any RunListener] = [states] + (diary.map { [$0] } ?? [])
+        let (states, runLog) = (StateWatch(plan.topology), yield == .log ? RunLog(plan) : nil)
+        let listeners: [any RunListener] = [states] + (runLog.map { [$0] } ?? [])
         let outcome: Outcome
         do {
             outcome = try Run.outcome(of: plan, listeners: listeners, detail: yield == .symptoms ? .verdicts : .figures)
@@ -69,7 +70,7 @@ package struct RunResult {
         reached = outcome.rules.compactMap { $0.all.exercised > 0 ? $0.rule.id : nil } + states.transitions
         guard yield != .symptoms else { return }
         for fault in outcome.faults { strikes[fault.step] = fault.first }
-        (digest, work, log) = (outcome.digest.hex, outcome.records, diary?.text ?? Bytes())
+        (digest, work, log) = (outcome.digest.hex, outcome.records, runLog?.text ?? Bytes())
         guard yield == .figures else { return }
         for (metric, value) in outcome.metrics { metrics[metric.name] = value }
         histograms = outcome.histograms

@@ -1,7 +1,7 @@
 import Glibc
 import SquallCodecs
 import SquallCore
-import SquallKit
+import SquallRunner
 import SquallScenario
 
 /// Another process of this executable, which runs one request at a time. Whatever ends it, ends only one run.
@@ -14,6 +14,7 @@ final class Worker {
     }
 
     private let process: ChildProcess
+    private let masking: (String) -> String
     private var received: Bytes = Bytes()
     /// Spares a long answer from being searched again for each chunk.
     private var mayHaveLine: Bool = false
@@ -26,7 +27,8 @@ final class Worker {
     /// Whether it died of SIGKILL, as the kernel ends a process when memory runs out.
     private(set) var wasKilledOutright: Bool = false
 
-    init() throws(FileError) {
+    init(masking: @escaping (String) -> String) throws(FileError) {
+        self.masking = masking
         // A backtrace would take seconds for each trap.
         let environment = ChildProcess.environment.filter { !$0.hasPrefix("SWIFT_BACKTRACE=") }
         process = try ChildProcess(
@@ -65,7 +67,7 @@ final class Worker {
         while mayHaveLine, let (line, rest) = received.split(at: "\n") {
             received = rest
             guard let answer = line.split(at: WorkerLoop.mark)?.after, let json = try? JSON(parsing: answer) else {
-                lastWords = lastWords ?? (line.isEmpty ? nil : String(KnownSecrets.masking(line.text).prefix(300)))
+                lastWords = lastWords ?? (line.isEmpty ? nil : String(masking(line.text).prefix(300)))
                 continue
             }
             if let failure = json.string { throw UsageError(failure.text) }

@@ -1,22 +1,23 @@
 import Glibc
 import SquallCodecs
 import SquallCore
-import SquallKit
+import SquallRunner
 import SquallScenario
 
 /// What a worker does, until its input ends.
-enum WorkerLoop {
+package enum WorkerLoop {
     private struct Orphaned: Error {}
 
     /// The command that starts one, which is not for users.
-    static let name: String = "--worker"
+    package static let name: String = "--worker"
     /// Tells answers from whatever else the process may write.
     static let mark: Unicode.Scalar = "\u{1e}"
 
     /// The status with which it says that it has used up the memory.
-    static let outOfMemory: Int32 = ENOMEM
+    package static let outOfMemory: Int32 = ENOMEM
 
-    static func run(_ protocols: [ProtocolDescription]) -> ExitStatus {
+    /// Returns false if a request came with no scenario.
+    package static func run(_ protocols: [ProtocolDescription]) -> Bool {
         // A trap is expected here, and a core file for each would fill the disk.
         var none = rlimit()
         setrlimit(Int32(RLIMIT_CORE.rawValue), &none)
@@ -32,7 +33,7 @@ enum WorkerLoop {
                         text: text, files: request.files ?? document?.files ?? [:], secrets: request.secrets)
                     latest = nil
                 }
-                guard let document else { return .badInput }
+                guard let document else { return false }
                 // All are read first, since a run drives the reader's code out of the cache. Null says that they are.
                 let scenarios = ([request.seed] + request.following).map { seed in
                     let scenario = seed.flatMap { latest?.reseeded($0) } ?? document.scenario(seed: seed, protocols)
@@ -51,7 +52,7 @@ enum WorkerLoop {
                 answer(JSON("\(error)"))
             }
         }
-        return .passed
+        return true
     }
 
     private static func answer(_ json: JSON) {
@@ -67,7 +68,7 @@ enum WorkerLoop {
             if getppid() != parent { throw Orphaned() }
         }
         try progress()
-        guard let (path, id, rule) = request.exhibit, let plan = scenario.plan else {
+        guard let (path, id, rule) = request.artifacts, let plan = scenario.plan else {
             return try RunResult(scenario, yielding: request.yield, workLimit: request.workLimit, progress: progress)
         }
         var runResult = RunResult()

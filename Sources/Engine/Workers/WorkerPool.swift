@@ -1,50 +1,50 @@
 import Glibc
 import SquallCore
-import SquallKit
 import SquallScenario
 
-/// The workers of one command. It replaces those that die, and tries again what was lost to a signal from outside.
-final class WorkerPool {
-    struct Job {
+/// A set of workers. It replaces those that die, and tries again what was lost to a signal from outside.
+package final class WorkerPool {
+    package struct Job {
         let document: ScenarioDocument.Source
-        var request: RunRequest
+        package fileprivate(set) var request: RunRequest
         /// Whether it must run in a process that has run nothing else.
         var needsFreshWorker: Bool = false
         /// For the one who started it to know it by.
-        var number: Int = 0
+        package var number: Int = 0
         /// When a job of several seeds should end. Its answers can wait until the start, and it is cut short at the end.
-        var expected: ClosedRange<ContinuousClock.Instant>?
+        package var expected: ClosedRange<ContinuousClock.Instant>?
         fileprivate var wasKilled: Bool = false
 
-        init(_ document: ScenarioDocument.Source, _ request: RunRequest, needsFreshWorker: Bool = false) {
+        package init(_ document: ScenarioDocument.Source, _ request: RunRequest, needsFreshWorker: Bool = false) {
             (self.document, self.request, self.needsFreshWorker) = (document, request, needsFreshWorker)
         }
     }
 
-    static let jobs: Option = Option(name: "--jobs", value: "N", help: "Use this many processes (one for each core)")
-
-    let size: Int
+    package let size: Int
+    private let masking: (String) -> String
     private var idle: [Worker] = []
     private var busy: [(worker: Worker, job: Job)] = []
     private var returned: [UInt64] = []
 
-    init(_ arguments: Arguments) throws(UsageError) {
-        size = min(try arguments.count(Self.jobs) ?? Int(sysconf(Int32(_SC_NPROCESSORS_ONLN))), 512)
+    /// Without a `size`, there is a worker for each core. `masking` hides the secrets in what a dying worker has written.
+    package init(size: Int?, masking: @escaping (String) -> String) {
+        self.size = min(size ?? Int(sysconf(Int32(_SC_NPROCESSORS_ONLN))), 512)
+        self.masking = masking
     }
 
-    var isIdle: Bool { busy.isEmpty }
-    var hasRoom: Bool { busy.count < size }
+    package var isIdle: Bool { busy.isEmpty }
+    package var hasRoom: Bool { busy.count < size }
 
-    func start(_ job: Job) throws(FileError) {
+    package func start(_ job: Job) throws(FileError) {
         var worker = idle.popLast()
-        if worker == nil || job.needsFreshWorker { worker = try Worker() }
+        if worker == nil || job.needsFreshWorker { worker = try Worker(masking: masking) }
         guard let worker else { return }
         worker.send(job.request, job.document)
         busy.append((worker, job))
     }
 
     /// Waits a moment for the first seed of a job to end. The job goes on with its other seeds, or gives them back.
-    func next(waiting: Bool = true) throws -> (job: Job, runResult: RunResult)? {
+    package func next(waiting: Bool = true) throws -> (job: Job, runResult: RunResult)? {
         if let ended = try takeAnswer() { return ended }
         if waiting { nap() }
         var watched = busy.map { pollfd(fd: $0.worker.socket, events: Int16(POLLIN), revents: 0) }
@@ -54,7 +54,7 @@ final class WorkerPool {
     }
 
     /// The seeds that were to follow in a job whose worker died or took too long.
-    func takeReturnedSeeds() -> [UInt64] {
+    package func takeReturnedSeeds() -> [UInt64] {
         defer { returned = [] }
         return returned
     }
@@ -79,7 +79,7 @@ final class WorkerPool {
                 return try takeAnswer()
             // Twice is no accident.
             case .killed where worker.wasKilledOutright, .outOfMemory:
-                throw Memory.Exhausted(job: job.number, place: job.request.seed.map { "seed \($0)" })
+                throw OutOfMemory(job: job.number, place: job.request.seed.map { "seed \($0)" })
             case .done(let runResult), .killed(let runResult):
                 carryOn(after: job, with: worker)
                 return (job, runResult)
@@ -105,7 +105,8 @@ final class WorkerPool {
     }
 
     /// `check` is called while it waits, and may throw to give the job up.
-    func run(_ document: ScenarioDocument, _ request: RunRequest, check: () throws -> Void) throws -> RunResult {
+    package func run(_ document: ScenarioDocument, _ request: RunRequest, check: () throws -> Void) throws -> RunResult
+    {
         defer { dismiss() }
         try check()
         try start(Job(document.source, request))
@@ -116,5 +117,5 @@ final class WorkerPool {
     }
 
     /// Ends the workers that are busy.
-    func dismiss() { (busy, returned) = ([], []) }
+    package func dismiss() { (busy, returned) = ([], []) }
 }

@@ -1,13 +1,13 @@
 import Glibc
 import SquallAnalysis
-import SquallCapture
 import SquallCore
+import SquallRunner
 
 /// Judges a capture with the checker that judges a run. Every party is taken for a real one, known only by its wire.
 package struct CaptureChecker: ~Copyable {
     private let knowledge: CaptureRequirements.Knowledge
     private let description: ProtocolDescription
-    private let captureRequirements: CaptureRequirements
+    private let requirements: CaptureRequirements
     private var analysis: Analysis
     private var table: ConnectionTable
     private var facts: CaptureFacts = CaptureFacts()
@@ -18,7 +18,7 @@ package struct CaptureChecker: ~Copyable {
 
     /// `path` may be `-` for standard input. `progress` is told the frame now and then, and may throw.
     package static func outcome(
-        of path: String, as description: ProtocolDescription, _ captureRequirements: CaptureRequirements,
+        of path: String, as description: ProtocolDescription, _ requirements: CaptureRequirements,
         among plan: Plan,
         knowing knowledge: CaptureRequirements.Knowledge, keys: KeyLog = KeyLog(),
         progress: (Int) throws -> Void
@@ -29,7 +29,7 @@ package struct CaptureChecker: ~Copyable {
         let start = lseek(descriptor, 0, SEEK_CUR)
         while true {
             let file = try CaptureFile(dup(descriptor), named: path, keys: keys)
-            var checker = CaptureChecker(description, captureRequirements, plan, knowledge, keys)
+            var checker = CaptureChecker(description, requirements, plan, knowledge, keys)
             let hasLateSecrets = try checker.read(file, keys: keys, progress: progress)
             let outcome = checker.finish(file)
             // Secrets may follow the packets that need them. A second reading knows them all, but a pipe allows none.
@@ -40,18 +40,18 @@ package struct CaptureChecker: ~Copyable {
     }
 
     private init(
-        _ description: ProtocolDescription, _ captureRequirements: CaptureRequirements, _ plan: Plan,
+        _ description: ProtocolDescription, _ requirements: CaptureRequirements, _ plan: Plan,
         _ knowledge: CaptureRequirements.Knowledge,
         _ keys: KeyLog
     ) {
         var plan = plan
         plan.topology.mayHaveFrozen = plan.nodes(hitBy: .freeze)
         (plan.steps, plan.expectations, plan.duration, plan.topology.capture) = ([], [], .longest, knowledge)
-        (self.description, self.captureRequirements, self.knowledge) = (description, captureRequirements, knowledge)
+        (self.description, self.requirements, self.knowledge) = (description, requirements, knowledge)
         analysis = Analysis(plan, reportsViolations: true)
         table = ConnectionTable(
             HostMap(plan.topology, isOfScenario: knowledge == .scenario, protocolName: description.name),
-            captureRequirements,
+            requirements,
             keys: keys)
         violationIndex = ViolationIndex(nodeCount: plan.topology.directory.count)
     }
@@ -123,24 +123,24 @@ package struct CaptureChecker: ~Copyable {
     }
 
     private func excuse(for rule: String) -> String? {
-        if captureRequirements.needingApplications.contains(rule) {
+        if requirements.needingApplications.contains(rule) {
             return "it needs what applications say, which no capture holds"
         }
-        if captureRequirements.needingScenario.contains(rule), knowledge != .scenario {
+        if requirements.needingScenario.contains(rule), knowledge != .scenario {
             return "it needs the scenario that made the capture"
         }
-        if captureRequirements.needingSecrets.contains(rule), knowledge == .nothing {
+        if requirements.needingSecrets.contains(rule), knowledge == .nothing {
             return "it needs the application's key and secret"
         }
-        if captureRequirements.needingSecrets.contains(rule), knowledge == .secrets, !analysis.hasSeenOwnKey {
+        if requirements.needingSecrets.contains(rule), knowledge == .secrets, !analysis.hasSeenOwnKey {
             return "nothing in the capture uses the key that was given"
         }
-        if captureRequirements.needingAllClients.contains(rule), table.isAtClient {
+        if requirements.needingAllClients.contains(rule), table.isAtClient {
             return "it needs what other clients sent, and the capture was made at one client"
         }
         guard
-            captureRequirements.needingAllConnections.contains(rule)
-                || captureRequirements.needingScenario.contains(rule)
+            requirements.needingAllConnections.contains(rule)
+                || requirements.needingScenario.contains(rule)
         else {
             return nil
         }

@@ -1,4 +1,3 @@
-import SquallCapture
 import SquallCore
 
 /// Sorts a capture's segments into connections, and passes on the records of those that are the protocol's.
@@ -22,7 +21,7 @@ struct ConnectionTable {
     private(set) var isAtClient: Bool = true
     /// The time of the latest records. Frames that were held back are passed on late, each at an instant of its own.
     private(set) var now: Instant = .start
-    private let captureRequirements: CaptureRequirements
+    private let requirements: CaptureRequirements
     private let keys: KeyLog
     private var tracked: [Ends: TrackedConnection] = [:]
     /// Connections whose further packets are of no interest. The older half is forgotten when the newer is full.
@@ -32,9 +31,9 @@ struct ConnectionTable {
     private var news: [ReassembledConnection.News] = []
     private var lastSweep: Instant = .start
 
-    init(_ hostMap: HostMap, _ captureRequirements: CaptureRequirements, keys: KeyLog) {
+    init(_ hostMap: HostMap, _ requirements: CaptureRequirements, keys: KeyLog) {
         self.hostMap = hostMap
-        self.captureRequirements = captureRequirements
+        self.requirements = requirements
         self.keys = keys
     }
 
@@ -122,7 +121,7 @@ struct ConnectionTable {
                 skipped.copies += 1
                 return false
             }
-            connection.recognizer = captureRequirements.makeRecognizer()
+            connection.recognizer = requirements.makeRecognizer()
         }
         connection.held.append(change)
         let recognition =

@@ -1,4 +1,3 @@
-import SquallCapture
 import SquallCore
 
 /// Gives a capture's hosts the nodes that a checker knows them by.

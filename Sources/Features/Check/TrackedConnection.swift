@@ -1,4 +1,3 @@
-import SquallCapture
 import SquallCore
 
 /// One connection of a capture, and whether it is the protocol's. A class, to be changed where it lies.

@@ -1,4 +1,3 @@
-import SquallCapture
 import SquallCore
 
 /// Finds a connection that a capture shows twice: before and after a host translated its addresses.

@@ -1,4 +1,3 @@
-import SquallCapture
 import SquallCore
 
 /// The connections that could not be followed. Whether one matters is known only once all servers are.

@@ -1,4 +1,3 @@
-import SquallCapture
 import SquallCore
 
 /// Gives a capture's violations their frames and addresses, and withdraws those that a gap may explain.

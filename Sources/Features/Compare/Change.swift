@@ -1,4 +1,5 @@
 import SquallCore
+import SquallReport
 
 /// How far a metric may move, either way.
 package enum Tolerance: Sendable {
@@ -15,7 +16,7 @@ struct Change: Sendable {
         case untested
     }
 
-    let comparedResult: ComparedResult
+    let result: ComparedResult
     let column: Sweep.Column
     let before: Estimate?
     let after: Estimate?
@@ -25,7 +26,7 @@ struct Change: Sendable {
     /// Nil if the metric is just as it was.
     init?(in column: Sweep.Column, from old: ComparedResult, to new: ComparedResult) {
         let (earlier, later) = (old.samples(of: column.name), new.samples(of: column.name))
-        (comparedResult, self.column) = (new, column)
+        (result, self.column) = (new, column)
         (before, after) = (Estimate(earlier.map(\.value)), Estimate(later.map(\.value)))
         guard before?.mean != after?.mean else { return nil }
         guard let before, let after, before.mean.isFinite, after.mean.isFinite else {

@@ -1,10 +1,11 @@
 import SquallCodecs
 import SquallCore
+import SquallReport
 
 /// What two results are compared by: a scenario's run, a point of a sweep, or where a search ended.
 package struct ComparedResult: Sendable {
     let name: String
-    let identity: Identity
+    let identity: ScenarioIdentity
     /// What tells it from the others of its scenario. It is the same for its counterpart in the other result.
     let key: String
     /// The metrics that its Squall knew of, whether or not they have a value.
@@ -19,7 +20,7 @@ package struct ComparedResult: Sendable {
     package static func all(in report: JSON) -> [ComparedResult]? {
         guard let member = report["sweep"] else { return report["runs"].all(ofRun) }
         guard let sweep = Sweep(member) else { return nil }
-        let identity = Identity(member)
+        let identity = ScenarioIdentity(member)
         guard !sweep.isSearch else { return sweep.limits.map { ofLimit($0, in: sweep, identity) } }
         return sweep.points.map {
             ComparedResult(
@@ -53,12 +54,12 @@ package struct ComparedResult: Sendable {
             Sweep.Column($0.text, unit: Metric.Unit(rawValue: (json["units"]?[named: $0]).words) ?? .count)
         }
         return ComparedResult(
-            name: json["scenario"].words, identity: Identity(json), key: "", columns: columns, runs: [run])
+            name: json["scenario"].words, identity: ScenarioIdentity(json), key: "", columns: columns, runs: [run])
     }
 
     /// Two searches try different points, so only their limits can be compared: the last value that holds, and the first
     /// if earlier ones fail. A word counts by its place in the grid.
-    private static func ofLimit(_ limit: Sweep.Limit, in sweep: Sweep, _ identity: Identity) -> ComparedResult {
+    private static func ofLimit(_ limit: Sweep.Limit, in sweep: Sweep, _ identity: ScenarioIdentity) -> ComparedResult {
         func figure(of point: Sweep.Point) -> Double {
             point.coordinates.last?.magnitude?.number ?? Double(point.index + 1)
         }

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallReport
 
 /// What changed from one result to another, and whether that is more than was allowed.
 package struct ResultDiff: Sendable {
@@ -20,7 +21,7 @@ package struct ResultDiff: Sendable {
     package var tolerances: [String: Tolerance] = [:] { didSet { weighEvidence() } }
     private var secretAxes: [String] = []
     private var changes: [Change] = []
-    private var notes: [(comparedResult: ComparedResult, text: String, fails: Bool)] = []
+    private var notes: [(result: ComparedResult, text: String, fails: Bool)] = []
 
     package init(from old: [ComparedResult], to new: [ComparedResult]) throws(Mismatch) {
         let pairing = Pairing(old, new)
@@ -32,11 +33,11 @@ package struct ResultDiff: Sendable {
                 })
         }
         notes = pairing.missing.map { ($0, "is missing from the later result", true) }
-        for (comparedResult, counterpart) in zip(new, pairing.counterparts) {
+        for (result, counterpart) in zip(new, pairing.counterparts) {
             if let counterpart {
-                compare(counterpart, with: comparedResult)
+                compare(counterpart, with: result)
             } else {
-                notes.append((comparedResult, "is new, and \(comparedResult.verdict)", false))
+                notes.append((result, "is new, and \(result.verdict)", false))
             }
         }
         weighEvidence()
@@ -44,10 +45,10 @@ package struct ResultDiff: Sendable {
 
     package var problems: [Problem] {
         let all =
-            notes.filter(\.fails).map { ($0.comparedResult, $0.text) }
+            notes.filter(\.fails).map { ($0.result, $0.text) }
             + changes.filter(fails).map { change in
                 (
-                    change.comparedResult,
+                    change.result,
                     "\(change.column.name) went from \(change.figures[0]) to \(change.figures[1]), past its tolerance"
                 )
             }
@@ -76,9 +77,9 @@ package struct ResultDiff: Sendable {
         func table(_ caption: String, where isListed: (Change) -> Bool) -> TextTable {
             TextTable(
                 caption: caption, heading: ["where", "metric", "before", "after", "change"],
-                rows: changes.filter(isListed).map { [$0.comparedResult.name, $0.column.name] + $0.figures })
+                rows: changes.filter(isListed).map { [$0.result.name, $0.column.name] + $0.figures })
         }
-        let verdicts = notes.map { [$0.comparedResult.name, $0.text + ($0.fails ? "" : " (allowed)")] }
+        let verdicts = notes.map { [$0.result.name, $0.text + ($0.fails ? "" : " (allowed)")] }
         return [
             TextTable(caption: "Verdicts", heading: ["where", "what"], rows: verdicts),
             table("Past tolerance", where: fails),
@@ -92,7 +93,7 @@ package struct ResultDiff: Sendable {
     }
 
     private func tolerance(of change: Change) -> Tolerance? {
-        tolerances[change.column.name] ?? change.comparedResult.searched.flatMap { tolerances[$0] } ?? commonTolerance
+        tolerances[change.column.name] ?? change.result.searched.flatMap { tolerances[$0] } ?? commonTolerance
     }
 
     private func isLarge(_ change: Change) -> Bool { tolerance(of: change).map(change.exceeds) ?? false }

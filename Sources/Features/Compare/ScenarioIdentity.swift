@@ -3,7 +3,7 @@ import SquallCore
 
 /// What a report says of which scenario it is about. A file's name is not enough, since two scenarios may share one, and
 /// nor can the text be asked to stay the same, since its edits are what is compared.
-struct Identity: Sendable {
+struct ScenarioIdentity: Sendable {
     let id: String
     let name: String
     let file: String
@@ -33,7 +33,7 @@ struct Identity: Sendable {
     private static var sharedRuleFamilies: Set<String> { ["http", "websocket", "script"] }
 
     /// Why the two are not one scenario before and after a change, or nil if they are.
-    func objection(to other: Identity) -> String? {
+    func objection(to other: ScenarioIdentity) -> String? {
         if let protocols, let others = other.protocols, protocols.isDisjoint(with: others) {
             return "their protocols differ"
         }
@@ -52,26 +52,5 @@ struct Identity: Sendable {
         ].filter(\.1).map(\.0)
         guard differences.count > 1, let last = differences.last else { return nil }
         return "their \(differences.dropLast().joined(separator: ", ")) and \(last) differ"
-    }
-}
-
-extension Plan {
-    /// The kinds of thing that the scenario does and checks, as `outline` in report.json. It has no values, which
-    /// parameters and seeds change.
-    package var outline: JSON {
-        let actions = steps.filter { !$0.isDrawn }.map { step in
-            if case .call(let action, _) = step.operation { action } else { step.fault?.kind.rawValue ?? "stop" }
-        }
-        let checks = expectations.map { expectation in
-            switch expectation.claim {
-            case .check(let check): check.metric.name
-            case .events(let claim): claim.pattern.type.name
-            case .violation(let rule): rule
-            }
-        }
-        return [
-            "protocols": JSON(topology.groups.map(\.protocol.name).distinct.sorted()),
-            "actions": JSON(actions.distinct.sorted()), "checks": JSON(checks.distinct.sorted()),
-        ]
     }
 }

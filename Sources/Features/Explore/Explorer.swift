@@ -1,52 +1,71 @@
 import SquallCodecs
 import SquallCore
-import SquallKit
 import SquallReport
+import SquallRunner
 import SquallScenario
+import SquallWorkers
 
 /// Explores one scenario after another. Each finding is on disk from the moment that it is made.
-final class Explorer {
+package final class Explorer {
     private struct OutOfTime: Error {}
 
-    private(set) var explorations: [Exploration] = []
-    /// By the name of a finding, the parameters that its scenario must be given.
+    /// What there is to tell of a scenario once its exploration has ended.
+    package struct Conclusion {
+        package let exploration: Exploration
+        /// How long its seeds took, without the shrinking.
+        package let searchTime: Duration
+        /// By the name of a finding, the parameters that its scenario must be given.
+        package let missingSecrets: [String: [String]]
+    }
+
+    package private(set) var explorations: [Exploration] = []
     private var missingSecrets: [String: [String]] = [:]
     private let protocols: [ProtocolDescription]
     private let pool: WorkerPool
     private let folder: OutputFolder
     private let shrinkTime: Interval
     private let stopsAtFirst: Bool
-    private let progress: Progress
+    private let producer: String
+    private let supervisor: any Supervisor
 
-    init(
-        _ protocols: [ProtocolDescription], total: Int, pool: WorkerPool, folder: OutputFolder, shrinkTime: Interval,
-        stopsAtFirst: Bool
+    /// `producer` is the version of Squall that the reports name.
+    package init(
+        _ protocols: [ProtocolDescription], pool: WorkerPool, folder: OutputFolder, shrinkTime: Interval,
+        stopsAtFirst: Bool, producer: String, supervisor: any Supervisor
     ) {
-        (self.protocols, self.pool, self.folder) = (protocols, pool, folder)
-        (self.shrinkTime, self.stopsAtFirst, progress) = (shrinkTime, stopsAtFirst, Progress(total: total))
+        self.protocols = protocols
+        self.pool = pool
+        self.folder = folder
+        self.shrinkTime = shrinkTime
+        self.stopsAtFirst = stopsAtFirst
+        self.producer = producer
+        self.supervisor = supervisor
     }
 
-    static var folderName: String { "shrunk" }
+    package static var folderName: String { "shrunk" }
 
     /// Relative to the shrunk scenarios.
-    static func traceFolder(of id: String) -> String { "traces/" + id }
+    package static func traceFolder(of id: String) -> String { "traces/" + id }
 
-    var report: JSON { JSONReport.document(explorations, producer: Squall.version) }
+    package var report: JSON { JSONReport.document(explorations, producer: producer) }
 
     private var current: Exploration {
         get { explorations[explorations.count - 1] }
         _modify { yield &explorations[explorations.count - 1] }
     }
 
-    /// It throws at Ctrl-C, after writing what it has.
-    func explore(_ scenario: Scenario, _ plan: Plan, id: String, _ order: Search.Order) throws {
+    /// If it is interrupted, it writes what it has, calls `conclude` and then throws.
+    package func explore(
+        _ scenario: Scenario, _ plan: Plan, id: String, _ order: Search.Order, conclude: (Conclusion) -> Void
+    ) throws {
         let start = ContinuousClock.now
         var document = try ScenarioDocument(scenario, tracesIn: Self.traceFolder(of: id), read: Disk.read)
         let judgesExpectations = document.hasChaos
         // A script expects its answers in time, which no fault would let it have.
         if !judgesExpectations {
             if !plan.expectations.isEmpty {
-                Terminal.warn("\(scenario.path) has no 'chaos', so only its rules are judged, and not its expectations")
+                supervisor.warn(
+                    "\(scenario.path) has no 'chaos', so only its rules are judged, and not its expectations")
             }
             document = document.withDefaultChaos(addsFaults: !plan.topology.groups.contains { $0.role.isScripted })
         }
@@ -63,9 +82,8 @@ final class Explorer {
         }
         pool.dismiss()
         try writeReports()
-        for warning in current.warnings { Terminal.warn(warning + ", in any seed") }
-        let summary = ExplorationSummary(current, took: searched ?? .now - start, in: folder, needing: missingSecrets)
-        progress.finish(explorations.count - 1, lines: summary.lines)
+        for warning in current.warnings { supervisor.warn(warning + ", in any seed") }
+        conclude(Conclusion(exploration: current, searchTime: searched ?? .now - start, missingSecrets: missingSecrets))
         try result.get()
     }
 
@@ -86,15 +104,21 @@ final class Explorer {
             }
         }
         while !search.isOver, !stopsAtFirst || current.findings.isEmpty {
-            if Signals.hasCome { for (seed, runResult) in try search.stragglers() { try take(runResult, of: seed) } }
-            try Signals.checkAfterReporting()
+            do {
+                try supervisor.checkForInterruption()
+            } catch {
+                for (seed, runResult) in try search.stragglers() { try take(runResult, of: seed) }
+                throw error
+            }
             if let (seed, runResult, isRepeated) = try search.next() {
                 if isRepeated { current.repeatCount += 1 }
                 try take(runResult, of: seed)
             }
             let total = order.count == .max ? "" : " of \(order.share)"
-            progress.show(
-                "\(current.id.prefix(40)): \(current.seedCount)\(total) seeds, \(current.findings.count.of("finding"))")
+            supervisor.show(
+                progress:
+                    "\(current.id.prefix(40)): \(current.seedCount)\(total) seeds, \(current.findings.count.of("finding"))"
+            )
         }
     }
 
@@ -124,14 +148,14 @@ final class Explorer {
             // What has hung once needs less of the benefit of the doubt.
             let patience: Interval = finding.symptom.kind == .hang ? .milliseconds(250) : .seconds(2)
             shown = try madeUpIfAlike(shown, patience: patience)
-            shrinker = try Shrinker(shown, showing: finding.symptom, protocols) { [pool, progress] candidate, limit in
+            shrinker = try Shrinker(shown, showing: finding.symptom, protocols) { [pool, supervisor] candidate, limit in
                 do {
                     return try pool.run(candidate, RunRequest(patience: patience, workLimit: limit)) {
-                        try Signals.checkAfterReporting()
+                        try supervisor.checkForInterruption()
                         guard .now < deadline else { throw OutOfTime() }
-                        progress.show("shrinking \(finding.name): \(candidate.stepCount.of("step"))")
+                        supervisor.show(progress: "shrinking \(finding.name): \(candidate.stepCount.of("step"))")
                     }
-                } catch let error as Memory.Exhausted {
+                } catch let error as OutOfMemory {
                     // Only this edit is at fault.
                     return RunResult(Symptom(.invalid, error.description))
                 }
@@ -141,7 +165,7 @@ final class Explorer {
         shown = shrinker?.document ?? shown
         try keep(shown, showing: shrinker?.current ?? finding.symptom, for: index)
         do { try result.get() } catch is OutOfTime {}
-        try exhibit(shown, for: index)
+        try writeArtifacts(of: shown, for: index)
         try writeReports()
     }
 
@@ -149,7 +173,7 @@ final class Explorer {
     private func madeUpIfAlike(_ document: ScenarioDocument, patience: Interval) throws -> ScenarioDocument {
         guard let madeUp = document.withMadeUpSecrets(protocols) else { return document }
         let runResults = try [document, madeUp].map { candidate in
-            try pool.run(candidate, RunRequest(patience: patience)) { try Signals.checkAfterReporting() }
+            try pool.run(candidate, RunRequest(patience: patience)) { try supervisor.checkForInterruption() }
         }
         let subjects = runResults.map { $0.symptoms.map(\.subject) }
         let isAlike =
@@ -170,15 +194,15 @@ final class Explorer {
     }
 
     /// A run that kills its process leaves no files.
-    private func exhibit(_ document: ScenarioDocument, for index: Int) throws {
+    private func writeArtifacts(of document: ScenarioDocument, for index: Int) throws {
         let (symptom, id) = (current.findings[index].symptom, "\(Self.folderName)/\(current.findings[index].name)")
         guard symptom.kind != .crash, symptom.kind != .hang, let plan = document.scenario(protocols).plan else {
             return
         }
-        try Signals.checkAfterReporting()
+        try supervisor.checkForInterruption()
         // Ending the worker now would leave its files half written.
         let runResult = try pool.run(
-            document.titled(symptom.subject), RunRequest(exhibit: (folder.path.text, id, symptom.subject))
+            document.titled(symptom.subject), RunRequest(artifacts: (folder.path.text, id, symptom.subject))
         ) {}
         guard runResult.symptoms.isEmpty else { return }
         try folder.write(Bytes(runResult.story.lines.map { $0 + "\n" }.joined()), to: id + "/story.txt")
@@ -190,6 +214,6 @@ final class Explorer {
 
     private func writeReports() throws(FileError) {
         let report = report
-        try Results.write(report, junit: JUnitReport.encode(explorations: report), to: folder)
+        try ReportFiles.write(report, junit: JUnitReport.encode(explorations: report), to: folder)
     }
 }

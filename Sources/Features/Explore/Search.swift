@@ -1,15 +1,22 @@
 import SquallCore
-import SquallKit
 import SquallScenario
+import SquallWorkers
 
 /// Runs the seeds of one scenario, and hands on their runs in the order of the seeds, whichever ends first.
-struct Search {
+package struct Search {
     /// Which seeds to run.
-    struct Order {
-        var first: UInt64
-        var count: Int
-        var shard: Shard
-        var deadline: ContinuousClock.Instant?
+    package struct Order {
+        let first: UInt64
+        let count: Int
+        let shard: Shard
+        let deadline: ContinuousClock.Instant?
+
+        package init(first: UInt64, count: Int, shard: Shard, deadline: ContinuousClock.Instant?) {
+            self.first = first
+            self.count = count
+            self.shard = shard
+            self.deadline = deadline
+        }
 
         var share: Int { count / shard.count + (shard.index < count % shard.count ? 1 : 0) }
 

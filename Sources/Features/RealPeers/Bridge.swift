@@ -1,9 +1,10 @@
 import Glibc
 import SquallCore
+import SquallRunner
 import SquallSimulator
 
 /// Paces a run by the wall clock, and joins real sockets to it. It dials nothing but its targets.
-package final class Bridge {
+package final class Bridge: RunBridge {
     /// The lag at which the run warns, and does not just report it at its end.
     private static var notableLag: Interval { .milliseconds(250) }
     /// Stands in the poller for any listener, where real nodes stand by their node.
@@ -11,7 +12,6 @@ package final class Bridge {
 
     /// Told once of each kind of trouble that does not end the run.
     package var warn: (String) -> Void = { _ in }
-    /// Asked often. True ends the run as if its time were up.
     package var isStopped: () -> Bool = { false }
 
     private let exchange: RealNode.Exchange
@@ -26,7 +26,7 @@ package final class Bridge {
     private var hasRunOutOfSockets: Bool = false
     private var hasWarnedOfLag: Bool = false
 
-    /// Listens from now on. `topology` has been cast by the wiring.
+    /// Listens from now on. The wiring must have marked the real peers in `topology`.
     package init(_ wiring: Wiring, _ topology: Topology) throws(BridgeError) {
         Listener.allowManySockets()
         exchange = RealNode.Exchange(try Poller())
@@ -84,7 +84,6 @@ package final class Bridge {
         exchange.pace = Pace()
     }
 
-    /// Waits until work is `due` or a real socket stirs, and returns the time up to which the run may go.
     package func wait(until due: Instant) -> Instant {
         let isBusy = !exchange.busy.isEmpty || hasCallers && !hasRunOutOfSockets
         let (start, wake) = (exchange.pace.now, exchange.pace.wakeTime(whenDue: due))
@@ -107,7 +106,6 @@ package final class Bridge {
         return exchange.pace.horizon(afterLookEndingAt: end)
     }
 
-    /// Hands the run what has happened on the real side.
     package func deliver(to simulator: inout Simulator) {
         // The date stays the real one, however far the run's clock has slipped.
         simulator.context.epoch = epoch + lag

@@ -1,9 +1,8 @@
-import SquallBridge
 import SquallCore
 import Synchronization
 
 /// The real servers that have died in a suite, so that later scenarios are not blamed for finding them gone.
-final class DeadServers: Sendable {
+package final class DeadServers: Sendable {
     private struct Death {
         /// The id of the scenario in which it died.
         let scenario: String
@@ -16,8 +15,10 @@ final class DeadServers: Sendable {
     /// By address.
     private let deaths: Mutex<[String: Death]> = Mutex([:])
 
+    package init() {}
+
     /// Call it before each run.
-    func awaitRestarts(of wiring: Wiring) {
+    package func awaitRestarts(of wiring: Wiring) {
         for (address, death) in deaths.withLock({ $0 }) {
             let remaining = death.time + Self.restartTime - .now
             if remaining > .zero { wiring.awaitTarget(at: address, within: Interval(seconds: remaining / .seconds(1))) }
@@ -25,7 +26,7 @@ final class DeadServers: Sendable {
     }
 
     /// Takes what ended a scenario's run, and returns what to report of it.
-    func attribute(_ interruption: Outcome.Interruption?, in scenario: String) -> Outcome.Interruption? {
+    package func attribute(_ interruption: Outcome.Interruption?, in scenario: String) -> Outcome.Interruption? {
         deaths.withLock { deaths in
             if case .died(_, let address, _) = interruption { deaths[address] = Death(scenario: scenario) }
             guard case .unreachable(let node, let address, _) = interruption, let death = deaths[address] else {

@@ -25,7 +25,7 @@ package struct Wiring: Sendable {
     }
 
     /// Marks the nodes that real peers play. If real clients can join and no node is there for them, adds one.
-    package func cast(_ topology: inout Topology) {
+    package func markRealPeers(in topology: inout Topology) {
         topology.targets = targets.reduce(NodeSet()) { $0.union(NodeSet($1.node)) }
         guard let server = listeners.first?.node else { return }
         if !topology.groups.contains(where: \.isReal) { addCaller(of: server, to: &topology) }

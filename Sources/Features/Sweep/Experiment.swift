@@ -1,38 +1,46 @@
 import SquallCore
-import SquallKit
 import SquallReport
+import SquallRunner
 import SquallScenario
 
-/// A scenario with its grid, checked before anything runs. Its files are read once, so editing them changes no sweep
-/// that is under way.
-struct Experiment {
-    static let metric: Option = Option(
-        name: "--metric", value: "NAME", help: "Show this metric in place of those expected; may be repeated")
+/// A scenario with its grid, checked before anything runs.
+package struct Experiment {
+    /// A point at which the scenario does not load.
+    package struct InvalidPoint: Error, CustomStringConvertible {
+        package let errors: [Diagnostic]
+        package let description: String
+    }
 
-    let grid: Grid
-    let firstSeed: UInt64
-    /// With no points yet.
-    let blank: Sweep
+    /// A scenario file, and the way to read it again at each point.
+    package struct Source {
+        let path: String
+        let loader: ScenarioLoader
+        let read: (String) throws -> [UInt8]
+
+        /// The loader is to use `read` too. With ``Disk/remembering()``, editing the files changes no sweep that is under way.
+        package init(path: String, loader: ScenarioLoader, read: @escaping (String) throws -> [UInt8]) {
+            self.path = path
+            self.loader = loader
+            self.read = read
+        }
+    }
+
+    package let grid: Grid
+    /// The grid as reports may show it.
+    package let maskedGrid: Grid
+    package let firstSeed: UInt64
     /// Equal for experiments that make the same runs.
-    let fingerprint: Fingerprint
+    package let fingerprint: Fingerprint
     /// Of the points that were checked, the one with the most nodes.
-    let largest: Plan
+    package let largest: Plan
+    /// Those that every point has.
+    package let warnings: [Diagnostic]
+    private let plan: Plan
+    private let metrics: [Metric]
     private let source: Source
 
-    /// Nil after printing the errors in the file.
-    init?(_ arguments: Arguments, protocols: [ProtocolDescription]) throws {
-        guard arguments.paths.count == 1, !Disk.isFolder(arguments.paths[0]) else {
-            throw UsageError("sweep takes one scenario file; see squall sweep --help")
-        }
-        let read = Self.remembering(Disk.read)
-        let suite = try Suite(arguments, protocols: protocols, read: read)
-        if !suite.isSound { suite.printDiagnostics() }
-        guard let (id, scenario, plan) = suite.identified.first else { return nil }
-        let grid = try Grid(arguments, for: scenario)
-        (self.grid, firstSeed, source) = (
-            grid, plan.seed, Source(path: scenario.path, loader: suite.loader, read: read)
-        )
-
+    /// `plan` is the source as it reads with no point chosen. `masking` hides the secrets in the name of an axis.
+    package init(_ source: Source, _ plan: Plan, over grid: Grid, masking: (String) -> String) throws {
         var fingerprint = Fingerprint(grid.searched?.name ?? "")
         fingerprint.add(UInt64(grid.seedCount), UInt64(grid.axes.count))
         for axis in grid.axes { fingerprint.add(Fingerprint(axis.coordinates.label).value, 0) }
@@ -47,59 +55,54 @@ struct Experiment {
             if plan.topology.directory.count > largest?.topology.directory.count ?? 0 { largest = plan }
         }
         // What only some points warn of is what the sweep is there to vary.
-        Terminal.errors.write((common ?? []).flatMap(Terminal.errors.lines))
-        (self.fingerprint, self.largest) = (fingerprint, largest ?? plan)
-        blank = Sweep(
-            id: id, name: plan.name, file: scenario.path,
-            command: (["squall", "run"] + suite.words(for: scenario, seed: nil)).shellLine,
-            isSearch: grid.searched != nil, columns: metrics.map { Sweep.Column($0.name, unit: $0.unit) },
-            shown: try Self.shown(arguments, plan, among: metrics.map(\.name)), assumptions: plan.topology.assumptions,
-            outline: plan.outline)
+        warnings = common ?? []
+        maskedGrid = grid.masked(by: masking)
+        firstSeed = plan.seed
+        self.fingerprint = fingerprint
+        self.largest = largest ?? plan
+        self.metrics = metrics
+        self.grid = grid
+        self.plan = plan
+        self.source = source
+    }
+
+    /// Its result, with no points yet. `command` is the one that runs the scenario once. If no metrics are chosen, the
+    /// tables show those that the scenario expects.
+    package func emptySweep(id: String, command: String, showing chosen: [String]) throws(UsageError) -> Sweep {
+        let known = metrics.map(\.name)
+        if let unknown = chosen.first(where: { !known.contains($0) }) {
+            throw UsageError("unknown metric '\(unknown)'; \(Spelling.advice(for: unknown, among: known))")
+        }
+        return Sweep(
+            id: id, name: plan.name, file: source.path, command: command, isSearch: grid.searched != nil,
+            columns: metrics.map { Sweep.Column($0.name, unit: $0.unit) },
+            shown: (chosen.isEmpty ? defaultMetrics.map(\.name) : chosen).distinct,
+            assumptions: plan.topology.assumptions, outline: plan.outline)
     }
 
     func document(ofPoint point: Int) throws -> ScenarioDocument {
         try source.variant(at: grid.coordinates(ofPoint: point)).document
     }
 
-    private static func shown(_ arguments: Arguments, _ plan: Plan, among known: [String]) throws(UsageError)
-        -> [String]
-    {
-        if let unknown = arguments.all(metric).first(where: { !known.contains($0) }) {
-            throw UsageError("unknown metric '\(unknown)'; \(Spelling.advice(for: unknown, among: known))")
-        }
+    private var defaultMetrics: [Metric] {
         let expected = plan.expectations.compactMap {
             if case .check(let check) = $0.claim { check.metric } else { nil }
         }
-        let usual: [Metric] = [.total(.delivered), .total(.missed), .statistic(.latency, .p99)]
-        return (arguments.has(metric) ? arguments.all(metric) : (expected.isEmpty ? usual : expected).map(\.name))
-            .distinct
-    }
-
-    private static func remembering(_ read: @escaping (String) throws -> [UInt8]) -> (String) throws -> [UInt8] {
-        var files: [String: [UInt8]] = [:]
-        return { path in
-            let contents = try files[path] ?? read(path)
-            files[path] = contents
-            return contents
-        }
+        return expected.isEmpty ? [.total(.delivered), .total(.missed), .statistic(.latency, .p99)] : expected
     }
 }
 
-private struct Source {
-    let path: String
-    let loader: ScenarioLoader
-    let read: (String) throws -> [UInt8]
-
-    func variant(at coordinates: [Grid.Coordinate]) throws -> (
+extension Experiment.Source {
+    fileprivate func variant(at coordinates: [Grid.Coordinate]) throws -> (
         document: ScenarioDocument, plan: Plan, warnings: [Diagnostic]
     ) {
         var loader = loader
         for coordinate in coordinates { loader.parameters[coordinate.name] = coordinate.value }
         let scenario = try loader.load(path)
         guard let plan = scenario.plan else {
-            Terminal.errors.write(scenario.diagnostics.filter { $0.severity == .error }.flatMap(Terminal.errors.lines))
-            ResultFolder.noteFailureToLoad()
-            throw UsageError("the scenario has errors with \(coordinates.label)")
+            throw Experiment.InvalidPoint(
+                errors: scenario.diagnostics.filter { $0.severity == .error },
+                description: "the scenario has errors with \(coordinates.label)")
         }
         return (try ScenarioDocument(scenario, tracesIn: "traces", read: read), plan, scenario.diagnostics)
     }
@@ -113,6 +116,23 @@ extension Diagnostic {
 extension Grid {
     /// Of the axes that are varied.
     var combinationCount: Int { varied.reduce(1) { $0 * $1.coordinates.count } }
+
+    /// The same, with the values of a secret axis as `...1`, `...2` and so on.
+    fileprivate func masked(by masking: (String) -> String) -> Grid {
+        func masked(_ axis: Axis) -> Axis {
+            let name = masking(axis.name)
+            let coordinates = axis.coordinates.enumerated().map { index, coordinate in
+                axis.isSecret
+                    ? Coordinate(name: name, value: Secrets.placeholder + String(index + 1), magnitude: nil)
+                    : Coordinate(name: name, value: coordinate.value, magnitude: coordinate.magnitude)
+            }
+            return Axis(name: name, coordinates: coordinates)
+        }
+        var grid = self
+        grid.varied = varied.map(masked)
+        grid.searched = searched.map(masked)
+        return grid
+    }
 
     /// Of a long search, the ends stand for the values between.
     fileprivate var pointsToCheck: [Int] {

@@ -1,12 +1,13 @@
 import Glibc
 import SquallCodecs
 import SquallCore
-import SquallKit
+import SquallRunner
+import SquallWorkers
 
 /// The finished runs of a sweep that is under way, a line for each, so that a kill loses none.
 ///
 /// Its name stands for the format, the executable, the experiment and the shard. No other sweep takes its runs.
-final class Journal {
+package final class Journal {
     /// With the version of the format.
     private static var prefix: String { ".sweep-v1-" }
     private static var suffix: String { ".jsonl" }
@@ -14,8 +15,9 @@ final class Journal {
     private let path: String
     private let stream: UnsafeMutablePointer<FILE>
 
-    init(of work: Work, _ shard: Shard, in folder: OutputFolder) throws(FileError) {
-        let key = Fingerprint("\(Executable.stamp) \(work.inputs) \(shard)")
+    /// `inputs` is a hash of the experiment, which may be written to disk.
+    package init(inputs: String, _ shard: Shard, in folder: OutputFolder) throws(FileError) {
+        let key = Fingerprint("\(Executable.stamp) \(inputs) \(shard)")
         path = folder.path.appending(Self.prefix + key.hex + Self.suffix).text
         let descriptor = open(path, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0o666)
         guard descriptor >= 0, let stream = fdopen(descriptor, "a+") else { throw FileError(cannotWrite: path) }
@@ -42,10 +44,10 @@ final class Journal {
         guard fputs(line, stream) >= 0, fflush(stream) == 0 else { throw FileError(cannotWrite: path) }
     }
 
-    func remove() { unlink(path) }
+    package func remove() { unlink(path) }
 
     /// The sweep that was interrupted last can still be resumed after other commands. Earlier ones have been given up.
-    static func removeAllButLatest(in folder: OutputFolder) throws(FileError) {
+    package static func removeAllButLatest(in folder: OutputFolder) throws(FileError) {
         let journals = try Disk.names(in: folder.path.text, hidden: true).compactMap { name -> (String, stat)? in
             let key = name.dropFirst(prefix.count).dropLast(suffix.count)
             guard name == prefix + key + suffix, UInt64(key, radix: 16) != nil else { return nil }

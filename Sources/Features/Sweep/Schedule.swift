@@ -1,11 +1,12 @@
 import SquallCore
+import SquallWorkers
 
 /// Which runs a shard of a sweep makes. They are numbered through the whole grid, with the seeds changing fastest.
-struct Schedule {
+package struct Schedule {
     private let grid: Grid
     private let shard: Shard
 
-    init(_ grid: Grid, _ shard: Shard) { (self.grid, self.shard) = (grid, shard) }
+    package init(_ grid: Grid, _ shard: Shard) { (self.grid, self.shard) = (grid, shard) }
 
     /// Those that wait for no other. A search is never split among shards, since each step needs all of its seeds.
     var firstRuns: [Int] {
@@ -16,7 +17,7 @@ struct Schedule {
     }
 
     /// Exact, unless it is a search. Then it is the most, which only values that hold between failing ends can need.
-    var runCount: Int { firstRuns.count * min(length, 2 * bisections + 1) }
+    package var runCount: Int { firstRuns.count * min(length, 2 * bisections + 1) }
 
     /// For a search, what one with a single boundary needs, give or take a step.
     var likelyRunCount: Int { firstRuns.count * min(length, bisections + 1) }

@@ -1,36 +1,38 @@
 import SquallCore
-import SquallKit
 import SquallReport
 import SquallScenario
+import SquallWorkers
 
 /// Has the workers make the runs of a sweep that its journal lacks.
-struct Sweeper {
+package struct Sweeper {
+    private let id: String
     private let experiment: Experiment
-    private let shownGrid: Grid
     private let schedule: Schedule
     private let journal: Journal
     /// Of the first run that had too little memory. The others go on, so that none of them is lost.
-    private(set) var exhaustion: Memory.Exhausted?
+    package private(set) var outOfMemory: OutOfMemory?
     private var points: [Int: Sweep.Point] = [:]
     private var finished: Set<Int> = []
     private var waiting: Fifo<Int> = Fifo()
     /// The one that was needed last. The runs of a point come one after another.
     private var document: (point: Int, source: ScenarioDocument.Source) = (-1, ScenarioDocument.Source())
 
-    init(_ experiment: Experiment, _ schedule: Schedule, _ journal: Journal) {
+    /// `id` names the sweep in its progress.
+    package init(_ experiment: Experiment, id: String, _ schedule: Schedule, _ journal: Journal) {
+        self.id = id
         (self.experiment, self.schedule, self.journal) = (experiment, schedule, journal)
-        shownGrid = experiment.grid.shown
         for run in schedule.firstRuns { waiting.append(run) }
         journal.replay { take($1, ofRun: $0) }
     }
 
-    var finishedCount: Int { finished.count }
+    package var finishedCount: Int { finished.count }
 
-    mutating func finish(with pool: WorkerPool, showing progress: Progress) throws -> Sweep {
+    /// Returns all the points, in the order of the grid.
+    package mutating func finish(with pool: WorkerPool, under supervisor: any Supervisor) throws -> [Sweep.Point] {
         defer { pool.dismiss() }
         let (start, resumed, total) = (ContinuousClock.now, finished.count, schedule.likelyRunCount)
         while true {
-            try Signals.check(leaving: "the same command resumes the sweep")
+            try supervisor.checkForInterruption()
             while pool.hasRoom, let run = waiting.popFirst() {
                 if !finished.contains(run) { try pool.start(job(forRun: run)) }
             }
@@ -40,20 +42,19 @@ struct Sweeper {
                 if !runResult.digest.isEmpty { try journal.add(runResult, ofRun: run) }
                 take(runResult, ofRun: run)
             }
-            progress.show(status(of: max(total, finished.count), made: finished.count - resumed, in: .now - start))
+            supervisor.show(
+                progress: status(of: max(total, finished.count), made: finished.count - resumed, in: .now - start))
         }
-        var sweep = experiment.blank
-        sweep.points = points.values.sorted { $0.index < $1.index }
-        return sweep
+        return points.values.sorted { $0.index < $1.index }
     }
 
     private mutating func next(from pool: WorkerPool) throws -> (run: Int, runResult: RunResult)? {
         do {
             return try pool.next().map { ($0.job.number, $0.runResult) }
-        } catch var error as Memory.Exhausted {
-            let point = shownGrid.coordinates(ofPoint: error.job / seedCount).map(\.description)
+        } catch var error as OutOfMemory {
+            let point = experiment.maskedGrid.coordinates(ofPoint: error.job / seedCount).map(\.description)
             error.place = (point + ["seed \(seed(ofRun: error.job))"]).joined(separator: ", ")
-            exhaustion = exhaustion ?? error
+            outOfMemory = outOfMemory ?? error
             return (error.job, RunResult(Symptom(.invalid, "the run had too little memory")))
         }
     }
@@ -76,7 +77,7 @@ struct Sweeper {
         let index = run / seedCount
         var point =
             points.removeValue(forKey: index)
-            ?? Sweep.Point(index: index, coordinates: shownGrid.coordinates(ofPoint: index))
+            ?? Sweep.Point(index: index, coordinates: experiment.maskedGrid.coordinates(ofPoint: index))
         let failures = runResult.symptoms.filter { $0.kind != .should }
         var result = Sweep.Run(
             seed: seed(ofRun: run), digest: runResult.digest, failures: failures, metrics: runResult.metrics)
@@ -89,7 +90,7 @@ struct Sweeper {
     }
 
     private func status(of total: Int, made: Int, in time: Duration) -> String {
-        let count = "\(experiment.blank.id.prefix(40)): \(finished.count) of \(total.of("run"))"
+        let count = "\(id.prefix(40)): \(finished.count) of \(total.of("run"))"
         guard made > 0 else { return count }
         let left = time / .seconds(1) * Double(total - finished.count) / Double(made)
         return "\(count), about \(Interval.seconds(Int(left.rounded(.up)))) left"

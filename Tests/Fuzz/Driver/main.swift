@@ -1,6 +1,7 @@
 import Glibc
 import SquallCore
 import SquallKit
+import SquallRunner
 
 // With no arguments this lists the targets. `Fuzzer TARGET CORPUS [FLAGS]` adds a target's seeds to the folder and hands
 // over to libFuzzer, and `Fuzzer TARGET FILE` repeats a finding.

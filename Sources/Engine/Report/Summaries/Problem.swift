@@ -9,6 +9,13 @@ package struct Problem: Sendable {
     package let file: String
     var place: (line: Int, column: Int)?
 
+    package init(subject: String, message: String, file: String, place: (line: Int, column: Int)? = nil) {
+        self.subject = subject
+        self.message = message
+        self.file = file
+        self.place = place
+    }
+
     /// Of a report of any command. Known failures are none.
     package static func all(in report: JSON) -> [Problem] {
         let runs = report["runs"].list.filter { $0["known_failure"] != .bool(true) && $0["status"] != "skipped" }

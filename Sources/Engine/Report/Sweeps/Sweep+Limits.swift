@@ -6,18 +6,20 @@ extension Sweep {
         package let coordinates: [Grid.Coordinate]
         let order: Order
         /// In the order of the grid, and never empty.
-        let tried: ArraySlice<Point>
+        package let tried: ArraySlice<Point>
 
         /// The first stretch of values that passed. There is another only if a resumed run changed a verdict.
-        var holding: ArraySlice<Point> { tried.drop { !$0.passed }.prefix(while: \.passed) }
+        package var holding: ArraySlice<Point> { tried.drop { !$0.passed }.prefix(while: \.passed) }
 
         var firstPassing: Grid.Coordinate? { holding.first?.searched }
-        var lastPassing: Grid.Coordinate? { holding.last?.searched }
-        var firstFailing: Grid.Coordinate? { tried.first { !$0.passed }?.searched }
+        package var lastPassing: Grid.Coordinate? { holding.last?.searched }
+        package var firstFailing: Grid.Coordinate? { tried.first { !$0.passed }?.searched }
         var lastFailing: Grid.Coordinate? { tried.last { !$0.passed }?.searched }
 
         /// The failing values on either side of those that hold.
-        var failingBefore: Grid.Coordinate? { holding.isEmpty ? nil : tried[..<holding.startIndex].last?.searched }
+        package var failingBefore: Grid.Coordinate? {
+            holding.isEmpty ? nil : tried[..<holding.startIndex].last?.searched
+        }
         var failingAfter: Grid.Coordinate? { tried[holding.endIndex...].first?.searched }
 
         package var account: String {

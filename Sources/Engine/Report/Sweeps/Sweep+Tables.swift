@@ -44,7 +44,7 @@ extension Sweep {
 }
 
 extension Estimate {
-    func text(in unit: Metric.Unit) -> String {
+    package func text(in unit: Metric.Unit) -> String {
         // Differences that are all equal still differ by their rounding.
         guard let margin, margin > mean.magnitude * 1e-9 else { return unit.roughText(for: mean) }
         return unit.roughText(for: mean) + " ± " + unit.roughText(for: margin)
@@ -53,7 +53,7 @@ extension Estimate {
 
 extension Metric.Unit {
     /// With four digits, or all that stand before the point.
-    func roughText(for value: Double) -> String {
+    package func roughText(for value: Double) -> String {
         guard value.magnitude < 1e9 || self != .time && value.magnitude < 1e15 else {
             return value.isFinite ? value.description : self == .time ? "never" : "inf"
         }

@@ -116,7 +116,7 @@ package struct Sweep: Sendable {
     }
 
     /// What verdicts call a point or a search.
-    func subject(at coordinates: [Grid.Coordinate]) -> String { coordinates.isEmpty ? id : coordinates.label }
+    package func subject(at coordinates: [Grid.Coordinate]) -> String { coordinates.isEmpty ? id : coordinates.label }
 
     /// Takes in the runs of another shard.
     package mutating func merge(_ other: Sweep) {

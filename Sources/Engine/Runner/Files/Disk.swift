@@ -16,6 +16,16 @@ package enum Disk {
         return contents
     }
 
+    /// A way to read that goes to each file only once.
+    package static func remembering() -> (String) throws -> [UInt8] {
+        var files: [String: [UInt8]] = [:]
+        return { path in
+            let contents = try files[path] ?? read(path)
+            files[path] = contents
+            return contents
+        }
+    }
+
     /// A piece at a time.
     package static func read(_ path: String, into take: (ArraySlice<UInt8>) throws(FileError) -> Void) throws(FileError)
     {
@@ -91,6 +101,15 @@ package enum Disk {
 extension stat {
     /// When the file was last written, in nanoseconds.
     package var modified: Int128 { Int128(st_mtim.tv_sec) * 1_000_000_000 + Int128(st_mtim.tv_nsec) }
+}
+
+extension FilePath {
+    /// From the root, with no links in it. Nil if there is no such file.
+    package var real: FilePath? {
+        guard let resolved = realpath(text, nil) else { return nil }
+        defer { free(resolved) }
+        return FilePath(String(cString: resolved))
+    }
 }
 
 extension FileError {

@@ -1,14 +1,16 @@
 import SquallCodecs
 import SquallCore
-import SquallKit
 import SquallReport
 
 /// Reads what an earlier command wrote as JSON.
-enum ReportFile {
-    static func read(_ path: String) throws(FileError) -> Bytes { Bytes(try Disk.read(path, limit: .mebibytes(2047))) }
+package enum ReportReader {
+    package static func read(_ path: String) throws(FileError) -> Bytes {
+        Bytes(try Disk.read(path, limit: .mebibytes(2047)))
+    }
 
     /// Refuses any other `version` than the one that this Squall writes.
-    static func parse(_ contents: Bytes, from path: String, version: Int = JSONReport.version) throws(FileError) -> JSON
+    package static func parse(_ contents: Bytes, from path: String, version: Int = JSONReport.version) throws(FileError)
+        -> JSON
     {
         let json: JSON
         do { json = try JSON(parsing: contents) } catch {

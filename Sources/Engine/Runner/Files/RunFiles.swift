@@ -1,4 +1,3 @@
-import SquallBridge
 import SquallCapture
 import SquallCore
 import SquallSimulator
@@ -60,7 +59,7 @@ package struct RunFiles: Sendable {
     /// Runs the plan. The files appear only if `progress` does not abandon it.
     package func record(
         _ plan: Plan, in folder: OutputFolder, beside listeners: [any RunListener] = [],
-        keepsChartData: Bool = false, bridge: () throws -> Bridge? = { nil },
+        keepsChartData: Bool = false, bridge: () throws -> (any RunBridge)? = { nil },
         progress: (Instant) throws -> Void
     ) throws -> Outcome {
         var recorders: [any Recorder] = try pcaps.map {

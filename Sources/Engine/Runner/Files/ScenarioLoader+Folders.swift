@@ -2,10 +2,8 @@ import SquallCore
 import SquallScenario
 
 extension ScenarioLoader {
-    /// What Squall writes, and must not take for scenarios when it finds them in a folder.
-    package static let resultNames: (report: String, receipt: String) = ("report.json", "shard.json")
-    /// Where the manual has users keep what `squall schema` prints.
-    private static var schemaName: String { "schema.json" }
+    /// What Squall writes is no scenario. The manual has users keep what `squall schema` prints under the last name.
+    private static let ignoredNames: [String] = [ReportFiles.reportName, ReportFiles.receiptName, "schema.json"]
 
     /// The scenarios that these files and folders stand for, each once.
     package func load(allAt paths: [String]) throws -> [Scenario] {
@@ -23,15 +21,14 @@ extension ScenarioLoader {
     private static func files(at path: String) throws -> [String] {
         guard Disk.isFolder(path) else { return [path] }
         let files = try search(FilePath(path))
-        guard !files.isEmpty else { throw SquallError(["there is no .yaml, .yml or .json file in '\(path)'"]) }
+        guard !files.isEmpty else { throw UsageError("there is no .yaml, .yml or .json file in '\(path)'") }
         return files
     }
 
     /// Links to folders are not followed, since they may lead in a circle.
     private static func search(_ folder: FilePath) throws(FileError) -> [String] {
         var files: [String] = []
-        for name in try Disk.names(in: folder.text)
-        where ![resultNames.report, resultNames.receipt, schemaName].contains(name) {
+        for name in try Disk.names(in: folder.text) where !ignoredNames.contains(name) {
             let path = folder.appending(name)
             if Disk.isFolder(path.text, followingLinks: false) {
                 files += try search(path)

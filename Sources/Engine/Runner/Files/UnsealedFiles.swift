@@ -20,11 +20,11 @@ final class UnsealedFiles {
     private static let streamed: [String] = ["trace.jsonl", "capture.pcap", "radio.pcap"]
     /// In nanoseconds, how far apart the times of files may lie that were written, or copied, together.
     private static var slack: Int128 { 2_000_000_000 }
-    private static var reportName: String { "report.json" }
 
     private let folder: FilePath
     private lazy var report: JSON =
-        (try? JSON(parsing: Bytes(Disk.read(folder.appending(Self.reportName).text, limit: .mebibytes(2047))))) ?? .null
+        (try? JSON(parsing: Bytes(Disk.read(folder.appending(ReportFiles.reportName).text, limit: .mebibytes(2047)))))
+        ?? .null
     private lazy var named: Set<String> = Set(JSONReport.files(namedIn: report))
 
     init(in folder: FilePath) { self.folder = folder }
@@ -33,7 +33,7 @@ final class UnsealedFiles {
         let kind = FilePath(name).name
         let mark = Self.marks[kind]
         if mark == nil, name.hasPrefix("shrunk/") { return isOfExploration(name) }
-        let isTimely = time(of: name) <= max(time(of: FileList.name), time(of: Self.reportName)) + Self.slack
+        let isTimely = time(of: name) <= max(time(of: FileList.name), time(of: ReportFiles.reportName)) + Self.slack
         guard isTimely || Self.streamed.contains(kind) else { return false }
         guard let mark else { return true }
         return (try? Disk.read(folder.appending(name).text, at: 0, count: 4096))?.split(at: mark) != nil
@@ -42,7 +42,7 @@ final class UnsealedFiles {
     /// Users edit shrunk scenarios and run them, so the report of a later command says nothing of who wrote them last.
     private func isOfExploration(_ name: String) -> Bool {
         let isNamed = name.hasPrefix("shrunk/traces/") ? report["explorations"] != nil : named.contains(name)
-        return isNamed && time(of: name) <= time(of: Self.reportName)
+        return isNamed && time(of: name) <= time(of: ReportFiles.reportName)
     }
 
     private func time(of file: String) -> Int128 { Disk.status(ofFile: folder.appending(file).text)?.modified ?? 0 }

@@ -3,7 +3,7 @@ import SquallCore
 import SquallWeb
 
 /// Finds the messages in a run's packets, and numbers the packets as its captures do.
-struct FrameReader {
+struct MessageFinder {
     struct Sighting {
         let sender: NodeID
         let receiver: NodeID
@@ -14,7 +14,7 @@ struct FrameReader {
         var content: Bytes = Bytes()
     }
 
-    private struct Line {
+    private struct Connection {
         var conversation: Conversation = Conversation()
         /// The latest messages, by the sequence number that follows each, to tell what a retransmission repeats.
         var recent: [(side: Conversation.Side, end: Int, frame: Int, content: Bytes)] = []
@@ -25,7 +25,7 @@ struct FrameReader {
     private var frame: Int = 0
     private var radioFrame: Int = 0
     /// By the flow from the client.
-    private var lines: [Flow: Line] = [:]
+    private var connections: [Flow: Connection] = [:]
     /// What each node has handed to its radio, and has not yet gone on the air.
     private var queued: [NodeID: [(receiver: NodeID, message: Bytes)]] = [:]
 
@@ -72,25 +72,25 @@ struct FrameReader {
                 content: content)
         }
         if segment.flags == .syn {
-            lines[flow] = Line()
+            connections[flow] = Connection()
             return [sighting("dials")]
         }
         if segment.flags.contains(.reset) { return [sighting("resets the connection")] }
-        let (key, side) = lines[flow] == nil ? (flow.reversed, Conversation.Side.server) : (flow, .client)
-        guard var line = lines.removeValue(forKey: key) else { return [] }
-        defer { lines[key] = line }
+        let (key, side) = connections[flow] == nil ? (flow.reversed, Conversation.Side.server) : (flow, .client)
+        guard var connection = connections.removeValue(forKey: key) else { return [] }
+        defer { connections[key] = connection }
         guard !segment.isRetransmission else {
-            return line.recent.filter { $0.side == side && $0.end == segment.end }.map {
+            return connection.recent.filter { $0.side == side && $0.end == segment.end }.map {
                 sighting("repeats #\($0.frame)", $0.content)
             }
         }
         var found: [Sighting] = []
-        line.conversation.append(segment.payload, from: side)
-        while let (speaker, utterance) = line.conversation.next() {
+        connection.conversation.append(segment.payload, from: side)
+        while let (speaker, utterance) = connection.conversation.next() {
             let message = WireMessage(utterance, or: segment.payload, from: flow.source.node, at: time)
             var content = message.content
             if case .request(let request) = utterance { content = "\(content) \(request.body.percentDecoded())" }
-            line.recent = line.recent.suffix(63) + [(speaker, segment.end, frame, content)]
+            connection.recent = connection.recent.suffix(63) + [(speaker, segment.end, frame, content)]
             found.append(sighting(secrets.masking(message).text, content, by: speaker, own: side))
         }
         return found + (segment.flags.contains(.fin) ? [sighting("closes the connection")] : [])

@@ -38,7 +38,7 @@ package final class Story: RunListener {
 
     private let plan: Plan
     private let subject: Subject
-    private var reader: FrameReader
+    private var finder: MessageFinder
     private var faults: [Entry] = []
     private var distantFaults: [Entry] = []
     private var turns: [Entry] = []
@@ -47,7 +47,7 @@ package final class Story: RunListener {
     private var omitted: Int = 0
 
     package init(of subject: Subject, in plan: Plan) {
-        (self.subject, self.plan, reader) = (subject, plan, FrameReader(plan))
+        (self.subject, self.plan, finder) = (subject, plan, MessageFinder(plan))
     }
 
     /// Whether anything about the subject was found.
@@ -88,7 +88,7 @@ package final class Story: RunListener {
             entry.sort = type.name
             keep(entry, in: \.chatter)
         default:
-            for sighting in reader.add(record, follows: isFollowed) { add(sighting, at: record.time) }
+            for sighting in finder.add(record, follows: isFollowed) { add(sighting, at: record.time) }
         }
     }
 
@@ -110,7 +110,7 @@ package final class Story: RunListener {
         if isShared || subject.nodes?.intersection(far).isEmpty == false { keep(entry, in: \.distantFaults) }
     }
 
-    private func add(_ sighting: FrameReader.Sighting, at time: Instant) {
+    private func add(_ sighting: MessageFinder.Sighting, at time: Instant) {
         guard subject.text.map({ sighting.content.split(at: $0) != nil }) ?? true else { return }
         let told = StoryEntry(
             .message, sighting.text, at: time, on: name(sighting.sender), to: name(sighting.receiver),
@@ -152,4 +152,8 @@ package final class Story: RunListener {
     }
 
     private func name(_ node: NodeID) -> String { plan.topology.directory.name(of: node) }
+}
+
+extension [StoryEntry] {
+    package var lines: [String] { map { $0.row.map(\.printable) }.aligned }
 }

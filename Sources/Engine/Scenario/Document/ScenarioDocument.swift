@@ -18,7 +18,7 @@ package struct ScenarioDocument: Sendable {
     /// The parameters that must be given for it to run.
     package internal(set) var missingSecrets: [String] = []
     var hasMadeUpSecrets: Bool = false
-    var root: YAMLNode
+    package var root: YAMLNode
 
     package init(text: String, files: [String: Bytes], secrets: [String] = []) throws(Diagnostic) {
         self.secrets = secrets
@@ -66,12 +66,12 @@ package struct ScenarioDocument: Sendable {
     package var hasChaos: Bool { root["chaos"] != nil }
     package var stepCount: Int { steps.count }
 
-    var steps: [YAMLNode] {
+    package var steps: [YAMLNode] {
         get { root["timeline"]?.items ?? [] }
         set { root[["timeline"]] = newValue.isEmpty ? nil : root.list(newValue) }
     }
 
-    var expectations: [YAMLNode] {
+    package var expectations: [YAMLNode] {
         get { root["expect"]?.items ?? [] }
         set { root[["expect"]] = newValue.isEmpty ? nil : root.list(newValue) }
     }

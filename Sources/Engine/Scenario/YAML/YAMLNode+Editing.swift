@@ -3,15 +3,17 @@ import SquallCore
 /// Making and changing documents, for random faults and for shrinking.
 extension YAMLNode {
     /// One step down: a mapping's key, or a list's index.
-    enum Turn: Hashable {
+    package enum Turn: Hashable {
         case key(String)
         case index(Int)
     }
 
-    typealias Path = [Turn]
+    package typealias Path = [Turn]
 
     /// A new value is said to stand where this one does.
-    func text(_ text: String) -> YAMLNode { YAMLNode(content: .scalar(text, isPlain: true), position: position) }
+    package func text(_ text: String) -> YAMLNode {
+        YAMLNode(content: .scalar(text, isPlain: true), position: position)
+    }
 
     /// One that reads as just this text.
     func literal(_ text: String) -> YAMLNode {
@@ -20,21 +22,24 @@ extension YAMLNode {
 
     static func escaped(_ text: String) -> String { text.map { $0 == "$" ? "$$" : String($0) }.joined() }
 
-    func time(_ time: Interval) -> YAMLNode { text(time.spelling) }
+    package func time(_ time: Interval) -> YAMLNode { text(time.spelling) }
 
-    func list(_ elements: [YAMLNode]) -> YAMLNode { YAMLNode(content: .sequence(elements), position: position) }
+    package func list(_ elements: [YAMLNode]) -> YAMLNode { YAMLNode(content: .sequence(elements), position: position) }
 
     /// Of the values that are not nil.
-    func mapping(_ pairs: [(String, YAMLNode?)]) -> YAMLNode {
+    package func mapping(_ pairs: [(String, YAMLNode?)]) -> YAMLNode {
         let entries = pairs.compactMap { key, value in value.map { Entry(key: key, position: position, value: $0) } }
         return YAMLNode(content: .mapping(entries), position: position)
     }
 
     /// Nil for one that uses a variable.
-    var time: Interval? { scalar.flatMap(Interval.init(spelt:)) }
+    package var time: Interval? { scalar.flatMap(Interval.init(spelt:)) }
+
+    /// Per second. Nil for one that uses a variable.
+    package var rate: Double? { scalar.flatMap { try? Dimension.rate.read($0) } }
 
     /// Setting nil removes. A new key comes last.
-    subscript(path: some Collection<Turn>) -> YAMLNode? {
+    package subscript(path: some Collection<Turn>) -> YAMLNode? {
         get {
             path.reduce(self) { node, turn -> YAMLNode? in
                 switch turn {
@@ -68,7 +73,7 @@ extension YAMLNode {
     }
 
     /// Of everything inside it, each container before its content.
-    var paths: [Path] {
+    package var paths: [Path] {
         let children =
             entries?.map { (Turn.key($0.key), $0.value) } ?? (elements ?? []).enumerated().map { (.index($0), $1) }
         return children.flatMap { turn, child in [[turn]] + child.paths.map { [turn] + $0 } }
@@ -76,7 +81,7 @@ extension YAMLNode {
 }
 
 extension YAMLNode.Turn: ExpressibleByStringLiteral {
-    init(stringLiteral key: String) { self = .key(key) }
+    package init(stringLiteral key: String) { self = .key(key) }
 }
 
 extension Interval {
@@ -97,7 +102,7 @@ extension Interval {
     }
 
     /// Rounded down to so many digits.
-    func rounded(toDigits digits: Int) -> Interval {
+    package func rounded(toDigits digits: Int) -> Interval {
         let unit = (0..<max(Bytes(decimal: abs(nanoseconds)).count - digits, 0)).reduce(1) { unit, _ in unit * 10 }
         return Interval(nanoseconds: nanoseconds / unit * unit)
     }

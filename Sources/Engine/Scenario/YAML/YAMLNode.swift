@@ -1,7 +1,7 @@
 import SquallCore
 
 /// A YAML value and where it stands. Scalars stay text until a key says what type it wants.
-struct YAMLNode: Sendable {
+package struct YAMLNode: Sendable {
     enum Content: Sendable {
         /// A plain scalar is one written without quotes.
         case scalar(String, isPlain: Bool)
@@ -9,26 +9,26 @@ struct YAMLNode: Sendable {
         case mapping([Entry])
     }
 
-    struct Entry: Sendable {
-        let key: String
+    package struct Entry: Sendable {
+        package let key: String
         let position: SourcePosition
-        var value: YAMLNode
+        package var value: YAMLNode
     }
 
     var content: Content
-    let position: SourcePosition
+    package let position: SourcePosition
 
-    var scalar: String? { if case .scalar(let text, _) = content { text } else { nil } }
-    var elements: [YAMLNode]? { if case .sequence(let elements) = content { elements } else { nil } }
-    var entries: [Entry]? { if case .mapping(let entries) = content { entries } else { nil } }
+    package var scalar: String? { if case .scalar(let text, _) = content { text } else { nil } }
+    package var elements: [YAMLNode]? { if case .sequence(let elements) = content { elements } else { nil } }
+    package var entries: [Entry]? { if case .mapping(let entries) = content { entries } else { nil } }
 
     /// Whether nothing at all follows the key.
     var isBlank: Bool { if case .scalar("", isPlain: true) = content { true } else { false } }
 
     /// A list's elements, or else this one value.
-    var items: [YAMLNode] { elements ?? (isBlank ? [] : [self]) }
+    package var items: [YAMLNode] { elements ?? (isBlank ? [] : [self]) }
 
-    subscript(key: String) -> YAMLNode? { entry(key)?.value }
+    package subscript(key: String) -> YAMLNode? { entry(key)?.value }
 
     func entry(_ key: String) -> Entry? {
         guard case .mapping(let entries) = content else { return nil }

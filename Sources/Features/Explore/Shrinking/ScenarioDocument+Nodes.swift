@@ -1,4 +1,5 @@
 import SquallCore
+import SquallScenario
 
 /// Ways to do with fewer nodes.
 extension ScenarioDocument {

@@ -1,26 +1,23 @@
 import SquallCore
+import SquallScenario
 
 /// Ways to make a scenario simpler. Most change what happens and many make it invalid: only a run can tell.
 extension ScenarioDocument {
-    package typealias Edit = (inout ScenarioDocument) -> Void
+    typealias Edit = (inout ScenarioDocument) -> Void
 
     /// What the last run that failed has shown.
-    package struct Hints {
+    struct Hints {
         let failure: Instant?
         /// When each fault first struck, by its step's name.
         let strikes: [String: Instant]
-
-        package init(failure: Instant?, strikes: [String: Instant]) {
-            (self.failure, self.strikes) = (failure, strikes)
-        }
     }
 
     /// The boldest come first, since they also make every later run shorter.
-    package enum Pass: CaseIterable {
+    enum Pass: CaseIterable {
         case ending, steps, groups, members, repetitions, triggers, selectors, keys, gaps, times
     }
 
-    package func edits(_ pass: Pass, _ hints: Hints) -> [Edit] {
+    func edits(_ pass: Pass, _ hints: Hints) -> [Edit] {
         switch pass {
         case .ending: endings(after: hints.failure)
         case .steps: stepRemovals
@@ -36,7 +33,7 @@ extension ScenarioDocument {
     }
 
     /// The steps in the order of their times. That reads better, but changes the order within an instant.
-    package var chronological: ScenarioDocument {
+    var chronological: ScenarioDocument {
         var copy = self
         copy.steps.sort { start(of: $0) < start(of: $1) }
         return copy
@@ -68,7 +65,7 @@ extension ScenarioDocument {
 
     private func paceCuts(of step: YAMLNode, _ change: ([(String, YAMLNode?)]) -> Edit) -> [Edit] {
         guard step["every"] != nil || step["rate"] != nil else { return [] }
-        let rate = step["rate"]?.items.compactMap { try? Dimension.rate.read($0.scalar ?? "") }.max()
+        let rate = step["rate"]?.items.compactMap(\.rate).max()
         let period = step["every"]?.time ?? rate.map { Interval(seconds: 1 / $0) }
         let once: [(String, YAMLNode?)] = [("every", nil), ("rate", nil), ("times", nil), ("until", nil)]
         guard let period, period > .zero, step["when"] == nil else { return [change(once)] }

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallScenario
 
 /// Ways to make times shorter and rounder.
 extension ScenarioDocument {
@@ -12,7 +13,7 @@ extension ScenarioDocument {
 
     /// Whether it leaves as much time after its last fault as the original did: until what is expected, and until each
     /// step that came after that fault.
-    package func leavesTimeToRecover(as original: ScenarioDocument) -> Bool {
+    func leavesTimeToRecover(as original: ScenarioDocument) -> Bool {
         let (end, originalEnd) = (endOfFaults, original.endOfFaults)
         let later = original.steps.filter {
             start(of: $0) >= originalEnd && FaultKind(rawValue: $0["do"]?.scalar ?? "") == nil

@@ -1,5 +1,6 @@
 import SquallCore
 import SquallScenario
+import SquallWorkers
 
 /// Makes a failing scenario as simple as it can, while it still fails for the same reason.
 ///

@@ -1,4 +1,5 @@
 import Glibc
+import SquallCore
 
 /// Something on the real side of the bridge could not be set up. The text names the cause.
 package struct BridgeError: Error, CustomStringConvertible {

@@ -1,6 +1,7 @@
 import SquallCore
 import SquallKit
 import SquallScenario
+import SquallWorkers
 import TestSupport
 import Testing
 

@@ -1,7 +1,9 @@
 import Glibc
+import SquallCheck
 import SquallCodecs
 import SquallCore
 import SquallKit
+import SquallRunner
 import TestSupport
 
 /// Parsers with what stands behind them: the machines, the checkers, and TCP's reassembly.

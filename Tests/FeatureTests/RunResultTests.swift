@@ -1,6 +1,8 @@
 import SquallCore
 import SquallKit
+import SquallRunner
 import SquallScenario
+import SquallWorkers
 import TestSupport
 import Testing
 

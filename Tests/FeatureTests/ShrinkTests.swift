@@ -1,6 +1,8 @@
 import SquallCore
+import SquallExplore
 import SquallKit
 import SquallScenario
+import SquallWorkers
 import Testing
 
 struct ShrinkTests {

@@ -1,0 +1,5 @@
+// SquallReport encodes results as bytes, and leaves it to the runner to write them.
+//
+// `JSONReport` makes report.json, and the page, the Markdown summary and the CSV tables of charts are drawn from that
+// alone. `JUnitReport` makes junit.xml and `TraceEncoder` the lines of a trace. Sweeps/ holds a sweep's result and its
+// statistics, which those same formats show.

@@ -1,0 +1,23 @@
+import SquallCore
+import SquallSimulator
+
+/// Sees every record of a run, as it happens.
+package protocol RunListener: AnyObject {
+    /// Nil unless it needs no records but events of these kinds. It may then be given its packets apart.
+    var onlyEvents: [EventKind]? { get }
+
+    /// Asks for the records that only it needs.
+    func tap(_ taps: inout Taps)
+    func add(_ record: Record, _ symbols: borrowing SymbolTable)
+    func add(_ packet: Packet, at time: Instant)
+    /// Right after the record that showed it, if some listener has asked for violations.
+    func add(_ violation: Violation)
+}
+
+extension RunListener {
+    package var onlyEvents: [EventKind]? { nil }
+
+    package func add(_ packet: Packet, at time: Instant) {}
+
+    package func add(_ violation: Violation) {}
+}

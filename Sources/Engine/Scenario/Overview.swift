@@ -1,0 +1,7 @@
+// SquallScenario turns a scenario file into a checked `Plan`, or into diagnostics that say what is wrong and where.
+//
+// Start at `ScenarioLoader`. YAML/ parses the text, and Reading/ checks each key against the protocols' descriptions,
+// with Values/ for units and parameters and Traces/ for recorded movement. Chaos/ draws random faults, Review/ warns of
+// settings that have no effect, and Secrets/ finds what reports must hide.
+//
+// Document/ is a scenario that stands alone, and can be edited and written again. Schema/ is the schema for editors.
