@@ -61,7 +61,7 @@ struct SecretTests {
                     + "--jobs 1 --shard 1/1 --out \(out)/sweep",
             ].map { ($0, status) }
             commands.append(("compare out/0/run \(out)/run --out \(out)/compare", -1))
-            guard planted.description.evidence != nil else { continue }
+            guard planted.description.captureRequirements != nil else { continue }
             let check = "check \(out)/run/a/capture.pcap --protocol \(name) --scenario \(given) --out \(out)/check"
             let serve = "serve brief.yaml \(given.dropFirst(7)) --listen the_\(listener)=0 --trace --out \(out)/serve"
             commands += [(check, 0), (serve, status)]

@@ -66,7 +66,7 @@ extension Parser {
         let request = request(in: input) ?? HTTPRequest("POST", "/", headers: .json, body: input)
         _ = SquallConvertigo.Route(path: request.path)
         return [
-            succeeds { try Listing(parsing: input) }, succeeds { try Shortfall.all(in: input) },
+            succeeds { try ChangesReply(parsing: input) }, succeeds { try MissingRevisions.all(in: input) },
             succeeds { try Draft(Multipart.Part(request)) }, succeeds { try LogBatch(Form(of: request)) },
             succeeds { try Revision(parsing: input) }, succeeds { try Requestable(input) },
             succeeds { try EndpointURL(input) },

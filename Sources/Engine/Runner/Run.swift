@@ -103,8 +103,8 @@ package struct Run: ~Copyable {
             // Steps go first at their instant, and each is carried out before the next.
             let (end, step) = (player.end, player.nextDue)
             let limit = min(step, end.next, horizon)
-            if let survey = meshSampler?.nextDue, survey <= limit, survey <= end {
-                try advance(toSurveyAt: survey)
+            if let sample = meshSampler?.nextDue, sample <= limit, sample <= end {
+                try advance(toSampleAt: sample)
                 continue
             }
             let hasArrived = try simulator.advance(before: limit)
@@ -123,7 +123,7 @@ package struct Run: ~Copyable {
     }
 
     /// It may fall short, as the simulator does.
-    private mutating func advance(toSurveyAt time: Instant) throws(Outcome.Interruption) {
+    private mutating func advance(toSampleAt time: Instant) throws(Outcome.Interruption) {
         let hasArrived = try simulator.advance(before: time)
         try readRecords()
         if hasArrived { meshSampler?.look(at: simulator, analysis) }

@@ -87,7 +87,7 @@ package struct CaptureChecker: ~Copyable {
         for record in table.records { analysis.add(record, symbols) }
         table.records.removeAll(keepingCapacity: true)
         if analysis.unreadable > unreadable {
-            table.blind.add(.unreadable, at: [segment.source, segment.destination], frame: frame)
+            table.unjudged.add(.unreadable, at: [segment.source, segment.destination], frame: frame)
         }
         // A deadline passes between two frames.
         for violation in analysis.takeViolations() {
@@ -106,7 +106,7 @@ package struct CaptureChecker: ~Copyable {
         facts.connections = table.connections
         facts.foreignConnections = table.skipped.foreign
         facts.translatedCopies = table.skipped.copies
-        (facts.blindSpots, facts.otherBlindSpots) = table.blind.spots(of: table.hostMap.servers)
+        (facts.blindSpots, facts.otherBlindSpots) = table.unjudged.spots(of: table.hostMap.servers)
         if facts.blindSpots.contains(where: { $0.kind == .gap }) {
             for doubt in table.lastDoubts { violationIndex.add(doubt) }
         }
@@ -144,8 +144,8 @@ package struct CaptureChecker: ~Copyable {
         else {
             return nil
         }
-        if let blind = facts.blindSpots.first {
-            return "it needs all connections, and \(blind.count.of("connection")) \(blind.kind.reason)"
+        if let spot = facts.blindSpots.first {
+            return "it needs all connections, and \(spot.count.of("connection")) \(spot.kind.reason)"
         }
         return table.joins.firstFrame(amongConnections: facts.connections).map {
             "it needs all connections, and another capture seems to begin at frame \($0)"

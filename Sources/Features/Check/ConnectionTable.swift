@@ -11,7 +11,7 @@ struct ConnectionTable {
     /// The frames that have given those records.
     var sightings: [ViolationIndex.SeenFrame] = []
     var doubts: [ViolationIndex.Doubt] = []
-    var blind: UnjudgedConnections = UnjudgedConnections()
+    var unjudged: UnjudgedConnections = UnjudgedConnections()
     var joins: JoinLog = JoinLog()
     private(set) var hostMap: HostMap
     private(set) var connections: Int = 0
@@ -46,7 +46,7 @@ struct ConnectionTable {
             guard segment.hasData, !isIgnored(forward), !isIgnored(forward.reversed) else { return }
             // Nothing tells which end is the server.
             let needsKeys = keys.isEmpty && segment.payload.isTLS
-            blind.add(needsKeys ? .tls : .midConnection, at: [segment.source, segment.destination], frame: frame)
+            unjudged.add(needsKeys ? .tls : .midConnection, at: [segment.source, segment.destination], frame: frame)
             return ignore(forward)
         }
         if connection.flow != nil { joins.removeJoins(after: connection.lastSeen.frame) }
@@ -64,8 +64,8 @@ struct ConnectionTable {
                 }
             case .stalled(let isClient):
                 if let doubt = connection.doubt(aboutClient: isClient) { doubts.append(doubt) }
-            case .blind(let spot):
-                blind.add(spot, at: [connection.server], frame: frame)
+            case .unjudged(let spot):
+                unjudged.add(spot, at: [connection.server], frame: frame)
                 if spot == .gap { doubts += connection.doubts }
                 connection.recognizer = nil
                 return close(connection, silently: true)
@@ -78,7 +78,7 @@ struct ConnectionTable {
     mutating func finish(at end: Instant) {
         settle(upTo: end)
         for connection in connections(where: \.streams.tcp.hasHole) {
-            blind.add(.gap, at: [connection.server], frame: connection.lastSeen.frame)
+            unjudged.add(.gap, at: [connection.server], frame: connection.lastSeen.frame)
         }
         skipped.foreign += tracked.values.count { $0.recognizer != nil }
         now = max(end, now)
@@ -132,7 +132,7 @@ struct ConnectionTable {
             )
         if recognition == .skipped { connection.held = [] }
         if recognition == .unreadable {
-            blind.add(.unreadable, at: [connection.server], frame: change.frame)
+            unjudged.add(.unreadable, at: [connection.server], frame: change.frame)
             connection.recognizer = nil
             return false
         }
@@ -143,13 +143,13 @@ struct ConnectionTable {
     private mutating func admit(_ connection: TrackedConnection, at frame: Int) -> Bool {
         guard let flow = hostMap.flow(from: connection.ends.client, to: connection.server) else {
             guard !hostMap.isOfScenario else { return false }
-            blind.add(.tooManyHosts, at: [connection.server], frame: frame)
+            unjudged.add(.tooManyHosts, at: [connection.server], frame: frame)
             connection.recognizer = nil
             return false
         }
         connections += 1
         isAtClient = isAtClient && connection.streams.tcp.isServerDistant
-        if connection.server != connection.ends.server { blind.proxies.insert(connection.ends.server) }
+        if connection.server != connection.ends.server { unjudged.proxies.insert(connection.ends.server) }
         connection.flow = flow
         connection.recognizer = nil
         emit(.opened, on: flow)

@@ -23,11 +23,11 @@ final class RealNode {
     let exchange: Exchange
 
     /// Real clients that are yet to be joined to the node that they dialled.
-    var arrivals: [(line: RealConnection, server: Endpoint)] = []
-    /// The descriptors of lines that may have something to do.
+    var arrivals: [(connection: RealConnection, server: Endpoint)] = []
+    /// The descriptors of connections that may have something to do.
     private var stirred: [Int32] = []
     private var isListed: Bool = false
-    /// Those of its lines, by descriptor.
+    /// Those of its connections, by descriptor.
     fileprivate(set) var sockets: [Int32: RealSocket] = [:]
 
     init(_ node: NodeID, as peer: RealPeer, ruleChecking: RuleChecking?, target: Target?, exchange: Exchange) {
@@ -41,7 +41,7 @@ final class RealNode {
     /// How many real connections it has.
     var load: Int { sockets.count }
 
-    /// Asks for a turn, in which the line is looked at.
+    /// Asks for a turn, in which the connection is looked at.
     func stir(_ descriptor: Int32) {
         if stirred.last != descriptor { stirred.append(descriptor) }
         if !isListed { exchange.busy.append(node) }
@@ -61,12 +61,12 @@ final class RealNode {
 final class RealConnection {
     /// Nil once it has been handed on.
     var socket: RealSocket?
-    /// Where a target's other addresses start, for a line that is still dialling.
+    /// Where a target's other addresses start, for a connection that is still dialling.
     var nextCandidate: Int = 1
     /// Whether its simulated connection is open, and whether the real peer's end has been passed on.
     var isOpen: Bool = false
     var hasPassedEnd: Bool = false
-    /// On a line to a target: the start of what was written, until the target has answered.
+    /// On a connection to a target: the start of what was written, until the target has answered.
     var request: Bytes?
     var seat: Int = 0
     var interpreter: (any Interpreter)?

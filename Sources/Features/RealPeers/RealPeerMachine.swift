@@ -12,14 +12,14 @@ struct RealPeerMachine: Machine {
     /// A turn in which to look at the real sockets.
     typealias Command = Void
 
-    /// What one line may read in one turn, so that a flood delays nobody else.
+    /// What one connection may read in one turn, so that a flood delays nobody else.
     private static var readLimit: Int { 64 << 10 }
 
     /// The most that is kept of a request, for a health check to repeat.
     private static var requestLimit: Int { 16 << 10 }
 
     private let realNode: RealNode
-    private var lines: [StreamID: RealConnection] = [:]
+    private var connections: [StreamID: RealConnection] = [:]
     private var streams: [Int32: StreamID] = [:]
     /// Streams whose real peer is gone, and which still carry its last bytes.
     private var resetting: Set<StreamID> = []
@@ -29,7 +29,7 @@ struct RealPeerMachine: Machine {
     init(_ realNode: RealNode) { self.realNode = realNode }
 
     mutating func perform(_ command: Void, _ context: inout Context) {
-        for (line, server) in realNode.arrivals { add(line, as: context.connect(to: server)) }
+        for (connection, server) in realNode.arrivals { add(connection, as: context.connect(to: server)) }
         realNode.arrivals = []
         for descriptor in realNode.takeStirred() {
             if let stream = streams[descriptor] { attend(to: stream, &context) }
@@ -52,22 +52,24 @@ struct RealPeerMachine: Machine {
         case .received(let stream, let bytes) where resetting.contains(stream):
             context.didRead(bytes.count, on: stream)
         case .opened(let stream), .writable(let stream):
-            lines[stream]?.isOpen = true
+            connections[stream]?.isOpen = true
             stir(stream)
         case .received(let stream, let bytes):
-            lines[stream]?.socket?.outbox.append(bytes)
+            connections[stream]?.socket?.outbox.append(bytes)
             stir(stream)
         case .closed(let stream, let reason):
             resetting.remove(stream)
             realNode.exchange.pace.slip(to: context.now)
-            if let line = lines[stream] { write(line, from: stream, &context) }
-            guard let line = remove(stream, inGoodOrder: reason == .finished, &context) else { break }
+            if let connection = connections[stream] { write(connection, from: stream, &context) }
+            guard let connection = remove(stream, inGoodOrder: reason == .finished, &context) else { break }
             // Its bytes never left, so its interpreter knows nothing of the attempt.
-            if !line.isOpen, realNode.peer == .soleCaller, line.interpreter?.clientEvents.contains(.state) == true {
+            if !connection.isOpen, realNode.peer == .soleCaller,
+                connection.interpreter?.clientEvents.contains(.state) == true
+            {
                 context.note(.wantsService(isCutOff: nil))
                 context.note(.attemptFailed)
             }
-            if let socket = line.socket.take() {
+            if let socket = connection.socket.take() {
                 realNode.exchange.drain.add(socket, resets: reason != .finished, at: context.now)
             }
         case .expired, .reachability:
@@ -77,32 +79,34 @@ struct RealPeerMachine: Machine {
 
     // MARK: Lines
 
-    private mutating func add(_ line: RealConnection, as stream: StreamID) {
-        guard let descriptor = line.socket?.descriptor else { return }
-        (lines[stream], streams[descriptor]) = (line, stream)
+    private mutating func add(_ connection: RealConnection, as stream: StreamID) {
+        guard let descriptor = connection.socket?.descriptor else { return }
+        (connections[stream], streams[descriptor]) = (connection, stream)
         guard realNode.peer == .anyCaller else { return }
         if vacantSeats.isEmpty { seats += 1 }
-        line.seat = vacantSeats.popLast() ?? seats
+        connection.seat = vacantSeats.popLast() ?? seats
     }
 
     private mutating func remove(_ stream: StreamID, inGoodOrder: Bool, _ context: inout Context) -> RealConnection? {
-        guard let line = lines.removeValue(forKey: stream) else { return nil }
-        if let descriptor = line.socket?.descriptor { streams[descriptor] = nil }
-        interpret(line, on: stream, &context) { $0.ended(inGoodOrder: inGoodOrder, &$1) }
-        if line.seat > 0 { vacantSeats.append(line.seat) }
-        return line
+        guard let connection = connections.removeValue(forKey: stream) else { return nil }
+        if let descriptor = connection.socket?.descriptor { streams[descriptor] = nil }
+        interpret(connection, on: stream, &context) { $0.ended(inGoodOrder: inGoodOrder, &$1) }
+        if connection.seat > 0 { vacantSeats.append(connection.seat) }
+        return connection
     }
 
-    private func stir(_ stream: StreamID) { if let socket = lines[stream]?.socket { realNode.stir(socket.descriptor) } }
+    private func stir(_ stream: StreamID) {
+        if let socket = connections[stream]?.socket { realNode.stir(socket.descriptor) }
+    }
 
     private func interpret(
-        _ line: RealConnection, on stream: StreamID, _ context: inout Context,
+        _ connection: RealConnection, on stream: StreamID, _ context: inout Context,
         _ read: (inout any Interpreter, inout Context) -> Void
     ) {
-        guard line.interpreter != nil else { return }
-        if line.seat > 0 { context.note(.seat(line.seat)) }
+        guard connection.interpreter != nil else { return }
+        if connection.seat > 0 { context.note(.seat(connection.seat)) }
         context.realStream = stream
-        read(&line.interpreter!, &context)
+        read(&connection.interpreter!, &context)
         context.realStream = nil
     }
 
@@ -113,14 +117,16 @@ struct RealPeerMachine: Machine {
         target.dialled()
         do {
             let socket = try target.dialler.dial(candidate, isSecure: isSecure)
-            let line = RealConnection(socket, at: realNode)
-            line.isOpen = true
-            line.nextCandidate = candidate + 1
-            line.request = Bytes()
-            if let earlier = lines[stream], let old = earlier.socket {
-                (socket.outbox, line.interpreter, streams[old.descriptor]) = (old.outbox, earlier.interpreter, nil)
+            let connection = RealConnection(socket, at: realNode)
+            connection.isOpen = true
+            connection.nextCandidate = candidate + 1
+            connection.request = Bytes()
+            if let earlier = connections[stream], let old = earlier.socket {
+                (socket.outbox, connection.interpreter, streams[old.descriptor]) = (
+                    old.outbox, earlier.interpreter, nil
+                )
             }
-            add(line, as: stream)
+            add(connection, as: stream)
         } catch {
             fail(stream, error, nextCandidate: candidate + 1, &context)
         }
@@ -140,7 +146,7 @@ struct RealPeerMachine: Machine {
             context.emitError(code: "tls", failure.reason)
         }
         if failure.isReset { realNode.target?.endedConnection() }
-        if let unwritten = lines[stream]?.socket?.outbox { context.didRead(unwritten.count, on: stream) }
+        if let unwritten = connections[stream]?.socket?.outbox { context.didRead(unwritten.count, on: stream) }
         _ = remove(stream, inGoodOrder: false, &context)
         resetting.insert(stream)
         resetOnceDelivered(stream, &context)
@@ -156,36 +162,38 @@ struct RealPeerMachine: Machine {
     // MARK: Bytes
 
     private mutating func attend(to stream: StreamID, _ context: inout Context) {
-        guard let line = lines[stream], line.isOpen, let socket = line.socket else { return }
+        guard let connection = connections[stream], connection.isOpen, let socket = connection.socket else { return }
         realNode.exchange.pace.slip(to: context.now)
         do throws(RealSocket.Failure) {
-            try read(line, from: socket, into: stream, &context)
-            write(line, from: stream, &context)
+            try read(connection, from: socket, into: stream, &context)
+            write(connection, from: stream, &context)
             guard let failure = socket.writeFailure else { return }
-            try read(line, from: socket, into: stream, &context)
+            try read(connection, from: socket, into: stream, &context)
             guard !socket.isFinished else { throw failure }
             // The peer's last bytes wait for room. The other side may not read them while its own writes are held up.
             context.didRead(socket.outbox.count, on: stream)
             socket.outbox = Bytes()
         } catch {
-            fail(stream, error, nextCandidate: socket.hasWorked ? nil : line.nextCandidate, &context)
+            fail(stream, error, nextCandidate: socket.hasWorked ? nil : connection.nextCandidate, &context)
         }
     }
 
     /// Bytes count as received once the real socket has taken them.
-    private func write(_ line: RealConnection, from stream: StreamID, _ context: inout Context) {
-        guard let written = line.socket?.flush(), !written.isEmpty else { return }
+    private func write(_ connection: RealConnection, from stream: StreamID, _ context: inout Context) {
+        guard let written = connection.socket?.flush(), !written.isEmpty else { return }
         context.didRead(written.count, on: stream)
-        if let request = line.request, request.count < Self.requestLimit { line.request?.append(written) }
-        let hadSession = line.interpreter?.holdsSession == true
-        interpret(line, on: stream, &context) { $0.peerReceived(written, &$1) }
-        guard realNode.peer == .soleCaller, !hadSession, line.interpreter?.holdsSession == true else { return }
-        for other in lines.values where other !== line && other.interpreter?.holdsSession == true {
+        if let request = connection.request, request.count < Self.requestLimit { connection.request?.append(written) }
+        let hadSession = connection.interpreter?.holdsSession == true
+        interpret(connection, on: stream, &context) { $0.peerReceived(written, &$1) }
+        guard realNode.peer == .soleCaller, !hadSession, connection.interpreter?.holdsSession == true else { return }
+        for other in connections.values where other !== connection && other.interpreter?.holdsSession == true {
             other.interpreter?.supersede()
         }
     }
 
-    private func read(_ line: RealConnection, from socket: RealSocket, into stream: StreamID, _ context: inout Context)
+    private func read(
+        _ connection: RealConnection, from socket: RealSocket, into stream: StreamID, _ context: inout Context
+    )
         throws(RealSocket.Failure)
     {
         var total = 0
@@ -194,16 +202,16 @@ struct RealPeerMachine: Machine {
             let bytes = try socket.read(upTo: 16 << 10)
             guard !bytes.isEmpty else { break }
             total += bytes.count
-            if let request = line.request.take() {
+            if let request = connection.request.take() {
                 realNode.target?.answered(request, with: bytes, isSecure: socket.isSecure)
             }
-            interpret(line, on: stream, &context) { $0.peerSent(bytes, &$1) }
+            interpret(connection, on: stream, &context) { $0.peerSent(bytes, &$1) }
             context.send(bytes, on: stream)
         }
-        guard socket.isFinished, !line.hasPassedEnd else { return }
+        guard socket.isFinished, !connection.hasPassedEnd else { return }
         realNode.target?.endedConnection()
-        line.hasPassedEnd = true
-        interpret(line, on: stream, &context) { $0.peerFinished(&$1) }
+        connection.hasPassedEnd = true
+        interpret(connection, on: stream, &context) { $0.peerFinished(&$1) }
         context.finishSending(on: stream)
     }
 }

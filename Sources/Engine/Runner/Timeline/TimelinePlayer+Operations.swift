@@ -23,22 +23,24 @@ extension TimelinePlayer {
     /// Undoings come before the steps of their instant, so that one period can follow straight on another.
     private static var undoRank: Int { -1 }
 
-    mutating func act(_ node: NodeID, among nodes: NodeSet, _ occasion: inout Repetition, on simulator: inout Simulator)
+    mutating func act(
+        _ node: NodeID, among nodes: NodeSet, _ repetition: inout Repetition, on simulator: inout Simulator
+    )
         throws(Diagnostic)
     {
-        let burst = plan.steps[occasion.step].timing.burst
-        var bindings = bindings(occasion, for: node)
+        let burst = plan.steps[repetition.step].timing.burst
+        var bindings = bindings(repetition, for: node)
         for position in 0..<burst {
-            bindings.repetition = occasion.repetition * burst + position
-            try act(node, among: nodes, &occasion, with: bindings, on: &simulator)
+            bindings.repetition = repetition.number * burst + position
+            try act(node, among: nodes, &repetition, with: bindings, on: &simulator)
         }
     }
 
     private mutating func act(
-        _ node: NodeID, among nodes: NodeSet, _ occasion: inout Repetition, with bindings: Bindings,
+        _ node: NodeID, among nodes: NodeSet, _ repetition: inout Repetition, with bindings: Bindings,
         on simulator: inout Simulator
     ) throws(Diagnostic) {
-        let step = plan.steps[occasion.step]
+        let step = plan.steps[repetition.step]
         let end = (try step.timing.hold?.value(bindings)).map { simulator.now + $0 }
         let undo: Undo?
         switch step.operation {
@@ -52,7 +54,7 @@ extension TimelinePlayer {
             var made = Applications.Call(action: call.action, arguments: try call.arguments.value(bindings))
             for (field, selector) in call.recipients {
                 let (key, pool) = (field.name, try selector.value(bindings))
-                var random = random(of: node, in: occasion).named(key).numbered(bindings.repetition ?? 0)
+                var random = random(of: node, in: repetition).named(key).numbered(bindings.repetition ?? 0)
                 let recipients = (field.mayNameSender ? pool : pool.without(node)).draw(using: &random)
                 made.arguments.values[key] = .texts(
                     recipients.map { simulator.context.symbols[applications.addresses[$0] ?? .none].text })
@@ -60,12 +62,12 @@ extension TimelinePlayer {
             applications.perform(made, on: node, &simulator)
             undo = end == nil ? nil : applications.opposite(of: made, on: node).map { .call($0, node) }
         case .fault(let fault):
-            undo = strike(try fault.value(bindings), node, among: nodes, until: end, &occasion, on: &simulator).map(
+            undo = strike(try fault.value(bindings), node, among: nodes, until: end, &repetition, on: &simulator).map(
                 Undo.fault)
         case .stop:
             undo = nil
         }
-        if let undo, let end { timerHeap.add(.undo(undo), at: end, rank: Self.undoRank) }
+        if let undo, let end { timers.add(.undo(undo), at: end, rank: Self.undoRank) }
     }
 
     mutating func perform(_ undo: Undo, on simulator: inout Simulator) {
@@ -76,19 +78,19 @@ extension TimelinePlayer {
     }
 
     private mutating func strike(
-        _ fault: Fault, _ node: NodeID, among nodes: NodeSet, until end: Instant?, _ occasion: inout Repetition,
+        _ fault: Fault, _ node: NodeID, among nodes: NodeSet, until end: Instant?, _ repetition: inout Repetition,
         on simulator: inout Simulator
     ) -> Faults.Hold? {
-        let (step, everyone) = (occasion.step, plan.topology.directory.everyone)
+        let (step, everyone) = (repetition.step, plan.topology.directory.everyone)
         let term = Faults.Term(step: step, isLasting: end == nil)
         // Every node of one repetition draws the same far side.
-        var random = occasion.random.named("from").numbered(occasion.repetition)
+        var random = repetition.random.named("from").numbered(repetition.number)
         switch fault {
         case .offline(let noticed): return faults.takeOffline(node, noticed: noticed, term, &simulator)
         case .online(let noticed): faults.bringOnline(node, noticed: noticed, step: step, &simulator)
         case .partition(let from, let oneWay):
-            let far = occasion.farSide ?? from?.draw(using: &random) ?? everyone.subtracting(nodes)
-            if plan.steps[step].isConstantFault { occasion.farSide = far }
+            let far = repetition.farSide ?? from?.draw(using: &random) ?? everyone.subtracting(nodes)
+            if plan.steps[step].isConstantFault { repetition.farSide = far }
             return faults.partition(node, from: far, oneWay: oneWay, step: step, &simulator)
         case .heal(let from):
             // Healing looks at every cut, so nodes that heal together and alike do it in one pass.
@@ -110,7 +112,7 @@ extension TimelinePlayer {
         case .skew(let shift): return faults.skew(node, by: shift, step: step, &simulator)
         case .churn(let churn):
             let until = min(churn.until, end ?? .never)
-            let own = self.random(of: node, in: occasion)
+            let own = self.random(of: node, in: repetition)
             wait(Churner(node: node, step: step, churn: churn, until: until, random: own), from: simulator.now)
         }
         return nil
@@ -146,7 +148,7 @@ extension TimelinePlayer {
         var churner = churner
         let time = now + churner.random.exponential(mean: churner.isAway ? churner.churn.away : churner.churn.stay)
         guard churner.isAway || time < churner.until else { return }
-        timerHeap.add(.churn(churner), at: min(time, churner.until), rank: churner.step)
+        timers.add(.churn(churner), at: min(time, churner.until), rank: churner.step)
     }
 }
 

@@ -37,29 +37,29 @@ extension TimelinePlayer {
             try simulator.countTurn(of: node)
 
             let (step, name) = (triggers[index].step, plan.topology.directory.name(of: node))
-            var occasion = Repetition(step: step, random: random(forStep: step).named(name).numbered(matches))
-            occasion.cause = Self.cause(event, of: trigger.pattern.type, on: name, simulator.context.symbols)
-            occasion.actor = trigger.isReflex ? node : nil
+            var repetition = Repetition(step: step, random: random(forStep: step).named(name).numbered(matches))
+            repetition.cause = Self.cause(event, of: trigger.pattern.type, on: name, simulator.context.symbols)
+            repetition.actor = trigger.isReflex ? node : nil
             // A step that does not repeat by itself repeats by its trigger.
             if case .once = plan.steps[step].timing.pace {
-                occasion.repetition = !trigger.isReflex ? triggers[index].firings : trigger.nth == nil ? matches - 1 : 0
+                repetition.number = !trigger.isReflex ? triggers[index].firings : trigger.nth == nil ? matches - 1 : 0
             }
             triggers[index].firings += 1
             do {
-                try start(occasion, after: try trigger.delay.value(bindings(occasion, for: node)), on: &simulator)
+                try start(repetition, after: try trigger.delay.value(bindings(repetition, for: node)), on: &simulator)
             } catch {
                 throw .invalid(error)
             }
         }
     }
 
-    private mutating func start(_ occasion: Repetition, after delay: Interval, on simulator: inout Simulator)
+    private mutating func start(_ repetition: Repetition, after delay: Interval, on simulator: inout Simulator)
         throws(Diagnostic)
     {
-        let step = plan.steps[occasion.step]
+        let step = plan.steps[repetition.step]
         guard simulator.now + delay < step.timing.until else { return }
-        if delay == .zero, step.fault != nil { return try begin(occasion, on: &simulator) }
-        timerHeap.add(.repetition(occasion), at: simulator.now + delay, rank: occasion.step)
+        if delay == .zero, step.fault != nil { return try begin(repetition, on: &simulator) }
+        timers.add(.repetition(repetition), at: simulator.now + delay, rank: repetition.step)
     }
 
     /// A field that the event lacks reads as empty text.

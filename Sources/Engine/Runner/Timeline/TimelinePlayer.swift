@@ -7,7 +7,7 @@ struct TimelinePlayer {
     struct Repetition {
         let step: Int
         var random: RandomStream
-        var repetition: Int = 0
+        var number: Int = 0
         var cause: Bindings.Cause?
         /// For a step that nodes take in answer to their own events: the one that does.
         var actor: NodeID?
@@ -33,7 +33,7 @@ struct TimelinePlayer {
     private(set) var end: Instant
     /// By their names, so that adding a group changes no other's draws.
     private let groupKeys: [Int]
-    var timerHeap: TimerHeap<TimelineTask> = TimerHeap()
+    var timers: TimerHeap<TimelineTask> = TimerHeap()
     var triggers: [TriggerState]
     var applications: Applications
     var faults: Faults = Faults()
@@ -51,19 +51,19 @@ struct TimelinePlayer {
         applications = Applications(plan, isSteered: isSteered)
         for (index, step) in plan.steps.enumerated() {
             if case .at(let time) = step.timing.start {
-                timerHeap.add(
+                timers.add(
                     .repetition(Repetition(step: index, random: random(forStep: index))), at: time, rank: index)
             }
         }
     }
 
-    var nextDue: Instant { timerHeap.nextDue }
+    var nextDue: Instant { timers.nextDue }
 
     /// The step begins at this time, whatever its own start.
     mutating func add(_ step: Step, at time: Instant) {
         let index = plan.steps.count
         plan.steps.append(step)
-        timerHeap.add(.repetition(Repetition(step: index, random: random(forStep: index))), at: time, rank: index)
+        timers.add(.repetition(Repetition(step: index, random: random(forStep: index))), at: time, rank: index)
     }
 
     /// What is due at this instant still happens.
@@ -73,15 +73,15 @@ struct TimelinePlayer {
         RandomStream(seed: plan.seed).named("steps").named(plan.steps[index].name)
     }
 
-    /// Performs the cue that is due now.
+    /// Performs the task that is due now.
     mutating func performNext(on simulator: inout Simulator) throws(Outcome.Interruption) {
-        let (place, cue) = timerHeap.removeFirst()
+        let (place, task) = timers.removeFirst()
         do {
-            switch cue {
-            case .repetition(let occasion): try begin(occasion, on: &simulator)
-            case .turns(let occasion, let nodes, let position, let start):
-                try takeTurn(position, of: nodes, occasion, since: start, in: place, on: &simulator)
-            case .beat(let occasion, let node): try beat(occasion, node, on: &simulator)
+            switch task {
+            case .repetition(let repetition): try begin(repetition, on: &simulator)
+            case .turns(let repetition, let nodes, let position, let start):
+                try takeTurn(position, of: nodes, repetition, since: start, in: place, on: &simulator)
+            case .beat(let repetition, let node): try beat(repetition, node, on: &simulator)
             case .undo(let undo): perform(undo, on: &simulator)
             case .churn(let churner): advance(churner, on: &simulator)
             }
@@ -90,91 +90,94 @@ struct TimelinePlayer {
         }
     }
 
-    mutating func begin(_ occasion: Repetition, on simulator: inout Simulator) throws(Diagnostic) {
-        let (step, now) = (plan.steps[occasion.step], simulator.now)
-        var occasion = occasion
-        let nodes = try cast(&occasion)
-        let place = timerHeap.place(at: now, rank: occasion.step)
+    mutating func begin(_ repetition: Repetition, on simulator: inout Simulator) throws(Diagnostic) {
+        let (step, now) = (plan.steps[repetition.step], simulator.now)
+        var repetition = repetition
+        let nodes = try chooseNodes(for: &repetition)
+        let place = timers.place(at: now, rank: repetition.step)
         switch step.timing.pace {
         case .once:
             break
         case .every(let period):
-            var next = occasion
-            next.repetition += 1
+            var next = repetition
+            next.number += 1
             schedule(.repetition(next), next, at: now + period)
         case .poisson:
-            let isFixed = occasion.actor != nil || step.who.isConstant && !step.who.sample.isRandom
+            let isFixed = repetition.actor != nil || step.who.isConstant && !step.who.sample.isRandom
             for (position, node) in nodes.enumerated() {
-                var process = occasion
-                process.random = isFixed ? random(of: node, in: occasion) : occasion.random.numbered(position)
+                var process = repetition
+                process.random = isFixed ? random(of: node, in: repetition) : repetition.random.numbered(position)
                 scheduleBeat(
                     process, isFixed ? node : nil, after: now + step.timing.spread.share(position, of: nodes.count))
             }
             return
         }
-        if !nodes.isEmpty { try takeTurn(0, of: nodes, occasion, since: now, in: place, on: &simulator) }
+        if !nodes.isEmpty { try takeTurn(0, of: nodes, repetition, since: now, in: place, on: &simulator) }
     }
 
-    func random(of node: NodeID, in occasion: Repetition) -> RandomStream {
-        occasion.random.named(plan.topology.directory.name(of: node))
+    func random(of node: NodeID, in repetition: Repetition) -> RandomStream {
+        repetition.random.named(plan.topology.directory.name(of: node))
     }
 
-    func bindings(_ occasion: Repetition, for node: NodeID?) -> Bindings {
+    func bindings(_ repetition: Repetition, for node: NodeID?) -> Bindings {
         let place = node.map(plan.topology.directory.locate)
         return Bindings(
-            index: place?.member, repetition: occasion.repetition, cause: occasion.cause,
-            random: occasion.random.numbered(place.map { groupKeys[$0.group] } ?? 0))
+            index: place?.member, repetition: repetition.number, cause: repetition.cause,
+            random: repetition.random.numbered(place.map { groupKeys[$0.group] } ?? 0))
     }
 
-    private func cast(_ occasion: inout Repetition) throws(Diagnostic) -> NodeSet {
-        if let actor = occasion.actor { return NodeSet(actor) }
-        return try plan.steps[occasion.step].who.value(bindings(occasion, for: nil)).draw(using: &occasion.random)
+    private func chooseNodes(for repetition: inout Repetition) throws(Diagnostic) -> NodeSet {
+        if let actor = repetition.actor { return NodeSet(actor) }
+        return try plan.steps[repetition.step].who.value(bindings(repetition, for: nil)).draw(using: &repetition.random)
     }
 
-    private mutating func schedule(_ cue: TimelineTask, _ occasion: Repetition, at time: Instant) {
-        let step = plan.steps[occasion.step]
-        if occasion.repetition < step.timing.times, time < step.timing.until {
-            timerHeap.add(cue, at: time, rank: occasion.step)
+    private mutating func schedule(_ task: TimelineTask, _ repetition: Repetition, at time: Instant) {
+        let step = plan.steps[repetition.step]
+        if repetition.number < step.timing.times, time < step.timing.until {
+            timers.add(task, at: time, rank: repetition.step)
         }
     }
 
     private mutating func takeTurn(
-        _ position: Int, of nodes: NodeSet, _ occasion: Repetition, since start: Instant, in place: TimerKey,
+        _ position: Int, of nodes: NodeSet, _ repetition: Repetition, since start: Instant, in place: TimerKey,
         on simulator: inout Simulator
     ) throws(Diagnostic) {
-        var occasion = occasion
-        let spread = plan.steps[occasion.step].timing.spread
-        if case .stop = plan.steps[occasion.step].operation { return stop(at: start) }
+        var repetition = repetition
+        let spread = plan.steps[repetition.step].timing.spread
+        if case .stop = plan.steps[repetition.step].operation { return stop(at: start) }
         // A fault that is not spread out strikes all its nodes before any of them can react.
-        if case .fault = plan.steps[occasion.step].operation, spread == .zero {
-            for node in nodes { try act(node, among: nodes, &occasion, on: &simulator) }
+        if case .fault = plan.steps[repetition.step].operation, spread == .zero {
+            for node in nodes { try act(node, among: nodes, &repetition, on: &simulator) }
             return
         }
-        try act(nodes[position], among: nodes, &occasion, on: &simulator)
+        try act(nodes[position], among: nodes, &repetition, on: &simulator)
         guard position + 1 < nodes.count else { return }
         var place = place
         place.time = start + spread.share(position + 1, of: nodes.count)
-        timerHeap.add(.turns(occasion, nodes, position: position + 1, start: start), in: place)
+        timers.add(.turns(repetition, nodes, position: position + 1, start: start), in: place)
     }
 
-    private mutating func beat(_ occasion: Repetition, _ fixed: NodeID?, on simulator: inout Simulator)
+    private mutating func beat(_ repetition: Repetition, _ fixed: NodeID?, on simulator: inout Simulator)
         throws(Diagnostic)
     {
-        var occasion = occasion
-        let nodes = if let fixed { NodeSet(fixed) } else { try cast(&occasion).sample(1, using: &occasion.random) }
-        for node in nodes { try act(node, among: nodes, &occasion, on: &simulator) }
-        (occasion.repetition, occasion.farSide) = (occasion.repetition + 1, nil)
-        scheduleBeat(occasion, fixed, after: simulator.now)
+        var repetition = repetition
+        let nodes =
+            if let fixed { NodeSet(fixed) } else {
+                try chooseNodes(for: &repetition).sample(1, using: &repetition.random)
+            }
+        for node in nodes { try act(node, among: nodes, &repetition, on: &simulator) }
+        (repetition.number, repetition.farSide) = (repetition.number + 1, nil)
+        scheduleBeat(repetition, fixed, after: simulator.now)
     }
 
-    private mutating func scheduleBeat(_ occasion: Repetition, _ node: NodeID?, after time: Instant) {
-        let timing = plan.steps[occasion.step].timing
+    private mutating func scheduleBeat(_ repetition: Repetition, _ node: NodeID?, after time: Instant) {
+        let timing = plan.steps[repetition.step].timing
         guard case .poisson(let mean, let ramp) = timing.pace else { return }
-        var (occasion, time) = (occasion, time)
+        var (repetition, time) = (repetition, time)
         // A ramp thins the beats of its highest rate.
         repeat {
-            time = time + occasion.random.exponential(mean: mean)
-        } while time < timing.until && ramp.map { occasion.random.chance($0.share(at: time)) } == false
-        schedule(.beat(occasion, node), occasion, at: time)
+            time = time + repetition.random.exponential(mean: mean)
+        } while time < timing.until && ramp.map { repetition.random.chance($0.share(at: time)) } == false
+        schedule(.beat(repetition, node), repetition, at: time)
     }
 }

@@ -7,7 +7,7 @@ package struct ReassembledConnection {
         /// A side that seemed to have nothing to send was waiting on a packet that was lost.
         case stalled(isClient: Bool)
         /// Nothing more can be told of it.
-        case blind(UnjudgedReason)
+        case unjudged(UnjudgedReason)
     }
 
     /// What one side has sent. Offsets count its bytes from 0.
@@ -78,7 +78,7 @@ package struct ReassembledConnection {
             guard own.origin == nil || own.offset(of: segment.sequence) - 1 <= max(own.next, own.windowEnd) else {
                 return
             }
-            news.append(hasHole ? .blind(.gap) : .change(.reset, fromClient: fromClient))
+            news.append(hasHole ? .unjudged(.gap) : .change(.reset, fromClient: fromClient))
             isOver = true
             return
         }
@@ -86,7 +86,7 @@ package struct ReassembledConnection {
             fromClient
             ? Self.add(segment, from: &client, to: &server, isClient: true, at: now, &news)
             : Self.add(segment, from: &server, to: &client, isClient: false, at: now, &news)
-        if let spot { news.append(.blind(spot)) }
+        if let spot { news.append(.unjudged(spot)) }
         isOver = spot != nil || client.hasFinished && server.hasFinished
     }
 

@@ -44,7 +44,7 @@ package struct UnwrappedConnection {
                 }
             }
         } catch {
-            news.append(.blind(error))
+            news.append(.unjudged(error))
         }
         target = unwrapper.target
         if unwrapper.isPlain { self.unwrapper = nil }
