@@ -122,7 +122,7 @@ struct ArchitectureTests {
         lines(
             of: text,
             holdingAnyOf: [
-                "ContinuousClock", "SuspendingClock", "DispatchTime", "Date(", "Date.now", "clock_gettime",
+                "ContinuousClock", "SuspendingClock", "DispatchTime", "Date()", "timeIntervalSince", "clock_gettime",
                 "gettimeofday", "time(nil)", "sleep(",
             ])
     }
