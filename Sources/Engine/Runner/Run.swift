@@ -1,0 +1,224 @@
+import CWatchdog
+import SquallAnalysis
+import SquallCore
+import SquallSimulator
+
+/// One run of a plan: wires the timeline to the simulator, and the simulator's records to all who read them.
+package struct Run: ~Copyable {
+    private let listeners: [any RunListener]
+    private let bridge: (any RunBridge)?
+    private let tellsViolations: Bool
+    /// The only records that anyone but the analysis wants, or nil if there may be others.
+    private let shared: Analysis.Spared?
+    private var simulator: Simulator
+    private var player: TimelinePlayer
+    private var analysis: Analysis
+    private var meshSampler: MeshSampler?
+    /// The run may go up to this, but not through it. Only a bridge holds it back.
+    private var horizon: Instant
+
+    /// `progress` is told the run's time at the start and every few milliseconds of work, and may throw to abandon it.
+    /// With a `bridge`, the run takes real time.
+    package static func outcome(
+        of plan: Plan, listeners: [any RunListener] = [], bridge: (any RunBridge)? = nil,
+        detail: Analysis.Detail = .figures,
+        progress: (Instant) throws -> Void
+    ) rethrows -> Outcome {
+        try outcome(of: plan, listeners: listeners, bridge: bridge, detail: detail) { time, _ in
+            try progress(time)
+        }
+    }
+
+    /// The same, where `progress` is also told how many records there have been.
+    package static func outcome(
+        of plan: Plan, listeners: [any RunListener], bridge: (any RunBridge)? = nil, detail: Analysis.Detail = .figures,
+        work progress: (Instant, _ records: Int) throws -> Void
+    ) rethrows -> Outcome {
+        var taps = Taps()
+        taps.traffic = detail.measures(plan)
+        taps.triggers = plan.steps.compactMap { $0.trigger?.pattern.type.kind }
+        taps.messages = plan.expectations.compactMap(\.eventKind).contains(where: \.describesMessage)
+        taps.messagesOf = plan.steps.compactMap(\.trigger).filter(\.pattern.type.kind.describesMessage).map {
+            ($0.nodes, $0.window.upperBound)
+        }
+        for listener in listeners { listener.tap(&taps) }
+        taps.keepsPacketsApart = listeners.allSatisfy { $0.onlyEvents != nil }
+
+        var run: Run
+        do {
+            let simulator = try Simulator(plan.topology, seed: plan.seed, taps: taps)
+            run = Run(plan, simulator, taps, listeners, bridge, detail: detail)
+        } catch {
+            var outcome = Outcome()
+            outcome.interruption = .invalid(error)
+            return outcome
+        }
+        return try guardingAgainstHangs {
+            while true {
+                try progress(run.simulator.now, run.analysis.recordCount)
+                do throws(Outcome.Interruption) {
+                    guard try run.proceed() else { return run.finish(interruption: nil) }
+                } catch {
+                    return run.finish(interruption: error)
+                }
+            }
+        }
+    }
+
+    /// Meanwhile, a scenario's own code is cut short if it does not return.
+    package static func guardingAgainstHangs<Result, Failure>(_ work: () throws(Failure) -> Result) throws(Failure)
+        -> Result
+    {
+        squall_watchdog_start(Int32(Outcome.Interruption.patience.wholeSeconds))
+        defer { squall_watchdog_stop() }
+        return try work()
+    }
+
+    private init(
+        _ plan: Plan, _ simulator: consuming Simulator, _ taps: Taps, _ listeners: [any RunListener],
+        _ bridge: (any RunBridge)?,
+        detail: Analysis.Detail, isSteered: Bool = false
+    ) {
+        self.listeners = listeners
+        self.bridge = bridge
+        self.simulator = simulator
+        // Not read through `self`: after a closure has captured that, Swift 6.3 frees fields that are not yet set.
+        let player = TimelinePlayer(plan, isSteered: isSteered)
+        self.player = player
+        analysis = Analysis(plan, reportsViolations: taps.violations, detail: detail)
+        meshSampler = detail == .chartData ? MeshSampler(plan) : nil
+        tellsViolations = taps.violations
+        let wanted = listeners.compactMap(\.onlyEvents)
+        let sharesAll = wanted.count < listeners.count || taps.violations
+        let events = (taps.triggers + wanted.joined()).distinct
+        shared = sharesAll ? nil : Analysis.Spared(events: events, addresses: player.needsAddresses)
+        horizon = bridge == nil ? .never : .start
+        bridge?.attach(to: &self.simulator)
+    }
+
+    /// Does a slice of the work, and returns false at the end of the run.
+    private mutating func proceed() throws(Outcome.Interruption) -> Bool {
+        if bridge?.isStopped() == true { player.stop(at: simulator.now) }
+        for _ in 0..<256 {
+            // Steps go first at their instant, and each is carried out before the next.
+            let (end, step) = (player.end, player.nextDue)
+            let limit = min(step, end.next, horizon)
+            if let sample = meshSampler?.nextDue, sample <= limit, sample <= end {
+                try advance(toSampleAt: sample)
+                continue
+            }
+            let hasArrived = try simulator.advance(before: limit)
+            if hasArrived && limit == step && limit <= end {
+                if player.needsAddresses { try readRecords() }
+                try player.performNext(on: &simulator)
+            }
+            try readRecords()
+            guard hasArrived, limit != step || limit > end else { continue }
+            guard limit <= end, let bridge else { return false }
+            bridge.deliver(to: &simulator)
+            horizon = max(bridge.wait(until: min(simulator.nextDue, step, end.next)), limit.next)
+            break
+        }
+        return true
+    }
+
+    /// It may fall short, as the simulator does.
+    private mutating func advance(toSampleAt time: Instant) throws(Outcome.Interruption) {
+        let hasArrived = try simulator.advance(before: time)
+        try readRecords()
+        if hasArrived { meshSampler?.look(at: simulator, analysis) }
+    }
+
+    private mutating func readRecords() throws(Outcome.Interruption) {
+        // Also when a trigger ends the run, whose last packets may show why.
+        defer { if !simulator.packets.isEmpty { sharePackets() } }
+        if simulator.isCrowd, simulator.records.count > 64 { analysis.prefetch(for: simulator.records) }
+        while true {
+            if let shared {
+                analysis.add(from: &simulator.records, sparing: shared, simulator.context.symbols)
+            }
+            guard !simulator.records.isEmpty else { break }
+            try share(simulator.records.removeFirst())
+        }
+
+        if let hang = simulator.context.hang { throw hang }
+    }
+
+    @inline(never) private mutating func share(_ record: Record) throws(Outcome.Interruption) {
+        analysis.add(record, simulator.context.symbols)
+        for listener in listeners { listener.add(record, simulator.context.symbols) }
+        if tellsViolations { tellViolations() }
+        if player.needsAddresses, let address = record.address {
+            player.applications.addresses[record.node] = address
+        }
+        if player.hasTriggers, case .event(let event) = record.body, simulator.pausesAfter(event.kind) {
+            try player.notice(event, from: record.node, on: &simulator)
+        }
+    }
+
+    @inline(never) private mutating func sharePackets() {
+        while !simulator.packets.isEmpty {
+            let (time, packet) = simulator.packets.removeFirst()
+            for listener in listeners { listener.add(packet, at: time) }
+        }
+    }
+
+    @inline(never) private mutating func tellViolations() {
+        for violation in analysis.takeViolations() { for listener in listeners { listener.add(violation) } }
+    }
+
+    private mutating func finish(interruption: Outcome.Interruption?) -> Outcome {
+        let lostTarget = bridge?.finish(&simulator)
+        var outcome = analysis.finish(at: min(player.end, simulator.now), interruption: interruption ?? lostTarget)
+        tellViolations()
+        (outcome.lag, outcome.records) = (bridge?.lag, analysis.recordCount)
+        let map = meshSampler?.finish(at: outcome.end, simulator, analysis)
+        outcome.chartData?.map = map
+        if outcome.interruption == nil { outcome.warnings += player.warnings }
+        return outcome
+    }
+}
+
+/// For a run that is given its steps as it goes, and has no end.
+extension Run {
+    package init(steering plan: Plan, listener: any RunListener) throws(Diagnostic) {
+        var taps = Taps()
+        listener.tap(&taps)
+        let simulator = try Simulator(plan.topology, seed: plan.seed, taps: taps)
+        self.init(plan, simulator, taps, [listener], nil, detail: .figures, isSteered: true)
+    }
+
+    package var now: Instant { simulator.now }
+
+    /// The step is due now.
+    package mutating func add(_ step: Step) {
+        analysis.add(step)
+        player.add(step, at: now)
+    }
+
+    /// Does a little of what is due before `goal`. Returns true once it is there, and has taken all steps up to it.
+    package mutating func approach(_ goal: Instant) throws(Outcome.Interruption) -> Bool {
+        let step = player.nextDue
+        let hasArrived = try simulator.advance(before: min(step, goal))
+        try readRecords()
+        guard hasArrived else { return false }
+        guard step > goal else {
+            try player.performNext(on: &simulator)
+            try readRecords()
+            return false
+        }
+        analysis.reach(goal)
+        tellViolations()
+        return true
+    }
+
+    package mutating func checkOverdue() {
+        analysis.checkOverdue()
+        tellViolations()
+    }
+
+    package func inspect<M: Machine, Answer>(_ node: NodeID, _ read: (M, borrowing Context) -> Answer?) -> Answer? {
+        guard let machine: M = simulator.machine(of: node) else { return nil }
+        return read(machine, simulator.context)
+    }
+}
