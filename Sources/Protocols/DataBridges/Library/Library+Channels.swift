@@ -3,8 +3,6 @@ import SquallCore
 
 /// Publishing and receiving.
 extension Library {
-    func sysid(_ context: borrowing Context) -> Bytes { options.sysid ?? Bytes(context.nodeName) }
-
     /// A client publishes through a channel that it holds, and a backend to any.
     func publish(_ message: Envelope, _ context: inout Context) throws(LibraryError) {
         let operation: LibraryError.Operation = message.type == .sendmsg ? .sendmsg : .publish
@@ -17,33 +15,33 @@ extension Library {
         guard let kind = NameKind(of: message.target), kind != .wildcard else {
             throw LibraryError(.invalidChannelName, in: operation, NameKind.rule)
         }
-        guard session != nil else { throw .disconnected(in: operation) }
+        guard connection.session != nil else { throw .disconnected(in: operation) }
         var message = message
         if !options.isBackend {
-            guard let index = index(of: context.symbol(message.target), as: .subscription) else {
+            guard let index = subscriptions.index(of: context.symbol(message.target), as: .subscription) else {
                 throw LibraryError(.notSubscribed, in: operation, "subscribe or connect to the channel first")
             }
-            guard subscriptions[index].progress == .online else {
+            guard subscriptions.all[index].progress == .online else {
                 throw LibraryError(.disconnected, in: operation, "the channel is not online")
             }
         } else if message.source.isEmpty, kind.hasMembers {
-            message.source = sysid(context)
+            message.source = connection.sysid(context)
         }
         guard message.type != .sendmsg || !message.handle.isEmpty else { throw .noSession(in: operation) }
         message.notePublish(&context)
-        if let stream { context.noteHop(.dispatched(nil), of: message.payload, on: stream) }
-        send(message, &context)
+        if let stream = connection.stream { context.noteHop(.dispatched(nil), of: message.payload, on: stream) }
+        connection.send(message, &context)
     }
 
     func deliver(_ message: Envelope, _ context: inout Context) {
         let index = subscription(for: message)
-        if message.payload.mayRepeat, let stream {
+        if message.payload.mayRepeat, let stream = connection.stream {
             context.noteHop(.arrived(channel: context.symbol(message.target), delivered: index != nil), on: stream)
         }
         guard let index else { return }
         context.emit(message.delivery(on: channel(of: message, heldAt: index, &context), &context))
-        callBindings(
-            of: .channel, subscriptions[index].name, event: message.subject, payload: .string(message.payload),
+        connection.bindings.call(
+            of: .channel, subscriptions.all[index].name, event: message.subject, payload: .string(message.payload),
             metadata: [
                 "sourcesysid": .string(message.source), "sessionid": .string(message.sourceInfo),
                 "sqnum": .string(message.sequence),
@@ -54,34 +52,27 @@ extension Library {
     mutating func membersChanged(by message: Envelope, _ context: inout Context) {
         guard let index = subscription(for: message), let member = Identity(member: message.source) else { return }
         context.emit(message.change(of: member, on: channel(of: message, heldAt: index, &context), &context))
-        callBindings(
-            of: .channel, subscriptions[index].name, event: "dbridges:participant.\(message.type.rawValue)",
+        connection.bindings.call(
+            of: .channel, subscriptions.all[index].name, event: "dbridges:participant.\(message.type.rawValue)",
             payload: member.json(info: message.sourceInfo),
             metadata: [
                 "sourcesysid": .string(member.sysid ?? Bytes()), "sessionid": .string(member.session),
                 "channelname": .string(message.target),
             ],
             &context)
-        guard var changes = subscriptions[index].changes else { return }
-        if message.type == .joined { changes.add(member.session) } else { changes.remove(member.session) }
-        setChanges(changes, of: index, &context)
-    }
-
-    mutating func setChanges(_ changes: Membership?, of index: Int, _ context: inout Context) {
-        guard changes != nil || subscriptions[index].changes != nil else { return }
-        subscriptions[index].changes = changes
-        context.note(.roster(channel: subscriptions[index].symbol, server: router(context).node, changes))
+        subscriptions.noteMember(member.session, hasJoined: message.type == .joined, of: index, connection, &context)
     }
 
     /// Messages still come while a leave is on its way.
     private func subscription(for message: Envelope) -> Int? {
-        index(ofHandle: message.handle).flatMap {
-            subscriptions[$0].kind == .subscription
-                && (subscriptions[$0].progress == .online || subscriptions[$0].progress == .leaving) ? $0 : nil
+        subscriptions.index(ofHandle: message.handle).flatMap {
+            subscriptions.all[$0].kind == .subscription
+                && (subscriptions.all[$0].progress == .online || subscriptions.all[$0].progress == .leaving) ? $0 : nil
         }
     }
 
     private func channel(of message: Envelope, heldAt index: Int, _ context: inout Context) -> Symbol {
-        subscriptions[index].nameKind == .wildcard ? context.symbol(message.target) : subscriptions[index].symbol
+        subscriptions.all[index].nameKind == .wildcard
+            ? context.symbol(message.target) : subscriptions.all[index].symbol
     }
 }

@@ -34,20 +34,21 @@ extension Library {
             switch command {
             case .connect: try connect(&context)
             case .disconnect: disconnect(&context)
-            case .ping: try ping(&context)
-            case .resetQueue: try resetQueue(&context)
-            case .hold(let kind, let name): try hold(kind, name, &context)
-            case .release(let kind, let name): try release(kind, name, &context)
+            case .ping: try connection.ping(&context)
+            case .resetQueue: try callee.resetQueue(connection, &context)
+            case .hold(let kind, let name): try subscriptions.hold(kind, name, &connection, &caller, &context)
+            case .release(let kind, let name): try subscriptions.release(kind, name, connection, &caller, &context)
             case .authorize(let name, let session, let source, let token):
-                authorize(name, session: session, with: source, token: token, &context)
+                subscriptions.authorize(
+                    name, session: session, with: source, token: token, connection, &caller, &context)
             case .publish(let message): try publish(message, &context)
             case .call(let envelope, let ttl): call(envelope, ttl: ttl, &context)
-            case .registerFunction(let name, let function): try register(function, as: name)
-            case .unregisterFunction(let name): callee.functions[name] = nil
+            case .registerFunction(let name, let function): try callee.register(function, as: name)
+            case .unregisterFunction(let name): callee.unregister(name)
             case .lookUp(let question, let channel, let server):
                 lookUp(question, channel: channel, server: server, &context)
             case .bind(let binding): try bind(binding, &context)
-            case .unbind(let filter): bindings.unbind(where: filter.admits)
+            case .unbind(let filter): connection.bindings.unbind(filter)
             case .several(let commands) where commands.isEmpty:
                 throw LibraryError(.invalidTarget, in: .connect, "'to' came to nobody but the sender")
             case .several(let commands): for command in commands { perform(command, &context) }
@@ -55,6 +56,33 @@ extension Library {
             }
         } catch {
             context.emit(error.event(about: context.symbol(command.subject), &context))
+        }
+    }
+
+    private mutating func call(_ call: Envelope, ttl: Interval, _ context: inout Context) {
+        let kind = CallKind(of: call.type) ?? .rpc
+        let handle = connection.makeHandle(&context)
+        let target = context.symbol(call.target)
+        caller.open(call, as: kind, to: target, handle: handle, ttl: ttl, &context)
+        do throws(LibraryError) {
+            guard !call.subject.isEmpty else {
+                throw LibraryError(.invalidFunctionName, in: kind.operation, "a call needs a function")
+            }
+            guard connection.session != nil else {
+                throw .disconnected(in: kind.operation, by: kind == .rpc ? .network : .library)
+            }
+            guard kind == .rpc || !call.target.isEmpty else { throw .noSession(in: kind.operation) }
+            guard kind == .rpc else { return caller.dispatch(call, handle: handle, connection, &context) }
+            try subscriptions.route(call, to: target, handle: handle, &connection, &caller, &context)
+        } catch {
+            caller.end(handle, with: error, &context)
+        }
+    }
+
+    private mutating func bind(_ binding: Binding, _ context: inout Context) throws(LibraryError) {
+        try connection.bindings.bind(binding) { [subscriptions] name in
+            subscriptions.index(of: context.symbol(name), as: .connection).map { subscriptions.all[$0].kind }
+                == .connection
         }
     }
 }

@@ -11,17 +11,18 @@ extension Library {
     }
 
     func lookUp(_ question: LookUp, channel: Bytes?, server: Bytes?, _ context: inout Context) {
-        let held = subscriptions.filter { $0.name == ($0.kind.isChannel ? channel : server) }
+        let held = subscriptions.all.filter { $0.name == ($0.kind.isChannel ? channel : server) }
         let answer: Bytes =
             switch question {
             case .isOnline: JSON.bool(held.contains { $0.progress == .online }).encoded()
             case .name: held.first?.name ?? Bytes()
-            case .list: JSON.array(subscriptions.filter(\.kind.isChannel).map(Self.entry)).encoded()
+            case .list: JSON.array(subscriptions.all.filter(\.kind.isChannel).map(Self.entry)).encoded()
             case .connectionState:
                 JSON(members: [
-                    "state": JSON(state.rawValue), "isconnected": .bool(state.isConnected),
-                    "sessionid": session.map(JSON.string) ?? .null,
-                    "rttms": roundTrip.map { JSON($0.wholeMilliseconds) } ?? .null, "reconnect_attempt": JSON(attempts),
+                    "state": JSON(connection.state.rawValue), "isconnected": .bool(connection.state.isConnected),
+                    "sessionid": connection.session.map(JSON.string) ?? .null,
+                    "rttms": connection.roundTrip.map { JSON($0.wholeMilliseconds) } ?? .null,
+                    "reconnect_attempt": JSON(connection.attempts),
                 ]).encoded()
             }
         context.emit(Event(LibraryEvent.reply.kind, context.symbol(text: question.rawValue), data: answer))

@@ -36,7 +36,7 @@ struct Subscription {
     var outbox: [(handle: Int, call: Envelope)] = []
 }
 
-/// The words that differ among the kinds of subscription.
+/// What differs among the kinds of subscription.
 extension Subscription.Kind {
     init?(requestedBy type: MessageType) {
         switch type {
@@ -46,6 +46,23 @@ extension Subscription.Kind {
         case .register: self = .registration
         default: return nil
         }
+    }
+
+    /// Refuses a name that cannot be held in this way.
+    func vet(_ name: Bytes, forBackend isBackend: Bool) throws(LibraryError) -> NameKind {
+        let operation = operations.request
+        let code: LibraryError.Code =
+            !isChannel
+            ? .invalidServerName
+            : self == .subscription && name.count > NameKind.lengthLimit ? .longChannelName : .invalidChannelName
+        guard let nameKind = NameKind(of: name) else { throw LibraryError(code, in: operation, NameKind.rule) }
+        guard nameKind != .wildcard || isBackend && isChannel else {
+            throw LibraryError(code, in: operation, "sys:* is only for a backend to subscribe to")
+        }
+        guard nameKind != .system || isChannel || isBackend else {
+            throw LibraryError(code, in: operation, "sys: servers are only for backends")
+        }
+        return nameKind
     }
 
     func request(byBackend isBackend: Bool) -> MessageType {

@@ -8,33 +8,36 @@ struct BindingScope {
     let name: Bytes?
 }
 
-/// Callbacks that the application has bound. Events come whether or not there is one.
-extension Library {
-    typealias Binding = Callbacks<BindingScope>.Binding
+typealias Binding = Callbacks<BindingScope>.Binding
 
-    /// Picks bindings out by whatever a step gave.
-    struct BindingFilter {
-        let id: Bytes?
-        let object: LibraryObject?
-        let name: Bytes?
-        let event: Bytes?
-        /// Whether it is for those of `bind_all`, or those of `bind`.
-        let isOfAll: Bool
+/// Picks bindings out by whatever a step gave.
+struct BindingFilter {
+    let id: Bytes?
+    let object: LibraryObject?
+    let name: Bytes?
+    let event: Bytes?
+    /// Whether it is for those of `bind_all`, or those of `bind`.
+    let isOfAll: Bool
 
-        func admits(_ binding: Binding) -> Bool {
-            (binding.event == nil) == isOfAll && id ?? binding.id == binding.id
-                && object ?? binding.scope.object == binding.scope.object
-                && name ?? binding.scope.name == binding.scope.name && event ?? binding.event == binding.event
-        }
+    func admits(_ binding: Binding) -> Bool {
+        (binding.event == nil) == isOfAll && id ?? binding.id == binding.id
+            && object ?? binding.scope.object == binding.scope.object
+            && name ?? binding.scope.name == binding.scope.name && event ?? binding.event == binding.event
     }
+}
 
-    mutating func bind(_ binding: Binding, _ context: inout Context) throws(LibraryError) {
+/// Callbacks that the application has bound. Events come whether or not there is one.
+struct CallbackTable {
+    private var callbacks: Callbacks<BindingScope> = Callbacks()
+
+    /// `isOnlyConnected` tells whether a channel is held for sending only.
+    mutating func bind(_ binding: Binding, isOnlyConnected: (Bytes) -> Bool) throws(LibraryError) {
         guard !binding.id.isEmpty else { throw LibraryError(.invalidCallback, in: .bind, "a binding needs an id") }
         let system = binding.event.flatMap { SystemEvent(rawValue: $0.text) }
         let isKnown =
             switch binding.scope.object {
             case .connection:
-                binding.event.map { State(rawValue: $0.text) != nil || $0 == "state_change" || $0 == "rttpong" }
+                binding.event.map { Library.State(rawValue: $0.text) != nil || $0 == "state_change" || $0 == "rttpong" }
                     ?? false
             case .cf: system?.object == .cf
             case .channel, .rpc: binding.event?.isEmpty != true
@@ -42,41 +45,42 @@ extension Library {
         guard isKnown else {
             throw LibraryError(.invalidEventName, in: .bind, "\(binding.scope.object) has no such event")
         }
-        if binding.scope.object == .channel, let name = binding.scope.name,
-            let index = index(of: context.symbol(name), as: .connection),
-            subscriptions[index].kind == .connection, system == nil
-        {
+        if binding.scope.object == .channel, let name = binding.scope.name, isOnlyConnected(name), system == nil {
             throw LibraryError(
                 .wrongBinding, in: .channelConnect,
                 "a channel that is only connected to has only the library's own events")
         }
-        bindings.bind(binding)
+        callbacks.bind(binding)
     }
+
+    mutating func unbind(_ filter: BindingFilter) { callbacks.unbind(where: filter.admits) }
 
     /// `name` is a channel or an RPC server.
     func raise(_ event: SystemEvent, about name: Symbol, error: LibraryError? = nil, _ context: inout Context) {
         let kind = event.type.kind
         context.emit(error?.event(of: kind, about: name, &context) ?? Event(kind, .none, name))
-        guard !bindings.isEmpty else { return }
-        let (name, isTracker) = (context.symbols[name], event == .rpcTracker || event == .cfTracker)
+        guard !callbacks.isEmpty else { return }
+        let name = context.symbols[name]
+        let isTracker = event == .rpcTracker || event == .cfTracker
         let metadata = JSON(members: [
             event.object == .rpc ? "servername" : "channelname": name.isEmpty ? nil : .string(name),
             "code": isTracker ? error.map { JSON($0.code) } : nil,
         ])
-        callBindings(
+        call(
             of: event.object, name, event: Bytes(event.rawValue),
             payload: error.map { isTracker ? .string($0.message) : $0.json } ?? .null,
             metadata: metadata, &context)
     }
 
-    @inline(__always) func callBindings(
+    @inline(__always) func call(
         of object: LibraryObject, _ name: @autoclosure () -> Bytes = Bytes(), event: @autoclosure () -> Bytes,
         payload: @autoclosure () -> JSON,
         metadata: @autoclosure () -> JSON = [:], _ context: inout Context
     ) {
-        guard !bindings.isEmpty else { return }
-        let (name, event) = (name(), event())
-        for binding in bindings.bound(to: event, where: { $0.object == object && $0.name ?? name == name }) {
+        guard !callbacks.isEmpty else { return }
+        let name = name()
+        let event = event()
+        for binding in callbacks.bound(to: event, where: { $0.object == object && $0.name ?? name == name }) {
             let metadata = JSON.object([JSON.Member("eventname", .string(event))] + (metadata().members ?? []))
             let data: JSON = ["payload": payload(), "metadata": metadata]
             context.emit(

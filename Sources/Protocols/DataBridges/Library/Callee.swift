@@ -7,9 +7,11 @@ struct FunctionName: Hashable {
     let name: Bytes
 }
 
-/// A library's functions, and the parts of their responses that are yet to be sent.
+/// Serves calls of a backend's RPC functions or a client's own, and keeps the parts of responses that are yet to be sent.
 struct Callee {
-    struct Part {
+    private typealias Timer = Library.Timer
+
+    private struct Part {
         let frames: Bytes
         let function: Symbol
         /// The values of the callee's counters when the call came.
@@ -19,16 +21,19 @@ struct Callee {
         let isPastEnd: Bool
     }
 
-    var functions: [FunctionName: DataBridges.Function]
-    var parts: TimerHeap<Part> = TimerHeap()
-    var served: Int = 0
+    private let options: LibraryOptions
+    private var functions: [FunctionName: DataBridges.Function]
+    private var parts: TimerHeap<Part> = TimerHeap()
+    private var served: Int = 0
     /// How many sessions have ended, and how often the queue was reset.
-    var sessions: Int = 0
-    var resets: Int = 0
-}
+    private var sessions: Int = 0
+    private var resets: Int = 0
 
-/// Serving calls: a backend's RPC functions, and a client's own.
-extension Library {
+    init(_ options: LibraryOptions) {
+        self.options = options
+        functions = options.functions
+    }
+
     private var servedKind: CallKind { options.isBackend ? .rpc : .clientFunction }
 
     /// `function` is nil if the step did not say what it does.
@@ -44,23 +49,27 @@ extension Library {
         guard let function else {
             throw LibraryError(.invalidCallback, in: operation, "say what the function does, as with reply")
         }
-        callee.functions[name] = function
+        functions[name] = function
     }
 
-    /// Of a function that it does not have, a library says nothing.
-    mutating func serve(_ call: Envelope, _ context: inout Context) {
-        let server =
-            options.isBackend
-            ? index(ofHandle: call.handle).flatMap { subscriptions[$0].kind == .registration ? $0 : nil } : nil
+    mutating func unregister(_ name: FunctionName) { functions[name] = nil }
+
+    mutating func sessionEnded() { sessions += 1 }
+
+    /// `held` is the RPC server that was called, if any. Of a function that it does not have, a library says nothing.
+    mutating func serve(
+        _ call: Envelope, on held: Subscription?, _ connection: borrowing RouterConnection, _ context: inout Context
+    ) {
+        let server = held?.kind == .registration ? held : nil
         guard call.type == servedKind.call, server != nil || options.offersFunctions,
-            let function = callee.functions[
-                FunctionName(server: server.map { subscriptions[$0].name } ?? Bytes(), name: call.subject)]
+            let function = functions[
+                FunctionName(server: server?.name ?? Bytes(), name: call.subject)]
         else { return }
         var response = DataBridges.Response()
-        function(DataBridges.Call(envelope: call, number: callee.served), &response)
-        callee.served += 1
+        function(DataBridges.Call(envelope: call, number: served), &response)
+        served += 1
         let event = call.call(
-            on: server.map { subscriptions[$0].symbol } ?? .none, isTracked: response.tracker, &context)
+            on: server?.symbol ?? .none, isTracked: response.tracker, &context)
         let name = event.labels.0
         context.emit(event)
 
@@ -71,32 +80,32 @@ extension Library {
                 type: servedKind.response, subject: call.rsub, rsub: isMarked ? Envelope.exception : Bytes(),
                 handle: call.handle,
                 payload: part.data, isLast: part.kind != .next, isTracked: response.tracker)
-            let pending = Callee.Part(
-                frames: frames(of: envelope, &context), function: name, session: callee.sessions, reset: callee.resets,
+            let pending = Part(
+                frames: connection.frames(of: envelope, &context), function: name, session: sessions, reset: resets,
                 isPastEnd: isPastEnd
             )
             isPastEnd = isPastEnd || envelope.isLast
             guard part.delay > .zero else {
-                send(pending, &context)
+                send(pending, connection, &context)
                 continue
             }
-            callee.parts.add(pending, at: context.now + part.delay)
-            context.setTimer(Timer.responses, at: callee.parts.nextDue)
+            parts.add(pending, at: context.now + part.delay)
+            context.setTimer(Timer.responses, at: parts.nextDue)
         }
     }
 
-    mutating func sendDueParts(_ context: inout Context) {
-        while callee.parts.nextDue <= context.now {
-            let part = callee.parts.removeFirst().task
-            send(part, &context)
+    mutating func sendDueParts(_ connection: borrowing RouterConnection, _ context: inout Context) {
+        while parts.nextDue <= context.now {
+            let part = parts.removeFirst().task
+            send(part, connection, &context)
         }
-        context.setTimer(Timer.responses, at: callee.parts.nextDue)
+        context.setTimer(Timer.responses, at: parts.nextDue)
     }
 
-    private func send(_ part: Callee.Part, _ context: inout Context) {
-        guard part.reset == callee.resets else { return }
-        guard part.isPastEnd || part.session != callee.sessions else {
-            return send(part.frames, as: MessageSummary(servedKind.response), &context)
+    private func send(_ part: Part, _ connection: borrowing RouterConnection, _ context: inout Context) {
+        guard part.reset == resets else { return }
+        guard part.isPastEnd || part.session != sessions else {
+            return connection.send(part.frames, as: MessageSummary(servedKind.response), &context)
         }
         let error =
             part.isPastEnd
@@ -106,24 +115,27 @@ extension Library {
     }
 
     /// Drops the calls that are being served, and has the router fail them.
-    mutating func resetQueue(_ context: inout Context) throws(LibraryError) {
-        guard session != nil else { throw .disconnected(in: servedKind.operation) }
-        callee.resets += 1
-        send(Envelope(type: servedKind.queue), &context)
+    mutating func resetQueue(_ connection: borrowing RouterConnection, _ context: inout Context) throws(LibraryError) {
+        guard connection.session != nil else { throw .disconnected(in: servedKind.operation) }
+        resets += 1
+        connection.send(Envelope(type: servedKind.queue), &context)
     }
 
     /// The router could not deliver a response, or has refused a call for want of room.
-    func warnCallee(of message: Envelope, _ context: inout Context) {
-        let server =
-            options.isBackend ? index(ofHandle: message.handle).map { subscriptions[$0].symbol } ?? .none : .none
+    func warn(
+        of message: Envelope, on held: Subscription?, _ connection: borrowing RouterConnection, _ context: inout Context
+    ) {
+        let server = held?.symbol ?? .none
         if message.type == servedKind.tracker {
             let news = LibraryError(
                 objector: .network, operation: servedKind.operation, code: message.rsub.text, message: message.subject)
-            raise(options.isBackend ? .rpcTracker : .cfTracker, about: server, error: news, &context)
+            connection.bindings.raise(
+                options.isBackend ? .rpcTracker : .cfTracker, about: server, error: news, &context)
         } else if message.type == servedKind.queue, !options.has(.hideFullQueue) {
             let news = LibraryError(
                 .queueExceeded, in: servedKind.operation, by: .network, CallFailure.calleeQueueFull.message)
-            raise(options.isBackend ? .rpcQueueExceeded : .cfQueueExceeded, about: server, error: news, &context)
+            connection.bindings.raise(
+                options.isBackend ? .rpcQueueExceeded : .cfQueueExceeded, about: server, error: news, &context)
         }
     }
 }
