@@ -97,6 +97,7 @@ struct ShortcutTests {
 
     /// The signatures are from Python's hmac.
     @Test(arguments: [
+        (0, 3, "7b2d4ea9181e7619fe6076b3198dfe1bcb9c89e00e48762586efcedf5cc8a7d0"),
         (4, 28, "5c936d061f56dbc73e701bc7c0c52f0560b94e094622feb214676af5b53bf09a"),
         (64, 0, "83026a325aaee70e36cfe607536aa1054104ad1077c36134810d4ccded1ccd3b"),
         (65, 55, "56b309135b99aa71a43ce65fe117677a2699cc14009972a5414ea8575e006d0c"),
