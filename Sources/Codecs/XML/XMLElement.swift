@@ -19,17 +19,14 @@ package struct XMLElement: Equatable, Sendable {
     }
 
     /// Reads a whole document.
-    package init(parsing document: Bytes) throws(XMLError) {
-        var reader = XMLReader(document)
-        self = try reader.document()
-    }
+    package init(parsing document: Bytes) throws(XMLError) { self = try XMLReader(document).document() }
 
     package subscript(attribute name: Bytes) -> Bytes? { attributes.first { $0.name == name }?.value }
 
     /// The nearest thing to this text that can name an element.
     package static func name(for text: Bytes) -> Bytes {
-        let name = Bytes(text.map { $0 < 0x80 && $0.isInXMLName && $0 != ":" ? $0 : UInt8(ascii: "_") })
-        return name.first?.startsXMLName == true ? name : "_\(name)"
+        let name = Bytes(text.map { $0.isLetter || $0.isDigit || $0.isOne(of: "-.") ? $0 : UInt8(ascii: "_") })
+        return name.first.map { $0.isLetter || $0 == "_" } == true ? name : "_\(name)"
     }
 
     /// As a whole document.
@@ -71,9 +68,4 @@ extension Bytes {
 
 extension Unicode.Scalar {
     var isAllowedInXML: Bool { value >= 0x20 ? value != 0xfffe && value != 0xffff : ["\t", "\n", "\r"].contains(self) }
-}
-
-extension UInt8 {
-    var startsXMLName: Bool { isLetter || self >= 0x80 || isOne(of: "_:") }
-    var isInXMLName: Bool { startsXMLName || isDigit || isOne(of: "-.") }
 }

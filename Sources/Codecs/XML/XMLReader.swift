@@ -1,133 +1,111 @@
+import CExpat
 import SquallCore
 
-package struct XMLError: Error, Equatable, CustomStringConvertible {
-    package let reason: String
-    package let offset: Int
-
-    package var description: String { "\(reason) at byte \(offset)" }
-}
-
-/// Reads XML 1.0 in UTF-8. It refuses a document type, and with it every entity that could expand.
-struct XMLReader {
+/// Reads XML 1.0 in UTF-8 through expat. It refuses a document type, and with it every entity that could expand.
+final class XMLReader {
     private static var depthLimit: Int { 120 }
-    private static let entities: [Bytes: Unicode.Scalar] = [
-        "amp": "&", "lt": "<", "gt": ">", "quot": "\"", "apos": "'",
-    ]
 
-    private let length: Int
-    private var rest: Bytes
+    private let parser: XML_Parser
+    private let input: Bytes
+    /// The elements that have begun and not ended, the outermost first.
+    private var open: [XMLElement] = []
+    private var root: XMLElement?
+    /// Why this reader stopped expat, if it did.
+    private var refusal: XMLError?
 
-    init(_ input: Bytes) { (length, rest) = (input.count, input) }
-
-    mutating func document() throws(XMLError) -> XMLElement {
-        guard case let text = rest.text, Bytes(text) == rest, text.unicodeScalars.allSatisfy(\.isAllowedInXML) else {
-            throw failure("a document with bytes that are no XML characters")
+    init(_ input: Bytes) {
+        guard let parser = XML_ParserCreate("UTF-8") else { fatalError("there is no memory for an XML parser") }
+        self.parser = parser
+        self.input = input
+        XML_SetUserData(parser, Unmanaged.passUnretained(self).toOpaque())
+        XML_SetStartElementHandler(parser) { XMLReader.behind($0).begin(XMLElement(name: $1, attributes: $2)) }
+        XML_SetEndElementHandler(parser) { reader, _ in XMLReader.behind(reader).end() }
+        XML_SetCharacterDataHandler(parser) { XMLReader.behind($0).add(text: Bytes($1, count: Int($2))) }
+        XML_SetStartDoctypeDeclHandler(parser) { reader, _, _, _, _ in
+            XMLReader.behind(reader).refuse("a document type")
         }
-        _ = skip("\u{feff}")
-        repeat { skipSpace() } while try skipRemark()
-        guard !skip("<!DOCTYPE") else { throw failure("a document type") }
-        let root = try element(depth: 0)
-        repeat { skipSpace() } while try skipRemark()
-        guard rest.isEmpty else { throw failure("something after the root element") }
+    }
+
+    deinit { XML_ParserFree(parser) }
+
+    func document() throws(XMLError) -> XMLElement {
+        // Expat would take some of these for UTF-16, whatever encoding it is told.
+        guard case let text = input.text, Bytes(text) == input, text.unicodeScalars.allSatisfy(\.isAllowedInXML) else {
+            throw XMLError(reason: "a document with bytes that are no XML characters", offset: 0)
+        }
+        let status = XML_Parse(parser, text, Int32(clamping: input.count), 1)
+        guard status == XML_STATUS_OK, let root else { throw refusal ?? flaw }
         return root
     }
 
-    private mutating func element(depth: Int) throws(XMLError) -> XMLElement {
-        guard depth < Self.depthLimit else { throw failure("nesting deeper than \(Self.depthLimit)") }
-        try expect("<")
-        var element = XMLElement(try name())
-        var names: Set<Bytes> = []
-        while skipSpace(), rest.first?.startsXMLName == true {
-            let attribute = try attribute()
-            guard names.insert(attribute.name).inserted else { throw failure("a repeated attribute") }
-            element.attributes.append(attribute)
-        }
-        guard !skip("/>") else { return element }
-        try expect(">")
-        while !skip("</") {
-            if skip("<![CDATA[") {
-                element.text.append(try take(through: "]]>"))
-            } else if rest.first != UInt8(ascii: "<") {
-                guard let end = rest.span.firstIndex(of: UInt8(ascii: "<")) else { throw failure("an open element") }
-                element.text.append(try unescaped(rest.take(end)))
-            } else if try !skipRemark() {
-                element.children.append(try self.element(depth: depth + 1))
-            }
-        }
-        guard try name() == element.name else { throw failure("the wrong end for <\(element.name)>") }
-        skipSpace()
-        try expect(">")
+    // MARK: What expat reports
+
+    private static func behind(_ userData: UnsafeMutableRawPointer!) -> XMLReader {
+        Unmanaged.fromOpaque(userData).takeUnretainedValue()
+    }
+
+    private func begin(_ element: XMLElement) {
+        if open.count == Self.depthLimit { refuse("nesting deeper than \(Self.depthLimit)") }
+        open.append(element)
+    }
+
+    private func add(text: Bytes) { open[open.count - 1].text.append(text) }
+
+    private func end() {
+        var element = open.removeLast()
         if !element.children.isEmpty { element.text = element.text.trimmed }
-        return element
+        if open.isEmpty { root = element } else { open[open.count - 1].children.append(element) }
     }
 
-    private mutating func attribute() throws(XMLError) -> XMLElement.Attribute {
-        let name = try name()
-        skipSpace()
-        try expect("=")
-        skipSpace()
-        guard rest.first?.isOne(of: "\"'") == true else { throw failure("an attribute without quotes") }
-        let value = try take(through: rest.take(1))
-        guard !value.contains(UInt8(ascii: "<")) else { throw failure("'<' in an attribute") }
-        return XMLElement.Attribute(name, try unescaped(value))
+    // MARK: Errors
+
+    private var offset: Int { max(XML_GetCurrentByteIndex(parser), 0) }
+
+    private func refuse(_ reason: String) {
+        refusal = XMLError(reason: reason, offset: offset)
+        XML_StopParser(parser, 0)
     }
 
-    private mutating func name() throws(XMLError) -> Bytes {
-        guard rest.first?.startsXMLName == true else { throw failure("no name") }
-        return rest.take(rest.firstIndex { !$0.isInXMLName } ?? rest.count)
+    /// Why expat stopped by itself.
+    private var flaw: XMLError {
+        let markSize = input.starts(with: "\u{feff}".utf8) ? 3 : 0
+        let start = (markSize..<input.count).first { !input[$0].isOne(of: " \t\r\n") } ?? input.count
+        guard start < input.count, input[start] == "<" else { return XMLError(reason: "no '<'", offset: start) }
+        return XMLError(reason: reason(for: XML_GetErrorCode(parser)), offset: offset)
     }
 
-    private func unescaped(_ text: Bytes) throws(XMLError) -> Bytes {
-        var (result, text) = (Bytes(), text)
-        while let (before, after) = text.split(at: "&") {
-            guard let (name, next) = after.split(at: ";"), let scalar = Self.scalar(named: name) else {
-                throw failure("an unknown entity")
-            }
-            result.append("\(before)\(String(scalar))")
-            text = next
-        }
-        result.append(text)
-        return result
-    }
-
-    private static func scalar(named name: Bytes) -> Unicode.Scalar? {
-        guard name.span.starts(with: "#") else { return entities[name] }
-        let isHex = name.span.starts(with: "#x")
-        let number = name.slice((isHex ? 2 : 1)..<name.count).unsigned(radix: isHex ? 16 : 10)
-        return number.flatMap(UInt32.init(exactly:)).flatMap(Unicode.Scalar.init).flatMap {
-            $0.isAllowedInXML ? $0 : nil
+    private func reason(for code: XML_Error) -> String {
+        if root != nil { return "something after the root element" }
+        return switch code {
+        case XML_ERROR_NO_ELEMENTS: open.isEmpty ? "no '<'" : "an open element"
+        case XML_ERROR_TAG_MISMATCH: "the wrong end for <\(open.last?.name ?? "")>"
+        case XML_ERROR_DUPLICATE_ATTRIBUTE: "a repeated attribute"
+        case XML_ERROR_UNDEFINED_ENTITY, XML_ERROR_BAD_CHAR_REF: "an unknown entity"
+        case XML_ERROR_UNCLOSED_CDATA_SECTION: "no ']]>'"
+        case XML_ERROR_UNCLOSED_TOKEN: "an unfinished tag, comment or entity"
+        case XML_ERROR_INVALID_TOKEN:
+            "an unexpected \(input.slice(offset..<input.count).text.unicodeScalars.first.map(Self.quoted) ?? "end")"
+        default: String(cString: XML_ErrorString(code))
         }
     }
 
-    // MARK: Moving on
+    private static func quoted(_ scalar: Unicode.Scalar) -> String { "'\(scalar.escaped(asASCII: false))'" }
+}
 
-    /// A comment or a processing instruction.
-    private mutating func skipRemark() throws(XMLError) -> Bool {
-        guard let end: Bytes = skip("<!--") ? "-->" : skip("<?") ? "?>" : nil else { return false }
-        _ = try take(through: end)
-        return true
+extension XMLElement {
+    /// Expat lists each attribute's name and then its value, and ends the list with nil.
+    fileprivate init(name: UnsafePointer<CChar>!, attributes list: UnsafeMutablePointer<UnsafePointer<CChar>?>!) {
+        self.init(Bytes(String(cString: name)))
+        var pair: UnsafeMutablePointer<UnsafePointer<CChar>?> = list
+        while let name = pair[0], let value = pair[1] {
+            attributes.append(Attribute(Bytes(String(cString: name)), Bytes(String(cString: value))))
+            pair += 2
+        }
     }
+}
 
-    @discardableResult private mutating func skipSpace() -> Bool {
-        !rest.take(rest.firstIndex { !$0.isOne(of: " \t\r\n") } ?? rest.count).isEmpty
+extension Bytes {
+    fileprivate init(_ start: UnsafePointer<CChar>?, count: Int) {
+        self.init(Array(UnsafeRawBufferPointer(start: start, count: count)))
     }
-
-    private mutating func skip(_ text: StaticString) -> Bool {
-        guard rest.span.starts(with: text) else { return false }
-        rest.skip(text.utf8CodeUnitCount)
-        return true
-    }
-
-    private mutating func expect(_ text: StaticString) throws(XMLError) {
-        guard skip(text) else { throw failure("no '\(text)'") }
-    }
-
-    /// Returns what stands before the end.
-    private mutating func take(through end: Bytes) throws(XMLError) -> Bytes {
-        guard let (before, after) = rest.split(at: end) else { throw failure("no '\(end)'") }
-        rest = after
-        return before
-    }
-
-    private func failure(_ reason: String) -> XMLError { XMLError(reason: reason, offset: length - rest.count) }
 }
