@@ -1,3 +1,4 @@
+import Glibc
 import TestSupport
 import Testing
 
@@ -41,11 +42,36 @@ struct ViewTests {
         #expect(error["code"] == code && error["message"].hasPrefix("the view 'app/v'"))
     }
 
-    @Test func theWatchdogEndsAViewThatNeverReturns() throws {
-        let run = try Play(
-            scenario(client(), inTurn(design("for (;;) try { for (;;) [{}]; } catch (e) {}"), call("post"), query)))
+    /// The last two spend their time inside one call of a built-in function.
+    @Test(arguments: [
+        "for (;;) try { for (;;); } catch (e) {}", "/(a+)+b/.test(Array(99).join('a'))",
+        "'a'.repeat(2e7).indexOf('a'.repeat(1e7) + 'b')",
+    ])
+    func theWatchdogEndsAViewThatNeverReturnsAndLeavesSignalsAlone(body: String) async throws {
+        signal(SIGVTALRM, HostHandler.handler)
+        let observer = Task.detached {
+            repeat { #expect(HostHandler.isInPlace) } while (try? await Task.sleep(for: .milliseconds(100))) != nil
+        }
+        let run = try Play(scenario(client(), inTurn(design(body), call("post"), query)))
+        observer.cancel()
+        await observer.value
+        #expect(HostHandler.isInPlace)
         #expect(
-            run.failures.count == 1
-                && run.failures[0].hasPrefix("the run is stuck at 3s: the view 'app/v' on 'app' did not return"))
+            run.failures == [
+                "the run is stuck at 3s: the view 'app/v' on 'app' did not return within 3s of CPU time; "
+                    + "look for a loop that never ends"
+            ])
+    }
+}
+
+/// A handler of the signal that a timer of CPU time sends, as a program that uses the library may have.
+private enum HostHandler {
+    static let handler: @convention(c) (Int32) -> Void = { _ in }
+
+    static var isInPlace: Bool {
+        var action = sigaction()
+        sigaction(SIGVTALRM, nil, &action)
+        return unsafeBitCast(action.__sigaction_handler.sa_handler, to: Int.self)
+            == unsafeBitCast(handler, to: Int.self)
     }
 }

@@ -1,8 +1,9 @@
-#include "javascript.h"
+// It comes first, since it chooses the features of the C library.
+#include "engine.h"
 
-#include <duktape.h>
 #include <stdlib.h>
 
+#include "javascript.h"
 #include "watchdog.h"
 
 // All blocks are in a ring, so that a heap in any state can be freed without running Duktape's code.
@@ -15,8 +16,10 @@ typedef struct block {
 struct squall_js {
     block ring;
     size_t room;
+    int seconds_limit;
     duk_context *context;
     bool is_loaded;
+    bool has_hung;
     // The argument, and then the result.
     squall_js_result call;
 };
@@ -37,7 +40,6 @@ static void unlink_block(squall_js *js, block *removed) {
 static void *resize(void *owner, void *memory, duk_size_t size) {
     squall_js *js = owner;
     block *old = memory ? (block *)memory - 1 : NULL, *new = NULL;
-    squall_watchdog_hold(true);
     if (old) unlink_block(js, old);
     if (size == 0) {
         free(old);
@@ -47,18 +49,20 @@ static void *resize(void *owner, void *memory, duk_size_t size) {
     } else if (old) {
         link_block(js, old);
     }
-    squall_watchdog_hold(false);
     return new ? new + 1 : NULL;
 }
 
-static void *allocate(void *owner, duk_size_t size) { return resize(owner, NULL, size); }
+static void *allocate(void *owner, duk_size_t size) {
+    squall_watchdog_check();
+    return resize(owner, NULL, size);
+}
 
 static void release(void *owner, void *memory) { resize(owner, memory, 0); }
 
-squall_js *squall_js_open(size_t memory_limit) {
+squall_js *squall_js_open(size_t memory_limit, int seconds_limit) {
     squall_js *js = malloc(sizeof(squall_js));
     if (!js) return NULL;
-    *js = (squall_js){.ring = {&js->ring, &js->ring, 0}, .room = memory_limit};
+    *js = (squall_js){.ring = {&js->ring, &js->ring, 0}, .room = memory_limit, .seconds_limit = seconds_limit};
     js->context = duk_create_heap(allocate, resize, release, js, NULL);
     if (js->context) return js;
     squall_js_close(js);
@@ -97,5 +101,6 @@ static void run(void *owner) {
 
 squall_js_result squall_js_run(squall_js *js, const uint8_t *text, size_t length) {
     js->call = (squall_js_result){.text = text, .length = length};
-    return squall_watched(run, js) ? js->call : (squall_js_result){.ending = squall_js_hung};
+    js->has_hung = js->has_hung || !squall_watched(js->seconds_limit, run, js);
+    return js->has_hung ? (squall_js_result){.ending = squall_js_hung} : js->call;
 }

@@ -84,7 +84,6 @@ void squall_guard_memory(size_t limit, const char *message, int status) {
     usage = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
     struct sigaction tick = {.sa_handler = on_tick, .sa_flags = SA_RESTART};
     sigemptyset(&tick.sa_mask);
-    sigaddset(&tick.sa_mask, SIGVTALRM);
     sigaction(SIGRTMIN, &tick, NULL);
     timer_t timer;
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMIN};

@@ -21,6 +21,8 @@ struct View {
     )
         throws(CouchError) -> [JSON]
     {
+        // The run is about to end, and each further view could hang in turn.
+        guard context.hang == nil else { throw failure("hung", "it did not return") }
         guard let map = definition["map"]?.string else { throw failure("compilation_error", "it has no map function") }
         let reduce = query.reduces == false ? nil : definition["reduce"]?.string
         try check(query, reduces: reduce != nil)

@@ -11,7 +11,7 @@ typedef struct squall_js squall_js;
 typedef enum __attribute__((enum_extensibility(closed))) {
     squall_js_returned,
     squall_js_threw,
-    // The watchdog cut it short. The heap can only be closed.
+    // The watchdog cut it short. Every later call ends so too, at once.
     squall_js_hung,
 } squall_js_ending;
 
@@ -22,11 +22,14 @@ typedef struct {
     size_t length;
 } squall_js_result;
 
-// Null if the memory is too little for a heap.
-squall_js *squall_js_open(size_t memory_limit);
+// Each call may take so many seconds of CPU time. Null if the memory is too little for a heap.
+squall_js *squall_js_open(size_t memory_limit, int seconds_limit);
 void squall_js_close(squall_js *js);
 
 // The first text is a program whose value is the function. Each later one is that function's argument.
 squall_js_result squall_js_run(squall_js *js, const uint8_t *text, size_t length);
+
+// The text of sandbox.js, which is part of the program.
+const char *squall_js_sandbox(void);
 
 #endif

@@ -5,16 +5,13 @@
 
 #include "memory_guard.h"
 
-// Cuts short foreign code that cannot be asked to stop. All of its state belongs to the calling thread.
+// Cuts short foreign code that runs for too long. It uses no signal, and its state belongs to the calling thread.
 
-// From now on, one watched call may take so many seconds of CPU time. It takes over SIGVTALRM.
-void squall_watchdog_start(int seconds);
-void squall_watchdog_stop(void);
+// Returns false if the work took more than so many seconds of CPU time and was cut short. That leaves its data in any
+// state. Watched work must not start other watched work.
+bool squall_watched(int seconds, void (*work)(void *), void *argument);
 
-// Returns false if the work was cut short, which leaves its data in any state, or if earlier work was.
-bool squall_watched(void (*work)(void *), void *argument);
-
-// Watched work is not cut short while it holds the watchdog off, as it must inside malloc.
-void squall_watchdog_hold(bool holds);
+// Watched work must call this often. If the work is overdue, it jumps out of it. Outside such work it does nothing.
+void squall_watchdog_check(void);
 
 #endif

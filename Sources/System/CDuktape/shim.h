@@ -1,1 +1,0 @@
-#include <duktape.h>
