@@ -40,7 +40,7 @@ extension Server {
 
     /// Sends a feed what is new, if its connection has room.
     mutating func pump(_ stream: StreamID, isTimeUp: Bool = false, _ context: inout Context) {
-        guard case (let exchange, .feed(var feed))? = waiting[stream] else { return }
+        guard context.hang == nil, case (let exchange, .feed(var feed))? = waiting[stream] else { return }
         // What a user may read is not for whoever has the session next.
         let hasLostUser = sessions.user(of: exchange.session) != feed.user
         let rows: [Bytes]

@@ -99,7 +99,7 @@ struct Server: Machine {
     }
 
     private mutating func serve(_ stream: StreamID, _ context: inout Context) {
-        while waiting[stream] == nil,
+        while waiting[stream] == nil, context.hang == nil,
             let request = http.nextRequest(on: stream, oversized: { _ in CouchError.tooLarge.response }, &context)
         {
             let (route, id) = (Route(path: request.path), request.sessionID)

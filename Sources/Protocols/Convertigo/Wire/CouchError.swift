@@ -36,7 +36,7 @@ struct CouchError: Error, Equatable {
     /// A design document's function did not return.
     static func hung(_ function: Bytes) -> CouchError { CouchError(500, "hung", function) }
 
-    /// No JavaScript can run after a function has been cut short, so that ends the run.
+    /// A function that was cut short ends the run. The server answers nothing more, since each feed could hang in turn.
     func reportIfHung(_ context: inout Context) { if self == .hung(reason) { context.reportHang(of: reason.text) } }
 
     var response: HTTPResponse { HTTPResponse(status, json: json()) }
