@@ -34,7 +34,7 @@ let package = Package(
         system("CZlib", pkgConfig: "zlib", apt: "zlib1g-dev", brew: "zlib"),
         system("CYAML", pkgConfig: "yaml-0.1", apt: "libyaml-dev", brew: "libyaml"),
         system("CICU", pkgConfig: "icu-i18n", apt: "libicu-dev", brew: "icu4c"),
-        system("CDuktape", pkgConfig: "duktape", apt: "duktape-dev", brew: "duktape"),
+        system("CExpat", pkgConfig: "expat", apt: "libexpat1-dev", brew: "expat"),
         .target(
             name: "CCollation", dependencies: ["CICU"], path: "Sources/System/CCollation",
             linkerSettings: [.linkedLibrary("icui18n"), .linkedLibrary("icuuc")]),
@@ -44,10 +44,12 @@ let package = Package(
         .target(name: "CUnzip", dependencies: ["CZlib"], path: "Sources/System/CUnzip"),
         .target(name: "CCounting", path: "Sources/System/CCounting"),
         .target(name: "CWatchdog", path: "Sources/System/CWatchdog"),
-        .target(name: "CJavaScript", dependencies: ["CDuktape", "CWatchdog"], path: "Sources/System/CJavaScript"),
+        .target(
+            name: "CJavaScript", dependencies: ["CWatchdog"], path: "Sources/System/CJavaScript",
+            exclude: ["sandbox.js"]),
 
         module("SquallCore", at: "Core", imports: ["CMemory"]),
-        module("SquallCodecs", at: "Codecs", imports: ["SquallCore", "COpenSSL", "CZlib"]),
+        module("SquallCodecs", at: "Codecs", imports: ["SquallCore", "CExpat", "COpenSSL", "CZlib"]),
 
         module("SquallSimulator", at: "Engine/Simulator", imports: ["SquallCore"]),
         module("SquallScenario", at: "Engine/Scenario", imports: ["SquallCore", "SquallCodecs", "CYAML"]),

@@ -40,7 +40,7 @@ struct ArchitectureTests {
                     #expect(
                         [
                             "CCollation", "CJavaScript", "CMemory", "COpenSSL", "CPage", "CPattern", "CPcap", "CUnzip",
-                            "CYAML",
+                            "CExpat", "CYAML",
                             "CZlib",
                         ]
                         .contains(

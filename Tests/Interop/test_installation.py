@@ -133,7 +133,7 @@ class Package(unittest.TestCase):
         run(PROJECT / "Sources/Product/Packaging/debian", SQUALL, folder)
         [package] = folder.glob("squall_*.deb")
         depends = run("dpkg-deb", "--field", package, "Depends").stdout
-        for library in ["libc6", "libduktape", "libicu", "libpcap", "libssl", "libyaml", "zlib1g"]:
+        for library in ["libc6", "libexpat", "libicu", "libpcap", "libssl", "libyaml", "zlib1g"]:
             self.assertIn(library, depends)
         run("dpkg-deb", "--extract", package, folder / "root")
         self.assertNotIn("swift", run("ldd", folder / "root/usr/bin/squall").stdout)

@@ -1,4 +1,3 @@
-import CWatchdog
 import SquallAnalysis
 import SquallBridge
 import SquallCore
@@ -74,23 +73,14 @@ package struct Run: ~Copyable {
             outcome.interruption = .invalid(error)
             return outcome
         }
-        return try guardingAgainstHangs {
-            while true {
-                try progress(run.simulator.now, run.analysis.recordCount)
-                do throws(Outcome.Interruption) {
-                    guard try run.proceed() else { return run.finish(interruption: nil) }
-                } catch {
-                    return run.finish(interruption: error)
-                }
+        while true {
+            try progress(run.simulator.now, run.analysis.recordCount)
+            do throws(Outcome.Interruption) {
+                guard try run.proceed() else { return run.finish(interruption: nil) }
+            } catch {
+                return run.finish(interruption: error)
             }
         }
-    }
-
-    /// Meanwhile, a scenario's own code is cut short if it does not return.
-    static func guardingAgainstHangs<Result, Failure>(_ work: () throws(Failure) -> Result) throws(Failure) -> Result {
-        squall_watchdog_start(Int32(Outcome.Interruption.patience.wholeSeconds))
-        defer { squall_watchdog_stop() }
-        return try work()
     }
 
     private init(

@@ -61,7 +61,7 @@ public final class World {
         isRunning = true
         defer { isRunning = false }
         do {
-            try Run.guardingAgainstHangs { () throws(SquallError) in try proceed(to: end) }
+            try proceed(to: end)
         } catch {
             problems = steered?.masking(error.problems) ?? error.problems
             throw SquallError(problems)
