@@ -83,13 +83,13 @@ package enum WebSocketHandshake {
 extension HTTPResponse {
     /// Whether it switches to a protocol that the request offered and that is not WebSocket, such as HTTP/2.
     package func leavesForOtherProtocol(offeredBy request: HTTPRequest?) -> Bool {
-        guard status == 101, let request, let offers = request.headers["upgrade"]?.lowercased.items else {
-            return false
-        }
+        guard status == 101, !headers.field("upgrade", lists: "websocket"), let request,
+            let offers = request.headers["upgrade"]?.lowercased.items
+        else { return false }
         guard let chosen = headers["upgrade"]?.lowercased.items.first else {
             return !WebSocketHandshake.isRequested(by: request)
         }
-        return chosen != "websocket" && offers.contains(chosen)
+        return offers.contains(chosen)
     }
 
     package var agreesOnCompression: Bool { headers["sec-websocket-extensions"] != nil && unknownExtensions == nil }
