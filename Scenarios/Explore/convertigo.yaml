@@ -32,7 +32,9 @@ timeline:
   - {at: 4m, who: device, do: call, requestable: .login, params: {user: user-$index}, then: *sync}
   - {at: 5s, rate: 1/m, until: 3m, who: device, do: call, requestable: "fs://.post",
      params: {_id: doc-$(n % 2), _use_policy: merge, c8oGrp: crew, by: $index}}
-  - {at: 5s, rate: 1/m, until: 3m, who: 1 of device, do: call, requestable: "fs://.delete", params: {docid: doc-1}}
+  # A plain delete would drop the group, and the server would then refuse the others' edits for good.
+  - {at: 5s, rate: 1/m, until: 3m, who: 1 of device, do: call, requestable: "fs://.post",
+     params: {_id: doc-1, _use_policy: override, _deleted: true, c8oGrp: crew}}
   - {at: 5s, rate: 1/m, until: 3m, who: hub, do: post, database: notes,
      params: {_id: doc-$(n % 2), _use_policy: merge, c8oGrp: crew, round: $n}}
   # Users take turns at the kiosk, which does not always wait for a login.

@@ -49,7 +49,10 @@ package struct Conversation {
     /// Whether the server's next byte starts a WebSocket message. Stored, since every copy of a broadcast asks.
     private(set) var isBetweenMessages: Bool = false
 
-    package init() {}
+    private let readsEarlyAnswers: Bool
+
+    /// A party reads a response as it comes. An observer waits for the whole request, to pair the two.
+    package init(readsEarlyAnswers: Bool = false) { self.readsEarlyAnswers = readsEarlyAnswers }
 
     package var isUpgraded: Bool { http == nil }
     var isAwaitingUpgrade: Bool { http?.awaitsUpgrade ?? false }
@@ -102,7 +105,7 @@ package struct Conversation {
         guard side == .server else { return http.requests.hasBegun() }
         // A server may answer before the request's body has come, and that is no answer to the next request.
         return http.responses.hasBegun()
-            && (!http.unanswered.isEmpty || client.isSpent || http.requests.wholeHead == nil)
+            && (!http.unanswered.isEmpty || readsEarlyAnswers || client.isSpent || http.requests.wholeHead == nil)
     }
 
     @inline(never) private mutating func read(from side: Side) -> Utterance? {

@@ -26,7 +26,7 @@ struct ScriptConnection {
     /// Values that have come, and that the stage has yet to keep.
     var values: [(name: Bytes, value: Bytes)] = []
     private(set) var codec: any ScriptCodec
-    private var conversation: Conversation = Conversation()
+    private var conversation: Conversation = Conversation(readsEarlyAnswers: true)
     private var hasSentClose: Bool = false
     /// What is being written a piece at a time. An answer waits behind it, so as not to land inside a frame.
     private var unsent: Bytes = Bytes()
