@@ -50,7 +50,9 @@ let package = Package(
 
         .target(name: "CResources", path: "Sources/Resources", exclude: ["Page", "Starters", "Wireshark"]),
 
-        module("SquallCore", at: "Core", imports: ["CMemory"]),
+        module("SquallSupport", at: "Support", imports: ["CMemory"]),
+        module("SquallCore", at: "Core", imports: ["SquallSupport"]),
+        module("SquallModel", at: "Model", imports: ["SquallCore"]),
         module("SquallCodecs", at: "Codecs", imports: ["SquallCore", "CExpat", "COpenSSL", "CZlib"]),
 
         module("SquallWeb", at: "Protocols/Web", imports: ["SquallCore", "SquallCodecs"]),
@@ -63,49 +65,61 @@ let package = Package(
             imports: ["SquallCore", "SquallCodecs", "SquallWeb", "CCollation", "CJavaScript", "CPattern"]),
         module("SquallBridgefy", at: "Protocols/Bridgefy", imports: ["SquallCore", "SquallCodecs", "SquallWeb"]),
 
-        module("SquallSimulator", at: "Engine/Simulator", imports: ["SquallCore"]),
-        module("SquallScenario", at: "Engine/Scenario", imports: ["SquallCore", "SquallCodecs", "CYAML"]),
-        module("SquallAnalysis", at: "Engine/Analysis", imports: ["SquallCore", "SquallCodecs"]),
-        module("SquallCapture", at: "Engine/Capture", imports: ["SquallCore", "CPcap"]),
-        module("SquallReport", at: "Engine/Report", imports: ["SquallCore", "SquallCodecs", "CResources"]),
+        module("SquallSimulator", at: "Engine/Simulator", imports: ["SquallCore", "SquallModel"]),
+        module(
+            "SquallScenario", at: "Engine/Scenario", imports: ["SquallCore", "SquallModel", "SquallCodecs", "CYAML"]),
+        module("SquallAnalysis", at: "Engine/Analysis", imports: ["SquallCore", "SquallModel", "SquallCodecs"]),
+        module("SquallCapture", at: "Engine/Capture", imports: ["SquallCore", "SquallModel", "CPcap"]),
+        module(
+            "SquallReport", at: "Engine/Report", imports: ["SquallCore", "SquallModel", "SquallCodecs", "CResources"]),
         module(
             "SquallRunner", at: "Engine/Runner",
             imports: [
-                "SquallCore", "SquallCodecs", "SquallWeb", "SquallSimulator", "SquallScenario", "SquallAnalysis",
+                "SquallCore", "SquallModel", "SquallCodecs", "SquallWeb", "SquallSimulator", "SquallScenario",
+                "SquallAnalysis",
                 "SquallCapture", "SquallReport", "CWatchdog",
             ]),
         module(
             "SquallWorkers", at: "Engine/Workers",
             imports: [
-                "SquallCore", "SquallCodecs", "SquallSimulator", "SquallScenario", "SquallReport", "SquallRunner",
+                "SquallCore", "SquallModel", "SquallCodecs", "SquallSimulator", "SquallScenario", "SquallReport",
+                "SquallRunner",
             ]),
 
         module(
             "SquallExplore", at: "Features/Explore",
-            imports: ["SquallCore", "SquallCodecs", "SquallScenario", "SquallReport", "SquallRunner", "SquallWorkers"]),
+            imports: [
+                "SquallCore", "SquallModel", "SquallCodecs", "SquallScenario", "SquallReport", "SquallRunner",
+                "SquallWorkers",
+            ]),
         module(
             "SquallSweep", at: "Features/Sweep",
-            imports: ["SquallCore", "SquallCodecs", "SquallScenario", "SquallReport", "SquallRunner", "SquallWorkers"]),
-        module("SquallCompare", at: "Features/Compare", imports: ["SquallCore", "SquallCodecs", "SquallReport"]),
+            imports: [
+                "SquallCore", "SquallModel", "SquallCodecs", "SquallScenario", "SquallReport", "SquallRunner",
+                "SquallWorkers",
+            ]),
+        module("SquallCompare", at: "Features/Compare", imports: ["SquallCore", "SquallModel", "SquallReport"]),
         module(
             "SquallCheck", at: "Features/Check",
             imports: [
-                "SquallCore", "SquallCodecs", "SquallScenario", "SquallAnalysis", "SquallRunner", "CPcap", "CUnzip",
+                "SquallCore", "SquallModel", "SquallCodecs", "SquallScenario", "SquallAnalysis", "SquallRunner",
+                "CPcap", "CUnzip",
             ]),
         module(
             "SquallRealPeers", at: "Features/RealPeers",
-            imports: ["SquallCore", "SquallSimulator", "SquallRunner", "CEpoll", "COpenSSL"]),
+            imports: ["SquallCore", "SquallModel", "SquallSimulator", "SquallRunner", "CEpoll", "COpenSSL"]),
 
         module(
             "SquallKit", at: "SquallKit",
             imports: [
-                "SquallCore", "SquallSimulator", "SquallScenario", "SquallRunner", "SquallEventflit",
+                "SquallCore", "SquallModel", "SquallSimulator", "SquallScenario", "SquallRunner", "SquallEventflit",
                 "SquallDataBridges", "SquallMigratoryData", "SquallConvertigo", "SquallBridgefy",
             ]),
         module(
             "SquallCommands", at: "CLI",
             imports: [
-                "SquallCore", "SquallCodecs", "SquallScenario", "SquallReport", "SquallRunner", "SquallWorkers",
+                "SquallCore", "SquallModel", "SquallCodecs", "SquallScenario", "SquallReport", "SquallRunner",
+                "SquallWorkers",
                 "SquallExplore", "SquallSweep", "SquallCompare", "SquallCheck", "SquallRealPeers", "SquallKit",
                 "CResources",
             ]),
@@ -116,7 +130,7 @@ let package = Package(
         .executableTarget(name: "Saboteur", dependencies: ["SquallKit", "SquallCommands"], path: "Tests/Saboteur"),
         .executableTarget(name: "soak", dependencies: ["TestSupport"], path: "Tests/Soak"),
         .executableTarget(name: "hold", dependencies: ["SquallCore", "CCounting"], path: "Tests/Benchmarks/Hold"),
-        .testTarget(name: "CoreTests", dependencies: ["SquallCore"]),
+        .testTarget(name: "CoreTests", dependencies: ["SquallModel"]),
         .testTarget(name: "CodecTests", dependencies: ["SquallCodecs"]),
         .testTarget(name: "SimulatorTests", dependencies: ["SquallSimulator"]),
         .testTarget(name: "ScenarioTests", dependencies: ["TestSupport"]),

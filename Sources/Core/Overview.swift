@@ -1,8 +1,5 @@
-// SquallCore is the vocabulary that every other module shares. It simulates nothing.
+// SquallCore is what a protocol is written against. It simulates nothing, and knows of no scenario or result.
 //
-// A protocol is written against Boundary/ (`Machine`, `Context`, `Event`), Description/ (its roles, options and
-// actions), Rules/ (its checker) and Handles/ (its SDK in the library). The parts of the engine talk through Plan/
-// (what a scenario asks for), Records/ (what happens in a run) and Outcome/ (what came of it).
-//
-// Bytes/, Containers/, Quantities/, Radio/, Secrets/ and `RandomStream` are the basic types under all of those. Start
-// reading at `Machine`.
+// Start at `Machine`, in Boundary/ with its `Context` and `Event`. Description/ lists a protocol's roles, options and
+// actions, Rules/ has its checker, and Handles/ its SDK in the library. Nodes/ names the nodes of a run, and Records/
+// says what happened to them.

@@ -15,8 +15,10 @@ struct ArchitectureTests {
         func isIn(_ folders: [String]) -> Bool { folders.contains { (folder + "/").hasPrefix($0 + "/") } }
     }
 
-    /// From the lowest.
-    static let layers = ["Core", "Codecs", "Protocols", "Engine", "Features", "SquallKit", "CLI", "squall"]
+    /// From the lowest. Model lies above Protocols, since a protocol knows of no scenario or result.
+    static let layers = [
+        "Support", "Core", "Codecs", "Protocols", "Model", "Engine", "Features", "SquallKit", "CLI", "squall",
+    ]
     /// The folders whose code may know the real time.
     static let clocked = ["Engine/Workers", "Features", "CLI"]
     /// The folders whose code may touch files, sockets, threads and signals.

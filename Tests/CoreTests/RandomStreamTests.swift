@@ -1,7 +1,7 @@
 import Foundation
 import Testing
 
-@testable import SquallCore
+@testable import SquallSupport
 
 struct RandomStreamTests {
     /// The first outputs of SplitMix64 for this seed are published with the algorithm.

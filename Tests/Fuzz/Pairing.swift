@@ -1,5 +1,6 @@
 import SquallCore
 import SquallKit
+import SquallModel
 import SquallScenario
 import TestSupport
 

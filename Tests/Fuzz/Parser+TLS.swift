@@ -1,6 +1,7 @@
 import SquallCheck
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 /// TLS's records and handshakes, what may stand before them, and key logs.
 extension Parser {

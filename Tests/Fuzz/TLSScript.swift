@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 /// A conversation of TLS, written as plain text and sealed here.
 ///

@@ -1,6 +1,7 @@
 import SquallCodecs
 import SquallCore
 import SquallKit
+import SquallModel
 import SquallRunner
 import SquallSimulator
 import TestSupport

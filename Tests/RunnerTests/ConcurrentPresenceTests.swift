@@ -1,5 +1,6 @@
 import SquallCore
 import SquallKit
+import SquallModel
 import SquallRunner
 import SquallScenario
 import TestSupport

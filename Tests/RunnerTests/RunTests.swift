@@ -1,4 +1,5 @@
 import SquallKit
+import SquallModel
 import SquallRunner
 import TestSupport
 import Testing

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 import Testing
 
 @testable import SquallSimulator

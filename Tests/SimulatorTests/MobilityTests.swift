@@ -1,5 +1,6 @@
 import Foundation
 import SquallCore
+import SquallModel
 import Testing
 
 @testable import SquallSimulator

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 import SquallSimulator
 
 /// A machine that pours a known pattern down each of its streams, and reports all that happens to it.

@@ -1,6 +1,7 @@
 import SquallCodecs
 import SquallCore
 import SquallKit
+import SquallModel
 import SquallReport
 import SquallRunner
 import SquallScenario

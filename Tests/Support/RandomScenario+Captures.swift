@@ -1,6 +1,7 @@
 import SquallCheck
 import SquallCore
 import SquallKit
+import SquallModel
 import SquallRunner
 
 /// `squall check` on the capture of a random scenario, against the run that made it.

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 import SquallRunner
 import SquallScenario
 

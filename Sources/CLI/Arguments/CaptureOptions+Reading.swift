@@ -1,5 +1,6 @@
 import Glibc
 import SquallCore
+import SquallModel
 import SquallRunner
 
 /// The options of `run` and `serve` that ask for captures.

@@ -1,5 +1,6 @@
 import Glibc
 import SquallCore
+import SquallModel
 import SquallRunner
 import SquallScenario
 

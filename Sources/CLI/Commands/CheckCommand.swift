@@ -1,6 +1,7 @@
 import Glibc
 import SquallCheck
 import SquallCore
+import SquallModel
 import SquallReport
 import SquallRunner
 import SquallScenario

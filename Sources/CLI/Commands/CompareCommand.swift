@@ -1,5 +1,6 @@
 import SquallCompare
 import SquallCore
+import SquallModel
 import SquallReport
 import SquallRunner
 import SquallScenario
@@ -60,8 +61,8 @@ enum CompareCommand {
 
     private static func comparedResults(in result: String) throws -> [ComparedResult] {
         let path = Disk.isFolder(result) ? FilePath(result).appending(ReportFiles.reportName).text : result
-        let report = try ReportReader.parse(ReportReader.read(path), from: path)
-        guard report["runs"] != nil, report["explorations"] == nil else {
+        let report = try ReportReader.report(at: path)
+        guard report.kind != .other, report.kind != .explorations else {
             throw UsageError("'\(path)' holds no runs and no sweep, which are what compare takes")
         }
         guard let results = ComparedResult.all(in: report) else {
@@ -86,7 +87,7 @@ enum CompareCommand {
         let (name, limit) = (parts?.before.text, Magnitude(spelt: parts?.after.text ?? text))
         let unit = diff.columns.first { $0.name == name }?.unit
         if let name, unit == nil { throw lack(of: name, in: diff) }
-        let isShare = limit?.unit == Metric.Unit.share.rawValue
+        let isShare = limit?.unit == Measure.Unit.share.rawValue
         guard let limit, limit.number >= 0, isShare || limit.number == 0 || limit.unit == unit?.rawValue else {
             throw UsageError(
                 "--tolerance takes a share, such as 5%, or METRIC= with a share or an amount in its unit, not '\(text)'"

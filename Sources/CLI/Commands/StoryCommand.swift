@@ -1,5 +1,5 @@
-import SquallCodecs
 import SquallCore
+import SquallModel
 import SquallReport
 import SquallRunner
 
@@ -46,10 +46,10 @@ enum StoryCommand {
     /// The folder for the story's files. Those that the report has of another run under this id are not to be replaced.
     private static func place(for id: String, _ plan: Plan, in folder: FilePath) throws -> String {
         let path = folder.appending(ReportFiles.reportName).text
-        let runs = (try? ReportReader.parse(ReportReader.read(path), from: path))?["runs"]?.elements ?? []
+        let runs = (try? ReportReader.report(at: path))?.runs ?? []
         let files = RunFiles(id: id, plan).paths
-        guard let run = runs.first(where: { $0["files"].texts.contains(where: files.contains) }) else { return id }
+        guard let run = runs.first(where: { $0.files.contains(where: files.contains) }) else { return id }
         let digest = try Run.outcome(of: plan) { _ in try Signals.check() }.digest
-        return run["digest"].words == digest.hex ? id : id + "/story"
+        return run.digest == digest.hex ? id : id + "/story"
     }
 }

@@ -1,5 +1,4 @@
 import Glibc
-import SquallCodecs
 import SquallCore
 import SquallReport
 import SquallRunner
@@ -9,15 +8,15 @@ import SquallWorkers
 /// The output folder of a shard that ran to its end, as the receipt that it wrote last describes it.
 struct FinishedShard {
     static let receiptName: String = ReportFiles.receiptName
-    private static var version: Int { 1 }
 
     let folder: FilePath
-    let work: Work
-    let shard: Shard
-    let status: ExitStatus
-    /// The known failures that passed here. They may have failed in another shard.
-    let stale: [KnownFailures.Entry]
+    private let receipt: ShardReceipt
     private let contents: Bytes
+
+    var work: Work { receipt.work }
+    var shard: Shard { receipt.shard }
+    var status: ExitStatus { receipt.status }
+    var stale: [KnownFailures.Entry] { receipt.stale }
 
     /// Does nothing without `--shard`.
     static func sign(
@@ -27,24 +26,21 @@ struct FinishedShard {
         guard let work, arguments.has(Shard.option()) else { return }
         let path = folder.path.appending(ReportFiles.reportName).text
         let report = try ReportReader.read(path)
-        let files = try [ReportFiles.junitName] + JSONReport.files(namedIn: ReportReader.parse(report, from: path))
-        let receipt: JSON = [
-            "version": JSON(version), "squall": JSON(work.version), "shard": JSON(try Shard(arguments).description),
-            "work": work.json, "status": JSON(status.rawValue), "stale": .array(stale.map(\.json)),
-            "report": JSON(Fingerprint(report.span).hex),
-            "files": .object(files.distinct.map { JSON.Member(Bytes($0), seal(of: $0, in: folder.path)) }),
-        ]
-        try folder.write(JSONReport.encode(receipt), to: receiptName)
+        let files = try [ReportFiles.junitName] + ReportReader.report(report, from: path).files
+        let receipt = ShardReceipt(
+            work: work, shard: try Shard(arguments), status: status, stale: stale, report: Fingerprint(report.span).hex,
+            files: files.distinct.map { ($0, seal(of: $0, in: folder.path)) })
+        try folder.write(JSONReport.encode(receipt.json), to: receiptName)
     }
 
     /// A capture may have gigabytes, so its size stands for it.
-    private static func seal(of file: String, in folder: FilePath) -> JSON {
+    private static func seal(of file: String, in folder: FilePath) -> ShardReceipt.Seal {
         let path = folder.appending(file).text
         if file == ReportFiles.junitName {
-            return (try? ReportReader.read(path)).map { JSON(Fingerprint($0.span).hex) } ?? .null
+            return (try? ReportReader.read(path)).map { .fingerprint(Fingerprint($0.span).hex) } ?? .missing
         }
         var status = stat()
-        return stat(path, &status) == 0 ? JSON(status.st_size) : .null
+        return stat(path, &status) == 0 ? .size(status.st_size) : .missing
     }
 
     init(_ path: String) throws {
@@ -53,19 +49,14 @@ struct FinishedShard {
         guard Disk.exists(file) else {
             throw UsageError("'\(path)' is no finished shard: it has no \(Self.receiptName)")
         }
-        let receipt = try ReportReader.parse(ReportReader.read(file), from: file, version: Self.version)
-        guard let shard = Shard(spelt: receipt["shard"].words), let work = receipt["work"].map(Work.init),
-            let status = receipt["status"]?.integer.flatMap({ ExitStatus(rawValue: Int32(clamping: $0)) })
-        else { throw FileError(cannot: "read", file, because: "it is damaged") }
-        (self.work, self.shard, self.status) = (work, shard, status)
-        stale = receipt["stale"].list.map(KnownFailures.Entry.init)
+        receipt = try ShardReceipt(reading: file)
         contents = try ReportReader.read(folder.appending(ReportFiles.reportName).text)
-        guard Fingerprint(contents.span).hex == receipt["report"].words else {
+        guard Fingerprint(contents.span).hex == receipt.report else {
             throw UsageError("the report in '\(path)' is not the one that shard \(shard) wrote; run that shard again")
         }
-        for file in receipt["files"]?.members ?? [] where Self.seal(of: file.key.text, in: folder) != file.value {
+        for file in receipt.files where Self.seal(of: file.name, in: folder) != file.seal {
             throw UsageError(
-                "'\(folder.appending(file.key.text).text)' is missing or has changed; run shard \(shard) again")
+                "'\(folder.appending(file.name).text)' is missing or has changed; run shard \(shard) again")
         }
     }
 
@@ -93,8 +84,8 @@ struct FinishedShard {
         return found.values.sorted { $0.shard.index < $1.shard.index }
     }
 
-    func report() throws(FileError) -> JSON {
-        try ReportReader.parse(contents, from: folder.appending(ReportFiles.reportName).text)
+    func report() throws(FileError) -> StoredReport {
+        try ReportReader.report(contents, from: folder.appending(ReportFiles.reportName).text)
     }
 
     func damage(to file: String) -> FileError {

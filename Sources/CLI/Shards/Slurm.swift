@@ -1,5 +1,4 @@
 import Glibc
-import SquallCodecs
 import SquallCore
 import SquallReport
 import SquallRunner
@@ -16,9 +15,7 @@ struct Slurm {
     /// How long a controller may be out of reach, as while it restarts.
     private static var patience: Duration { .seconds(300) }
     private static var scriptName: String { "job.sh" }
-    /// Names the job array, from its submission until the shards are merged.
     private static var ticketName: String { ".submitted" }
-    private static var ticketVersion: Int { 1 }
     private static var remains: String { "the same command takes up what is finished" }
 
     private let work: Work
@@ -119,9 +116,9 @@ struct Slurm {
     /// An array outlives a login that ends. What it finishes is kept only for the very same work.
     private func takeUpEarlierArray() throws {
         if Disk.exists(ticket) {
-            let earlier = try ReportReader.parse(ReportReader.read(ticket), from: ticket, version: Self.ticketVersion)
-            let array = JobArray(id: earlier["job"]?.integer ?? 0, cluster: earlier["cluster"]?.string?.text)
-            if earlier["key"].words == key {
+            let earlier = try SlurmTicket(reading: ticket)
+            let array = earlier.array
+            if earlier.key == key {
                 Terminal.output.write(["Taking up job \(array.id)"])
                 return try follow(array)
             }
@@ -172,11 +169,7 @@ struct Slurm {
                 "--output=\(logs)",
                 "--open-mode=append",
             ] + (needsEnvironment ? ["--export=ALL"] : []), variables: variables)
-        let record = JSON(members: [
-            "version": JSON(Self.ticketVersion), "squall": JSON(work.version), "key": JSON(key), "job": JSON(array.id),
-            "cluster": array.cluster.map { JSON($0) },
-        ])
-        try folder.write(JSONReport.encode(record), to: Self.ticketName)
+        try folder.write(JSONReport.encode(SlurmTicket(key: key, array: array).json), to: Self.ticketName)
         let what = isRetry ? "Lost \(names(of: tasks)); submitted again" : "Submitted \(tasks.count.of("shard"))"
         Terminal.output.write(["\(what) as job \(array.id)"])
         return array

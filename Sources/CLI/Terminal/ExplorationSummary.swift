@@ -1,5 +1,6 @@
 import SquallCore
 import SquallExplore
+import SquallModel
 import SquallRunner
 
 /// What the terminal says of one scenario's exploration.

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// The pages of `squall explain`.
 enum Reference {

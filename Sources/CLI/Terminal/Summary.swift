@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 import SquallReport
 
 /// What the terminal says of one run: the verdict, the figures that the run gave rise to, and what went wrong.

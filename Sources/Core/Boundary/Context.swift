@@ -26,7 +26,7 @@ public struct Context: ~Copyable {
     /// Protocol messages handled in this turn, which the CPU model charges for.
     @usableFromInline package var messagesHandled: Int = 0
     /// Set once the watchdog has cut short a scenario's own code, which ends the run.
-    package private(set) var hang: Outcome.Interruption?
+    package private(set) var hang: Hang?
     /// Whether someone listens for this node's `sent` and `received`.
     @usableFromInline package var describesMessages: Bool
 
@@ -146,7 +146,7 @@ public struct Context: ~Copyable {
     }
 
     /// `code` names what did not return.
-    package mutating func reportHang(of code: String) { hang = hang ?? .hung(code, node: nodeName, at: now) }
+    package mutating func reportHang(of code: String) { hang = hang ?? Hang(code: code, node: nodeName, time: now) }
 
     @usableFromInline package mutating func symbol(_ name: Bytes) -> Symbol { symbols.intern(name.span) }
 

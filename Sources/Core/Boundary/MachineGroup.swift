@@ -42,6 +42,11 @@
 
     /// Nil if its machines are of another type.
     package func machine<M: Machine>(_ member: Int) -> M? { (storage as? MachineStorage<M>)?.machines[member] }
+
+    /// The machine's first so many bytes.
+    package func prefetch(_ member: Int, size: Int = 64) {
+        SquallSupport.prefetch(memory.start + member * memory.stride, size: min(size, memory.stride))
+    }
 }
 
 @usableFromInline final class MachineStorage<M> {

@@ -53,11 +53,3 @@ package struct FaultProfile: Sendable {
 
     package func limit(of role: Role) -> Limit? { limits.first { $0.role == role.name } }
 }
-
-extension FaultKind {
-    /// Those that end by themselves or after their `for`, and so can be drawn at random.
-    package static let passing: [FaultKind] = [.offline, .partition, .degrade, .reset, .crash, .freeze, .skew]
-
-    /// Whether it is over in an instant.
-    package var isBrief: Bool { [.reset, .restart, .online, .heal, .thaw].contains(self) }
-}

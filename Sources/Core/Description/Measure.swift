@@ -19,14 +19,18 @@ package struct Measure: Hashable, Sendable {
         case level
     }
 
+    /// Times are seconds, sizes are bytes, energy is joules and shares are fractions of one.
+    package enum Unit: String, Sendable {
+        case count, time, size, share, energy
+    }
+
     package let name: String
     package let help: String
     package let gauge: Gauge
     package let fold: Fold
-    package let unit: Metric.Unit
+    package let unit: Unit
 
-    package init(_ name: String, _ help: String, _ fold: Fold = .total, of gauge: Gauge, in unit: Metric.Unit = .count)
-    {
+    package init(_ name: String, _ help: String, _ fold: Fold = .total, of gauge: Gauge, in unit: Unit = .count) {
         (self.name, self.help, self.gauge, self.fold, self.unit) = (name, help, gauge, fold, unit)
     }
 }
@@ -37,24 +41,4 @@ extension Gauge {
     package static let transmissions: Gauge = Gauge("transmissions", isByNode: true)
     package static let airtime: Gauge = Gauge("airtime", isByNode: true)
     package static let energy: Gauge = Gauge("energy", isByNode: true)
-}
-
-extension RadioEnvironment {
-    package var measures: [Measure] {
-        let common = [
-            Measure("contacts", "Times that two radios came into range", of: .contacts),
-            Measure("links", "Links that came into use", of: .links),
-            Measure(
-                "transmissions", "Copies of applications' messages that were handed to a radio", of: .transmissions),
-            Measure("transmissions.max", "The same, of the busiest node", .busiestNode, of: .transmissions),
-            Measure("transmissions.per_delivery", "The same, for each delivery", .perDelivery, of: .transmissions),
-        ]
-        guard bluetooth != nil else { return common }
-        return common + [
-            Measure("airtime", "Time spent transmitting", of: .airtime, in: .time),
-            Measure("airtime.max", "The same, of the busiest node", .busiestNode, of: .airtime, in: .time),
-            Measure("energy", "What transmitting and listening took", of: .energy, in: .energy),
-            Measure("energy.max", "The same, of the busiest node", .busiestNode, of: .energy, in: .energy),
-        ]
-    }
 }

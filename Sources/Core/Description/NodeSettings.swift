@@ -37,6 +37,9 @@ extension Settings {
     /// Whether the scenario gave the field a value of its own.
     package func gives(_ field: Field) -> Bool { values[field.name] != nil && values[Self.mark(of: field)] == nil }
 
+    /// What a field of the kind `cluster` holds.
+    package func cluster(_ field: Field) -> NodeCluster? { NodeCluster.reading(value(of: field)) }
+
     /// Gives a field that names one node the scenario's first of its role.
     package mutating func markAsDefault(_ field: Field) { values[Self.mark(of: field)] = .flag(true) }
 

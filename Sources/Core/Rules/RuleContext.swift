@@ -1,14 +1,3 @@
-/// A node as rules see it.
-@usableFromInline package struct Party: Sendable {
-    @usableFromInline package let node: NodeID
-    @usableFromInline package let isReal: Bool
-    /// False for a node that is as late as its scenario makes it: one with a `cpu`, or in a capture one that is frozen.
-    package let isPrompt: Bool
-    package let isScripted: Bool
-    /// Whether its connections all come from one application.
-    package let isOneApp: Bool
-}
-
 /// All that a checker may know of a run beyond its records, and where it leaves its findings.
 @usableFromInline package struct RuleContext: ~Copyable {
     /// A checker's note to itself.
@@ -51,49 +40,41 @@
     /// By the rule's number, doubled, plus one for a real peer.
     @usableFromInline var exercises: Table<Int>
 
-    private let topology: Topology
+    private let parties: any PartyDirectory
+    private let capture: CaptureRequirements.Knowledge?
     private let entries: [(number: Int, rule: Rule)]
     /// When each node that was ever frozen last thawed, or never.
     private var thaws: [NodeID: Instant] = [:]
 
-    package init(_ ruleChecking: RuleChecking, _ topology: Topology) {
-        self.topology = topology
+    package init(_ ruleChecking: RuleChecking, _ parties: any PartyDirectory) {
+        self.parties = parties
+        capture = parties.capture
         entries = ruleChecking.entries
         exercises = Table(repeating: 0, count: 2 * ((entries.map(\.number).max() ?? 0) + 1))
     }
 
     /// Whether the records come from a capture, which may have begun late.
-    package var isCapture: Bool { topology.capture != nil }
+    package var isCapture: Bool { capture != nil }
 
     /// Whether other applications may share the protocol's servers and connections.
-    package var hasForeignTraffic: Bool { isCapture && topology.capture != .scenario }
+    package var hasForeignTraffic: Bool { isCapture && capture != .scenario }
 
     // MARK: The nodes
 
-    package func party(_ node: NodeID) -> Party {
-        let (group, peer) = (topology.directory.locate(node).group, topology.realPeer(at: node))
-        let hasCPU = topology.groups[group].cpu != nil
-        return Party(
-            node: node, isReal: peer != nil,
-            isPrompt: isCapture ? !hasCPU && !topology.mayHaveFrozen.contains(node) : peer != nil || !hasCPU,
-            isScripted: peer == nil && topology.groups[group].role.isScripted, isOneApp: peer != .anyCaller)
-    }
+    package func party(_ node: NodeID) -> Party { parties.party(node) }
 
     /// The nodes of this protocol and role.
-    package func nodes(_ role: String, of protocolName: String) -> [NodeID] {
-        zip(topology.directory.entries, topology.groups)
-            .filter { $1.protocol.name == protocolName && $1.role.name == role }.flatMap { $0.0.nodes.map(NodeID.init) }
-    }
+    package func nodes(_ role: String, of protocolName: String) -> [NodeID] { parties.nodes(role, of: protocolName) }
 
-    package func name(of node: NodeID) -> String { topology.directory.name(of: node) }
+    package func name(of node: NodeID) -> String { parties.directory.name(of: node) }
 
-    package func role(of node: NodeID) -> String { topology.role(of: node).name }
+    package func role(of node: NodeID) -> String { parties.role(of: node).name }
 
-    package func options(of node: NodeID) -> Settings { topology.options(of: node) }
+    package func options(of node: NodeID) -> Settings { parties.options(of: node) }
 
     /// Whether signatures can be judged under a key that is, or is not, among a server's options.
     package mutating func canVerify(isOwnKey: @autoclosure () -> Bool) -> Bool {
-        guard topology.capture == .secrets else { return topology.capture != .nothing }
+        guard capture == .secrets else { return capture != .nothing }
         guard isOwnKey() else { return false }
         hasSeenOwnKey = true
         return true

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 extension Analysis {
     /// How much of an outcome is wanted. Each has all that the one before has, and none changes what happens.

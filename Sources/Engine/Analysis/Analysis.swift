@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Turns a run's records into its outcome.
 package struct Analysis: ~Copyable {

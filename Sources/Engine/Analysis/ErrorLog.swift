@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Sums up `error` events by their code, since a refused step would otherwise show only in a trace.
 struct ErrorLog {

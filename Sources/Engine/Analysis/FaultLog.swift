@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// What each fault step hit.
 struct FaultLog {

@@ -1,5 +1,6 @@
 import CPcap
 import SquallCore
+import SquallModel
 
 /// Writes pcapng with comments. It holds each packet back until its journey has ended, to say whether it arrived.
 package final class Annotator {

@@ -1,5 +1,6 @@
 import CPcap
 import SquallCore
+import SquallModel
 
 /// Streams the blocks of a pcapng file, which libpcap can read but not write.
 struct PcapngWriter {

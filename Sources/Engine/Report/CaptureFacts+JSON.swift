@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 extension CaptureFacts {
     var json: JSON {

@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 /// Times are whole nanoseconds here, so that a histogram comes back as it was.
 extension Histogram {

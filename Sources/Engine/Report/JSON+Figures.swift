@@ -23,6 +23,7 @@ extension JSON {
 extension JSON? {
     package var words: String { self?.string?.text ?? "" }
     package var list: [JSON] { self?.elements ?? [] }
+    package var entries: [(name: String, value: JSON)] { self?.members?.map { ($0.key.text, $0.value) } ?? [] }
     package var texts: [String] { list.map(\.text.text) }
     package var seed: UInt64? { flatMap { UInt64($0.text.text) } }
 

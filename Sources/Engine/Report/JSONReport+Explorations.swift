@@ -1,12 +1,13 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 extension JSONReport {
     /// How many seeds of a finding are listed.
     static var listedSeeds: Int { 100 }
 
     /// It says nothing of workers or of real time, so the same seeds give the same bytes.
-    package static func document(_ explorations: [Exploration], producer: String) -> JSON {
+    package static func document(_ explorations: [Exploration], producer: String) -> StoredReport {
         document(["runs": .array([]), "explorations": .array(explorations.map(json))], producer: producer)
     }
 

@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 /// Joins the reports of shards, given in their order. Whatever else an entry holds goes along unread.
 extension JSONReport {
@@ -10,69 +11,67 @@ extension JSONReport {
         package let destination: String
     }
 
-    /// The captures, traces and shrunk scenarios that go with a report.
-    package static func files(namedIn report: JSON) -> [String] {
-        (report["runs"].list + report["explorations"].list.flatMap { $0["findings"].list }).flatMap {
-            $0["files"].texts
+    package static func merge(runs reports: [StoredReport], stale: [KnownFailures.Entry])
+        -> (report: StoredReport, files: [Transfer])
+    {
+        let files = reports.enumerated().flatMap { shard, report in
+            report.runs.flatMap(\.files).map { Transfer(shard: shard, source: $0, destination: $0) }
         }
+        let merged = reports[0].json.setting("runs", to: .array(reports.map(\.runs).interleaved.map(\.json)))
+            .setting("stale_known_failures", to: JSON(stale.map(\.id)))
+        return (StoredReport(merged), files)
     }
 
-    package static func merge(runs reports: [JSON], stale: [KnownFailures.Entry]) -> (report: JSON, files: [Transfer]) {
-        let runs = reports.map { $0["runs"].list }
-        let files = runs.enumerated().flatMap { shard, runs in
-            runs.flatMap { $0["files"].texts }.map { Transfer(shard: shard, source: $0, destination: $0) }
-        }
-        let report = reports[0].setting("runs", to: .array(runs.interleaved))
-        return (report.setting("stale_known_failures", to: JSON(stale.map(\.id))), files)
-    }
-
-    package static func merge(explorations reports: [JSON]) -> (report: JSON, files: [Transfer]) {
-        var (names, files): ([String], [Transfer]) = ([], [])
-        let explorations = reports[0]["explorations"].list.indices.map { index in
-            let parts = reports.map { $0["explorations"]?[step: "\(index)"] ?? .null }
-            let findings = findings(of: parts).map { shard, finding in
+    package static func merge(explorations reports: [StoredReport]) -> (report: StoredReport, files: [Transfer]) {
+        var names: [String] = []
+        var files: [Transfer] = []
+        let explorations = reports[0].explorations.indices.map { index in
+            let parts = reports.map { $0.explorations.dropFirst(index).first ?? StoredExploration(.null) }
+            let findings = findings(of: parts).map { shard, first, alike in
                 // Names are told apart by numbers, which a shard gives out knowing only its own findings.
-                let name = Finding.name(for: finding["subject"].words, in: parts[0]["scenario"].words, taken: names)
-                let sources = finding["files"].texts
-                let destinations = sources.map { path in
-                    "shrunk/\(name)" + (path == sources[0] ? ".yaml" : "/" + FilePath(path).name)
+                let name = Finding.name(for: first.subject, in: parts[0].scenario.id, taken: names)
+                let destinations = first.files.map { path in
+                    "shrunk/\(name)" + (path == first.files[0] ? ".yaml" : "/" + FilePath(path).name)
                 }
                 names.append(name)
-                files += zip(sources, destinations).map { Transfer(shard: shard, source: $0, destination: $1) }
-                return finding.setting("files", to: JSON(destinations))
+                files += zip(first.files, destinations).map { Transfer(shard: shard, source: $0, destination: $1) }
+                let seeds = alike.flatMap(\.seeds).sorted().prefix(listedSeeds).map { JSON($0) }
+                return first.json.setting("count", to: sum(alike.map(\.count))).setting("seeds", to: .array(seeds))
+                    .setting("files", to: JSON(destinations))
             }
-            var merged = parts[0].setting("findings", to: .array(findings))
-                .setting("status", to: JSON(passed: parts.allSatisfy { $0["status"] == "passed" }))
-            for key: Bytes in ["seeds", "repeated"] { merged = merged.setting(key, to: sum(of: key, in: parts)) }
-            for key: Bytes in ["rules_not_exercised", "transitions_not_made"] {
-                let everywhere = parts[0][named: key].list.filter { item in
-                    parts.allSatisfy { $0[named: key].list.contains(item) }
-                }
-                merged = merged.setting(key, to: .array(everywhere))
-            }
-            // A shard with no seed has tried no check.
-            let tried = parts.filter { $0["seeds"]?.integer != 0 }.map { $0["warnings"].list }
-            return merged.setting(
-                "warnings", to: .array(tried.first?.filter { item in tried.allSatisfy { $0.contains(item) } } ?? []))
+            return join(parts, findings: findings)
         }
-        return (reports[0].setting("explorations", to: .array(explorations)), files)
+        return (StoredReport(reports[0].json.setting("explorations", to: .array(explorations))), files)
     }
 
-    /// Each as the shard with its first seed has it, in the order of those seeds.
-    private static func findings(of explorations: [JSON]) -> [(shard: Int, finding: JSON)] {
-        func seeds(_ finding: JSON) -> [UInt64] { finding["seeds"].list.compactMap { Optional($0).seed } }
-        let all = explorations.enumerated().flatMap { shard, part in part["findings"].list.map { (shard, $0) } }
-            .sorted { seeds($0.1).first ?? 0 < seeds($1.1).first ?? 0 }
+    private static func join(_ parts: [StoredExploration], findings: [JSON]) -> JSON {
+        // A shard with no seed has tried no check.
+        let tried = parts.filter { $0.seedCount != 0 }
+        return parts[0].json.setting("findings", to: .array(findings))
+            .setting("status", to: JSON(passed: parts.allSatisfy(\.scenario.passed)))
+            .setting("seeds", to: sum(parts.map(\.seedCount)))
+            .setting("repeated", to: sum(parts.map(\.repeatCount)))
+            .setting("rules_not_exercised", to: common(to: parts.map(\.idleRules)))
+            .setting("transitions_not_made", to: common(to: parts.map(\.idleTransitions)))
+            .setting("warnings", to: common(to: tried.map(\.warnings)))
+    }
+
+    /// Each as the shard with its first seed has it and as all shards have it, in the order of those first seeds.
+    private static func findings(of parts: [StoredExploration])
+        -> [(shard: Int, first: StoredFinding, alike: [StoredFinding])]
+    {
+        let all = parts.enumerated().flatMap { shard, part in part.findings.map { (shard: shard, finding: $0) } }
+            .sorted { $0.finding.seeds.first ?? 0 < $1.finding.seeds.first ?? 0 }
         var subjects: Set<String> = []
-        return all.filter { subjects.insert($1["subject"].words).inserted }.map { shard, first in
-            let alike = all.map(\.1).filter { $0["subject"] == first["subject"] }
-            let listed = alike.flatMap(seeds).sorted().prefix(listedSeeds).map { JSON($0) }
-            return (shard, first.setting("count", to: sum(of: "count", in: alike)).setting("seeds", to: .array(listed)))
+        return all.filter { subjects.insert($0.finding.subject).inserted }.map { shard, first in
+            (shard, first, all.map(\.finding).filter { $0.subject == first.subject })
         }
     }
 
-    private static func sum(of key: Bytes, in entries: [JSON]) -> JSON {
-        JSON(entries.reduce(Int128(0)) { $0 + Int128($1[named: key]?.integer ?? 0) })
+    private static func sum(_ counts: [Int]) -> JSON { JSON(counts.reduce(Int128(0)) { $0 + Int128($1) }) }
+
+    private static func common(to lists: [[String]]) -> JSON {
+        JSON(lists.first?.filter { item in lists.allSatisfy { $0.contains(item) } } ?? [])
     }
 }
 

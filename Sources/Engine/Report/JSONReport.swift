@@ -1,20 +1,21 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 /// report.json. Without real peers it holds nothing but simulated figures, so equal runs give equal bytes.
 package enum JSONReport {
     /// Rises only when a reader of the old format would misread the new one.
     package static var version: Int { 1 }
 
-    package static func document(_ runs: [RunReport], stale: [KnownFailures.Entry], producer: String) -> JSON {
+    package static func document(_ runs: [RunReport], stale: [KnownFailures.Entry], producer: String) -> StoredReport {
         document(["runs": .array(runs.map(json)), "stale_known_failures": JSON(stale.map(\.id))], producer: producer)
     }
 
     package static func encode(_ report: JSON) -> Bytes { "\(report.encoded(pretty: true))\n" }
 
-    static func document(_ content: JSON, producer: String) -> JSON {
+    static func document(_ content: JSON, producer: String) -> StoredReport {
         let head = [JSON.Member("version", JSON(version)), JSON.Member("squall", JSON(producer))]
-        return .object(head + (content.members ?? []))
+        return StoredReport(.object(head + (content.members ?? [])))
     }
 
     private static func json(_ run: RunReport) -> JSON {

@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 /// junit.xml: a suite for each run, with a case for reaching the end, each expectation and each rule that was exercised.
 ///
@@ -48,22 +49,20 @@ package enum JUnitReport {
     }
 
     /// A case for the search itself, and one for each finding.
-    package static func encode(explorations report: JSON) -> Bytes {
+    package static func encode(_ explorations: [StoredExploration]) -> Bytes {
         document(
-            report["explorations"].list.map { exploration in
+            explorations.map { exploration in
                 let search = Case(
-                    name: "explores its seeds",
-                    problem: exploration["interrupted"] == .bool(true) ? (.error, "interrupted", "") : nil)
-                let findings = exploration["findings"].list.map { finding in
-                    let message = "seed \(finding["seeds"].texts.first ?? ""): \(finding["message"].words)"
-                    let detail = (finding["files"].texts.prefix(1) + finding["story"].texts).joined(separator: "\n")
-                    return Case(
-                        name: finding["subject"].words,
-                        problem: (Symptom(finding)?.kind == .should ? .skipped : .failure, message, detail))
+                    name: "explores its seeds", problem: exploration.isInterrupted ? (.error, "interrupted", "") : nil)
+                let findings = exploration.findings.map { finding in
+                    let message = "\(finding.seedLabel): \(finding.message)"
+                    let detail = (finding.files.prefix(1) + finding.story).joined(separator: "\n")
+                    return Case(name: finding.subject, problem: (finding.fails ? .failure : .skipped, message, detail))
                 }
+                let scenario = exploration.scenario
                 return Suite(
-                    name: exploration["name"].words, id: exploration["scenario"].words, file: exploration["file"].words,
-                    properties: [("seeds", exploration["seeds"]?.text.text ?? "")], cases: [search] + findings)
+                    name: scenario.name, id: scenario.id, file: scenario.file,
+                    properties: [("seeds", String(exploration.seedCount))], cases: [search] + findings)
             })
     }
 

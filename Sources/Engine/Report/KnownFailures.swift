@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 /// Rules and scenarios that are known to fail. They let a suite pass while they last, and fail it once they pass.
 package struct KnownFailures: Sendable {
@@ -43,11 +44,8 @@ package struct KnownFailures: Sendable {
     }
 
     /// Of the entries that passed in some shard, those that none of these runs of report.json saw broken.
-    package static func stale(among entries: [Entry], after runs: [JSON]) -> [Entry] {
-        let broken = runs.flatMap { $0["rules"].list }.filter {
-            ($0["real"] ?? $0)["verdict"].words == RuleResult.Verdict.broken.rawValue
-        }
-        let ids = Set(broken.map { $0["id"].words })
+    package static func stale(among entries: [Entry], after runs: [StoredRun]) -> [Entry] {
+        let ids = Set(runs.flatMap(\.rules).filter(\.isBroken).map(\.id))
         let byLine = Dictionary(entries.filter { !ids.contains($0.id) }.map { ($0.position.line, $0) }) { $1 }
         return byLine.sorted { $0.key < $1.key }.map(\.value)
     }

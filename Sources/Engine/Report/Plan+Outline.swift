@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 extension Plan {
     /// The kinds of thing that the scenario does and checks, as `outline` in report.json. It has no values, which

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Each rule against its verdict, over several runs. Where real peers took part, it is they who are graded.
 package struct RuleTable {

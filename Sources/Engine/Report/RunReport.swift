@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// One run, with all that reports say of it.
 package struct RunReport: Sendable {

@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 extension [StoryEntry] {
     /// It passes over anything but what ``json`` gives.

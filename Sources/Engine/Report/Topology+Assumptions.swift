@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 extension Topology {
     /// The links, processors and radios that the figures of a run rest on, as `assumptions` in report.json.

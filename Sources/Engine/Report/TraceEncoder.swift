@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 /// The lines of trace.jsonl: a header, then one for each event and for each fault.
 package struct TraceEncoder {

@@ -1,5 +1,6 @@
 import SquallAnalysis
 import SquallCore
+import SquallModel
 import SquallSimulator
 
 /// Draws the map of a mesh, by looking at a bounded number of its nodes a bounded number of times.

@@ -1,5 +1,6 @@
 import SquallAnalysis
 import SquallCore
+import SquallModel
 import SquallSimulator
 
 /// One run of a plan: wires the timeline to the simulator, and the simulator's records to all who read them.
@@ -129,7 +130,7 @@ package struct Run: ~Copyable {
             try share(simulator.records.removeFirst())
         }
 
-        if let hang = simulator.context.hang { throw hang }
+        if let hang = simulator.context.hang { throw Outcome.Interruption.hung(hang) }
     }
 
     @inline(never) private mutating func share(_ record: Record) throws(Outcome.Interruption) {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 import SquallSimulator
 
 /// Joins a run to the real world, which then sets its pace.

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Changing a scenario from outside, by a parameter's name or by a path such as `hub.options.send_buffer` or
 /// `links.far.loss`. What a path leads to is checked as if the file said it.

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Scenarios that a program puts together. They are read as files are, and the file of an error is the part at fault.
 extension Scenario {
@@ -26,14 +27,14 @@ extension Scenario {
 
     /// One more step for its timeline, or else what is wrong with it.
     package func step(_ keys: [String: Literal], of node: String) -> (step: Step?, diagnostics: [Diagnostic]) {
-        let reader = Reader(environment)
-        var names = Reader.StepNames()
+        let reader = ValueReader(environment)
+        var stepReader = StepReader(reader: reader)
         let written = YAMLNode(Literal(keys.adding(["who": Literal(node)])), in: node)
-        let step = reader.steps([written], &names).first
-        guard !reader.diagnostics.isEmpty else { return (step, []) }
+        let step = stepReader.steps([written]).first
+        guard !reader.log.diagnostics.isEmpty else { return (step, []) }
         var search = environment.secretSearch
         search.search(written.mapping([("timeline", written)]), parameters: [:])
-        return (reader.hasErrors ? nil : step, reader.diagnostics.map(search.secrets.masking))
+        return (reader.log.hasErrors ? nil : step, reader.log.diagnostics.map(search.secrets.masking))
     }
 }
 

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// A scenario file as it was read.
 package struct Scenario: Sendable {
@@ -7,7 +8,7 @@ package struct Scenario: Sendable {
         let outline: Outline
         let environment: Environment
         let warnings: [Diagnostic]
-        let tracedSteps: [YAMLNode]
+        let details: ScenarioReader.Details
         let expansion: Int
     }
 
@@ -19,18 +20,27 @@ package struct Scenario: Sendable {
     package let includes: [String]
     let root: YAMLNode?
     let environment: Environment
+    let details: ScenarioReader.Details
     private let bookmark: Bookmark?
 
-    init(path: String, includes: [String], root: YAMLNode?, finishing outline: Outline?, with reader: Reader) {
-        (self.path, self.includes, self.root) = (path, includes, root)
-        bookmark = (reader.dependsOnSeed || reader.hasErrors ? nil : outline).map {
+    init(
+        path: String, includes: [String], root: YAMLNode?, finishing outline: Outline?,
+        with scenarioReader: ScenarioReader
+    ) {
+        var scenarioReader = scenarioReader
+        let reader = scenarioReader.reader
+        self.path = path
+        self.includes = includes
+        self.root = root
+        bookmark = (reader.variables.dependsOnSeed || reader.log.hasErrors ? nil : outline).map {
             Bookmark(
-                outline: $0, environment: reader.environment, warnings: reader.diagnostics,
-                tracedSteps: reader.tracedSteps, expansion: reader.expansion)
+                outline: $0, environment: reader.environment, warnings: reader.log.diagnostics,
+                details: scenarioReader.details, expansion: reader.variables.expansion)
         }
-        plan = outline.flatMap(reader.plan)
+        plan = outline.flatMap { scenarioReader.plan($0) }
         environment = reader.environment
-        diagnostics = reader.diagnostics.distinct.map(reader.environment.secretSearch.secrets.masking).sorted {
+        details = scenarioReader.details
+        diagnostics = reader.log.diagnostics.distinct.map(reader.environment.secretSearch.secrets.masking).sorted {
             ($0.position.file, $0.position.line, $0.position.column) < (
                 $1.position.file, $1.position.line, $1.position.column
             )
@@ -42,18 +52,19 @@ package struct Scenario: Sendable {
         guard let bookmark else { return nil }
         var outline = bookmark.outline
         outline.seed = seed
-        let reader = Reader(bookmark.environment)
+        let scenarioReader = ScenarioReader(bookmark.environment, details: bookmark.details)
+        let reader = scenarioReader.reader
         reader.environment.sow(seed)
-        (reader.tracedSteps, reader.expansion) = (bookmark.tracedSteps, bookmark.expansion)
+        reader.variables.expansion = bookmark.expansion
         bookmark.warnings.forEach(reader.report)
-        return Scenario(path: path, includes: includes, root: root, finishing: outline, with: reader)
+        return Scenario(path: path, includes: includes, root: root, finishing: outline, with: scenarioReader)
     }
 
     /// The names under `params`.
     package var parameters: [String] { root?["params"]?.entries?.map(\.key) ?? [] }
 
     /// What `sweep` asks for.
-    package var grid: Grid { environment.grid }
+    package var grid: Grid { details.grid }
 
     /// Nil if ``ScenarioLoader/parameters`` can give this name a value.
     package func objection(toSetting name: String) -> String? { root?.objection(toSetting: name) }
@@ -92,13 +103,13 @@ package struct Scenario: Sendable {
         if let index = entries.firstIndex(where: { $0.key == "params" }) {
             entries[index].value = entries[index].value.mappingValues { name, written in
                 let value = environment.parameters[name] ?? ""
-                return usesSecret(written) && Reader(environment).text(written) == value ? written : literal(value)
+                return usesSecret(written) && ValueReader(environment).text(written) == value ? written : literal(value)
             }
         }
         root.content = .mapping(entries)
         return YAMLWriter {
-            let file = environment.files[$0.position].map { names[$0] ?? $0 }
-            let text = file ?? (usesSecret($0) ? nil : Reader(environment).text($0))
+            let file = details.tracePaths[$0.position].map { names[$0] ?? $0 }
+            let text = file ?? (usesSecret($0) ? nil : ValueReader(environment).text($0))
             return text.map(YAMLNode.escaped) ?? $0.scalar ?? ""
         }.document(root)
     }

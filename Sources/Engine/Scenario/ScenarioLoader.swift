@@ -13,7 +13,7 @@ package struct ScenarioLoader {
     package var allowsOpenEnd: Bool = false
     /// Where nodes have descriptions of their own, with other Swift code in each.
     var protocolsByNode: [String: ProtocolDescription] = [:]
-    private let read: (String) throws -> [UInt8]
+    let read: (String) throws -> [UInt8]
 
     package init(protocols: [ProtocolDescription], read: @escaping (String) throws -> [UInt8]) {
         self.protocols = protocols
@@ -29,18 +29,19 @@ package struct ScenarioLoader {
 
     func scenario(_ path: String, from source: (inout Includes) throws(Diagnostic) -> YAMLNode) -> Scenario {
         var includes = Includes(read: read)
-        let reader = Reader()
-        reader.readFile = read
-        reader.environment.secretSearch = SecretSearch(protocols, given: secrets)
-        var (root, outline): (YAMLNode?, Outline?)
+        var scenarioReader = ScenarioReader(Environment(secretSearch: SecretSearch(protocols, given: secrets)))
+        let reader = scenarioReader.reader
+        var root: YAMLNode?
+        var outline: Outline?
         do {
             let document = try source(&includes).setting(parameters)
             includes.diagnostics.forEach(reader.report)
-            (root, outline) = (document, reader.outline(document, defaultName: FilePath(path).stem, options: self))
+            root = document
+            outline = scenarioReader.outline(document, defaultName: FilePath(path).stem, options: self)
         } catch {
             for contents in includes.contents { reader.environment.secretSearch.search(unparsed: contents) }
             reader.report(error)
         }
-        return Scenario(path: path, includes: includes.files, root: root, finishing: outline, with: reader)
+        return Scenario(path: path, includes: includes.files, root: root, finishing: outline, with: scenarioReader)
     }
 }

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// What faults do. Each is recorded under the step that caused it, unless it changes nothing.
 extension Simulator {

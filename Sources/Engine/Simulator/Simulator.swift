@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Owns time, the network, the air and the hosts, and tells what happens as a stream of records.
 ///

@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 extension RunResult {
     package init(_ json: JSON) {

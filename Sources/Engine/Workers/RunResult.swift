@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 import SquallReport
 import SquallRunner
 import SquallScenario

@@ -1,6 +1,7 @@
 import Glibc
 import SquallCodecs
 import SquallCore
+import SquallModel
 import SquallRunner
 import SquallScenario
 

@@ -1,6 +1,7 @@
 import Glibc
 import SquallAnalysis
 import SquallCore
+import SquallModel
 import SquallRunner
 
 /// Judges a capture with the checker that judges a run. Every party is taken for a real one, known only by its wire.

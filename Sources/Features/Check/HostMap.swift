@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Gives a capture's hosts the nodes that a checker knows them by.
 struct HostMap {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// The connections that could not be followed. Whether one matters is known only once all servers are.
 struct UnjudgedConnections {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Gives a capture's violations their frames and addresses, and withdraws those that a gap may explain.
 struct ViolationIndex {

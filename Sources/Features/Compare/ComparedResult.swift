@@ -1,5 +1,5 @@
-import SquallCodecs
 import SquallCore
+import SquallModel
 import SquallReport
 
 /// What two results are compared by: a scenario's run, a point of a sweep, or where a search ended.
@@ -17,10 +17,13 @@ package struct ComparedResult: Sendable {
     var secretAxes: [String] = []
 
     /// Nil if the report is damaged.
-    package static func all(in report: JSON) -> [ComparedResult]? {
-        guard let member = report["sweep"] else { return report["runs"].all(ofRun) }
-        guard let sweep = Sweep(member) else { return nil }
-        let identity = ScenarioIdentity(member)
+    package static func all(in report: StoredReport) -> [ComparedResult]? {
+        guard let stored = report.sweep else {
+            let results = report.runs.compactMap(ofRun)
+            return report.kind == .runs && results.count == report.runs.count ? results : nil
+        }
+        guard let sweep = stored.result else { return nil }
+        let identity = ScenarioIdentity(stored.scenario)
         guard !sweep.isSearch else { return sweep.limits.map { ofLimit($0, in: sweep, identity) } }
         return sweep.points.map {
             ComparedResult(
@@ -40,21 +43,18 @@ package struct ComparedResult: Sendable {
         runs.compactMap { run in run.metrics[metric].map { (run.seed, $0) } }
     }
 
-    private static func ofRun(_ json: JSON) -> ComparedResult? {
-        guard let metrics = json["metrics"]?.members, let seed = json["seed"].seed,
-            metrics.allSatisfy({ $0.value == .null || $0.value.reading != nil })
-        else { return nil }
-        let isExcused = json["known_failure"] == .bool(true)
+    private static func ofRun(_ stored: StoredRun) -> ComparedResult? {
+        guard let metrics = stored.metrics, let seed = stored.seed else { return nil }
         let run = Sweep.Run(
-            seed: seed, digest: json["digest"].words,
-            failures: isExcused ? [] : json["failures"].list.map { Symptom(.expectation, $0["message"].words) },
-            metrics: metrics.reduce(into: [:]) { $0[$1.key.text] = $1.value.reading ?? .infinity })
+            seed: seed, digest: stored.digest,
+            failures: stored.isKnownFailure ? [] : stored.failures.map { Symptom(.expectation, $0.message) },
+            metrics: metrics.reduce(into: [:]) { $0[$1.name] = $1.value })
         // A statistic with no samples is not among the metrics, but has its unit.
-        let columns = (metrics + (json["units"]?.members ?? [])).map(\.key).distinct.map {
-            Sweep.Column($0.text, unit: Metric.Unit(rawValue: (json["units"]?[named: $0]).words) ?? .count)
+        let columns = (metrics.map(\.name) + stored.units.map(\.name)).distinct.map { name in
+            Sweep.Column(name, unit: stored.units.last { $0.name == name }?.unit ?? .count)
         }
-        return ComparedResult(
-            name: json["scenario"].words, identity: ScenarioIdentity(json), key: "", columns: columns, runs: [run])
+        let identity = ScenarioIdentity(stored.scenario, rules: stored.rules.map(\.id), isCapture: stored.isOfCapture)
+        return ComparedResult(name: stored.scenario.id, identity: identity, key: "", columns: columns, runs: [run])
     }
 
     /// Two searches try different points, so only their limits can be compared: the last value that holds, and the first
@@ -69,7 +69,7 @@ package struct ComparedResult: Sendable {
         metrics[axis] = passing.last.map(figure)
         if limit.failingBefore != nil { metrics[axis + ".from"] = passing.first.map(figure) }
         let magnitude = (limit.lastPassing ?? limit.firstFailing)?.magnitude
-        let unit = Metric.Unit(rawValue: magnitude?.unit ?? "") ?? .count
+        let unit = Measure.Unit(rawValue: magnitude?.unit ?? "") ?? .count
         let surprises = limit.tried.flatMap(\.runs).flatMap(sweep.surprises)
         let run = Sweep.Run(
             seed: 0, digest: "", failures: (passing.isEmpty ? [Symptom(.expectation, limit.account)] : []) + surprises,
@@ -91,7 +91,7 @@ package struct ComparedResult: Sendable {
 
     /// `1s` is `1000ms`. A bare number may be a name, such as that of version 1.10.
     private static func key(of coordinate: Grid.Coordinate) -> String {
-        guard let magnitude = coordinate.magnitude, magnitude.unit != Metric.Unit.count.rawValue else {
+        guard let magnitude = coordinate.magnitude, magnitude.unit != Measure.Unit.count.rawValue else {
             return coordinate.description
         }
         return "\(coordinate.name)=\(magnitude.number.text(decimals: 12)) \(magnitude.unit)"

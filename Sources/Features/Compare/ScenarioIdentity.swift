@@ -1,5 +1,5 @@
-import SquallCodecs
 import SquallCore
+import SquallReport
 
 /// What a report says of which scenario it is about. A file's name is not enough, since two scenarios may share one, and
 /// nor can the text be asked to stay the same, since its edits are what is compared.
@@ -14,20 +14,19 @@ struct ScenarioIdentity: Sendable {
     private let actions: Set<String>?
     private let checks: Set<String>?
 
-    /// From a run or a sweep of report.json.
-    init(_ json: JSON) {
+    /// `rules` are the ids of those that a run was judged by.
+    init(_ scenario: StoredScenario, rules: [String] = [], isCapture: Bool = false) {
         func set(_ words: [String]) -> Set<String>? { words.isEmpty ? nil : Set(words) }
-        id = json["scenario"].words
-        name = json["name"].words
-        file = FilePath(json["file"].words).normal.text
-        isCapture = json["capture"]?.members != nil
+        id = scenario.id
+        name = scenario.name
+        file = FilePath(scenario.file).normal.text
+        self.isCapture = isCapture
         // In the runs of release 0.1.0, only the rules name the protocols.
-        let families = json["rules"].list.map { String($0["id"].words.prefix { $0 != "." }) }
-        let stated = (json["outline"]?["protocols"]).texts
-        protocols = set(stated.isEmpty ? families.filter { !Self.sharedRuleFamilies.contains($0) } : stated)
-        groups = set((json["assumptions"]?["groups"]).list.map { "\($0["name"].words) \($0["role"].words)" })
-        actions = set((json["outline"]?["actions"]).texts)
-        checks = set((json["outline"]?["checks"]).texts)
+        let families = rules.map { String($0.prefix { $0 != "." }) }
+        protocols = set(scenario.protocols) ?? set(families.filter { !Self.sharedRuleFamilies.contains($0) })
+        groups = set(scenario.groups.map { "\($0.name) \($0.role)" })
+        actions = set(scenario.actions)
+        checks = set(scenario.checks)
     }
 
     private static var sharedRuleFamilies: Set<String> { ["http", "websocket", "script"] }

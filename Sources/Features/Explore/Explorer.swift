@@ -1,5 +1,5 @@
-import SquallCodecs
 import SquallCore
+import SquallModel
 import SquallReport
 import SquallRunner
 import SquallScenario
@@ -47,7 +47,7 @@ package final class Explorer {
     /// Relative to the shrunk scenarios.
     package static func traceFolder(of id: String) -> String { "traces/" + id }
 
-    package var report: JSON { JSONReport.document(explorations, producer: producer) }
+    package var report: StoredReport { JSONReport.document(explorations, producer: producer) }
 
     private var current: Exploration {
         get { explorations[explorations.count - 1] }
@@ -214,6 +214,6 @@ package final class Explorer {
 
     private func writeReports() throws(FileError) {
         let report = report
-        try ReportFiles.write(report, junit: JUnitReport.encode(explorations: report), to: folder)
+        try ReportFiles.write(report, junit: JUnitReport.encode(report.explorations), to: folder)
     }
 }

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 import Synchronization
 
 /// The real servers that have died in a suite, so that later scenarios are not blamed for finding them gone.

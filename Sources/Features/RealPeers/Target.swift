@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// A real server in a node's place: where it is, and whether it has lived through the run.
 ///

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Where a run meets the real network.
 package struct Wiring: Sendable {

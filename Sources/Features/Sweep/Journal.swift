@@ -8,6 +8,12 @@ import SquallWorkers
 ///
 /// Its name stands for the format, the executable, the experiment and the shard. No other sweep takes its runs.
 package final class Journal {
+    /// One line: a run's number, among the members of its result.
+    fileprivate struct Entry {
+        let run: Int
+        let result: RunResult
+    }
+
     /// With the version of the format.
     private static var prefix: String { ".sweep-v1-" }
     private static var suffix: String { ".jsonl" }
@@ -31,16 +37,13 @@ package final class Journal {
         var (line, capacity): (UnsafeMutablePointer<CChar>?, Int) = (nil, 0)
         defer { free(line) }
         while getline(&line, &capacity, stream) > 0, let line {
-            guard let entry = try? JSON(parsing: Bytes(String(cString: line))), let run = entry["run"]?.integer else {
-                continue
-            }
-            take(run, RunResult(entry))
+            if let entry = Entry(String(cString: line)) { take(entry.run, entry.result) }
         }
     }
 
     func add(_ runResult: RunResult, ofRun run: Int) throws(FileError) {
         // The line feed comes first, to end whatever a kill left.
-        let line = "\n" + runResult.json.setting("run", to: JSON(run)).encoded().text
+        let line = "\n" + Entry(run: run, result: runResult).line
         guard fputs(line, stream) >= 0, fflush(stream) == 0 else { throw FileError(cannotWrite: path) }
     }
 
@@ -57,4 +60,13 @@ package final class Journal {
         let latest = journals.filter { $1.st_size > 0 }.max { $0.1.modified < $1.1.modified }
         for (path, _) in journals where path != latest?.0 { unlink(path) }
     }
+}
+
+extension Journal.Entry {
+    init?(_ line: String) {
+        guard let json = try? JSON(parsing: Bytes(line)), let run = json["run"]?.integer else { return nil }
+        self.init(run: run, result: RunResult(json))
+    }
+
+    var line: String { result.json.setting("run", to: JSON(run)).encoded().text }
 }

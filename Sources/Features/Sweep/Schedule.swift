@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 import SquallWorkers
 
 /// Which runs a shard of a sweep makes. They are numbered through the whole grid, with the seeds changing fastest.

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 import SquallReport
 import SquallScenario
 import SquallWorkers

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Keeps what charts need. Runs that nobody will look at, such as those of a search, have none.
 struct ChartRecorder {

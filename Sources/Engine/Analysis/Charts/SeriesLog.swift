@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Makes time series by reading the meter now and then, so that no record costs any more for them.
 struct SeriesLog {

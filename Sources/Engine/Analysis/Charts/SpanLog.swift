@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// When each fault step was in force on any node.
 struct SpanLog {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Judges a `METRIC OP VALUE`: once, or throughout a window if it is about a level.
 struct CheckWatch {

@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 extension EventPattern {
     package func matches(_ event: Event, _ symbols: borrowing SymbolTable) -> Bool {

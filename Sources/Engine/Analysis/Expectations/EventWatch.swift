@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Judges an expectation about events, with one counter for each node.
 struct EventWatch {

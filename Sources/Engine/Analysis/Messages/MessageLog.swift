@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Matches each delivery to its publish, and keeps the ledger of who was owed what.
 struct MessageLog: ~Copyable {

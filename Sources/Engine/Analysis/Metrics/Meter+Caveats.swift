@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Which figures the run cannot know, and which could not have shown anything.
 extension Meter {

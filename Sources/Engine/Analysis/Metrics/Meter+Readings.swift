@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// The metrics as they stand now.
 extension Meter {

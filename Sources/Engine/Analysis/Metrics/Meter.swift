@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Folds records into the common metrics, for each scope that someone will ask about. It stores no events.
 struct Meter: ~Copyable {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Compares what subscribers believe of presence channels with the members of the whole application, as each changes.
 ///

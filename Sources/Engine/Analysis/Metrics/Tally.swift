@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// The nodes and the stretch of time that a metric is taken over.
 struct Scope: Equatable {

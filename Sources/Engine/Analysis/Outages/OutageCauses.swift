@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Charges each outage to the last fault that struck the client, or any server, while the client had service.
 struct OutageCauses {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Every client's outages: the source of `recovery`, `detection` and `unrecovered`, and of each fault's time to recover.
 struct OutageLog: ~Copyable {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// One protocol's checker, with its context.
 struct ProtocolChecker: ~Copyable {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Shows each record to the checker of its node's protocol, and sums up what the checkers find.
 struct RuleLog: ~Copyable {

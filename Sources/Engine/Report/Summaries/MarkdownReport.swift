@@ -1,5 +1,5 @@
-import SquallCodecs
 import SquallCore
+import SquallModel
 
 /// A verdict and a few tables in GitHub's Markdown, short enough for a comment on a pull request.
 package enum MarkdownReport {
@@ -7,9 +7,9 @@ package enum MarkdownReport {
     private static var room: (table: Int, cell: Int) { (6_400, 300) }
 
     /// summary.md, of a report of any command.
-    package static func encode(_ report: JSON) -> Bytes {
+    package static func encode(_ report: StoredReport) -> Bytes {
         let problems = Problem.all(in: report)
-        let sweep = report["sweep"].flatMap(Sweep.init)
+        let sweep = report.sweep?.result
         let figures = sweep.map { $0.limitTables + $0.tables } ?? []
         return encode(
             headline: problems.isEmpty ? headline(ofSound: report, sweep) : problems.count.of("failure"),
@@ -23,64 +23,51 @@ package enum MarkdownReport {
     }
 
     /// That nothing failed the command does not mean that all passed.
-    private static func headline(ofSound report: JSON, _ sweep: Sweep?) -> String {
-        let entries = report["runs"].list + report["explorations"].list
-        let known = entries.count { $0["known_failure"] == .bool(true) }
-        if entries.isEmpty, sweep?.points.isEmpty != false { return "nothing was run" }
-        if entries.contains(where: { $0["interrupted"] == .bool(true) }) {
-            return "interrupted, with no failure so far"
-        }
+    private static func headline(ofSound report: StoredReport, _ sweep: Sweep?) -> String {
+        let count = report.runs.count + report.explorations.count
+        let known = report.runs.count(where: \.isKnownFailure)
+        if count == 0, sweep?.points.isEmpty != false { return "nothing was run" }
+        if report.explorations.contains(where: \.isInterrupted) { return "interrupted, with no failure so far" }
         if sweep?.isSearch == true { return "the search found values that hold" }
-        let unjudged = entries.flatMap { $0["capture"]?["not_judged"].list ?? [] }.reduce(0) {
-            $0 + ($1["connections"]?.integer ?? 0)
-        }
+        let unjudged = report.runs.compactMap(\.capture?.unjudgedConnections).reduce(0, +)
         if known == 0, unjudged > 0 { return "no failure, but \(unjudged.of("connection")) could not be judged" }
-        return known > 0 ? "\(entries.count - known) passed, \(known) failed as known" : "all passed"
+        return known > 0 ? "\(count - known) passed, \(known) failed as known" : "all passed"
     }
 
-    private static func omissions(in report: JSON) -> TextTable {
-        let kinds: [(key: Bytes, label: String)] = [
-            ("not_judged", "not judged"), ("skipped_connections", "skipped"), ("skipped_frames", "skipped"),
-            ("clock_steps", "clock"),
-        ]
-        let rows = report["runs"].list.compactMap { $0["capture"] }.flatMap { capture in
-            kinds.flatMap { kind in capture[named: kind.key].list.map { [kind.label, $0["message"].words] } }
+    private static func omissions(in report: StoredReport) -> TextTable {
+        let rows = report.runs.compactMap(\.capture).flatMap { capture in
+            [("not judged", capture.unjudged), ("skipped", capture.skipped), ("clock", capture.clockSteps)]
+                .flatMap { label, sentences in sentences.map { [label, $0] } }
         }
         return TextTable(caption: "Left out of the capture", heading: ["kind", "what"], rows: rows)
     }
 
-    private static func warnings(in report: JSON, _ sweep: Sweep?) -> TextTable {
-        let ofRuns = report["runs"].list.flatMap { run in
-            run["warnings"].list.map { [$0["at"].words, $0["message"].words] }
-        }
-        let ofExplorations = report["explorations"].list.flatMap { entry in
-            entry["warnings"].texts.map { [entry["file"].words, $0] }
-        }
+    private static func warnings(in report: StoredReport, _ sweep: Sweep?) -> TextTable {
+        let ofRuns = report.runs.flatMap(\.warnings).map { [$0.position, $0.message] }
+        let ofExplorations = report.explorations.flatMap { entry in entry.warnings.map { [entry.scenario.file, $0] } }
         let ofSweep = sweep.map { sweep in sweep.warnings.map { [sweep.file, $0] } } ?? []
         return TextTable(caption: "Warnings", heading: ["where", "what"], rows: ofRuns + ofExplorations + ofSweep)
     }
 
-    private static func scenarios(in report: JSON) -> TextTable {
-        let entries = report["runs"].list + report["explorations"].list + [report["sweep"]].compactMap(\.self)
-        let metrics = headlines.filter { metric in entries.contains { figure(metric, of: $0) != nil } }
-        let rows = entries.map { entry in
-            let status = entry["status"].words + (entry["known_failure"] == .bool(true) ? " as known" : "")
-            return [
-                entry["scenario"].words, entry["name"].words,
-                entry["interrupted"] == .bool(true) ? "interrupted" : status,
-            ] + metrics.map { figure($0, of: entry) ?? "" }
+    private static func scenarios(in report: StoredReport) -> TextTable {
+        let metrics = headlines.filter { metric in report.runs.contains { $0.value(of: metric) != nil } }
+        func row(_ scenario: StoredScenario, status: String, figuresOf run: StoredRun? = nil) -> [String] {
+            [scenario.id, scenario.name, status]
+                + metrics.map { metric in run?.value(of: metric).map(metric.unit.roughText) ?? "" }
         }
+        var rows = report.runs.map {
+            row($0.scenario, status: $0.scenario.status + ($0.isKnownFailure ? " as known" : ""), figuresOf: $0)
+        }
+        rows += report.explorations.map {
+            row($0.scenario, status: $0.isInterrupted ? "interrupted" : $0.scenario.status)
+        }
+        if let scenario = report.sweep?.scenario { rows.append(row(scenario, status: scenario.status)) }
         return TextTable(
             caption: "Scenarios", heading: ["scenario", "name", "status"] + metrics.map(\.name), rows: rows)
     }
 
     private static var headlines: [Metric] {
         [.total(.delivered), .total(.missed)] + Metric.Distribution.allCases.map { .statistic($0, .p99) }
-    }
-
-    /// A run has null for an infinite figure.
-    private static func figure(_ metric: Metric, of run: JSON) -> String? {
-        run["metrics"]?[named: Bytes(metric.name)].map { metric.unit.roughText(for: $0.reading ?? .infinity) }
     }
 
     private static func lines(_ table: TextTable) -> [String] {

@@ -1,5 +1,5 @@
-import SquallCodecs
 import SquallCore
+import SquallModel
 
 /// One thing that fails a command or limits its verdict, for a summary or an annotation.
 package struct Problem: Sendable {
@@ -17,27 +17,24 @@ package struct Problem: Sendable {
     }
 
     /// Of a report of any command. Known failures are none.
-    package static func all(in report: JSON) -> [Problem] {
-        let runs = report["runs"].list.filter { $0["known_failure"] != .bool(true) && $0["status"] != "skipped" }
-            .flatMap { run in
-                run["failures"].list.map { failure in
-                    let message = (failure["rule"]?.string.map { "\($0.text): " } ?? "") + failure["message"].words
-                    return Problem(in: run, message, at: failure["at"].words)
-                }
-            }
-        let findings = report["explorations"].list.flatMap { exploration in
-            exploration["findings"].list.filter { Symptom($0)?.kind != .should }.map { finding in
-                let seed = finding["seeds"].texts.first ?? ""
-                return Problem(
-                    in: exploration, "seed \(seed): \(finding["subject"].words): \(finding["message"].words)")
+    package static func all(in report: StoredReport) -> [Problem] {
+        let runs = report.runs.filter { !$0.isKnownFailure && !$0.scenario.isSkipped }.flatMap { run in
+            run.failures.map { failure in
+                let message = (failure.rule.map { "\($0): " } ?? "") + failure.message
+                return Problem(in: run.scenario, message, at: failure.position)
             }
         }
-        let points = report["sweep"].flatMap(Sweep.init).map { sweep in
+        let findings = report.explorations.flatMap { exploration in
+            exploration.findings.filter(\.fails).map {
+                Problem(in: exploration.scenario, "\($0.seedLabel): \($0.subject): \($0.message)")
+            }
+        }
+        let points = report.sweep?.result.map { sweep in
             sweep.verdicts.compactMap { subject, failures in
                 failures.first.map { Problem(subject: subject, message: $0, file: sweep.file) }
             }
         }
-        let stale = report["stale_known_failures"].texts.map {
+        let stale = report.staleKnownFailures.map {
             Problem(subject: $0, message: "it is listed as a known failure, but passes now", file: "")
         }
         return runs + findings + (points ?? []) + stale
@@ -53,13 +50,13 @@ package struct Problem: Sendable {
 
 extension Problem {
     /// `position` is `file:line:column`, or else the scenario's file stands for it.
-    private init(in scenario: JSON, _ message: String, at position: String = "") {
+    private init(in scenario: StoredScenario, _ message: String, at position: String = "") {
         let parts = position.split(separator: ":", omittingEmptySubsequences: false)
         let numbers = parts.dropFirst().suffix(2).compactMap { Int($0) }
         let isPlaced = numbers.count == 2
         self.init(
-            subject: scenario["scenario"].words, message: message,
-            file: isPlaced ? parts.dropLast(2).joined(separator: ":") : scenario["file"].words,
+            subject: scenario.id, message: message,
+            file: isPlaced ? parts.dropLast(2).joined(separator: ":") : scenario.file,
             place: isPlaced ? (numbers[0], numbers[1]) : nil)
     }
 }

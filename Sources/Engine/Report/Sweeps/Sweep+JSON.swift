@@ -1,8 +1,9 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 extension JSONReport {
-    package static func document(_ sweep: Sweep, producer: String) -> JSON {
+    package static func document(_ sweep: Sweep, producer: String) -> StoredReport {
         document(["runs": .array([]), "sweep": sweep.json], producer: producer)
     }
 }
@@ -10,7 +11,7 @@ extension JSONReport {
 /// The `sweep` of report.json. It holds every run's figures, so shards can be merged and results compared from it.
 extension Sweep {
     /// Nil for anything but what ``JSONReport`` wrote.
-    package init?(_ json: JSON) {
+    init?(_ json: JSON) {
         guard let columns = json["metrics"].all(Column.init), let points = json["points"].all(Point.init) else {
             return nil
         }
@@ -44,7 +45,7 @@ extension Sweep {
 
 extension Sweep.Column {
     fileprivate init?(_ json: JSON) {
-        guard let unit = Metric.Unit(rawValue: json["unit"].words) else { return nil }
+        guard let unit = Measure.Unit(rawValue: json["unit"].words) else { return nil }
         self.init(json["name"].words, unit: unit)
     }
 }

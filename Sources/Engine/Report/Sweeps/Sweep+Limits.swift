@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 extension Sweep {
     /// What a search found in one combination of the other axes. It speaks only of the values that were tried.

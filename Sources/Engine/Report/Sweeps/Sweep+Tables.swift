@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 extension Sweep {
     /// One of the means, and one for each distribution that has something to show.
@@ -27,7 +28,7 @@ extension Sweep {
         let rows = points.map { point in
             let histogram = point.histograms[distribution] ?? Histogram()
             return point.coordinates.map(\.value)
-                + statistics.map { histogram.value(of: $0).map(Metric.Unit.time.roughText) ?? "-" }
+                + statistics.map { histogram.value(of: $0).map(Measure.Unit.time.roughText) ?? "-" }
                 + [String(histogram.count), String(point.undelivered(distribution))]
         }
         let counts =
@@ -44,14 +45,14 @@ extension Sweep {
 }
 
 extension Estimate {
-    package func text(in unit: Metric.Unit) -> String {
+    package func text(in unit: Measure.Unit) -> String {
         // Differences that are all equal still differ by their rounding.
         guard let margin, margin > mean.magnitude * 1e-9 else { return unit.roughText(for: mean) }
         return unit.roughText(for: mean) + " ± " + unit.roughText(for: margin)
     }
 }
 
-extension Metric.Unit {
+extension Measure.Unit {
     /// With four digits, or all that stand before the point.
     package func roughText(for value: Double) -> String {
         guard value.magnitude < 1e9 || self != .time && value.magnitude < 1e15 else {

@@ -1,13 +1,14 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 /// What a sweep showed. Nothing in it depends on where or in which order its runs were made.
 package struct Sweep: Sendable {
     package struct Column: Hashable, Sendable {
         package let name: String
-        package let unit: Metric.Unit
+        package let unit: Measure.Unit
 
-        package init(_ name: String, unit: Metric.Unit) { (self.name, self.unit) = (name, unit) }
+        package init(_ name: String, unit: Measure.Unit) { (self.name, self.unit) = (name, unit) }
     }
 
     package struct Run: Sendable {

@@ -1,6 +1,7 @@
 import Glibc
 import SquallCapture
 import SquallCore
+import SquallModel
 import SquallReport
 import SquallSimulator
 

@@ -1,4 +1,3 @@
-import SquallCodecs
 import SquallCore
 import SquallReport
 
@@ -19,14 +18,14 @@ package enum ReportFiles {
 
     /// Writes report.json, all that is drawn from it alone, and these. If one cannot be written, none is replaced.
     package static func write(
-        _ report: JSON, junit: Bytes, beside others: [(String, Bytes)] = [], to folder: OutputFolder
+        _ report: StoredReport, junit: Bytes, beside others: [(String, Bytes)] = [], to folder: OutputFolder
     )
         throws(FileError)
     {
         let tables = ChartTables(report).map { [(seriesName, $0.series), (histogramsName, $0.histograms)] } ?? []
         try folder.write(
             [
-                (reportName, JSONReport.encode(report)), (pageName, HTMLReport.encode(report)),
+                (reportName, JSONReport.encode(report.json)), (pageName, HTMLReport.encode(report.json)),
                 (summaryName, MarkdownReport.encode(report)), (junitName, junit),
             ] + tables + others)
     }

@@ -8,8 +8,14 @@ package enum ReportReader {
         Bytes(try Disk.read(path, limit: .mebibytes(2047)))
     }
 
+    package static func report(at path: String) throws(FileError) -> StoredReport { try report(read(path), from: path) }
+
+    package static func report(_ contents: Bytes, from path: String) throws(FileError) -> StoredReport {
+        StoredReport(try parse(contents, from: path, version: JSONReport.version))
+    }
+
     /// Refuses any other `version` than the one that this Squall writes.
-    package static func parse(_ contents: Bytes, from path: String, version: Int = JSONReport.version) throws(FileError)
+    package static func parse(_ contents: Bytes, from path: String, version: Int) throws(FileError)
         -> JSON
     {
         let json: JSON

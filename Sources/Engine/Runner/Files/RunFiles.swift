@@ -1,5 +1,6 @@
 import SquallCapture
 import SquallCore
+import SquallModel
 import SquallSimulator
 
 /// What to capture, and in which forms.

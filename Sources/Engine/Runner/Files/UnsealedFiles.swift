@@ -22,10 +22,9 @@ final class UnsealedFiles {
     private static var slack: Int128 { 2_000_000_000 }
 
     private let folder: FilePath
-    private lazy var report: JSON =
-        (try? JSON(parsing: Bytes(Disk.read(folder.appending(ReportFiles.reportName).text, limit: .mebibytes(2047)))))
-        ?? .null
-    private lazy var named: Set<String> = Set(JSONReport.files(namedIn: report))
+    private lazy var report: StoredReport = StoredReport(
+        (try? JSON(parsing: ReportReader.read(folder.appending(ReportFiles.reportName).text))) ?? .null)
+    private lazy var named: Set<String> = Set(report.files)
 
     init(in folder: FilePath) { self.folder = folder }
 
@@ -41,7 +40,7 @@ final class UnsealedFiles {
 
     /// Users edit shrunk scenarios and run them, so the report of a later command says nothing of who wrote them last.
     private func isOfExploration(_ name: String) -> Bool {
-        let isNamed = name.hasPrefix("shrunk/traces/") ? report["explorations"] != nil : named.contains(name)
+        let isNamed = name.hasPrefix("shrunk/traces/") ? report.kind == .explorations : named.contains(name)
         return isNamed && time(of: name) <= time(of: ReportFiles.reportName)
     }
 

@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 import SquallWeb
 
 /// Finds the messages in a run's packets, and numbers the packets as its captures do.

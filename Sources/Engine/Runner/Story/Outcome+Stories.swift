@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 extension Outcome {
     private struct Told: Error {}

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// A run with its captures, its trace and its story.
 package struct RunArtifacts {

@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 import SquallSimulator
 
 /// The few things in a run that matter to some nodes or to one message, with their frames in the capture of that run.

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 import SquallSimulator
 
 /// The applications above the SDKs: they make the calls that steps ask for, and make the standing ones again when

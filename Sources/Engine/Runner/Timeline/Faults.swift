@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 import SquallSimulator
 
 /// The faults in force. They may overlap: a node stays offline, down or frozen until the last of them is over, or

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 import SquallSimulator
 
 /// What a step's `for` does when it runs out.

@@ -1,5 +1,6 @@
 import SquallAnalysis
 import SquallCore
+import SquallModel
 import SquallSimulator
 
 /// How far a step's `when` has come.

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 import SquallSimulator
 
 /// Plays the timeline: works out who acts when, and leaves the acting to the applications and the faults.

@@ -18,3 +18,9 @@ struct Chaos {
     /// No fault is in force from then on.
     let quiet: Instant
 }
+
+/// What `chaos:` stands for with one seed, as YAML that could have been written by hand.
+struct DrawnChaos {
+    var steps: [YAMLNode] = []
+    var expectations: [YAMLNode] = []
+}

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// The faults of one seed, as steps that could have been written by hand.
 struct FaultGenerator {

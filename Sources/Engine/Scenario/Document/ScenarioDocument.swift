@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// A scenario that stands alone, with the traces that it names, in a form that can be changed and written.
 package struct ScenarioDocument: Sendable {
@@ -28,7 +29,7 @@ package struct ScenarioDocument: Sendable {
 
     /// Its traces are to be kept in `folder`, relative to itself.
     package init(_ scenario: Scenario, tracesIn folder: String, read: (String) throws -> [UInt8]) throws {
-        let paths = Set(scenario.environment.files.values).sorted()
+        let paths = Set(scenario.details.tracePaths.values).sorted()
         let names = paths.enumerated().map { "\(folder)/\($0)-\(FilePath($1).name)" }
         try self.init(
             text: scenario.resolved(naming: Dictionary(uniqueKeysWithValues: zip(paths, names))) ?? "",
@@ -104,9 +105,9 @@ package struct ScenarioDocument: Sendable {
         copy.root[["seed"]] = root.text(String(seed))
         guard let plan = read.plan else { return copy }
         copy.root[["chaos"]] = nil
-        copy.expectations += read.environment.drawnExpectations
+        copy.expectations += read.details.chaos.expectations
         // A step's name seeds its draws, and would otherwise change as the steps before it go.
-        copy.steps = zip(steps + read.environment.drawnSteps, plan.steps).map { step, made in
+        copy.steps = zip(steps + read.details.chaos.steps, plan.steps).map { step, made in
             var step = step
             step[["name"]] = root.literal(made.name)
             return step

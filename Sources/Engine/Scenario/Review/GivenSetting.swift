@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// An option or argument that a scenario gives, at any depth.
 struct GivenSetting {
@@ -55,26 +56,6 @@ struct GivenSetting {
         var situation = situation
         situation.settings = settings
         return situation
-    }
-}
-
-extension Reader {
-    /// Reports what the fields refuse of these settings, and has each later value checked as well.
-    func refusing(_ settings: Deferred<Settings>, from node: YAMLNode, by fields: [Field], samples: [Bindings])
-        -> Deferred<Settings>
-    {
-        let given = GivenSetting.all(in: node, read: settings.sample, by: fields)
-        guard given.contains(where: { !$0.field.constraints.refusals.isEmpty }) else { return settings }
-        @Sendable func refusals(of settings: Settings) -> [Diagnostic] {
-            GivenSetting.all(in: node, read: settings, by: fields).flatMap(\.refusals)
-        }
-        if !node.usesEvent { settings.values(at: samples).flatMap(refusals).distinct.forEach(report) }
-        guard !settings.isConstant else { return settings }
-        return Deferred(settings.sample) { bindings throws(Diagnostic) in
-            let value = try settings.value(bindings)
-            if let refusal = refusals(of: value).first { throw refusal }
-            return value
-        }
     }
 }
 

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// The keys of a node: `link`, `cpu` and `region`.
 extension Review {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// The keys of a step's timing and of its fault.
 extension Review {

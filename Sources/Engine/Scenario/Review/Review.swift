@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Looks over a scenario that has been read, for settings that would have no effect or not the one that they ask for.
 ///
@@ -147,14 +148,5 @@ struct Review {
         ["vary", "search"].flatMap { scenario["sweep"]?[$0]?.entries ?? [] }.contains {
             $0.key.hasSuffix(".link") || $0.key.hasSuffix(".base")
         }
-    }
-}
-
-extension Reader {
-    /// `steps` are those of the timeline, or nil if they are not all known.
-    func review(_ scenario: Mapping, _ topology: Topology?, steps: [Step]?) {
-        guard let topology, environment.broken.isEmpty else { return }
-        var review = Review(scenario.node, topology, steps: steps, end: environment.end)
-        review.diagnostics(ofCommonKeys: !hasErrors).forEach(report)
     }
 }

@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 /// A JSON Schema of scenarios, from the reader's own keys and the protocols' descriptions. It refuses nothing that the
 /// reader takes. It requires few keys, since a file may be a part that others include.
@@ -10,7 +11,7 @@ package struct ScenarioSchema {
 
     package var document: JSON {
         let scenario = Shape.mapping(
-            Reader.scenarioKeys,
+            ScenarioReader.keys,
             [
                 "description": Shape.anything, "version": Shape.count(from: 1), "protocol": protocolName,
                 "duration": Shape.time, "seed": Shape.count(from: 0), "tags": Shape.oneOrList(of: Shape.text),
@@ -38,12 +39,12 @@ package struct ScenarioSchema {
 
     private var node: JSON {
         Shape.mapping(
-            Reader.nodeKeys,
+            NodeReader.keys,
             [
                 "role": Shape.choice(roles.map(\.name)),
                 "count": Shape.number(isWhole: true, atLeast: JSON(1), atMost: JSON(Limit.nodes)),
                 "protocol": protocolName, "link": link, "real": Shape.flag, "place": place, "move": move,
-                "cpu": Shape.mapping(Reader.cpuKeys, ["cores": Shape.count(from: 1)], rest: Shape.time),
+                "cpu": Shape.mapping(NodeReader.cpuKeys, ["cores": Shape.count(from: 1)], rest: Shape.time),
                 "options": Shape.named(Shape.anything), "defects": Shape.oneOrList(of: Shape.text),
             ]
         ).adding("allOf", .array(protocols.map { Shape.when("protocol", is: $0.name, reference(to: $0)) }))
@@ -70,15 +71,15 @@ package struct ScenarioSchema {
             "burst": Shape.number(atLeast: JSON(1)), "bandwidth": Shape.quantity(.bandwidth),
             "queue": Shape.quantity(.size),
         ]
-        let oneWay = Shape.mapping(Reader.directionKeys, direction)
+        let oneWay = Shape.mapping(LinkReader.directionKeys, direction)
         return direction.merging(["base": profile, "up": oneWay, "down": oneWay]) { $1 }
     }
 
     private var profile: JSON { Shape.text.adding("examples", JSON(Link.profiles.map { name, _ in name })) }
-    private var link: JSON { Shape.either([profile, Shape.mapping(Reader.linkKeys, linkShapes)]) }
+    private var link: JSON { Shape.either([profile, Shape.mapping(LinkReader.keys, linkShapes)]) }
 
     private var region: JSON {
-        Shape.mapping(Reader.regionKeys, ["between": Shape.pair(of: Shape.text), "latency": Shape.time])
+        Shape.mapping(LinkReader.regionKeys, ["between": Shape.pair(of: Shape.text), "latency": Shape.time])
     }
 
     // MARK: The world
@@ -90,32 +91,32 @@ package struct ScenarioSchema {
         let counts = ["mtu", "packet_size", "packets_per_event", "max_links"].map { ($0, Shape.count(from: 1)) }
         let others = [("loss", Shape.quantity(.share)), ("transmit_power", power), ("receive_power", power)]
         return Shape.mapping(
-            Reader.worldKeys,
+            WorldReader.keys,
             [
                 "size": point, "range": Shape.number(), "radio": Shape.choice(["ble", "ideal"]),
-                "walls": Shape.list(of: Shape.mapping(Reader.wallKeys, ["loss": gain], rest: point)),
+                "walls": Shape.list(of: Shape.mapping(WorldReader.wallKeys, ["loss": gain], rest: point)),
                 "path_loss": Shape.mapping(
-                    Reader.pathLossKeys, ["exponent": Shape.number(), "shadowing": gain], rest: signal),
+                    WorldReader.pathLossKeys, ["exponent": Shape.number(), "shadowing": gain], rest: signal),
                 "ble": Shape.mapping(
-                    Reader.bluetoothKeys, Dictionary(uniqueKeysWithValues: counts + others), rest: Shape.time),
+                    WorldReader.bluetoothKeys, Dictionary(uniqueKeysWithValues: counts + others), rest: Shape.time),
             ])
     }
 
     private var place: JSON {
         let shapes = ["at": point, "random": Shape.pair(of: point), "csv": Shape.text]
         return Shape.either([
-            Shape.choice(["random"]), point, Shape.mapping(Reader.placeKeys, shapes, rest: Shape.number()),
+            Shape.choice(["random"]), point, Shape.mapping(RouteReader.placeKeys, shapes, rest: Shape.number()),
         ])
     }
 
     private var move: JSON {
-        let model = Shape.choice(Reader.Model.allCases.map(\.rawValue))
+        let model = Shape.choice(MovementReader.Model.allCases.map(\.rawValue))
         let shapes = [
             "model": model, "speed": Shape.oneOrList(of: Shape.number()), "pause": Shape.oneOrList(of: Shape.time),
             "start": Shape.time, "points": Shape.list(of: point), "loop": Shape.flag, "area": Shape.pair(of: point),
             "file": Shape.text, "format": Shape.choice(MovementTrace.allCases.map(\.rawValue)),
         ]
-        let keys = ["model"] + Reader.Model.allCases.flatMap(\.keys)
+        let keys = ["model"] + MovementReader.Model.allCases.flatMap(\.keys)
         return Shape.either([model, Shape.mapping(keys, shapes, rest: Shape.number())])
     }
 
@@ -123,9 +124,9 @@ package struct ScenarioSchema {
 
     private var step: JSON {
         let actions = roles.flatMap(\.actions)
-        let verbs = (actions.map(\.name) + FaultKind.allCases.map(\.rawValue) + [Reader.stop]).distinct
+        let verbs = (actions.map(\.name) + FaultKind.allCases.map(\.rawValue) + [StepReader.stop]).distinct
         let trigger = Shape.mapping(
-            Reader.triggerKeys,
+            TimingReader.triggerKeys,
             [
                 "event": event, "who": Shape.selector, "where": conditions, "between": window,
                 "nth": Shape.count(from: 1),
@@ -137,11 +138,11 @@ package struct ScenarioSchema {
         ]
         let cases = verbs.map { verb in
             let fields = actions.filter { $0.name == verb }.flatMap(\.arguments)
-            let own = FaultKind(rawValue: verb).map(Reader.keys) ?? fields.map(\.name)
+            let own = FaultKind(rawValue: verb).map(FaultReader.keys) ?? fields.map(\.name)
             let shapes = fields.isEmpty ? faultShapes.filter { own.contains($0.key) } : Shape.shapes(of: fields)
-            return Shape.when("do", is: verb, Shape.mapping(Reader.stepKeys + own, shapes, rest: Shape.anything))
+            return Shape.when("do", is: verb, Shape.mapping(StepReader.keys + own, shapes, rest: Shape.anything))
         }
-        let properties = Reader.stepKeys.map { JSON.Member(Bytes($0), common[$0] ?? Shape.time) }
+        let properties = StepReader.keys.map { JSON.Member(Bytes($0), common[$0] ?? Shape.time) }
         return ["type": "object", "required": JSON(["do"]), "properties": .object(properties), "allOf": .array(cases)]
     }
 
@@ -155,7 +156,7 @@ package struct ScenarioSchema {
 
     private var chaos: JSON {
         Shape.mapping(
-            Reader.chaosKeys,
+            ChaosReader.keys,
             [
                 "faults": Shape.oneOrList(of: Shape.choice(FaultKind.passing.map(\.rawValue))), "who": Shape.selector,
                 "rate": Shape.quantity(.rate), "at_once": Shape.count(from: 1),
@@ -165,7 +166,7 @@ package struct ScenarioSchema {
     private var expectation: JSON {
         let check = Shape.matching(#"\$|[=!]=|[<>]"#)
         let keys = Shape.mapping(
-            Reader.expectationKeys,
+            ExpectationReader.keys,
             [
                 "check": check, "violates": Shape.choice(protocols.flatMap(\.rules).map(\.id)), "who": Shape.selector,
                 "at": Shape.time, "between": window, "event": event, "where": conditions,
@@ -175,6 +176,6 @@ package struct ScenarioSchema {
     }
 
     private var sweep: JSON {
-        Shape.mapping(Reader.sweepKeys, ["seeds": Shape.count(from: 1)], rest: conditions)
+        Shape.mapping(SweepReader.keys, ["seeds": Shape.count(from: 1)], rest: conditions)
     }
 }

@@ -7,7 +7,7 @@ enum Shape {
     static let anything: JSON = .object([])
     static let text: JSON = ["type": JSON(["string", "number", "boolean", "null"])]
     static let variable: JSON = matching(#"\$"#)
-    static let flag: JSON = either([["type": "boolean"], matching(anyCase: Reader.flags.keys.sorted()), variable])
+    static let flag: JSON = either([["type": "boolean"], matching(anyCase: ValueReader.flags.keys.sorted()), variable])
 
     private static var decimal: String { #"[-+]?[0-9.]+([eE][-+]?[0-9]+)?"# }
 
@@ -36,7 +36,7 @@ enum Shape {
     static func choice(_ names: [String]) -> JSON {
         let names = names.distinct
         guard !names.isEmpty else { return variable }
-        let typed = names.compactMap { Int($0).map { JSON($0) } ?? Reader.flags[$0].map(JSON.bool) }
+        let typed = names.compactMap { Int($0).map { JSON($0) } ?? ValueReader.flags[$0].map(JSON.bool) }
         return either([["enum": .array(names.map { JSON($0) } + typed)], matching(anyCase: names), variable])
     }
 

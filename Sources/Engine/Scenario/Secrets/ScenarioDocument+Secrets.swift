@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// A scenario that Squall writes has each secret as a parameter, whose value is left out or made up.
 extension ScenarioDocument {

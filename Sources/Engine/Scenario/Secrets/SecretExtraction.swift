@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Moves the secrets that scalars spell out into parameters, one for each value.
 final class SecretExtraction {
@@ -66,7 +67,7 @@ final class SecretExtraction {
                 let value = bytes.slice(range)
                 let isNamed = named.contains(range) && !(isData && SecretSearch.isOrdinaryData(value.text))
                 guard isNamed || SecretValues.isDistinctive(value) || search.given.contains(value.text),
-                    value[0] != "<", value != Secrets.mask, search.isPrivate(value.text)
+                    value[0] != "<", value != Bytes.secretMask, search.isPrivate(value.text)
                 else { continue }
                 result += YAMLNode.escaped(bytes.slice(start..<range.lowerBound).text)
                 result += "$(\(holder(of: value.text, named: "secret")))"

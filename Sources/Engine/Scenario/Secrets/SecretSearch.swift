@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 /// The secrets of one scenario: what stands in a secret's place, and the parameters that lead there.
 ///
@@ -33,7 +34,7 @@ struct SecretSearch: Sendable {
             if secrecy == .names { secrets.names.ofMappings.insert(Bytes(field.name)) }
             if let value = Bytes.reading(field.defaultValue) { defaults.insert(value) }
         }
-        secrets.names.variables = Set(Reader.builtInVariables.map { Bytes($0) })
+        secrets.names.variables = Set(Variables.builtIn.map { Bytes($0) })
         secrets.add(given.flatMap(Secrets.spellings))
     }
 
@@ -147,7 +148,7 @@ struct SecretSearch: Sendable {
             for name in Template.variables(in: template) {
                 guard let entry = declared.first(where: { $0.key == name }) else {
                     // A password's own dollar sign gives an error, which quotes what follows it.
-                    if parts.count > 1, !Reader.builtInVariables.contains(name) { found.append("$" + name) }
+                    if parts.count > 1, !Variables.builtIn.contains(name) { found.append("$" + name) }
                     continue
                 }
                 guard parameters.insert(name).inserted else { continue }

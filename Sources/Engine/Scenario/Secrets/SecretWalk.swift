@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Visits every scalar of a document, and says of each whether the protocols' descriptions or its name make it a secret.
 ///
@@ -43,7 +44,7 @@ struct SecretWalk {
         return node.mappingValues { key, value in
             if key == "options" { return record(value, options) }
             // An option may stand one level too high.
-            guard Reader.nodeKeys.contains(key) else { return member(key, value, options) }
+            guard NodeReader.keys.contains(key) else { return member(key, value, options) }
             return scalars(value, key == "real" ? .other : .setting)
         }
     }
@@ -54,7 +55,7 @@ struct SecretWalk {
         let field = node["field"]?.scalar ?? ""
         return node.mappingValues { key, value in
             if key == "sequence" { return freeForm(value, under: field) }
-            let isKnown = Reader.expectationKeys.contains(key) || Reader.triggerKeys.contains(key)
+            let isKnown = ExpectationReader.keys.contains(key) || TimingReader.triggerKeys.contains(key)
             return isKnown && key != "where"
                 ? scalars(value, .setting) : freeForm(value, under: key)
         }
@@ -68,7 +69,7 @@ struct SecretWalk {
             let fields =
                 arguments[name] ?? actions.filter { $0.name == name || !Template.isLiteral(name) }.flatMap(\.arguments)
             arguments[name] = fields
-            let settings = ["who"] + Reader.timingKeys + (FaultKind(rawValue: name) == nil ? [] : Reader.linkKeys)
+            let settings = ["who"] + TimingReader.keys + (FaultKind(rawValue: name) == nil ? [] : LinkReader.keys)
             return record(step, fields, settings: settings)
         }
     }

@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 extension Secrets {
     /// The ways in which a value may stand in a scenario's line or on the wire.

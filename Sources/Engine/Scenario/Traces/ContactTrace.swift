@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// The ONE's external events: its `CONN` lines are who is in range, and its `C` lines are messages.
 struct ContactTrace {

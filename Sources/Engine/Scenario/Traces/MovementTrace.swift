@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// The formats that other simulators write movement in.
 enum MovementTrace: String, CaseIterable {

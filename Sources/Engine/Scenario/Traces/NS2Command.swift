@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// One line of an ns-2 movement file.
 struct NS2Command {

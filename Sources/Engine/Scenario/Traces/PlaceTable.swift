@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// A CSV file of places, as spreadsheets save them: `x,y` in each row, or any columns under a header that has those two.
 struct PlaceTable {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// A file of lines of fields. Those with none are passed over.
 struct TraceFile {

@@ -77,7 +77,7 @@ struct Arithmetic {
     }
 
     private mutating func call(_ name: String) throws(ParseError) -> Quantity {
-        let function = try Reader.choose(name, "function", among: Function.allCases.map { ($0.rawValue, $0) })
+        let function = try ValueReader.choose(name, "function", among: Function.allCases.map { ($0.rawValue, $0) })
         var arguments = [try sum()]
         while take(",") != nil { arguments.append(try sum()) }
         guard take(")") != nil else { throw unexpected }

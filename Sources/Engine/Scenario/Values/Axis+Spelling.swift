@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 extension Grid.Axis {
     /// Each of `items` is a value, or a range such as `10ms..50ms:10ms`.

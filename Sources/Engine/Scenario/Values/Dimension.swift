@@ -4,6 +4,9 @@ import SquallCore
 package struct ParseError: Error {
     package let message: String
 
+    /// For the use of a name whose own error has been reported.
+    static var alreadyReported: ParseError { ParseError("") }
+
     init(_ message: String) { self.message = message }
 }
 

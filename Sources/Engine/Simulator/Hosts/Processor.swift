@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// A node's cores, the work that waits for them in order of arrival, and the output that is still being paid for.
 ///

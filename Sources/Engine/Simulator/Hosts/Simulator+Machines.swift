@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// The simulator's side of the boundary: it gives machines their turns, and carries out their effects.
 extension Simulator {

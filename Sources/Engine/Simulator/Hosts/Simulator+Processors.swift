@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// The CPU model. A machine takes its turn when a core is free, and its output leaves as the work is paid for.
 extension Simulator {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 struct Listener {
     let acceptQueue: Int?

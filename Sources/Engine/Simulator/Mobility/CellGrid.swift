@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Which nodes are in which square of the ground. Only squares that hold a node take room.
 struct CellGrid: ~Copyable {

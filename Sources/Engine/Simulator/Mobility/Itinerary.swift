@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Makes up one node's way, a leg at a time. Nothing that happens in a run changes it.
 struct Itinerary {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// A stretch of a node's way, at one velocity.
 struct Leg {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Moves the nodes, and says when pairs of them meet and part.
 ///

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Who is in range of whom. Nothing is kept for a pair that is apart.
 struct Neighbours: ~Copyable {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Works out, from the straight motion of two nodes, when they can hear each other.
 struct Terrain {

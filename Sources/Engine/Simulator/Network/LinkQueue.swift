@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// One direction of an access link: a tail-drop queue, a transmitter and a lossy wire.
 struct LinkQueue {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Every node's access link, and what lies between them.
 struct Network: ~Copyable {

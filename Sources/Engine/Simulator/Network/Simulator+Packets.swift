@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// A packet on its way, with the sockets that it probably runs between, to save a look-up.
 struct Transit {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Times on the 1M PHY.
 extension Bluetooth {

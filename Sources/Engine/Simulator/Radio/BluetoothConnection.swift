@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// The timing of one Bluetooth LE connection.
 final class BluetoothConnection {

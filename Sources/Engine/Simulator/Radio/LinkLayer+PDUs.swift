@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// The bytes of advertising, of the link layer's control procedures, and of ATT over L2CAP.
 extension LinkLayer {

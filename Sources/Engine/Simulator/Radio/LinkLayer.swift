@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Both ends of one connection's link layer: what each has to send, and its one-bit sequence numbers.
 struct LinkLayer {

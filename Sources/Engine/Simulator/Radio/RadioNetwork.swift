@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Every node's radio, and the links between them.
 struct RadioNetwork: ~Copyable {

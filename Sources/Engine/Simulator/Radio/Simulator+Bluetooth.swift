@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Bluetooth LE: discovery, and the connection events of links that have something to send.
 extension Simulator {

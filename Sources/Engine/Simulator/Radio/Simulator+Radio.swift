@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Who is linked to whom, by either radio. The ideal one links at once and carries anything in no time.
 extension Simulator {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// What `degrade` does to a Bluetooth radio, and what its work costs in airtime and energy.
 extension Simulator {

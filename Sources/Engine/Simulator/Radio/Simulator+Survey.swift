@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// How the radios stand now, for a map.
 extension Simulator {

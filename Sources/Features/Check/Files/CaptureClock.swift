@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// When a file says that a frame was captured.
 struct Timestamp {

@@ -1,6 +1,7 @@
 import CPcap
 import CUnzip
 import SquallCore
+import SquallModel
 
 /// A pcap or pcapng file, plain or gzipped, that is read once from its start.
 package final class CaptureFile {

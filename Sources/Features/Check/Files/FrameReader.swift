@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Reads the frames of one file format from a stream, which it closes in the end.
 protocol FrameReader: AnyObject {

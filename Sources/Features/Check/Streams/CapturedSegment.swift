@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// An IPv6 address, or an IPv4 address in its mapped form.
 package struct HostAddress: Hashable {

@@ -1,6 +1,7 @@
 import CPcap
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 /// Follows a client's CONNECT requests to a proxy, until one is granted (RFC 9110, section 9.3.6).
 final class ConnectHandshake {

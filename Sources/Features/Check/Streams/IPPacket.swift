@@ -1,5 +1,6 @@
 import CPcap
 import SquallCore
+import SquallModel
 
 /// What an interface puts in front of IP.
 enum LinkType {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// One TCP connection of a capture, turned back into the changes that a simulation would have recorded.
 package struct ReassembledConnection {

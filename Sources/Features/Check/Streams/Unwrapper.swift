@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Takes off what stands before or round an application's bytes: a PROXY header, a CONNECT tunnel and TLS.
 ///

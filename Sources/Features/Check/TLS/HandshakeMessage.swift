@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 /// A message of TLS's handshake, with as much of it as a reader of records needs.
 enum HandshakeMessage {

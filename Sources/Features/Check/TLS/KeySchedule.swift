@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Finds the secrets of one handshake in the key log, and makes ciphers of them.
 struct KeySchedule {

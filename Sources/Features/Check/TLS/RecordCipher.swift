@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallModel
 
 /// Decrypts the records that one side sends under one key, in their order.
 struct RecordCipher {

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// A record of TLS, as it is on the wire or once it has been decrypted.
 struct TLSRecord {

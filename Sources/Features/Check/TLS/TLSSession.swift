@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Follows both directions of a connection with TLS 1.2 or 1.3, and gives the changes of the plain streams inside it.
 ///

@@ -17,7 +17,7 @@ final class Sandbox {
 
     /// `unit` is a JSON list of the function's source and, if it has one, the design document that it may require from.
     init(compiling unit: Bytes) throws(Failure) {
-        let seconds = Int32(Outcome.Interruption.patience.wholeSeconds)
+        let seconds = Int32(Hang.patience.wholeSeconds)
         guard let heap = squall_js_open(Self.memoryLimit.bytes, seconds) else {
             throw .threw("there is no memory for it")
         }

@@ -30,7 +30,7 @@ extension MigratoryData {
 
     /// A payload with a token is quoted without whatever follows a malformed frame.
     private static func maskingTokens(in payload: Bytes) -> Bytes {
-        func masked(_ token: Bytes) -> Bytes { token.isEmpty ? token : Secrets.mask }
+        func masked(_ token: Bytes) -> Bytes { token.isEmpty ? token : Bytes.secretMask }
         var reader = FrameReader(payload)
         var frames: [Frame] = []
         while let frame = try? reader.next() { frames.append(frame) }

@@ -52,11 +52,11 @@ package struct TrafficPattern: Sendable {
     /// A real application may put a token under any name, so a quoted URL keeps only the values that are known.
     func masking(_ request: HTTPRequest) -> HTTPRequest {
         var masked = request
-        masked.target = request.path.split(at: ";").map { "\($0.before);\(Secrets.mask)" } ?? request.path
+        masked.target = request.path.split(at: ";").map { "\($0.before);\(Bytes.secretMask)" } ?? request.path
         for (index, field) in request.queryText.parts(separatedBy: "&").enumerated() where !field.isEmpty {
             let name = field.split(at: "=")?.before
             let shown: Bytes =
-                name.map { publicParameters.contains($0) ? field : "\($0)=\(Secrets.mask)" } ?? Secrets.mask
+                name.map { publicParameters.contains($0) ? field : "\($0)=\(Bytes.secretMask)" } ?? Bytes.secretMask
             masked.target.append(index == 0 ? "?\(shown)" : "&\(shown)")
         }
         return masked

@@ -1,0 +1,109 @@
+import SquallCore
+import SquallModel
+
+/// Reads one entry under `nodes`, once all nodes have their names and roles.
+///
+/// A new key goes into ``keys`` and gets a method of its own, which ``group()`` calls.
+struct NodeReader {
+    static let keys: [String] = [
+        "role", "count", "protocol", "link", "region", "cpu", "options", "defects", "real", "place", "move",
+    ]
+    static let cpuKeys: [String] = ["cores", "per_message", "per_send", "per_accept"]
+
+    private let reader: ValueReader
+    private let traces: TraceLoader
+    private let keys: Mapping
+    private let name: String
+    private let description: ProtocolDescription
+    private let role: Role
+    private let count: Int
+
+    /// `index` is the entry's place in the directory.
+    init(_ keys: Mapping, index: Int, reader: ValueReader, traces: TraceLoader) {
+        self.reader = reader
+        self.traces = traces
+        self.keys = keys
+        name = reader.environment.directory.entries[index].name
+        description = reader.environment.casting[index].protocol
+        role = reader.environment.casting[index].role
+        count = reader.environment.directory.entries[index].nodes.count
+    }
+
+    /// The first and the last member stand for all.
+    private var samples: [Bindings] { [Bindings(index: 0), Bindings(index: count - 1)] }
+
+    func group() -> NodeGroup? {
+        reader.variables.subject = name
+        let options = options()
+        let link = link()
+        let region = region()
+        let cpu = cpu()
+        let isReal = isReal()
+        let movement = MovementReader(reader: reader, traces: traces)
+            .movement(keys, of: role, count: count, samples: samples)
+        guard let options, let link, let region else { return nil }
+        var group = NodeGroup(
+            description, role: role, options: options, link: link, region: region, cpu: cpu, isReal: isReal)
+        group.movement = movement
+        return group
+    }
+
+    /// For a value that may differ from member to member, as by `$index`.
+    private func forEachMember<Value>(_ read: @escaping @Sendable (ValueReader) -> Value?) -> Deferred<Value>? {
+        reader.deferred(samples, at: keys.node.position, read)
+    }
+
+    private func options() -> Deferred<Settings>? {
+        let given = keys["options"] ?? YAMLNode(content: .mapping([]), position: keys.node.position)
+        guard let options = reader.mapping(given, "the options of a \(role.name)", keys: role.options.map(\.name))
+        else { return nil }
+        let settings = forEachMember { [keys, role, description] reader in
+            let defects = Self.defects(keys["defects"], of: role, reader)
+            var settings = SettingsReader(reader: reader, protocolName: description.name)
+                .settings(options, fields: role.options)
+            settings?.defects = defects
+            return settings
+        }
+        guard let settings else { return nil }
+        return SettingsReader(reader: reader, protocolName: description.name)
+            .refusing(settings, from: given, by: role.options, samples: samples)
+    }
+
+    /// `none` is there so that a parameter can switch a defect on and off.
+    private static func defects(_ node: YAMLNode?, of role: Role, _ reader: ValueReader) -> [String] {
+        let choices = (role.defects.map(\.name) + ["none"]).map { ($0, $0) }
+        return (node?.items ?? []).compactMap { reader.choice($0, "defect of a \(role.name)", among: choices) }
+    }
+
+    private func link() -> Deferred<Link>? {
+        guard let node = keys["link"] else { return Deferred(.ideal) }
+        return forEachMember { LinkReader(reader: $0).link(node) }
+    }
+
+    private func region() -> Deferred<String?>? {
+        guard let node = keys["region"] else { return Deferred(nil) }
+        return forEachMember { $0.text(node).map(Optional.some) }
+    }
+
+    private func cpu() -> CPU? {
+        guard let node = keys["cpu"], let keys = reader.mapping(node, "a cpu", keys: Self.cpuKeys) else { return nil }
+        var cpu = CPU()
+        cpu.cores = reader.count(keys["cores"], in: 1...1024) ?? 1
+        cpu.perMessage = reader.interval(keys["per_message"]) ?? .zero
+        cpu.perSend = reader.interval(keys["per_send"]) ?? .zero
+        cpu.perAccept = reader.interval(keys["per_accept"]) ?? .zero
+        return cpu
+    }
+
+    private func isReal() -> Bool {
+        guard reader.flag(keys["real"]) == true else { return false }
+        if role.stance == .roams {
+            reader.forbid("real", in: keys, because: "is for clients; no real \(role.name) can join a run")
+        } else if role.stance != .dials {
+            reader.forbid(
+                "real", in: keys, because: "is for clients; to put a real \(role.name) here, run with --target")
+        }
+        reader.forbid("cpu", in: keys, because: "cannot go with 'real', whose work takes real time; remove it")
+        return true
+    }
+}

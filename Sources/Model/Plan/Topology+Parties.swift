@@ -1,0 +1,18 @@
+import SquallCore
+
+extension Topology: PartyDirectory {
+    package func party(_ node: NodeID) -> Party {
+        let group = directory.locate(node).group
+        let peer = realPeer(at: node)
+        let hasCPU = groups[group].cpu != nil
+        return Party(
+            node: node, isReal: peer != nil,
+            isPrompt: capture != nil ? !hasCPU && !mayHaveFrozen.contains(node) : peer != nil || !hasCPU,
+            isScripted: peer == nil && groups[group].role.isScripted, isOneApp: peer != .anyCaller)
+    }
+
+    package func nodes(_ role: String, of protocolName: String) -> [NodeID] {
+        zip(directory.entries, groups)
+            .filter { $1.protocol.name == protocolName && $1.role.name == role }.flatMap { $0.0.nodes.map(NodeID.init) }
+    }
+}

@@ -1,0 +1,129 @@
+import SquallCore
+
+/// The nodes of a scenario and the network between them.
+package struct Topology: Sendable {
+    package private(set) var directory: NodeDirectory
+    /// In the order of the directory's entries.
+    package private(set) var groups: [NodeGroup]
+    package let regions: [RegionDistance]
+    /// Nil if no node has a radio.
+    package var world: RadioEnvironment?
+    /// The nodes whose place real servers take in this run.
+    package var targets: NodeSet = NodeSet()
+    /// The nodes that real clients join as.
+    package var callers: NodeSet = NodeSet()
+    /// Nil unless its nodes are known from a capture, and so are all as good as real.
+    package var capture: CaptureRequirements.Knowledge?
+    /// In a capture, the nodes that its scenario may have frozen. The wire does not show when.
+    package var mayHaveFrozen: NodeSet = NodeSet()
+
+    package init(directory: NodeDirectory, groups: [NodeGroup], regions: [RegionDistance] = []) {
+        self.directory = directory
+        self.groups = groups
+        self.regions = regions
+    }
+
+    package var realNodes: NodeSet { targets.union(callers) }
+
+    /// Whether its nodes outgrow a core's cache, so that it pays to fetch ahead. Radios are the ground's to fetch.
+    package var isCrowd: Bool { directory.count >= 4096 && world == nil }
+
+    package var metrics: [Metric] { Metric.all(of: groups.map(\.protocol), in: world) }
+
+    package func group(of node: NodeID) -> NodeGroup { groups[directory.locate(node).group] }
+
+    package func role(of node: NodeID) -> Role { groups[directory.locate(node).group].role }
+
+    /// Options that turn out wrong stop the run before it starts, so here the checked ones stand in for them.
+    package func options(of node: NodeID) -> Settings {
+        let (group, member) = directory.locate(node)
+        return (try? groups[group].options.value(Bindings(index: member))) ?? groups[group].options.sample
+    }
+
+    /// Gives each ``NodeCluster`` in the nodes' options its members.
+    package mutating func formClusters() {
+        for (index, group) in groups.enumerated() {
+            for field in group.role.options {
+                guard case .cluster = field.kind else { continue }
+                let fellows = zip(directory.entries, groups).filter {
+                    $1.protocol.name == group.protocol.name && $1.role.name == group.role.name
+                }.flatMap { $0.0.nodes.map(NodeID.init) }
+                let members = Dictionary(grouping: fellows) {
+                    options(of: $0).cluster(field)?.name
+                }
+                groups[index].options = groups[index].options.map { settings in
+                    guard var cluster = settings.cluster(field) else { return settings }
+                    var settings = settings
+                    cluster.members = members[cluster.name] ?? []
+                    settings.values[field.name] = cluster.value
+                    return settings
+                }
+            }
+        }
+    }
+
+    package func realPeer(at node: NodeID) -> RealPeer? {
+        if capture != nil {
+            return role(of: node).isScripted ? nil : role(of: node).stance == .listens ? .target : .anyCaller
+        }
+        if targets.contains(node) { return .target }
+        guard callers.contains(node) else { return nil }
+        let entry = directory.entries[directory.locate(node).group]
+        return entry.isNumbered && entry.nodes.count == 1 ? .soleCaller : .anyCaller
+    }
+
+    /// Adds one node, after all others.
+    package mutating func add(_ group: NodeGroup, named name: String) {
+        directory.add(name, count: nil)
+        groups.append(group)
+    }
+}
+
+/// The nodes made by one entry under `nodes:`.
+package struct NodeGroup: Sendable {
+    package let `protocol`: ProtocolDescription
+    package let role: Role
+    package var options: Deferred<Settings>
+    package let link: Deferred<Link>
+    package let region: Deferred<String?>
+    package let cpu: CPU?
+    /// Whether real clients take its place in a run that they can join.
+    package let isReal: Bool
+    /// Nil for nodes with no radio.
+    package var movement: Deferred<Movement>?
+
+    package init(
+        _ protocol: ProtocolDescription, role: Role, options: Deferred<Settings> = Deferred(Settings()),
+        link: Deferred<Link> = Deferred(.ideal),
+        region: Deferred<String?> = Deferred(nil), cpu: CPU? = nil, isReal: Bool = false
+    ) {
+        self.protocol = `protocol`
+        self.role = role
+        self.options = options
+        self.link = link
+        self.region = region
+        self.cpu = cpu
+        self.isReal = isReal
+    }
+}
+
+/// One-way latency added to paths between two regions.
+package struct RegionDistance: Sendable {
+    package let between: (String, String)
+    package let latency: Interval
+
+    package init(between: (String, String), latency: Interval) {
+        self.between = between
+        self.latency = latency
+    }
+}
+
+/// What work costs a node.
+package struct CPU: Sendable {
+    package var cores: Int = 1
+    package var perMessage: Interval = .zero
+    package var perSend: Interval = .zero
+    package var perAccept: Interval = .zero
+
+    package init() {}
+}
