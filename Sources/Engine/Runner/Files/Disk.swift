@@ -1,7 +1,9 @@
+internal import FoundationEssentials
 import Glibc
 import SquallCore
 
-/// The few things that Squall asks of a file system.
+/// The few things that Squall asks of a file system. It calls the C library for what Foundation cannot do: to read a
+/// piece at a time, to see a link that leads nowhere, and to name the folder that could not be made.
 package enum Disk {
     package static func read(_ path: String) throws(FileError) -> [UInt8] { try read(path, limit: .mebibytes(64)) }
 
@@ -63,13 +65,13 @@ package enum Disk {
     }
 
     package static func isFolder(_ path: String, followingLinks: Bool = true) -> Bool {
-        var status = stat()
-        return (followingLinks ? stat(path, &status) : lstat(path, &status)) == 0 && status.st_mode & S_IFMT == S_IFDIR
+        var isFolder = false
+        return FileManager.default.fileExists(atPath: path, isDirectory: &isFolder) && isFolder
+            && (followingLinks || !isLink(path))
     }
 
     package static func isLink(_ path: String) -> Bool {
-        var status = stat()
-        return lstat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFLNK
+        (try? FileManager.default.destinationOfSymbolicLink(atPath: path)) != nil
     }
 
     /// Nil for a link, a folder or anything else that is no plain file.
@@ -80,13 +82,13 @@ package enum Disk {
 
     /// The names in a folder, sorted: either the hidden ones, or the others.
     package static func names(in folder: String, hidden: Bool = false) throws(FileError) -> [String] {
-        guard let directory = opendir(folder) else { throw FileError(cannot: "read", folder) }
-        defer { closedir(directory) }
-        var names: [String] = []
-        while let entry = readdir(directory), let name = entry.pointer(to: \.d_name) {
-            names.append(String(cString: UnsafeRawPointer(name).assumingMemoryBound(to: CChar.self)))
+        do {
+            return try FileManager.default.contentsOfDirectory(atPath: folder)
+                .filter { $0.hasPrefix(".") == hidden }.sorted()
+        } catch {
+            let code = ((error as? CocoaError)?.underlying as? POSIXError)?.code ?? .EIO
+            throw FileError(cannot: "read", folder, because: String(cString: strerror(code.rawValue)))
         }
-        return names.filter { $0.hasPrefix(".") == hidden }.sorted()
     }
 
     static func makeFolder(_ path: FilePath) throws(FileError) {
