@@ -10,6 +10,12 @@ extension Constrainable {
     /// The same, where it does nothing unless the condition holds.
     package func only(_ condition: Condition) -> Self { changing { $0.conditions.append(condition) } }
 
+    /// The same, where none of these may be given beside it.
+    package func excluding(_ others: [Field]) -> Self { changing { $0.rivals = others.map(\.name) } }
+
+    /// The same, where it means nothing without the other.
+    package func needing(_ other: Field) -> Self { changing { $0.companion = other.name } }
+
     /// The same, for a role that takes it and has no use for it.
     package func idle(_ reason: String) -> Self { changing { $0.idleness = reason } }
 

@@ -33,10 +33,9 @@ package struct FaultProfile: Sendable {
 
         package init(role: String, from: String, to: String) { (self.role, self.from, self.to) = (role, from, to) }
 
-        package static func all<State: RawRepresentable<String>>(of role: Role, _ moves: KeyValuePairs<State, [State]>)
-            -> [Transition]
-        {
-            moves.flatMap { from, next in next.map { Transition(role: role.name, from: from.rawValue, to: $0.rawValue) }
+        package static func all<State: LifeCycle>(of role: Role, _: State.Type) -> [Transition] {
+            State.transitions.flatMap { from, next in
+                next.map { Transition(role: role.name, from: from.rawValue, to: $0.rawValue) }
             }
         }
 

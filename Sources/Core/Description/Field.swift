@@ -79,9 +79,13 @@ public final class Field: Sendable, Constrainable {
         constraints: Constraints = Constraints(),
         secrecy: Secrecy? = nil
     ) {
+        self.name = name
+        self.kind = kind
+        self.defaultValue = defaultValue
+        self.isRequired = isRequired
+        self.help = help
+        self.constraints = constraints
         self.secrecy = secrecy
-        (self.name, self.kind, self.defaultValue) = (name, kind, defaultValue)
-        (self.isRequired, self.help, self.constraints) = (isRequired, help, constraints)
     }
 
     /// Recipients are drawn during the run, and so are no part of a step's settings.
@@ -94,12 +98,6 @@ public final class Field: Sendable, Constrainable {
             name: name, kind: kind, defaultValue: nil, isRequired: true, help: help, constraints: constraints,
             secrecy: secrecy)
     }
-
-    /// The same, where none of these may be given beside it.
-    package func excluding(_ others: [Field]) -> Field { changing { $0.rivals = others.map(\.name) } }
-
-    /// The same, where it means nothing without the other.
-    package func needing(_ other: Field) -> Field { changing { $0.companion = other.name } }
 
     /// Fields of which just one is to be given.
     package static func oneOf(_ fields: [Field]) -> [Field] {

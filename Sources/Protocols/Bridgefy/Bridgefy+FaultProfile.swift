@@ -7,6 +7,5 @@ extension FaultProfile {
             .init("as a peer connects", Phone.role, "did_connect"),
             .init("as a packet leaves", Phone.role, "sent"), .init("as a packet arrives", Phone.role, "received"),
         ],
-        transitions: FaultProfile.Transition.all(
-            of: Phone.role, [Phone.State.stopped: [.starting], .starting: [.started, .stopped], .started: [.stopped]]))
+        transitions: FaultProfile.Transition.all(of: Phone.role, Phone.State.self))
 }

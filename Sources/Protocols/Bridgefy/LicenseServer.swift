@@ -3,7 +3,7 @@ import SquallCore
 import SquallWeb
 
 /// The Internet, as far as a phone needs it: the service that checks API keys.
-struct LicenseServer: Machine {
+struct LicenseServer: Machine, OptionGroup {
     typealias Command = Never
 
     enum Message: String, CaseIterable {
@@ -13,28 +13,30 @@ struct LicenseServer: Machine {
     static var name: String { "license_server" }
     static var path: Bytes { "/license" }
 
-    private static let keys: Key<Texts?> = Key("api_keys", .texts, "The API keys that the server knows; any by default")
-        .secret
-        .only(.without(status.field))
-    private static let lifetime: Key<Interval> = Key(
-        "expires_in", .delay, default: .seconds(365 * 86_400),
-        "How long a licence is good for. A phone whose clock is over an hour off gets no licence"
-    ).only(.without(status.field)).sent(in: .seconds(1))
     private static let status: Key<Int?> = Key(
         "status", .count(atLeast: 200, atMost: 599), "Answers with this HTTP status, and no licence")
 
     static let role: Role = Role(
         name, "Checks phones' licences, over their access links", stance: .listens,
-        options: [keys.field, lifetime.field, status.field]
-    ) { LicenseServer(keys: $0[keys]?.all, lifetime: $0[lifetime], status: $0[status]) }
+        options: fields
+    ) { LicenseServer($0) }
 
     private let keys: [Bytes]?
     private let lifetime: Interval
     private let status: Int?
     private var http: HTTPServer = HTTPServer(bodyLimit: .kibibytes(64))
 
-    private init(keys: [Bytes]?, lifetime: Interval, status: Int?) {
-        (self.keys, self.lifetime, self.status) = (keys, lifetime, status)
+    init(_ read: inout OptionReader) {
+        let keys: Texts? = read("api_keys", .texts, "The API keys that the server knows; any by default") {
+            $0.secret
+                .only(.without(Self.status.field))
+        }
+        self.keys = keys?.all
+        lifetime = read(
+            "expires_in", .delay, default: .seconds(365 * 86_400),
+            "How long a licence is good for. A phone whose clock is over an hour off gets no licence"
+        ) { $0.only(.without(Self.status.field)).sent(in: .seconds(1)) }
+        status = read(Self.status)
     }
 
     mutating func handle(_ input: Input, _ context: inout Context) {

@@ -9,12 +9,5 @@ extension FaultProfile {
             .init("between a publish and its acknowledgement", Server.role, "sent", where: ("type", "publish_ack")),
             .init("while a ping is unanswered", Client.role, "sent", where: ("type", "ping")),
         ],
-        transitions: FaultProfile.Transition.all(
-            of: Client.role,
-            [
-                Client.State.disconnected: [.connecting], .connecting: [.connected, .reconnecting, .disconnected],
-                .connected: [.disconnecting, .reconnecting, .disconnected],
-                .disconnecting: [.disconnected, .connecting],
-                .reconnecting: [.connecting, .disconnected],
-            ]))
+        transitions: FaultProfile.Transition.all(of: Client.role, Client.State.self))
 }

@@ -11,15 +11,6 @@ extension FaultProfile {
             .init("in an election", Server.role, "sent", where: ("type", "claim")),
             .init("at the end of an election", Server.role, Server.elected.name),
         ],
-        transitions: FaultProfile.Transition.all(
-            of: Client.role,
-            [
-                Client.State.disconnected: [.connecting],
-                .connecting: [.connected, .reconnecting, .paused, .disconnected],
-                .connected: [.reconnecting, .paused, .disconnected],
-                .reconnecting: [.connecting, .paused, .disconnected], .paused: [.connecting, .disconnected],
-            ])
-            + FaultProfile.Transition.all(
-                of: Server.role,
-                [Cluster.Service.starting: [.serving, .fenced], .serving: [.fenced], .fenced: [.serving]]))
+        transitions: FaultProfile.Transition.all(of: Client.role, Client.State.self)
+            + FaultProfile.Transition.all(of: Server.role, Cluster.Service.self))
 }

@@ -6,7 +6,7 @@ import SquallCore
 /// An ``HTTPServer`` that has a policy answers preflights itself, and adds the policy's headers to its owner's answers.
 /// A request without an `Origin` is not touched.
 package struct CORSPolicy {
-    package static let option: Key<Texts?> = Key(
+    private static let option: Key<Texts?> = Key(
         "allowed_origins", .texts, "Origins whose pages may call it, besides those on loopback; * is any"
     ).refusing { settings in
         settings[option]?.all.first { $0 != "*" && $0 != "null" && WebOrigin($0) == nil }.map {
@@ -18,8 +18,8 @@ package struct CORSPolicy {
     private let exposedHeaders: Bytes?
 
     /// `exposedHeaders` lists those that a page may read, beyond the few that it always can.
-    package init(_ settings: Settings, exposedHeaders: Bytes? = nil) {
-        allowed = settings[Self.option]?.all ?? []
+    package init(_ read: inout OptionReader, exposedHeaders: Bytes? = nil) {
+        allowed = read(Self.option)?.all ?? []
         self.exposedHeaders = exposedHeaders
     }
 

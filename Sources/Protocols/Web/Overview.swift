@@ -1,5 +1,5 @@
 // SquallWeb holds what the protocols that run over HTTP and WebSocket have in common.
 //
-// At the top are the parts that their machines are built from, such as `HTTPClient`, `HTTPServer`, `WebSocket` and
+// At the top are the parts that their machines are built from, such as `HTTPClient`, `HTTPServer`, `WebSocketServer` and
 // `Heartbeat`. In Checking/, `ConnectionTracker` decodes each connection once, judges its HTTP and WebSocket, and gives
-// whole messages to a protocol's checker. Script/ is the peer whose messages a scenario spells out.
+// whole messages to a protocol's `WireChecker`. Script/ is the peer whose messages a scenario spells out.

@@ -1,17 +1,11 @@
 import SquallCore
 
 /// Bounds what a server holds for each of its clients, and lists those that have fallen too far behind.
-package struct SendBuffers {
+@usableFromInline package struct SendBuffers: OptionGroup {
     /// What becomes of a client whose buffer is full.
     private enum Overflow: String, CaseIterable, SettingValue {
         case disconnect, drop
     }
-
-    private static let size: Key<ByteCount> = Key(
-        "send_buffer", .size(), default: .mebibytes(1), "What is held for one client once TCP's buffer is full")
-    private static let overflow: Key<Overflow> = Key(
-        "on_overflow", default: .disconnect, "Close a client whose buffer is full, or drop the event")
-    package static let fields: [Field] = [size.field, overflow.field]
 
     /// What the protocol's own messages may take beyond the buffer, where those would otherwise not fit.
     private static var spareRoom: Int { ByteCount.mebibytes(1).bytes }
@@ -20,7 +14,14 @@ package struct SendBuffers {
     private let drops: Bool
     private var clogged: Fifo<StreamID> = Fifo()
 
-    package init(_ options: Settings) { (size, drops) = (options[Self.size].bytes, options[Self.overflow] == .drop) }
+    package init(_ read: inout OptionReader) {
+        let buffer: ByteCount = read(
+            "send_buffer", .size(), default: .mebibytes(1), "What is held for one client once TCP's buffer is full")
+        let overflow: Overflow = read(
+            "on_overflow", default: .disconnect, "Close a client whose buffer is full, or drop the event")
+        size = buffer.bytes
+        drops = overflow == .drop
+    }
 
     /// Whether there is room for so many bytes.
     ///
@@ -42,8 +43,8 @@ package struct SendBuffers {
         if context.freeSpace(on: stream).bytes < -(size + Self.spareRoom) { overflow(stream, closing: true, &context) }
     }
 
-    /// The owner closes each, once the message in hand is dealt with.
-    package mutating func nextClogged() -> StreamID? { clogged.popFirst() }
+    /// A stream that did not have room for something that it may not miss.
+    @usableFromInline mutating func nextClogged() -> StreamID? { clogged.popFirst() }
 
     private mutating func overflow(_ stream: StreamID, closing: Bool, _ context: inout Context) {
         context.note(.overflowed)

@@ -3,8 +3,12 @@ import SquallWeb
 
 /// The SDK on one phone. This file keeps its life cycle, and its extensions the licence, peers, messages and keys.
 struct Phone: Machine, ValueMachine {
-    enum State: String, CaseIterable {
+    enum State: String, CaseIterable, LifeCycle {
         case stopped, starting, started
+
+        static var transitions: KeyValuePairs<Self, [Self]> {
+            [.stopped: [.starting, .started], .starting: [.started, .stopped], .started: [.stopped]]
+        }
     }
 
     enum Timer: UInt8, TimerName {
@@ -136,16 +140,16 @@ struct Phone: Machine, ValueMachine {
         }
         let flaw = license.flaw(at: context.unixTime)
         guard let flaw, beginLicenseCheck(for: flaw, &context) else { return finishStarting(unless: flaw, &context) }
-        move(to: .starting, &context)
+        state.move(to: .starting, &context)
     }
 
     mutating func finishStarting(unless error: SDKError?, _ context: inout Context) {
         if let error {
-            move(to: .stopped, &context)
+            state.move(to: .stopped, &context)
             return context.emit(PhoneEvent.didFailToStart, because: error)
         }
         (session.isClaimed, license.lastUsed) = (true, context.unixTime)
-        move(to: .started, &context)
+        state.move(to: .started, &context)
         context.note(.subscribed(channel: context.symbol(text: Mode.broadcast.rawValue)))
         context.emit(
             Event(PhoneEvent.didStart.kind, context.symbol(session.user.text), context.symbol(text: profile.rawValue)))
@@ -160,7 +164,7 @@ struct Phone: Machine, ValueMachine {
         for peer in peers.indices.reversed() { lose(peer, &context) }
         license.lastUsed = max(license.lastUsed, context.unixTime)
         context.note(.unsubscribed(channel: context.symbol(text: Mode.broadcast.rawValue)))
-        move(to: .stopped, &context)
+        state.move(to: .stopped, &context)
         context.emit(Event(PhoneEvent.didStop.kind))
     }
 
@@ -172,11 +176,5 @@ struct Phone: Machine, ValueMachine {
         session = Session()
         introduce(&context)
         context.emit(Event(PhoneEvent.didDestroySession.kind))
-    }
-
-    private mutating func move(to next: State, _ context: inout Context) {
-        guard next != state else { return }
-        context.emitState(from: state, to: next)
-        state = next
     }
 }

@@ -78,7 +78,7 @@ struct BridgefyChecker: Checker, ~Copyable {
 
     mutating func limits(of node: NodeID, _ context: borrowing RuleContext) -> Limits {
         if let limits = views[node.index].limits { return limits }
-        let limits = Limits(views[node.index].profile, context.options(of: node))
+        let limits = LimitOptions(context.options(of: node)).limits(of: views[node.index].profile)
         views[node.index].limits = limits
         views[node.index].trackLimit = max(views[node.index].trackLimit, limits.trackLength)
         return limits

@@ -17,7 +17,7 @@ struct LocalDatabase {
     private var views: [Bytes: View] = [:]
 
     init(_ name: Bytes, number: Int, _ options: ClientOptions) {
-        (database, self.number, localName) = (Database(options.settings), number, "\(name)\(options.suffix)")
+        (database, self.number, localName) = (options.emptyDatabase, number, "\(name)\(options.suffix)")
     }
 
     /// Does a verb that is about documents.

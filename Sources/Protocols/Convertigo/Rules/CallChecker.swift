@@ -5,8 +5,7 @@ import SquallWeb
 /// The rules on calls and on the cache, which need only what a simulated client tells its application.
 struct CallChecker {
     private struct Device {
-        /// By ticket.
-        var deadlines: NumberMap<Instant> = NumberMap()
+        var calls: OpenCalls = OpenCalls()
         var hasRetried: Bool = false
         var expiries: [Symbol: Instant] = [:]
     }
@@ -18,12 +17,15 @@ struct CallChecker {
     mutating func watch(_ note: Note, on node: NodeID, _ context: inout RuleContext) {
         switch note {
         case .callStarted(let ticket?, let deadline):
-            devices.values[index(of: node)].deadlines.set(deadline, for: Int(ticket.number))
+            devices.values[index(of: node)].calls.start(ticket, deadline: deadline)
         case .callEnded(let ticket?, _, _):
-            let deadline = devices.values[index(of: node)].deadlines.remove(Int(ticket.number))
-            context.check(
-                deadline.map { !isOverdue($0, on: node, context) } ?? false, .callEnds, by: context.party(node),
-                deadline.map { "ended a call that was due at \($0)" } ?? "ended a call twice")
+            let party = context.party(node)
+            switch devices.values[index(of: node)].calls.end(ticket, on: node, context) {
+            case .inTime: context.exercise(ConvertigoRule.callEnds, by: party)
+            case .late(let deadline):
+                context.check(false, .callEnds, by: party, "ended a call that was due at \(deadline)")
+            case .repeated: context.check(false, .callEnds, by: party, "ended a call twice")
+            }
         default: break
         }
     }
@@ -68,14 +70,10 @@ struct CallChecker {
 
     private func checkOpenCalls(of index: Int, _ context: inout RuleContext) {
         let node = devices.keys[index]
-        guard let deadline = devices.values[index].deadlines.entries.map(\.value).min(),
-            isOverdue(deadline, on: node, context)
-        else { return }
+        guard let deadline = devices.values[index].calls.overdue(on: node, context).map(\.deadline).min() else {
+            return
+        }
         context.check(false, .callEnds, by: context.party(node), "never ended a call that was due at \(deadline)")
-    }
-
-    private func isOverdue(_ deadline: Instant, on node: NodeID, _ context: borrowing RuleContext) -> Bool {
-        context.party(node).isPrompt && max(deadline, context.awakeSince(node)) + Connection.patience < context.now
     }
 
     private mutating func index(of node: NodeID) -> Int {

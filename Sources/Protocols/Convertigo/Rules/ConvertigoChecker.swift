@@ -3,7 +3,7 @@ import SquallCore
 import SquallWeb
 
 /// Judges the protocol. This file follows the connections and judges calls, and its extension judges replication.
-struct ConvertigoChecker: Checker, ~Copyable {
+struct ConvertigoChecker: WireChecker, ~Copyable {
     /// What a connection has said that its next checkpoint must not pass.
     struct UnstoredChanges {
         var listed: [(row: ChangesReply.Row, time: Instant)] = []
@@ -89,25 +89,18 @@ struct ConvertigoChecker: Checker, ~Copyable {
         }
     }
 
-    mutating func watch(_ fault: FaultKind, on node: NodeID, _ context: inout RuleContext) {
+    mutating func judge(_ fault: FaultKind, on node: NodeID, _ context: inout RuleContext) {
         calls.watch(fault, on: node, &context)
         guard fault == .crash else { return }
-        tracker.endScript(of: node, &context)
         databases.crashed(node)
         pioneers[node] = nil
         answered.remove(node)
-    }
-
-    mutating func remind(_ reminder: RuleContext.Reminder, _ context: inout RuleContext) {
-        tracker.remind(reminder.subject, &context)
     }
 
     mutating func checkOverdue(_ context: inout RuleContext) {
         calls.checkOverdue(&context)
         databases.checkIdleReplications(&context)
     }
-
-    mutating func finish(_ context: inout RuleContext) { tracker.finish(&context) }
 
     func caveat(about gauge: Gauge, among nodes: NodeSet?, _ context: borrowing RuleContext) -> Caveat? {
         guard gauge == ReplicaSet.diverged else { return nil }

@@ -6,8 +6,7 @@ import SquallWeb
 struct ConvertigoInterpreter: WireInterpreter {
     var session: RealSession
     var conversation: Conversation = Conversation()
-    /// When each of a real client's open calls began.
-    private var calls: Fifo<Instant> = Fifo()
+    private var calls: OpenRequests = OpenRequests()
 
     init(_ peer: RealPeer) { session = RealSession(peer) }
 
@@ -24,19 +23,16 @@ struct ConvertigoInterpreter: WireInterpreter {
                 _ = session.greet(&context)
                 return
             }
-            guard route.kind == .call else { return }
-            calls.append(context.now)
-            context.note(.callStarted())
+            if route.kind == .call { calls.start(&context) }
         case .response(let response, let request?):
             let route = Route(path: request.path)
             session.announce(route.summary(Bytes(decimal: response.status)), from: speaker, &context)
-            guard route.kind == .call, let started = calls.popFirst() else { return }
-            context.note(.callEnded(started: started, succeeded: response.isSuccess))
+            if route.kind == .call { calls.end(succeeded: response.isSuccess, &context) }
         default: break
         }
     }
 
     mutating func endRequests(inGoodOrder: Bool, _ context: inout Context) {
-        while let started = calls.popFirst() { context.note(.callEnded(started: started, succeeded: false)) }
+        while !calls.isEmpty { calls.end(succeeded: false, &context) }
     }
 }

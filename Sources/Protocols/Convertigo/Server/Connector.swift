@@ -16,7 +16,7 @@ struct Connector {
 
     init(_ name: Bytes, _ settings: Settings, _ options: ServerOptions) {
         (self.name, access, seeds) = (name, settings[Self.access], SeedDocuments(settings))
-        (defects, accessList, database) = (options.defects, options.accessList, Database(options.settings))
+        (defects, accessList, database) = (options.defects, options.accessList, options.emptyDatabase)
     }
 
     func admits(_ user: Bytes?) -> Bool { user != nil || access != .login || defects.contains(.allowAnonymous) }

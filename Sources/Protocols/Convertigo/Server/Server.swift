@@ -30,9 +30,7 @@ struct Server: Machine {
 
     init(_ options: ServerOptions) {
         self.options = options
-        let cors = CORSPolicy(
-            options.settings, exposedHeaders: "ETag, Accept-Ranges, Content-Range, \(Session.proofHeader)")
-        http = HTTPServer(bodyLimit: .mebibytes(128), cors: cors)
+        http = HTTPServer(bodyLimit: .mebibytes(128), cors: options.cors)
         connectors = options.databases.map { Connector($0.name, $0.value, options) }
         sessions = SessionTable(
             timeout: options.defects.contains(.immortalSessions) ? .longest : options.sessionTimeout)

@@ -3,7 +3,7 @@ import SquallCore
 import SquallWeb
 
 /// One replica: its documents, the order in which they last changed, and its checkpoints.
-struct Database {
+struct Database: OptionGroup {
     struct Document {
         let id: Bytes
         var tree: RevisionTree
@@ -19,11 +19,6 @@ struct Database {
         let origin: Origin
     }
 
-    static let revisionLimit: Key<Int> = Key(
-        "revs_limit", .count(atLeast: 1), default: 1000,
-        "How many revision ids of its history each leaf keeps. That many edits between two "
-            + "replications make a false conflict, on which replicas with different limits may never agree")
-
     private let limit: Int
     private let defects: [ReplicaDefect]
     private var table: OrderedTable<Bytes, Document> = OrderedTable()
@@ -36,7 +31,13 @@ struct Database {
     /// What a defect goes back to in a crash.
     private var unflushed: (id: Bytes, tree: RevisionTree)?
 
-    init(_ settings: Settings) { (limit, defects) = (settings[Self.revisionLimit], ReplicaDefect.chosen(in: settings)) }
+    init(_ read: inout OptionReader) {
+        limit = read(
+            "revs_limit", .count(atLeast: 1), default: 1000,
+            "How many revision ids of its history each leaf keeps. That many edits between two "
+                + "replications make a false conflict, on which replicas with different limits may never agree")
+        defects = ReplicaDefect.chosen(in: read.settings)
+    }
 
     /// In the order of their making.
     var documents: [Document] { table.values }

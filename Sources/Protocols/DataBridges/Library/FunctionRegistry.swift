@@ -40,6 +40,17 @@ struct FunctionRegistry: Sendable {
 
     func isDeclared(by keys: Settings) -> Bool { fields.contains { keys.values[$0.name] != nil } }
 
+    /// A client's own functions are those of the server with no name.
+    func functions(of servers: [(name: Bytes, value: Named<Settings>)]) -> [FunctionName: DataBridges.Function] {
+        var functions: [FunctionName: DataBridges.Function] = [:]
+        for (server, declared) in servers {
+            for (name, keys) in declared.entries {
+                functions[FunctionName(server: server, name: name)] = function(keys)
+            }
+        }
+        return functions
+    }
+
     func function(_ keys: Settings) -> DataBridges.Function {
         if let function = keys[swift].flatMap({ written[$0] }) { return function }
         guard !keys[Self.echo] else {

@@ -3,31 +3,36 @@ import SquallWeb
 
 /// The two libraries, as a scenario calls them.
 extension Library {
-    static func clientRole(_ shelf: FunctionRegistry) -> Role {
-        role("client", "The client library, and the application above it", isBackend: false, own: clientActions, shelf)
+    static func clientRole(_ registry: FunctionRegistry) -> Role {
+        role(
+            "client", "The client library, and the application above it", isBackend: false, own: clientActions, registry
+        )
     }
 
-    static func backendRole(_ shelf: FunctionRegistry) -> Role {
+    static func backendRole(_ registry: FunctionRegistry) -> Role {
         role(
             "backend", "The server library: it has the secret, serves RPC and calls clients", isBackend: true,
-            own: backendActions, shelf)
+            own: backendActions, registry)
     }
 
     private static func role(
-        _ name: String, _ help: String, isBackend: Bool, own: [Action<Command>], _ shelf: FunctionRegistry
+        _ name: String, _ help: String, isBackend: Bool, own: [Action<Command>], _ registry: FunctionRegistry
     ) -> Role {
         let connect = Action<Command>(
             "connect", "Log in, open the socket and keep it open", undo: "disconnect", isStanding: true,
             isAutomatic: isBackend
         ) { _ in .connect }
         return Role(
-            name, help, options: LibraryOptions.fields(isBackend: isBackend, shelf),
-            actions: [connect] + commonActions + own + functionActions(isBackend: isBackend, shelf) + lookUps
+            name, help, options: OptionReader.fields { _ = LibraryOptions(&$0, isBackend: isBackend, registry) },
+            actions: [connect] + commonActions + own + functionActions(isBackend: isBackend, registry) + lookUps
                 + bindingActions,
             events: LibraryEvent.all + SystemEvent.allCases.filter { $0.isRaised(byBackend: isBackend) }.map(\.type),
             // A backend has the secret, and needs no token.
             defects: LibraryDefect.allCases.filter { !isBackend || $0 != .staleToken }.map(\.description)
-        ) { Library(LibraryOptions($0, isBackend: isBackend, shelf)) }
+        ) { settings in
+            var reader = OptionReader(settings)
+            return Library(LibraryOptions(&reader, isBackend: isBackend, registry))
+        }
     }
 
     // MARK: Arguments
@@ -173,17 +178,17 @@ extension Library {
             ),
         ]
 
-    private static func functionActions(isBackend: Bool, _ shelf: FunctionRegistry) -> [Action<Command>] {
+    private static func functionActions(isBackend: Bool, _ registry: FunctionRegistry) -> [Action<Command>] {
         let naming = (isBackend ? [server.field] : []) + [function.field]
         @Sendable func name(_ keys: Settings) -> FunctionName {
             FunctionName(server: isBackend ? keys[server] : Bytes(), name: keys[function])
         }
         return [
             Action(
-                "regfn", "Add a function, or replace the one of that name", arguments: naming + shelf.fields,
+                "regfn", "Add a function, or replace the one of that name", arguments: naming + registry.fields,
                 undo: "unregfn", isStanding: true
             ) {
-                .registerFunction(name($0), shelf.isDeclared(by: $0) ? shelf.function($0) : nil)
+                .registerFunction(name($0), registry.isDeclared(by: $0) ? registry.function($0) : nil)
             },
             Action("unregfn", "Remove a function", arguments: naming) { .unregisterFunction(name($0)) },
             Action("resetqueue", "Drop the calls that are being served, and have the router fail them") { _ in

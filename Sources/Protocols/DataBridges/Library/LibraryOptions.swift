@@ -8,64 +8,13 @@ final class LibraryOptions {
         case valid, forged, refused, empty, ask, none
     }
 
-    private static let routers: Key<[NodeID]> = Key(
-        "routers", .nodes(role: "router"),
-        "The routers to dial; all by default. Libraries spread over "
-            + "them by index, and move to the next after a failed attempt")
-    private static let authURL: Key<Bytes> = Key("auth_url", .text, default: Login.path, "The path to log in at")
-    private static let encrypted: Key<Bool> = Key(
-        "encrypted", .flag, default: false, "Dial the secure port, which to a real router means TLS")
-    private static let revision: Key<SocketIO.Revision> = Key(
-        "engine_io", default: .three, "The revision of Engine.IO. The vendor's Node libraries speak 4")
-    private static let retriesLogin: Key<Bool?> = Key(
-        "retry_first_login", .flag, "Whether a first login that fails is tried again; by default only a backend's is"
-    ).only(ReconnectSchedule.reconnects)
-    private static let prefixesCodes: Key<Bool> = Key(
-        "prefix_router_codes", .flag, default: false, "Put ERR_ before the router's codes, as the real libraries do")
     private static let tokens: Key<TokenSource> = Key(
         "access_token", default: .valid,
         "The trust token that the application gives when it is asked. ask leaves the "
             + "answer to a give_token step, and with none the application has no token function")
-    private static let sysid: Key<Bytes?> = Key(
-        "sysid", .text, "The name that others see on presence and system channels; the node's name by default")
-    private static let mayPublish: Key<Bool> = Key(
-        "token_publish", .flag, default: true, "The pub claim of the client's tokens, which lets it publish"
-    ).only(signsTokens)
     private static let signsTokens: Condition = .with(tokens, .valid, .forged, .ask)
     private static let offersFunctions: Key<Bool?> = Key(
         "cf_enable", .flag, "Whether backends may call its functions; by default, if it has cf")
-
-    private static func clientFunctions(_ shelf: FunctionRegistry) -> Key<Named<Settings>?> {
-        Key(
-            "cf", .named(.record(shelf.fields)),
-            "The client's functions, by name. An empty mapping leaves them to regfn steps"
-        )
-        .only(Condition("without cf_enable: false") { $0.settings[offersFunctions] != false })
-    }
-
-    private static func servers(_ shelf: FunctionRegistry) -> Key<Named<Named<Settings>>?> {
-        let key = Key<Named<Named<Settings>>?>(
-            "rpc", .named(.named(.record(shelf.fields))),
-            "The RPC servers that the backend registers, as {SERVER: {FUNCTION: {...}}}")
-        return key.checking { situation in
-            (situation.settings[key]?.entries ?? []).filter { NameKind(of: $0.name) == nil }.map {
-                "has '\($0.name.text)', which cannot be registered; \(NameKind.rule)"
-            }
-        }
-    }
-
-    static func fields(isBackend: Bool, _ shelf: FunctionRegistry) -> [Field] {
-        let own =
-            isBackend
-            ? [servers(shelf).field]
-            : [tokens.field, mayPublish.field, offersFunctions.field, clientFunctions(shelf).field]
-        let secret = isBackend ? CommonOptions.secret : CommonOptions.secret.only(signsTokens)
-        return [
-            routers.field, CommonOptions.key.field, secret.field, authURL.field, encrypted.field,
-            revision.field,
-            retriesLogin.field, prefixesCodes.field, sysid.field,
-        ] + ReconnectSchedule.fields + own
-    }
 
     let isBackend: Bool
     let routers: [NodeID]
@@ -86,30 +35,79 @@ final class LibraryOptions {
     let functions: [FunctionName: DataBridges.Function]
     private let defects: [LibraryDefect]
 
-    init(_ settings: Settings, isBackend: Bool, _ shelf: FunctionRegistry) {
+    /// Which options there are depends on the role and on the functions that were written in Swift.
+    init(_ read: inout OptionReader, isBackend: Bool, _ registry: FunctionRegistry) {
         self.isBackend = isBackend
-        routers = settings[Self.routers]
-        port = settings[Self.encrypted] ? Endpoint.securePort : Endpoint.webPort
-        (key, secret) = (settings[CommonOptions.key], settings[CommonOptions.secret])
-        authURL = settings[Self.authURL].escapedAsTarget
-        revision = settings[Self.revision]
-        schedule = ReconnectSchedule(settings)
-        retriesLogin = settings[Self.retriesLogin] ?? isBackend
-        prefixesCodes = settings[Self.prefixesCodes]
-        (tokens, sysid, mayPublish) = (settings[Self.tokens], settings[Self.sysid], settings[Self.mayPublish])
-        defects = LibraryDefect.chosen(in: settings)
+        routers = read.nodes(
+            "routers", ofRole: "router",
+            "The routers to dial; all by default. Libraries spread over "
+                + "them by index, and move to the next after a failed attempt")
+        key = read(CommonOptions.key)
+        secret = read(CommonOptions.secret) { isBackend ? $0 : $0.only(Self.signsTokens) }
+        let path: Bytes = read("auth_url", .text, default: Login.path, "The path to log in at")
+        authURL = path.escapedAsTarget
+        let isEncrypted: Bool = read(
+            "encrypted", .flag, default: false, "Dial the secure port, which to a real router means TLS")
+        port = isEncrypted ? Endpoint.securePort : Endpoint.webPort
+        revision = read("engine_io", default: .three, "The revision of Engine.IO. The vendor's Node libraries speak 4")
+        retriesLogin =
+            read(
+                "retry_first_login", .flag,
+                "Whether a first login that fails is tried again; by default only a backend's is"
+            ) { $0.only(ReconnectSchedule.reconnects) } ?? isBackend
+        prefixesCodes = read(
+            "prefix_router_codes", .flag, default: false, "Put ERR_ before the router's codes, as the real libraries do"
+        )
+        sysid = read(
+            "sysid", .text, "The name that others see on presence and system channels; the node's name by default")
+        schedule = ReconnectSchedule(&read)
+        defects = LibraryDefect.chosen(in: read.settings)
 
-        let (own, served) = (settings[Self.clientFunctions(shelf)], settings[Self.servers(shelf)]?.entries ?? [])
-        hasClientFunctions = own != nil
-        offersFunctions = settings[Self.offersFunctions] ?? hasClientFunctions
-        servers = served.map(\.name)
-        var functions: [FunctionName: DataBridges.Function] = [:]
-        for (server, declared) in served + (own.map { [(Bytes(), $0)] } ?? []) {
-            for (name, keys) in declared.entries {
-                functions[FunctionName(server: server, name: name)] = shelf.function(keys)
+        if isBackend {
+            let served = Self.rpcServers(&read, registry)
+            servers = served.map(\.name)
+            functions = registry.functions(of: served)
+            tokens = .valid
+            mayPublish = true
+            offersFunctions = false
+            hasClientFunctions = false
+        } else {
+            tokens = read(Self.tokens)
+            mayPublish = read(
+                "token_publish", .flag, default: true, "The pub claim of the client's tokens, which lets it publish"
+            ) { $0.only(Self.signsTokens) }
+            let isEnabled = read(Self.offersFunctions)
+            let own = Self.clientFunctions(&read, registry)
+            servers = []
+            functions = registry.functions(of: own.map { [(Bytes(), $0)] } ?? [])
+            offersFunctions = isEnabled ?? (own != nil)
+            hasClientFunctions = own != nil
+        }
+    }
+
+    private static func rpcServers(_ read: inout OptionReader, _ registry: FunctionRegistry) -> [(
+        name: Bytes, value: Named<Settings>
+    )] {
+        let servers: Named<Named<Settings>>? = read(
+            "rpc", .named(.named(.record(registry.fields))),
+            "The RPC servers that the backend registers, as {SERVER: {FUNCTION: {...}}}"
+        ) { key in
+            key.checking { situation in
+                (situation.settings[key]?.entries ?? []).filter { NameKind(of: $0.name) == nil }.map {
+                    "has '\($0.name.text)', which cannot be registered; \(NameKind.rule)"
+                }
             }
         }
-        self.functions = functions
+        return servers?.entries ?? []
+    }
+
+    private static func clientFunctions(_ read: inout OptionReader, _ registry: FunctionRegistry) -> Named<Settings>? {
+        read(
+            "cf", .named(.record(registry.fields)),
+            "The client's functions, by name. An empty mapping leaves them to regfn steps"
+        ) { key in
+            key.only(Condition("without cf_enable: false") { $0.settings[offersFunctions] != false })
+        }
     }
 
     func has(_ defect: LibraryDefect) -> Bool { !defects.isEmpty && defects.contains(defect) }

@@ -1,34 +1,8 @@
 import SquallCore
 
 /// When a library tries to connect again, and how long it gives each attempt.
-struct ReconnectSchedule {
-    private static let retries: Key<Int> = Key(
-        "max_reconnection_retries", .count(atLeast: 0), default: 10, "Attempts in a row before giving up"
-    ).only(reconnects)
-    private static let shortest: Key<Interval?> = Key(
-        "min_reconnection_delay", .interval,
-        "The first wait before reconnecting. By default each process draws it from 1s to 5s"
-    ).only(reconnects)
-    private static let longest: Key<Interval> = Key(
-        "max_reconnection_delay", .interval, default: .seconds(120), "The longest wait before reconnecting"
-    ).only(reconnects).warning {
-        let schedule = ReconnectSchedule($0.settings)
-        guard schedule.longest < schedule.firstWaits.upperBound else { return nil }
-        return
-            "does not shorten the first wait, which may be \(schedule.firstWaits.upperBound); lower min_reconnection_delay"
-    }
-    private static let growth: Key<Double> = Key(
-        "reconnection_delay_grow_factor", .number(atLeast: 0), default: 1.3,
-        "Each wait is this many times the last, with no jitter"
-    ).only(reconnects).warning { $0.settings[growth] < 1 ? "acts as 1, since no wait is shorter than the first" : nil }
-    private static let uptime: Key<Interval> = Key(
-        "min_uptime", .delay, default: .milliseconds(500),
-        "How long a session must last to be reported as connected, and to reset the waits before reconnecting")
+struct ReconnectSchedule: OptionGroup {
     static let reconnects: Condition = .with(CommonOptions.autoReconnect)
-    static let fields: [Field] = [
-        CommonOptions.autoReconnect.field, retries.field, shortest.field, longest.field, growth.field, uptime.field,
-        CommonOptions.connectTimeout.field,
-    ]
 
     let isOn: Bool
     let retries: Int
@@ -39,11 +13,38 @@ struct ReconnectSchedule {
     private let longest: Interval
     private let growth: Double
 
-    init(_ options: Settings) {
-        (isOn, retries) = (options[CommonOptions.autoReconnect], options[Self.retries])
-        firstWaits = options[Self.shortest].map { $0...$0 } ?? .seconds(1) ... .seconds(5)
-        (longest, growth) = (options[Self.longest], options[Self.growth])
-        (uptime, timeout) = (options[Self.uptime], options[CommonOptions.connectTimeout])
+    init(_ read: inout OptionReader) {
+        isOn = read(CommonOptions.autoReconnect)
+        retries = read(
+            "max_reconnection_retries", .count(atLeast: 0), default: 10, "Attempts in a row before giving up"
+        ) { $0.only(Self.reconnects) }
+        let shortest: Interval? = read(
+            "min_reconnection_delay", .interval,
+            "The first wait before reconnecting. By default each process draws it from 1s to 5s"
+        ) { $0.only(Self.reconnects) }
+        firstWaits = shortest.map { $0...$0 } ?? .seconds(1) ... .seconds(5)
+        longest = read(
+            "max_reconnection_delay", .interval, default: .seconds(120), "The longest wait before reconnecting"
+        ) { key in
+            key.only(Self.reconnects).warning {
+                let schedule = ReconnectSchedule($0.settings)
+                guard schedule.longest < schedule.firstWaits.upperBound else { return nil }
+                return
+                    "does not shorten the first wait, which may be \(schedule.firstWaits.upperBound); lower min_reconnection_delay"
+            }
+        }
+        growth = read(
+            "reconnection_delay_grow_factor", .number(atLeast: 0), default: 1.3,
+            "Each wait is this many times the last, with no jitter"
+        ) { key in
+            key.only(Self.reconnects).warning {
+                $0.settings[key] < 1 ? "acts as 1, since no wait is shorter than the first" : nil
+            }
+        }
+        uptime = read(
+            "min_uptime", .delay, default: .milliseconds(500),
+            "How long a session must last to be reported as connected, and to reset the waits before reconnecting")
+        timeout = read(CommonOptions.connectTimeout)
     }
 
     func drawFirstWait(using random: inout RandomStream) -> Interval {

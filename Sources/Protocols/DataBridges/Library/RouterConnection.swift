@@ -289,7 +289,8 @@ struct RouterConnection {
 
     mutating func move(to next: State, because error: LibraryError? = nil, _ context: inout Context) {
         let previous = state
-        state = next
+        // This defect reports a state that the library is not in, so no table holds for it.
+        if options.has(.noticeDisconnects) { state = next } else { state.advance(to: next) }
         let labels = (context.symbol(text: next.rawValue), context.symbol(text: previous.rawValue))
         let attempt = next == .reconnecting ? context.symbol(text: String(attempts)) : .none
         context.emit(Event(.state, labels.0, labels.1, context.symbol(text: error?.code ?? ""), attempt))

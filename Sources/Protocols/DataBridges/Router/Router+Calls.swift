@@ -74,7 +74,7 @@ extension Router {
     mutating func relay(_ response: Envelope, from callee: Session, _ context: inout Context) {
         let ends = response.isLast || options.has(.firstPartOnly)
         guard let id = response.subject.unsigned(), let call = ends ? callee.drop(id) : callee.serving[id],
-            let caller = sessions[call.caller.key]
+            let caller = sockets.session(on: call.caller)
         else {
             guard response.isTracked, !options.has(.noTracker), let kind = CallKind(of: response.type) else { return }
             let code = Bytes(CallFailure.callerGone.codes(for: kind)[0])
@@ -93,14 +93,14 @@ extension Router {
     /// The caller waits no longer, which frees its place in the callee's queue.
     func forgetCall(_ handle: Bytes, of caller: Session) {
         guard let (callee, id) = caller.waiting.remove(handle.key) else { return }
-        sessions[callee.key]?.drop(id)
+        sockets.session(on: callee)?.drop(id)
     }
 
     /// The callee will answer none of its calls, or none of one kind.
     mutating func failCalls(of callee: Session, kind: CallKind?, _ context: inout Context) {
         for (id, call) in callee.serving.entries where call.kind == kind ?? call.kind {
             callee.drop(id)
-            guard let caller = sessions[call.caller.key] else { continue }
+            guard let caller = sockets.session(on: call.caller) else { continue }
             caller.waiting.remove(call.handle.key)
             fail(Envelope(type: call.kind.call, handle: call.handle), of: caller, .calleeGone, &context)
         }

@@ -41,21 +41,20 @@ struct Router: Machine {
     var rooms: [Bytes: ChannelMembers] = [:]
     var pools: [Bytes: Pool] = [:]
     var lastReplyID: Int = 0
-    /// By the keys of their streams.
-    private(set) var sessions: NumberMap<Session> = NumberMap()
+    private(set) var sockets: WebSocketServer<Session>
     private(set) var sessionsByID: [Bytes: Session] = [:]
 
-    private var http: HTTPServer
-    private var closing: ClosingSockets = ClosingSockets()
-    private var buffers: SendBuffers
     private var clients: Int = 0
     private var greetings: UInt32 = 0
     private var rate: RateWindow = RateWindow()
     private var throttled: [StreamID] = []
 
     init(_ settings: Settings) {
-        (options, durable, buffers) = (RouterOptions(settings), Keyring(settings), SendBuffers(settings))
-        http = HTTPServer(bodyLimit: .kibibytes(64), cors: CORSPolicy(settings))
+        options = RouterOptions(settings)
+        durable = options.keyring
+        sockets = WebSocketServer(
+            http: HTTPServer(bodyLimit: .kibibytes(64), cors: options.cors), buffers: options.buffers,
+            messageLimit: options.messageLimit)
     }
 
     mutating func perform(_ command: Command, _ context: inout Context) {
@@ -63,7 +62,7 @@ struct Router: Machine {
             return durable.edit(key, publish: publish, rpc: rpc)
                 ? () : context.emitError(code: "unknown_key", "there is no key '\(key)'")
         }
-        for session in sessions.entries.map(\.value) where session.isGreeted {
+        for session in sockets.sessions where session.isGreeted {
             if case .reconnectSessions = command {
                 send(Envelope(.reconnect), to: session, &context)
             } else {
@@ -74,7 +73,7 @@ struct Router: Machine {
     }
 
     mutating func timerFired(_ timer: Timer, _ context: inout Context) {
-        for session in throttled.compactMap({ sessions[$0.key] }) {
+        for session in throttled.compactMap({ sockets.session(on: $0) }) {
             session.isThrottled = false
             send(Envelope(.rateRestored, payload: "the application may send again"), to: session, &context)
         }
@@ -83,7 +82,7 @@ struct Router: Machine {
     }
 
     mutating func handle(_ input: Input, _ context: inout Context) {
-        switch (input, input.stream.flatMap { sessions[$0.key] }) {
+        switch (input, input.stream.flatMap { sockets.session(on: $0) }) {
         case (.received(_, let bytes), let session?):
             session.socket.append(bytes)
             read(session, &context)
@@ -95,9 +94,8 @@ struct Router: Machine {
         case (.started, _):
             HTTPServer.listen(acceptQueue: options.acceptQueue, extraPort: options.extraPort, &context)
         default:
-            closing.handle(input, &context)
-            http.handle(input, &context)
-            while let stream = input.stream, let request = http.nextRequest(on: stream, &context) {
+            sockets.handle(input, &context)
+            while let stream = input.stream, let request = sockets.http.nextRequest(on: stream, &context) {
                 take(request, on: stream, &context)
             }
         }
@@ -109,10 +107,10 @@ struct Router: Machine {
     private mutating func take(_ request: HTTPRequest, on stream: StreamID, _ context: inout Context) {
         guard WebSocketHandshake.isRequested(by: request) else {
             let response = logIn(request, on: stream, &context)
-            return http.respond(to: request, with: response, on: stream, &context)
+            return sockets.http.respond(to: request, with: response, on: stream, &context)
         }
         guard request.path == "/socket.io/", let revision = request.revision else {
-            return http.respond(
+            return sockets.http.respond(
                 to: request, with: HTTPResponse(400, text: "Sockets are at /socket.io/, with EIO=3 or EIO=4"),
                 on: stream, &context)
         }
@@ -120,16 +118,16 @@ struct Router: Machine {
             let pass = passes.redeem(
                 request.sessionKey ?? Bytes(), keeping: options.has(.reuseSessionKey), at: context.now)
         else {
-            return http.respond(
+            return sockets.http.respond(
                 to: request, with: HTTPResponse(401, text: "The session key is unknown, used or too old"), on: stream,
                 &context)
         }
-        guard let socket = http.upgrade(request, on: stream, limit: options.messageLimit, &context) else { return }
+        guard let socket = sockets.upgrade(request, on: stream, &context) else { return }
         let session = Session(
             EngineSocket(socket, revision, as: .server, answersPings: !options.has(.ignorePings)), pass: pass,
             library: Bytes(Array((request.queryValue("libtype") ?? Bytes()).prefix(32))),
             offersFunctions: request.offersFunctions, opened: context.now)
-        sessions.set(session, for: stream.key)
+        sockets.add(session, on: stream)
         let id = Bytes(context.random.bytes(8).hex)
         session.socket.send(
             options.heartbeatTimers.opening(id: id, in: revision, maxPayload: options.messageLimit), &context)
@@ -179,7 +177,7 @@ struct Router: Machine {
                 }
             case .packet(.connect): greet(session, &context)
             case .packet(.disconnect), .packet(.close): close(session, code: 1000, &context)
-            case .ping: buffers.checkBacklog(on: session.stream, &context)
+            case .ping: sockets.buffers.checkBacklog(on: session.stream, &context)
             case .closed: end(session, &context)
             case .brokenPacket: close(session, code: 1002, &context)
             case .packet: break
@@ -244,7 +242,8 @@ struct Router: Machine {
             return send(bare, to: session, &context)
         }
         let frames = session.socket.frames(of: envelope, withNumericHandle: options.has(.numericHandles), &context)
-        guard buffers.admit(frames.count, on: session.stream, mayDrop: envelope.type == .publish, &context) else {
+        guard sockets.buffers.admit(frames.count, on: session.stream, mayDrop: envelope.type == .publish, &context)
+        else {
             return
         }
         context.willSend(envelope.summary, on: session.stream)
@@ -263,26 +262,24 @@ struct Router: Machine {
     }
 
     private mutating func closeClogged(_ context: inout Context) {
-        while let stream = buffers.nextClogged() {
-            if let session = sessions[stream.key] { close(session, code: 1013, &context) }
-        }
+        while let session = sockets.nextClogged() { close(session, code: 1013, &context) }
     }
 
     private mutating func close(_ session: Session, code: Int, _ context: inout Context) {
         guard session.isOpen else { return }
-        closing.close(session.socket.socket, code: code, &context)
+        sockets.close(session.socket.socket, code: code, &context)
         end(session, &context)
     }
 
     private mutating func end(_ session: Session, _ context: inout Context) {
         session.isOpen = false
-        sessions.remove(session.stream.key)
+        sockets.removeSession(on: session.stream)
         guard session.isGreeted else { return }
         sessionsByID[session.id] = nil
         count(session, by: -1, &context)
         for name in session.channels { remove(session, from: name, isAnnounced: !options.has(.ghostMembers), &context) }
         for name in session.servers { unregister(session, from: name) }
-        for (_, call) in session.waiting.entries { sessions[call.callee.key]?.drop(call.id) }
+        for (_, call) in session.waiting.entries { sockets.session(on: call.callee)?.drop(call.id) }
         if !options.has(.forgetOrphans) { failCalls(of: session, kind: nil, &context) }
     }
 }

@@ -13,8 +13,7 @@ struct ApplicationChecker: ~Copyable {
         var attempts: Int = 0
         /// The wait that its process has been seen to start from.
         var firstWait: Interval?
-        /// The deadlines of its open calls, by ticket.
-        var calls: NumberMap<Instant> = NumberMap()
+        var calls: OpenCalls = OpenCalls()
     }
 
     private var views: Table<View>
@@ -32,8 +31,7 @@ struct ApplicationChecker: ~Copyable {
     }
 
     private mutating func checkOverdue(on node: NodeID, _ context: inout RuleContext) {
-        for (ticket, deadline) in views[node.index].calls.entries
-        where isOverdue(deadline, on: node, context) {
+        for (ticket, deadline) in views[node.index].calls.overdue(on: node, context) {
             recordViolation(
                 node, of: .settlesCalls, "had not ended the call \(ticket), whose ttl ran out at \(deadline)",
                 &context)
@@ -46,23 +44,24 @@ struct ApplicationChecker: ~Copyable {
     // MARK: Calls
 
     mutating func callStarted(_ ticket: Ticket, deadline: Instant, on node: NodeID) {
-        views[node.index].calls.set(deadline, for: Int(ticket.number))
+        views[node.index].calls.start(ticket, deadline: deadline)
     }
 
     /// Returns true if the call had run out of time.
     mutating func callEnded(_ ticket: Ticket, on node: NodeID, _ context: inout RuleContext) -> Bool {
-        guard let deadline = views[node.index].calls.remove(Int(ticket.number)) else {
-            recordViolation(node, of: .settlesCalls, "ended the call \(ticket.number) a second time", &context)
-            return false
-        }
-        if isOverdue(deadline, on: node, context) {
+        switch views[node.index].calls.end(ticket, on: node, context) {
+        case .inTime(let deadline):
+            context.exercise(DataBridgesRule.settlesCalls, by: context.party(node))
+            return deadline <= context.now
+        case .late(let deadline):
             recordViolation(
                 node, of: .settlesCalls, "ended the call \(ticket.number) long after its ttl ran out at \(deadline)",
                 &context)
-        } else {
-            context.exercise(DataBridgesRule.settlesCalls, by: context.party(node))
+            return true
+        case .repeated:
+            recordViolation(node, of: .settlesCalls, "ended the call \(ticket.number) a second time", &context)
+            return false
         }
-        return deadline <= context.now
     }
 
     // MARK: States
@@ -94,14 +93,14 @@ struct ApplicationChecker: ~Copyable {
         let view = views[node.index]
         let isAttempt = view.state == .connecting || view.state == .reconnecting
         if isAttempt { context.exercise(DataBridgesRule.truthfulState, by: context.party(node)) }
-        guard isOverdue(view.since, on: node, context), !view.hasSession || isAttempt else { return }
+        guard context.isOverdue(view.since, on: node), !view.hasSession || isAttempt else { return }
         let schedule = ReconnectSchedule(context.options(of: node))
         let limit =
             isAttempt
             ? schedule.timeout + schedule.uptime
             : schedule.wait(beforeAttempt: view.attempts + 1, first: schedule.firstWaits.upperBound)
         // A freeze may have come between the attempt's two timers.
-        guard isOverdue(max(view.since, context.awakeSince(node)) + limit, on: node, context) else { return }
+        guard context.isOverdue(max(view.since, context.awakeSince(node)) + limit, on: node) else { return }
         recordViolation(
             node, of: isAttempt ? .truthfulState : .backoff, "stayed in \(view.state.rawValue) from \(view.since) on",
             &context)
@@ -127,11 +126,6 @@ struct ApplicationChecker: ~Copyable {
         }
         if view.attempts == 1 { views[node.index].firstWait = wait }
         context.exercise(DataBridgesRule.backoff, by: context.party(node))
-    }
-
-    private func isOverdue(_ deadline: Instant, on node: NodeID, _ context: borrowing RuleContext) -> Bool {
-        deadline + Connection.patience < context.now && context.awakeSince(node) + Connection.patience < context.now
-            && context.party(node).isPrompt
     }
 
     private func recordViolation(

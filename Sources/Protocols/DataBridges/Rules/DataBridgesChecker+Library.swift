@@ -159,16 +159,15 @@ extension DataBridgesChecker {
         }
     }
 
-    mutating func watch(_ fault: FaultKind, on node: NodeID, _ context: inout RuleContext) {
+    mutating func judge(_ fault: FaultKind, on node: NodeID, _ context: inout RuleContext) {
         guard fault == .crash else { return }
         apps[node.index] = AppView()
         applications.end(node, &context)
-        tracker.endScript(of: node, &context)
     }
 
     private func session(of node: NodeID) -> (socket: SocketView, slot: Int)? {
         let (slot, id) = (apps[node.index].slot, apps[node.index].session)
-        guard slot >= 0, let socket = socket(on: slot), socket.session == id, !socket.isAdrift else { return nil }
+        guard slot >= 0, let socket = sockets[slot], socket.session == id, !socket.isAdrift else { return nil }
         return (socket, slot)
     }
 }

@@ -41,7 +41,7 @@ extension DataBridgesChecker {
         of name: Bytes, _ handle: SocketView.Handle, on slot: Int, _ context: borrowing RuleContext
     ) {
         guard let kind = NameKind(of: name), kind.hasMembers || kind == .wildcard else { return }
-        socket(on: slot)?.watched.insert(kind)
+        sockets[slot]?.watched.insert(kind)
         router(on: slot, context).watchers[kind == .wildcard ? NameKind.wildcardName : name, default: [:]][slot] =
             handle
     }
@@ -78,11 +78,11 @@ extension DataBridgesChecker {
         }
         departures[number] = nil
         let (router, seat) = (departure.router, SocketView.MemberKey(departure.session, in: departure.channel))
-        guard router.sessions[departure.session].flatMap({ socket(on: $0) })?.mayBe(in: departure.channel) != true
+        guard router.sessions[departure.session].flatMap({ sockets[$0] })?.mayBe(in: departure.channel) != true
         else { return }
         for name in [departure.channel, NameKind.wildcardName] {
             let told = (router.watchers[name] ?? [:]).filter { slot, handle in
-                socket(on: slot).map {
+                sockets[slot].map {
                     $0.grants[handle]?.members[seat] == true && !$0.isAdrift && !$0.hasHadWildcardAndChannel
                 } ?? false
             }

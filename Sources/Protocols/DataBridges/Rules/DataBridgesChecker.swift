@@ -3,7 +3,7 @@ import SquallCore
 import SquallWeb
 
 /// Judges the protocol. This file follows logins and packets; the extensions judge the envelopes of each side.
-struct DataBridgesChecker: Checker, ~Copyable {
+struct DataBridgesChecker: WireChecker, ~Copyable {
     typealias Side = ConnectionTracker.Side
 
     var tracker: ConnectionTracker
@@ -13,8 +13,7 @@ struct DataBridgesChecker: Checker, ~Copyable {
     /// Members that have gone, by the number of the reminder to look for their leave.
     var departures: [Int: Departure] = [:]
     var departureCount: Int = 0
-    /// By the tracker's slots. Nil while a slot holds no socket.
-    private var sockets: Table<SocketView?> = Table()
+    private(set) var sockets: SlotTable<SocketView> = SlotTable()
     private var routers: [NodeID: RouterView] = [:]
 
     init(nodeCount: Int) {
@@ -22,8 +21,6 @@ struct DataBridgesChecker: Checker, ~Copyable {
         applications = ApplicationChecker(nodeCount: nodeCount)
         apps = Table(repeating: AppView(), count: nodeCount)
     }
-
-    func socket(on slot: Int) -> SocketView? { slot < sockets.count ? sockets[slot] : nil }
 
     mutating func router(on slot: Int, _ context: borrowing RuleContext) -> RouterView {
         let node = tracker.party(.server, on: slot).node
@@ -40,12 +37,10 @@ struct DataBridgesChecker: Checker, ~Copyable {
         tracker.check(holds, rule, by: side, complaint(), on: slot, &context)
     }
 
-    func prefetch(for records: borrowing Queue<Record>) { tracker.prefetch(for: records) }
-
     mutating func watch(_ change: StreamChange, on flow: Flow, _ context: inout RuleContext) {
         guard let slot = tracker.add(change, on: flow, &context) else { return }
         while let observation = tracker.next(on: slot, &context) {
-            switch (observation, socket(on: slot)) {
+            switch (observation, sockets[slot]) {
             case (.text(let text, let side), let socket?):
                 read(text, isText: true, from: side, socket, on: slot, &context)
             case (.binary(let data, let side), let socket?):
@@ -64,18 +59,12 @@ struct DataBridgesChecker: Checker, ~Copyable {
         }
     }
 
-    mutating func remind(_ reminder: RuleContext.Reminder, _ context: inout RuleContext) {
-        if reminder.topic == ConnectionTracker.topic {
-            tracker.remind(reminder.subject, &context)
-        } else {
-            lookForLeave(reminder.subject, &context)
-        }
+    mutating func judge(_ reminder: RuleContext.Reminder, _ context: inout RuleContext) {
+        lookForLeave(reminder.subject, &context)
     }
 
-    mutating func finish(_ context: inout RuleContext) { tracker.finish(&context) }
-
     mutating func checkOverdue(_ context: inout RuleContext) {
-        for slot in sockets.indices
+        for slot in sockets.slots
         where tracker.quietSince(on: slot) + Connection.patience <= context.now && !tracker.isWindingDown(slot) {
             guard let socket = sockets[slot] else { continue }
             for side in [Side.client, .server] where context.awakeSince(tracker.party(side, on: slot).node) == .start {
@@ -121,7 +110,6 @@ struct DataBridgesChecker: Checker, ~Copyable {
     private mutating func open(_ request: HTTPRequest, on slot: Int, _ context: inout RuleContext) {
         guard let revision = request.revision else { return }
         let key = request.sessionKey ?? Bytes()
-        while sockets.count <= slot { sockets.append(nil) }
         sockets[slot] = SocketView(
             revision, pass: router(on: slot, context).passes.remove(Fingerprint(key.span).key))
         tracker.expectReply(

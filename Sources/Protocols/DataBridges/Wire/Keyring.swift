@@ -2,7 +2,7 @@ import SquallCodecs
 import SquallCore
 
 /// An application's keys, each with its secret and with what a client that has it may do.
-struct Keyring {
+struct Keyring: OptionGroup {
     struct Entry {
         let secret: Bytes
         var mayPublish: Bool
@@ -22,11 +22,6 @@ struct Keyring {
     static let rpc: Key<Bool?> = Key("rpc", .flag, "Whether its clients may call RPC servers; true by default")
     private static let secret: Key<Bytes?> = Key("secret", .text, "The key's secret; the router's own by default")
         .secret
-    private static let keys: Key<Named<Settings>?> = Key(
-        "keys", .named(.record([publish.field, rpc.field, secret.field])),
-        "Further keys of the application by name, and what "
-            + "clients with each key may do. Backends may do everything")
-    static let fields: [Field] = [CommonOptions.key.field, CommonOptions.secret.field, keys.field]
 
     /// How far a backend's clock may be from the router's, in seconds.
     private static var clockTolerance: Int { 300 }
@@ -34,11 +29,16 @@ struct Keyring {
     private var entries: [Entry] = []
     private var indices: [Bytes: Int] = [:]
 
-    init(_ options: Settings) {
-        for (name, rights) in [(options[CommonOptions.key], Settings())] + (options[Self.keys]?.entries ?? []) {
+    init(_ read: inout OptionReader) {
+        let ownKey = read(CommonOptions.key)
+        let ownSecret = read(CommonOptions.secret)
+        let others: Named<Settings>? = read(
+            "keys", .named(.record([Self.publish.field, Self.rpc.field, Self.secret.field])),
+            "Further keys of the application by name, and what "
+                + "clients with each key may do. Backends may do everything")
+        for (name, rights) in [(ownKey, Settings())] + (others?.entries ?? []) {
             indices[name] = entries.count
-            entries.append(
-                Entry(secret: rights[Self.secret] ?? options[CommonOptions.secret], mayPublish: true, mayCall: true))
+            entries.append(Entry(secret: rights[Self.secret] ?? ownSecret, mayPublish: true, mayCall: true))
             _ = edit(name, publish: rights[Self.publish], rpc: rights[Self.rpc])
         }
     }

@@ -30,7 +30,7 @@ struct Backend: Machine {
 
     init(_ settings: Settings) {
         options = BackendOptions(settings)
-        http = HTTPServer(bodyLimit: .mebibytes(1), cors: CORSPolicy(settings))
+        http = HTTPServer(bodyLimit: .mebibytes(1), cors: options.cors)
         for node in options.servers + (options.gateway.map { [$0] } ?? []) {
             peers.append(HTTPClient(server: Endpoint(node), timeout: options.requestTimeout, keepAlive: Self.keepAlive))
         }

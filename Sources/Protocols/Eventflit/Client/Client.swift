@@ -14,29 +14,20 @@ struct Client: Machine, ValueMachine {
         case unwanted, wanted, requested
     }
 
-    /// What the server's greeting settled.
-    struct Session {
-        var heartbeat: Heartbeat
-        let socketID: Bytes
-        let dialect: Dialect
-        let server: NodeID
-    }
-
-    private(set) var state: State = .disconnected
+    private var connection: Connection = .disconnected
     /// Whether the application last said `disconnect`, and so expects no messages.
     private(set) var hasLeft: Bool = false
     var subscriptions: ShortList<Subscription> = ShortList()
     /// Where each of those is, once they are too many to search.
     var places: [Bytes: Int] = [:]
-    private(set) var session: Session?
+    /// These two change with every message, and so lie outside the enum, where that would copy them.
+    private var heartbeat: Heartbeat?
     private(set) var socket: WebSocket?
     let options: ClientOptions
     /// Retries scheduled since the last greeting.
     private var retries: Int = 0
     /// Attempts that failed, each of which moves on to the next server.
     private var failures: Int = 0
-    /// The code of an error that came in place of the greeting, which counts if no close frame gives one.
-    private var refusal: UInt16?
     var bindings: Callbacks<Bytes?> = Callbacks()
     /// Client events that have had to wait for a subscription.
     var queuedEvents: UInt32 = 0
@@ -45,6 +36,9 @@ struct Client: Machine, ValueMachine {
     private var push: PushClient?
 
     init(_ settings: Settings) { options = ClientOptions(settings) }
+
+    var state: State { connection.state }
+    var session: Session? { if case .connected(let session) = connection { session } else { nil } }
 
     mutating func perform(_ command: Command, _ context: inout Context) {
         switch command {
@@ -80,7 +74,7 @@ struct Client: Machine, ValueMachine {
         guard case .received(let stream, let bytes) = input, let text = socket?.loneText(in: bytes, on: stream) else {
             return handleOther(input, &context)
         }
-        session?.heartbeat.heard(at: context.now)
+        heartbeat?.heard(at: context.now)
         receive(text, &context)
     }
 
@@ -88,7 +82,7 @@ struct Client: Machine, ValueMachine {
         switch input {
         case .received(socket?.stream, let bytes):
             socket?.append(bytes)
-            session?.heartbeat.heard(at: context.now)
+            heartbeat?.heard(at: context.now)
             while let arrival = socket?.next(&context) { handle(arrival, &context) }
         case .expired(socket?.stream):
             socketTimerFired(&context)
@@ -130,13 +124,13 @@ struct Client: Machine, ValueMachine {
     private mutating func dial(_ context: inout Context) {
         if let closing = socket { context.close(closing.stream) }
         context.cancelTimer(Timer.reconnect)
-        move(to: .connecting, &context)
+        connection.move(to: .connecting(refusal: nil), &context)
         context.note(.connectAttempted)
         let server = Endpoint(server(context), port: options.port)
         let socket = WebSocket(dialling: server, host: options.host, target: options.target, &context)
         context.setTimer(on: socket.stream, after: options.connectTimeout)
         context.rely(on: server.node, through: socket.stream)
-        (self.socket, refusal) = (socket, nil)
+        self.socket = socket
     }
 
     private func server(_ context: borrowing Context) -> NodeID {
@@ -151,13 +145,13 @@ struct Client: Machine, ValueMachine {
         let heartbeat = Heartbeat(
             silence: silence ?? ClientOptions.fallbackActivityTimeout, patience: options.pongTimeout,
             at: context.now)
-        session = Session(
-            heartbeat: heartbeat, socketID: Bytes(copying: socketID.span), dialect: dialect, server: server(context))
-        (retries, refusal) = (0, nil)
+        let session = Session(socketID: Bytes(copying: socketID.span), dialect: dialect, server: server(context))
+        self.heartbeat = heartbeat
+        retries = 0
         context.setTimer(on: stream, after: heartbeat.silence)
         context.note(.connected)
         context.note(.excludable(Fingerprint(socketID.span)))
-        move(to: .connected, &context)
+        connection.move(to: .connected(session), &context)
         context.emit(Event(ClientEvent.established.kind, data: socketID))
         requestSignIn(&context)
         resubscribe(&context)
@@ -195,7 +189,7 @@ struct Client: Machine, ValueMachine {
             let code = message.json["code"]?.integer
             // One server refuses a subscription with 4009, and leaves the socket open.
             if code == nil || code == ErrorCode.unauthorized.rawValue { doubtRequests(&context) }
-            if state == .connecting, ErrorCode.Advice(code) != nil { refusal = code.map(UInt16.init) }
+            if state == .connecting, ErrorCode.Advice(code) != nil { connection = .connecting(refusal: code) }
             context.emit(message.error(&context))
             if !bindings.isEmpty { callBindings(for: message, &context) }
         case (.ping, .connected):
@@ -214,8 +208,8 @@ struct Client: Machine, ValueMachine {
 
     /// The socket's timer bounds the handshakes, and in between drives the heartbeat.
     private mutating func socketTimerFired(_ context: inout Context) {
-        guard let socket, session == nil || !has(.noHeartbeat) else { return }
-        switch session?.heartbeat.check(at: context.now) ?? .giveUp {
+        guard let socket, state != .connected || !has(.noHeartbeat) else { return }
+        switch heartbeat?.check(at: context.now) ?? .giveUp {
         case .wait(let delay):
             context.setTimer(on: socket.stream, after: delay)
         case .probe(let delay):
@@ -241,11 +235,11 @@ struct Client: Machine, ValueMachine {
         case .connected:
             socket?.close(code: 1000, &context)
             endSession(deliberately: true, &context)
-            move(to: .disconnecting, &context)
+            connection.move(to: .disconnecting, &context)
         case .connecting, .reconnecting, .disconnected:
             if let socket = socket.take() { context.abort(socket.stream) }
             context.note(.disconnected(deliberately: true))
-            move(to: .disconnected, &context)
+            connection.move(to: .disconnected, &context)
         case .disconnecting:
             break
         }
@@ -257,20 +251,21 @@ struct Client: Machine, ValueMachine {
     }
 
     private mutating func connectionLost(closeCode: Int?, _ context: inout Context) {
-        let closeCode = ErrorCode.Advice(closeCode) == nil ? refusal.map(Int.init) : closeCode
-        (socket, refusal) = (nil, nil)
+        var closeCode = ErrorCode.Advice(closeCode) == nil ? nil : closeCode
+        socket = nil
         if state == .connected { endSession(deliberately: false, &context) }
-        if state == .connecting {
+        if case .connecting(let refusal) = connection {
+            closeCode = closeCode ?? refusal
             failures += 1
             context.note(.attemptFailed)
         }
         guard state != .disconnecting,
             let delay = options.backoff.delay(beforeRetry: retries, closeCode: has(.ignoreCloseCodes) ? nil : closeCode)
-        else { return move(to: .disconnected, &context) }
+        else { return connection.move(to: .disconnected, &context) }
         retries += 1
         log("waiting \(delay.description) before retry \(retries)", &context)
         context.setTimer(Timer.reconnect, after: delay)
-        move(to: .reconnecting, &context)
+        connection.move(to: .reconnecting, &context)
     }
 
     /// The socket id is gone, and with it every subscription and pending signature.
@@ -281,13 +276,7 @@ struct Client: Machine, ValueMachine {
         }
         if signIn == .requested { signIn = .wanted }
         leaveAll(&context)
-        session = nil
+        heartbeat = nil
         context.note(.disconnected(deliberately: deliberately))
-    }
-
-    private mutating func move(to next: State, _ context: inout Context) {
-        guard next != state else { return }
-        context.emitState(from: state, to: next)
-        state = next
     }
 }

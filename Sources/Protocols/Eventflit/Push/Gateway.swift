@@ -5,7 +5,7 @@ import SquallWeb
 /// The push service: it keeps devices and their interests, and stands in for the platform that reaches them.
 ///
 /// A device holds a request open, which is answered when there is a notification for it.
-struct Gateway: Machine {
+struct Gateway: Machine, OptionGroup {
     typealias Command = Never
 
     struct Device {
@@ -25,7 +25,7 @@ struct Gateway: Machine {
 
     static let role: Role = Role(
         "gateway", "The push service, whose devices survive a crash", stance: .listens,
-        options: Credentials.fields + [CommonOptions.acceptQueue.field], events: EventType.messages(MessageType.self)
+        options: fields, events: EventType.messages(MessageType.self)
     ) { Gateway($0) }
 
     /// By token. A device's client id is its position.
@@ -35,9 +35,9 @@ struct Gateway: Machine {
     private var http: HTTPServer = HTTPServer(bodyLimit: .kibibytes(64))
     private var polls: [Int: (stream: StreamID, request: HTTPRequest)] = [:]
 
-    init(_ settings: Settings) {
-        credentials = Credentials(settings)
-        acceptQueue = settings[CommonOptions.acceptQueue]
+    init(_ read: inout OptionReader) {
+        credentials = Credentials(&read)
+        acceptQueue = read(CommonOptions.acceptQueue)
     }
 
     /// For a role that dials a gateway.

@@ -84,10 +84,10 @@ extension EventflitChecker {
             "shows \(shown.of("member")) in '\(channel)', where the server listed \(listed)", on: slot, &context)
     }
 
-    mutating func watch(_ fault: FaultKind, on node: NodeID, _ context: inout RuleContext) {
+    mutating func judge(_ fault: FaultKind, on node: NodeID, _ context: inout RuleContext) {
         if fault == .crash {
-            (apps[node.index], orphans[node]) = (AppView(), nil)
-            tracker.endScript(of: node, &context)
+            apps[node.index] = AppView()
+            orphans[node] = nil
         }
         disturb(node, context)
     }
@@ -120,16 +120,16 @@ extension EventflitChecker {
         let client = tracker.party(.client, on: slot)
         guard !client.isScripted else { return }
         if client.isPrompt {
-            remindOfPing(on: slot, at: context.now + self[slot].activityTimeout + Connection.patience, &context)
+            remindOfPing(on: slot, at: context.now + sockets[slot].activityTimeout + Connection.patience, &context)
         }
         guard client.isOneApp, !tracker.isWindingDown(slot) else { return }
         let app = apps[client.node.index]
         apps[client.node.index].slot = Int32(slot)
         (apps[client.node.index].earlierSocketID, apps[client.node.index].socketID) = (
-            app.socketID, self[slot].socketID
+            app.socketID, sockets[slot].socketID
         )
         guard !app.socketID.isEmpty else { return }
-        for channel in app.channels where self[slot].index(of: channel) == nil {
+        for channel in app.channels where sockets[slot].index(of: channel) == nil {
             tracker.expectReply(
                 EventflitRule.resubscribes, by: .client, subject: channel, "did not subscribe again", on: slot, &context
             )
@@ -143,7 +143,7 @@ extension EventflitChecker {
         guard isOrphaned, !client.isReal, client.isPrompt, apps[client.node.index].isConnected else { return }
         context.showsDeliveries = true
         orphans[client.node] = Orphan(
-            since: context.now, activityTimeout: self[slot].activityTimeout, cause: tracker.lastMessage(on: slot))
+            since: context.now, activityTimeout: sockets[slot].activityTimeout, cause: tracker.lastMessage(on: slot))
         remindOfOrphan(client.node, at: context.now + Connection.patience, &context)
     }
 
@@ -154,9 +154,9 @@ extension EventflitChecker {
         after code: Int?, from side: ConnectionTracker.Side, on slot: Int, _ context: borrowing RuleContext
     ) {
         let client = tracker.party(.client, on: slot)
-        if side == .server { (self[slot].closeCode, self[slot].closed) = (code.map(UInt16.init), context.now) }
-        let closed = self[slot].closed
-        guard let code, code == self[slot].closeCode.map(Int.init), code != ErrorCode.tlsRequired.rawValue,
+        if side == .server { (sockets[slot].closeCode, sockets[slot].closed) = (code.map(UInt16.init), context.now) }
+        let closed = sockets[slot].closed
+        guard let code, code == sockets[slot].closeCode.map(Int.init), code != ErrorCode.tlsRequired.rawValue,
             (side == .server) == client.isReal, client.isOneApp, !client.isScripted,
             apps[client.node.index].disturbed <= closed,
             let advice = ErrorCode.Advice(code), advice != .retryAtOnce
@@ -178,12 +178,12 @@ extension EventflitChecker {
 
     mutating func checkForPing(on slot: Int, _ context: inout RuleContext) {
         guard sockets[slot].idleCheck == context.now, !tracker.isWindingDown(slot) else { return }
-        guard !self[slot].awaitsPong else {
-            return remindOfPing(on: slot, at: context.nextLook(every: self[slot].activityTimeout), &context)
+        guard !sockets[slot].awaitsPong else {
+            return remindOfPing(on: slot, at: context.nextLook(every: sockets[slot].activityTimeout), &context)
         }
         let client = tracker.party(.client, on: slot)
         let own = client.isReal ? nil : context.options(of: client.node)[ClientOptions.activityTimeout]
-        let limit = (own ?? self[slot].activityTimeout) + Connection.patience
+        let limit = (own ?? sockets[slot].activityTimeout) + Connection.patience
         let due = max(tracker.quietSince(on: slot), context.awakeSince(client.node)) + limit
         guard due <= context.now else {
             return remindOfPing(on: slot, at: min(due, context.nextLook(every: limit)), &context)
@@ -208,7 +208,7 @@ extension EventflitChecker {
     }
 
     private mutating func remindOfPing(on slot: Int, at time: Instant, _ context: inout RuleContext) {
-        self[slot].idleCheck = time
+        sockets[slot].idleCheck = time
         context.reminders.add(RuleContext.Reminder(topic: Topic.idleClient.rawValue, subject: slot), at: time)
     }
 

@@ -5,13 +5,13 @@ import SquallWeb
 /// What a client says on a socket.
 extension EventflitChecker {
     mutating func clientSpoke(on slot: Int, _ context: inout RuleContext) {
-        guard self[slot].probed != .never, self[slot].answered == .never else { return }
-        self[slot].answered = context.now
+        guard sockets[slot].probed != .never, sockets[slot].answered == .never else { return }
+        sockets[slot].answered = context.now
         context.exercise(EventflitRule.keepsActive, by: tracker.party(.server, on: slot))
     }
 
     mutating func clientPinged(on slot: Int, _ context: inout RuleContext) {
-        self[slot].awaitsPong = true
+        sockets[slot].awaitsPong = true
         context.exercise(EventflitRule.pingsWhenIdle, by: tracker.party(.client, on: slot))
     }
 
@@ -19,7 +19,7 @@ extension EventflitChecker {
         let message = Envelope(parsing: text)
         checkClient(message != nil, .envelope, "sent text that is no JSON object with an event", on: slot, &context)
         guard let message else { return }
-        if context.isCapture, case let server = server(on: slot, context), self[slot].hasSpoken,
+        if context.isCapture, case let server = server(on: slot, context), sockets[slot].hasSpoken,
             server.latest?.slot != slot
         {
             server.hasSeveralClients = true
@@ -27,7 +27,7 @@ extension EventflitChecker {
         switch message.type {
         case .ping:
             clientPinged(on: slot, &context)
-            guard self[slot].speaks(message), self[slot].revision >= .pinging else { break }
+            guard sockets[slot].speaks(message), sockets[slot].revision >= .pinging else { break }
             tracker.expectReply(
                 EventflitRule.pingAnswered, by: .server, "did not answer a ping event", on: slot, &context)
         case .pong:
@@ -35,10 +35,10 @@ extension EventflitChecker {
         case .subscribe:
             judge(subscribe: message, on: slot, &context)
         case .unsubscribe:
-            guard let channel = message.json["channel"]?.string, let index = self[slot].index(of: channel) else {
+            guard let channel = message.json["channel"]?.string, let index = sockets[slot].index(of: channel) else {
                 break
             }
-            self[slot].interests[index].left = min(self[slot].interests[index].left, context.now)
+            sockets[slot].interests[index].left = min(sockets[slot].interests[index].left, context.now)
             unseat(index, on: slot, context)
             tracker.cancelReply(EventflitRule.cacheAnswered, of: .server, subject: channel, on: slot)
             tracker.cancelReply(EventflitRule.subscribeAnswered, of: .server, subject: channel, on: slot)
@@ -48,8 +48,8 @@ extension EventflitChecker {
                 return context.exercise(EventflitRule.signIn, by: tracker.party(.server, on: slot))
             }
             let user = request["user_data"]?.string.flatMap { try? JSON(parsing: $0) }.flatMap(Member.init(user:))
-            self[slot].user = self[slot].user ?? user?.id
-            self[slot].signIns &+= 1
+            sockets[slot].user = sockets[slot].user ?? user?.id
+            sockets[slot].signIns &+= 1
         case .event:
             judge(clientEvent: message, on: slot, &context)
         default:
@@ -66,62 +66,64 @@ extension EventflitChecker {
 
     private mutating func judge(subscribe message: Envelope, on slot: Int, _ context: inout RuleContext) {
         let request = message.json
-        guard let channel = request["channel"]?.string, !self[slot].isTooBusy else { return }
-        checkClient(self[slot].hasSpoken, .waitsForGreeting, "subscribed before the greeting", on: slot, &context)
+        guard let channel = request["channel"]?.string, !sockets[slot].isTooBusy else { return }
+        checkClient(sockets[slot].hasSpoken, .waitsForGreeting, "subscribed before the greeting", on: slot, &context)
         tracker.recordReply(EventflitRule.resubscribes, by: .client, subject: channel, on: slot, &context)
 
         // After any error, a client cannot tell which of its requests was refused.
-        let known = self[slot].index(of: channel)
-        let isRepeat = known.map { self[slot].interests[$0].left == .never } ?? false
+        let known = sockets[slot].index(of: channel)
+        let isRepeat = known.map { sockets[slot].interests[$0].left == .never } ?? false
         checkClient(
-            !isRepeat || self[slot].hasErred, .subscribesOnce, "asked for '\(channel)' again", on: slot, &context)
+            !isRepeat || sockets[slot].hasErred, .subscribesOnce, "asked for '\(channel)' again", on: slot, &context)
         guard let index = known ?? addInterest(in: channel, on: slot, context) else { return }
 
         let kind = ChannelKind(of: channel, limit: SocketView.nameLimit) ?? ChannelKind(byPrefixOf: channel)
         if isAuthorized(request, toJoin: channel, kind, on: slot, &context) {
-            self[slot].interests[index].grants &+= 1
+            sockets[slot].interests[index].grants &+= 1
             if kind == .presence { noteUser(of: request, in: index, on: slot) }
         } else {
-            self[slot].interests[index].presence?.user = nil
+            sockets[slot].interests[index].presence?.user = nil
         }
-        self[slot].interests[index].left = .never
-        self[slot].interests[index].requests &+= 1
-        guard self[slot].speaks(message), self[slot].revision != .retired || kind == .presence else { return }
+        sockets[slot].interests[index].left = .never
+        sockets[slot].interests[index].requests &+= 1
+        guard sockets[slot].speaks(message), sockets[slot].revision != .retired || kind == .presence else { return }
         tracker.expectReply(
             EventflitRule.subscribeAnswered, by: .server, subject: channel, "did not answer a subscribe", on: slot,
             &context)
     }
 
     private mutating func addInterest(in channel: Bytes, on slot: Int, _ context: borrowing RuleContext) -> Int? {
-        guard self[slot].interests.count < SocketView.interestLimit, channel.count <= 1024 else {
-            for index in self[slot].interests.indices { unseat(index, on: slot, context) }
+        guard sockets[slot].interests.count < SocketView.interestLimit, channel.count <= 1024 else {
+            for index in sockets[slot].interests.indices { unseat(index, on: slot, context) }
             for rule in [EventflitRule.subscribeAnswered, .cacheAnswered] {
                 tracker.cancelReply(rule, of: .server, on: slot)
             }
             tracker.cancelReply(EventflitRule.resubscribes, of: .client, on: slot)
-            (self[slot].interests, self[slot].isTooBusy) = (ShortList(), true)
+            (sockets[slot].interests, sockets[slot].isTooBusy) = (ShortList(), true)
             return nil
         }
         if channel != latestChannel { latestChannel = channel.compacted }
-        self[slot].interests.append(SocketView.ChannelView(name: latestChannel))
-        return self[slot].interests.count - 1
+        sockets[slot].interests.append(SocketView.ChannelView(name: latestChannel))
+        return sockets[slot].interests.count - 1
     }
 
     private mutating func isSigned(_ request: JSON, on slot: Int, _ context: inout RuleContext) -> Bool {
-        guard self[slot].stranger == nil else { return true }
+        guard sockets[slot].stranger == nil else { return true }
         let credentials = server(on: slot, context).credentials
         guard context.canVerify(isOwnKey: !credentials.isOtherKey(request["auth"]?.string?.split(at: ":")?.before))
         else {
-            self[slot].usesOtherKey = true
+            sockets[slot].usesOtherKey = true
             return true
         }
-        return credentials.authorizes(request, socketID: self[slot].socketID)
+        return credentials.authorizes(request, socketID: sockets[slot].socketID)
     }
 
     private mutating func isAuthorized(
         _ request: JSON, toJoin channel: Bytes, _ kind: ChannelKind, on slot: Int, _ context: inout RuleContext
     ) -> Bool {
-        guard kind.isSigned else { return kind == .public || self[slot].user.map(ChannelKind.userChannel) == channel }
+        guard kind.isSigned else {
+            return kind == .public || sockets[slot].user.map(ChannelKind.userChannel) == channel
+        }
         let client = tracker.party(.client, on: slot)
         let isValid = isSigned(request, on: slot, &context)
         if !isValid { context.exercise(EventflitRule.signature, by: tracker.party(.server, on: slot)) }
@@ -136,25 +138,26 @@ extension EventflitChecker {
     }
 
     private mutating func noteUser(of request: JSON, in index: Int, on slot: Int) {
-        let interest = self[slot].interests[index]
-        let user = request.channelData.map { Member(parsing: $0)?.id } ?? self[slot].user
+        let interest = sockets[slot].interests[index]
+        let user = request.channelData.map { Member(parsing: $0)?.id } ?? sockets[slot].user
         let presence = interest.presence ?? SocketView.Presence()
         let isAlone = interest.requests == 0 && (interest.left != .never || !interest.isAcknowledged)
         presence.user = isAlone || presence.user == user ? user : nil
-        self[slot].interests[index].presence = presence
+        sockets[slot].interests[index].presence = presence
     }
 
     private mutating func judge(clientEvent message: Envelope, on slot: Int, _ context: inout RuleContext) {
         let (channel, name) = (message.channel, message.event)
-        let interest = self[slot].index(of: channel).map { self[slot].interests[$0] }
+        let interest = sockets[slot].index(of: channel).map { sockets[slot].interests[$0] }
         let isPossible = EventName.isClientEvent(name) && ChannelKind(byPrefixOf: channel).isSigned
         let isAllowed =
-            isPossible && (self[slot].isTooBusy || interest?.mayHaveJoined == true && interest?.left == .never)
+            isPossible && (sockets[slot].isTooBusy || interest?.mayHaveJoined == true && interest?.left == .never)
         origins.add(
-            Origins.Origin(excluded: self[slot].socketID, isFromSocket: true, isAllowed: isAllowed), channel: channel,
+            Origins.Origin(excluded: sockets[slot].socketID, isFromSocket: true, isAllowed: isAllowed),
+            channel: channel,
             name: name, data: message.data)
         if !isAllowed { context.exercise(EventflitRule.clientEventAllowed, by: tracker.party(.server, on: slot)) }
-        guard !self[slot].isTooBusy, self[slot].revision != .retired else { return }
+        guard !sockets[slot].isTooBusy, sockets[slot].revision != .retired else { return }
         let hasJoined = isPossible && interest?.isAcknowledged == true && interest?.left == .never
         checkClient(
             hasJoined, .clientEventsWait, "sent \(name.text.prefix(200)) where it may not yet", on: slot, &context)

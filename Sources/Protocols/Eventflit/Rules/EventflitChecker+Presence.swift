@@ -5,10 +5,10 @@ import SquallWeb
 /// What a server says of who is present.
 extension EventflitChecker {
     mutating func judge(rosterIn data: Bytes, of index: Int, on slot: Int, _ context: inout RuleContext) {
-        let interest = self[slot].interests[index]
+        let interest = sockets[slot].interests[index]
         guard let presence = interest.presence else { return }
         let (roster, users) = Self.roster(in: data)
-        guard roster != .null || self[slot].revision != .retired else { return }
+        guard roster != .null || sockets[slot].revision != .retired else { return }
         presence.roster = userNumbers.set(of: users)
         presence.listing = (Fingerprint(data.span), presence.roster.count)
         // One server leaves the ids out.
@@ -35,7 +35,7 @@ extension EventflitChecker {
 
     /// How many users an acknowledgement with this data lists. It is most often one that has just been judged.
     func usersListed(in data: Bytes, of channel: Bytes, on slot: Int) -> Int {
-        let listing = self[slot].index(of: channel).flatMap { self[slot].interests[$0].presence?.listing }
+        let listing = sockets[slot].index(of: channel).flatMap { sockets[slot].interests[$0].presence?.listing }
         if let listing, listing.content == Fingerprint(data.span) { return listing.users }
         return Set(Self.roster(in: data).users).count
     }
@@ -47,7 +47,7 @@ extension EventflitChecker {
 
     /// The message being read tells of a member's coming or going.
     mutating func judgeChange(in index: Int, on slot: Int, _ context: inout RuleContext) {
-        let interest = self[slot].interests[index]
+        let interest = sockets[slot].interests[index]
         guard interest.isAcknowledged, let presence = interest.presence, let user = reading.user
         else { return }
         let seat = ServerView.MemberKey(channel: interest.name, user: user)
@@ -77,7 +77,7 @@ extension EventflitChecker {
 
     /// The socket may no longer hold its user present in this channel.
     mutating func unseat(_ index: Int, on slot: Int, _ context: borrowing RuleContext) {
-        let interest = self[slot].interests[index]
+        let interest = sockets[slot].interests[index]
         guard let user = interest.presence?.present.take() else { return }
         let (server, seat) = (server(on: slot, context), ServerView.MemberKey(channel: interest.name, user: user))
         server.seats[seat]?.removeAll { $0.slot == slot }

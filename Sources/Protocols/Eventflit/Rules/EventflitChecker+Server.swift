@@ -12,9 +12,9 @@ extension EventflitChecker {
     mutating func serverSentReading(on slot: Int, _ context: inout RuleContext) {
         // Nearly every message is for all subscribers, on a channel that the socket has joined.
         let channel = reading.channel
-        guard reading.isForAll, let index = self[slot].interests.find({ $0.isIn(channel) }),
-            self[slot].interests.peek(at: index, { $0.isAcknowledged && $0.left == .never }),
-            reading.user == nil || !self[slot].isTooBusy && self[slot].dialect == reading.dialect
+        guard reading.isForAll, let index = sockets[slot].interests.find({ $0.isIn(channel) }),
+            sockets[slot].interests.peek(at: index, { $0.isAcknowledged && $0.left == .never }),
+            reading.user == nil || !sockets[slot].isTooBusy && sockets[slot].dialect == reading.dialect
         else { return judgeReading(on: slot, &context) }
         let server = tracker.party(.server, on: slot)
         context.exercise(EventflitRule.envelope, by: server)
@@ -24,10 +24,10 @@ extension EventflitChecker {
     }
 
     mutating func serverClosed(with code: Int?, on slot: Int, _ context: inout RuleContext) {
-        if !self[slot].hasSpoken, let rule = self[slot].refusal {
+        if !sockets[slot].hasSpoken, let rule = sockets[slot].refusal {
             context.exercise(rule, by: tracker.party(.server, on: slot))
         }
-        guard let fatal = self[slot].fatalCode else { return judge(fatal: code, on: slot, &context) }
+        guard let fatal = sockets[slot].fatalCode else { return judge(fatal: code, on: slot, &context) }
         let complaint = "followed error \(fatal) with close code \(code.map(String.init) ?? "none")"
         check(code == Int(fatal), .closeCode, complaint, on: slot, &context)
     }
@@ -44,7 +44,7 @@ extension EventflitChecker {
         _ isSigned: Bool, signature rule: EventflitRule, _ operation: @autoclosure () -> String, on slot: Int,
         _ context: inout RuleContext
     ) {
-        guard self[slot].stranger == nil, !(isSigned && self[slot].usesOtherKey) else { return }
+        guard sockets[slot].stranger == nil, !(isSigned && sockets[slot].usesOtherKey) else { return }
         check(isSigned, rule, "\(operation()) without a valid signature", on: slot, &context)
     }
 
@@ -67,11 +67,11 @@ extension EventflitChecker {
     @inline(never) private mutating func judgeReading(on slot: Int, _ context: inout RuleContext) {
         let message = reading.envelope
         check(message != nil, .envelope, "sent text that is no JSON object with an event", on: slot, &context)
-        if !self[slot].hasSpoken || message?.type == .connectionEstablished && self[slot].dialect == nil {
+        if !sockets[slot].hasSpoken || message?.type == .connectionEstablished && sockets[slot].dialect == nil {
             judge(first: message, on: slot, &context)
         }
         // To its client, a message in the other dialect is no answer.
-        guard let message, self[slot].speaks(message) else { return }
+        guard let message, sockets[slot].speaks(message) else { return }
         if message.type.isOfConnection {
             check(!message.hasChannel, .noChannel, "sent \(message.event) with a channel", on: slot, &context)
         }
@@ -79,17 +79,17 @@ extension EventflitChecker {
         case .error, .subscriptionError:
             judge(error: message, on: slot, &context)
         case .pong:
-            self[slot].awaitsPong = false
+            sockets[slot].awaitsPong = false
             tracker.recordReply(EventflitRule.pingAnswered, by: .server, on: slot, &context)
-        case .ping where message.dialect == self[slot].dialect && self[slot].revision >= .pinging:
-            self[slot].probe(at: context.now)
+        case .ping where message.dialect == sockets[slot].dialect && sockets[slot].revision >= .pinging:
+            sockets[slot].probe(at: context.now)
             tracker.expectReply(
                 EventflitRule.answersPing, by: .client, "did not answer a ping event", on: slot, &context)
         case .signinSuccess:
-            check(self[slot].signIns > 0, signature: .signIn, "signed a socket in", on: slot, &context)
-            self[slot].signIns = max(self[slot].signIns - 1, 0)
+            check(sockets[slot].signIns > 0, signature: .signIn, "signed a socket in", on: slot, &context)
+            sockets[slot].signIns = max(sockets[slot].signIns - 1, 0)
         case .event, .subscriptionSucceeded, .memberAdded, .memberRemoved, .subscriptionCount, .cacheMiss:
-            if !self[slot].isTooBusy { judge(onChannel: message, on: slot, &context) }
+            if !sockets[slot].isTooBusy { judge(onChannel: message, on: slot, &context) }
         default:
             break
         }
@@ -98,15 +98,15 @@ extension EventflitChecker {
     // MARK: Connections
 
     private mutating func judge(first message: Envelope?, on slot: Int, _ context: inout RuleContext) {
-        self[slot].hasSpoken = true
+        sockets[slot].hasSpoken = true
         tracker.cancelReply(EventflitRule.greeting, of: .server, on: slot)
         let isGreeting = message?.type == .connectionEstablished
-        if let rule = self[slot].refusal {
+        if let rule = sockets[slot].refusal {
             check(!isGreeting, rule, "greeted a socket that it was to refuse", on: slot, &context)
         }
         guard let message, isGreeting else {
             // The first revision named its events without a prefix.
-            let isOldGreeting = self[slot].revision == .retired && message?.event == "connection_established"
+            let isOldGreeting = sockets[slot].revision == .retired && message?.event == "connection_established"
             return check(
                 message?.type == .error || isOldGreeting, .greeting, "began with neither a greeting nor an error",
                 on: slot, &context)
@@ -114,7 +114,7 @@ extension EventflitChecker {
         let greeting = message.json
         let (id, timeout) = (greeting["socket_id"]?.string, greeting["activity_timeout"]?.integer)
         let flaw: String? =
-            if self[slot].revision != .current {
+            if sockets[slot].revision != .current {
                 id == nil ? "socket_id is missing" : nil
             } else if !message.hasStringData {
                 "its data is no string"
@@ -127,8 +127,8 @@ extension EventflitChecker {
             }
         check(flaw == nil, .greeting, "sent a greeting in which \(flaw ?? "")", on: slot, &context)
         guard let id else { return }
-        (self[slot].socketID, self[slot].dialect) = (Bytes(copying: id.span), message.dialect)
-        self[slot].activityTimeout = .advertised(timeout) ?? ClientOptions.fallbackActivityTimeout
+        (sockets[slot].socketID, sockets[slot].dialect) = (Bytes(copying: id.span), message.dialect)
+        sockets[slot].activityTimeout = .advertised(timeout) ?? ClientOptions.fallbackActivityTimeout
         let isFresh = server(on: slot, context).socketIDs.updateValue(slot, forKey: Fingerprint(id.span)) == nil
         let isRepeat = apps[tracker.party(.client, on: slot).node.index].socketID == id
         check(isFresh && !isRepeat, .freshSocketID, "gave out the socket id \(id) again", on: slot, &context)
@@ -142,23 +142,23 @@ extension EventflitChecker {
 
     /// Most errors name no request, and then one answers them all.
     private mutating func judge(error message: Envelope, on slot: Int, _ context: inout RuleContext) {
-        self[slot].hasErred = true
+        sockets[slot].hasErred = true
         guard message.type == .error || reading.channel.isEmpty else {
             return judge(refusalOf: reading.channel, on: slot, &context)
         }
         tracker.recordReply(EventflitRule.subscribeAnswered, by: .server, on: slot, &context)
         tracker.cancelReply(EventflitRule.pingAnswered, of: .server, on: slot)
-        guard let code = message.json["code"]?.integer, ErrorCode.Advice(code) != nil, self[slot].fatalCode == nil
+        guard let code = message.json["code"]?.integer, ErrorCode.Advice(code) != nil, sockets[slot].fatalCode == nil
         else { return }
         judge(fatal: code, on: slot, &context)
-        guard self[slot].revision >= .closingWithCodes else { return }
-        self[slot].fatalCode = UInt16(code)
+        guard sockets[slot].revision >= .closingWithCodes else { return }
+        sockets[slot].fatalCode = UInt16(code)
         tracker.expectReply(
             EventflitRule.closeCode, by: .server, "did not close after error \(code)", on: slot, &context)
     }
 
     private func judge(fatal code: Int?, on slot: Int, _ context: inout RuleContext) {
-        let answered = self[slot].answered
+        let answered = sockets[slot].answered
         guard code == ErrorCode.pongMissing.rawValue, answered != .never else { return }
         let knew = tracker.knew(.server, ofAllBy: answered, on: slot, context)
         check(
@@ -170,30 +170,30 @@ extension EventflitChecker {
 
     private mutating func judge(refusalOf channel: Bytes, on slot: Int, _ context: inout RuleContext) {
         tracker.recordReply(EventflitRule.subscribeAnswered, by: .server, subject: channel, on: slot, &context)
-        guard let index = self[slot].index(of: channel), case let left = self[slot].interests[index].requests - 1,
+        guard let index = sockets[slot].index(of: channel), case let left = sockets[slot].interests[index].requests - 1,
             left >= 0
         else { return }
-        self[slot].interests[index].requests = left
-        self[slot].interests[index].grants = min(self[slot].interests[index].grants, left)
+        sockets[slot].interests[index].requests = left
+        sockets[slot].interests[index].grants = min(sockets[slot].interests[index].grants, left)
     }
 
     private mutating func judge(onChannel message: Envelope, on slot: Int, _ context: inout RuleContext) {
         let channel = reading.channel
-        if message.type != .cacheMiss, message.hasStringData || self[slot].revision == .current {
+        if message.type != .cacheMiss, message.hasStringData || sockets[slot].revision == .current {
             check(
                 message.hasStringData, .stringData, "sent \(message.event) with data that is no string", on: slot,
                 &context)
         }
-        let index = self[slot].index(of: channel)
+        let index = sockets[slot].index(of: channel)
         guard message.type != .subscriptionSucceeded else {
             return judge(acknowledgement: message, of: index, on: slot, &context)
         }
-        guard let index, self[slot].interests[index].mayHaveJoined else {
+        guard let index, sockets[slot].interests[index].mayHaveJoined else {
             return check(
                 false, .subscribedOnly, "sent \(message.event) on '\(channel)', which the socket has not joined",
                 on: slot, &context)
         }
-        let left = self[slot].interests[index].left
+        let left = sockets[slot].interests[index].left
         check(
             left == .never || !tracker.knew(.server, ofAllBy: left, on: slot, context), .subscribedOnly,
             "sent \(message.event) on '\(channel)', which the socket left at \(left)", on: slot, &context)
@@ -212,13 +212,13 @@ extension EventflitChecker {
     ) {
         let channel = reading.channel
         tracker.recordReply(EventflitRule.subscribeAnswered, by: .server, subject: channel, on: slot, &context)
-        let isAskedFor = index.map { self[slot].interests[$0].requests > 0 } ?? false
+        let isAskedFor = index.map { sockets[slot].interests[$0].requests > 0 } ?? false
         check(isAskedFor, .requested, "acknowledged '\(channel)', which was not asked for", on: slot, &context)
         guard let index, isAskedFor else { return }
-        let isAuthorized = self[slot].interests[index].grants > 0
-        if isAuthorized { self[slot].interests[index].grants -= 1 }
-        self[slot].interests[index].requests -= 1
-        self[slot].interests[index].isAcknowledged = true
+        let isAuthorized = sockets[slot].interests[index].grants > 0
+        if isAuthorized { sockets[slot].interests[index].grants -= 1 }
+        sockets[slot].interests[index].requests -= 1
+        sockets[slot].interests[index].isAcknowledged = true
 
         let kind = ChannelKind(of: channel, limit: SocketView.nameLimit)
         check(
@@ -229,7 +229,7 @@ extension EventflitChecker {
             check(isAuthorized, signature: .signature, "acknowledged '\(channel)'", on: slot, &context)
         }
         if kind == .presence { judge(rosterIn: message.data, of: index, on: slot, &context) }
-        if self[slot].dialect?.caches(channel) == true, self[slot].interests[index].left == .never {
+        if sockets[slot].dialect?.caches(channel) == true, sockets[slot].interests[index].left == .never {
             tracker.expectReply(
                 EventflitRule.cacheAnswered, by: .server, subject: channel, "sent no event or miss on a cache channel",
                 on: slot, &context)
@@ -239,7 +239,7 @@ extension EventflitChecker {
     private mutating func judge(
         event message: Envelope, from origin: Origins.Origin, on slot: Int, _ context: inout RuleContext
     ) {
-        let isExcluded = origin.excluded == self[slot].socketID
+        let isExcluded = origin.excluded == sockets[slot].socketID
         guard origin.isFromSocket else {
             // A cache may give the event to any socket later.
             guard origin.excluded != nil, !Dialect.pusher.caches(reading.channel) else { return }

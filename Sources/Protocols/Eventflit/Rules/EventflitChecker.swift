@@ -3,7 +3,7 @@ import SquallCore
 import SquallWeb
 
 /// Judges the protocol. This file follows connections and HTTP; the extensions judge what each side says on a socket.
-struct EventflitChecker: Checker, ~Copyable {
+struct EventflitChecker: WireChecker, ~Copyable {
     /// What the wire has shown of one application on one server.
     final class ServerView {
         struct MemberKey: QuicklyHashable {
@@ -77,11 +77,6 @@ struct EventflitChecker: Checker, ~Copyable {
         apps = Table(repeating: AppView(), count: nodeCount)
     }
 
-    subscript(slot: Int) -> SocketView {
-        @inline(__always) unsafeAddress { UnsafePointer(sockets.address(of: slot)) }
-        @inline(__always) unsafeMutableAddress { sockets.address(of: slot) }
-    }
-
     @inline(__always) func isSocket(_ slot: Int) -> Bool { slot < sockets.count && sockets[slot].isOpen }
 
     mutating func prefetch(for records: borrowing Queue<Record>) {
@@ -110,11 +105,11 @@ struct EventflitChecker: Checker, ~Copyable {
         }
     }
 
-    mutating func remind(_ reminder: RuleContext.Reminder, _ context: inout RuleContext) {
+    mutating func judge(_ reminder: RuleContext.Reminder, _ context: inout RuleContext) {
         switch Topic(rawValue: reminder.topic) {
         case .idleClient: checkForPing(on: reminder.subject, &context)
         case .deadSocket: checkOrphan(NodeID(reminder.subject), &context)
-        case nil: tracker.remind(reminder.subject, &context)
+        case nil: break
         }
     }
 
@@ -124,7 +119,7 @@ struct EventflitChecker: Checker, ~Copyable {
     }
 
     mutating func server(on slot: Int, _ context: borrowing RuleContext) -> ServerView {
-        let stranger = isSocket(slot) ? self[slot].stranger : nil
+        let stranger = isSocket(slot) ? sockets[slot].stranger : nil
         return view(of: ApplicationKey(server: tracker.party(.server, on: slot).node, stranger: stranger), context)
     }
 
@@ -148,7 +143,7 @@ struct EventflitChecker: Checker, ~Copyable {
             clientPinged(on: slot, &context)
             clientSpoke(on: slot, &context)
         case .pong(.client): clientSpoke(on: slot, &context)
-        case .ping(.server): self[slot].probe(at: context.now)
+        case .ping(.server): sockets[slot].probe(at: context.now)
         case .close(let code, let side):
             if side == .server { serverClosed(with: code, on: slot, &context) }
             noteBan(after: code, from: side, on: slot, context)
@@ -157,16 +152,16 @@ struct EventflitChecker: Checker, ~Copyable {
             release(slot, context)
             socketEnded(on: slot, isOrphaned: lostBy == .server, &context)
             sockets[slot] = SocketView()
-        case .pong(.server): self[slot].awaitsPong = false
+        case .pong(.server): sockets[slot].awaitsPong = false
         case .request, .response, .cutResponse, .handshake, .upgraded: break
         }
     }
 
     /// The server may have let go of the socket, and so of its id and its users.
     private mutating func release(_ slot: Int, _ context: borrowing RuleContext) {
-        let (server, id) = (server(on: slot, context), Fingerprint(self[slot].socketID.span))
+        let (server, id) = (server(on: slot, context), Fingerprint(sockets[slot].socketID.span))
         if server.socketIDs[id] == slot { server.socketIDs[id] = nil }
-        for index in self[slot].interests.indices { unseat(index, on: slot, context) }
+        for index in sockets[slot].interests.indices { unseat(index, on: slot, context) }
     }
 
     // MARK: HTTP

@@ -6,8 +6,7 @@ import SquallWeb
 struct EventflitInterpreter: WireInterpreter {
     var session: RealSession
     var conversation: Conversation = Conversation()
-    /// For each request that has no answer yet.
-    private var requests: Fifo<(started: Instant, tickets: [Ticket])> = Fifo()
+    private var requests: OpenRequests = OpenRequests()
     private var awaitsPong: Bool = false
 
     init(_ peer: RealPeer) { session = RealSession(peer) }
@@ -59,8 +58,9 @@ struct EventflitInterpreter: WireInterpreter {
         }
         // The connections of one node share its tickets, and know nothing of each other.
         var serial = UInt32(truncatingIfNeeded: context.random.next())
-        context.note(.callStarted())
-        requests.append((context.now, asBackend(&context) { events.notePublishes(numberedFrom: &serial, &$0).all }))
+        requests.start(&context) { [session] context in
+            session.asBackend(&context) { events.notePublishes(numberedFrom: &serial, &$0).all }
+        }
     }
 
     private mutating func take(_ response: HTTPResponse, to request: HTTPRequest, _ context: inout Context) {
@@ -72,17 +72,8 @@ struct EventflitInterpreter: WireInterpreter {
     }
 
     private mutating func answered(isSuccess: Bool, _ context: inout Context) {
-        guard let (started, tickets) = requests.popFirst() else { return }
-        context.note(.callEnded(started: started, succeeded: isSuccess))
-        asBackend(&context) { for ticket in tickets { $0.note(.settled(ticket, accepted: isSuccess)) } }
-    }
-
-    /// Whoever uses the HTTP API is not the node's one client, which would not be owed its own messages.
-    private func asBackend<Result>(_ context: inout Context, _ body: (inout Context) -> Result) -> Result {
-        guard session.peer == .soleCaller else { return body(&context) }
-        context.note(.seat(1))
-        defer { context.note(.seat(0)) }
-        return body(&context)
+        guard let tickets = requests.end(succeeded: isSuccess, &context) else { return }
+        session.asBackend(&context) { for ticket in tickets { $0.note(.settled(ticket, accepted: isSuccess)) } }
     }
 
     // MARK: Sockets
@@ -118,5 +109,15 @@ struct EventflitInterpreter: WireInterpreter {
         default:
             break
         }
+    }
+}
+
+extension RealSession {
+    /// Whoever uses the HTTP API is not the node's one client, which would not be owed its own messages.
+    fileprivate func asBackend<Result>(_ context: inout Context, _ body: (inout Context) -> Result) -> Result {
+        guard peer == .soleCaller else { return body(&context) }
+        context.note(.seat(1))
+        defer { context.note(.seat(0)) }
+        return body(&context)
     }
 }

@@ -18,7 +18,7 @@ extension Server {
         guard !ChannelKind(byPrefixOf: name).isSigned || authorize(stream, &context) else { return }
         // A slice of each request would keep all of them alive.
         let shared = channels.index(forKey: name).map { channels.keys[$0] } ?? name
-        sessions.update(stream) { $0.channels.append(shared) }
+        sockets.session(on: stream)?.channels.append(shared)
         if channels[name] == nil { webhooks.report(.occupied, in: name, &context) }
         let user = channels[name, default: Channel()].add(stream, as: member)
         let roster = member.flatMap { channels[name]?.roster(without: options.has(.rosterOmitsJoiner) ? $0.id : nil) }
@@ -43,7 +43,7 @@ extension Server {
         guard channels[name]?.user(on: stream) == nil else {
             throw Denial(message: "Existing subscription to channel \(name)")
         }
-        guard let (socketID, joined) = sessions[stream].map({ ($0.socketID, $0.channels.count) }),
+        guard let (socketID, joined) = sockets.session(on: stream).map({ ($0.socketID, $0.channels.count) }),
             joined < options.channelLimit
         else { throw Denial(message: "A socket may join \(options.channelLimit) channels, so not \(name)") }
         guard kind != .user || users.member(on: stream).map({ ChannelKind.userChannel(of: $0.id) }) == name else {
@@ -74,11 +74,11 @@ extension Server {
 
     mutating func unsubscribe(_ stream: StreamID, _ request: JSON, _ context: inout Context) {
         let name = request["channel"]?.string ?? Bytes()
-        guard let index = sessions[stream]?.channels.firstIndex(of: name) else {
+        guard let index = sockets.session(on: stream)?.channels.firstIndex(of: name) else {
             return sendError("No current subscription to channel \(name)", on: stream, &context)
         }
         guard !options.has(.ignoreUnsubscribe) else { return }
-        sessions.update(stream) { $0.channels.remove(at: index) }
+        sockets.session(on: stream)?.channels.remove(at: index)
         remove(stream, from: name, &context)
     }
 
@@ -126,7 +126,7 @@ extension Server {
         var event = Outgoing(event: message.event, channel: name, data: message.data, userID: sender)
         event.trackedChannel = tracked
         broadcast(event, in: name, except: options.has(.echoClientEvents) ? nil : stream, mayDrop: true, &context)
-        let socketID = sessions[stream]?.socketID ?? Bytes()
+        let socketID = sockets.session(on: stream)?.socketID ?? Bytes()
         webhooks.report(
             .clientEvent, in: name, user: user.isEmpty ? nil : user,
             details: ["event": .string(message.event), "data": .string(message.data), "socket_id": .string(socketID)],
@@ -143,7 +143,7 @@ extension Server {
             sendError("Client events need a private or presence subscription to \(name)", on: stream, &context)
         } else if message.data.count > options.eventLimit.bytes {
             sendError("The event's data is larger than \(options.eventLimit)", on: stream, &context)
-        } else if sessions.update(stream, { $0.clientEvents.add(at: context.now) }) ?? 0 > options.clientEventRate,
+        } else if sockets.session(on: stream)?.clientEvents.add(at: context.now) ?? 0 > options.clientEventRate,
             !options.has(.noRateLimit)
         {
             sendError(ErrorCode.rateLimited.message, code: .rateLimited, on: stream, &context)

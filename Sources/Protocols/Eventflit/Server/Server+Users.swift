@@ -18,7 +18,9 @@ extension Server {
     private static var watchlistLimit: Int { 100 }
 
     mutating func signIn(_ stream: StreamID, _ request: JSON, _ context: inout Context) {
-        let (text, socketID) = (request["user_data"]?.string ?? Bytes(), sessions[stream]?.socketID ?? Bytes())
+        let (text, socketID) = (
+            request["user_data"]?.string ?? Bytes(), sockets.session(on: stream)?.socketID ?? Bytes()
+        )
         let data = (try? JSON(parsing: text)) ?? .null
         guard
             request["channel"] == nil && options.credentials.authorizes(request, socketID: socketID)

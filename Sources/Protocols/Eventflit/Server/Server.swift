@@ -11,17 +11,6 @@ struct Server: Machine {
         case chores, webhooks
     }
 
-    /// A client that has been greeted.
-    struct Session {
-        var socket: WebSocket
-        var heartbeat: Heartbeat
-        let socketID: Bytes
-        /// When it is closed unless it has shown a signature. Only a socket without one counts towards the quota.
-        var authDeadline: Instant
-        var channels: ShortList<Bytes> = ShortList()
-        var clientEvents: RateWindow = RateWindow()
-    }
-
     private static let code: Key<Int> = Key(
         "code", .count(atLeast: 4000, atMost: 4299), default: ErrorCode.reconnect.rawValue, "The error and close code")
 
@@ -35,7 +24,7 @@ struct Server: Machine {
     ) { Server($0) }
 
     let options: ServerOptions
-    var sessions: OrderedTable<StreamID, Session> = OrderedTable()
+    var sockets: WebSocketServer<Session>
     var channels: [Bytes: Channel] = [:]
     var users: Users = Users()
     var cache: [Bytes: CachedEvent] = [:]
@@ -44,22 +33,20 @@ struct Server: Machine {
     var chores: TimerHeap<Deadline> = TimerHeap()
     var webhooks: Webhooks
     private(set) var streamsBySocketID: [Bytes: StreamID] = [:]
-    private var http: HTTPServer
-    private var closing: ClosingSockets = ClosingSockets()
-    private var buffers: SendBuffers
     private var greetings: Int = 0
     /// The sockets that count towards the application's quota.
     private var quotaUsed: Int = 0
 
     init(_ settings: Settings) {
         options = ServerOptions(settings)
-        http = HTTPServer(bodyLimit: options.requestLimit, idleTimeout: options.requestTimeout)
+        sockets = WebSocketServer(
+            http: HTTPServer(bodyLimit: options.requestLimit, idleTimeout: options.requestTimeout),
+            buffers: options.buffers, messageLimit: options.messageLimit)
         webhooks = Webhooks(options)
-        buffers = SendBuffers(settings)
     }
 
     mutating func perform(_ code: Int, _ context: inout Context) {
-        for stream in sessions.keys.sorted(by: { $0.slot < $1.slot }) {
+        for stream in sockets.sessions.map(\.socket.stream) {
             if let socket = endSession(on: stream, &context) { close(socket, code: code, &context) }
         }
     }
@@ -70,16 +57,14 @@ struct Server: Machine {
     }
 
     mutating func handle(_ input: Input, _ context: inout Context) {
-        http.handle(input, &context)
-        closing.handle(input, &context)
+        sockets.handle(input, &context)
         webhooks.handle(input, &context)
         switch input {
         case .started:
             HTTPServer.listen(acceptQueue: options.acceptQueue, extraPort: options.extraPort, &context)
         case .received(let stream, let bytes):
-            let isActivity = !options.has(.ignorePongFrames)
-            sessions.update(stream) { session in
-                if isActivity { session.heartbeat.heard(at: context.now) }
+            if let session = sockets.session(on: stream) {
+                if !options.has(.ignorePongFrames) { session.heartbeat.heard(at: context.now) }
                 session.socket.append(bytes)
             }
             read(stream, &context)
@@ -95,24 +80,24 @@ struct Server: Machine {
 
     /// A stream moves from HTTP to a session, and may do both on one segment.
     private mutating func read(_ stream: StreamID, _ context: inout Context) {
-        while let request = http.nextRequest(on: stream, &context) {
+        while let request = sockets.http.nextRequest(on: stream, &context) {
             if !WebSocketHandshake.isRequested(by: request) {
                 let response = answer(request, on: stream, &context)
-                http.respond(to: request, with: response, on: stream, &context)
-            } else if let socket = http.upgrade(request, on: stream, limit: options.messageLimit, &context) {
+                sockets.http.respond(to: request, with: response, on: stream, &context)
+            } else if let socket = sockets.upgrade(request, on: stream, &context) {
                 admit(socket, request, &context)
             }
             closeClogged(&context)
         }
-        while let arrival = sessions.update(stream, { $0.socket.next(&context) }) {
+        while let arrival = sockets.session(on: stream)?.socket.next(&context) {
             switch arrival {
             case .text(let text): handle(text, from: stream, &context)
             case .binary: sendError("Messages must be text", on: stream, &context)
             case .closed: endSession(on: stream, &context)
             case .ping where options.has(.ignorePingFrames): break
             case .ping(let payload):
-                sessions[stream]?.socket.answer(ping: payload, &context)
-                buffers.checkBacklog(on: stream, &context)
+                sockets.session(on: stream)?.socket.answer(ping: payload, &context)
+                sockets.buffers.checkBacklog(on: stream, &context)
             case .pong: context.didReceive(MessageSummary(MessageType.pong))
             }
             closeClogged(&context)
@@ -124,7 +109,7 @@ struct Server: Machine {
             return sendError("A message must be a JSON object with an event", on: stream, &context)
         }
         context.didReceive(message.summary)
-        if options.has(.ignorePongFrames) { sessions.update(stream) { $0.heartbeat.heard(at: context.now) } }
+        if options.has(.ignorePongFrames) { sockets.session(on: stream)?.heartbeat.heard(at: context.now) }
         switch (message.type, message.dialect) {
         case (.subscribe, options.dialect): subscribe(stream, message.json, &context)
         case (.unsubscribe, options.dialect): unsubscribe(stream, message.json, &context)
@@ -152,7 +137,7 @@ struct Server: Machine {
             socket: socket,
             heartbeat: Heartbeat(silence: options.activityTimeout, patience: options.pongTimeout, at: context.now),
             socketID: socketID, authDeadline: options.authDeadline.map { context.now + $0 } ?? .never)
-        sessions.set(session, for: stream)
+        sockets.add(session, on: stream)
         streamsBySocketID[socketID] = stream
         if session.authDeadline == .never { quotaUsed += 1 }
         context.setTimer(on: stream, after: min(options.activityTimeout, options.authDeadline ?? .longest))
@@ -171,43 +156,44 @@ struct Server: Machine {
         guard options.isEnabled else { return .appDisabled }
         guard isSecure || !options.requiresTLS else { return .tlsRequired }
         guard isUnderQuota else { return .overQuota }
-        return sessions.keys.count < options.maxConnections ?? .max ? nil : .overCapacity
+        return sockets.sessionCount < options.maxConnections ?? .max ? nil : .overCapacity
     }
 
     private var isUnderQuota: Bool { quotaUsed < options.quota ?? .max }
 
     /// The socket has shown a valid signature. Returns false if the quota has no room for it, and so it was closed.
     mutating func authorize(_ stream: StreamID, _ context: inout Context) -> Bool {
-        guard options.authDeadline != nil, sessions[stream]?.authDeadline != .never else { return true }
+        guard options.authDeadline != nil, sockets.session(on: stream)?.authDeadline != .never else { return true }
         guard isUnderQuota else {
             close(stream, with: .overQuota, &context)
             return false
         }
-        sessions.update(stream) { $0.authDeadline = .never }
+        sockets.session(on: stream)?.authDeadline = .never
         quotaUsed += 1
         return true
     }
 
     private mutating func timerFired(on stream: StreamID, _ context: inout Context) {
-        guard let deadline = sessions[stream]?.authDeadline else { return }
+        guard let session = sockets.session(on: stream) else { return }
+        let deadline = session.authDeadline
         guard deadline > context.now else { return close(stream, with: .unauthorized, &context) }
-        switch sessions.update(stream, { $0.heartbeat.check(at: context.now) }) {
+        switch session.heartbeat.check(at: context.now) {
         case .wait(let delay):
             context.setTimer(on: stream, after: min(delay, deadline - context.now))
         case .probe(let delay):
-            sessions[stream]?.socket.ping(&context)
+            session.socket.ping(&context)
             context.setTimer(on: stream, after: min(delay, deadline - context.now))
-        case .giveUp, nil:
+        case .giveUp:
             close(stream, with: .pongMissing, &context)
         }
     }
 
     private mutating func closeClogged(_ context: inout Context) {
-        while let stream = buffers.nextClogged() { close(stream, with: .overCapacity, &context) }
+        while let session = sockets.nextClogged() { close(session.socket.stream, with: .overCapacity, &context) }
     }
 
     @discardableResult private mutating func endSession(on stream: StreamID, _ context: inout Context) -> WebSocket? {
-        guard let session = sessions.remove(stream) else { return nil }
+        guard let session = sockets.removeSession(on: stream) else { return nil }
         streamsBySocketID[session.socketID] = nil
         if session.authDeadline == .never { quotaUsed -= 1 }
         context.note(.sessionsChanged(by: -1))
@@ -223,7 +209,7 @@ struct Server: Machine {
     /// SDKs differ in whether they heed the error or the close frame, so the code goes in both.
     private mutating func close(_ socket: WebSocket, code: Int, _ context: inout Context) {
         socket.send(error(ErrorCode(rawValue: code)?.message ?? "Closed by the server", code: code), &context)
-        closing.close(socket, code: options.has(.closeWithoutCode) ? 1000 : code, &context)
+        sockets.close(socket, code: options.has(.closeWithoutCode) ? 1000 : code, &context)
     }
 
     // MARK: Sending
@@ -237,7 +223,7 @@ struct Server: Machine {
         let summary = context.describesMessages ? message.summary : nil
         for (index, stream) in streams.enumerated() where stream != sender {
             if index + 16 < streams.count { context.streams.prefetch(streams[index + 16].slot) }
-            guard buffers.admit(frame.count, on: stream, mayDrop: mayDrop, &context) else { continue }
+            guard sockets.buffers.admit(frame.count, on: stream, mayDrop: mayDrop, &context) else { continue }
             if let summary { context.willSend(summary, on: stream) }
             context.send(frame, on: stream)
             if let channel = message.trackedChannel { context.noteHop(.forwarded(channel: channel), on: stream) }

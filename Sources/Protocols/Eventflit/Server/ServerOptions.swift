@@ -2,77 +2,24 @@ import SquallCore
 import SquallWeb
 
 /// A server's options. A class, so that reading one copies nothing.
-final class ServerOptions {
+final class ServerOptions: OptionGroup {
     private static let dialect: Key<Dialect> = Key(
         "dialect", default: .eventflit,
         "The prefix of the protocol's events, which clients learn from the greeting. "
             + "pusher adds cache channels, encrypted channels, sign-in and subscription counts")
-    private static let isEnabled: Key<Bool> = Key(
-        "enabled", .flag, default: true, "With false, sockets get 4003 and requests get 403"
-    )
-    private static let requiresTLS: Key<Bool> = Key(
-        "require_tls", .flag, default: false, "Whether sockets off the secure port get 4000")
     private static let quota: Key<Int?> = Key(
         "connection_quota", .count(atLeast: 0),
         "The most sockets that the application may have. Further ones get 4004, "
             + "which ends a client's retries. With auth_deadline, a socket counts only "
             + "once it is authorized, and gets 4004 then if the quota has filled meanwhile")
-    private static let authDeadline: Key<Interval?> = Key(
-        "auth_deadline", .interval,
-        "A socket that has neither signed in nor joined a signed channel in this time gets 4009")
-    private static let activityTimeout: Key<Interval> = Key(
-        "activity_timeout", .interval, default: .seconds(120),
-        "How long a client may be silent before it is pinged. The greeting tells clients this, in whole seconds"
-    ).sent(in: .seconds(1))
-    private static let pongTimeout: Key<Interval> = Key(
-        "pong_timeout", .interval, default: .seconds(30), "Silence after a ping before the client is closed with 4201")
-    private static let requestTimeout: Key<Interval> = Key(
-        "request_timeout", .interval, default: .seconds(75),
-        "How long an HTTP connection may go without a whole request. "
-            + "It is then closed, with 408 if a request was begun")
-    private static let channelLimit: Key<Int> = Key(
-        "max_channels", .count(atLeast: 1), default: 10_000, "The most subscriptions of one socket")
-    private static let presenceLimit: Key<Int> = Key(
-        "max_presence_members", .count(atLeast: 1), default: 100, "The most users in one presence channel")
-    private static let eventLimit: Key<ByteCount> = Key(
-        "max_event_size", .size(limit: .mebibytes(64)), default: .kibibytes(10),
-        "The largest data of one event; more gets status 413. A frame "
-            + "of over six times this size plus 64 KiB gets close code 1009")
     private static let clientEvents: Key<Bool> = Key(
         "client_events", .flag, default: true, "Whether clients may publish")
-    private static let clientEventRate: Key<Int> = Key(
-        "client_event_limit", .count(atLeast: 1), default: 10,
-        "The most client events of one socket in each whole second; more get error 4301"
-    ).only(.with(clientEvents))
-    private static let counts: Key<Bool> = Key(
-        "subscription_counts", .flag, default: false,
-        "Whether to tell subscribers a channel's number of sockets: "
-            + "at once up to 100 sockets, and beyond that every 5 s"
-    ).only(.with(dialect, .pusher))
     private static let webhooks: Key<Bool> = Key("webhooks", .flag, default: false, "Whether to send webhooks")
         .only(Condition("with a backend") { $0.settings[backends]?.isEmpty == false })
     private static let backends: Key<[NodeID]?> = Key(
         "backends", .nodes(role: "backend"), "The backends that get every webhook; all by default"
     )
     .only(.with(webhooks))
-    private static let webhookPath: Key<Bytes> = Key(
-        "webhook_path", .path, default: "/webhooks", "The path that webhooks are posted to"
-    )
-    .only(.with(webhooks))
-    private static let webhookBatch: Key<Interval?> = Key(
-        "webhook_batch", .interval, "Gather up to 50 events for this long into one webhook"
-    ).only(.with(webhooks))
-    private static let maxConnections: Key<Int?> = CommonOptions.maxConnections.only(
-        Condition("below connection_quota") { $0.settings[maxConnections] ?? 0 < $0.settings[quota] ?? .max })
-
-    static let fields: [Field] =
-        Credentials.fields + [
-            dialect.field, CommonOptions.extraPort.field, isEnabled.field, requiresTLS.field, quota.field,
-            authDeadline.field, activityTimeout.field, pongTimeout.field, requestTimeout.field, channelLimit.field,
-            presenceLimit.field, eventLimit.field, clientEvents.field,
-            clientEventRate.field, counts.field, webhooks.field, backends.field, webhookPath.field, webhookBatch.field,
-            CommonOptions.acceptQueue.field, maxConnections.field,
-        ] + SendBuffers.fields
 
     let credentials: Credentials
     let dialect: Dialect
@@ -96,31 +43,67 @@ final class ServerOptions {
     let webhookBatch: Interval?
     let acceptQueue: Int?
     let maxConnections: Int?
+    let buffers: SendBuffers
     private let defects: [ServerDefect]
 
-    init(_ settings: Settings) {
-        credentials = Credentials(settings)
-        dialect = settings[Self.dialect]
-        extraPort = settings[CommonOptions.extraPort]
-        isEnabled = settings[Self.isEnabled]
-        requiresTLS = settings[Self.requiresTLS]
-        quota = settings[Self.quota]
-        authDeadline = settings[Self.authDeadline]
-        activityTimeout = settings[Self.activityTimeout]
-        pongTimeout = settings[Self.pongTimeout]
-        requestTimeout = settings[Self.requestTimeout]
-        channelLimit = settings[Self.channelLimit]
-        presenceLimit = settings[Self.presenceLimit]
-        eventLimit = settings[Self.eventLimit]
-        allowsClientEvents = settings[Self.clientEvents]
-        clientEventRate = settings[Self.clientEventRate]
-        countsSubscriptions = settings[Self.counts] && dialect == .pusher
-        webhookTakers = settings[Self.webhooks] ? settings[Self.backends] ?? [] : []
-        webhookPath = settings[Self.webhookPath].escapedAsTarget
-        webhookBatch = settings[Self.webhookBatch]
-        acceptQueue = settings[CommonOptions.acceptQueue]
-        maxConnections = settings[CommonOptions.maxConnections]
-        defects = ServerDefect.chosen(in: settings)
+    init(_ read: inout OptionReader) {
+        credentials = Credentials(&read)
+        dialect = read(Self.dialect)
+        extraPort = read(CommonOptions.extraPort)
+        isEnabled = read("enabled", .flag, default: true, "With false, sockets get 4003 and requests get 403")
+        requiresTLS = read("require_tls", .flag, default: false, "Whether sockets off the secure port get 4000")
+        quota = read(Self.quota)
+        authDeadline = read(
+            "auth_deadline", .interval,
+            "A socket that has neither signed in nor joined a signed channel in this time gets 4009")
+        activityTimeout = read(
+            "activity_timeout", .interval, default: .seconds(120),
+            "How long a client may be silent before it is pinged. The greeting tells clients this, in whole seconds"
+        ) { $0.sent(in: .seconds(1)) }
+        pongTimeout = read(
+            "pong_timeout", .interval, default: .seconds(30),
+            "Silence after a ping before the client is closed with 4201")
+        requestTimeout = read(
+            "request_timeout", .interval, default: .seconds(75),
+            "How long an HTTP connection may go without a whole request. "
+                + "It is then closed, with 408 if a request was begun")
+        channelLimit = read("max_channels", .count(atLeast: 1), default: 10_000, "The most subscriptions of one socket")
+        presenceLimit = read(
+            "max_presence_members", .count(atLeast: 1), default: 100, "The most users in one presence channel")
+        eventLimit = read(
+            "max_event_size", .size(limit: .mebibytes(64)), default: .kibibytes(10),
+            "The largest data of one event; more gets status 413. A frame "
+                + "of over six times this size plus 64 KiB gets close code 1009")
+        allowsClientEvents = read(Self.clientEvents)
+        clientEventRate = read(
+            "client_event_limit", .count(atLeast: 1), default: 10,
+            "The most client events of one socket in each whole second; more get error 4301"
+        ) { $0.only(.with(Self.clientEvents)) }
+        let counts: Bool = read(
+            "subscription_counts", .flag, default: false,
+            "Whether to tell subscribers a channel's number of sockets: "
+                + "at once up to 100 sockets, and beyond that every 5 s"
+        ) { $0.only(.with(Self.dialect, .pusher)) }
+        countsSubscriptions = counts && dialect == .pusher
+
+        let sendsWebhooks = read(Self.webhooks)
+        let backends = read(Self.backends)
+        webhookTakers = sendsWebhooks ? backends ?? [] : []
+        let path: Bytes = read(
+            "webhook_path", .path, default: "/webhooks", "The path that webhooks are posted to"
+        ) { $0.only(.with(Self.webhooks)) }
+        webhookPath = path.escapedAsTarget
+        webhookBatch = read(
+            "webhook_batch", .interval, "Gather up to 50 events for this long into one webhook"
+        ) { $0.only(.with(Self.webhooks)) }
+
+        acceptQueue = read(CommonOptions.acceptQueue)
+        maxConnections = read(CommonOptions.maxConnections) { key in
+            key.only(
+                Condition("below connection_quota") { $0.settings[key] ?? 0 < $0.settings[Self.quota] ?? .max })
+        }
+        buffers = SendBuffers(&read)
+        defects = ServerDefect.chosen(in: read.settings)
     }
 
     /// Room for the largest event with every byte escaped, and for what goes round it.

@@ -2,9 +2,8 @@ import SquallCodecs
 import SquallCore
 
 /// An application's identity, and the signatures made with it.
-final class Credentials {
+final class Credentials: OptionGroup {
     static let appID: Key<Bytes> = Key("app_id", .text, default: "1", "The application's id in the HTTP API")
-    static let fields: [Field] = [appID.field, CommonOptions.key.field, CommonOptions.secret.field]
 
     /// How far a request's timestamp may be from the server's clock, in seconds.
     private static var clockTolerance: Int { 600 }
@@ -15,13 +14,13 @@ final class Credentials {
     let escapedKey: Bytes
     private let signer: Signer
 
-    convenience init(_ options: Settings) {
+    convenience init(_ read: inout OptionReader) {
         self.init(
-            appID: options[Self.appID].percentEncoded, key: options[CommonOptions.key],
-            secret: options[CommonOptions.secret])
+            appID: read(Self.appID).percentEncoded, key: read(CommonOptions.key), secret: read(CommonOptions.secret))
     }
 
-    private init(appID: Bytes, key: Bytes, secret: Bytes) {
+    /// A client has no use for the id.
+    init(appID: Bytes = Bytes(), key: Bytes, secret: Bytes) {
         (self.appID, self.key, escapedKey, signer) = (appID, key, key.percentEncoded, Signer(key: secret))
     }
 

@@ -89,12 +89,7 @@ extension Client {
 
     /// Each takes the option of its name.
     private static let setters: [Action<Command>] =
-        ([
-            ClientOptions.servers.field, ClientOptions.transport.field, ClientOptions.encryption.field,
-            ClientOptions.token.field,
-            ClientOptions.jwt.field, ClientOptions.externalToken.field, ClientOptions.logLevel.field,
-            ClientOptions.patience.field,
-        ] + ReconnectSchedule.fields).map { field in
+        ClientOptions.settable.map { field in
             let name = field.name == ClientOptions.patience.field.name ? field.name : "set_" + field.name
             return Action(name, "Change the option \(field.name)", arguments: [field.required], isStanding: true) {
                 .configure($0)

@@ -9,23 +9,14 @@ struct Client: Machine, ValueMachine {
         case reconnect, publish
     }
 
-    /// What has gone wrong since the last session.
-    struct Outage {
-        var retries: Int = 0
-        var failures: Int = 0
-        /// The servers to pass over, the latest last.
-        var shunned: [NodeID] = []
-        /// Whether only silence gave it away.
-        var isQuiet: Bool = false
-    }
-
     static var pingInterval: Interval { .seconds(20) }
 
-    private(set) var state: State = .disconnected
+    private var connection: Connection = .disconnected
     private(set) var lastHeard: Instant = .start
     /// By the keys of their subjects.
     var subscriptions: SubjectMap<Subscription> = SubjectMap()
     private(set) var options: ClientOptions
+    /// It changes with every message, and so lies outside the enum, where that would copy it.
     private(set) var line: ServerConnection?
     /// What the latest server to welcome it said.
     private(set) var welcome: (cluster: Bytes, isGuaranteed: Bool, sizeLimit: ByteCount) = (
@@ -40,15 +31,12 @@ struct Client: Machine, ValueMachine {
     /// None below this number is unanswered. Deadlines come in the order of the numbers.
     var firstUnexpired: Int = 0
 
-    private var outage: Outage = Outage()
-    private var silenceLimit: Interval = .zero
-    private var nextPing: Instant = .never
     private var token: Bytes = Bytes()
-    /// Whether a token changed after the hello went out.
-    private var hasNewTokens: Bool = false
     private var closing: ClosingSockets = ClosingSockets()
 
     init(_ settings: Settings) { options = ClientOptions(settings) }
+
+    var state: State { connection.state }
 
     mutating func perform(_ command: Command, _ context: inout Context) {
         switch command {
@@ -118,7 +106,6 @@ struct Client: Machine, ValueMachine {
     // MARK: Connecting
 
     private mutating func start(_ context: inout Context) {
-        outage = Outage()
         reportRefusedHeaders(&context)
         dial(&context)
     }
@@ -130,13 +117,14 @@ struct Client: Machine, ValueMachine {
     }
 
     private mutating func dial(_ context: inout Context) {
+        var outage = connection.outage
         let server = options.servers.draw(avoiding: &outage.shunned, using: &context.random)
         if token.isEmpty || options.renewsToken { token = options.token(at: context.unixTime) }
-        move(to: .connecting, &context)
+        connection.move(to: .connecting(outage, hasNewTokens: false), &context)
         context.note(.connectAttempted)
         let hello = Hello(isPadded: options.isEncrypted, token: token, externalToken: options.externalToken)
         let line = ServerConnection(to: server, options: options, hello: .hello(hello), &context)
-        (self.line, hasNewTokens) = (line, false)
+        self.line = line
         context.rely(on: line.server.node, through: line.stream)
         context.setTimer(on: line.stream, after: options.connectTimeout)
         let host = context.host(of: line.server)
@@ -159,7 +147,10 @@ struct Client: Machine, ValueMachine {
 
     @inline(__always) private mutating func take(_ frame: consuming Frame, _ context: inout Context) {
         switch frame {
-        case .welcome(let welcome): if state == .connecting { take(welcome, &context) }
+        case .welcome(let welcome):
+            if case .connecting(_, let hasNewTokens) = connection {
+                take(welcome, hasNewTokens: hasNewTokens, &context)
+            }
         case _ where state != .connected: break
         case .message(let delivery, let head): take(delivery, head: head, &context)
         case .subscribed(let answer): take(answer, &context)
@@ -171,7 +162,7 @@ struct Client: Machine, ValueMachine {
         }
     }
 
-    private mutating func take(_ answer: Welcome, _ context: inout Context) {
+    private mutating func take(_ answer: Welcome, hasNewTokens: Bool, _ context: inout Context) {
         guard let line, answer.verdict != .unavailable else {
             return lose("it is \(answer.reason.text.lowercased())", &context)
         }
@@ -184,11 +175,11 @@ struct Client: Machine, ValueMachine {
 
         // The last word may have come a whole keep-alive before the link fell silent.
         let keepAlive = Interval(seconds: Double(answer.keepAliveMilliseconds) / 1000)
-        silenceLimit = .seconds(30) + keepAlive + context.random.interval(below: max(.seconds(10) - keepAlive, .zero))
-        (outage, nextPing) = (Outage(), context.now + Self.pingInterval)
+        let silenceLimit: Interval =
+            .seconds(30) + keepAlive + context.random.interval(below: max(.seconds(10) - keepAlive, .zero))
         context.setTimer(on: line.stream, after: Self.pingInterval)
         context.note(.connected)
-        move(to: .connected, &context)
+        connection.move(to: .connected(silenceLimit: silenceLimit, nextPing: context.now + Self.pingInterval), &context)
 
         let isSameCluster = answer.cluster == welcome.cluster
         welcome = (
@@ -211,37 +202,50 @@ struct Client: Machine, ValueMachine {
         }
         func isChanged(_ field: Field) -> Bool { changes.values[field.name] != nil }
         if isChanged(ClientOptions.token.field) || isChanged(ClientOptions.jwt.field) { renewToken(&context) }
-        guard isChanged(ClientOptions.externalToken.field) else { return }
-        hasNewTokens = true
-        if state == .connected { send(.externalToken(options.externalToken), &context) }
+        if isChanged(ClientOptions.externalToken.field) { present(.externalToken(options.externalToken), &context) }
     }
 
     private mutating func renewToken(_ context: inout Context) {
-        (token, hasNewTokens) = (options.token(at: context.unixTime), true)
-        if state == .connected { send(.token(token), &context) }
+        token = options.token(at: context.unixTime)
+        present(.token(token), &context)
+    }
+
+    /// Tells the server of a new token: now, or after its welcome if the hello had the old one.
+    private mutating func present(_ token: Frame, _ context: inout Context) {
+        switch connection {
+        case .connected: send(token, &context)
+        case .connecting(let outage, _): connection = .connecting(outage, hasNewTokens: true)
+        case .disconnected, .reconnecting, .paused: break
+        }
     }
 
     // MARK: Losing and leaving
 
     /// The line's timer bounds an attempt, and then sends pings and listens for silence.
     private mutating func checkLine(_ context: inout Context) {
-        guard let stream = line?.stream, state == .connected else { return lose("it did not answer", &context) }
+        guard let stream = line?.stream, case .connected(let silenceLimit, var nextPing) = connection else {
+            return lose("it did not answer", &context)
+        }
         let deadline = options.has(.noFailureDetection) ? .never : lastHeard + silenceLimit
         guard context.now < deadline else {
-            outage.isQuiet = true
-            return lose("it fell silent", &context)
+            return lose("it fell silent", isQuiet: true, &context)
         }
         if context.now >= nextPing {
             nextPing = context.now + Self.pingInterval
+            connection = .connected(silenceLimit: silenceLimit, nextPing: nextPing)
             send(.ping, &context)
         }
         context.setTimer(on: stream, after: min(deadline, nextPing) - context.now)
     }
 
-    private mutating func lose(_ reason: String, isServerUp: Bool = false, _ context: inout Context) {
+    private mutating func lose(
+        _ reason: String, isServerUp: Bool = false, isQuiet: Bool = false, _ context: inout Context
+    ) {
         guard let line = line.take() else { return }
         line.abort(&context)
         let host = context.host(of: line.server)
+        var outage = connection.outage
+        if isQuiet { outage.isQuiet = true }
         outage.shunned.append(line.server.node)
         outage.retries += 1
         context.note(state == .connected ? .disconnected(deliberately: false) : .attemptFailed)
@@ -254,21 +258,15 @@ struct Client: Machine, ValueMachine {
         if outage.isQuiet { wait = max(wait, ReconnectSchedule.cautiousWait) }
         log(.warn, "lost \(host): \(reason); retry \(outage.retries) in \(wait.description)", &context)
         context.setTimer(Timer.reconnect, after: wait)
-        move(to: .reconnecting, &context)
+        connection.move(to: .reconnecting(outage), &context)
         failPublications(where: \.isSpent, &context)
     }
 
-    private mutating func stop(in next: State, _ context: inout Context) {
+    private mutating func stop(in next: Connection, _ context: inout Context) {
         line.take()?.close(&closing, &context)
         context.cancelTimer(Timer.reconnect)
         context.note(.disconnected(deliberately: true))
-        move(to: next, &context)
+        connection.move(to: next, &context)
         failPublications(where: \.isSpent, &context)
-    }
-
-    private mutating func move(to next: State, _ context: inout Context) {
-        guard next != state else { return }
-        context.emitState(from: state, to: next)
-        state = next
     }
 }

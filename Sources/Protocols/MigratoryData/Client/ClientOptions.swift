@@ -2,7 +2,7 @@ import SquallCodecs
 import SquallCore
 
 /// A client's options. A class, so that a group's members share one until a setter is called.
-final class ClientOptions {
+final class ClientOptions: OptionGroup {
     enum Transport: String, CaseIterable, SettingValue {
         case websocket, http
     }
@@ -22,15 +22,10 @@ final class ClientOptions {
         }
     }
 
-    static let servers: Key<WeightedNodes> = Key(
+    private static let servers: Key<WeightedNodes> = Key(
         "servers", .weightedNodes(role: "server"),
         "The servers to dial; all by default. Each may have a weight in place of 100, as in "
             + "\"50 hub.1\". In an outage, servers that have failed are skipped until all have failed")
-    static let transport: Key<Transport> = Key("transport", default: .websocket, "What carries the frames; http polls")
-    static let encryption: Key<Bool> = Key(
-        "encryption", .flag, default: false,
-        "Whether to dial the secure port. That costs a round trip of 600 and "
-            + "3,000 bytes, and 22 bytes for each record. Payloads stay readable")
     static let headers: Key<Texts?> = Key(
         "http_headers", .table,
         "Headers for the handshake, or for every request of the HTTP transport. A "
@@ -47,7 +42,6 @@ final class ClientOptions {
         "external_token", .text, default: "",
         "While no session has this token, each message for its subjects gives an offline_notification"
     ).secret
-    static let logLevel: Key<LogLevel> = Key("log_level", default: .error, "The lowest level that gives a log event")
     static let patience: Key<Int> = Key(
         "notify_after_failed_connection_attempts", .count(atLeast: 1), default: 1,
         "Failed attempts in a row before SERVER_DOWN, which comes once in an outage")
@@ -58,13 +52,6 @@ final class ClientOptions {
         "expires_in", .interval, default: .seconds(3600), "How long each token is good for")
     private static let renews: Key<Bool> = Key(
         "renew", .flag, default: true, "Whether it signs another for each attempt to connect, and on TOKEN_TO_EXPIRE")
-
-    static let fields: [Field] =
-        [
-            servers.field, transport.field, encryption.field, headers.field, token.field.excluding([jwt.field]),
-            jwt.field, externalToken.field, logLevel.field, patience.field,
-        ]
-        + ReconnectSchedule.fields + [CommonOptions.connectTimeout.field, publishTimeout.field]
 
     /// Those that the transports set themselves.
     private static let ownHeaders: [String] = [
@@ -84,35 +71,49 @@ final class ClientOptions {
     let schedule: ReconnectSchedule
     let connectTimeout: Interval
     let publishTimeout: Interval
+    private let jwt: Settings?
     private let settings: Settings
     private let defects: [ClientDefect]
 
-    init(_ settings: Settings) {
-        self.settings = settings
-        (servers, transport, isEncrypted) = (
-            settings[Self.servers], settings[Self.transport], settings[Self.encryption]
-        )
-        let pairs = settings[Self.headers]?.pairs ?? []
+    init(_ read: inout OptionReader) {
+        settings = read.settings
+        servers = read(Self.servers)
+        transport = read("transport", default: .websocket, "What carries the frames; http polls")
+        isEncrypted = read(
+            "encryption", .flag, default: false,
+            "Whether to dial the secure port. That costs a round trip of 600 and "
+                + "3,000 bytes, and 22 bytes for each record. Payloads stay readable")
+        let pairs = read(Self.headers)?.pairs ?? []
         func isOwn(_ name: Bytes) -> Bool { Self.ownHeaders.contains(name.text.lowercased()) }
         headers = pairs.filter { !isOwn($0.name) }.reduce(into: HTTPHeaders()) { $0.add($1.name, $1.text) }
         refusedHeaders = pairs.map(\.name).filter(isOwn)
-        (token, externalToken) = (settings[Self.token], settings[Self.externalToken])
-        logLevel = settings[Self.logLevel]
-        (patience, schedule) = (settings[Self.patience], ReconnectSchedule(settings))
-        (connectTimeout, publishTimeout) = (settings[CommonOptions.connectTimeout], settings[Self.publishTimeout])
-        defects = ClientDefect.chosen(in: settings)
+        token = read(Self.token) { $0.excluding([Self.jwt.field]) }
+        jwt = read(Self.jwt)
+        externalToken = read(Self.externalToken)
+        logLevel = read("log_level", default: .error, "The lowest level that gives a log event")
+        patience = read(Self.patience)
+        schedule = ReconnectSchedule(&read)
+        connectTimeout = read(CommonOptions.connectTimeout)
+        publishTimeout = read(Self.publishTimeout)
+        defects = ClientDefect.chosen(in: read.settings)
+    }
+
+    /// Those that a setter can change, one at a time.
+    static var settable: [Field] {
+        let others = [headers.field, CommonOptions.connectTimeout.field, publishTimeout.field].map(\.name)
+        return fields.filter { !others.contains($0.name) }.map { $0.excluding([]) }
     }
 
     /// Nil for a client that signs no tokens.
     static func tokenLifetime(in options: Settings) -> Interval? { options[jwt]?[lifetime] }
 
-    var renewsToken: Bool { settings[Self.jwt]?[Self.renews] ?? false }
+    var renewsToken: Bool { jwt?[Self.renews] ?? false }
 
     func has(_ defect: ClientDefect) -> Bool { !defects.isEmpty && defects.contains(defect) }
 
     /// The token, signed now if it is a JWT. `time` is since 1970.
     func token(at time: Interval) -> Bytes {
-        guard let jwt = settings[Self.jwt] else { return token }
+        guard let jwt else { return token }
         let claims: JSON = ["permissions": Permissions.claim(jwt), "exp": JSON((time + jwt[Self.lifetime]).seconds)]
         return WebToken.make(claims, secret: jwt[CommonOptions.secret])
     }

@@ -1,7 +1,7 @@
 import SquallCore
 
 /// The waits between attempts to connect, by the guide's formulas.
-struct ReconnectSchedule {
+struct ReconnectSchedule: OptionGroup {
     enum Policy: String, CaseIterable, SettingValue {
         case constant = "constant_window_backoff"
         case exponential = "truncated_exponential_backoff"
@@ -9,21 +9,9 @@ struct ReconnectSchedule {
 
     private static let quickRetries: Key<Int> = Key(
         "quick_reconnect_max_retries", .count(atLeast: 0, atMost: 1_000_000), default: 3, "How many retries are quick")
-    private static let quickDelay: Key<Interval> = Key(
-        "quick_reconnect_initial_delay", .interval, default: .seconds(5),
-        "With this delay D, quick retry r waits D * r - random(0, D)"
-    ).only(given(quickRetries, "above 0") { $0 > 0 })
     private static let policy: Key<Policy> = Key(
         "reconnect_policy", default: .exponential,
         "How to wait after the quick retries. The policy counts its retries from 1")
-    private static let interval: Key<Interval> = Key(
-        "reconnect_time_interval", .interval, default: .seconds(20),
-        "With this interval T, retry r waits T under the constant policy, and otherwise T * 2^r - random(0, T * r)"
-    )
-    private static let longest: Key<Interval> = Key(
-        "reconnect_max_delay", .interval, default: .seconds(360), "The longest wait between attempts"
-    ).only(given(policy, "exponential") { $0 == .exponential })
-    static let fields: [Field] = [quickRetries.field, quickDelay.field, policy.field, interval.field, longest.field]
 
     /// A condition on another option of the client, which its setter may meet later.
     private static func given<Setting>(
@@ -43,11 +31,23 @@ struct ReconnectSchedule {
     private let interval: Interval
     private let longest: Interval
 
-    init(_ settings: Settings) {
-        (quickRetries, quickDelay, policy) = (
-            settings[Self.quickRetries], settings[Self.quickDelay], settings[Self.policy]
-        )
-        (interval, longest) = (settings[Self.interval], settings[Self.longest])
+    init(_ read: inout OptionReader) {
+        quickRetries = read(Self.quickRetries)
+        quickDelay = read(
+            "quick_reconnect_initial_delay", .interval, default: .seconds(5),
+            "With this delay D, quick retry r waits D * r - random(0, D)"
+        ) { key in
+            key.only(Self.given(Self.quickRetries, "above 0") { $0 > 0 })
+        }
+        policy = read(Self.policy)
+        interval = read(
+            "reconnect_time_interval", .interval, default: .seconds(20),
+            "With this interval T, retry r waits T under the constant policy, and otherwise T * 2^r - random(0, T * r)")
+        longest = read(
+            "reconnect_max_delay", .interval, default: .seconds(360), "The longest wait between attempts"
+        ) { key in
+            key.only(Self.given(Self.policy, "exponential") { $0 == .exponential })
+        }
     }
 
     /// Retries count from 1. `chance`, from 0 to 1, is how much of the random part is taken off.

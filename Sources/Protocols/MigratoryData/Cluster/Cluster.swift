@@ -17,10 +17,14 @@ final class Cluster {
         case service(Service)
     }
 
-    enum Service: String, CaseIterable {
+    enum Service: String, CaseIterable, LifeCycle {
         case starting, serving
         /// It cannot keep up with the cluster, and so serves nobody.
         case fenced
+
+        static var transitions: KeyValuePairs<Self, [Self]> {
+            [.starting: [.serving, .fenced], .serving: [.fenced], .fenced: [.serving]]
+        }
     }
 
     /// By group: the highest epoch that this member has promised, or followed. It is all that survives a crash.
@@ -142,7 +146,7 @@ final class Cluster {
 
     private func move(to next: Service) {
         guard next != service else { return }
-        service = next
+        service.advance(to: next)
         news.append(.service(next))
         if next == .fenced { outbox = Outbox() }
     }

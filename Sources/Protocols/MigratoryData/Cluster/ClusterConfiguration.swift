@@ -2,31 +2,12 @@ import SquallCodecs
 import SquallCore
 
 /// What the members of one cluster have to agree on.
-struct ClusterConfiguration {
+struct ClusterConfiguration: OptionGroup {
     private static let cluster: Key<NodeCluster> = Key(
         "cluster", .cluster, default: NodeCluster("default"), "Servers that give the same name form one cluster")
     private static let delivery: Key<QoS> = Key("delivery", default: .standard, "The cluster's delivery mode")
-    private static let seeds: Key<Int?> = Key(
-        "cluster_seed_member_count", .count(atLeast: 1),
-        "How many of the first members are seeds, which vote, coordinate and "
-            + "count as copies. The default is 3, or 5 in a cluster of five or more"
-    ).only(guarantees).warning {
-        let count = $0.settings[cluster].members.count
-        return $0.settings[seeds] ?? 0 > count ? "is more than the cluster's \(count.of("member")), so all vote" : nil
-    }
-    private static let groups: Key<Int> = Key(
-        "subject_groups", .count(atLeast: 1, atMost: 1000), default: 15,
-        "The number of groups that subjects hash into. Each group has a coordinator")
-    private static let timeout: Key<Interval> = Key(
-        "member_timeout", .interval, default: .seconds(3),
-        "How long a member may be silent before it counts as lost. It must be at least 30ms, and "
-            + "should be over twice the round trip between members. Heartbeats are a sixth of it apart"
-    ).refusing {
-        // Heartbeats are a sixth of it apart, and are timed in whole milliseconds.
-        $0[timeout] < .milliseconds(30) ? "is too short for heartbeats; write 30ms or more" : nil
-    }
-    static let fields: [Field] =
-        [cluster.field] + [delivery.field, seeds.field, groups.field, timeout.field].map(agreed)
+
+    private static let termNames: [Bytes] = fields.map { Bytes($0.name) }
 
     static let guarantees: Condition = .with(delivery, .guaranteed)
     /// For a client's settings.
@@ -34,15 +15,15 @@ struct ClusterConfiguration {
         $0[delivery] == .guaranteed
     }
 
-    /// The same field, where members that differ in it would refuse each other.
-    private static func agreed(_ field: Field) -> Field {
-        field.checking(as: .error) { situation in
+    /// The same option, where members that differ in it would refuse each other.
+    private static func agreed<Setting>(_ key: Key<Setting>) -> Key<Setting> {
+        key.checking(as: .error) { situation in
             let own = ClusterConfiguration(situation.settings)
             let isDisputed = situation.options(ofRole: Server.name).contains { options in
                 guard options[cluster].name == own.name.text, case let other = ClusterConfiguration(options) else {
                     return false
                 }
-                return own.difference(from: other.terms).text == field.name
+                return own.difference(from: other.terms).text == key.field.name
             }
             return isDisputed
                 ? ["differs among the members of one cluster; give all the same, or name two clusters"] : []
@@ -58,14 +39,39 @@ struct ClusterConfiguration {
     let groups: Int
     let timeout: Interval
 
-    init(_ settings: Settings) {
-        (name, members) = (Bytes(settings[Self.cluster].name), settings[Self.cluster].members)
-        delivery = settings[Self.delivery]
-        groups = settings[Self.groups]
-        timeout = settings[Self.timeout]
-        seeds =
-            delivery == .standard
-            ? members.count : min(members.count, settings[Self.seeds] ?? (members.count < 5 ? 3 : 5))
+    init(_ read: inout OptionReader) {
+        let cluster = read(Self.cluster)
+        name = Bytes(cluster.name)
+        members = cluster.members
+        delivery = read(Self.delivery, constrain: Self.agreed)
+        let wanted: Int? = read(
+            "cluster_seed_member_count", .count(atLeast: 1),
+            "How many of the first members are seeds, which vote, coordinate and "
+                + "count as copies. The default is 3, or 5 in a cluster of five or more"
+        ) { key in
+            let checked = key.only(Self.guarantees).warning {
+                let count = $0.settings[Self.cluster].members.count
+                return $0.settings[key] ?? 0 > count
+                    ? "is more than the cluster's \(count.of("member")), so all vote" : nil
+            }
+            return Self.agreed(checked)
+        }
+        let count = cluster.members.count
+        seeds = delivery == .standard ? count : min(count, wanted ?? (count < 5 ? 3 : 5))
+        groups = read(
+            "subject_groups", .count(atLeast: 1, atMost: 1000), default: 15,
+            "The number of groups that subjects hash into. Each group has a coordinator", constrain: Self.agreed)
+        timeout = read(
+            "member_timeout", .interval, default: .seconds(3),
+            "How long a member may be silent before it counts as lost. It must be at least 30ms, and "
+                + "should be over twice the round trip between members. Heartbeats are a sixth of it apart"
+        ) { key in
+            let checked = key.refusing {
+                // Heartbeats are a sixth of it apart, and are timed in whole milliseconds.
+                $0[key] < .milliseconds(30) ? "is too short for heartbeats; write 30ms or more" : nil
+            }
+            return Self.agreed(checked)
+        }
     }
 
     var isGuaranteed: Bool { delivery == .guaranteed }
@@ -87,7 +93,7 @@ struct ClusterConfiguration {
     private var terms: Form {
         let values: [Bytes] = [name, Bytes(delivery.rawValue), "\(seeds)", "\(groups)", Bytes(timeout.description)]
         var terms = Form([:])
-        terms.fields = zip(Self.fields, values).map { (Bytes($0.name), $1) }
+        terms.fields = zip(Self.termNames, values).map { ($0, $1) }
         return terms
     }
 

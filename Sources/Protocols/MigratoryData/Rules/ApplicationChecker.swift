@@ -51,10 +51,9 @@ struct ApplicationChecker: ~Copyable {
     }
 
     private mutating func checkOverdue(on node: NodeID, _ context: inout RuleContext) {
-        guard let (number, time) = views[node.index].publishes.entries.first, context.party(node).isPrompt,
-            max(time, context.awakeSince(node)) + context.options(of: node)[ClientOptions.publishTimeout]
-                + Connection.patience < context.now
-        else { return }
+        guard let (number, time) = views[node.index].publishes.entries.first else { return }
+        let timeout = context.options(of: node)[ClientOptions.publishTimeout]
+        guard context.isOverdue(max(time, context.awakeSince(node)) + timeout, on: node) else { return }
         recordViolation(node, of: .reportsPublish, "gave no status for publish \(number), made at \(time)", &context)
     }
 

@@ -3,7 +3,7 @@ import SquallCore
 import SquallWeb
 
 /// Judges the protocol. This file sorts out the connections, and its extensions judge sessions and clusters.
-struct MigratoryDataChecker: Checker, ~Copyable {
+struct MigratoryDataChecker: WireChecker, ~Copyable {
     typealias Side = ConnectionTracker.Side
 
     /// A message on its way to subscribers, once it has been checked against all others.
@@ -25,8 +25,7 @@ struct MigratoryDataChecker: Checker, ~Copyable {
     /// The last payload that was just one update. Its copies are one buffer, and need no second reading.
     var broadcast: Broadcast = Broadcast()
     var pollers: [PollerID: SessionView] = [:]
-    /// By the tracker's slots.
-    private var sessions: Table<SessionView?> = Table()
+    private var sessions: SlotTable<SessionView> = SlotTable()
     private var servers: [NodeID: ServerView] = [:]
     private var clusters: [Bytes: ClusterView] = [:]
     /// The slots of connections between members.
@@ -55,12 +54,10 @@ struct MigratoryDataChecker: Checker, ~Copyable {
         return view
     }
 
-    func prefetch(for records: borrowing Queue<Record>) { tracker.prefetch(for: records) }
-
     mutating func watch(_ change: StreamChange, on flow: Flow, _ context: inout RuleContext) {
         guard let slot = tracker.add(change, on: flow, &context) else { return }
         while let observation = tracker.next(on: slot, &context) {
-            switch (observation, slot < sessions.count ? sessions[slot] : nil) {
+            switch (observation, sessions[slot]) {
             case (.binary(let payload, let side), let session?):
                 read(payload, from: side, in: session, on: slot, &context)
             case (.binary(let body, let side), nil):
@@ -95,20 +92,12 @@ struct MigratoryDataChecker: Checker, ~Copyable {
         applications.watch(note, on: node, symbols, &context)
     }
 
-    mutating func watch(_ fault: FaultKind, on node: NodeID, _ context: inout RuleContext) {
-        guard fault == .crash else { return }
-        tracker.endScript(of: node, &context)
-        applications.end(node, &context)
+    mutating func judge(_ fault: FaultKind, on node: NodeID, _ context: inout RuleContext) {
+        if fault == .crash { applications.end(node, &context) }
     }
-
-    mutating func remind(_ reminder: RuleContext.Reminder, _ context: inout RuleContext) {
-        tracker.remind(reminder.subject, &context)
-    }
-
-    mutating func finish(_ context: inout RuleContext) { tracker.finish(&context) }
 
     mutating func checkOverdue(_ context: inout RuleContext) {
-        for slot in sessions.indices {
+        for slot in sessions.slots {
             if let session = sessions[slot] { checkArrearsIfSettled(of: session, &context) }
         }
         applications.checkOverdue(&context)
@@ -117,7 +106,6 @@ struct MigratoryDataChecker: Checker, ~Copyable {
     private mutating func open(_ slot: Int, isSocket: Bool, _ context: borrowing RuleContext) -> SessionView {
         let session = SessionView(
             of: server(at: tracker.party(.server, on: slot).node, context), on: slot, isSocket: isSocket)
-        while sessions.count <= slot { sessions.append(nil) }
         sessions[slot] = session
         return session
     }

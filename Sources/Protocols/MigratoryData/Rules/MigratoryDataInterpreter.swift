@@ -6,8 +6,8 @@ import SquallWeb
 struct MigratoryDataInterpreter: WireInterpreter {
     var session: RealSession
     var conversation: Conversation = Conversation()
-    /// For each REST request that has no answer yet.
-    private var requests: Fifo<(started: Instant, ticket: Ticket?)> = Fifo()
+    /// Those of REST.
+    private var requests: OpenRequests = OpenRequests()
     /// The closures of its publishes that have no answer yet, by number.
     private var closures: NumberMap<Bytes> = NumberMap()
 
@@ -41,23 +41,22 @@ struct MigratoryDataInterpreter: WireInterpreter {
         guard let route = Route(of: request) else { return }
         if route.carriesFrames { read(request.body, from: .client, &context) }
         guard route == .produce || route == .consume, session.peer != .target else { return }
-        context.note(.callStarted())
         guard route == .produce, let publication = Publication(producedBy: request), publication.subject.isSubject
-        else {
-            return requests.append((context.now, nil))
+        else { return requests.start(&context) }
+        requests.start(&context) { [session] context in
+            session.announce(Frame.publish(publication).summary, from: .client, &context)
+            // The connections of one node share its tickets, and know nothing of each other.
+            let ticket = Ticket(UInt32(truncatingIfNeeded: context.random.next()))
+            context.notePublish(
+                channel: publication.subject, name: Bytes(), data: publication.content, ticket: ticket, to: .everyone)
+            return [ticket]
         }
-        session.announce(Frame.publish(publication).summary, from: .client, &context)
-        // The connections of one node share its tickets, and know nothing of each other.
-        let ticket = Ticket(UInt32(truncatingIfNeeded: context.random.next()))
-        context.notePublish(
-            channel: publication.subject, name: Bytes(), data: publication.content, ticket: ticket, to: .everyone)
-        requests.append((context.now, ticket))
     }
 
     private mutating func answered(isSuccess: Bool, _ context: inout Context) {
-        guard let (started, ticket) = requests.popFirst() else { return }
-        context.note(.callEnded(started: started, succeeded: isSuccess))
-        if let ticket { context.note(.settled(ticket, accepted: isSuccess)) }
+        for ticket in requests.end(succeeded: isSuccess, &context) ?? [] {
+            context.note(.settled(ticket, accepted: isSuccess))
+        }
     }
 
     private mutating func read(_ payload: Bytes, from speaker: Conversation.Side, _ context: inout Context) {

@@ -30,7 +30,7 @@ extension Member {
         guard held.remove(produce.stream) != nil else { return }
         let ack = PublishAck(result: result, subject: produce.request.query["subject"] ?? Bytes())
         context.willSend(Frame.publishAck(ack).summary, on: produce.stream)
-        http.respond(
+        sockets.http.respond(
             to: produce.request, with: Self.reply(to: produce.request, at: produce.received, result),
             on: produce.stream, &context)
         released.append(produce.stream)

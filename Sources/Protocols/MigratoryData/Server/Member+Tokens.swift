@@ -44,7 +44,9 @@ extension Member {
     func checkTokens(_ context: inout Context) {
         while tokenAlarms.nextDue <= context.now {
             let alarm = tokenAlarms.removeFirst().task
-            guard let session = sessions[alarm.stream.key], session.grant.expiry == alarm.expiry else { continue }
+            guard let session = sockets.session(on: alarm.stream), session.grant.expiry == alarm.expiry else {
+                continue
+            }
             send(.tokenStatus(alarm.status), to: session, &context)
             if alarm.status == .expired { close(session, code: 1008, &context) }
         }

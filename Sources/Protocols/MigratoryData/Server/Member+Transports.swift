@@ -6,11 +6,10 @@ import SquallWeb
 extension Member {
     func handle(_ input: Input, _ context: inout Context) {
         guard let stream = input.stream else { return }
-        guard let session = sessions[stream.key] else {
+        guard let session = sockets.session(on: stream) else {
             guard !cluster.handle(input, &context) else { return }
             if case .closed = input { held.remove(stream) }
-            closing.handle(input, &context)
-            http.handle(input, &context)
+            sockets.handle(input, &context)
             return readRequests(on: stream, &context)
         }
         switch input {
@@ -18,12 +17,12 @@ extension Member {
             session.lastHeard = context.now
             session.socket?.append(bytes)
             guard session.poll != nil else { return readSocket(of: session, &context) }
-            http.handle(input, &context)
+            sockets.http.handle(input, &context)
             readRequests(on: stream, &context)
         case .writable: replay(to: session, &context)
         case .expired: checkOn(session, &context)
         case .closed:
-            http.handle(input, &context)
+            sockets.http.handle(input, &context)
             end(session, &context)
         case .started, .accepted, .opened, .reachability: break
         }
@@ -31,8 +30,8 @@ extension Member {
 
     /// Does one of the things that wait for the end of a turn. Returns false once there are none.
     func attendToOneConnection(_ context: inout Context) -> Bool {
-        if let stream = buffers.nextClogged() {
-            if let session = sessions[stream.key] { close(session, code: 1013, &context) }
+        if let session = sockets.nextClogged() {
+            close(session, code: 1013, &context)
         } else if let session = stirred.popFirst() {
             answerPoll(of: session, &context)
         } else if let stream = released.popFirst() {
@@ -61,7 +60,7 @@ extension Member {
         guard session.stage != .over, !session.isClogged else { return }
         let bytes = session.poll == nil ? packed.message(padded: session.isPadded) : packed.frames
         guard
-            buffers.admit(
+            sockets.buffers.admit(
                 bytes.count + (session.poll?.outbox.count ?? 0), on: session.stream, mayDrop: mayDrop, &context)
         else {
             // A shorter frame might still fit, and would come after a gap.
@@ -78,10 +77,10 @@ extension Member {
     func close(_ session: Session, code: Int, _ context: inout Context) {
         guard session.stage != .over else { return }
         end(session, &context)
-        if let socket = session.socket { return closing.close(socket, code: code, &context) }
+        if let socket = session.socket { return sockets.close(socket, code: code, &context) }
         // Its last words, such as why it was turned away.
         answerPoll(of: session, &context)
-        http.close(session.stream, &context)
+        sockets.http.close(session.stream, &context)
     }
 
     // MARK: WebSocket
@@ -93,7 +92,7 @@ extension Member {
             case .text: close(session, code: 1003, &context)
             case .ping(let payload):
                 session.socket?.send(.pong, payload, &context)
-                buffers.checkBacklog(on: session.stream, &context)
+                sockets.buffers.checkBacklog(on: session.stream, &context)
             case .pong: break
             case .closed: end(session, &context)
             }
@@ -104,17 +103,18 @@ extension Member {
 
     private func readRequests(on stream: StreamID, _ context: inout Context) {
         let time = context.unixTime
-        while !held.contains(stream), sessions[stream.key]?.poll?.request == nil,
-            let request = http.nextRequest(on: stream, oversized: { refusal(ofOversized: $0, at: time) }, &context)
+        while !held.contains(stream), sockets.session(on: stream)?.poll?.request == nil,
+            let request = sockets.http.nextRequest(
+                on: stream, oversized: { refusal(ofOversized: $0, at: time) }, &context)
         {
             if let response = take(request, on: stream, &context) {
-                http.respond(to: request, with: response, on: stream, &context)
+                sockets.http.respond(to: request, with: response, on: stream, &context)
             }
             readNews(&context)
         }
         // The HTTP server may have closed the connection, or taken over its timer.
-        guard let session = sessions[stream.key], session.poll != nil else { return }
-        if http.holds(stream) { setTimer(of: session, &context) } else { end(session, &context) }
+        guard let session = sockets.session(on: stream), session.poll != nil else { return }
+        if sockets.http.holds(stream) { setTimer(of: session, &context) } else { end(session, &context) }
     }
 
     /// Nil if the answer comes later, or has been given.
@@ -125,12 +125,12 @@ extension Member {
         guard request.method == route.method else {
             return HTTPResponse(405, headers: HTTPHeaders(["Allow": route.method]))
         }
-        switch (route, sessions[stream.key]) {
+        switch (route, sockets.session(on: stream)) {
         case (.secure, nil): return HTTPResponse(200, headers: HTTPHeaders(), body: ModelledTLS.serverFlight)
         case (.produce, nil): produce(request, on: stream, &context)
         case (.consume, nil): return consume(request, &context)
         case (.socket, nil):
-            guard let socket = http.upgrade(request, on: stream, limit: options.readLimit, &context) else { break }
+            guard let socket = sockets.upgrade(request, on: stream, &context) else { break }
             readSocket(of: open(stream, socket: socket, &context), &context)
         case (.open, nil):
             let session = open(stream, socket: nil, &context)
@@ -153,7 +153,7 @@ extension Member {
 
     private func open(_ stream: StreamID, socket: WebSocket?, _ context: inout Context) -> Session {
         let session = Session(on: stream, socket: socket, at: context.now)
-        sessions.set(session, for: stream.key)
+        sockets.add(session, on: stream)
         if let poll = session.poll {
             poll.id = context.random.integer(below: BinaryReader.numberLimit)
             pollers.set(session, for: poll.id)
@@ -167,7 +167,7 @@ extension Member {
         let frames = poll.outbox.take(poll.outbox.count)
         let response = HTTPResponse(
             200, headers: Route.frameHeaders, body: session.isPadded ? ModelledTLS.padded(frames) : frames)
-        http.respond(to: request, with: response, on: session.stream, &context)
+        sockets.http.respond(to: request, with: response, on: session.stream, &context)
         released.append(session.stream)
         replay(to: session, &context)
     }

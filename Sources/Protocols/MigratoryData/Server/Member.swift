@@ -15,12 +15,8 @@ final class Member {
 
     let cluster: Cluster
     let options: ServerOptions
-    var http: HTTPServer
-    var buffers: SendBuffers
-    var closing: ClosingSockets = ClosingSockets()
-    /// By the keys of their streams.
-    var sessions: NumberMap<Session> = NumberMap()
-    /// Those of the HTTP transport, by their ids; and those of them that may have frames to send.
+    var sockets: WebSocketServer<Session>
+    /// The sessions of the HTTP transport, by their ids; and those of them that may have frames to send.
     var pollers: NumberMap<Session> = NumberMap()
     var stirred: Fifo<Session> = Fifo()
     /// Connections whose REST request has no answer yet, and those that may have a request behind one just answered.
@@ -40,9 +36,12 @@ final class Member {
     private var service: Cluster.Service = .starting
     private var admitted: Int = 0
 
-    init(_ cluster: Cluster, buffers: SendBuffers, _ context: inout Context) {
-        (self.cluster, self.buffers, options) = (cluster, buffers, cluster.options)
-        http = HTTPServer(bodyLimit: options.readLimit, cors: options.cors)
+    init(_ cluster: Cluster, _ context: inout Context) {
+        self.cluster = cluster
+        options = cluster.options
+        sockets = WebSocketServer(
+            http: HTTPServer(bodyLimit: options.readLimit, cors: options.cors), buffers: options.buffers,
+            messageLimit: options.readLimit)
         galleries = cluster.replicas.map { _ in OrderedTable() }
         produced = Publication.ID(publisher: context.random.integer(below: BinaryReader.numberLimit))
     }
@@ -64,7 +63,7 @@ final class Member {
             case .committed(let message, let group): broadcast(message, in: group, &context)
             case .leapt(let group): shaken.append(group)
             case .settled(let publication, let result): settle(publication, as: result, &context)
-            case .service(let next): move(to: next, &context)
+            case .service(let next): serviceChanged(to: next, &context)
             case .elected(let group, let epoch):
                 context.emit(
                     Event(Server.elected.kind, context.symbol(Bytes(decimal: group)), data: Bytes(decimal: epoch)))
@@ -79,14 +78,13 @@ final class Member {
         answerParked(afterBeats: 0, &context)
     }
 
-    private func move(to next: Cluster.Service, _ context: inout Context) {
-        context.emitState(from: service, to: next)
-        service = next
+    private func serviceChanged(to next: Cluster.Service, _ context: inout Context) {
+        service.move(to: next, &context)
         for (session, hello) in lobby where session.stage == .lobby { greet(session, hello, &context) }
         lobby = []
         guard next == .fenced else { return }
         // Clients send what is unanswered to another member.
-        for (_, session) in sessions.entries { close(session, code: 1013, &context) }
+        for session in sockets.sessions { close(session, code: 1013, &context) }
         for case .rest(let produce) in publishers.values { answer(produce, with: .failed, &context) }
         publishers = OrderedTable()
     }
@@ -205,7 +203,7 @@ final class Member {
     func end(_ session: Session, _ context: inout Context) {
         let wasAdmitted = session.stage == .admitted
         session.stage = .over
-        sessions.remove(session.stream.key)
+        sockets.removeSession(on: session.stream)
         if let poll = session.poll { pollers.remove(poll.id) }
         guard wasAdmitted else { return }
         admitted -= 1

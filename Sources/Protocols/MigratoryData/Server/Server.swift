@@ -31,15 +31,14 @@ struct Server: Machine {
             + EventType.messages(
                 named: Frame.Kind.allCases.map(\.rawValue) + ClusterMessage.Kind.allCases.map(\.rawValue)),
         defects: ServerDefect.descriptions
-    ) { Server(options: ServerOptions($0), buffers: SendBuffers($0)) }
+    ) { Server(ServerOptions($0)) }
 
     private let options: ServerOptions
-    private let buffers: SendBuffers
     private var member: Member?
     /// What was on disk when the process started.
     private var promises: [Int] = []
 
-    private init(options: ServerOptions, buffers: SendBuffers) { (self.options, self.buffers) = (options, buffers) }
+    private init(_ options: ServerOptions) { self.options = options }
 
     var durable: [Int] {
         get { member?.cluster.promises ?? promises }
@@ -49,7 +48,7 @@ struct Server: Machine {
     mutating func handle(_ input: Input, _ context: inout Context) {
         if case .started = input {
             HTTPServer.listen(acceptQueue: options.acceptQueue, &context)
-            member = Member(Cluster(options, promises: promises, &context), buffers: buffers, &context)
+            member = Member(Cluster(options, promises: promises, &context), &context)
         }
         member?.takeTurn(&context) { $0.handle(input, &$1) }
     }

@@ -39,7 +39,7 @@ extension Permissions {
 }
 
 /// Whom a server lets do what.
-struct Entitlement {
+struct Entitlement: OptionGroup {
     enum Mode: String, CaseIterable, SettingValue {
         case none, basic, rules, jwt
     }
@@ -66,10 +66,6 @@ struct Entitlement {
         "The tokens that may connect, and their subjects. entitlement: "
             + "rules needs it, and an empty mapping denies everyone"
     ).keepingSecret(.names).only(.with(mode, .rules))
-    static let fields: [Field] = [
-        mode.field, allowToken.field.needing(mode.field), rules.field.needing(mode.field),
-        CommonOptions.secret.field.only(signs),
-    ]
 
     static let signs: Condition = .with(mode, .jwt)
     /// For a client's settings.
@@ -80,9 +76,11 @@ struct Entitlement {
     private let rules: [Bytes: Permissions]
     private let secret: Bytes
 
-    init(_ settings: Settings) {
-        (mode, allowToken, secret) = (settings[Self.mode], settings[Self.allowToken], settings[CommonOptions.secret])
-        let entries = settings[Self.rules]?.entries ?? []
+    init(_ read: inout OptionReader) {
+        mode = read(Self.mode)
+        allowToken = read(Self.allowToken) { $0.needing(Self.mode.field) }
+        let entries = read(Self.rules) { $0.needing(Self.mode.field) }?.entries ?? []
+        secret = read(CommonOptions.secret) { $0.only(Self.signs) }
         rules = Dictionary(entries.map { ($0.name, Permissions(claim: Permissions.claim($0.value))) }) { $1 }
     }
 

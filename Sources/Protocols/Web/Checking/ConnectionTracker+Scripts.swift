@@ -34,7 +34,7 @@ extension ConnectionTracker {
     }
 
     /// Judges whether the node's script is done, as it must be when the node crashes.
-    package mutating func endScript(of node: NodeID, _ context: inout RuleContext) {
+    mutating func endScript(of node: NodeID, _ context: inout RuleContext) {
         guard let script = scripts.removeValue(forKey: node) else { return }
         guard !script.hasFailed else {
             context.stoppedScripts += script.hasSteps ? [node] : []

@@ -26,7 +26,7 @@ package struct ConnectionTracker: ~Copyable {
     }
 
     /// The topic of the reminders that are for ``remind(_:_:)``. The checker's own count from 1.
-    package static var topic: UInt8 { 0 }
+    static var topic: UInt8 { 0 }
 
     let pattern: TrafficPattern
     /// By slot. Slots are reused.

@@ -2,8 +2,16 @@ import SquallCore
 
 /// One connection of a real peer, as far as all protocols are alike: it gives the notes and `state` events for it.
 package struct RealSession {
-    private enum State: String {
+    private enum State: String, LifeCycle {
         case disconnected, connecting, connected
+
+        /// A real peer may say hello again on a connection that has been greeted.
+        static var transitions: KeyValuePairs<Self, [Self]> {
+            [
+                .disconnected: [.connecting], .connecting: [.connected, .disconnected],
+                .connected: [.disconnected, .connecting],
+            ]
+        }
     }
 
     package let peer: RealPeer
@@ -27,7 +35,7 @@ package struct RealSession {
     package mutating func dial(_ context: inout Context) {
         guard peer != .target else { return }
         context.note(.wantsService(isCutOff: nil))
-        move(to: .connecting, &context)
+        state.move(to: .connecting, &context)
     }
 
     /// The server has greeted the client. Returns false if that is no news, or if the peer is the server.
@@ -41,7 +49,7 @@ package struct RealSession {
         if peer == .soleCaller { context.relyOnRealStream() }
         context.note(.connected)
         context.note(.inService)
-        move(to: .connected, &context)
+        state.move(to: .connected, &context)
         return true
     }
 
@@ -63,15 +71,9 @@ package struct RealSession {
         }
         if isConnected { context.note(.disconnected(deliberately: hasLeft == true)) }
         if state == .connecting { context.note(.attemptFailed) }
-        move(to: .disconnected, &context)
+        state.move(to: .disconnected, &context)
     }
 
     /// From now on, its end changes nothing.
     package mutating func supersede() { (state, channels) = (.disconnected, OrderedTable()) }
-
-    private mutating func move(to next: State, _ context: inout Context) {
-        guard next != state else { return }
-        context.emitState(from: state, to: next)
-        state = next
-    }
 }

@@ -1,0 +1,22 @@
+import SquallCore
+import SquallWeb
+
+extension Server {
+    /// A client that has been greeted.
+    final class Session {
+        var socket: WebSocket
+        var heartbeat: Heartbeat
+        let socketID: Bytes
+        /// When it is closed unless it has shown a signature. Only a socket without one counts towards the quota.
+        var authDeadline: Instant
+        var channels: ShortList<Bytes> = ShortList()
+        var clientEvents: RateWindow = RateWindow()
+
+        init(socket: WebSocket, heartbeat: Heartbeat, socketID: Bytes, authDeadline: Instant) {
+            self.socket = socket
+            self.heartbeat = heartbeat
+            self.socketID = socketID
+            self.authDeadline = authDeadline
+        }
+    }
+}
