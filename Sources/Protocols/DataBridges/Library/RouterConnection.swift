@@ -19,23 +19,28 @@ struct RouterConnection {
         case login, socket, session
     }
 
+    /// What is under way. The socket stays outside it, so that no message copies that.
+    private enum Phase {
+        case idle
+        case loggingIn(HTTPClient<Void>)
+        case opening(dialled: Instant)
+        /// A session counts in the metrics once it has lasted.
+        case open(session: Bytes, hasLasted: Bool)
+    }
+
     private let options: LibraryOptions
+    private var phase: Phase = .idle
+    /// As the application was last told, which lags behind the phase.
     private(set) var state: State = .disconnected
-    /// The id that the router gave, while its socket lasts.
-    private(set) var session: Bytes?
     /// Attempts to reconnect since the last session that lasted.
     private(set) var attempts: Int = 0
     private(set) var roundTrip: Interval?
     /// The application's callbacks, for the connection and for all that runs over it.
     var bindings: CallbackTable = CallbackTable()
 
-    private var login: HTTPClient<Void>?
     private var socket: EngineSocket?
     private var closing: ClosingSockets = ClosingSockets()
-    private var dialled: Instant = .start
     private var hasBeenConnected: Bool = false
-    /// Whether its session has lasted, and so counts in the metrics.
-    private var isCounted: Bool = false
     /// Attempts that failed, each of which moves on to the next router.
     private var failures: Int = 0
     private var firstWait: Interval?
@@ -44,6 +49,12 @@ struct RouterConnection {
     init(_ options: LibraryOptions) { self.options = options }
 
     var stream: StreamID? { socket?.stream }
+
+    /// The id that the router gave, while its socket lasts.
+    var session: Bytes? { if case .open(let session, _) = phase { session } else { nil } }
+
+    private var isIdle: Bool { if case .idle = phase { true } else { false } }
+    private var hasLasted: Bool { if case .open(_, let hasLasted) = phase { hasLasted } else { false } }
 
     /// An application asks for its channels once it is connected, so until then its requests wait.
     var takesRequests: Bool { session != nil || state != .disconnected && !hasBeenConnected }
@@ -54,29 +65,37 @@ struct RouterConnection {
         case .received(socket?.stream, let bytes):
             socket?.append(bytes)
         case .opened(socket?.stream):
-            roundTrip = context.now - dialled
+            if case .opening(let dialled) = phase { roundTrip = context.now - dialled }
         case .expired(socket?.stream):
             if socket?.beat(&context) == false { throw Loss(because: "the router's heartbeat stopped") }
         case .closed(socket?.stream, let reason):
             throw Loss(because: "the socket ended: \(reason.rawValue)")
         case .reachability(false):
-            if socket != nil || login != nil { throw Loss(because: "the network went away") }
+            if !isIdle { throw Loss(because: "the network went away") }
         case .received, .expired, .closed:
             closing.handle(input, &context)
-            if let (_, result) = login?.handle(input, &context).first { try loginEnded(result, &context) }
+            guard case .loggingIn(var login) = phase else { break }
+            let answer = login.handle(input, &context).first
+            if answer != nil { login.close(&context) }
+            phase = .loggingIn(login)
+            if let (_, result) = answer { try loginEnded(result, &context) }
         case .started, .accepted, .opened, .writable, .reachability:
             break
         }
     }
 
     mutating func timerFired(_ context: inout Context) throws(Loss) {
-        guard session == nil else { return settle(&context) }
-        guard socket == nil, login == nil else {
+        switch phase {
+        case .open(let session, _):
+            phase = .open(session: session, hasLasted: true)
+            settle(&context)
+        case .loggingIn, .opening:
             throw Loss(because: "no session came within \(options.schedule.timeout)")
+        case .idle:
+            attempts += 1
+            move(to: .reconnecting, &context)
+            logIn(&context)
         }
-        attempts += 1
-        move(to: .reconnecting, &context)
-        logIn(&context)
     }
 
     func send(_ envelope: Envelope, _ context: inout Context) {
@@ -132,11 +151,10 @@ struct RouterConnection {
             ? Login.credential(key: options.key, secret: options.secret, at: context.unixTime) : options.key
         let request = Login.request(to: options.authURL, credential: credential, after: http.pipeline.headers(context))
         http.send(request, for: (), summary: MessageSummary(MessageType.login), &context)
-        login = http
+        phase = .loggingIn(http)
     }
 
     private mutating func loginEnded(_ result: HTTPResult, _ context: inout Context) throws(Loss) {
-        login?.close(&context)
         guard case .success(let response) = result else {
             throw Loss(because: "the login got no answer: \(result.code)")
         }
@@ -154,13 +172,12 @@ struct RouterConnection {
         socket = EngineSocket(
             WebSocket(dialling: router(context), host: reply.host, target: target, &context), options.revision,
             as: .client)
-        login = nil
-        dialled = context.now
+        phase = .opening(dialled: context.now)
         if !options.isBackend { context.rely(on: router(context).node, through: stream) }
     }
 
     mutating func greeted(by greeting: Envelope, _ context: inout Context) {
-        session = greeting.payload
+        phase = .open(session: greeting.payload, hasLasted: hasLasted)
         context.setTimer(Timer.connection, after: options.schedule.uptime)
         greeting.tellSession(&context)
         answer(ping: greeting, &context)
@@ -169,7 +186,6 @@ struct RouterConnection {
     /// Only a session that lasts starts the schedule again.
     private mutating func settle(_ context: inout Context) {
         attempts = 0
-        isCounted = true
         // A backend is no client, so it counts as connected only where it is named.
         context.note(options.isBackend ? .sessionsChanged(by: 1) : .connected)
         if !hasBeenConnected || !options.has(.neverReconnected) {
@@ -241,7 +257,12 @@ struct RouterConnection {
 
     /// Lets go of what is left of a session or an attempt that was lost.
     mutating func drop(_ context: inout Context) -> Stage {
-        let stage: Stage = session != nil ? .session : login != nil ? .login : .socket
+        let stage: Stage =
+            switch phase {
+            case .open: .session
+            case .loggingIn: .login
+            case .opening, .idle: .socket
+            }
         if !options.isBackend { context.note(stage == .session ? .disconnected(deliberately: false) : .attemptFailed) }
         endSession(&context)
         if stage != .session { failures += 1 }
@@ -273,12 +294,10 @@ struct RouterConnection {
 
     private mutating func endSession(_ context: inout Context) {
         if let socket = socket.take() { context.abort(socket.stream) }
-        login?.cancel(&context)
+        if case .loggingIn(var login) = phase { login.cancel(&context) }
         context.cancelTimer(Timer.connection)
-        if isCounted, options.isBackend { context.note(.sessionsChanged(by: -1)) }
-        login = nil
-        session = nil
-        isCounted = false
+        if hasLasted, options.isBackend { context.note(.sessionsChanged(by: -1)) }
+        phase = .idle
     }
 
     mutating func stop(_ context: inout Context) {
