@@ -3,17 +3,11 @@ import SquallCore
 
 /// The digests that protocols sign with, from OpenSSL.
 package enum Crypto {
-    package static func md5(_ message: Bytes) -> Bytes {
-        digest(message, length: 16, MD5_CTX(), MD5_Init, MD5_Update, MD5_Final)
-    }
+    package static func md5(_ message: Bytes) -> Bytes { digest(message, by: Algorithms.shared.md5, length: 16) }
 
-    package static func sha1(_ message: Bytes) -> Bytes {
-        digest(message, length: 20, SHA_CTX(), SHA1_Init, SHA1_Update, SHA1_Final)
-    }
+    package static func sha1(_ message: Bytes) -> Bytes { digest(message, by: Algorithms.shared.sha1, length: 20) }
 
-    package static func sha256(_ message: Bytes) -> Bytes {
-        digest(message, length: 32, SHA256_CTX(), SHA256_Init, SHA256_Update, SHA256_Final)
-    }
+    package static func sha256(_ message: Bytes) -> Bytes { digest(message, by: Algorithms.shared.sha256, length: 32) }
 
     /// For a key that is used once. A ``Signer`` is quicker for many messages.
     package static func hmacSHA256(_ message: Bytes, key: Bytes) -> Bytes { Signer(key: key).signature(of: message) }
@@ -39,17 +33,10 @@ package enum Crypto {
         return base64(decoded) == text ? decoded : nil
     }
 
-    @inline(__always) private static func digest<State>(
-        _ message: Bytes, length: Int, _ state: State, _ start: (UnsafeMutablePointer<State>?) -> Int32,
-        _ update: (UnsafeMutablePointer<State>?, UnsafeRawPointer?, Int) -> Int32,
-        _ finish: (UnsafeMutablePointer<UInt8>?, UnsafeMutablePointer<State>?) -> Int32
-    ) -> Bytes {
-        var state = state
-        return output(length) { result in
-            withUnsafeMutablePointer(to: &state) { state in
-                start(state) == 1 && message.withAddress { update(state, $0, message.count) } == 1
-                    && finish(result?.assumingMemoryBound(to: UInt8.self), state) == 1
-            }
+    private static func digest(_ message: Bytes, by algorithm: OpaquePointer, length: Int) -> Bytes {
+        output(length) { result in
+            let result = result?.assumingMemoryBound(to: UInt8.self)
+            return message.withAddress { EVP_Digest($0, message.count, result, nil, algorithm, nil) } == 1
         }
     }
 

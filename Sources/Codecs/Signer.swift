@@ -1,52 +1,61 @@
 import COpenSSL
 import SquallCore
 
-/// HMAC-SHA-256 (RFC 2104) under one key. The two blocks that depend on the key alone are hashed once.
-///
-/// OpenSSL's own HMAC allocates and wipes its state for each message, which costs more than a short one does.
+/// HMAC-SHA-256 (RFC 2104) under one key, from OpenSSL. The key is prepared once, for the first message.
 package final class Signer {
     package struct Message {
-        fileprivate var state: SHA256_CTX
+        fileprivate let context: OpaquePointer
 
-        package mutating func add(_ part: Bytes) { _ = part.withAddress { SHA256_Update(&state, $0, part.count) } }
+        package mutating func add(_ part: Bytes) {
+            Signer.require(part.withAddress { EVP_MAC_update(context, $0, part.count) })
+        }
     }
 
-    private static var blockSize: Int { 64 }
+    private typealias Signature = InlineArray<32, UInt8>
 
     package let key: Bytes
-    private lazy var prepared: (inner: SHA256_CTX, outer: SHA256_CTX) = (start(padding: 0x36), start(padding: 0x5c))
+    private var context: OpaquePointer?
 
     package init(key: Bytes) { self.key = key }
 
+    deinit { EVP_MAC_CTX_free(context) }
+
     package func signature(of message: Bytes) -> Bytes {
-        let digest = digest { $0.add(message) }
-        return Bytes(copying: digest.span)
+        let signature = sign { $0.add(message) }
+        return Bytes(copying: signature.span)
     }
 
     /// In hexadecimal, of a message that is given part by part.
     package func hexSignature(of write: (inout Message) -> Void) -> Bytes {
-        let digest = digest(of: write)
-        return Bytes(capacity: 64) { $0.write(hex: digest.span) }
+        let signature = sign(write)
+        return Bytes(capacity: 2 * signature.count) { $0.write(hex: signature.span) }
     }
 
-    private func digest(of write: (inout Message) -> Void) -> InlineArray<32, UInt8> {
-        var (inner, outer) = (Message(state: prepared.inner), prepared.outer)
-        write(&inner)
-        var digest = InlineArray<32, UInt8>(repeating: 0)
-        withUnsafeMutableBytes(of: &digest) { result in
+    private func sign(_ write: (inout Message) -> Void) -> Signature {
+        var message = beginMessage()
+        write(&message)
+        var signature = Signature(repeating: 0)
+        var length = 0
+        withUnsafeMutableBytes(of: &signature) { result in
             let start = result.baseAddress?.assumingMemoryBound(to: UInt8.self)
-            SHA256_Final(start, &inner.state)
-            SHA256_Update(&outer, start, result.count)
-            SHA256_Final(start, &outer)
+            Self.require(EVP_MAC_final(message.context, start, &length, result.count))
         }
-        return digest
+        return signature
     }
 
-    private func start(padding: UInt8) -> SHA256_CTX {
-        let key = key.count > Self.blockSize ? Crypto.sha256(key) : key
-        var state = SHA256_CTX()
-        SHA256_Init(&state)
-        SHA256_Update(&state, (0..<Self.blockSize).map { ($0 < key.count ? key[$0] : 0) ^ padding }, Self.blockSize)
-        return state
+    private func beginMessage() -> Message {
+        if let context {
+            // Given no key, OpenSSL starts again with the last one.
+            Self.require(EVP_MAC_init(context, nil, 0, nil))
+            return Message(context: context)
+        }
+        guard let context = EVP_MAC_CTX_new(Algorithms.shared.hmac) else { fatalError("OpenSSL is out of memory") }
+        self.context = context
+        Self.require(key.withAddress { squall_set_hmac_key(context, "SHA256", $0, key.count) })
+        return Message(context: context)
+    }
+
+    private static func require(_ status: Int32) {
+        if status != 1 { fatalError("OpenSSL failed to make a signature") }
     }
 }

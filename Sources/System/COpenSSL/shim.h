@@ -1,13 +1,11 @@
-// For the digests' own functions, which version 3 deprecates. Its EVP layer costs more than a short message does.
-#define OPENSSL_API_COMPAT 10101
+// Whatever OpenSSL has deprecated is left undeclared, so that no call of it compiles.
+#define OPENSSL_NO_DEPRECATED
 
 #include <openssl/core_names.h>
 #include <openssl/crypto.h>
 #include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/kdf.h>
-#include <openssl/md5.h>
-#include <openssl/sha.h>
 #include <openssl/ssl.h>
 
 // These are macros, which Swift cannot import.
@@ -45,4 +43,13 @@ static inline int squall_derive(
     EVP_KDF_CTX_free(state);
     EVP_KDF_free(kdf);
     return result;
+}
+
+// Makes a context of HMAC ready for a message, with this digest and key. Returns 1 if it worked.
+static inline int squall_set_hmac_key(EVP_MAC_CTX *context, const char *digest, const void *key, size_t key_size) {
+    OSSL_PARAM parameters[] = {
+        OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, (char *)digest, 0),
+        OSSL_PARAM_construct_end(),
+    };
+    return EVP_MAC_init(context, key, key_size, parameters);
 }
