@@ -5,6 +5,7 @@ LIBRARIES := pkg-config duktape-dev libexpat1-dev libicu-dev libpcap-dev libssl-
 VENV := .build/venv
 # The dataBridges libraries need an old python-socketio, and the other tests a current one.
 BRIDGES_VENV := .build/venv-databridges
+RUFF_VENV := .build/venv-ruff
 # Where CouchDB is, or is to be installed. Without it and without micromamba, its tests are skipped.
 COUCHDB ?= .build/couchdb
 HAS_COUCHDB := $(wildcard $(COUCHDB))$(shell command -v micromamba)
@@ -20,23 +21,31 @@ FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $$($(FUZZER))
 SOAK_SCENARIOS ?= 4000
 SWIFTFLAGS ?=
-# The functions of the Swift runtime that Sources/System/CCounting stands in for.
-WRAPPED := retain release retain_n release_n allocObject deallocObject deallocClassInstance
+
+# Debug information would make a build take half as long again.
+RELEASE := -c release -debug-info-format none -Xswiftc -use-ld=lld
 # With the runtime linked in, the program needs no toolchain. Optimising across modules at link time saves a tenth.
-# Exclusive access is checked by the debug build that the tests run.
-# Debug information would make the build take half as long again.
-# Without type layouts, optionals and tuples are copied by code of their own, and not through the runtime's tables.
-LINKING ?= -debug-info-format none --static-swift-stdlib --experimental-lto-mode full -Xswiftc -use-ld=lld \
-	-Xswiftc -enforce-exclusivity=unchecked -Xcc -momit-leaf-frame-pointer \
-	-Xswiftc -Xfrontend -Xswiftc -disable-type-layout \
-	$(foreach name,$(WRAPPED),-Xlinker --wrap=swift_$(name))
+# Exclusive access is checked by the builds that the tests run.
+FASTEST := $(RELEASE) --static-swift-stdlib --experimental-lto-mode full -Xswiftc -enforce-exclusivity=unchecked
+# The tests run optimised code that keeps a debug build's assertions and checks, and so take a fraction of the time.
+CHECKED := $(RELEASE) --scratch-path .build/checked $(addprefix -Xswiftc ,-enable-testing -assert-config Debug)
+# Optimising a module takes five times as long as compiling it, and these do little work. See Package.swift.
+COLD := $(addprefix Squall,Commands Compare Explore Kit Report Sweep Workers)
+CHECKED_SWIFT := SQUALL_UNOPTIMISED='$(COLD)' swift
+
+PYTEST := PYTHONDONTWRITEBYTECODE=1 COUCHDB=$(abspath $(COUCHDB)) $(VENV)/bin/pytest --quiet -p no:cacheprovider -ra
+# These interop tests keep a core busy, the longest first. The others mostly wait for real peers, by the wall clock.
+BUSY_TESTS := $(wildcard $(patsubst %,Tests/Interop/test_%.py, \
+	tutorial cost studies dissectors reports manual* check* pcapng schema))
 
 # Installs those of the packages $(1) that are missing. Without dpkg, they are the user's to provide.
+# Jobs take turns, since apt refuses to run twice at once.
 define install
 	@command -v dpkg-query >/dev/null || exit 0; \
 	missing=$$(for name in $(1); do \
 		dpkg-query -W -f='$${Status}' $$name 2>/dev/null | grep -q 'ok installed' || printf '%s ' $$name; done); \
 	[ -n "$$missing" ] || exit 0; \
+	exec 9<Makefile && flock 9; \
 	[ "$$(id -u)" = 0 ] && sudo= || sudo=sudo; \
 	echo "Installing $$missing"; \
 	$$sudo apt-get update -qq && \
@@ -44,16 +53,27 @@ define install
 endef
 
 .PHONY: demo build install uninstall package test interop couchdb fuzz soak lint format reference sample studies clean
+.PHONY: libraries test-tools checked-program checked-tests busy-interop waiting-interop
 BENCHMARKS := calls capture check defects deliveries explore failover fanout hold mesh scale sweep sync
 .PHONY: bench hold $(BENCHMARKS:%=bench-%)
-.NOTPARALLEL:
 
-demo: build
+# The steps of testing run side by side. Anything else, such as a benchmark, runs alone.
+ifeq ($(filter-out test interop couchdb lint,$(or $(MAKECMDGOALS),demo)),)
+MAKEFLAGS += --jobs
+else
+.NOTPARALLEL:
+endif
+
+# It simulates with optimised code, but reads scenarios and captures and writes reports more slowly than `make build`.
+demo: libraries
+	SQUALL_UNOPTIMISED='$(COLD) SquallCheck SquallScenario' swift build --product squall $(RELEASE) $(SWIFTFLAGS)
 	$(SQUALL) run Scenarios/server-restart.yaml --pcap --trace
 
-build:
+build: libraries
+	swift build --product squall $(FASTEST) $(SWIFTFLAGS)
+
+libraries:
 	$(call install,$(LIBRARIES))
-	swift build -c release --product squall $(LINKING) $(SWIFTFLAGS)
 
 install: $(PROGRAM)
 	Packaging/install '$(SQUALL)' '$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))'
@@ -65,25 +85,35 @@ package: $(PROGRAM)
 	$(call install,dpkg-dev)
 	Packaging/debian '$(SQUALL)' .build
 
-# The interop tests mostly wait, so the other tests are built meanwhile.
-test: build
-	$(call install,libxml2-utils cmark-gfm)
-	nice -n 19 swift build --build-tests $(SWIFTFLAGS) & builder=$$!; \
-		$(MAKE) --old-file build interop; status=$$?; wait $$builder && exit $$status
-	SQUALL_RELEASE=$(abspath $(SQUALL)) swift test --skip-build $(SWIFTFLAGS)
+test: interop checked-tests
+	$(CHECKED_SWIFT) test --skip-build $(CHECKED) $(SWIFTFLAGS)
 	$(if $(HAS_COUCHDB),,@echo '$(SKIPPED)')
 
-# Real SDKs, CouchDB, sockets and TLS against the release binary, all on loopback.
-interop: build $(VENV)/sdks $(BRIDGES_VENV)/sdks $(if $(HAS_COUCHDB),couchdb)
-	$(call install,tshark tcpdump openssl curl chromium slurm-wlm munge libnss-wrapper valgrind dpkg-dev man-db zsh fish git)
-	COUCHDB=$(abspath $(COUCHDB)) $(VENV)/bin/python -B -m unittest discover --start-directory Tests/Interop
+# Real SDKs, CouchDB, sockets and TLS, all on loopback.
+interop: waiting-interop busy-interop
 	$(if $(HAS_COUCHDB),,@echo '$(SKIPPED)')
+
+waiting-interop: checked-program test-tools $(VENV)/sdks $(BRIDGES_VENV)/sdks $(if $(HAS_COUCHDB),couchdb)
+	$(PYTEST) --numprocesses 4 --dist loadscope Tests/Interop $(BUSY_TESTS:%=--ignore=%)
+
+# What runs beside the waiting tests gives way to them, so that their peers are not late.
+busy-interop: checked-program test-tools $(VENV)/sdks
+	nice -n 19 env $(PYTEST) --numprocesses 3 --dist loadfile --no-loadscope-reorder $(BUSY_TESTS)
+
+checked-tests: checked-program
+	nice -n 19 env $(CHECKED_SWIFT) build --build-tests $(CHECKED) $(SWIFTFLAGS)
+
+checked-program: libraries
+	$(CHECKED_SWIFT) build --product squall $(CHECKED) $(SWIFTFLAGS)
+
+test-tools: libraries
+	$(call install,libxml2-utils cmark-gfm tshark tcpdump openssl curl chromium slurm-wlm munge libnss-wrapper \
+		valgrind dpkg-dev man-db zsh fish git)
 
 couchdb: | $(COUCHDB)
 
 # Optimised, but with a debug build's checks of unsafe pointers. A finding is left in .build/fuzz/findings.
-fuzz:
-	$(call install,$(LIBRARIES))
+fuzz: libraries
 	SQUALL_FUZZ=1 swift build -c release --scratch-path .build/fuzz --product Fuzzer $(FUZZING) $(SWIFTFLAGS)
 	@targets="$(FUZZ_TARGETS)" && for target in $$targets; do \
 		mkdir -p .build/fuzz/corpus/$$target .build/fuzz/findings; log=.build/fuzz/$$target.log; \
@@ -93,14 +123,13 @@ fuzz:
 	done && [ -z "$$failed" ]
 
 # A scenario that fails is left in .build/soak.
-soak:
-	$(call install,$(LIBRARIES))
+soak: libraries
 	swift build -c release --scratch-path .build/soak --product soak -debug-info-format none $(SWIFTFLAGS)
 	cd .build/soak && release/soak runs $(SOAK_SCENARIOS) && release/soak captures $(SOAK_SCENARIOS)
 
-lint: $(VENV)/bin/ruff
+lint: $(RUFF_VENV)/bin/ruff
 	swift format lint --strict --recursive --parallel Package.swift Sources Tests
-	$(VENV)/bin/ruff check --no-cache Tests
+	$(RUFF_VENV)/bin/ruff check --no-cache Tests
 
 format:
 	swift format --in-place --recursive --parallel Package.swift Sources Tests
@@ -121,8 +150,8 @@ bench-fanout: .build/ns3-fanout
 bench-hold: PROGRAMS = .build/release/hold .build/ns3-hold
 bench-hold: hold .build/ns3-hold
 
-hold:
-	swift build -c release --product hold $(LINKING) $(SWIFTFLAGS)
+hold: libraries
+	swift build --product hold $(FASTEST) $(SWIFTFLAGS)
 
 reference: build
 	for page in docs/reference/*.md; do $(SQUALL) explain $$(basename $$page .md) --markdown >$$page || exit; done
@@ -148,7 +177,7 @@ $(COUCHDB):
 	$(call install,g++ python3 libns3-dev libgsl-dev libsqlite3-dev)
 	g++ -O2 -std=c++17 $< -o $@ -lns3-core -lns3-network -lns3-internet -lns3-point-to-point
 
-$(VENV)/pyvenv.cfg $(BRIDGES_VENV)/pyvenv.cfg:
+$(VENV)/pyvenv.cfg $(BRIDGES_VENV)/pyvenv.cfg $(RUFF_VENV)/pyvenv.cfg:
 	$(call install,python3-venv)
 	python3 -m venv $(@D)
 
@@ -158,5 +187,5 @@ $(VENV)/sdks $(BRIDGES_VENV)/sdks:
 	$(@D)/bin/pip install --quiet --requirement $^
 	touch $@
 
-$(VENV)/bin/ruff: | $(VENV)/pyvenv.cfg
-	$(VENV)/bin/pip install --quiet 'ruff>=0.6,<1'
+$(RUFF_VENV)/bin/ruff: | $(RUFF_VENV)/pyvenv.cfg
+	$(@D)/pip install --quiet 'ruff>=0.6,<1'

@@ -42,7 +42,6 @@ let package = Package(
             name: "CPattern", dependencies: ["CICU"], path: "Sources/System/CPattern",
             linkerSettings: [.linkedLibrary("icui18n"), .linkedLibrary("icuuc")]),
         .target(name: "CUnzip", dependencies: ["CZlib"], path: "Sources/System/CUnzip"),
-        .target(name: "CCounting", path: "Sources/System/CCounting"),
         .target(name: "CWatchdog", path: "Sources/System/CWatchdog"),
         .target(
             name: "CJavaScript", dependencies: ["CWatchdog"], path: "Sources/System/CJavaScript",
@@ -109,13 +108,13 @@ let package = Package(
                 "SquallExplore", "SquallSweep", "SquallCompare", "SquallCheck", "SquallRealPeers", "SquallKit",
                 "CResources",
             ]),
-        .executableTarget(name: "squall", dependencies: ["SquallKit", "SquallCommands", "CCounting"]),
+        .executableTarget(name: "squall", dependencies: ["SquallKit", "SquallCommands"]),
 
         .target(
             name: "TestSupport", dependencies: ["SquallKit", "SquallCheck", "SquallWorkers"], path: "Tests/Support"),
         .executableTarget(name: "Saboteur", dependencies: ["SquallKit", "SquallCommands"], path: "Tests/Saboteur"),
         .executableTarget(name: "soak", dependencies: ["TestSupport"], path: "Tests/Soak"),
-        .executableTarget(name: "hold", dependencies: ["SquallCore", "CCounting"], path: "Tests/Benchmarks/Hold"),
+        .executableTarget(name: "hold", dependencies: ["SquallCore"], path: "Tests/Benchmarks/Hold"),
         .testTarget(name: "CoreTests", dependencies: ["SquallCore"]),
         .testTarget(name: "CodecTests", dependencies: ["SquallCodecs"]),
         .testTarget(name: "SimulatorTests", dependencies: ["SquallSimulator"]),
@@ -131,7 +130,22 @@ let package = Package(
         .testTarget(name: "FeatureTests", dependencies: ["TestSupport", "SquallExplore", "SquallSweep"]),
         // It sees only what a user does.
         .testTarget(name: "LibraryTests", dependencies: ["SquallKit"], exclude: ["Scenarios"], packageAccess: false),
-        .testTarget(name: "CommandTests", dependencies: ["squall", "Saboteur"], exclude: ["long-messages.yaml"]),
+        // It runs the executables, which every build of the tests makes too.
+        .testTarget(name: "CommandTests", exclude: ["long-messages.yaml"]),
         fuzzing,
     ]
 )
+
+// For its quick release builds, the Makefile names the modules that are not worth optimising. Tests never are.
+if let unoptimised = Context.environment["SQUALL_UNOPTIMISED"]?.split(separator: " ").map(String.init) {
+    for target in package.targets {
+        if unoptimised.contains(target.name) || target.isTest || target.path?.hasPrefix("Tests/") == true {
+            target.swiftSettings = (target.swiftSettings ?? []) + [.unsafeFlags(["-Onone"])]
+        }
+        // This is `--static-swift-stdlib` for one program. That option applies to all, and no test can be built so.
+        if target.name == "squall" {
+            let foundationNeeds = ["_FoundationCShims", "_FoundationCollections", "swiftSynchronization"]
+            target.linkerSettings = [.unsafeFlags(["-static-stdlib"])] + foundationNeeds.map { .linkedLibrary($0) }
+        }
+    }
+}

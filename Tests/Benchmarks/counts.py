@@ -55,8 +55,6 @@ def count(command: list[str]) -> Counts:
     return Counts(
         instructions=int(re.findall(r"^summary: (\d+)", text, re.MULTILINE)[0]),
         events=calls_of(r".*TimingWheelV6insert"),
-        # An object that is made of a recycled block counts too. Those that are not would count twice.
-        allocations=calls_of(r"(malloc|calloc|realloc|posix_memalign|__wrap_swift_allocObject)\b")
-        - calls_of(r"swift_allocObject\b"),
-        retains_and_releases=calls_of(r"__wrap_swift_(retain|release)"),
+        allocations=calls_of(r"(malloc|calloc|realloc|posix_memalign)\b"),
+        retains_and_releases=calls_of(r"swift_(retain|release)(_n)?\b"),
     )

@@ -111,7 +111,7 @@ struct CommandLineTests {
         try space.write(Self.passing, to: "suite/b.YML")
         try space.write(space.squall("schema").output, to: "suite/schema.json")
         func scenarios(_ options: String...) throws -> [String] {
-            try space.run([Workspace.debug, "run", "suite", "--out", "suite/out"] + options)
+            try space.run([Workspace.program, "run", "suite", "--out", "suite/out"] + options)
             return try space.report(in: "suite/out").runs.map(\.scenario)
         }
         #expect(try scenarios() == ["a", "b", "a-2"])

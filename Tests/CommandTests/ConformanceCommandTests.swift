@@ -46,7 +46,7 @@ struct ConformanceCommandTests {
         ("defects", "eventflit.client.fresh-signature"),
     ])
     func explains(topic: String, expected: String) throws {
-        let result = try space.run([Workspace.debug, "explain"] + (topic.isEmpty ? [] : [topic]))
+        let result = try space.run([Workspace.program, "explain"] + (topic.isEmpty ? [] : [topic]))
         #expect(result.status == 0 && result.output.contains(expected))
     }
 
@@ -63,7 +63,7 @@ struct ConformanceCommandTests {
     func badUsageIsNamed(command: String, message: String) throws {
         try space.write(
             "protocol: eventflit\nduration: 1s\nnodes: {hub: {role: server}, app: {role: client}}", to: "s.yaml")
-        let result = try space.run([Workspace.debug] + command.components(separatedBy: " "))
+        let result = try space.run([Workspace.program] + command.components(separatedBy: " "))
         #expect(result.status == 2 && result.errors.contains(message), "\(result.errors)")
     }
 }

@@ -4,8 +4,8 @@ import Testing
 struct DeterminismTests {
     let lossy = "Tests/Acceptance/eventflit-broadcast.yaml".inProject
 
-    @Test(.enabled(if: Workspace.release != nil, "needs the release build: run make test"))
-    func everyBuildAndEveryWayOfRunningGivesTheSameBytes() throws {
+    /// Tests/Interop/test_tutorial.py, which has a debug build at hand, compares that with this one.
+    @Test(.needsOptimisedBuild) func everyWayOfRunningGivesTheSameBytes() throws {
         let space = try Workspace()
         let files =
             [lossy]
@@ -15,25 +15,25 @@ struct DeterminismTests {
                 "Scenarios/MigratoryData/transports.yaml", "Scenarios/Bridgefy/march.yaml",
                 "Scenarios/Convertigo/field-crew.yaml", "Scenarios/Convertigo/live-view.yaml",
             ].map(\.inProject)
-        let ways = [(Workspace.fastest, "1"), (Workspace.fastest, "2"), (Workspace.debug, "2")]
-        for (index, (program, jobs)) in ways.enumerated() {
-            try space.run([program, "run", "--pcap", "--trace", "--jobs", jobs, "--out", "\(index)"] + files)
+        let ways = ["1", "2"]
+        for jobs in ways {
+            try space.run([Workspace.program, "run", "--pcap", "--trace", "--jobs", jobs, "--out", jobs] + files)
         }
-        let runs = try space.report(in: "0").runs
+        let runs = try space.report(in: "1").runs
         try #require(runs.count == 9)
         for file in ["report.json", "junit.xml", "index.html", "march/radio.pcap"]
             + runs.flatMap({ ["\($0.scenario)/capture.pcap", "\($0.scenario)/trace.jsonl"] })
         {
-            #expect(Set(try ways.indices.map { try space.read("\($0)/\(file)") }).count == 1, "\(file)")
+            #expect(Set(try ways.map { try space.read("\($0)/\(file)") }).count == 1, "\(file)")
         }
 
-        try space.run([Workspace.fastest, "run"] + files)
+        try space.run([Workspace.program, "run"] + files)
         #expect(try space.report().runs.map(\.digest) == runs.map(\.digest))
     }
 
     @Test func anotherSeedGivesAnotherDigest() throws {
         let space = try Workspace()
-        for seed in ["1", "2"] { try space.run([Workspace.fastest, "run", lossy, "--seed", seed, "--out", seed]) }
+        for seed in ["1", "2"] { try space.run([Workspace.program, "run", lossy, "--seed", seed, "--out", seed]) }
         #expect(try space.report(in: "1").runs[0].digest != space.report(in: "2").runs[0].digest)
     }
 
@@ -43,7 +43,7 @@ struct DeterminismTests {
         try space.write(
             try String(contentsOfFile: "Scenarios/server-restart.yaml".inProject, encoding: .utf8),
             to: "Scenarios/server-restart.yaml")
-        try space.run([Workspace.fastest, "run", "Scenarios/server-restart.yaml"])
+        try space.run([Workspace.program, "run", "Scenarios/server-restart.yaml"])
         for file in ["report.json", "junit.xml", "summary.md", "series.csv", "histograms.csv"] {
             let sample = try String(contentsOfFile: "Reports/sample/\(file)".inProject, encoding: .utf8)
             #expect(try space.text("Reports/latest/\(file)") == sample, "if the change is meant, run make sample")

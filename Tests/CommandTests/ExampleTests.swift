@@ -4,7 +4,7 @@ import Testing
 struct ExampleTests {
     @Test func theAcceptanceScenariosAndTheExamplesPass() throws {
         let space = try Workspace()
-        let result = try space.run([Workspace.fastest, "run", "Tests/Acceptance".inProject, "Scenarios".inProject])
+        let result = try space.run([Workspace.program, "run", "Tests/Acceptance".inProject, "Scenarios".inProject])
         #expect(result.errors == "")
         #expect(result.status == 0 && !result.output.contains("warning"), "\(result.output)")
         #expect(try space.report().runs.count >= 8)

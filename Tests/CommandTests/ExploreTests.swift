@@ -27,7 +27,7 @@ struct ExploreTests {
 
     let space: Workspace
     let saboteur = Bundle.main.bundleURL.appending(path: "Saboteur").path
-    let explore = [Workspace.fastest, "explore"]
+    let explore = [Workspace.program, "explore"]
     /// Only some seeds crash the server at the right moment.
     let lossy = """
         protocol: convertigo
@@ -52,7 +52,7 @@ struct ExploreTests {
         return try decoder.decode(Report.self, from: space.read(out + "/report.json")).explorations[0]
     }
 
-    @Test(.enabled(if: Workspace.release != nil, "needs the release build: run make test"))
+    @Test(.needsOptimisedBuild)
     func aSampleOfEachProtocolHasNoFinding() throws {
         let result = try space.run(explore + ["Scenarios/Explore".inProject, "--seeds", "150"])
         #expect(
@@ -77,7 +77,7 @@ struct ExploreTests {
 
         #expect(
             try space.run([
-                Workspace.fastest, "run", "Reports/latest/" + finding.files[0], "--trace", "--pcap", "--out", "again",
+                Workspace.program, "run", "Reports/latest/" + finding.files[0], "--trace", "--pcap", "--out", "again",
             ]).status == 1)
         #expect(try space.report(in: "again").runs[0].failures.map(\.rule) == [rule])
         for file in finding.files[1...2] {
@@ -117,7 +117,7 @@ struct ExploreTests {
         let file = try #require(exploration(in: "out").findings.first).files[0]
         #expect(try space.run(["sh", "-c", "rm contacts.txt mesh.yaml; mv out moved"]).status == 0)
         #expect(
-            try space.run([Workspace.fastest, "run", "moved/" + file]).output.contains("broken: bridgefy.limit.hops"))
+            try space.run([Workspace.program, "run", "moved/" + file]).output.contains("broken: bridgefy.limit.hops"))
     }
 
     @Test(arguments: [
@@ -173,7 +173,7 @@ struct ExploreTests {
         #expect(isInterrupted || exploration.seeds == seeds && exploration.repeated == 10)
         #expect(
             try space.run([
-                Workspace.fastest, "run", "Reports/latest/" + exploration.findings[0].files[0], "--out", "again",
+                Workspace.program, "run", "Reports/latest/" + exploration.findings[0].files[0], "--out", "again",
             ]).status == 1)
     }
 
@@ -183,7 +183,7 @@ struct ExploreTests {
         ("explore lossy.yaml --shard 3/2", "I from 1 to N"), ("story lossy.yaml --node hb", "did you mean 'hub'?"),
     ])
     func badUsageIsNamed(command: String, message: String) throws {
-        let result = try space.run([Workspace.debug] + command.components(separatedBy: " "))
+        let result = try space.run([Workspace.program] + command.components(separatedBy: " "))
         #expect(result.status == 2 && result.errors.contains(message), "\(result.errors)")
     }
 

@@ -2,7 +2,7 @@ import Foundation
 import Testing
 
 /// MigratoryData's promise, on a hundred seeds for each case.
-@Suite(.enabled(if: Workspace.release != nil, "needs the release build: run make test"), .serialized)
+@Suite(.needsOptimisedBuild, .serialized)
 struct FailoverTests {
     /// Runs the file with each seed, and with what `more` adds for that seed.
     func expectToPass(_ file: String, _ options: String..., more: (Int) -> String = { _ in "" }) throws {
@@ -10,7 +10,7 @@ struct FailoverTests {
         for seed in 1...100 {
             try space.write("include: ['\(file.inProject)']\nseed: \(seed)\n" + more(seed), to: "seeds/\(seed).yaml")
         }
-        try space.run([Workspace.fastest, "run", "seeds", "--jobs", "2"] + options)
+        try space.run([Workspace.program, "run", "seeds", "--jobs", "2"] + options)
         let runs = try space.report().runs
         #expect(Set(runs.map(\.digest)).count == 100)
         #expect(runs.filter { $0.status != "passed" }.map { "\($0.scenario): \($0.failures.map(\.message))" } == [])

@@ -102,9 +102,9 @@ struct MergeTests {
 
     @Test func shardsOfAnotherBuildAreRefused() throws {
         // A copy is the same build, and one with a byte more is not.
-        try space.run(["sh", "-c", #"cp "$0" copy; cp "$0" other; echo >>other"#, Workspace.fastest])
+        try space.run(["sh", "-c", #"cp "$0" copy; cp "$0" other; echo >>other"#, Workspace.program])
         for (program, shard, out) in [
-            (Workspace.fastest, "1/2", "s1"), ("./copy", "2/2", "s2"), ("./other", "2/2", "s3"),
+            (Workspace.program, "1/2", "s1"), ("./copy", "2/2", "s2"), ("./other", "2/2", "s3"),
         ] {
             try space.run([program, "run", "a.yaml", "--shard", shard, "--out", out])
         }

@@ -14,7 +14,7 @@ struct MeshTests {
 
     @Test func floodingDeliversEachMessageAtTheEarliestPossibleTime() throws {
         let space = try Workspace()
-        try space.run([Workspace.fastest, "run", "Tests/Acceptance/bridgefy-contacts.yaml".inProject, "--trace"])
+        try space.run([Workspace.program, "run", "Tests/Acceptance/bridgefy-contacts.yaml".inProject, "--trace"])
         let lines = try space.text("Reports/latest/bridgefy-contacts/trace.jsonl").split(separator: "\n").filter {
             $0.contains(#""event":"message""#)
         }
@@ -38,7 +38,7 @@ struct MeshTests {
     }
 
     /// The model of Groenevelt, Nain and Koole: each pair meets as a Poisson process, and meetings take no time.
-    @Test(.enabled(if: Workspace.release != nil, "needs the release build: run make test"), arguments: [100, 2])
+    @Test(.needsOptimisedBuild, arguments: [100, 2])
     func meanDelayOnPoissonMeetingsIsThatOfTheClosedForm(hops: Int) throws {
         let (phones, rate, others) = (50, 0.0002, 49.0)
         var (random, time, trace) = (RandomStream(seed: 1), 0.0, "")
@@ -63,7 +63,7 @@ struct MeshTests {
             timeline: [{who: phone, do: start}]
             expect: [delivered == 2000]
             """, to: "poisson.yaml")
-        #expect(try space.run([Workspace.fastest, "run", "poisson.yaml"]).status == 0)
+        #expect(try space.run([Workspace.program, "run", "poisson.yaml"]).status == 0)
 
         let flooding = (1...49).map { 1 / Double($0) }.reduce(0, +) / (rate * others)
         var (twoHops, chance) = (0.0, 1.0)

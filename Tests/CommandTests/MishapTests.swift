@@ -13,7 +13,7 @@ struct MishapTests {
 
     /// `$0` is Squall.
     func shell(_ script: String) throws -> Workspace.Result {
-        try space.run(["timeout", "120", "sh", "-c", script, Workspace.debug])
+        try space.run(["timeout", "120", "sh", "-c", script, Workspace.program])
     }
 
     /// Starts a run that takes hours, and waits until it is writing.
@@ -51,7 +51,7 @@ struct MishapTests {
         try space.squall("run", "a.yaml", "--pcap")
         let before = try space.read("Reports/latest/a/capture.pcap")
         let result = try space.run([
-            "sh", "-c", #"ulimit -f 20; "$0" run a.yaml --pcap --set apps=50"#, Workspace.debug,
+            "sh", "-c", #"ulimit -f 20; "$0" run a.yaml --pcap --set apps=50"#, Workspace.program,
         ])
         #expect(
             result.status == 2 && result.errors.contains("cannot write 'Reports/latest/a/capture.pcap': File too large")

@@ -15,7 +15,7 @@ struct ResultFolderTests {
 
     /// `$0` is Squall.
     @discardableResult func shell(_ script: String) throws -> Workspace.Result {
-        try space.run(["sh", "-c", script, Workspace.debug])
+        try space.run(["sh", "-c", script, Workspace.program])
     }
 
     /// All in it but the list, with the folders that are empty.

@@ -26,7 +26,7 @@ struct SecretTests {
 
     /// `$0` is Squall.
     @discardableResult func shell(_ script: String) throws -> Workspace.Result {
-        try space.run(["sh", "-c", script, Workspace.fastest])
+        try space.run(["sh", "-c", script, Workspace.program])
     }
 
     /// The files under `out` that hold the text.

@@ -19,7 +19,8 @@ struct SummaryTests {
     }
 
     private func onGitHub(_ arguments: String...) throws -> [String] {
-        try space.run(["env", "GITHUB_ACTIONS=true", Workspace.debug] + arguments).output.components(separatedBy: "\n")
+        try space.run(["env", "GITHUB_ACTIONS=true", Workspace.program] + arguments).output.components(
+            separatedBy: "\n")
     }
 
     private func expectCellsToBeText(in file: String, _ expected: [String]) throws {

@@ -104,13 +104,16 @@ struct SweepTests {
     }
 
     @Test func aKilledSweepResumesAndNoOtherTakesItsRuns() throws {
+        // The runs are long, so that an optimised build is still at work when it is killed.
+        let scenario = Self.scenario.replacing("duration: 8s", with: "duration: 12h")
+        try space.write(scenario, to: "a.yaml")
         let words = "sweep a.yaml --seeds 12 --jobs 1"
         let script = """
             "$0" \(words) --out o & until [ "$(cat o/.sweep-* | wc -l)" -ge 3 ]; do sleep 0.01; done
             kill -KILL $!; wait $!; status=$?; cp -r o marked; exit $status
             """
-        try #require(space.run(["timeout", "120", "sh", "-c", script, Workspace.debug]).status == 137)
-        try space.write(Self.scenario.replacing("1ms", with: "2ms"), to: "other/a.yaml")
+        try #require(space.run(["timeout", "120", "sh", "-c", script, Workspace.program]).status == 137)
+        try space.write(scenario.replacing("1ms", with: "2ms"), to: "other/a.yaml")
         for other in [
             words.replacing("a.yaml", with: "other/a.yaml"), words + " --vary viewers=2", words + " --seed 2",
         ] {

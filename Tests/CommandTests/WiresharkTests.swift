@@ -15,7 +15,7 @@ struct WiresharkTests {
 
         init(of path: String, in space: Workspace, medium: String = "capture", options: [String] = []) throws {
             (self.space, self.medium) = (space, medium)
-            try space.run([Workspace.fastest, "run", path, "--pcap"] + options)
+            try space.run([Workspace.program, "run", path, "--pcap"] + options)
             run = try space.report().runs[0]
         }
 

@@ -29,11 +29,8 @@ final class Workspace {
     }
 
     static let project = URL(filePath: #filePath).deletingLastPathComponent().appending(path: "../..").standardized.path
-    static let debug = Bundle.main.bundleURL.appending(path: "squall").path
-    /// `make test` builds it and says where it is.
-    static let release = ProcessInfo.processInfo.environment["SQUALL_RELEASE"]
-    /// For tests that do a lot of work.
-    static let fastest = release ?? debug
+    /// The `squall` that was built together with these tests.
+    static let program = Bundle.main.bundleURL.appending(path: "squall").path
 
     let folder = FileManager.default.temporaryDirectory.appending(path: "squall-test-\(UUID())")
 
@@ -53,11 +50,11 @@ final class Workspace {
         try JSONDecoder().decode(Report.self, from: read(out + "/report.json"))
     }
 
-    @discardableResult func squall(_ arguments: String...) throws -> Result { try run([Self.debug] + arguments) }
+    @discardableResult func squall(_ arguments: String...) throws -> Result { try run([Self.program] + arguments) }
 
     /// For arguments that hold no space.
     @discardableResult func squall(line: String) throws -> Result {
-        try run([Self.debug] + line.split(separator: " ").map(String.init))
+        try run([Self.program] + line.split(separator: " ").map(String.init))
     }
 
     @discardableResult func run(_ command: [String]) throws -> Result {
@@ -71,6 +68,17 @@ final class Workspace {
         return Result(
             status: process.terminationStatus, output: try text(".output"),
             errors: try text(".errors").replacing(progress, with: ""))
+    }
+}
+
+extension Trait where Self == ConditionTrait {
+    /// For a test that would take many minutes in a debug build.
+    static var needsOptimisedBuild: Self {
+        #if DEBUG
+            .disabled("needs an optimised build: run make test")
+        #else
+            .enabled(if: true)
+        #endif
     }
 }
 

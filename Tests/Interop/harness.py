@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[2]
-SQUALL = os.environ.get("SQUALL_RELEASE", str(PROJECT / ".build/release/squall"))
+SQUALL = os.environ.get("SQUALL_RELEASE", str(PROJECT / ".build/checked/release/squall"))
 CONFORMANCE = PROJECT / "Scenarios/Conformance/Eventflit"
 HOST = "127.0.0.1"
 # Long enough for a loaded machine. No test passes by waiting this long.
@@ -31,11 +31,11 @@ def until(condition, what):
 class Squall:
     """One process, and what it leaves behind."""
 
-    def __init__(self, folder, arguments):
+    def __init__(self, program, folder, arguments):
         self.out = Path(tempfile.mkdtemp(dir=folder))
         self.log = self.out / "log"
         with self.log.open("w") as log:
-            command = [SQUALL, *map(str, arguments), "--out", str(self.out)]
+            command = [program, *map(str, arguments), "--out", str(self.out)]
             self.process = subprocess.Popen(command, stdout=log, stderr=log)
 
     @property
@@ -91,6 +91,7 @@ class Squall:
 
 
 class Case(unittest.TestCase):
+    program = SQUALL
     protocol = "eventflit"
 
     def setUp(self):
@@ -101,7 +102,7 @@ class Case(unittest.TestCase):
         return self.folder / name
 
     def squall(self, *arguments):
-        squall = Squall(self.folder, arguments)
+        squall = Squall(self.program, self.folder, arguments)
         self.addCleanup(squall.kill)
         return squall
 

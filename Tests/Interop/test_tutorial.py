@@ -1,21 +1,37 @@
 """Follows the tutorial in a folder of its own, with Squall fetched by a git URL that is gone before anything is built.
 
-The manual's other Swift examples join its package.
+The manual's other Swift examples join its package. Its program is also the one debug build that `make test` makes.
 """
 
+import atexit
+import filecmp
+import functools
 import json
 import re
 import shutil
+import ssl
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-from harness import PROJECT
+from harness import HOST, PROJECT, SQUALL, Case
 from pages import blocks
+from wire import Socket, publisher
 
 TUTORIAL = PROJECT / "docs/tutorial.md"
 PLACEHOLDER = "https://example.com/Squall.git"
+COMPARED = [
+    "Tests/Acceptance/eventflit-broadcast.yaml",
+    "Tests/Acceptance/eventflit-presence.yaml",
+    "Scenarios/server-restart.yaml",
+    "Scenarios/DataBridges/device-fleet.yaml",
+    "Scenarios/DataBridges/member-churn.yaml",
+    "Scenarios/MigratoryData/transports.yaml",
+    "Scenarios/Bridgefy/march.yaml",
+    "Scenarios/Convertigo/field-crew.yaml",
+    "Scenarios/Convertigo/live-view.yaml",
+]
 
 # Foundation has its own copy of ICU's headers, which must not meet Squall's in a clean debug build.
 WITH_FOUNDATION = """// Tests/TicketTests/FoundationTests.swift
@@ -37,31 +53,40 @@ import Testing
 
 
 def shell(script, folder):
+    # Only an editor would read the index, and it takes time to make.
+    script = re.sub(r"^swift (test|run)\b", r"\g<0> --disable-index-store", script)
     return subprocess.run(["sh", "-ec", script], cwd=folder, capture_output=True, text=True, check=False)
+
+
+@functools.cache
+def follow_the_tutorial():
+    """Returns the folder of its package, and the results of its commands."""
+    root = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, root)
+    clone, package = root / "Squall", root / "Tickets"
+    for folder in ["Sources", "Tests"]:
+        shutil.copytree(PROJECT / folder, clone / folder)
+    shutil.copy(PROJECT / "Package.swift", clone)
+    for block in blocks("yaml", TUTORIAL) + blocks("swift") + [WITH_FOUNDATION]:
+        file = package / re.search(r"^(?://|#) (\S+)$", block, re.MULTILINE)[1]
+        file.parent.mkdir(parents=True, exist_ok=True)
+        block = block.replace("targets: [", 'targets: [.executableTarget(name: "sums", dependencies: [squall]),')
+        # A dependency on a version, unlike one on a branch, may use no unsafe flags.
+        file.write_text(block.replace(f'"{PLACEHOLDER}", branch: "main"', f'"{clone.as_uri()}", from: "1.0.0"'))
+    commit = "git -c user.name=Test -c user.email=test@example.com -c commit.gpgsign=false commit -qm Copy"
+    for script, folder in [
+        (f"git init -q; git add .; {commit}; git tag 1.0.0", clone),
+        (f"swift package --cache-path ../cache resolve; rm -rf {clone}", package),
+    ]:
+        result = shell(script, folder)
+        assert result.returncode == 0, result.stderr
+    return package, [shell(line, package) for line in blocks("sh", TUTORIAL)[0].splitlines()]
 
 
 class Tutorial(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        root = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        clone, cls.package = root / "Squall", root / "Tickets"
-        for folder in ["Sources", "Tests"]:
-            shutil.copytree(PROJECT / folder, clone / folder)
-        shutil.copy(PROJECT / "Package.swift", clone)
-        for block in blocks("yaml", TUTORIAL) + blocks("swift") + [WITH_FOUNDATION]:
-            file = cls.package / re.search(r"^(?://|#) (\S+)$", block, re.MULTILINE)[1]
-            file.parent.mkdir(parents=True, exist_ok=True)
-            block = block.replace("targets: [", 'targets: [.executableTarget(name: "sums", dependencies: [squall]),')
-            # A dependency on a version, unlike one on a branch, may use no unsafe flags.
-            file.write_text(block.replace(f'"{PLACEHOLDER}", branch: "main"', f'"{clone.as_uri()}", from: "1.0.0"'))
-        commit = "git -c user.name=Test -c user.email=test@example.com -c commit.gpgsign=false commit -qm Copy"
-        for script, folder in [
-            (f"git init -q; git add .; {commit}; git tag 1.0.0", clone),
-            (f"swift package --cache-path ../cache resolve; rm -rf {clone}", cls.package),
-        ]:
-            result = shell(script, folder)
-            assert result.returncode == 0, result.stderr
-        cls.results = [shell(line, cls.package) for line in blocks("sh", TUTORIAL)[0].splitlines()]
+        cls.package, cls.results = follow_the_tutorial()
 
     def test_it_is_short(self):
         self.assertLess(len(TUTORIAL.read_text().splitlines()), 150)
@@ -103,3 +128,40 @@ class Tutorial(unittest.TestCase):
             expect: [{who: app, event: reply, where: {data: 5}, count: 1}]""")
         result = shell("swift run sums run sums.yaml --out Reports/sums", self.package)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+
+
+class DebugBuild(Case):
+    """Nothing in it is optimised, and it checks exclusive access."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.program = follow_the_tutorial()[0] / ".build/debug/tickets"
+
+    def test_it_gives_the_same_bytes_as_an_optimised_build(self):
+        debug, optimised = self.folder / "debug", self.folder / "optimised"
+        for program, out in [(self.program, debug), (SQUALL, optimised)]:
+            command = [program, "run", "--pcap", "--trace", "--jobs", "2", "--out", out, *COMPARED]
+            subprocess.run(command, cwd=PROJECT, capture_output=True, check=True)
+        runs = json.loads((optimised / "report.json").read_text())["runs"]
+        self.assertEqual(len(runs), len(COMPARED))
+        files = ["report.json", "junit.xml", "index.html", "march/radio.pcap"]
+        files += [f"{run['scenario']}/{name}" for run in runs for name in ["capture.pcap", "trace.jsonl"]]
+        self.assertEqual(filecmp.cmpfiles(debug, optimised, files, shallow=False), (files, [], []))
+
+    def test_real_clients_talk_through_its_bridge_to_a_real_server(self):
+        server = self.serve("nodes: {hub: {role: server}}")
+        nodes = "nodes: {hub: {role: server}, app: {role: client, real: true, link: {latency: 5ms, loss: 2%}}}"
+        certificate, key = self.make_certificate()
+        tls = ["--tls-cert", certificate, "--tls-key", key]
+        between = self.serve(nodes, "--target", f"hub={HOST}:{server.port}", *tls, "--pcap", "--trace")
+        wrap = functools.partial(ssl.create_default_context(cafile=certificate).wrap_socket, server_hostname="localhost")
+        clients = [Socket(self, between.port, wrap) for _ in range(3)]
+        for client in clients:
+            client.join("news")
+        for data in ["short", "long" * 2000]:
+            publisher(server.port).trigger("news", "tick", data)
+            self.assertEqual([client.read_event()["data"] for client in clients], [data] * 3)
+        clients[0].send_frame(0x8, (1000).to_bytes(2))
+        self.assertEqual(clients[0].read_close_code(), 1000)
+        for squall in [between, server]:
+            self.assert_status(squall, squall.interrupt())

@@ -1,5 +1,5 @@
 /// A set of users in brief: equal sets give equal values, whatever the order of joining.
-@usableFromInline package struct Membership: QuicklyHashable, Sendable {
+@usableFromInline package struct Membership: Hashable, Sendable {
     package private(set) var count: Int = 0
     private var sum: Int = 0
 
@@ -17,10 +17,6 @@
     package mutating func remove(key: Int) {
         count -= 1
         sum &-= key
-    }
-
-    @usableFromInline package func add(to fingerprint: inout Fingerprint) {
-        fingerprint.add(UInt64(truncatingIfNeeded: sum), UInt64(truncatingIfNeeded: count))
     }
 
     /// As the key of a ``NumberMap``.

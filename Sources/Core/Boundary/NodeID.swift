@@ -1,5 +1,5 @@
 /// A node of the run, which is also its host's address.
-public struct NodeID: QuicklyHashable, Sendable {
+public struct NodeID: Hashable, Sendable {
     @usableFromInline let number: UInt32
 
     @inlinable package init(_ index: Int) { number = UInt32(index) }
@@ -15,12 +15,10 @@ public struct NodeID: QuicklyHashable, Sendable {
 
     /// By address.
     @inlinable public static func == (a: NodeID, b: NodeID) -> Bool { a.number == b.number }
-
-    @inlinable package func add(to fingerprint: inout Fingerprint) { fingerprint.add(UInt64(number), 0) }
 }
 
 /// One end of a connection.
-public struct Endpoint: QuicklyHashable, Sendable {
+public struct Endpoint: Hashable, Sendable {
     /// Where every listening role accepts connections.
     @inlinable public static var webPort: UInt16 { 80 }
     /// Stands for 443. Only a real peer's leg of it has TLS, and Wireshark would expect that on 443 itself.
@@ -44,6 +42,4 @@ public struct Endpoint: QuicklyHashable, Sendable {
 
     /// By address.
     @inlinable public static func == (a: Endpoint, b: Endpoint) -> Bool { a.bits == b.bits }
-
-    @inlinable package func add(to fingerprint: inout Fingerprint) { fingerprint.add(bits, 0) }
 }

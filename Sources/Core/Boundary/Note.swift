@@ -98,12 +98,10 @@ extension Note {
 }
 
 /// Tells apart one node's publishes, or its calls, whose fate is still open.
-@usableFromInline package struct Ticket: QuicklyHashable, Sendable {
+@usableFromInline package struct Ticket: Hashable, Sendable {
     package let number: UInt32
 
     @usableFromInline package init(_ number: UInt32) { self.number = number }
-
-    @usableFromInline package func add(to fingerprint: inout Fingerprint) { fingerprint.add(UInt64(number), 0) }
 }
 
 extension Fingerprint {

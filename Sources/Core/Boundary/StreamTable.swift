@@ -1,5 +1,5 @@
 /// A machine's handle on a connection. Slots are reused, and the generation tells their tenants apart.
-public struct StreamID: QuicklyHashable, Sendable {
+public struct StreamID: Hashable, Sendable {
     @usableFromInline let number: Int32
     @usableFromInline let generation: UInt32
 
@@ -10,10 +10,6 @@ public struct StreamID: QuicklyHashable, Sendable {
     /// The same slot, and the same tenant.
     @inlinable public static func == (a: StreamID, b: StreamID) -> Bool {
         a.number == b.number && a.generation == b.generation
-    }
-
-    @inlinable package func add(to fingerprint: inout Fingerprint) {
-        fingerprint.add(UInt64(truncatingIfNeeded: key), 0)
     }
 }
 

@@ -103,7 +103,8 @@
 extension Bytes {
     @inlinable @inline(__always) package init(capacity: Int, writing body: (inout ByteWriter) -> Void) {
         self.init(capacity: capacity)
-        var writer = ByteWriter(UnsafeMutableRawBufferPointer(start: storage?.start, count: capacity))
+        var writer = ByteWriter(
+            UnsafeMutableRawBufferPointer(start: UnsafeMutablePointer(mutating: start), count: capacity))
         body(&writer)
         length = UInt32(truncatingIfNeeded: writer.count)
     }

@@ -3,11 +3,17 @@ extension Bytes {
     /// Empty, with room for `capacity` bytes.
     @inlinable package init(capacity: Int) {
         self.init()
-        if capacity > 0 { storage = .make(capacity: capacity) }
+        guard capacity > 0 else { return }
+        let buffer = ByteStorage.make(capacity: capacity)
+        start = UnsafePointer(buffer.start)
+        storage = buffer
     }
 
     /// Keeps the buffer, to be written again.
-    @inlinable package mutating func removeAll() { (offset, length) = (0, 0) }
+    @inlinable package mutating func removeAll() {
+        if let storage { start = UnsafePointer(storage.start) }
+        length = 0
+    }
 
     /// Shares `other` when this is empty and has no room for it.
     @inlinable @inline(__always) public mutating func append(_ other: Bytes) {
@@ -39,14 +45,14 @@ extension Bytes {
     @inlinable @inline(__always)
     package mutating func append(atMost limit: Int, writing body: (inout ByteWriter) -> Void) {
         if !hasRoom(for: limit) { move(toCapacity: Swift.max(2 * count, count + limit)) }
-        let end = storage?.start.advanced(by: Int(offset) &+ count)
+        let end = UnsafeMutablePointer(mutating: start) + count
         var writer = ByteWriter(UnsafeMutableRawBufferPointer(start: end, count: limit))
         body(&writer)
         length &+= UInt32(truncatingIfNeeded: writer.count)
     }
 
     @inlinable @inline(__always) mutating func hasRoom(for extra: Int) -> Bool {
-        isKnownUniquelyReferenced(&storage) && extra <= (storage?.header ?? 0) &- Int(offset) &- count
+        isKnownUniquelyReferenced(&storage) && extra <= (storage?.capacity(from: start) ?? 0) &- count
     }
 
     @usableFromInline @inline(never) mutating func move(toCapacity capacity: Int) {

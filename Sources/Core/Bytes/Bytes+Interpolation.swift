@@ -15,19 +15,10 @@ extension Bytes: ExpressibleByStringInterpolation {
         public mutating func appendInterpolation(_ other: Bytes) { bytes.append(other.span) }
     }
 
-    /// Allocates nothing, unless the literal is in a library that was loaded far away.
-    @inlinable @inline(__always) public init(stringLiteral text: StaticString) {
-        let distance = UInt(bitPattern: text.utf8Start) &- ByteStorage.literalBase
-        if distance <= UInt(UInt32.max) - UInt(text.utf8CodeUnitCount) {
-            self.init()
-            (offset, length) = (UInt32(truncatingIfNeeded: distance), UInt32(text.utf8CodeUnitCount))
-        } else {
-            self.init(copying: text)
-        }
-    }
-
-    @usableFromInline @inline(never) init(copying text: StaticString) {
-        self.init(capacity: text.utf8CodeUnitCount) { $0.write(text) }
+    /// Allocates nothing, since a literal lasts as long as the program.
+    @inlinable public init(stringLiteral text: StaticString) {
+        start = text.utf8Start
+        length = UInt32(truncatingIfNeeded: text.utf8CodeUnitCount)
     }
 
     public init(stringInterpolation: StringInterpolation) { self = stringInterpolation.bytes }

@@ -4,11 +4,12 @@
 public struct Bytes: @unchecked Sendable {
     /// Nil for a literal and while empty, which spares those values their reference counting.
     @usableFromInline var storage: ByteStorage?
-    @usableFromInline var offset: UInt32
+    /// The first byte, which lies in the storage or in a literal.
+    @usableFromInline var start: UnsafePointer<UInt8>
     @usableFromInline var length: UInt32
 
     /// No bytes.
-    @inlinable public init() { (offset, length) = (0, 0) }
+    @inlinable public init() { self.init(stringLiteral: "") }
 
     @usableFromInline package init(copying bytes: Span<UInt8>) { self.init(capacity: bytes.count) { $0.write(bytes) } }
 
@@ -24,9 +25,7 @@ public struct Bytes: @unchecked Sendable {
     @inlinable package var span: Span<UInt8> {
         @inline(__always) @_lifetime(borrow self) borrowing get {
             // The storage outlives the span, and every change of the range is checked to lie within it.
-            let base = storage.map { UInt(bitPattern: $0.start) } ?? ByteStorage.literalBase
-            let start = UnsafePointer<UInt8>(bitPattern: base &+ UInt(offset))
-            return _overrideLifetime(UnsafeBufferPointer(start: start, count: Int(length)).span, borrowing: self)
+            _overrideLifetime(UnsafeBufferPointer(start: start, count: Int(length)).span, borrowing: self)
         }
     }
 
@@ -43,20 +42,20 @@ public struct Bytes: @unchecked Sendable {
     @inlinable @inline(__always) public func slice(_ range: Range<Int>) -> Bytes {
         precondition(range.lowerBound >= 0 && range.upperBound <= count)
         var slice = self
-        slice.offset += UInt32(truncatingIfNeeded: range.lowerBound)
+        slice.start += range.lowerBound
         slice.length = UInt32(truncatingIfNeeded: range.count)
         return slice
     }
 
     /// Whether the two are the very same range of one buffer, which is cheaper to tell than equality.
     @inlinable @inline(__always) package func isSameRange(as other: Bytes) -> Bool {
-        storage === other.storage && offset == other.offset && length == other.length
+        start == other.start && length == other.length
     }
 
     /// Drops the first `count` bytes, and lets go of the buffer with the last of them.
     @inlinable public mutating func skip(_ count: Int) {
         precondition(count >= 0 && count <= self.count)
-        offset += UInt32(truncatingIfNeeded: count)
+        start += count
         length -= UInt32(truncatingIfNeeded: count)
         if length == 0 { self = Bytes() }
     }
@@ -93,7 +92,7 @@ extension Bytes: RandomAccessCollection {
     }
 }
 
-extension Bytes: QuicklyHashable, Comparable, CustomStringConvertible {
+extension Bytes: Hashable, Comparable, CustomStringConvertible {
     public var description: String { text }
 
     @inlinable public static func == (a: Bytes, b: Bytes) -> Bool { a.length == b.length && a.span.equals(b.span) }
@@ -101,6 +100,4 @@ extension Bytes: QuicklyHashable, Comparable, CustomStringConvertible {
     public static func < (a: Bytes, b: Bytes) -> Bool { a.span.precedes(b.span) }
 
     public func hash(into hasher: inout Hasher) { span.withUnsafeBytes { hasher.combine(bytes: $0) } }
-
-    @inlinable package func add(to fingerprint: inout Fingerprint) { fingerprint.add(span) }
 }

@@ -1,5 +1,5 @@
 /// A rolling 64-bit hash that is the same in every process, unlike `Hasher`. It is not cryptographic.
-@usableFromInline package struct Fingerprint: QuicklyHashable, Sendable {
+@usableFromInline package struct Fingerprint: Hashable, Sendable {
     @usableFromInline var state: UInt64 = 0x243f_6a88_85a3_08d3
 
     @inlinable package var value: UInt64 { state }
@@ -24,8 +24,6 @@
         let product = (state ^ first ^ 0x9e37_79b9_7f4a_7c15).multipliedFullWidth(by: second ^ 0xd1b5_4a32_d192_ed03)
         state &+= product.high ^ product.low
     }
-
-    @inlinable package func add(to fingerprint: inout Fingerprint) { fingerprint.add(state, 0) }
 
     @usableFromInline package mutating func add(_ bytes: Span<UInt8>) { addInline(bytes) }
 

@@ -1,5 +1,5 @@
 /// A short name in a record, such as a channel. It stands for its bytes in a ``SymbolTable``.
-@usableFromInline package struct Symbol: QuicklyHashable, Sendable {
+@usableFromInline package struct Symbol: Hashable, Sendable {
     @usableFromInline let index: UInt32
 
     @inlinable init(index: UInt32) { self.index = index }
@@ -13,8 +13,6 @@
     @inlinable package init(key: Int) { index = UInt32(key) }
 
     @inlinable package static func == (a: Symbol, b: Symbol) -> Bool { a.index == b.index }
-
-    @inlinable package func add(to fingerprint: inout Fingerprint) { fingerprint.add(UInt64(index), 0) }
 }
 
 /// Interns names, so that records are small and compare them without reading them.

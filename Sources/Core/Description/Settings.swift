@@ -19,13 +19,31 @@ public enum Value: Hashable, Sendable {
 
 /// A node's options or a step's arguments, already checked against their fields.
 public struct Settings: Hashable, Sendable {
-    package var values: [String: Value]
+    /// Stands for one state of the values, which copies share.
+    private final class Edition: Sendable {}
+
+    package var values: [String: Value] { didSet { edition = Edition() } }
+    /// Nil while there have been no values, so that empty settings allocate nothing.
+    private var edition: Edition?
     /// The names of the node's defects.
     package var defects: [String] = []
     /// The content that was made for a step's `size`.
     package var filler: Bytes?
 
-    package init(_ values: [String: Value] = [:]) { self.values = values }
+    package init(_ values: [String: Value] = [:]) {
+        self.values = values
+        edition = values.isEmpty ? nil : Edition()
+    }
+
+    public static func == (a: Settings, b: Settings) -> Bool {
+        a.values == b.values && a.defects == b.defects && a.filler == b.filler
+    }
+
+    public func hash(into hasher: inout Hasher) {
+        hasher.combine(values)
+        hasher.combine(defects)
+        hasher.combine(filler)
+    }
 
     /// Traps unless the key's kind and type fit each other.
     @inlinable public subscript<Setting>(key: Key<Setting>) -> Setting {
@@ -37,8 +55,7 @@ public struct Settings: Hashable, Sendable {
 
     /// Whether the one is a copy of the other. Equality would not do, since it takes two spellings of a letter for one.
     @usableFromInline func isSame(as other: Settings) -> Bool {
-        unsafeBitCast(values, to: UInt.self) == unsafeBitCast(other.values, to: UInt.self)
-            && (filler ?? Bytes()).isSameRange(as: other.filler ?? Bytes())
+        edition === other.edition && (filler ?? Bytes()).isSameRange(as: other.filler ?? Bytes())
     }
 
     @usableFromInline func value(of field: Field) -> Value? { value(named: field.name) ?? field.defaultValue }

@@ -1,5 +1,5 @@
 /// The addresses of one direction of a connection.
-@usableFromInline package struct Flow: QuicklyHashable, Sendable {
+@usableFromInline package struct Flow: Hashable, Sendable {
     @usableFromInline package let source: Endpoint
     @usableFromInline package let destination: Endpoint
 

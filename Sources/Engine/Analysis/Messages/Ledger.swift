@@ -1,13 +1,9 @@
 import SquallCore
 
 /// An application: a node's own, or one of the real ones that share a node.
-struct App: QuicklyHashable {
+struct App: Hashable {
     let node: NodeID
     var seat: Int32 = 0
-
-    func add(to fingerprint: inout Fingerprint) {
-        fingerprint.add(UInt64(node.index), UInt64(truncatingIfNeeded: seat))
-    }
 }
 
 /// Who was owed which message, and who got it.
@@ -62,25 +58,13 @@ struct Ledger: ~Copyable {
         let sibling: Int
     }
 
-    /// Of a subscription.
-    struct Place: QuicklyHashable {
-        let index: Int
-
-        func add(to fingerprint: inout Fingerprint) { fingerprint.add(UInt64(index), 0) }
-    }
-
-    struct Pair<First: QuicklyHashable, Second: QuicklyHashable>: QuicklyHashable {
+    struct Pair<First: Hashable, Second: Hashable>: Hashable {
         let first: First
         let second: Second
 
         init(_ first: First, _ second: Second) {
             self.first = first
             self.second = second
-        }
-
-        func add(to fingerprint: inout Fingerprint) {
-            first.add(to: &fingerprint)
-            second.add(to: &fingerprint)
         }
     }
 
@@ -92,17 +76,17 @@ struct Ledger: ~Copyable {
     private(set) var newest: Table<Int>
     private var unsettled: [Pair<App, Ticket>: (channel: Int, number: Int)] = [:]
     /// For a subscription and a content that repeats: the number below which nothing is owed any more.
-    private var cursors: [Pair<Place, Fingerprint>: Int] = [:]
+    private var cursors: [Pair<Int, Fingerprint>: Int] = [:]
     /// Those of them whose last delivery could as well have been a later publish.
     /// Each has the publish that it was not taken for.
-    private var guesses: [Pair<Place, Fingerprint>: Int] = [:]
+    private var guesses: [Pair<Int, Fingerprint>: Int] = [:]
     /// The subscriptions for which such a publish never came, so that the guess can never be checked.
     private var doubted: Set<Int> = []
     /// When each application last got a new connection, where that is needed to tell equal messages apart.
     private var greetings: [App: Instant] = [:]
     /// For a subscription and a sender that others overtook: how far the sender's publishes have been looked through,
     /// and the highest of them that was delivered.
-    private var searches: [Pair<Place, App>: (reached: Int, highest: Int)] = [:]
+    private var searches: [Pair<Int, App>: (reached: Int, highest: Int)] = [:]
 
     /// For a subscription: the numbers that are owed to it by address.
     private(set) var addressed: [Int: IntegerRanges] = [:]
@@ -247,7 +231,7 @@ struct Ledger: ~Copyable {
         if let number, numbers.contains(number) { return number }
         guard !numbers.isSingle else { return numbers.upperBound - 1 }
 
-        let key = Pair(Place(index: index), content)
+        let key = Pair(index, content)
         let oldest = oldestOpen(among: numbers, to: index, from: cursors[key] ?? 0) ?? numbers.upperBound - 1
         cursors[key] = oldest + 1
         if let expected = guesses[key], expected < oldest, !channels[channel].publishes[expected].hasFailed {
@@ -259,7 +243,7 @@ struct Ledger: ~Copyable {
 
     /// A receiver that may have lost one of several equal messages, so that nobody can tell which it got.
     func receiverOfGuesses(among receivers: NodeSet?) -> NodeID? {
-        doubted.union(guesses.keys.map(\.first.index)).map { subscriptions[$0].app.node }.filter {
+        doubted.union(guesses.keys.map(\.first)).map { subscriptions[$0].app.node }.filter {
             receivers?.contains($0) ?? true
         }.min {
             $0.index < $1.index
@@ -274,7 +258,7 @@ struct Ledger: ~Copyable {
     /// Whether a later publish of the same sender has been delivered.
     private mutating func isOvertaken(_ number: Int, in index: Int) -> Bool {
         let (delivered, publishes) = (subscriptions[index].delivered, channels[subscriptions[index].channel].publishes)
-        let key = Pair(Place(index: index), publishes[number].sender)
+        let key = Pair(index, publishes[number].sender)
         var (reached, highest) = searches[key] ?? (number, number)
         (reached, highest) = (max(reached, number), max(highest, number))
         while publishes[reached].next < delivered.upperBound {

@@ -6,14 +6,9 @@ import SquallWeb
 struct EventflitChecker: Checker, ~Copyable {
     /// What the wire has shown of one application on one server.
     final class ServerView {
-        struct MemberKey: QuicklyHashable {
+        struct MemberKey: Hashable {
             let channel: Bytes
             let user: Bytes
-
-            func add(to fingerprint: inout Fingerprint) {
-                channel.add(to: &fingerprint)
-                user.add(to: &fingerprint)
-            }
         }
 
         let credentials: Credentials
@@ -44,11 +39,9 @@ struct EventflitChecker: Checker, ~Copyable {
         var origin: Origins.Origin?
     }
 
-    private struct ApplicationKey: QuicklyHashable {
+    private struct ApplicationKey: Hashable {
         let server: NodeID
         var stranger: UInt32?
-
-        func add(to fingerprint: inout Fingerprint) { fingerprint.add(UInt64(server.index), UInt64(stranger ?? 0)) }
     }
 
     enum Topic: UInt8 {
