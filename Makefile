@@ -33,7 +33,7 @@ CHECKED := $(RELEASE) --scratch-path .build/checked $(addprefix -Xswiftc ,-enabl
 COLD := $(addprefix Squall,Commands Compare Explore Kit Report Sweep Workers)
 CHECKED_SWIFT := SQUALL_UNOPTIMISED='$(COLD)' swift
 
-PYTEST := PYTHONDONTWRITEBYTECODE=1 COUCHDB=$(abspath $(COUCHDB)) $(VENV)/bin/pytest --quiet -p no:cacheprovider -ra
+PYTEST := PYTHONDONTWRITEBYTECODE=1 COUCHDB=$(abspath $(COUCHDB)) $(VENV)/bin/pytest -p no:cacheprovider -ra
 # These interop tests keep a core busy, the longest first. The others mostly wait for real peers, by the wall clock.
 BUSY_TESTS := $(wildcard $(patsubst %,Tests/Interop/test_%.py, \
 	tutorial cost studies dissectors reports manual* check* pcapng schema))

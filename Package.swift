@@ -130,8 +130,8 @@ let package = Package(
         .testTarget(name: "FeatureTests", dependencies: ["TestSupport", "SquallExplore", "SquallSweep"]),
         // It sees only what a user does.
         .testTarget(name: "LibraryTests", dependencies: ["SquallKit"], exclude: ["Scenarios"], packageAccess: false),
-        // It runs the executables, which every build of the tests makes too.
-        .testTarget(name: "CommandTests", exclude: ["long-messages.yaml"]),
+        // It also runs the executables, which every build of the tests makes too.
+        .testTarget(name: "CommandTests", dependencies: ["SquallKit"], exclude: ["long-messages.yaml"]),
         fuzzing,
     ]
 )

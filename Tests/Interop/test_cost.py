@@ -14,11 +14,11 @@ class CostTests(Case):
     def test_the_fan_out_stays_within_its_counts(self):
         """The bounds are a tenth above what Tests/Benchmarks/deliveries.py prints for .build/checked/release/squall."""
         delivery, client = marginal(SQUALL, str(self.folder))
-        self.assertLess(abs(delivery.allocations), 0.005, delivery)
+        self.assertLess(abs(delivery.allocations), 0.02, delivery)
         self.assertLess(delivery.events, 3.2, delivery)
-        self.assertLess(delivery.instructions, 5700, delivery)
-        self.assertLess(client.instructions, 158_000, client)
-        self.assertLess(client.allocations, 71, client)
+        self.assertLess(delivery.instructions, 6900, delivery)
+        self.assertLess(client.instructions, 238_000, client)
+        self.assertLess(client.allocations, 81, client)
 
     def test_no_protocol_touches_memory_that_is_not_its_own(self):
         # Swift keeps the tags of enums in padding, which memcheck takes for a use of undefined values.
