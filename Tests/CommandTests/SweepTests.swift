@@ -104,8 +104,9 @@ struct SweepTests {
     }
 
     @Test func aKilledSweepResumesAndNoOtherTakesItsRuns() throws {
-        // The runs are long, so that an optimised build is still at work when it is killed.
-        let scenario = Self.scenario.replacing("duration: 8s", with: "duration: 12h")
+        // A crowd slows the runs, so that an optimised build is still at work when it is killed.
+        let scenario = Self.scenario.replacing("link: lte}", with: "link: lte}\n  crowd: {role: client, count: 300}")
+            .replacing("viewer, do: connect", with: "[viewer, crowd], do: connect")
         try space.write(scenario, to: "a.yaml")
         let words = "sweep a.yaml --seeds 12 --jobs 1"
         let script = """
