@@ -53,7 +53,7 @@ define install
 endef
 
 .PHONY: demo build install uninstall package test interop couchdb fuzz soak lint format reference sample studies clean
-.PHONY: libraries test-tools checked-program checked-tests busy-interop waiting-interop
+.PHONY: libraries test-release test-tools checked-program checked-tests busy-interop waiting-interop
 BENCHMARKS := calls capture check defects deliveries explore failover fanout hold mesh scale sweep sync
 .PHONY: bench hold $(BENCHMARKS:%=bench-%)
 
@@ -92,6 +92,10 @@ test: interop checked-tests
 # Real SDKs, CouchDB, sockets and TLS, all on loopback.
 interop: waiting-interop busy-interop
 	$(if $(HAS_COUCHDB),,@echo '$(SKIPPED)')
+
+# For before a release: the program that ships gives a debug build's bytes, is clean under memcheck, and installs.
+test-release: build test-tools $(VENV)/sdks
+	SQUALL_RELEASE=$(abspath $(SQUALL)) $(PYTEST) $(patsubst %,Tests/Interop/test_%.py,tutorial cost installation)
 
 waiting-interop: checked-program test-tools $(VENV)/sdks $(BRIDGES_VENV)/sdks $(if $(HAS_COUCHDB),couchdb)
 	$(PYTEST) --numprocesses 4 --dist loadscope Tests/Interop $(BUSY_TESTS:%=--ignore=%)

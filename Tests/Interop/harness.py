@@ -13,8 +13,8 @@ PROJECT = Path(__file__).resolve().parents[2]
 SQUALL = os.environ.get("SQUALL_RELEASE", str(PROJECT / ".build/checked/release/squall"))
 CONFORMANCE = PROJECT / "Scenarios/Conformance/Eventflit"
 HOST = "127.0.0.1"
-# Long enough for a loaded machine. No test passes by waiting this long.
-PATIENCE = 30
+# Long enough for a loaded machine, where a test with a low priority waits for the others. No test passes by waiting this long.
+PATIENCE = 30 if os.nice(0) == 0 else 150
 
 os.environ["no_proxy"] = os.environ["NO_PROXY"] = "*"
 

@@ -54,7 +54,6 @@ struct RouterConnection {
     var session: Bytes? { if case .open(let session, _) = phase { session } else { nil } }
 
     private var isIdle: Bool { if case .idle = phase { true } else { false } }
-    private var hasLasted: Bool { if case .open(_, let hasLasted) = phase { hasLasted } else { false } }
 
     /// An application asks for its channels once it is connected, so until then its requests wait.
     var takesRequests: Bool { session != nil || state != .disconnected && !hasBeenConnected }
@@ -177,7 +176,7 @@ struct RouterConnection {
     }
 
     mutating func greeted(by greeting: Envelope, _ context: inout Context) {
-        phase = .open(session: greeting.payload, hasLasted: hasLasted)
+        phase = .open(session: greeting.payload, hasLasted: false)
         context.setTimer(Timer.connection, after: options.schedule.uptime)
         greeting.tellSession(&context)
         answer(ping: greeting, &context)
@@ -296,7 +295,7 @@ struct RouterConnection {
         if let socket = socket.take() { context.abort(socket.stream) }
         if case .loggingIn(var login) = phase { login.cancel(&context) }
         context.cancelTimer(Timer.connection)
-        if hasLasted, options.isBackend { context.note(.sessionsChanged(by: -1)) }
+        if case .open(_, hasLasted: true) = phase, options.isBackend { context.note(.sessionsChanged(by: -1)) }
         phase = .idle
     }
 
