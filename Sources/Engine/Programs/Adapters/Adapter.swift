@@ -1,0 +1,139 @@
+import SquallCodecs
+import SquallCore
+
+/// A program that takes a scenario's steps and reports its SDK's events, as a model does.
+///
+/// The steps say what the application wants, and its events what it gets. The wire says the rest, such as when a message
+/// was published, so that an adapter need report nothing but its SDK's callbacks.
+final class Adapter {
+    /// A message that has reached the program, with the notes by which the metrics know which publish it is.
+    private struct Arrival {
+        let event: Event
+        let notes: [Effect]
+    }
+
+    static var version: Int { 1 }
+    /// So many messages are remembered that the SDK has read and not passed on.
+    private static var arrivalLimit: Int { 4096 }
+
+    private let node: ProgramNode
+    private let console: Console
+    private var channels: [Symbol] = []
+    /// Whether the application has disconnected, and not connected again.
+    private var hasLeft: Bool = false
+    private var believesConnected: Bool = false
+    /// Whether the wire shows a connection's end that the SDK has yet to report.
+    private var hasUnnoticedLoss: Bool = false
+    private var arrivalNotes: [Effect] = []
+    private var arrivals: [Arrival] = []
+
+    init(_ node: ProgramNode, console: Console, _ context: inout Context) {
+        self.node = node
+        self.console = console
+        node.isAdapter = true
+        context.note(.program(.isAdapter))
+        let options = JSON(node.options, fields: node.role.options, hosts: node.hosts)
+        let start: JSON = ["node": JSON(context.nodeName), "index": JSON(context.nodeIndex), "options": options]
+        console.send(line: start.encoded())
+    }
+
+    // MARK: Steps
+
+    func perform(_ step: Application.Step, _ context: inout Context) {
+        let action = node.role.actions[step.action]
+        var arguments = step.arguments
+        if let filler = arguments.filler { arguments.values[Payload.data.field.name] = .text(filler.text) }
+        let members = JSON(arguments, fields: action.arguments, hosts: node.hosts).members ?? []
+        console.send(line: JSON.object([JSON.Member("do", JSON(action.name))] + members).encoded())
+
+        context.note(.commanded)
+        let channel = Bytes.reading(arguments.value(named: "channel")).map { context.symbol($0) }
+        switch (action.name, channel) {
+        case ("connect", _):
+            if hasLeft { for channel in channels { context.note(.subscribed(channel: channel)) } }
+            hasLeft = false
+            context.note(.wantsService(isCutOff: nil))
+        case ("disconnect", _):
+            for channel in channels { context.note(.unsubscribed(channel: channel)) }
+            if action.ends.contains("subscribe") { channels = [] }
+            hasLeft = true
+            context.note(.leaving)
+        case ("subscribe", let channel?) where !channels.contains(channel):
+            channels.append(channel)
+            if !hasLeft { context.note(.subscribed(channel: channel)) }
+        case ("unsubscribe", let channel?):
+            channels.removeAll { $0 == channel }
+            context.note(.unsubscribed(channel: channel))
+        default: break
+        }
+    }
+
+    // MARK: The wire
+
+    func observe(_ effect: Effect, _ context: inout Context) {
+        switch effect {
+        case .hop(.arrived, _), .note(.arrivedWithID):
+            arrivalNotes.append(effect)
+        case .emit(let event) where event.kind == .message:
+            if arrivals.count == Self.arrivalLimit { arrivals.removeFirst(Self.arrivalLimit / 2) }
+            arrivals.append(Arrival(event: event, notes: arrivalNotes))
+            arrivalNotes = []
+        case .emit(let event) where !event.kind.describesMessage:
+            break
+        case .note(.disconnected):
+            hasUnnoticedLoss = true
+            if !believesConnected { noticeLoss(&context) }
+        case .note(.connected):
+            noticeLoss(&context)
+            context.effects.append(effect)
+        // An SDK that closes its socket, or opens one, may not be doing what its application wants.
+        case .note(.leaving):
+            break
+        case .note(.unsubscribed(let channel)) where channels.contains(channel):
+            break
+        case .note(.wantsService), .note(.subscribed), .rely:
+            if !hasLeft { context.effects.append(effect) }
+        default:
+            context.effects.append(effect)
+        }
+    }
+
+    private func noticeLoss(_ context: inout Context) {
+        if hasUnnoticedLoss { context.note(.disconnected(deliberately: hasLeft)) }
+        hasUnnoticedLoss = false
+    }
+
+    // MARK: Events
+
+    /// Returns false if the line is no event.
+    func takeEvent(_ line: Bytes, _ context: inout Context) -> Bool {
+        guard let json = try? JSON(parsing: line), let name = json["event"]?.string?.text else { return false }
+        guard let type = node.role.events.first(where: { $0.name == name }) else {
+            node.remark("printed the event '\(name.prefix(40))', which a \(node.role.name) does not have")
+            return false
+        }
+        let event = Event(type, from: json, &context)
+        guard type.kind != .message else {
+            deliver(event, &context)
+            return true
+        }
+        context.emit(event)
+        if type.kind == .state {
+            believesConnected = ["connected", "reconnected"].contains(json["to"]?.string)
+            if !believesConnected { noticeLoss(&context) }
+        }
+        return true
+    }
+
+    /// An SDK may have parsed the data, so a message that came over the wire is delivered as the wire spelt it.
+    private func deliver(_ message: Event, _ context: inout Context) {
+        let meaning = Fingerprint(meaningOf: message.data)
+        let index = arrivals.firstIndex {
+            $0.event.labels.0 == message.labels.0 && [.none, $0.event.labels.1].contains(message.labels.1)
+                && ($0.event.data == message.data || Fingerprint(meaningOf: $0.event.data) == meaning)
+        }
+        guard let arrival = index.map({ arrivals.remove(at: $0) }) else { return context.emit(message) }
+        for note in arrival.notes { context.effects.append(note) }
+        context.emit(arrival.event)
+    }
+}

@@ -1,0 +1,105 @@
+import CTracing
+import Glibc
+import SquallCore
+
+/// The machine of a node that a program plays. In each turn the program runs until all its threads wait.
+///
+/// A crash drops the machine, which kills the program. A frozen machine gets no turns, so its program stands still.
+struct ProgramMachine: Machine {
+    enum Timer: UInt8, TimerName {
+        case turn
+    }
+
+    private struct Running {
+        let guest: Guest
+        let application: Application
+        var relay: Relay
+    }
+
+    /// How far a node's clock may run ahead of the simulator's, before the other nodes get their turns.
+    private static var lead: Interval { .microseconds(200) }
+
+    private let node: ProgramNode
+    private var running: Running?
+
+    init(_ node: ProgramNode) { self.node = node }
+
+    mutating func perform(_ step: Application.Step, _ context: inout Context) {
+        running?.application.perform(step, &context)
+        context.setTimer(Timer.turn, at: context.now)
+    }
+
+    /// All that comes in one instant is there before the program runs.
+    mutating func handle(_ input: Input, _ context: inout Context) {
+        if case .started = input { start(&context) } else { running?.relay.handle(input, &context) }
+        context.setTimer(Timer.turn, at: context.now)
+    }
+
+    mutating func timerFired(_ timer: Timer, _ context: inout Context) {
+        guard var program = running.take() else { return }
+        squall_lock_descriptors(false)
+        defer { squall_unlock_descriptors() }
+        context.pause()
+        do {
+            try run(&program, &context)
+            guard !program.guest.hasEnded else { return didEnd(&program, &context) }
+            running = program
+        } catch {
+            program.guest.console.finish()
+            program.application.readOutput(&context)
+            program.relay.abortAll(&context)
+            report(error, &context)
+        }
+    }
+
+    private mutating func start(_ context: inout Context) {
+        do {
+            let guest = try Guest(node, at: context.now, epoch: context.unixTime - context.now.sinceStart)
+            let application = Application(node, console: guest.console)
+            running = Running(guest: guest, application: application, relay: Relay(guest.sockets, application: application))
+            context.note(.program(.started))
+        } catch {
+            node.obstacle = "cannot start: \(error)"
+            context.pause()
+        }
+    }
+
+    private func run(_ program: inout Running, _ context: inout Context) throws(Guest.Failure) {
+        let guest = program.guest
+        guest.clock.now = max(guest.clock.now, context.now)
+        guest.setEpoch(context.unixTime - context.now.sinceStart)
+        while true {
+            program.relay.exchange(&context)
+            program.application.readOutput(&context)
+            guest.console.flushInput()
+            guard guest.clock.now <= context.now + Self.lead else {
+                return context.setTimer(Timer.turn, at: guest.clock.now)
+            }
+            guard try guest.step() else { return context.setTimer(Timer.turn, at: guest.nextDeadline) }
+        }
+    }
+
+    /// Its sockets are closed, but may still hold bytes that wait for room, so it goes on getting turns.
+    private mutating func didEnd(_ program: inout Running, _ context: inout Context) {
+        program.guest.console.finish()
+        program.application.readOutput(&context)
+        running = program
+        if !node.hasUsedNetwork, node.role !== Program.role {
+            node.remark("ended without an error before it had connected or listened")
+        }
+    }
+
+    private func report(_ failure: Guest.Failure, _ context: inout Context) {
+        switch failure {
+        case .exited(let status):
+            let signal = status & 0x7f
+            let cause = signal == 0 ? "exited with status \(status >> 8)" : "died of signal \(signal) (\(name(ofSignal: signal)))"
+            let lastWords = node.lastLines.last { !$0.isEmpty }.map { "; its last line was: \($0.text.prefix(300))" }
+            context.note(.program(.broke(.exit, context.symbol(text: cause + (lastWords ?? "")))))
+        case .overran(let text): context.note(.program(.broke(.limits, context.symbol(text: text))))
+        case .unsupported(let text): node.obstacle = text
+        }
+    }
+
+    private func name(ofSignal number: Int32) -> String { strsignal(number).map { String(cString: $0) } ?? "unknown" }
+}

@@ -1,0 +1,78 @@
+import SquallCore
+
+/// A node that a program plays, for the whole of a run. It outlives a crash, which its machine and its guest do not.
+final class ProgramNode {
+    private static var linesKept: Int { 20 }
+    private static var remarksKept: Int { 5 }
+
+    let id: NodeID
+    let program: Program
+    let role: Role
+    let options: Settings
+    let peer: RealPeer
+    let hosts: Hosts
+    let watchdog: Watchdog
+    var random: RandomStream
+    var files: FileRegister
+
+    var isAdapter: Bool = false
+    var hasSteps: Bool = false
+    var hasUsedNetwork: Bool = false
+    /// Why the run cannot go on. The text follows the program's name in a sentence.
+    var obstacle: String?
+    private(set) var lastLines: [Bytes] = []
+    /// What the user should know. Each follows the program's name in a sentence.
+    private(set) var remarks: [String] = []
+    /// Why the run may not repeat.
+    private(set) var firstDoubt: String?
+    private(set) var ports: [UInt16] = []
+    private let ruleChecking: RuleChecking?
+    private var folder: NodeFolder?
+
+    init(
+        _ id: NodeID, running program: Program, in topology: Topology, seed: UInt64, hosts: Hosts, watchdog: Watchdog,
+        files: FileRegister
+    ) {
+        self.id = id
+        self.program = program
+        self.hosts = hosts
+        self.watchdog = watchdog
+        self.files = files
+        role = topology.role(of: id)
+        options = topology.options(of: id)
+        peer = topology.realPeer(at: id) ?? .target
+        ruleChecking = topology.group(of: id).protocol.ruleChecking
+        random = RandomStream(seed: seed).named("programs").named(topology.directory.name(of: id))
+    }
+
+    var hostName: String { hosts.name(of: id) }
+
+    /// The one that the others are to reach it on.
+    var port: UInt16 { options[CommonOptions.extraPort].map(UInt16.init) ?? Endpoint.webPort }
+
+    func openFolder() throws(LaunchFailure) -> NodeFolder {
+        if let folder { return folder }
+        let made = try NodeFolder()
+        folder = made
+        return made
+    }
+
+    /// Only a client's own connections and those that come to a server speak the node's protocol.
+    func interpreter(forDialled isDialled: Bool) -> (any Interpreter)? {
+        isDialled == (peer != .target) ? ruleChecking?.makeInterpreter?(peer) : nil
+    }
+
+    func didListen(on port: UInt16) {
+        hasUsedNetwork = true
+        if !ports.contains(port) { ports.append(port) }
+    }
+
+    func keep(_ line: Bytes) {
+        if lastLines.count == Self.linesKept { lastLines.removeFirst() }
+        lastLines.append(line)
+    }
+
+    func remark(_ text: String) { if remarks.count < Self.remarksKept, !remarks.contains(text) { remarks.append(text) } }
+
+    func doubt(_ reason: String) { firstDoubt = firstDoubt ?? reason }
+}
