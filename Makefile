@@ -1,7 +1,7 @@
 # `make demo` runs a scenario and `make test` runs the tests. Each installs the Debian packages that it needs.
 
 SQUALL := .build/release/squall
-LIBRARIES := pkg-config duktape-dev libexpat1-dev libicu-dev libpcap-dev libssl-dev libyaml-dev zlib1g-dev
+LIBRARIES := pkg-config duktape-dev libexpat1-dev libicu-dev libpcap-dev libseccomp-dev libssl-dev libyaml-dev zlib1g-dev
 VENV := .build/venv
 # The dataBridges libraries need an old python-socketio, and the other tests a current one.
 BRIDGES_VENV := .build/venv-databridges

@@ -41,6 +41,8 @@ let package = Package(
         .target(
             name: "CPattern", dependencies: ["CICU"], path: "Sources/System/CPattern",
             linkerSettings: [.linkedLibrary("icui18n"), .linkedLibrary("icuuc")]),
+        system("CSeccomp", pkgConfig: "libseccomp", apt: "libseccomp-dev", brew: "libseccomp"),
+        .target(name: "CTracing", path: "Sources/System/CTracing"),
         .target(name: "CUnzip", dependencies: ["CZlib"], path: "Sources/System/CUnzip"),
         .target(name: "CWatchdog", path: "Sources/System/CWatchdog"),
         .target(
@@ -72,9 +74,12 @@ let package = Package(
         module(
             "SquallReport", at: "Engine/Report", imports: ["SquallCore", "SquallModel", "SquallCodecs", "CResources"]),
         module(
+            "SquallPrograms", at: "Engine/Programs",
+            imports: ["SquallCore", "SquallModel", "SquallCodecs", "CEpoll", "CSeccomp", "CTracing"]),
+        module(
             "SquallRunner", at: "Engine/Runner",
             imports: [
-                "SquallCore", "SquallModel", "SquallCodecs", "SquallWeb", "SquallSimulator", "SquallScenario",
+                "SquallPrograms", "SquallCore", "SquallModel", "SquallCodecs", "SquallWeb", "SquallSimulator", "SquallScenario",
                 "SquallAnalysis",
                 "SquallCapture", "SquallReport", "CWatchdog",
             ]),
@@ -117,7 +122,7 @@ let package = Package(
         module(
             "SquallCommands", at: "CLI",
             imports: [
-                "SquallCore", "SquallModel", "SquallCodecs", "SquallScenario", "SquallReport", "SquallRunner",
+                "SquallPrograms", "SquallCore", "SquallModel", "SquallCodecs", "SquallScenario", "SquallReport", "SquallRunner",
                 "SquallWorkers",
                 "SquallExplore", "SquallSweep", "SquallCompare", "SquallCheck", "SquallRealPeers", "SquallKit",
                 "CResources",

@@ -20,8 +20,10 @@ struct Suite {
     /// For each name that `--set-env` gives a value, the variable.
     private let variables: [String: String]
 
+    /// A command that `runsNothing` needs no consent to read a scenario with programs.
     init(
         _ arguments: Arguments, paths: [String]? = nil, protocols: [ProtocolDescription], allowsOpenEnd: Bool = false,
+        runsNothing: Bool = false,
         read: @escaping (String) throws -> [UInt8] = Disk.read
     ) throws {
         let paths = paths ?? arguments.paths
@@ -33,6 +35,8 @@ struct Suite {
             return try read(path)
         }
         loader.allowsOpenEnd = allowsOpenEnd
+        loader.consent = try ProgramOptions.consent(arguments)
+        if runsNothing { loader.consent.allowsAll = true }
         loader.seed = try arguments.value(Self.seed, "a whole number from 0") { UInt64($0) }
         loader.parameters = try ResultFolder.loading { try Self.assignments(arguments) }
         let variables = try Self.variables(arguments)
@@ -43,6 +47,13 @@ struct Suite {
         scenarios = try ResultFolder.loading { try loader.load(allAt: paths) }
         KnownSecrets.add(of: scenarios)
         try ResultFolder.loading(checkSettings)
+        for scenario in scenarios {
+            guard let plan = scenario.plan else { continue }
+            try ResultFolder.loading {
+                try ProgramOptions.requireNodes(of: loader.consent, in: scenario)
+                if !runsNothing { try ProgramOptions.requireCommands(of: plan) }
+            }
+        }
         if !isSound { ResultFolder.noteFailureToLoad() }
     }
 
@@ -65,7 +76,7 @@ struct Suite {
         let assignments = loader.parameters.filter { scenario.objection(toSetting: $0.key) == nil }
         return [scenario.path.hasPrefix("-") ? "./" + scenario.path : scenario.path]
             + (seed.map { [Self.seed.name, String($0)] } ?? [])
-            + Self.words(for: assignments, variables: variables)
+            + Self.words(for: assignments, variables: variables) + ProgramOptions.words(loader.consent, for: scenario)
     }
 
     /// A secret is named, and left out.

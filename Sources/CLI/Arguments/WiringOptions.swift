@@ -59,6 +59,9 @@ enum WiringOptions {
                 address.port != 0 || option == listen
             else { throw UsageError("\(option.name) takes \(option.value ?? ""), not '\(text)'") }
             let node = try plan.node(named: parts[0], for: option, file: file)
+            guard option == listen || !plan.topology.programs.contains(node) else {
+                throw UsageError("\(option.name) cannot take '\(parts[0])', which a program plays; remove one of them")
+            }
             let role = plan.topology.role(of: node)
             let description = plan.topology.group(of: node).protocol
             if let ruleChecking = description.ruleChecking, ruleChecking.makeInterpreter == nil {

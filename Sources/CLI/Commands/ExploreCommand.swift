@@ -16,7 +16,7 @@ enum ExploreCommand {
         name: Suite.seed.name, value: "N", help: "Start with this seed in place of the scenario's")
     private static let first: Option = Option(name: "--first", help: "Stop each scenario at its first finding")
     private static let shrink: Option = Option(
-        name: "--shrink", value: "TIME", help: "Shrink each finding for at most this long (25s)")
+        name: "--shrink", value: "TIME", help: "Shrink each finding for at most this long (25s, or 2m with programs)")
     private static let shard: Option = Shard.option(for: "seed")
 
     static let command: Command = Command(
@@ -24,7 +24,7 @@ enum ExploreCommand {
         output: .replaces,
         options: [
             seeds, budget, seed, first, shrink, WorkerPool.jobs, shard, Slurm.option, Suite.set,
-            Suite.setFromEnvironment,
+            Suite.setFromEnvironment, ProgramOptions.program, ProgramOptions.allow,
             Results.out, .quiet,
         ],
         perform: perform)
@@ -35,7 +35,7 @@ enum ExploreCommand {
         }
         let count = try arguments.count(seeds) ?? (time == nil ? 1000 : .max)
         let pool = try WorkerPool(arguments)
-        let shrinkTime = try arguments.value(shrink, "a time, such as 30s", Interval.init(spelt:)) ?? .seconds(25)
+        let shrinkTime = try arguments.value(shrink, "a time, such as 30s", Interval.init(spelt:))
         let share = try Shard(arguments)
         let suite = try Suite(arguments, protocols: protocols)
         suite.printDiagnostics()

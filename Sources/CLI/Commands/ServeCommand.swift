@@ -9,7 +9,7 @@ enum ServeCommand {
         output: .replaces,
         options: [
             WiringOptions.listen, WiringOptions.certificate, WiringOptions.key, WiringOptions.target, WiringOptions.tls,
-            Suite.seed, Suite.set, Suite.setFromEnvironment,
+            Suite.seed, Suite.set, Suite.setFromEnvironment, ProgramOptions.program, ProgramOptions.allow,
         ]
             + RunOrder.options + Results.options, perform: perform)
 

@@ -21,7 +21,7 @@ enum SweepCommand {
         operands: "FILE", note: "A NAME is a parameter, or a path such as hub.options.send_buffer or viewer.link.loss.",
         output: .replaces,
         options: Grid.options + [
-            seed, Suite.set, Suite.setFromEnvironment, metric, dryRun, WorkerPool.jobs,
+            seed, Suite.set, Suite.setFromEnvironment, ProgramOptions.program, ProgramOptions.allow, metric, dryRun, WorkerPool.jobs,
             Shard.option(for: "run"),
             Slurm.option, Results.out,
             .quiet,
@@ -68,12 +68,14 @@ enum SweepCommand {
         if let slurm = try Slurm(work, arguments, in: folder) { return try slurm.carryOut() }
         // A search need not come near its far end.
         if experiment.grid.searched == nil { try Memory.admit([experiment.largest]) }
-        let journal = try Journal(inputs: work.inputs, shard, in: folder)
+        // Nothing tells whether a program has been edited since, so its earlier runs are not used.
+        let resumes = experiment.largest.topology.programs.isEmpty
+        let journal = try Journal(inputs: work.inputs, shard, in: folder, resumes: resumes)
         var sweeper = Sweeper(experiment, id: sweep.id, schedule, journal)
         if sweeper.finishedCount > 0 { Terminal.output.write(["Resuming after \(sweeper.finishedCount.of("run"))"]) }
         Signals.watch()
         let progress = Progress(total: 1)
-        let supervisor = TerminalSupervisor(progress: progress, remains: "the same command resumes the sweep")
+        let supervisor = TerminalSupervisor(progress: progress, remains: resumes ? "the same command resumes the sweep" : "no report was written")
         sweep.points = try sweeper.finish(with: pool, under: supervisor)
         progress.clear()
         let status = try publish(sweep, to: folder)

@@ -63,10 +63,10 @@ struct ExplorationSummary {
 
     /// Only where the file does not run as it is.
     private func repetition(of finding: Finding) -> [String] {
-        guard let file = finding.witness.files.first, let names = secrets[finding.name], !names.isEmpty else {
-            return []
-        }
-        let settings = names.flatMap { [Suite.set.name, "\($0)=\(Secrets.placeholder)"] }
+        let settings =
+            (secrets[finding.name] ?? []).flatMap { [Suite.set.name, "\($0)=\(Secrets.placeholder)"] }
+            + (exploration.hasPrograms ? [ProgramOptions.allow.name] : [])
+        guard let file = finding.witness.files.first, !settings.isEmpty else { return [] }
         let words = ["squall", RunCommand.command.name, folder.path.appending(file).text] + settings
         return ["  Repeat with: \(words.shellLine)".printable]
     }

@@ -57,6 +57,7 @@ struct Summary {
             let speed = "simulated in \(elapsed.seconds.text(decimals: 3))s"
             add("run", "\(size) \(speed), seed \(run.plan.seed), digest \(outcome.digest.hex)")
         }
+        add("repeats", outcome.whyNotRepeatable.map { "perhaps not: " + $0 })
         if outcome.interruption == nil, outcome.capture == nil {
             add("checks", "\(outcome.verdicts.count(where: \.passed)) of \(outcome.verdicts.count) hold")
         }
@@ -123,7 +124,7 @@ struct Summary {
             case let stall?: ["\(run.file.printable): \(terminal.styled("error:", .bad)) \(stall.message.printable)"]
             }
         let program = CommandLine.arguments.first ?? "squall"
-        return verdicts + interruption + ["Repeat with: \(program.shellQuoted) \(run.arguments)".printable]
+        return verdicts + interruption + run.lastWordsOfPrograms.map(\.printable) + ["Repeat with: \(program.shellQuoted) \(run.arguments)".printable]
     }
 
     private func counts(_ counters: [Metric.Counter]) -> String? {

@@ -113,18 +113,3 @@ extension OutputFolder {
     /// The line that tells of a file in it.
     func note(of file: String) -> String { "Wrote " + path.appending(file).text.printable }
 }
-
-extension String {
-    /// One word to a POSIX shell.
-    var shellQuoted: String {
-        guard isEmpty || !utf8.allSatisfy({ $0.isLetter || $0.isDigit || $0.isOne(of: "_-+=./:%@,") }) else {
-            return self
-        }
-        return "'" + unicodeScalars.map { $0 == "'" ? #"'\''"# : String($0) }.joined() + "'"
-    }
-}
-
-extension [String] {
-    /// These words to a POSIX shell.
-    var shellLine: String { map(\.shellQuoted).joined(separator: " ") }
-}

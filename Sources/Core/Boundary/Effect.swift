@@ -1,12 +1,14 @@
 /// Something that a machine wants done.
 package enum Effect: Sendable {
     case listen(port: UInt16, acceptQueue: Int?)
+    case stopListening(port: UInt16)
     case connect(StreamID, Endpoint)
     case send(StreamID, Bytes)
     case close(StreamID)
     case abort(StreamID)
     case finishSending(StreamID)
     case didRead(StreamID, Int)
+    case keepAlive(StreamID, KeepAlive?)
     /// Nothing, to stop the radio.
     case offer(Bytes)
     case transmit(RadioLink, Bytes)
@@ -22,4 +24,6 @@ package enum Effect: Sendable {
     case rely(on: NodeID?, StreamID?)
     /// The machine serves its peer no more, though the stream has yet to end.
     case hangUp(StreamID)
+    /// The simulator returns to its driver.
+    case pause
 }

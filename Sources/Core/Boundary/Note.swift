@@ -77,6 +77,7 @@
     case partner(NodeID?)
     /// What follows is about this one of the real applications that share the node, counting from 1.
     case seat(Int)
+    case program(ProgramNote)
 }
 
 extension Note {

@@ -52,6 +52,7 @@ extension EventType {
 extension EventKind {
     @inlinable package static var message: EventKind { EventKind(literal: "message") }
     @inlinable package static var error: EventKind { EventKind(literal: "error") }
+    @inlinable package static var output: EventKind { EventKind(literal: "output") }
     @inlinable package static var state: EventKind { EventKind(literal: "state") }
     @inlinable package static var sent: EventKind { EventKind(literal: "sent") }
     @inlinable package static var received: EventKind { EventKind(literal: "received") }

@@ -96,6 +96,20 @@ public final class Role: Sendable {
         self.makeGroup = makeGroup
     }
 
+    private init(_ base: Role, adding event: EventType) {
+        name = base.name
+        help = base.help
+        stance = base.stance
+        options = base.options
+        actions = base.actions
+        events = base.events + [event]
+        defects = base.defects
+        makeGroup = base.makeGroup
+    }
+
+    /// The same role, for nodes that have one more event.
+    package func adding(_ event: EventType) -> Role { Role(self, adding: event) }
+
     package var isScripted: Bool { stance == .scripted }
 
     /// What it does to leave for a while, as in churn.

@@ -26,6 +26,7 @@ package protocol PartyDirectory {
     func party(_ node: NodeID) -> Party
     /// The nodes of this protocol and role.
     func nodes(_ role: String, of protocolName: String) -> [NodeID]
+    func isProgram(_ node: NodeID) -> Bool
     func role(of node: NodeID) -> Role
     func options(of node: NodeID) -> Settings
 }

@@ -30,6 +30,8 @@ package struct Analysis: ~Copyable {
     private var faults: FaultLog
     private var rules: RuleLog
     private var errors: ErrorLog = ErrorLog()
+    /// The programs that report their own events.
+    private var adapters: NodeSet = NodeSet()
     private var judges: [Judge] = []
     private var checks: Table<CheckWatch> = Table()
     private var eventWatches: Table<EventWatch> = Table()
@@ -165,7 +167,7 @@ package struct Analysis: ~Copyable {
             }
             return switch judge {
             case .check(let index): checks[index].verdict
-            case .events(let index): eventWatches[index].verdict(plan.topology)
+            case .events(let index): eventWatches[index].verdict(plan.topology, adapters: adapters)
             case .violation(let index): rules.verdict(index)
             }
         }
@@ -178,7 +180,7 @@ package struct Analysis: ~Copyable {
         case .opened, .accepted: meter.opened(flow)
         default: break
         }
-        rules.show(node) { $0.checker.watch(change, on: flow, &$0.context) }
+        rules.show(change, on: flow, from: node)
     }
 
     @inline(__always) private mutating func add(
@@ -212,6 +214,10 @@ package struct Analysis: ~Copyable {
     }
 
     @inline(never) private mutating func add(_ note: Note, from node: NodeID, _ symbols: borrowing SymbolTable) {
+        if case .program(let note) = note {
+            if case .isAdapter = note { adapters = adapters.union(NodeSet(node)) }
+            return rules.show(note, from: node, symbols)
+        }
         if measures { meter.add(note, from: node, symbols) }
         rules.show(node) { $0.checker.watch(note, on: node, symbols, &$0.context) }
     }

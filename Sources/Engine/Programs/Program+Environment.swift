@@ -1,5 +1,6 @@
 import Glibc
 import SquallCore
+import SquallModel
 
 extension Program {
     private var searchPath: String {

@@ -1,6 +1,7 @@
 import CTracing
 import Glibc
 import SquallCore
+import SquallModel
 
 /// The machine of a node that a program plays. In each turn the program runs until all its threads wait.
 ///
@@ -59,7 +60,7 @@ struct ProgramMachine: Machine {
             running = Running(guest: guest, application: application, relay: Relay(guest.sockets, application: application))
             context.note(.program(.started))
         } catch {
-            node.obstacle = "cannot start: \(error)"
+            node.endRun(because: "cannot start: \(error)")
             context.pause()
         }
     }
@@ -84,7 +85,7 @@ struct ProgramMachine: Machine {
         program.guest.console.finish()
         program.application.readOutput(&context)
         running = program
-        if !node.hasUsedNetwork, node.role !== Program.role {
+        if !node.hasUsedNetwork, !node.role.isPlainProgram {
             node.remark("ended without an error before it had connected or listened")
         }
     }
@@ -94,10 +95,10 @@ struct ProgramMachine: Machine {
         case .exited(let status):
             let signal = status & 0x7f
             let cause = signal == 0 ? "exited with status \(status >> 8)" : "died of signal \(signal) (\(name(ofSignal: signal)))"
-            let lastWords = node.lastLines.last { !$0.isEmpty }.map { "; its last line was: \($0.text.prefix(300))" }
+            let lastWords = node.lastLines.last { !$0.isEmpty && $0.count <= 300 }.map { "; it printed: \($0.text)" }
             context.note(.program(.broke(.exit, context.symbol(text: cause + (lastWords ?? "")))))
         case .overran(let text): context.note(.program(.broke(.limits, context.symbol(text: text))))
-        case .unsupported(let text): node.obstacle = text
+        case .unsupported(let text): node.endRun(because: text)
         }
     }
 

@@ -1,7 +1,23 @@
 import SquallCore
+import SquallModel
 
 /// A node that a program plays, for the whole of a run. It outlives a crash, which its machine and its guest do not.
 final class ProgramNode {
+    /// What the programs of a run have in common.
+    final class Shared {
+        let hosts: Hosts
+        /// When the run began, by the real clock.
+        let start: Interval
+        let watchdog: Watchdog = Watchdog()
+        /// Why the run cannot go on. The text follows the program's name in a sentence.
+        var obstacle: (node: NodeID, text: String)?
+
+        init(hosts: Hosts, start: Interval) {
+            self.hosts = hosts
+            self.start = start
+        }
+    }
+
     private static var linesKept: Int { 20 }
     private static var remarksKept: Int { 5 }
 
@@ -10,34 +26,27 @@ final class ProgramNode {
     let role: Role
     let options: Settings
     let peer: RealPeer
-    let hosts: Hosts
-    let watchdog: Watchdog
     var random: RandomStream
     var files: FileRegister
 
     var isAdapter: Bool = false
     var hasSteps: Bool = false
     var hasUsedNetwork: Bool = false
-    /// Why the run cannot go on. The text follows the program's name in a sentence.
-    var obstacle: String?
     private(set) var lastLines: [Bytes] = []
     /// What the user should know. Each follows the program's name in a sentence.
     private(set) var remarks: [String] = []
     /// Why the run may not repeat.
     private(set) var firstDoubt: String?
     private(set) var ports: [UInt16] = []
+    private let shared: Shared
     private let ruleChecking: RuleChecking?
     private var folder: NodeFolder?
 
-    init(
-        _ id: NodeID, running program: Program, in topology: Topology, seed: UInt64, hosts: Hosts, watchdog: Watchdog,
-        files: FileRegister
-    ) {
+    init(_ id: NodeID, running program: Program, in topology: Topology, seed: UInt64, shared: Shared) {
         self.id = id
         self.program = program
-        self.hosts = hosts
-        self.watchdog = watchdog
-        self.files = files
+        self.shared = shared
+        files = FileRegister(start: shared.start)
         role = topology.role(of: id)
         options = topology.options(of: id)
         peer = topology.realPeer(at: id) ?? .target
@@ -45,6 +54,8 @@ final class ProgramNode {
         random = RandomStream(seed: seed).named("programs").named(topology.directory.name(of: id))
     }
 
+    var hosts: Hosts { shared.hosts }
+    var watchdog: Watchdog { shared.watchdog }
     var hostName: String { hosts.name(of: id) }
 
     /// The one that the others are to reach it on.
@@ -73,6 +84,8 @@ final class ProgramNode {
     }
 
     func remark(_ text: String) { if remarks.count < Self.remarksKept, !remarks.contains(text) { remarks.append(text) } }
+
+    func endRun(because text: String) { shared.obstacle = shared.obstacle ?? (id, text) }
 
     func doubt(_ reason: String) { firstDoubt = firstDoubt ?? reason }
 }

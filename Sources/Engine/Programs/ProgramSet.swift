@@ -2,12 +2,14 @@ import CTracing
 import Dispatch
 import Glibc
 import SquallCore
+import SquallModel
 
 /// The programs of one run. It must be made, used and dropped on one thread, to which ptrace ties them.
 package final class ProgramSet {
     /// By the index of their group.
     package private(set) var machines: [Int: MachineGroup] = [:]
     private let topology: Topology
+    private let shared: ProgramNode.Shared
     private var nodes: [ProgramNode] = []
     private let timer: any DispatchSourceTimer
     private let cores: UnsafeMutableRawPointer?
@@ -16,13 +18,12 @@ package final class ProgramSet {
     package init?(_ plan: Plan) throws(Diagnostic) {
         guard !plan.topology.programs.isEmpty else { return nil }
         topology = plan.topology
-        let watchdog = Watchdog()
-        timer = watchdog.start()
+        shared = ProgramNode.Shared(hosts: Hosts(topology.directory), start: FileRegister.awaitStart())
+        timer = shared.watchdog.start()
         // Each system call is a switch between a program and Squall, which is several times as quick on one core.
         cores = squall_pin()
         Self.allowManyDescriptors()
 
-        let (hosts, files) = (Hosts(topology.directory), FileRegister(start: FileRegister.awaitStart()))
         for (index, group) in topology.groups.enumerated() {
             guard let program = group.program else { continue }
             var members: [ProgramNode] = []
@@ -30,7 +31,7 @@ package final class ProgramSet {
                 members.append(
                     ProgramNode(
                         NodeID(node), running: try program.value(Bindings(index: member)), in: topology, seed: plan.seed,
-                        hosts: hosts, watchdog: watchdog, files: files))
+                        shared: shared))
             }
             let actions = group.role.actions.enumerated().map { number, action in
                 Action(action.name, action.help) { Application.Step(action: number, arguments: $0) }
@@ -47,23 +48,25 @@ package final class ProgramSet {
 
     /// Why the run cannot go on, if a program is the cause.
     package var obstacle: Diagnostic? {
-        for node in nodes { if let text = node.obstacle { return diagnostic(.error, text, of: node) } }
-        return nil
+        guard let (id, text) = shared.obstacle, let node = nodes.first(where: { $0.id == id }) else { return nil }
+        return diagnostic(.error, text, of: node)
     }
 
     /// Adds what only the programs know.
     package func complete(_ outcome: inout Outcome) {
         outcome.programs = nodes.map { node in
             ProgramOutcome(
-                node: topology.directory.name(of: node.id), command: node.program.command,
-                lastLines: node.lastLines.map { $0.slice(0..<min($0.count, 4096)).text }, whyNotRepeatable: node.firstDoubt)
+                node: topology.directory.name(of: node.id), command: node.program.line,
+                lastLines: node.lastLines.map(\.text), whyNotRepeatable: node.firstDoubt)
         }
         // The members of a group mostly have the same to say.
         var said: Set<[String]> = []
-        for node in nodes {
+        for (index, node) in nodes.enumerated() {
             let group = String(topology.directory.locate(node.id).group)
             for text in node.remarks + closingRemarks(on: node) where said.insert([group, text]).inserted {
-                outcome.warnings.append(diagnostic(.warning, text, of: node))
+                let warning = diagnostic(.warning, text, of: node)
+                outcome.warnings.append(warning)
+                outcome.programs[index].remarks.append(warning.message)
             }
         }
     }
@@ -74,7 +77,7 @@ package final class ProgramSet {
         if node.hasSteps, !node.isAdapter, !topology.group(of: node.id).isReal {
             remarks.append("took none of its steps, since its first line was not {\"adapter\": 1}")
         }
-        if node.role !== Program.role, node.peer == .target, let port = node.ports.first, !node.ports.contains(node.port) {
+        if !node.role.isPlainProgram, node.peer == .target, let port = node.ports.first, !node.ports.contains(node.port) {
             remarks.append("listens on port \(port), and not on \(node.port); give the node the option 'port: \(port)'")
         }
         return remarks

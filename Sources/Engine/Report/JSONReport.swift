@@ -44,6 +44,7 @@ package enum JSONReport {
                     ["message": JSON($0.message), "at": JSON($0.position.description)]
                 }),
             "errors": .array(outcome.errors.map(json)), "files": JSON(run.files), "capture": outcome.capture?.json,
+            "programs": outcome.programs.isEmpty ? nil : .array(outcome.programs.map { json($0, hasFailed: !outcome.passed) }),
             "histograms": outcome.histograms.json, "units": units(of: topology.metrics),
             "series": outcome.chartData?.series.json,
             "map": topology.world.flatMap { outcome.chartData?.map?.json(in: $0, among: topology.directory) },
@@ -72,7 +73,7 @@ package enum JSONReport {
         var members =
             [JSON.Member("id", JSON(result.rule.id)), JSON.Member("level", JSON(result.rule.level.rawValue))]
             + [JSON.Member("sentence", JSON(result.rule.sentence))] + counts(result.all)
-        if !run.outcome.isRepeatable { members.append(JSON.Member("real", .object(counts(result.real)))) }
+        if run.outcome.hasRealPeers { members.append(JSON.Member("real", .object(counts(result.real)))) }
         if let excuse = result.excuse { members.append(JSON.Member("reason", JSON(excuse))) }
         if let first = result.examples.first {
             members.append(JSON.Member("examples", .array(result.examples.map { json($0, in: run) })))
@@ -101,6 +102,14 @@ package enum JSONReport {
         JSON(members: [
             "at": JSON(verdict.position.description), "expected": JSON(verdict.expected), "seen": JSON(verdict.seen),
             "passed": .bool(verdict.passed), "sequence": story?.json,
+        ])
+    }
+
+    private static func json(_ program: ProgramOutcome, hasFailed: Bool) -> JSON {
+        JSON(members: [
+            "node": JSON(program.node), "command": JSON(program.command),
+            "not_repeatable": program.whyNotRepeatable.map { JSON($0) },
+            "last_lines": hasFailed ? JSON(program.lastLines) : nil,
         ])
     }
 

@@ -7,7 +7,7 @@ package struct RuleTable {
     package let gradesRealPeers: Bool
 
     package init(_ runs: [RunReport]) {
-        gradesRealPeers = runs.contains { !$0.outcome.isRepeatable }
+        gradesRealPeers = runs.contains(where: \.outcome.hasRealPeers)
         for result in runs.flatMap(\.outcome.rules) {
             let index = rows.firstIndex { $0.rule.id == result.rule.id } ?? rows.count
             if index == rows.count { rows.append((result.rule, RuleResult.Tally())) }

@@ -1,12 +1,14 @@
 import SquallAnalysis
 import SquallCore
 import SquallModel
+import SquallPrograms
 import SquallSimulator
 
 /// One run of a plan: wires the timeline to the simulator, and the simulator's records to all who read them.
 package struct Run: ~Copyable {
     private let listeners: [any RunListener]
     private let bridge: (any RunBridge)?
+    private let programs: ProgramSet?
     private let tellsViolations: Bool
     /// The only records that anyone but the analysis wants, or nil if there may be others.
     private let shared: Analysis.Spared?
@@ -46,8 +48,9 @@ package struct Run: ~Copyable {
 
         var run: Run
         do {
-            let simulator = try Simulator(plan.topology, seed: plan.seed, taps: taps)
-            run = Run(plan, simulator, taps, listeners, bridge, detail: detail)
+            let programs = try ProgramSet(plan)
+            let simulator = try Simulator(plan.topology, seed: plan.seed, taps: taps, programs: programs?.machines ?? [:])
+            run = Run(plan, simulator, taps, listeners, bridge, programs: programs, detail: detail)
         } catch {
             var outcome = Outcome()
             outcome.interruption = .invalid(error)
@@ -65,11 +68,12 @@ package struct Run: ~Copyable {
 
     private init(
         _ plan: Plan, _ simulator: consuming Simulator, _ taps: Taps, _ listeners: [any RunListener],
-        _ bridge: (any RunBridge)?,
+        _ bridge: (any RunBridge)?, programs: ProgramSet? = nil,
         detail: Analysis.Detail, isSteered: Bool = false
     ) {
         self.listeners = listeners
         self.bridge = bridge
+        self.programs = programs
         self.simulator = simulator
         // Not read through `self`: after a closure has captured that, Swift 6.3 frees fields that are not yet set.
         let player = TimelinePlayer(plan, isSteered: isSteered)
@@ -130,6 +134,7 @@ package struct Run: ~Copyable {
             try share(simulator.records.removeFirst())
         }
 
+        if let obstacle = programs?.obstacle { throw .invalid(obstacle) }
         if let hang = simulator.context.hang { throw Outcome.Interruption.hung(hang) }
     }
 
@@ -161,6 +166,7 @@ package struct Run: ~Copyable {
         var outcome = analysis.finish(at: min(player.end, simulator.now), interruption: interruption ?? lostTarget)
         tellViolations()
         (outcome.lag, outcome.records) = (bridge?.lag, analysis.recordCount)
+        programs?.complete(&outcome)
         let map = meshSampler?.finish(at: outcome.end, simulator, analysis)
         outcome.chartData?.map = map
         if outcome.interruption == nil { outcome.warnings += player.warnings }

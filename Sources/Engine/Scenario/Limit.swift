@@ -13,6 +13,7 @@ enum Limit {
     static var definitions: Int { 1000 }
     /// Of definitions that each need one further down.
     static var definitionChain: Int { 32 }
+    static var programs: Int { 1000 }
     static var nodeEntries: Int { 5000 }
     static var nodes: Int { 5_000_000 }
     /// Of steps, and of expectations.

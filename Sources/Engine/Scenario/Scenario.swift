@@ -63,6 +63,9 @@ package struct Scenario: Sendable {
     /// The names under `params`.
     package var parameters: [String] { root?["params"]?.entries?.map(\.key) ?? [] }
 
+    /// The names under `nodes`.
+    package var nodeNames: [String] { root?["nodes"]?.entries?.map(\.key) ?? [] }
+
     /// What `sweep` asks for.
     package var grid: Grid { details.grid }
 
@@ -107,6 +110,9 @@ package struct Scenario: Sendable {
             }
         }
         root.content = .mapping(entries)
+        for (entry, group) in zip(plan.topology.directory.entries, plan.topology.groups) {
+            if let folder = group.program?.sample.folder { root[["nodes", .key(entry.name), "folder"]] = literal(folder) }
+        }
         return YAMLWriter {
             let file = details.tracePaths[$0.position].map { names[$0] ?? $0 }
             let text = file ?? (usesSecret($0) ? nil : ValueReader(environment).text($0))

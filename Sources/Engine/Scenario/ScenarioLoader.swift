@@ -11,6 +11,7 @@ package struct ScenarioLoader {
     package var seed: UInt64?
     /// Whether a scenario may leave out its duration.
     package var allowsOpenEnd: Bool = false
+    package var consent: ProgramConsent = ProgramConsent()
     /// Where nodes have descriptions of their own, with other Swift code in each.
     var protocolsByNode: [String: ProtocolDescription] = [:]
     let read: (String) throws -> [UInt8]
@@ -29,12 +30,13 @@ package struct ScenarioLoader {
 
     func scenario(_ path: String, from source: (inout Includes) throws(Diagnostic) -> YAMLNode) -> Scenario {
         var includes = Includes(read: read)
-        var scenarioReader = ScenarioReader(Environment(secretSearch: SecretSearch(protocols, given: secrets)))
+        var scenarioReader = ScenarioReader(
+            Environment(consent: consent, secretSearch: SecretSearch(protocols, given: secrets)))
         let reader = scenarioReader.reader
         var root: YAMLNode?
         var outline: Outline?
         do {
-            let document = try source(&includes).setting(parameters)
+            let document = consent.applied(to: try source(&includes).setting(parameters))
             includes.diagnostics.forEach(reader.report)
             root = document
             outline = scenarioReader.outline(document, defaultName: FilePath(path).stem, options: self)

@@ -135,6 +135,8 @@ extension Simulator {
         guard shift != .zero else { return }
         record(kind, on: node, step: step)
         hosts[node.index].skew = max(.zero - .longest, min(.longest, hosts[node.index].skew + shift))
+        // A program may be waiting for a date. Its one timer gives it a turn.
+        if hosts[node.index].isProgram, !isCrashed(node) { apply(.setTimer(0, now), for: node) }
     }
 
     package mutating func record(_ kind: FaultKind, on node: NodeID, step: Int, connections: Int = 0) {

@@ -11,6 +11,7 @@ package struct Simulator: ~Copyable {
         case packetArrived(Int32)
         case tcpTimer(Int32)
         case streamTimer(Int32)
+        case keepAlive(Int32)
         case nodeTimer(Int32)
         case processor(node: Int32)
         case mobility
@@ -54,17 +55,22 @@ package struct Simulator: ~Copyable {
     var tcp: TCPWorkspace = TCPWorkspace()
     var listeners: [Endpoint: Listener] = [:]
     var ports: [NodeID: [UInt16]] = [:]
+    /// By slot, for the few sockets that have asked for it.
+    var keepAlives: [Int32: KeepAliveTimer] = [:]
     var lifelines: Table<ServicePath>
     /// For a client whose path is whole again: the sequence numbers up to which each end has yet to be acknowledged.
     var backlogs: [NodeID: (own: Int, peer: Int)] = [:]
     var air: RadioNetwork
 
-    package init(_ topology: Topology, seed: UInt64, taps: Taps = Taps()) throws(Diagnostic) {
+    /// `programs` holds the machines of the groups that programs play, by the group's index.
+    package init(_ topology: Topology, seed: UInt64, taps: Taps = Taps(), programs: [Int: MachineGroup] = [:])
+        throws(Diagnostic)
+    {
         let count = topology.directory.count
         self.init(nodeCount: count, topology, taps)
         let random = RandomStream(seed: seed).named("nodes")
         for (entry, group) in zip(topology.directory.entries, topology.groups) {
-            try add(group, count: entry.nodes.count, random: random.named(entry.name))
+            try add(group, count: entry.nodes.count, playedBy: programs[groups.count], random: random.named(entry.name))
         }
         if topology.world != nil { wheel.insert(.mobility, at: .start) }
     }
@@ -133,6 +139,7 @@ package struct Simulator: ~Copyable {
             let index = Int(hosts[node.index].processor)
             if Self.isDue(&processors[index].alarm, wakeup, at: now, &wheel) { post(.resume, to: node) }
         case .mobility: moveNodes()
+        case .keepAlive(let slot): probe(slot)
         case .sighting(let slot): sight(slot)
         case .connection(let slot): runConnection(slot)
         case .tcpTimer(let slot):
@@ -162,12 +169,14 @@ package struct Simulator: ~Copyable {
         return wake == .due
     }
 
-    private mutating func add(_ group: NodeGroup, count: Int, random: RandomStream) throws(Diagnostic) {
+    private mutating func add(_ group: NodeGroup, count: Int, playedBy programs: MachineGroup?, random: RandomStream)
+        throws(Diagnostic)
+    {
         var options: [Settings] = []
         for member in 0..<(group.options.isConstant ? 1 : count) {
             options.append(try group.options.value(Bindings(index: member)))
         }
-        let machines = group.role.makeGroup(count, group.options.isConstant) { [options] in options[$0] }
+        let machines = programs ?? group.role.makeGroup(count, group.options.isConstant) { [options] in options[$0] }
         let groundRandom = random.named("ground")
         let sharedLink = network.index(of: group.link.sample)
 
@@ -181,6 +190,8 @@ package struct Simulator: ~Copyable {
                     group: Int32(groups.count), member: Int32(member), firstTimer: Int32(timers.count),
                     processor: group.cpu == nil ? -1 : Int32(processors.count), machineRandom: random.numbered(1),
                     kernelRandom: random.numbered(2)))
+            hosts[node.index].isReal = programs != nil
+            hosts[node.index].isProgram = programs != nil
             if let movement = try group.movement?.value(bindings) {
                 addRadio(to: node, moving: movement, member: member, random: groundRandom)
             }

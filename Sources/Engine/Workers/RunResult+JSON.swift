@@ -13,6 +13,7 @@ extension RunResult {
         for member in json["strikes"]?.members ?? [] { strikes[member.key.text] = member.value.instant }
         (reached, story) = (json["reached"].texts, [StoryEntry](json["story"]))
         warnings = json["warnings"].texts
+        remarks = json["remarks"].texts
         log = json["log"]?.string.flatMap(Crypto.bytes(fromBase64:)) ?? Bytes()
         (digest, work) = (json["digest"]?.text.text ?? "", json["work"]?.integer ?? 0)
         for member in json["metrics"]?.members ?? [] { metrics[member.key.text] = member.value.reading }
@@ -25,7 +26,7 @@ extension RunResult {
         }
         return [
             "symptoms": .array(symptoms), "reached": JSON(reached), "log": .string(Crypto.base64(log)),
-            "digest": JSON(digest), "warnings": JSON(warnings),
+            "digest": JSON(digest), "warnings": JSON(warnings), "remarks": JSON(remarks),
             "work": JSON(work), "histograms": histograms.json,
             "metrics": .object(metrics.map { JSON.Member(Bytes($0), JSON(reading: $1)) }),
             "story": story.json,

@@ -25,6 +25,8 @@ package struct RunResult {
     package var symptoms: [Symptom] = []
     /// One for each check that covered nothing.
     package var warnings: [String] = []
+    /// What the user should know of its programs.
+    package var remarks: [String] = []
     /// The rules that were exercised, and the changes of state that were made.
     package var reached: [String] = []
     /// When each fault first struck, by its step's name.
@@ -68,6 +70,7 @@ package struct RunResult {
         let masked = plan.secrets.masking(outcome)
         symptoms = masked.symptoms(among: plan.topology.directory)
         warnings = masked.warningsOfChecks
+        remarks = masked.programs.flatMap(\.remarks).distinct + (masked.whyNotRepeatable.map { ["the run may not repeat: " + $0] } ?? [])
         reached = outcome.rules.compactMap { $0.all.exercised > 0 ? $0.rule.id : nil } + states.transitions
         guard yield != .symptoms else { return }
         for fault in outcome.faults { strikes[fault.step] = fault.first }

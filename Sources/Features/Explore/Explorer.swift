@@ -23,14 +23,16 @@ package final class Explorer {
     private let protocols: [ProtocolDescription]
     private let pool: WorkerPool
     private let folder: OutputFolder
-    private let shrinkTime: Interval
+    /// Nil for the usual time.
+    private let shrinkTime: Interval?
+    private var remarks: Set<String> = []
     private let stopsAtFirst: Bool
     private let producer: String
     private let supervisor: any Supervisor
 
     /// `producer` is the version of Squall that the reports name.
     package init(
-        _ protocols: [ProtocolDescription], pool: WorkerPool, folder: OutputFolder, shrinkTime: Interval,
+        _ protocols: [ProtocolDescription], pool: WorkerPool, folder: OutputFolder, shrinkTime: Interval?,
         stopsAtFirst: Bool, producer: String, supervisor: any Supervisor
     ) {
         self.protocols = protocols
@@ -95,6 +97,9 @@ package final class Explorer {
                 current.warnings =
                     current.seedCount == 0 ? runResult.warnings : current.warnings.filter(runResult.warnings.contains)
             }
+            for remark in runResult.remarks where remarks.count < 10 && remarks.insert(remark).inserted {
+                supervisor.warn("seed \(seed): \(remark)")
+            }
             current.seedCount += 1
             let reached = Set(runResult.reached)
             current.idleRules.removeAll(where: reached.contains)
@@ -142,7 +147,9 @@ package final class Explorer {
         // No one run shows that.
         guard finding.symptom.kind != .nondeterminism else { return }
         var shown = document.unfolded(seed: finding.seeds[0], protocols)
-        let deadline = ContinuousClock.now + .nanoseconds(shrinkTime.nanoseconds)
+        guard try !current.hasPrograms || repeats(shown, seed: finding.seeds[0]) else { return }
+        // A run with programs takes a hundred times as long as one of models.
+        let deadline = ContinuousClock.now + (shrinkTime ?? .seconds(current.hasPrograms ? 120 : 25)).duration
         var shrinker: Shrinker?
         let result = Result {
             // What has hung once needs less of the benefit of the doubt.
@@ -167,6 +174,16 @@ package final class Explorer {
         do { try result.get() } catch is OutOfTime {}
         try writeArtifacts(of: shown, for: index)
         try writeReports()
+    }
+
+    /// Shrinking would only chase noise in a run that differs each time, as one with a program may.
+    private func repeats(_ document: ScenarioDocument, seed: UInt64) throws -> Bool {
+        let runResults = try (0..<2).map { _ in
+            try pool.run(document, RunRequest(yield: .log)) { try supervisor.checkForInterruption() }
+        }
+        guard let difference = runResults[1].difference(from: runResults[0]) else { return true }
+        supervisor.warn("seed \(seed) is not shrunk: \(difference.message)")
+        return false
     }
 
     /// With made-up secrets, a shrunk scenario runs as it is. They will not do where, say, a token was signed with one.

@@ -38,7 +38,7 @@ package final class Bridge: RunBridge {
         }
         if !wiring.targets.isEmpty { dialling = try TLSContext(trusting: wiring.certificate) }
 
-        for node in topology.realNodes {
+        for node in topology.realNodes.subtracting(topology.programs) {
             var target: Target?
             if let address = wiring.targets.first(where: { $0.node == node })?.address, let dialling {
                 target = Target(

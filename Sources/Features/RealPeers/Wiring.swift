@@ -27,15 +27,17 @@ package struct Wiring: Sendable {
 
     /// Marks the nodes that real peers play. If real clients can join and no node is there for them, adds one.
     package func markRealPeers(in topology: inout Topology) {
-        topology.targets = targets.reduce(NodeSet()) { $0.union(NodeSet($1.node)) }
+        topology.targets = targets.reduce(topology.targets) { $0.union(NodeSet($1.node)) }
         guard let server = listeners.first?.node else { return }
-        if !topology.groups.contains(where: \.isReal) { addCaller(of: server, to: &topology) }
+        if !topology.groups.contains(where: { $0.isReal && $0.program == nil }) { addCaller(of: server, to: &topology) }
         topology.callers = zip(topology.directory.entries, topology.groups).filter { $1.isReal }
-            .reduce(NodeSet()) { $0.union(NodeSet($1.0.nodes)) }
+            .reduce(topology.callers) { $0.union(NodeSet($1.0.nodes)) }
     }
 
     private func addCaller(of server: NodeID, to topology: inout Topology) {
-        let description = topology.group(of: server).protocol
+        // A program with no role stands in front of some other node.
+        let groups = [topology.group(of: server)] + topology.groups
+        guard let description = groups.first(where: { !$0.role.isPlainProgram })?.protocol else { return }
         guard let role = description.roles.first(where: { $0.stance == .dials }) else { return }
         var options = Settings()
         for field in role.options where field.isRequired { options.values[field.name] = .nodes([server]) }

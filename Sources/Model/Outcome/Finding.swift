@@ -62,6 +62,7 @@ package struct Exploration: Sendable {
     package let id: String
     package let name: String
     package let file: String
+    package let hasPrograms: Bool
     package var seedCount: Int = 0
     /// How many of them were run again, in another process.
     package var repeatCount: Int = 0
@@ -75,10 +76,11 @@ package struct Exploration: Sendable {
 
     package init(id: String, file: String, _ plan: Plan) {
         (self.id, self.file, name) = (id, file, plan.name)
+        hasPrograms = !plan.topology.programs.isEmpty
         let groups = plan.topology.groups
         idleRules = groups.flatMap(\.protocol.rules).map(\.id).distinct
         idleTransitions =
-            groups.flatMap { group in
+            groups.filter { $0.program == nil }.flatMap { group in
                 group.protocol.faultProfile.transitions.filter { $0.role == group.role.name }.map {
                     $0.text(in: group.protocol.name)
                 }

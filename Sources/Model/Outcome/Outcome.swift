@@ -64,6 +64,7 @@ package struct Outcome: Sendable {
     package var interruption: Interruption?
     /// Nil unless a capture was judged in place of a run.
     package var capture: CaptureFacts?
+    package var programs: [ProgramOutcome] = []
     /// Nil unless it was asked for.
     package var chartData: ChartData?
     /// What led to some of the failures, if that was looked into.
@@ -77,7 +78,15 @@ package struct Outcome: Sendable {
     package var isSkipped: Bool { if case .skipped = interruption { true } else { false } }
 
     /// Whether the same scenario and seed give this outcome again.
-    package var isRepeatable: Bool { lag == nil }
+    package var isRepeatable: Bool { lag == nil && whyNotRepeatable == nil }
+
+    /// Nil unless a program is the reason.
+    package var whyNotRepeatable: String? {
+        programs.lazy.compactMap { program in program.whyNotRepeatable.map { "on '\(program.node)', \($0)" } }.first
+    }
+
+    /// Whether any node was played by other software than Squall's.
+    package var hasRealPeers: Bool { lag != nil || !programs.isEmpty }
 }
 
 /// How one expectation fared.

@@ -11,6 +11,8 @@ extension Topology: PartyDirectory {
             isScripted: peer == nil && groups[group].role.isScripted, isOneApp: peer != .anyCaller)
     }
 
+    package func isProgram(_ node: NodeID) -> Bool { programs.contains(node) }
+
     package func nodes(_ role: String, of protocolName: String) -> [NodeID] {
         zip(directory.entries, groups)
             .filter { $1.protocol.name == protocolName && $1.role.name == role }.flatMap { $0.0.nodes.map(NodeID.init) }

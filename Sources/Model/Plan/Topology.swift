@@ -8,9 +8,10 @@ package struct Topology: Sendable {
     package let regions: [RegionDistance]
     /// Nil if no node has a radio.
     package var world: RadioEnvironment?
-    /// The nodes whose place real servers take in this run.
+    package let programs: NodeSet
+    /// The nodes whose place real servers take in this run, programs among them.
     package var targets: NodeSet = NodeSet()
-    /// The nodes that real clients join as.
+    /// The nodes that real clients join as, programs among them.
     package var callers: NodeSet = NodeSet()
     /// Nil unless its nodes are known from a capture, and so are all as good as real.
     package var capture: CaptureRequirements.Knowledge?
@@ -21,6 +22,13 @@ package struct Topology: Sendable {
         self.directory = directory
         self.groups = groups
         self.regions = regions
+        func programs(where isMeant: (Role) -> Bool) -> NodeSet {
+            zip(directory.entries, groups).filter { $1.program != nil && isMeant($1.role) }
+                .reduce(NodeSet()) { $0.union(NodeSet($1.0.nodes)) }
+        }
+        callers = programs { $0.stance == .dials }
+        targets = programs { $0.stance != .dials }
+        self.programs = callers.union(targets)
     }
 
     package var realNodes: NodeSet { targets.union(callers) }
@@ -68,6 +76,7 @@ package struct Topology: Sendable {
         }
         if targets.contains(node) { return .target }
         guard callers.contains(node) else { return nil }
+        guard !programs.contains(node) else { return .soleCaller }
         let entry = directory.entries[directory.locate(node).group]
         return entry.isNumbered && entry.nodes.count == 1 ? .soleCaller : .anyCaller
     }
@@ -91,6 +100,8 @@ package struct NodeGroup: Sendable {
     package let isReal: Bool
     /// Nil for nodes with no radio.
     package var movement: Deferred<Movement>?
+    /// Nil for nodes that their role's model plays.
+    package var program: Deferred<Program>?
 
     package init(
         _ protocol: ProtocolDescription, role: Role, options: Deferred<Settings> = Deferred(Settings()),

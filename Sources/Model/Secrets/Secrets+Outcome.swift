@@ -9,6 +9,7 @@ extension Secrets {
         masked.stories = outcome.stories.mapValues(masking)
         masked.interruption = outcome.interruption.map(masking)
         for index in outcome.rules.indices { masked.rules[index].examples = outcome.rules[index].examples.map(masking) }
+        masked.programs = outcome.programs.map(masking)
         masked.errors = outcome.errors.map { error in
             var summary = ErrorSummary(
                 code: error.code, node: error.node, first: error.first, message: masking(error.message))
@@ -20,6 +21,15 @@ extension Secrets {
 
     package func masking(_ interruption: Outcome.Interruption) -> Outcome.Interruption {
         if case .invalid(let diagnostic) = interruption { .invalid(masking(diagnostic)) } else { interruption }
+    }
+
+    private func masking(_ program: ProgramOutcome) -> ProgramOutcome {
+        var masked = program
+        masked.command = masking(program.command)
+        // A line is cut short only now, or a part of a secret might be left.
+        masked.lastLines = program.lastLines.map { String(masking($0).prefix(1000)) }
+        masked.remarks = program.remarks.map { masking($0) }
+        return masked
     }
 
     package func masking(_ violation: Violation) -> Violation {

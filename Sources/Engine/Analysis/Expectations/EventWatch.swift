@@ -53,9 +53,10 @@ struct EventWatch {
         }
     }
 
-    func verdict(_ topology: Topology) -> Verdict {
+    func verdict(_ topology: Topology, adapters: NodeSet) -> Verdict {
         let directory = topology.directory
-        if let node = topology.realNodes.first(where: { nodes.contains($0) && !isVisible(on: $0, topology) }) {
+        let knownByWire = topology.realNodes.subtracting(adapters)
+        if let node = knownByWire.first(where: { nodes.contains($0) && !isVisible(on: $0, topology) }) {
             let seen =
                 "unknown: the wire of the real peer '\(directory.name(of: node))' does not show its '\(claim.pattern.type.name)' events"
             return Verdict(expectation, seen: seen, passed: false)
@@ -73,7 +74,7 @@ struct EventWatch {
     }
 
     private func isVisible(on node: NodeID, _ topology: Topology) -> Bool {
-        guard !kind.describesMessage, kind != EventType.started.kind, let peer = topology.realPeer(at: node) else {
+        guard !kind.describesMessage, kind != EventType.started.kind, kind != .output, let peer = topology.realPeer(at: node) else {
             return true
         }
         return peer != .target

@@ -22,6 +22,9 @@ struct RuleLog: ~Copyable {
     private var protocolCheckers: Table<ProtocolChecker> = Table()
     /// For each node, its protocol's protocol checker or -1.
     private var checkerIndices: Table<Int8>
+    /// That of the rules for all programs, if there are any.
+    private var programIndex: Int?
+    private let hasPlainPrograms: Bool
     private var results: [RuleResult] = []
     /// For each protocol checker, where each of its rules is among the results.
     private var places: [[Int]] = []
@@ -29,24 +32,31 @@ struct RuleLog: ~Copyable {
 
     init(_ topology: Topology) {
         directory = topology.directory
+        hasPlainPrograms = topology.groups.contains(where: \.role.isPlainProgram)
         checkerIndices = Table(repeating: -1, count: directory.count)
         var indices: [String: Int8] = [:]
         for (entry, group) in zip(directory.entries, topology.groups) {
             guard let ruleChecking = group.protocol.ruleChecking else { continue }
-            let index = indices[group.protocol.name] ?? Int8(protocolCheckers.count)
-            if indices.updateValue(index, forKey: group.protocol.name) == nil {
-                protocolCheckers.append(ProtocolChecker(ruleChecking, topology))
-                // Protocols share the rules of HTTP and WebSocket.
-                let known = results.count
-                places.append(
-                    ruleChecking.entries.map { _, rule in
-                        if let place = results[..<known].firstIndex(where: { $0.rule.id == rule.id }) { return place }
-                        results.append(RuleResult(rule))
-                        return results.count - 1
-                    })
-            }
+            let index = indices[group.protocol.name] ?? Int8(add(ruleChecking, topology))
+            indices[group.protocol.name] = index
             for node in entry.nodes { checkerIndices[node] = index }
         }
+        if !topology.programs.isEmpty, topology.capture == nil { programIndex = add(ProgramChecker.ruleChecking, topology) }
+    }
+
+    /// Returns the index of its protocol checker.
+    private mutating func add(_ ruleChecking: RuleChecking, _ topology: Topology) -> Int {
+        protocolCheckers.append(ProtocolChecker(ruleChecking, topology))
+        // Protocols share the rules of HTTP and WebSocket.
+        let known = results.count
+        var own: [Int] = []
+        for (_, rule) in ruleChecking.entries {
+            let place = results[..<known].firstIndex { $0.rule.id == rule.id }
+            if place == nil { results.append(RuleResult(rule)) }
+            own.append(place ?? results.count - 1)
+        }
+        places.append(own)
+        return protocolCheckers.count - 1
     }
 
     /// Returns the index to ask for its verdict by.
@@ -62,6 +72,17 @@ struct RuleLog: ~Copyable {
     /// Gives the protocol checker of the node's protocol a record to look at.
     @inline(__always) mutating func show(_ node: NodeID, _ show: (inout ProtocolChecker) -> Void) {
         if checkerIndices[node.index] >= 0 { hear(Int(checkerIndices[node.index]), show) }
+    }
+
+    /// A program with no role may speak anything, so its connections are not judged.
+    @inline(__always) mutating func show(_ change: StreamChange, on flow: Flow, from node: NodeID) {
+        if hasPlainPrograms, checkerIndices[flow.destination.node.index] < 0 { return }
+        show(node) { $0.checker.watch(change, on: flow, &$0.context) }
+    }
+
+    mutating func show(_ note: ProgramNote, from node: NodeID, _ symbols: borrowing SymbolTable) {
+        guard let programIndex else { return }
+        hear(programIndex) { $0.checker.watch(.program(note), on: node, symbols, &$0.context) }
     }
 
     mutating func prefetch(for records: borrowing Queue<Record>) {

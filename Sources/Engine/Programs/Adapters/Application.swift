@@ -43,12 +43,13 @@ final class Application {
     /// `body` gives the events and notes that the wire shows. An adapter knows better about some of them.
     func observe(_ context: inout Context, _ body: (inout Context) -> Void) {
         guard case .adapter(let adapter) = kind else { return body(&context) }
-        var earlier = Queue<Effect>()
-        swap(&earlier, &context.effects)
+        let earlier = context.effects.count
         body(&context)
-        var seen = earlier
-        swap(&seen, &context.effects)
-        while !seen.isEmpty { adapter.observe(seen.removeFirst(), &context) }
+        // Each goes from the queue's front to its back, so that those from before keep their places.
+        for index in 0..<context.effects.count {
+            let effect = context.effects.removeFirst()
+            if index < earlier { context.effects.append(effect) } else { adapter.observe(effect, &context) }
+        }
     }
 
     func readOutput(_ context: inout Context) {

@@ -13,7 +13,7 @@ extension JSON {
             })
     }
 
-    private init(_ value: Value, of kind: Field.Kind, hosts: Hosts) {
+    private init(_ value: SquallCore.Value, of kind: Field.Kind, hosts: Hosts) {
         switch (value, kind) {
         case (.texts(let texts), .table):
             self = .object(stride(from: 1, to: texts.count, by: 2).map { Member(Bytes(texts[$0 - 1]), JSON(texts[$0])) })

@@ -20,13 +20,13 @@ struct ChildCalls: CallFamily {
     }
 
     private func waitForChild(_ call: Call) throws -> Reply {
-        try call.memory.offer(rusage(), at: call[3])
+        try call.offerUsage(at: 3)
         let result = try call.attempt(changing: [2: call[2] | UInt64(WNOHANG), 3: 0])
         return result != 0 || call.integer(2) & WNOHANG != 0 ? .result(result) : wait(call, Wait(isForChild: true))
     }
 
     private func waitForInformation(_ call: Call) throws -> Reply {
-        try call.memory.offer(rusage(), at: call[4])
+        try call.offerUsage(at: 4)
         let place = call[2] == 0 ? SharedPage.arguments : call[2]
         let result = try call.attempt(changing: [2: place, 3: call[3] | UInt64(WNOHANG), 4: 0])
         // The kernel leaves the first field, which is the signal's number, at zero if no child has ended.

@@ -83,9 +83,7 @@ final class SignalCalls: CallFamily {
 
         let (set, timeout, information) = (SharedPage.arguments, SharedPage.arguments + 8, SharedPage.arguments + 24)
         try call.memory.write(all: [files[index].signals.rawValue, 0, 0], at: set)
-        do {
-            try call.perform("rt_sigtimedwait", set, information, timeout, 8)
-        } catch .error(EAGAIN) {
+        guard try call.attempt(CallFilter.number(of: "rt_sigtimedwait"), [set, information, timeout, 8]) > 0 else {
             return try call.wait(for: POLLIN, on: copy, isBlocking: copy.isBlocking)
         }
         // From `siginfo_t` to `signalfd_siginfo`: the number, errno, code, sender and user, and a child's status.

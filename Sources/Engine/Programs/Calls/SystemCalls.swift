@@ -44,7 +44,7 @@ struct SystemCalls: CallFamily {
     }
 
     private func usage(_ call: Call) throws -> Reply {
-        try call.memory.write(rusage(), at: call[1])
+        try call.offerUsage(at: 1)
         return .result(0)
     }
 
@@ -71,5 +71,13 @@ extension ProgramNode {
         let count = Int(min(count, 32 << 20))
         try call.memory.fill(count, at: address, from: &random)
         return .result(count)
+    }
+}
+
+extension Call {
+    /// Says that no resource has been used.
+    func offerUsage(at index: Int) throws(CallFailure) {
+        guard self[index] != 0 else { return }
+        try memory.write(all: [UInt8](repeating: 0, count: MemoryLayout<rusage>.size), at: self[index])
     }
 }

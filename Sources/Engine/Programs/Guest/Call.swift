@@ -99,7 +99,7 @@ final class Call {
         return result
     }
 
-    private func attempt(_ number: Int, _ arguments: [UInt64]) throws(CallFailure) -> Int {
+    func attempt(_ number: Int, _ arguments: [UInt64]) throws(CallFailure) -> Int {
         guard !hasAttempted else { return try thread.tracee.addCall(after: saved, number, arguments) }
         hasAttempted = true
         return try thread.tracee.replaceCall(saved, with: number, arguments)

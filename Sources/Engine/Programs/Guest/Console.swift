@@ -59,7 +59,7 @@ final class Console {
     /// Writes what the pipe has room for.
     func flushInput() {
         guard !unsent.isEmpty, let input else { return }
-        unsent.skip(max(unsent.span.withUnsafeBytes { write(input.writing.number, $0.baseAddress, $0.count) }, 0))
+        unsent.skip(input.writing.write(unsent))
     }
 
     func closeInput() { input = nil }

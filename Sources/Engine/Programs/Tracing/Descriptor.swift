@@ -50,6 +50,11 @@ final class Descriptor {
         }
     }
 
+    /// Returns how many bytes it took.
+    @discardableResult func write(_ bytes: Bytes) -> Int {
+        max(bytes.span.withUnsafeBytes { Glibc.write(number, $0.baseAddress, $0.count) }, 0)
+    }
+
     /// For a socket. Returns how many bytes it took at once, or nil if it failed, when `errno` says why.
     @discardableResult func send(_ bytes: Bytes) -> Int? {
         let flags = Int32(MSG_NOSIGNAL | MSG_DONTWAIT)

@@ -1,6 +1,7 @@
 import CTracing
 import Glibc
 import SquallCore
+import SquallModel
 
 /// Why a program cannot be started.
 package struct LaunchFailure: Error, CustomStringConvertible {
@@ -63,7 +64,7 @@ struct Launcher {
             abandon()
             throw .cannotTrace(failure.description)
         }
-        write(gate.writing.number, [UInt8(0)], 1)
+        gate.writing.write("!")
 
         guard case .cloned(let child, _) = keeper.awaitLaunchStep(from: keeper.wait()) else {
             abandon()

@@ -44,6 +44,7 @@ package final class Story: RunListener {
     private var distantFaults: [Entry] = []
     private var turns: [Entry] = []
     private var chatter: [Entry] = []
+    private var output: [Entry] = []
     private var serial: Int = 0
     private var omitted: Int = 0
 
@@ -52,10 +53,10 @@ package final class Story: RunListener {
     }
 
     /// Whether anything about the subject was found.
-    package var isTold: Bool { !turns.isEmpty || !chatter.isEmpty || subject.text == nil && !faults.isEmpty }
+    package var isTold: Bool { !(turns + chatter + output).isEmpty || subject.text == nil && !faults.isEmpty }
 
     var entries: [StoryEntry] {
-        let kept = (faults + distantFaults + turns + chatter).sorted { $0.serial < $1.serial }.map { entry in
+        let kept = (faults + distantFaults + turns + chatter + output).sorted { $0.serial < $1.serial }.map { entry in
             var told = entry.told
             if entry.repeats > 0 { told.text += " (and \(entry.repeats) like it before)" }
             return told
@@ -85,6 +86,7 @@ package final class Story: RunListener {
             }
             let told = StoryEntry(.event, words.joined(separator: " "), at: record.time, on: name(record.node))
             var entry = Entry(serial: serial, told: told)
+            if event.kind == .output { return keep(entry, in: \.output) }
             if event.kind == .state || event.kind == .error || subject.text != nil { return keep(entry, in: \.turns) }
             entry.sort = type.name
             keep(entry, in: \.chatter)

@@ -86,6 +86,8 @@ package struct ScenarioDocument: Sendable {
         }
         loader.seed = seed
         loader.secrets = secrets
+        // A document is made only of a scenario that has loaded, and so has had its consent.
+        loader.consent.allowsAll = true
         return loader.scenario(Self.path) { _ in root }
     }
 

@@ -46,7 +46,9 @@ struct ExpectationReader {
             for key in Self.eventKeys {
                 reader.forbid(key, in: keys, because: "cannot go with 'violates'; make it an expectation of its own")
             }
-            let rules = environment.casting.flatMap(\.protocol.rules).map { ($0.id, $0.id) }
+            let hasPrograms = environment.casting.contains { $0.role.events.contains { $0.kind == .output } }
+            let ofPrograms = hasPrograms ? ProgramRule.allCases.map(\.rule) : []
+            let rules = (environment.casting.flatMap(\.protocol.rules) + ofPrograms).map { ($0.id, $0.id) }
             claim = reader.choice(keys["violates"], "rule", among: rules).map { .violation(rule: $0) }
             text = (keys["who"].map(reader.words) ?? "some node") + " breaks " + reader.words(keys["violates"])
         } else {

@@ -7,6 +7,7 @@ import SquallModel
 struct NodeReader {
     static let keys: [String] = [
         "role", "count", "protocol", "link", "region", "cpu", "options", "defects", "real", "place", "move",
+        "program", "env", "folder",
     ]
     static let cpuKeys: [String] = ["cores", "per_message", "per_send", "per_accept"]
 
@@ -41,10 +42,13 @@ struct NodeReader {
         let isReal = isReal()
         let movement = MovementReader(reader: reader, traces: traces)
             .movement(keys, of: role, count: count, samples: samples)
+        let program = ProgramReader(reader: reader, keys: keys, name: name)
+            .program(playing: role, count: count, samples: samples)
         guard let options, let link, let region else { return nil }
         var group = NodeGroup(
             description, role: role, options: options, link: link, region: region, cpu: cpu, isReal: isReal)
         group.movement = movement
+        group.program = program
         return group
     }
 

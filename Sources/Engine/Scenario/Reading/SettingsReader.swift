@@ -158,7 +158,7 @@ struct SettingsReader {
             return nil
         }
         guard !peers.isEmpty else { return reader.fail("this names nobody; name a \(role)", at: node.position) }
-        let allowed = nodes(ofRole: role).union(environment.nodes { $0.role.isScripted })
+        let allowed = nodes(ofRole: role).union(environment.nodes { $0.role.isScripted || $0.role.isPlainProgram })
         guard let stranger = peers.first(where: { !allowed.contains($0) }) else { return peers }
         return reader.fail(
             "'\(environment.directory.name(of: stranger))' is not a \(role); name only those", at: node.position)

@@ -32,7 +32,7 @@ struct TopologyReader {
         if let nodes, nodes.items.isEmpty || nodes.entries?.isEmpty == true {
             reader.report("there are no nodes; add one, such as hub: {role: server}", at: nodes.position)
         }
-        if scenario["protocol"] == nil, entries.contains(where: { $0.value["protocol"] == nil }) {
+        if scenario["protocol"] == nil, entries.contains(where: { $0.value["protocol"] == nil && !$0.value.isPlainProgram }) {
             _ = reader.require("protocol", in: scenario, protocols[0].name)
         }
 
@@ -72,16 +72,31 @@ struct TopologyReader {
             let keys = reader.mapping(entry.value, "a node", keys: NodeReader.keys)
         else { return nil }
         let count = reader.count(keys["count"], in: 1...max(Limit.nodes - environment.directory.count, 1))
-        guard
-            let description = keys["protocol"] == nil
-                ? common : reader.choice(keys["protocol"], "protocol", among: protocols),
-            let role = reader.choice(
-                reader.require("role", in: keys, description.roles[0].name), "role",
-                among: description.roles.map { ($0.name, $0) }),
+        guard let (description, role) = casting(keys, protocols: protocols, common: common),
             count != nil || keys["count"] == nil
         else { return nil }
         reader.environment.directory.add(entry.key, count: count)
-        reader.environment.casting.append((description, role))
+        reader.environment.casting.append((description, keys["program"] == nil ? role : role.adding(.output)))
         return keys
     }
+
+    private func casting(
+        _ keys: Mapping, protocols: [(name: String, value: ProtocolDescription)], common: ProtocolDescription?
+    ) -> (ProtocolDescription, Role)? {
+        guard !keys.node.isPlainProgram else {
+            reader.forbid("protocol", in: keys, because: "means nothing without a 'role'; add one, or remove this")
+            return (Program.noProtocol, Program.role)
+        }
+        guard
+            let description = keys["protocol"] == nil
+                ? common : reader.choice(keys["protocol"], "protocol", among: protocols)
+        else { return nil }
+        let role = reader.require("role", in: keys, description.roles[0].name)
+        return reader.choice(role, "role", among: description.roles.map { ($0.name, $0) }).map { (description, $0) }
+    }
+}
+
+extension YAMLNode {
+    /// Whether this entry under `nodes` has a program and no role.
+    fileprivate var isPlainProgram: Bool { self["program"] != nil && self["role"] == nil }
 }

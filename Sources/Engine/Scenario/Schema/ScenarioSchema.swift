@@ -30,8 +30,9 @@ package struct ScenarioSchema {
     }
 
     private var roles: [Role] { protocols.flatMap(\.roles) }
+    private var rules: [Rule] { protocols.flatMap(\.rules) + ProgramRule.allCases.map(\.rule) }
     private var protocolName: JSON { Shape.choice(protocols.map(\.name)) }
-    private var event: JSON { Shape.choice(roles.flatMap(\.events).map(\.name)) }
+    private var event: JSON { Shape.choice((roles.flatMap(\.events) + [.output]).map(\.name)) }
     private var window: JSON { Shape.pair(of: Shape.time) }
     private var conditions: JSON { Shape.named(Shape.oneOrList(of: Shape.text)) }
 
@@ -46,6 +47,7 @@ package struct ScenarioSchema {
                 "protocol": protocolName, "link": link, "real": Shape.flag, "place": place, "move": move,
                 "cpu": Shape.mapping(NodeReader.cpuKeys, ["cores": Shape.count(from: 1)], rest: Shape.time),
                 "options": Shape.named(Shape.anything), "defects": Shape.oneOrList(of: Shape.text),
+                "program": Shape.oneOrList(of: Shape.text), "env": Shape.named(Shape.text),
             ]
         ).adding("allOf", .array(protocols.map { Shape.when("protocol", is: $0.name, reference(to: $0)) }))
     }
@@ -168,7 +170,7 @@ package struct ScenarioSchema {
         let keys = Shape.mapping(
             ExpectationReader.keys,
             [
-                "check": check, "violates": Shape.choice(protocols.flatMap(\.rules).map(\.id)), "who": Shape.selector,
+                "check": check, "violates": Shape.choice(rules.map(\.id)), "who": Shape.selector,
                 "at": Shape.time, "between": window, "event": event, "where": conditions,
                 "sequence": Shape.list(of: Shape.anything),
             ])

@@ -19,6 +19,8 @@ struct Host {
     var knowsOffline: Bool = false
     /// Whether its machine only passes a real peer's bytes on.
     var isReal: Bool = false
+    /// Whether that peer is a program in virtual time, which takes steps and can half-close a stream.
+    var isProgram: Bool = false
     var machineRandom: RandomStream
     var kernelRandom: RandomStream
     var skew: Interval = .zero

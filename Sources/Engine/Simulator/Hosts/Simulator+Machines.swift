@@ -5,7 +5,7 @@ import SquallModel
 extension Simulator {
     /// Has the node perform one of its role's actions, as soon as it can. A real peer takes no orders.
     package mutating func perform(action: Int, with arguments: Settings, on node: NodeID, isRepeat: Bool = false) {
-        guard !hosts[node.index].isReal else { return }
+        guard !hosts[node.index].isReal || hosts[node.index].isProgram else { return }
         post(.call(Job.Call(action: action, arguments: arguments, due: now, isRepeat: isRepeat)), to: node)
     }
 
@@ -126,8 +126,10 @@ extension Simulator {
         guard admit(input) else { return }
         let node = context.node.index
         groups[Int(hosts[node].group)].handle(Int(hosts[node].member), input, &context)
-        // Streams have no half-closed state: the end of one side ends both.
-        if case .closed(let stream, _) = input { context.close(stream) }
+        // Only a program's streams have a half-closed state. For any other, the end of one side ends both.
+        if case .closed(let stream, let reason) = input, reason != .finished || !hosts[node].isProgram {
+            context.close(stream)
+        }
     }
 
     /// Does the kernel's part of an input, and says whether the machine is still to hear of it.
@@ -190,6 +192,12 @@ extension Simulator {
             hangUp(stream.slot)
         case .listen(let port, let acceptQueue):
             listen(at: Endpoint(node, port: port), acceptQueue: acceptQueue)
+        case .stopListening(let port):
+            stopListening(at: Endpoint(node, port: port))
+        case .keepAlive(let stream, let keepAlive):
+            setKeepAlive(keepAlive, on: stream)
+        case .pause:
+            isPaused = true
         case .connect(let stream, let remote):
             connect(stream, from: node, to: remote)
         case .close(let stream):
@@ -198,7 +206,7 @@ extension Simulator {
             letGo(of: stream.slot, aborting: true)
         case .finishSending(let stream):
             hangUp(stream.slot)
-            sockets[stream.slot].tcp.close(at: now, &tcp)
+            sockets[stream.slot].tcp.finishSending(at: now, &tcp)
             flush(stream.slot)
         case .didRead(let stream, let count):
             didRead(count, on: stream)

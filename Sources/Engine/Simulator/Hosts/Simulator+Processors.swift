@@ -49,7 +49,8 @@ extension Simulator {
             case .note(let note) where note.isImmediate:
                 apply(effect, for: job.node)
                 continue
-            case .listen, .connect, .finishSending, .didRead, .setTimer, .setStreamTimer, .hop:
+            case .listen, .stopListening, .connect, .finishSending, .didRead, .keepAlive, .setTimer, .setStreamTimer,
+                .hop, .pause:
                 apply(effect, for: job.node)
                 continue
             case .announce:

@@ -16,6 +16,11 @@ extension Simulator {
         ports[endpoint.node, default: []].append(endpoint.port)
     }
 
+    @inline(never) mutating func stopListening(at endpoint: Endpoint) {
+        listeners[endpoint] = nil
+        ports[endpoint.node]?.removeAll { $0 == endpoint.port }
+    }
+
     @inline(never) mutating func connect(_ stream: StreamID, from node: NodeID, to remote: Endpoint) {
         // A system that knows that it is offline has no route, and says so at once.
         guard !hosts[node.index].knowsOffline, let flow = sockets.freeFlow(from: node, to: remote) else {
@@ -89,6 +94,7 @@ extension Simulator {
         // Like Linux, leave a handshake unfinished while there is no room to accept it.
         if sockets[slot].owner == .listener, !segment.flags.contains(.reset), isTurnedAway(at: flow.source) { return }
         sockets[slot].peerSlot = sender
+        if hosts[flow.source.node.index].isProgram { keepAlives[Int32(slot)]?.didHear(at: context.now) }
         sockets[slot].tcp.receive(segment, at: now, readsAtOnce: hosts[flow.source.node.index].readsAtOnce, &tcp)
         if sockets[slot].tcp.didSettle() { settle(slot, on: flow) }
         if sockets[slot].isStalled { reviewService(over: slot) }

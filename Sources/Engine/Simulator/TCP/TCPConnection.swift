@@ -33,6 +33,8 @@ struct TCPConnection {
     private var synTime: Instant = .start
     private var synRetries: Int8 = 0
     private var closedFirst: Bool = false
+    /// Whether its process has finished sending, and still reads.
+    private var isHalfClosed: Bool = false
     private(set) var state: State = .closed
 
     init(initialSequence: Int = 0) { sender = TCPSender(start: initialSequence + 1) }
@@ -47,6 +49,8 @@ struct TCPConnection {
     }
     /// The sequence numbers that are sent and not yet acknowledged.
     var inFlight: Range<Int> { sender.unacknowledged..<sender.next }
+    /// Whether all that was written is acknowledged.
+    var isIdle: Bool { inFlight.isEmpty && !sender.hasWork }
     var lastSent: Instant { sender.lastSent }
 
     // MARK: The application
@@ -85,11 +89,23 @@ struct TCPConnection {
     mutating func didSettle() -> Bool { state == .open && sender.didSettle() }
 
     mutating func close(at now: Instant, _ work: inout TCPWorkspace) {
-        guard !sender.isClosing else { return }
+        isHalfClosed = false
+        guard !sender.isClosing else { return sender.isFinished && state == .open ? finishClosing(at: now, &work) : () }
         guard state == .open else { return abort(&work) }
         closedFirst = !receiver.isFinished
         sender.close()
         transmit(at: now, &work)
+    }
+
+    /// Sends a FIN, and goes on receiving for as long as the peer likes.
+    mutating func finishSending(at now: Instant, _ work: inout TCPWorkspace) {
+        close(at: now, &work)
+        isHalfClosed = true
+    }
+
+    /// As in Linux, a probe is an empty segment from before the window, which the peer must answer.
+    mutating func probe(_ work: inout TCPWorkspace) {
+        work.segments.append(stamped(.ack, sequence: sender.unacknowledged - 1))
     }
 
     mutating func abort(_ work: inout TCPWorkspace) {
@@ -132,7 +148,7 @@ struct TCPConnection {
         let acknowledged = sender.receive(segment, at: now, &work.chunks)
         if acknowledged > 0 { work.signals.append(.acknowledged(acknowledged)) }
         if segment.end > segment.sequence {
-            receiver.accept(segment, readsAtOnce: readsAtOnce || sender.isClosing, signals: &work.signals)
+            receiver.accept(segment, readsAtOnce: readsAtOnce || sender.isClosing && !isHalfClosed, signals: &work.signals)
             acknowledge(&work)
         } else if segment.sequence < receiver.next {
             acknowledge(&work)
@@ -173,8 +189,7 @@ struct TCPConnection {
         case .open where !sender.isFinished:
             switch sender.expire(at: now, &work.chunks) {
             case .retransmit: transmit(at: now, &work)
-            // As in Linux, a probe is an empty segment from before the window, which the peer must answer.
-            case .probe: work.segments.append(stamped(.ack, sequence: sender.unacknowledged - 1))
+            case .probe: probe(&work)
             case .giveUp: end(.timedOut, &work)
             }
         case .open, .timeWait, .closed:
@@ -208,7 +223,7 @@ struct TCPConnection {
     @inline(never) private mutating func finishClosing(at now: Instant, _ work: inout TCPWorkspace) {
         guard closedFirst else { return end(nil, &work) }
         if receiver.isFinished { state = .timeWait }
-        stateDeadline = now + Self.linger
+        if state == .timeWait || !isHalfClosed { stateDeadline = now + Self.linger }
     }
 
     private mutating func end(_ reason: CloseReason?, _ work: inout TCPWorkspace) {

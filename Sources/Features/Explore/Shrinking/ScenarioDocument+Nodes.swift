@@ -7,6 +7,16 @@ extension ScenarioDocument {
         (root["nodes"]?.entries ?? []).map { ($0.key, $0.value["count"]?.scalar.flatMap { Int($0) }) }
     }
 
+    /// The user has agreed to these very commands, so a node keeps its own or goes as a whole.
+    func keepsPrograms(of original: ScenarioDocument) -> Bool {
+        func words(_ document: ScenarioDocument, _ name: String) -> [String?] {
+            ["program", "env", "folder"].compactMap { document.root["nodes"]?[name]?[$0] }.flatMap { node in
+                [node.scalar] + node.paths.map { node[$0]?.scalar }
+            }
+        }
+        return groups.allSatisfy { words(self, $0.name) == words(original, $0.name) }
+    }
+
     /// With the steps that only it takes.
     var groupRemovals: [Edit] {
         groups.reversed().map { name, _ in

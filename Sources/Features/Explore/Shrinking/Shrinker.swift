@@ -81,6 +81,7 @@ package struct Shrinker {
         guard tried.insert(Fingerprint(candidate.text)).inserted, candidate.text != document.text else {
             return false
         }
+        guard candidate.keepsPrograms(of: original) else { return false }
         guard control != \.withoutFaults || candidate.leavesTimeToRecover(as: original) else { return false }
         let result = try run(candidate, workLimit)
         guard let found = match(in: result), try control.map({ try passes(candidate[keyPath: $0]) }) ?? true else {

@@ -14,6 +14,7 @@ function runEntry(run) {
     content: () => [
       tiles(runFacts(run)),
       section("Failures", failureCards(run)),
+      section("Programs", programCards(run.programs)),
       section("Expectations", expectationTable(run.expectations)),
       section("Warnings", warningCards(run)),
       section("Rules", ruleTable([run])),
@@ -88,6 +89,12 @@ function warningCards(run) {
   ];
 }
 
+function programCards(programs = []) {
+  return programs.filter(({ last_lines: lines }) => lines?.length).map(({ node, command, last_lines: lines }) => (
+    fold(`The last lines of ${node} (${command})`, () => html("pre", lines.join("\n")))
+  ));
+}
+
 function omissionList(capture) {
   const entries = ["skipped_connections", "skipped_frames", "clock_steps"].flatMap((key) => capture?.[key] ?? []);
   const items = entries.map(({ message }) => html("li", message));
@@ -112,7 +119,9 @@ function metricList({ metrics, units }) {
   return names.length > 0 && fold(`All ${names.length}, for the whole run`, () => html("dl.metrics", names.map(item)));
 }
 
-function provenance({ capture, repeatable, digest, lag, files }) {
+function provenance({ capture, repeatable, digest, lag, files, programs = [] }) {
+  const doubt = programs.find((program) => program.not_repeatable);
+  if (doubt && lag === null) return note(`It may not repeat: on ${doubt.node}, ${doubt.not_repeatable}.`);
   const identity = repeatable
     ? `Its digest is ${digest}.`
     : `Real peers took part, so no two runs are alike. The simulator fell ${quantity(lag, "time")} behind the clock.`;

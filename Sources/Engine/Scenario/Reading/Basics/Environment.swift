@@ -16,6 +16,7 @@ struct Environment: Sendable {
     var random: RandomStream = RandomStream(seed: 0)
     var end: Instant = .never
     var world: RadioEnvironment?
+    var consent: ProgramConsent = ProgramConsent()
     var secretSearch: SecretSearch = SecretSearch()
 
     var metrics: [Metric] { Metric.all(of: casting.map(\.protocol), in: world) }

@@ -1,9 +1,8 @@
-import SquallCodecs
 import SquallCore
 
 extension Fingerprint {
     /// The same for all spellings of one JSON value, since a real server may parse a message and write it again.
-    init(meaningOf data: Bytes) {
+    package init(meaningOf data: Bytes) {
         self = (try? JSON(parsing: data)).map { Fingerprint(meaningOf: $0, isWhole: true) } ?? Fingerprint(data.span)
     }
 

@@ -1,0 +1,129 @@
+"""Programs in five languages go through faults in virtual time, and do so in the same way each time."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+
+from programs import WITHOUT_NAMESPACES, ProgramCase
+
+# `SQUALL_REPEATS=20` makes a longer trial.
+REPEATS = int(os.environ.get("SQUALL_REPEATS", 3))
+NODE = "env: {NODE_PATH: /usr/share/nodejs}"
+NEWS = """
+protocol: eventflit
+duration: 1m
+nodes:
+  hub: {role: server, options: {dialect: pusher}}
+  api: {role: backend}
+  app: {role: client, link: lte, %s}
+timeline:
+  - {at: 1s, every: 1s, who: api, do: publish, channel: news, event: story, data: story $n}
+"""
+FAULTS = """\
+  - {at: 10.5s, who: hub, do: crash, for: 3s}
+  - {at: 25.5s, who: app, do: offline, for: 10s}
+expect:
+  - connected == 1
+  - connects == 3
+  - {who: app, event: output, where: {data.got: story 5}, count: 1}
+  - {who: app, event: output, where: {data.got: story 11}, count: 0}
+  - {who: app, event: output, where: {data.got: story 20}, count: 1}
+  - {who: app, event: output, where: {data.got: story 30}, count: 0}
+  - {who: app, event: output, where: {data.got: story 50}, count: 1}
+"""
+BEHIND_NGINX = """
+protocol: eventflit
+duration: 1m
+nodes:
+  hub: {role: server, program: [node, server.js], options: {port: 6001}, %s}
+  proxy: {program: [sh, -c, 'exec nginx -e stderr -p "$$TMPDIR" -c "$$PWD/nginx.conf"'], link: lan}
+  api: {role: backend, options: {servers: proxy, dialect: pusher}}
+  viewer: {role: client, count: 10, link: wifi, options: {servers: proxy}}
+timeline:
+  - {at: 1s, who: viewer, do: connect}
+  - {at: 1s, who: viewer, do: subscribe, channel: news}
+  - {at: 5s, every: 1s, times: 5, who: api, do: publish, channel: news, event: story, size: 50B}
+  - {at: 10.5s, who: hub, do: crash, for: 3s}
+  - {at: 25.5s, who: proxy, do: offline, for: 10s}
+  - {at: 50s, every: 1s, times: 5, who: api, do: publish, channel: news, event: story, size: 50B}
+expect: [connected == 10, delivered == 100, missed == 0, connects == 20, unrecovered == 0]
+"""
+
+
+class RepeatingCase(ProgramCase):
+    def assert_repeats(self, scenario, **options):
+        def essence(*arguments):
+            result = self.play(scenario, "--pcap", *arguments, **options)
+            self.assertTrue(result.run["repeatable"], result.output)
+            return result.run["digest"], result.file("capture.pcap"), result.printed()
+
+        first = essence()
+        for _ in range(REPEATS - 1):
+            self.assertEqual(essence(), first)
+        for mine, other in zip(first, essence("--seed", 2), strict=True):
+            self.assertNotEqual(mine, other)
+        return first[2]
+
+    def assert_client_repeats(self, keys, **options):
+        lines = [json.loads(line) for line in self.assert_repeats(NEWS % keys + FAULTS, **options)]
+        story = next(line for line in lines if line.get("got") == "story 50")
+        # It is published 51 s after midnight on 1 January 2026.
+        self.assertTrue(0 <= story["at"] - 1_767_225_651 < 0.5, story)
+
+
+class LanguageTests(RepeatingCase):
+    def test_python_threads(self):
+        self.assert_client_repeats("program: [python3, threads.py]")
+
+    def test_python_threads_without_namespaces(self):
+        self.assert_client_repeats("program: [python3, threads.py]", inside=WITHOUT_NAMESPACES)
+
+    def test_asyncio(self):
+        self.assert_client_repeats("program: [python3, tasks.py]")
+
+    def test_node(self):
+        self.assert_client_repeats(f"program: [node, client.js], {NODE}")
+
+    def test_static_go(self):
+        environment = os.environ | {"CGO_ENABLED": "0", "GOCACHE": str(self.folder / "tmp/go")}
+        subprocess.run(["go", "build", "-o", "go-client", "client.go"], cwd=self.folder, env=environment, check=True)
+        self.assert_client_repeats("program: ./go-client")
+
+    def test_node_behind_nginx(self):
+        self.assert_repeats(BEHIND_NGINX % NODE)
+
+    def test_runs_side_by_side_do_not_disturb_each_other(self):
+        names = [self.write(f"copy-{number}.yaml", NEWS % "program: [python3, tasks.py]" + FAULTS) for number in range(4)]
+        result = self.squall("run", *names, "--allow-programs", "--jobs", 4)
+        self.assertEqual(len({run["digest"] for run in result.report["runs"]}), 1)
+
+
+class SwiftTests(RepeatingCase):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        source = (cls.folder / "client.swift").read_text()
+        # Each failed attempt makes the next wait ten times as long, without a limit.
+        planted = source.replace("min(failures + 1, 3)", "(0..<failures).reduce(1) { wait, _ in wait * 10 }")
+        assert planted != source
+        (cls.folder / "planted.swift").write_text(planted)
+        for name in ("client", "planted"):
+            command = ["swiftc", "-use-ld=lld", "-static-stdlib", f"{name}.swift", "-o", f"swift-{name}"]
+            subprocess.run(command, cwd=cls.folder, check=True)
+
+    def test_swift(self):
+        self.assert_client_repeats("program: ./swift-client")
+
+    def test_a_planted_mistake_is_found_and_shrunk_and_the_mended_program_passes(self):
+        self.write("news.yaml", NEWS % "real: true" + "chaos: {settle: 25s}\n")
+        found = self.squall("explore", "news.yaml", "--program", "app=./swift-planted", "--first", status=1)
+        [finding] = found.report["explorations"][0]["findings"]
+        self.assertEqual(finding["subject"], "unrecovered == 0")
+        self.assertLessEqual(finding["steps"], 3)
+
+        # The command that is printed works from any folder, since the file names the program's.
+        command = shlex.split(re.search("Repeat with: squall (.*)", found.output)[1])
+        self.assertIn("expected: unrecovered == 0", self.squall(*command, status=1).output)
+        self.squall("explore", "news.yaml", "--program", "app=./swift-client", "--seeds", 10 * REPEATS)
