@@ -157,9 +157,10 @@ class FailureTests(ProgramCase):
         self.assertIn("the system call sysfs, which Squall does not handle", result.output)
 
     def test_a_secret_that_is_printed_is_masked(self):
-        self.write("app.py", "import os; print('using', os.environ['API_TOKEN']); exit(1)")
+        self.write("app.py", "import os; print('using', os.environ['API_TOKEN'], os.sys.argv); exit(1)")
         secret = "Zq7x19LmW04kTt"
-        scenario = f"duration: 1s\nnodes: {{app: {{program: [python3, app.py], env: {{API_TOKEN: {secret}}}}}}}"
+        command = f"[python3, app.py, --password, 1{secret}, --secret=2{secret}]"
+        scenario = f"duration: 1s\nnodes: {{app: {{program: {command}, env: {{API_TOKEN: 3{secret}}}}}}}"
         result = self.play(scenario, status=1)
         self.assertIn("using", result.output)
         refusal = self.squall("run", "played.yaml", status=2).output

@@ -39,7 +39,7 @@ duration: 1m
 nodes:
   hub: {role: server, program: [node, server.js], options: {port: 6001}, %s}
   proxy: {program: [sh, -c, 'exec nginx -e stderr -p "$$TMPDIR" -c "$$PWD/nginx.conf"'], link: lan}
-  api: {role: backend, options: {servers: proxy, dialect: pusher}}
+  api: {role: backend, options: {servers: proxy}}
   viewer: {role: client, count: 10, link: wifi, options: {servers: proxy}}
 timeline:
   - {at: 1s, who: viewer, do: connect}

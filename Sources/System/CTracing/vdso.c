@@ -74,16 +74,24 @@ __attribute__((visibility("hidden"))) extern const char vdso_code[], vdso_clock_
     vdso_time[], vdso_end[];
 
 enum { function_count = 3, symbol_count = function_count + 1 };
+/// ELF's hash of the version's name.
+enum { version_hash = 0x3ae75f6 };
 
 struct image {
     Elf64_Ehdr header;
     // With two loadable segments, glibc and Go would fall back on system calls.
     Elf64_Phdr segments[2];
-    Elf64_Dyn dynamic[7];
+    Elf64_Dyn dynamic[10];
     Elf64_Sym symbols[symbol_count];
     struct {
         Elf64_Word bucket_count, chain_count, bucket, chain[symbol_count];
     } hash;
+    // Go looks its symbols up by their version. The first entry stands for the file itself.
+    struct version {
+        Elf64_Verdef definition;
+        Elf64_Verdaux name;
+    } versions[2];
+    Elf64_Versym symbol_versions[symbol_count];
     char names[96];
     _Alignas(16) char code[];
 };
@@ -129,12 +137,19 @@ void squall_write_vdso(void *page) {
                     {DT_SYMTAB, {offsetof(struct image, symbols)}},
                     {DT_SYMENT, {sizeof(Elf64_Sym)}},
                     {DT_STRTAB, {offsetof(struct image, names)}},
+                    {DT_VERDEF, {offsetof(struct image, versions)}},
+                    {DT_VERDEFNUM, {2}},
+                    {DT_VERSYM, {offsetof(struct image, symbol_versions)}},
                     {DT_STRSZ, {sizeof image->names}}},
         // One bucket chains all symbols, from the last to the first.
         .hash = {1, symbol_count, function_count, {0, 0, 1, 2}},
+        .versions = {{{VER_DEF_CURRENT, VER_FLG_BASE, 1, 1, 0, sizeof(Elf64_Verdef), sizeof(struct version)}, {0}},
+                     {{VER_DEF_CURRENT, 0, 2, 1, version_hash, sizeof(Elf64_Verdef), 0}, {0}}},
+        .symbol_versions = {0, 2, 2, 2},
     };
     Elf64_Word used = 1;
-    add_name(image, &used, "linux-vdso.so.1");
+    image->versions[0].name.vda_name = add_name(image, &used, "linux-vdso.so.1");
+    image->versions[1].name.vda_name = add_name(image, &used, "LINUX_2.6");
     for (int index = 0; index < function_count; index++) {
         image->symbols[index + 1] = (Elf64_Sym){
             .st_name = add_name(image, &used, functions[index].name),

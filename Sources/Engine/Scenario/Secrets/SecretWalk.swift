@@ -43,9 +43,21 @@ struct SecretWalk {
         let options = (named.isEmpty ? roles : named).flatMap(\.options)
         return node.mappingValues { key, value in
             if key == "options" { return record(value, options) }
+            if key == "env" { return freeForm(value) }
+            if key == "program" { return command(value) }
             // An option may stand one level too high.
             guard NodeReader.keys.contains(key) else { return member(key, value, options) }
             return scalars(value, key == "real" ? .other : .setting)
+        }
+    }
+
+    /// A word may be the value of the one before it, as in `--token VALUE`.
+    private func command(_ words: YAMLNode) -> YAMLNode {
+        var option = ""
+        return words.mappingItems { word in
+            let text = word.scalar ?? ""
+            defer { option = text.hasPrefix("-") && !text.contains("=") ? String(text.drop { $0 == "-" }) : "" }
+            return freeForm(word, under: text.hasPrefix("-") ? "" : option)
         }
     }
 
