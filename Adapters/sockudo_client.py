@@ -13,7 +13,7 @@ STATES: dict[str, str] = {"unavailable": "reconnecting", "failed": "disconnected
 
 class Application:
     def __init__(self, node: Node) -> None:
-        async def authorize(request: sockudo.ChannelAuthorizationRequest) -> sockudo.ChannelAuthorizationData:
+        async def authorize(request: sockudo.client.ChannelAuthorizationRequest) -> sockudo.ChannelAuthorizationData:
             return sockudo.ChannelAuthorizationData(**grant(node, request.socket_id, request.channel_name))
 
         options = sockudo.SockudoOptions(
