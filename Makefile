@@ -36,7 +36,7 @@ CHECKED_SWIFT := SQUALL_UNOPTIMISED='$(COLD)' swift
 PYTEST := PYTHONDONTWRITEBYTECODE=1 COUCHDB=$(abspath $(COUCHDB)) $(VENV)/bin/pytest -p no:cacheprovider -ra
 # These interop tests keep a core busy, the longest first. The others mostly wait for real peers, by the wall clock.
 BUSY_TESTS := $(wildcard $(patsubst %,Tests/Interop/test_%.py, \
-	tutorial cost studies dissectors reports manual* check* pcapng schema))
+	tutorial cost program* studies dissectors reports manual* check* pcapng schema))
 
 # Installs those of the packages $(1) that are missing. Without dpkg, they are the user's to provide.
 # Jobs take turns, since apt refuses to run twice at once.
@@ -54,7 +54,7 @@ endef
 
 .PHONY: demo build install uninstall package test interop couchdb fuzz soak lint format reference sample studies clean
 .PHONY: libraries test-release test-tools checked-program checked-tests busy-interop waiting-interop
-BENCHMARKS := calls capture check defects deliveries explore failover fanout hold mesh scale sweep sync
+BENCHMARKS := calls capture check defects deliveries explore failover fanout hold mesh programs scale sweep sync
 .PHONY: bench hold $(BENCHMARKS:%=bench-%)
 
 # The steps of testing run side by side. Anything else, such as a benchmark, runs alone.
@@ -101,7 +101,7 @@ waiting-interop: checked-program test-tools $(VENV)/sdks $(BRIDGES_VENV)/sdks $(
 	$(PYTEST) --numprocesses 4 --dist loadscope Tests/Interop $(BUSY_TESTS:%=--ignore=%)
 
 # What runs beside the waiting tests gives way to them, so that their peers are not late.
-busy-interop: checked-program test-tools $(VENV)/sdks
+busy-interop: checked-program test-tools $(VENV)/sdks $(BRIDGES_VENV)/sdks
 	nice -n 19 env $(PYTEST) --numprocesses 3 --dist loadfile --no-loadscope-reorder $(BUSY_TESTS)
 
 checked-tests: checked-program
@@ -112,7 +112,7 @@ checked-program: libraries
 
 test-tools: libraries
 	$(call install,libxml2-utils cmark-gfm tshark tcpdump openssl curl chromium slurm-wlm munge libnss-wrapper \
-		valgrind dpkg-dev man-db zsh fish git)
+		valgrind dpkg-dev man-db zsh fish git python3 nodejs node-ws golang-go nginx-light)
 
 couchdb: | $(COUCHDB)
 
@@ -131,9 +131,14 @@ soak: libraries
 	swift build -c release --scratch-path .build/soak --product soak -debug-info-format none $(SWIFTFLAGS)
 	cd .build/soak && release/soak runs $(SOAK_SCENARIOS) && release/soak captures $(SOAK_SCENARIOS)
 
-lint: $(RUFF_VENV)/bin/ruff
+lint: $(RUFF_VENV)/bin/ruff $(VENV)/sdks
+	$(call install,cppcheck eslint golang-go)
 	swift format lint --strict --recursive --parallel Package.swift Sources Tests
-	$(RUFF_VENV)/bin/ruff check --no-cache Tests
+	$(RUFF_VENV)/bin/ruff check --no-cache Adapters Tests
+	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir=.build/mypy Adapters
+	cppcheck --quiet --error-exitcode=1 --enable=warning,portability -D__x86_64__ Sources/System/CTracing
+	eslint Tests/Programs
+	go vet Tests/Programs/client.go
 
 format:
 	swift format --in-place --recursive --parallel Package.swift Sources Tests
@@ -151,6 +156,8 @@ bench-check: TOOLS = tshark
 bench-deliveries bench-scale: TOOLS = valgrind binutils
 bench-fanout: PROGRAMS = $(SQUALL) .build/ns3-fanout
 bench-fanout: .build/ns3-fanout
+bench-programs: PROGRAMS = $(SQUALL) $(VENV)/bin
+bench-programs: $(VENV)/sdks
 bench-hold: PROGRAMS = .build/release/hold .build/ns3-hold
 bench-hold: hold .build/ns3-hold
 

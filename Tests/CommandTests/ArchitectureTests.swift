@@ -20,7 +20,7 @@ struct ArchitectureTests {
         "Support", "Core", "Codecs", "Protocols", "Model", "Engine", "Features", "SquallKit", "CLI", "squall",
     ]
     /// The folders whose code may know the real time.
-    static let clocked = ["Engine/Workers", "Features", "CLI"]
+    static let clocked = ["Engine/Programs", "Engine/Workers", "Features", "CLI"]
     /// The folders whose code may touch files, sockets, threads and signals.
     static let impure = clocked + ["Engine/Runner", "SquallKit"]
 

@@ -68,6 +68,8 @@
 
     package func name(of node: NodeID) -> String { parties.directory.name(of: node) }
 
+    package func isProgram(_ node: NodeID) -> Bool { parties.isProgram(node) }
+
     package func role(of node: NodeID) -> String { parties.role(of: node).name }
 
     package func options(of node: NodeID) -> Settings { parties.options(of: node) }

@@ -140,10 +140,14 @@ extension EventflitChecker {
         let client = tracker.party(.client, on: slot)
         guard apps[client.node.index].slot == slot else { return }
         apps[client.node.index].slot = -1
-        guard isOrphaned, !client.isReal, client.isPrompt, apps[client.node.index].isConnected else { return }
+        guard isOrphaned, client.isPrompt, apps[client.node.index].isConnected else { return }
+        let isProgram = client.isReal && context.isProgram(client.node)
+        guard !client.isReal || isProgram else { return }
+        // Heeding the greeting is only a should, so a real SDK may take the usual two minutes.
+        let activityTimeout = max(sockets[slot].activityTimeout, isProgram ? .seconds(120) : .zero)
         context.showsDeliveries = true
         orphans[client.node] = Orphan(
-            since: context.now, activityTimeout: sockets[slot].activityTimeout, cause: tracker.lastMessage(on: slot))
+            since: context.now, activityTimeout: activityTimeout, cause: tracker.lastMessage(on: slot))
         remindOfOrphan(client.node, at: context.now + Connection.patience, &context)
     }
 
