@@ -19,8 +19,8 @@ params: {viewers: 2}
 nodes: {hub: {role: server}, api: {role: backend}, viewer: {role: client, count: $viewers},
         riders: {role: client}, watcher: {role: client}}
 """
-# These need a real peer or a cluster, and have tests of their own. Here only their options and files are checked.
-ELSEWHERE = re.compile(r"--target|--slurm|squall serve|^curl|^make")
+# These need a real peer, a program or a cluster, and have tests of their own. Here only their options and files are checked.
+ELSEWHERE = re.compile(r"--target|--slurm|program|^pip|squall serve|^curl|^make")
 # What stands in for a window, for a network, and for minutes of work.
 STAND_INS = {
     "wireshark -C Squall": "tshark -C Squall -r",
@@ -58,6 +58,8 @@ class Manual(Case):
                 block = "include: [rest.yaml]\n" + ("timeline:\n" if isinstance(keys, list) else "") + block
             self.write("page.yaml", block)
             command = "explore --seeds 30" if "chaos" in keys else "run" if "duration" in keys else "validate --serve"
+            if "program:" in block:
+                command = "validate"
             with self.subTest(block):
                 self.shell(f"squall {command} page.yaml")
 
