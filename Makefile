@@ -30,7 +30,7 @@ FASTEST := $(RELEASE) --static-swift-stdlib --experimental-lto-mode full -Xswift
 # The tests run optimised code that keeps a debug build's assertions and checks, and so take a fraction of the time.
 CHECKED := $(RELEASE) --scratch-path .build/checked $(addprefix -Xswiftc ,-enable-testing -assert-config Debug)
 # Optimising a module takes five times as long as compiling it, and these do little work. See Package.swift.
-COLD := $(addprefix Squall,Commands Compare Explore Kit Report Sweep Workers)
+COLD := $(addprefix Squall,Commands Compare Explore Kit Programs Report Sweep Workers)
 CHECKED_SWIFT := SQUALL_UNOPTIMISED='$(COLD)' swift
 
 PYTEST := PYTHONDONTWRITEBYTECODE=1 COUCHDB=$(abspath $(COUCHDB)) $(VENV)/bin/pytest -p no:cacheprovider -ra
@@ -54,7 +54,7 @@ endef
 
 .PHONY: demo build install uninstall package test interop couchdb fuzz soak lint format reference sample studies clean
 .PHONY: libraries test-release test-tools checked-program checked-tests busy-interop waiting-interop
-BENCHMARKS := calls capture check defects deliveries explore failover fanout hold mesh programs scale sweep sync
+BENCHMARKS := calls capture check defects deliveries explore failover fanout findings hold mesh programs scale sweep sync
 .PHONY: bench hold $(BENCHMARKS:%=bench-%)
 
 # The steps of testing run side by side. Anything else, such as a benchmark, runs alone.
@@ -149,15 +149,19 @@ bench:
 
 $(BENCHMARKS:%=bench-%): bench-%: build
 	$(call install,python3 $(TOOLS))
-	python3 -B Tests/Benchmarks/$*.py $(PROGRAMS)
+	$(PYTHON) -B Tests/Benchmarks/$*.py $(PROGRAMS)
 
 PROGRAMS = $(SQUALL)
+PYTHON = python3
 bench-check: TOOLS = tshark
 bench-deliveries bench-scale: TOOLS = valgrind binutils
 bench-fanout: PROGRAMS = $(SQUALL) .build/ns3-fanout
 bench-fanout: .build/ns3-fanout
 bench-programs: PROGRAMS = $(SQUALL) $(VENV)/bin
 bench-programs: $(VENV)/sdks
+bench-findings: PROGRAMS = $(SQUALL) $(VENV)/bin $(BRIDGES_VENV)/bin
+bench-findings: PYTHON = $(VENV)/bin/python
+bench-findings: $(VENV)/sdks $(BRIDGES_VENV)/sdks
 bench-hold: PROGRAMS = .build/release/hold .build/ns3-hold
 bench-hold: hold .build/ns3-hold
 

@@ -25,7 +25,8 @@ struct ExplorationSummary {
             !exploration.passed
             ? terminal.styled("FAIL", .bad)
             : exploration.isInterrupted ? terminal.styled("STOP", .caution) : terminal.styled("PASS", .good)
-        let pace = "\(seconds.text(decimals: 1))s, \(Int(Double(exploration.seedCount) / max(seconds, 0.001))) a second"
+        let rate = Double(exploration.seedCount) / max(seconds, 0.001)
+        let pace = "\(seconds.text(decimals: 1))s, \(rate.text(decimals: rate < 10 ? 1 : 0)) a second"
         return ["\(verdict)  \(terminal.styled(exploration.name.printable, .strong))  (\(exploration.file.printable))"]
             + row("seeds", ["\(exploration.seedCount) in \(pace)", "\(exploration.repeatCount) of them run twice"])
             + row("no rule", exploration.idleRules, "never exercised: ")

@@ -114,6 +114,13 @@ extension Fingerprint {
 }
 
 extension Context {
+    /// For a real client whose connection never opened, so that its wire shows nothing of the attempt.
+    package mutating func noteFailedDial() {
+        note(.connectAttempted)
+        note(.wantsService(isCutOff: nil))
+        note(.attemptFailed)
+    }
+
     /// Notes that the SDK accepted a message for publishing.
     @usableFromInline package mutating func notePublish(
         channel: Bytes, name: Bytes, data: Bytes, ticket: Ticket? = nil, to audience: Audience = .others

@@ -11,6 +11,7 @@ final class NodeFolder {
     private let parent: String
     private let own: String
     private let lock: Descriptor
+    private var systemFiles: [String: String] = [:]
 
     init() throws(LaunchFailure) {
         let parent = FileManager.default.temporaryDirectory.appending(path: "squall-\(geteuid())").path
@@ -36,9 +37,12 @@ final class NodeFolder {
 
     /// Returns the file's path within the folder, or nil if it cannot be written.
     func keepSystemFile(_ name: String, holding text: String) -> String? {
-        // A new file takes the old one's place, which the program may still be reading.
         let path = "/system/" + name
-        return (try? Data(text.utf8).write(to: URL(filePath: own + path), options: .atomic)).map { path }
+        guard systemFiles[name] != text else { return path }
+        // A new file takes the old one's place, which the program may still be reading.
+        guard (try? Data(text.utf8).write(to: URL(filePath: own + path), options: .atomic)) != nil else { return nil }
+        systemFiles[name] = text
+        return path
     }
 
     private static func claim(in parent: String) throws(LaunchFailure) -> (path: String, lock: Descriptor) {

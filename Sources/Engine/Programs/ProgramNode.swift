@@ -61,6 +61,11 @@ final class ProgramNode {
     /// The one that the others are to reach it on.
     var port: UInt16 { options[CommonOptions.extraPort].map(UInt16.init) ?? Endpoint.webPort }
 
+    /// For a client: those that its role's first list of nodes names.
+    var servers: [NodeID] {
+        role.options.lazy.compactMap { WeightedNodes.reading(self.options.value(named: $0.name)) }.first?.nodes ?? []
+    }
+
     func openFolder() throws(LaunchFailure) -> NodeFolder {
         if let folder { return folder }
         let made = try NodeFolder()

@@ -66,8 +66,7 @@ struct RealPeerMachine: Machine {
             if !connection.isOpen, realNode.peer == .soleCaller,
                 connection.interpreter?.clientEvents.contains(.state) == true
             {
-                context.note(.wantsService(isCutOff: nil))
-                context.note(.attemptFailed)
+                context.noteFailedDial()
             }
             if let socket = connection.socket.take() {
                 realNode.exchange.drain.add(socket, resets: reason != .finished, at: context.now)

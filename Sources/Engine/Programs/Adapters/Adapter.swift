@@ -12,6 +12,16 @@ final class Adapter {
         let notes: [Effect]
     }
 
+    private struct Subject: Hashable {
+        let kind: EventKind
+        let label: Symbol
+
+        init(_ event: Event) {
+            kind = event.kind
+            label = event.labels.0
+        }
+    }
+
     static var version: Int { 1 }
     /// So many messages are remembered that the SDK has read and not passed on.
     private static var arrivalLimit: Int { 4096 }
@@ -21,11 +31,16 @@ final class Adapter {
     private var channels: [Symbol] = []
     /// Whether the application has disconnected, and not connected again.
     private var hasLeft: Bool = false
-    private var believesConnected: Bool = false
+    /// Nil until the SDK has reported a state.
+    private var believesConnected: Bool?
+    /// The notes of a session that the wire shows, and that the SDK has yet to report.
+    private var unnoticedSession: [Effect] = []
     /// Whether the wire shows a connection's end that the SDK has yet to report.
     private var hasUnnoticedLoss: Bool = false
     private var arrivalNotes: [Effect] = []
     private var arrivals: [Arrival] = []
+    /// Of the wire's events. A rule may need it beside what the SDK has made of it, such as a count of members.
+    private var latestData: [Subject: Bytes] = [:]
 
     init(_ node: ProgramNode, console: Console, _ context: inout Context) {
         self.node = node
@@ -79,13 +94,18 @@ final class Adapter {
             arrivals.append(Arrival(event: event, notes: arrivalNotes))
             arrivalNotes = []
         case .emit(let event) where !event.kind.describesMessage:
-            break
+            latestData[Subject(event)] = event.data
+        case .note(.disconnected) where !unnoticedSession.isEmpty:
+            unnoticedSession = []
+            context.note(.attemptFailed)
         case .note(.disconnected):
             hasUnnoticedLoss = true
-            if !believesConnected { noticeLoss(&context) }
+            if believesConnected != true { noticeLoss(&context) }
         case .note(.connected):
             noticeLoss(&context)
-            context.effects.append(effect)
+            if believesConnected == false { unnoticedSession = [effect] } else { context.effects.append(effect) }
+        case .note(.inService) where !unnoticedSession.isEmpty, .note(.joined) where !unnoticedSession.isEmpty:
+            unnoticedSession.append(effect)
         // An SDK that closes its socket, or opens one, may not be doing what its application wants.
         case .note(.leaving):
             break
@@ -117,12 +137,18 @@ final class Adapter {
             deliver(event, &context)
             return true
         }
-        context.emit(event)
-        if type.kind == .state {
-            believesConnected = ["connected", "reconnected"].contains(json["to"]?.string)
-            if !believesConnected { noticeLoss(&context) }
-        }
+        let data = event.data.isEmpty ? latestData.removeValue(forKey: Subject(event)) : nil
+        let (first, second, third, fourth) = event.labels
+        context.emit(Event(event.kind, first, second, third, fourth, data: data ?? event.data))
+        if type.kind == .state { believe(isConnected: ["connected", "reconnected"].contains(json["to"]?.string), &context) }
         return true
+    }
+
+    private func believe(isConnected: Bool, _ context: inout Context) {
+        believesConnected = isConnected
+        guard isConnected else { return noticeLoss(&context) }
+        for note in unnoticedSession { context.effects.append(note) }
+        unnoticedSession = []
     }
 
     /// An SDK may have parsed the data, so a message that came over the wire is delivered as the wire spelt it.

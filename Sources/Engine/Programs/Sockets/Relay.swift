@@ -46,11 +46,10 @@ struct Relay {
         case .closed(_, .finished): socket.ending = .finished
         case .closed(_, let reason):
             // Bytes that never left have told the interpreter nothing of the attempt.
-            if socket.state == .connecting, connection.interpreter?.clientEvents.contains(.state) == true {
-                application.observe(&context) { context in
-                    context.note(.wantsService(isCutOff: nil))
-                    context.note(.attemptFailed)
-                }
+            if socket.state == .connecting, connection.interpreter?.clientEvents.contains(.state) == true,
+                node.servers.contains(where: { $0.ipv4 == socket.remote.host })
+            {
+                application.observe(&context) { $0.noteFailedDial() }
             }
             socket.ending = .failed(reason == .refused ? ECONNREFUSED : reason == .timedOut ? ETIMEDOUT : ECONNRESET)
             _ = deliver(connection, &context)

@@ -96,7 +96,7 @@ package struct Shrinker {
     /// An expectation's words change with its times, but only excuses are left beside it.
     private func match(in runResult: RunResult) -> Symptom? {
         runResult.symptoms.first { found in
-            found.kind == symptom.kind
+            found.kind == symptom.kind && found.lacksSamples == symptom.lacksSamples
                 && (found.subject == symptom.subject
                     || found.kind == .expectation && !excused.contains { found.subject.contains($0) })
         }
@@ -106,4 +106,9 @@ package struct Shrinker {
         let result = try run(control, workLimit)
         return match(in: result) == nil && !result.symptoms.contains { $0.kind == .invalid }
     }
+}
+
+extension Symptom {
+    /// A statistic that has lost its samples with the faults fails too, but not as it did.
+    fileprivate var lacksSamples: Bool { kind == .expectation && message.hasSuffix("has no samples") }
 }
