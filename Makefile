@@ -53,7 +53,7 @@ define install
 endef
 
 .PHONY: demo build install uninstall package test interop couchdb fuzz soak lint format reference sample studies clean
-.PHONY: libraries test-release test-tools checked-program checked-tests busy-interop waiting-interop
+.PHONY: libraries test-release test-tools checked-program checked-tests swift-tests busy-interop waiting-interop
 BENCHMARKS := calls capture check defects deliveries explore failover fanout hold mesh scale sweep sync
 .PHONY: bench hold $(BENCHMARKS:%=bench-%)
 
@@ -85,9 +85,10 @@ package: $(PROGRAM)
 	$(call install,dpkg-dev)
 	Packaging/debian '$(SQUALL)' .build
 
-test: interop checked-tests
-	$(CHECKED_SWIFT) test --skip-build $(CHECKED) $(SWIFTFLAGS)
-	$(if $(HAS_COUCHDB),,@echo '$(SKIPPED)')
+test: interop swift-tests
+
+swift-tests: checked-tests waiting-interop
+	nice -n 19 env $(CHECKED_SWIFT) test --skip-build $(CHECKED) $(SWIFTFLAGS)
 
 # Real SDKs, CouchDB, sockets and TLS, all on loopback.
 interop: waiting-interop busy-interop

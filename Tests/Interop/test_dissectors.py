@@ -13,6 +13,8 @@ from packets import CLIENT, SERVER, deflated, exchange, frame, http, upgrade
 
 PROTOCOLS = ["eventflit", "databridges", "migratorydata", "convertigo", "bridgefy"]
 EMPTY_CAPTURE = 24
+# A few captures of floods and crowds are longer, and repeat themselves.
+FRAMES_READ = 50_000
 CLAIMED = " || ".join(PROTOCOLS)
 
 
@@ -32,7 +34,7 @@ class EveryScenarioTests(CaptureCase):
 
         def flaws(capture):
             fields = ["frame.number", "_ws.lua.error", "_ws.malformed", *PROTOCOLS]
-            rows = self.rows(capture, f"{FLAWED} || {CLAIMED}", *fields)
+            rows = self.rows(capture, f"{FLAWED} || {CLAIMED}", *fields, options=["-c", FRAMES_READ])
             return [(capture.parent.name, *row[:3]) for row in rows if row[1] or row[2]]
 
         with ThreadPoolExecutor(2) as pool:

@@ -53,8 +53,9 @@ import Testing
 
 
 def shell(script, folder):
-    # Only an editor would read the index, and it takes time to make.
-    script = re.sub(r"^swift (test|run)\b", r"\g<0> --disable-index-store", script)
+    # Only an editor, a debugger and XCTest would read these, and they take a third of the time.
+    script = re.sub(r"^swift (test|run)\b", r"\g<0> --disable-index-store -debug-info-format none", script)
+    script = re.sub(r"^swift test\b", r"\g<0> --disable-xctest", script)
     return subprocess.run(["sh", "-ec", script], cwd=folder, capture_output=True, text=True, check=False)
 
 
