@@ -4,8 +4,11 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 
+import yaml
+from harness import CONFORMANCE
 from programs import WITHOUT_NAMESPACES, ProgramCase
 
 # `SQUALL_REPEATS=20` makes a longer trial.
@@ -98,6 +101,38 @@ class LanguageTests(RepeatingCase):
         names = [self.write(f"copy-{number}.yaml", NEWS % "program: [python3, tasks.py]" + FAULTS) for number in range(4)]
         result = self.squall("run", *names, "--allow-programs", "--jobs", 4)
         self.assertEqual(len({run["digest"] for run in result.report["runs"]}), 1)
+
+
+class CommandTests(ProgramCase):
+    def test_a_server_takes_the_suite(self):
+        shutil.copytree(CONFORMANCE, self.folder / "suite")
+        files = [f"suite/Server/{name}.yaml" for name in ("ws-ping", "ws-close", "presence-join-leave")]
+        settings = ["dialect=pusher", "hub.options.port=6001", "hub.env.NODE_PATH=/usr/share/nodejs"]
+        options = ["--program", "hub=node server.js", "--allow-programs", *(f"--set={each}" for each in settings)]
+        # This server knows nothing of presence.
+        runs = self.squall("run", *files, *options, status=1).report["runs"]
+        self.assertEqual([run["status"] for run in runs], ["passed", "passed", "failed"])
+
+    def test_a_sweep_in_shards_has_the_figures_of_the_whole(self):
+        file = self.write("swept.yaml", NEWS % "program: [python3, tasks.py]")
+        sweep = ["sweep", file, "--allow-programs", "--vary", "app.link.latency=10ms,200ms", "--seeds", 2]
+        whole = self.squall(*sweep)
+        merged = self.squall("merge", *(self.squall(*sweep, "--shard", f"{index}/2").out for index in (1, 2)))
+        self.assertEqual((merged.out / "sweep.csv").read_text(), (whole.out / "sweep.csv").read_text())
+        self.assertIn("output text=", self.squall("story", file, "--allow-programs", "--node", "app").output)
+
+    def test_a_forwarder_with_no_role_gives_no_protocol_a_false_alarm(self):
+        for protocol, server, option, client in [
+            ("eventflit", "hub", "servers", "viewer"),
+            ("databridges", "hub", "routers", "app"),
+            ("migratorydata", "hub-1", "servers", "trader"),
+            ("convertigo", "hub", "server", "device"),
+        ]:
+            with self.subTest(protocol):
+                scenario = yaml.safe_load(self.squall("new", protocol, writes=False).output)
+                scenario["nodes"]["proxy"] = {"program": ["python3", "forward.py", server]}
+                scenario["nodes"][client].setdefault("options", {})[option] = "proxy"
+                self.assertEqual(self.play(json.dumps(scenario)).run["failures"], [])
 
 
 class SwiftTests(RepeatingCase):
