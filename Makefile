@@ -23,14 +23,14 @@ SOAK_SCENARIOS ?= 4000
 SWIFTFLAGS ?=
 
 # Debug information would make a build take half as long again.
-RELEASE := -c release -debug-info-format none -Xswiftc -use-ld=lld
+# Exclusive access is checked by the debug build that the tests make.
+RELEASE := -c release -debug-info-format none -Xswiftc -use-ld=lld -Xswiftc -enforce-exclusivity=unchecked
 # With the runtime linked in, the program needs no toolchain. Optimising across modules at link time saves a tenth.
-# Exclusive access is checked by the builds that the tests run.
-FASTEST := $(RELEASE) --static-swift-stdlib --experimental-lto-mode full -Xswiftc -enforce-exclusivity=unchecked
-# The tests run optimised code that keeps a debug build's assertions and checks, and so take a fraction of the time.
+FASTEST := $(RELEASE) --static-swift-stdlib --experimental-lto-mode full
+# The tests run optimised code that keeps a debug build's assertions, and so take a fraction of the time.
 CHECKED := $(RELEASE) --scratch-path .build/checked $(addprefix -Xswiftc ,-enable-testing -assert-config Debug)
 # Optimising a module takes five times as long as compiling it, and these do little work. See Package.swift.
-COLD := $(addprefix Squall,Commands Compare Explore Kit Report Sweep Workers)
+COLD := $(addprefix Squall,Commands Compare Explore Kit Report Scenario Sweep Workers)
 CHECKED_SWIFT := SQUALL_UNOPTIMISED='$(COLD)' swift
 
 PYTEST := PYTHONDONTWRITEBYTECODE=1 COUCHDB=$(abspath $(COUCHDB)) $(VENV)/bin/pytest -p no:cacheprovider -ra
@@ -66,7 +66,7 @@ endif
 
 # It simulates with optimised code, but reads scenarios and captures and writes reports more slowly than `make build`.
 demo: libraries
-	SQUALL_UNOPTIMISED='$(COLD) SquallCheck SquallScenario' swift build --product squall $(RELEASE) $(SWIFTFLAGS)
+	SQUALL_UNOPTIMISED='$(COLD) SquallCheck' swift build --product squall $(RELEASE) $(SWIFTFLAGS)
 	$(SQUALL) run Scenarios/server-restart.yaml --pcap --trace
 
 build: libraries

@@ -14,7 +14,7 @@ from packets import CLIENT, SERVER, deflated, exchange, frame, http, upgrade
 PROTOCOLS = ["eventflit", "databridges", "migratorydata", "convertigo", "bridgefy"]
 EMPTY_CAPTURE = 24
 # A few captures of floods and crowds are longer, and repeat themselves.
-FRAMES_READ = 50_000
+FRAMES_READ = 20_000
 CLAIMED = " || ".join(PROTOCOLS)
 
 

@@ -53,9 +53,9 @@ import Testing
 
 
 def shell(script, folder):
-    # Only an editor, a debugger and XCTest would read these, and they take a third of the time.
-    script = re.sub(r"^swift (test|run)\b", r"\g<0> --disable-index-store -debug-info-format none", script)
-    script = re.sub(r"^swift test\b", r"\g<0> --disable-xctest", script)
+    # Only a debugger and an editor would read these, and they take a third of the time.
+    quick = "-debug-info-format none -Xswiftc -index-ignore-system-modules -Xswiftc -index-ignore-clang-modules"
+    script = re.sub(r"^swift (test|run)\b", rf"\g<0> {quick}", script)
     return subprocess.run(["sh", "-ec", script], cwd=folder, capture_output=True, text=True, check=False)
 
 
