@@ -1,11 +1,14 @@
 """asyncpusher as an Eventflit `client`. As its README says, the application connects first, and leaves the rest to it."""
 
 import asyncio
+from enum import Enum
 from typing import Any
 
 from asyncpusher import Pusher
 from pusher_channels import grant, report
 from squall_adapter import Node, States, Step, emit, perform_steps, refuse, start, watch
+
+STATES: dict[str, str] = {"CONNECTED": "connected", "CLOSED": "reconnecting"}
 
 
 class Application:
@@ -19,6 +22,10 @@ class Application:
     async def connect(self) -> None:
         async def authorize(request: dict[str, str]) -> dict[str, str]:
             return grant(self.node, request["socket_id"], request["channel_name"])
+
+        def on_state(state: Enum) -> None:
+            if pusher is self.pusher:
+                self.states.move(STATES.get(state.name, "disconnected"))
 
         async def on_greeting(data: dict[str, Any]) -> None:
             emit("connection_established", socket_id=data["socket_id"])
@@ -34,8 +41,7 @@ class Application:
             channel_authenticator=authorize,
             auto_sub=True,
         )
-        states = {"CONNECTED": "connected", "CLOSED": "reconnecting"}
-        watch(pusher.connection, "state", lambda state: self.states.move(states.get(state.name, "disconnected")))
+        watch(pusher.connection, "state", on_state)
         pusher.connection.bind("pusher:connection_established", on_greeting)
         pusher.connection.bind("pusher:error", on_error)
         self.states.move("connecting")
@@ -60,6 +66,7 @@ class Application:
             case "disconnect":
                 if pusher is not None:
                     self.pusher, self.has_connected = None, False
+                    self.states.move("disconnected")
                     await pusher.disconnect()
             case "subscribe":
                 if channel not in self.channels:

@@ -31,10 +31,14 @@ class Application:
             port=options.get("port", 80),
             secure=False,
         )
-        watch(pusher.connection, "state", lambda state: self.states.move(STATES.get(state, "disconnected")))
+        watch(pusher.connection, "state", partial(self.on_state, pusher))
         pusher.connection.bind("pusher:connection_established", partial(self.on_greeting, pusher))
         pusher.connection.bind("pusher:error", lambda data: emit("error", **data))
         pusher.connect()
+
+    def on_state(self, pusher: pysher.Pusher, state: str) -> None:
+        if pusher is self.pusher:
+            self.states.move(STATES.get(state, "disconnected"))
 
     def on_greeting(self, pusher: pysher.Pusher, data: str) -> None:
         with self.lock:
@@ -57,6 +61,7 @@ class Application:
                 if pusher is not None:
                     self.pusher = None
                     pusher.disconnect(timeout=0)
+                    self.states.move("disconnected")
             case "subscribe":
                 if channel not in self.channels:
                     self.channels.append(channel)

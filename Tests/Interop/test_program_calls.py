@@ -5,7 +5,8 @@ import time
 
 from programs import WITHOUT_NAMESPACES, ProgramCase
 
-CHECKS = "waits long_writes signals signal_files timer_files children locks loopback unix_sockets".split()
+CHECKS = """waits long_writes signals signal_files timer_files children locks loopback ended_by_another_thread
+    dialling_again unix_sockets""".split()
 ECHO = """
 import socket
 with socket.create_server(("", 7000)) as listener:
@@ -25,7 +26,7 @@ with socket.create_server(("", 7000)) as listener:
 class KernelTests(ProgramCase):
     def test_calls_behave_as_on_linux(self):
         # Linux itself is the judge of the checks.
-        real = [subprocess.Popen(["/usr/bin/python3", "-B", "calls.py", check], cwd=self.folder) for check in CHECKS]
+        real = [subprocess.Popen(["/usr/bin/python3", "-B", "calls.py", "--late", check], cwd=self.folder) for check in CHECKS]
         self.assertEqual([process.wait() for process in real], [0] * len(CHECKS))
         scenario = f"duration: 1m\nnodes:\n  app: {{program: [python3, calls.py, {', '.join(CHECKS)}]}}"
         for inside in ((), WITHOUT_NAMESPACES):
@@ -110,6 +111,12 @@ connection.shutdown(socket.SHUT_WR)
 print(connection.makefile("rb").read() == data[::-1])
 """)
         self.assertEqual(result.printed(), ["0.1", "read 2048000 from 10.0.0.2", "True"])
+
+    def test_the_last_bytes_of_a_program_that_fails_still_leave(self):
+        self.write("echo.py", ECHO)
+        self.write("app.py", "import socket\ns = socket.create_connection(('echo', 7000))\ns.send(b'bye')\nexit(1)")
+        nodes = "app: {program: [python3, app.py]}, echo: {program: [python3, echo.py]}"
+        self.assertEqual(self.play(f"duration: 1s\nnodes: {{{nodes}}}", status=1).printed("echo"), ["read 3 from 10.0.0.1"])
 
     def test_errors_are_those_of_tcp(self):
         result = self.talk(

@@ -140,6 +140,10 @@ class FailureTests(ProgramCase):
     def test_a_spin_on_system_calls(self):
         self.assert_breaks("program.limits", "import select\nwhile True: select.select([], [], [], 0)", "never waited")
 
+    def test_short_sleeps_are_no_spin(self):
+        code = "import time\nfor _ in range(600): print('x\\n' * 99); time.sleep(0.0005)"
+        self.assertEqual(len(self.python(code).printed()), 60_000)
+
     def test_forks_without_end(self):
         self.assert_breaks("program.limits", "import os, time\nwhile os.fork(): pass\ntime.sleep(99)", "200 processes")
 

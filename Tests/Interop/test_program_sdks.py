@@ -93,9 +93,12 @@ class AdapterTests(SDKCase):
 
     def test_the_client_suite_gives_the_verdicts_that_it_gives_in_real_time(self):
         """`make bench-findings` runs it in real time."""
-        for sdk, rule in [("pysher", "notices-dead-socket"), ("sockudo", "reconnects")]:
+        for sdk, rules in [
+            ("pysher", {"eventflit.client.notices-dead-socket", "websocket.error.closes"}),
+            ("sockudo", {"eventflit.client.reconnects"}),
+        ]:
             run = self.play(CONFORMANCE / "Client", "--set", "dialect=pusher", *self.adapter(sdk))
-            self.assertEqual({failure["rule"] for failure in run["failures"]}, {f"eventflit.client.{rule}"})
+            self.assertEqual({failure["rule"] for failure in run["failures"]}, rules)
 
 
 class ManualTests(Case):

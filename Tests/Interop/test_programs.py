@@ -132,6 +132,8 @@ class CommandTests(ProgramCase):
                 scenario = yaml.safe_load(self.squall("new", protocol, writes=False).output)
                 scenario["nodes"]["proxy"] = {"program": ["python3", "forward.py", server]}
                 scenario["nodes"][client].setdefault("options", {})[option] = "proxy"
+                # Replicas are known from the wire, which is not read here.
+                scenario["expect"] = [each for each in scenario["expect"] if "diverged" not in str(each)]
                 self.assertEqual(self.play(json.dumps(scenario)).run["failures"], [])
 
 

@@ -1,4 +1,7 @@
-"""Checks that system calls behave as on Linux. Usage: calls.py NAME. Each check passes outside Squall too, but slowly."""
+"""Checks that system calls behave as on Linux.
+
+Usage: calls.py [--late] NAME... Each check passes on Linux itself too, where a busy machine needs --late.
+"""
 
 import ctypes
 import errno
@@ -17,13 +20,14 @@ import time
 from contextlib import contextmanager
 
 libc = ctypes.CDLL(None, use_errno=True)
+LATENESS = 100 if "--late" in sys.argv else 0.5
 
 
 @contextmanager
 def taking(seconds):
     start = time.monotonic()
     yield
-    assert seconds <= time.monotonic() - start < seconds + 0.5, time.monotonic() - start
+    assert seconds - (LATENESS if LATENESS > 1 else 0) <= time.monotonic() - start < seconds + LATENESS, time.monotonic() - start
 
 
 @contextmanager
@@ -66,6 +70,9 @@ def long_writes():
     with taking(1):
         later(1, left.sendall, data)
         assert right.recv(len(data), socket.MSG_WAITALL) == data
+    with taking(1):
+        later(1, lambda: left.sendmsg([data[:5], data[5:]]) + os.writev(left.fileno(), [data, data]))
+        assert right.recv(3 * len(data), socket.MSG_WAITALL) == 3 * data
     assert subprocess.run(["cat"], input=data, capture_output=True).stdout == data
 
 
@@ -79,7 +86,7 @@ def signals():
         signal.setitimer(signal.ITIMER_REAL, 0.45, 0.45)
         time.sleep(2)
     signal.setitimer(signal.ITIMER_REAL, 0)
-    assert len(seen) == 5, seen
+    assert len(seen) == 5 or LATENESS > 1 and len(seen) > 1, seen
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
     with taking(1):
         later(1, os.kill, os.getpid(), signal.SIGUSR1)
@@ -103,9 +110,9 @@ def timer_files():
     file = libc.timerfd_create(time.CLOCK_MONOTONIC, 0)
     assert libc.timerfd_settime(file, 0, struct.pack("4q", 0, 500_000_000, 1, 0), None) == 0
     with taking(1):
-        assert os.read(file, 8) == struct.pack("Q", 1)
+        assert 1 <= struct.unpack("Q", os.read(file, 8))[0] < 1 + 2 * LATENESS
     time.sleep(1.2)
-    assert os.read(file, 8) == struct.pack("Q", 2)
+    assert 2 <= struct.unpack("Q", os.read(file, 8))[0] < 2 + 2 * LATENESS
 
 
 def children():
@@ -152,6 +159,35 @@ def loopback():
         socket.create_connection(address)
 
 
+def ended_by_another_thread():
+    def replace(connection):
+        connection.shutdown(socket.SHUT_RDWR)
+        connection.close()
+        kept.extend(socket.socketpair())
+        kept[1].send(b"other")
+
+    kept, listener = [], socket.create_server(("127.0.0.1", 0))
+    client = socket.create_connection(listener.getsockname())
+    server, _ = listener.accept()
+    with taking(1):
+        later(1, replace, client)
+        assert client.recv(9) == b""
+    with taking(1), failing(errno.EINVAL):
+        later(1, listener.shutdown, socket.SHUT_RD)
+        listener.accept()
+
+
+def dialling_again():
+    listener, client = socket.socket(), socket.socket()
+    listener.bind(("127.0.0.1", 0))
+    with taking(1):
+        later(0.9, listener.listen)
+        while client.connect_ex(listener.getsockname()):
+            time.sleep(0.25)
+    client.send(b"hello")
+    assert listener.accept()[0].recv(9) == b"hello"
+
+
 def unix_sockets():
     for name in (os.path.join(tempfile.mkdtemp(), "own"), f"\0own-{os.getpid()}"):
         listener, client = socket.socket(socket.AF_UNIX), socket.socket(socket.AF_UNIX)
@@ -162,6 +198,6 @@ def unix_sockets():
             assert listener.accept()
 
 
-for check in sys.argv[1:]:
+for check in (word for word in sys.argv[1:] if word != "--late"):
     globals()[check]()
     print(check, "holds")

@@ -9,7 +9,7 @@ enum ProgramLimit {
     /// Real time for which a thread may sleep in a call that Squall does not handle.
     static var sleep: Interval { .seconds(5) }
 
-    /// A program rests when all its threads wait, and none for less than this.
+    /// A program has rested once all its threads have waited for this long in all.
     static var rest: Interval { .milliseconds(1) }
     static var callsWithoutRest: Int { 500_000 }
     static var linesWithoutRest: Int { 50_000 }

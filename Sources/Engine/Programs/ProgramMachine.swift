@@ -19,9 +19,11 @@ struct ProgramMachine: Machine {
 
     /// How far a node's clock may run ahead of the simulator's, before the other nodes get their turns.
     private static var lead: Interval { .microseconds(200) }
+    private static var startUp: Interval { .milliseconds(250) }
 
     private let node: ProgramNode
     private var running: Running?
+    private var hasFailed: Bool = false
 
     init(_ node: ProgramNode) { self.node = node }
 
@@ -43,14 +45,16 @@ struct ProgramMachine: Machine {
         context.pause()
         do {
             try run(&program, &context)
-            guard !program.guest.hasEnded else { return didEnd(&program, &context) }
-            running = program
+            if program.guest.hasEnded { didEnd(program, &context) }
         } catch {
-            program.guest.console.finish()
-            program.application.readOutput(&context)
-            program.relay.abortAll(&context)
+            hasFailed = true
+            didEnd(program, &context)
             report(error, &context)
+            guard program.guest.hasEnded else { return program.relay.abortAll(&context) }
+            program.relay.exchange(&context)
         }
+        // The sockets of one that has ended may still hold bytes that wait for room.
+        running = program
     }
 
     private mutating func start(_ context: inout Context) {
@@ -73,19 +77,22 @@ struct ProgramMachine: Machine {
             program.relay.exchange(&context)
             program.application.readOutput(&context)
             guest.console.flushInput()
-            guard guest.clock.now <= context.now + Self.lead else {
-                return context.setTimer(Timer.turn, at: guest.clock.now)
+            // A server is to listen from the moment of its start, as a model does, so it starts up within one turn.
+            let isStarting = node.peer == .target && !guest.hasRested
+            let horizon = context.now + (isStarting ? Self.startUp : Self.lead)
+            guard guest.clock.now <= horizon else { return context.setTimer(Timer.turn, at: guest.clock.now) }
+            if try guest.step() { continue }
+            guard isStarting, !guest.hasRested, guest.nextDeadline <= horizon else {
+                return context.setTimer(Timer.turn, at: guest.nextDeadline)
             }
-            guard try guest.step() else { return context.setTimer(Timer.turn, at: guest.nextDeadline) }
+            guest.clock.now = max(guest.clock.now, guest.nextDeadline)
         }
     }
 
-    /// Its sockets are closed, but may still hold bytes that wait for room, so it goes on getting turns.
-    private mutating func didEnd(_ program: inout Running, _ context: inout Context) {
+    private func didEnd(_ program: Running, _ context: inout Context) {
         program.guest.console.finish()
         program.application.readOutput(&context)
-        running = program
-        if !node.hasUsedNetwork, !node.role.isPlainProgram {
+        if !hasFailed, !node.hasUsedNetwork, !node.role.isPlainProgram {
             node.remark("ended without an error before it had connected or listened")
         }
     }

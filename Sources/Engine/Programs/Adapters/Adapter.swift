@@ -100,7 +100,7 @@ final class Adapter {
             context.note(.attemptFailed)
         case .note(.disconnected):
             hasUnnoticedLoss = true
-            if believesConnected != true { noticeLoss(&context) }
+            if believesConnected != true || hasLeft { noticeLoss(&context) }
         case .note(.connected):
             noticeLoss(&context)
             if believesConnected == false { unnoticedSession = [effect] } else { context.effects.append(effect) }

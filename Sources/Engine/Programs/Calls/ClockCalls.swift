@@ -11,7 +11,7 @@ struct ClockCalls: CallFamily {
             "clock_getres": { try give(GuestTime(Interval(nanoseconds: 1)), to: $0, at: 1) },
             "gettimeofday": { try give(GuestTime(clock.reading(of: CLOCK_REALTIME), in: .microseconds), to: $0, at: 0) },
             "time": time, "times": times, "sched_yield": yield,
-            "nanosleep": { try sleep($0, until: $0.deadline(after: try $0.time(0)), remainderAt: 1) },
+            "nanosleep": { try sleep($0, for: try $0.time(0), remainderAt: 1) },
             "clock_nanosleep": sleepOnClock,
             "clock_settime settimeofday adjtimex clock_adjtime": { _ in throw CallFailure.error(EPERM) },
         ]
@@ -45,7 +45,13 @@ struct ClockCalls: CallFamily {
         guard call.integer(1) & TIMER_ABSTIME == 0 else {
             return try sleep(call, until: clock.instant(at: time, on: call.integer(0)), remainderAt: nil)
         }
-        return try sleep(call, until: call.deadline(after: time), remainderAt: 3)
+        return try sleep(call, for: time, remainderAt: 3)
+    }
+
+    /// Linux's timer slack makes no sleep shorter than 50 µs.
+    private func sleep(_ call: Call, for time: Interval?, remainderAt index: Int) throws -> Reply {
+        guard let time else { throw CallFailure.error(EFAULT) }
+        return try sleep(call, until: call.deadline(after: max(time, .microseconds(50))), remainderAt: index)
     }
 
     private func sleep(_ call: Call, until deadline: Instant, remainderAt index: Int?) throws -> Reply {

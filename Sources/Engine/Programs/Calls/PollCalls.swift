@@ -29,8 +29,13 @@ struct PollCalls: CallFamily {
         throws -> Reply
     {
         let timeout = try call.time(index, in: unit)
-        let reply = try body(timeout)
+        var reply = try body(timeout)
         if case .wait = reply { return reply }
+        if case .pass = reply {
+            // The kernel would leave the time that is left by the real clock. Its code for the interruption is 514.
+            let result = try call.attempt()
+            reply = .result(result == -514 ? -Int(EINTR) : result)
+        }
         // As in the kernel, a time-out in memory that cannot be written is no error.
         try? call.offerTimeLeft(until: call.deadline(after: timeout), at: index, in: unit)
         return reply
@@ -50,7 +55,7 @@ struct PollCalls: CallFamily {
     /// Polling an epoll descriptor uses up none of its events, so the thread then takes them from the kernel itself.
     private func epoll(_ call: Call, timeout: Interval?, maskAt mask: Address) throws -> Reply {
         guard timeout != .zero else { return .pass }
-        let copy = try call.descriptor(0)
+        let copy = try call.thread.process.borrow(call.integer(0))
         guard copy.readiness(for: POLLIN) == 0 else { return .pass }
         return try wait(call, for: [(copy, POLLIN)], timeout: timeout, maskAt: mask) ?? .result(0)
     }

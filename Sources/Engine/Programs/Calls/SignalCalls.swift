@@ -98,7 +98,7 @@ final class SignalCalls: CallFamily {
         let signals = try call.memory.read(SignalSet.self, at: call[1])
         table.mayHaveSignals = true
         guard call.integer(0) == -1 else {
-            let identity = try call.descriptor(0).status.identity
+            let identity = try call.descriptor().status.identity
             guard let index = files.firstIndex(where: { $0.identity == identity }) else { throw CallFailure.error(EINVAL) }
             files[index].signals = signals
             return .result(Int(call.integer(0)))

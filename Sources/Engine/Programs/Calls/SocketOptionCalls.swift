@@ -18,7 +18,7 @@ struct SocketOptionCalls: CallFamily {
     }
 
     private func set(_ call: Call) throws -> Reply {
-        guard let (socket, option) = option(of: call, on: try call.descriptor(0)) else { return .pass }
+        guard let (socket, option) = option(of: call, on: try call.descriptor()) else { return .pass }
         guard (0...1024).contains(call.integer(4)) else { throw CallFailure.error(EINVAL) }
         socket.options[option] = try call.memory.read(UInt8.self, count: Int(call.integer(4)), at: call[3])
         sockets.didChange(socket)
@@ -26,7 +26,7 @@ struct SocketOptionCalls: CallFamily {
     }
 
     private func get(_ call: Call) throws -> Reply {
-        let copy = try call.descriptor(0)
+        let copy = try call.descriptor()
         guard let (socket, option) = option(of: call, on: copy) else { return .pass }
         func bytes(_ value: some BinaryInteger) -> [UInt8] { withUnsafeBytes(of: Int32(value), Array.init) }
         let value: [UInt8] =

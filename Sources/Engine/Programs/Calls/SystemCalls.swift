@@ -17,7 +17,11 @@ struct SystemCalls: CallFamily {
             "sched_setaffinity setuid setgid setreuid setregid setresuid setresgid setfsuid setfsgid setgroups": done,
             "chown fchown lchown fchownat fsync fdatasync sync syncfs sync_file_range": done,
             // Libraries fall back on calls that Squall can follow.
-            "rseq io_uring_setup io_setup timer_create futex_waitv openat2 inotify_init inotify_init1": refusal(ENOSYS),
+            "rseq io_uring_setup io_setup timer_create futex_waitv openat2": refusal(ENOSYS),
+            "inotify_init inotify_init1": { _ in
+                node.remark("asked to watch files, which Squall refuses")
+                throw CallFailure.error(ENOSYS)
+            },
             "splice tee vmsplice": refusal(EINVAL),
             "ptrace unshare setns chroot mount seccomp perf_event_open bpf": refusal(EPERM),
         ]

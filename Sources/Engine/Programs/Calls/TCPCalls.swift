@@ -15,7 +15,7 @@ struct TCPCalls: CallFamily {
 
     /// Nil if the call's first argument is no TCP socket.
     private func socket(of call: Call) throws(CallFailure) -> GuestSocket? {
-        sockets[try call.descriptor(0).status.identity]
+        sockets[try call.descriptor().status.identity]
     }
 
     private func open(_ call: Call) throws -> Reply {
@@ -59,12 +59,12 @@ struct TCPCalls: CallFamily {
     }
 
     private func accept(_ call: Call, flags: Int32) throws -> Reply {
-        let copy = try call.descriptor(0)
+        let copy = try call.descriptor()
         guard let listener = sockets[copy.status.identity] else {
             return copy.readiness(for: POLLIN) != 0
                 ? .pass : try call.wait(for: POLLIN, on: copy, isBlocking: copy.isBlocking)
         }
-        guard listener.state == .listening, listener.end?.isAbandoned == false else { throw CallFailure.error(EINVAL) }
+        guard listener.state == .listening, !copy.isShutForReading else { throw CallFailure.error(EINVAL) }
         guard let socket = listener.backlog.first else {
             return try call.wait(for: POLLIN, on: copy, isBlocking: copy.isBlocking)
         }
@@ -78,7 +78,7 @@ struct TCPCalls: CallFamily {
     }
 
     private func connect(_ call: Call) throws -> Reply {
-        let copy = try call.descriptor(0)
+        let copy = try call.descriptor()
         guard let socket = sockets[copy.status.identity] else {
             try sockets.localNames.requireOwn(at: call[1], size: Int(call.integer(2)), for: call)
             return .pass
@@ -93,7 +93,12 @@ struct TCPCalls: CallFamily {
             guard call.cause != .made else { throw CallFailure.error(EISCONN) }
             return .result(0)
         case .closed:
-            throw CallFailure.error(socket.takeError(clearing: copy) ?? ECONNABORTED)
+            if let error = socket.takeError(clearing: copy) { throw CallFailure.error(error) }
+            // As on Linux, a socket that has failed can try again.
+            let fresh = GuestSocket()
+            fresh.options = socket.options
+            try call.replaceDescriptor(with: try sockets.hand(fresh, to: call, flags: copy.isBlocking ? 0 : O_NONBLOCK))
+            return try connect(call)
         }
         return try call.wait(for: POLLOUT, on: copy, isBlocking: true)
     }

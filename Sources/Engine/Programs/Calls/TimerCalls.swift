@@ -12,6 +12,7 @@ final class TimerCalls: CallFamily {
         let effect: Effect
         var deadline: Instant = .never
         var period: Interval = .zero
+        var isSetToDate: Bool = false
         /// How often it has gone off since it was last read or set.
         var expirations: Int = 0
 
@@ -54,6 +55,12 @@ final class TimerCalls: CallFamily {
         }
     }
 
+    func wallClockMoved(by shift: Interval) {
+        for timer in timers where timer.isSetToDate && timer.deadline != .never {
+            timer.deadline = timer.deadline + (.zero - shift)
+        }
+    }
+
     private func forgetUnused() {
         timers.removeAll { timer in
             switch timer.effect {
@@ -76,6 +83,7 @@ final class TimerCalls: CallFamily {
         let times = try call.memory.read(GuestTime.self, count: 2, at: address).map { try $0.interval(in: unit) }
         let deadline = clockID.map { clock.instant(at: times[1], on: $0) } ?? clock.now + times[1]
         timer.period = times[0]
+        timer.isSetToDate = clockID == CLOCK_REALTIME
         timer.deadline = times[1] == .zero ? .never : deadline
     }
 
@@ -108,7 +116,7 @@ final class TimerCalls: CallFamily {
     }
 
     private func setFile(_ call: Call) throws -> Reply {
-        let copy = try call.descriptor(0)
+        let copy = try call.descriptor()
         guard let (timer, clockID) = file(copy.status.identity) else { throw CallFailure.error(EINVAL) }
         try describe(timer, to: call, at: call[3], in: .nanoseconds)
         try set(timer, by: call, from: call[2], in: .nanoseconds, on: call.integer(1) & TIMER_ABSTIME == 0 ? nil : clockID)
@@ -118,7 +126,7 @@ final class TimerCalls: CallFamily {
     }
 
     private func getFile(_ call: Call) throws -> Reply {
-        guard let (timer, _) = file(try call.descriptor(0).status.identity) else { throw CallFailure.error(EINVAL) }
+        guard let (timer, _) = file(try call.descriptor().status.identity) else { throw CallFailure.error(EINVAL) }
         try describe(timer, to: call, at: call[1], in: .nanoseconds)
         return .result(0)
     }

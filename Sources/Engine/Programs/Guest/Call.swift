@@ -39,6 +39,9 @@ final class Call {
     var cause: Cause = .made
     /// How many bytes of a long transfer are done.
     var progress: Int = 0
+    /// Whether signals were looked at while its thread was ready, and so passed over.
+    var mayHaveSignal: Bool = false
+    private var file: Descriptor?
     private let saved: squall_registers
     private let start: Instant
     private let clock: GuestClock
@@ -63,7 +66,26 @@ final class Call {
     /// An argument that is a C `int`, whose register may hold anything above its lower half.
     func integer(_ index: Int) -> Int32 { Int32(truncatingIfNeeded: arguments[index]) }
 
-    func descriptor(_ index: Int) throws(CallFailure) -> Descriptor { try thread.process.borrow(integer(index)) }
+    /// The file that its first argument names. As in Linux, a call that waits keeps that, whatever becomes of the number.
+    func descriptor() throws(CallFailure) -> Descriptor {
+        if let file { return file }
+        let copy = try thread.process.borrow(integer(0))
+        file = copy
+        return copy
+    }
+
+    /// Whether another thread has closed that number since, so that the kernel cannot carry the call out.
+    var hasLostDescriptor: Bool {
+        cause != .made && (try? thread.process.borrow(integer(0)))?.status.identity != file?.status.identity
+    }
+
+    /// Gives that number to the file that has another, which is then closed.
+    func replaceDescriptor(with number: Int) throws(CallFailure) {
+        let closesOnExec = try perform("fcntl", self[0], UInt64(F_GETFD)) & Int(FD_CLOEXEC) != 0
+        try perform("dup3", UInt64(number), self[0], closesOnExec ? UInt64(O_CLOEXEC) : 0)
+        try perform("close", UInt64(number))
+        file = nil
+    }
 
     // MARK: Time
 

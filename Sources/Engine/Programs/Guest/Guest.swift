@@ -6,7 +6,7 @@ import SquallCore
 final class Guest {
     /// Why it cannot go on.
     enum Failure: Error {
-        /// Its first process ended badly. The status is as `wait` gives it.
+        /// Its first process ended badly, and the others were killed. The status is as `wait` gives it.
         case exited(status: Int32)
         /// It went beyond a ``ProgramLimit``. The text follows the program's name in a sentence.
         case overran(String)
@@ -20,6 +20,8 @@ final class Guest {
     let clock: GuestClock
     let console: Console
     let sockets: SocketTable
+    /// Whether it has got as far as waiting for something.
+    private(set) var hasRested: Bool = false
     private let node: ProgramNode
     private let page: SharedPage
     private let table: ProcessTable
@@ -30,6 +32,7 @@ final class Guest {
     private var scheduler: Scheduler
     private var handlers: [Int: Handler] = [:]
     private var stopsSinceRest: Int = 0
+    private var waitedSinceRest: Interval = .zero
     private var spins: Int = 0
 
     /// `epoch` is the date at the start of the run.
@@ -83,6 +86,7 @@ final class Guest {
     /// Waits that end at a date are timed anew, as they are when a real clock is set.
     func setEpoch(_ epoch: Interval) {
         guard epoch != clock.epoch else { return }
+        timers.wallClockMoved(by: epoch - clock.epoch)
         clock.epoch = epoch
         for thread in table.threads { thread.wake() }
     }
@@ -95,10 +99,7 @@ final class Guest {
             signals.updateFiles()
         }
         guard let thread = scheduler.next() else {
-            if scheduler.isWaiting, nextDeadline >= clock.now + ProgramLimit.rest {
-                stopsSinceRest = 0
-                console.didRest()
-            }
+            if scheduler.isWaiting { wait(for: min(nextDeadline - clock.now, ProgramLimit.rest)) }
             return false
         }
         do {
@@ -112,6 +113,15 @@ final class Guest {
         }
         try console.drain()
         return true
+    }
+
+    private func wait(for time: Interval) {
+        waitedSinceRest += time
+        guard waitedSinceRest >= ProgramLimit.rest else { return }
+        waitedSinceRest = .zero
+        stopsSinceRest = 0
+        hasRested = true
+        console.didRest()
     }
 
     // MARK: One thread's slice
@@ -162,8 +172,11 @@ final class Guest {
         case .wait(let wait):
             thread.state = .waiting(wait)
             thread.busyStreak = wait.isYield ? thread.busyStreak + 1 : 0
-            // A signal that was blocked until now may be pending already.
-            if wait.mask != nil { table.mayHaveSignals = true }
+            // A signal may be pending already, if it was blocked until now or came while the thread was ready.
+            if wait.mask != nil || call.mayHaveSignal { table.mayHaveSignals = true }
+            call.mayHaveSignal = false
+            // A thread that wakes only to wait again may do so without end.
+            if call.cause != .made { try countStop() }
             return false
         }
         thread.call = nil
@@ -185,7 +198,7 @@ final class Guest {
 
     /// The thread may be waiting for another one, or for the time, in a loop that makes no call.
     private func breakSpin(of thread: GuestThread) throws(Failure) {
-        let deed = "computed for \(ProgramLimit.spin) of CPU time without a system call"
+        let deed = "computed for \(ProgramLimit.spin) of CPU time without waiting or reading the clock"
         node.doubt("it \(deed), so Squall interrupted it")
         spins += 1
         guard spins < ProgramLimit.spins else { throw .overran("spins: \(spins) times it \(deed)") }
@@ -228,6 +241,8 @@ final class Guest {
         table.end(process)
         futexes.wakeThoseWhoseWordChanged()
         try console.drain()
-        if process === first, status != 0 { throw .exited(status: status) }
+        guard process === first, status != 0 else { return }
+        for other in table.processes.reversed() { table.end(other) }
+        throw .exited(status: status)
     }
 }

@@ -39,6 +39,7 @@ struct Scheduler {
 
     private func signalledThread() -> GuestThread? {
         for thread in table.threads {
+            if thread.wait == nil { thread.call?.mayHaveSignal = true }
             guard let wait = thread.wait, !wait.isYield else { continue }
             let status = ThreadStatus(of: thread.tracee.id)
             guard !status.pending.isDisjoint(with: wait.signals) || status.isInterrupted(under: wait.mask) else {

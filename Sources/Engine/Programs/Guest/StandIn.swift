@@ -26,6 +26,9 @@ extension Descriptor {
     /// For Squall's end of a stand-in: whether the program has closed the other.
     var isAbandoned: Bool { readiness(for: 0) & POLLHUP != 0 }
 
+    /// For a copy of the program's end. The event is POLLRDHUP.
+    var isShutForReading: Bool { readiness(for: 0x2000) != 0 }
+
     /// For Squall's end: makes the other readable.
     func ring() { send("!") }
 

@@ -56,6 +56,12 @@ final class GuestSocket {
     /// False until it has connected, and after an error.
     var hasPeer: Bool { state == .open || state == .closed && !hasFailed }
 
+    /// Whether SO_LINGER is on, with a time of zero.
+    var resetsOnClose: Bool {
+        integerOption(SOL_SOCKET, SO_LINGER) ?? 0 != 0
+            && options[Option(level: SOL_SOCKET, name: SO_LINGER)]?.dropFirst(4) == [0, 0, 0, 0]
+    }
+
     func attach(_ end: Descriptor, to copy: Descriptor, isConnected: Bool) {
         self.end = end
         var size = Self.bufferSize
@@ -110,9 +116,7 @@ final class GuestSocket {
         guard let end else { return .nothing }
         guard let bytes = end.read(upTo: 16 << 10) else { return errno == EAGAIN ? .nothing : .aborted }
         guard bytes.isEmpty else { return .bytes(bytes) }
-        // SO_LINGER is on, with a time of zero.
-        let resets = options[Option(level: SOL_SOCKET, name: SO_LINGER)] == [1, 0, 0, 0, 0, 0, 0, 0]
-        guard !end.isAbandoned else { return resets ? .aborted : .closed }
+        guard !end.isAbandoned else { return resetsOnClose ? .aborted : .closed }
         defer { hasFinished = true }
         return hasFinished ? .nothing : .finished
     }

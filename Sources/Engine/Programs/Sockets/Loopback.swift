@@ -24,8 +24,9 @@ struct Loopback {
 
     mutating func attend(to socket: GuestSocket) {
         guard let peer = peers[ObjectIdentifier(socket)] else { return }
-        guard let taken = socket.flush() else { return end(socket, with: .failed(ECONNRESET)) }
-        if !taken.isEmpty { sockets.didChange(peer) }
+        let taken = socket.flush()
+        if taken == nil { socket.inbox = Bytes() }
+        if taken?.isEmpty != true { sockets.didChange(peer) }
         guard socket.state != .closed else { return peers[ObjectIdentifier(socket)] = nil }
         while peer.inbox.count < StreamTable.bufferSize {
             switch socket.read() {
@@ -33,8 +34,8 @@ struct Loopback {
             case .bytes where peer.state == .closed: return end(socket, with: .finished)
             case .bytes(let bytes): peer.inbox.append(bytes)
             case .finished: peer.ending = .finished
-            case .closed: return end(socket, with: .finished)
-            case .aborted: return end(socket, with: .failed(ECONNRESET))
+            case .closed where taken != nil: return end(socket, with: .finished)
+            case .closed, .aborted: return end(socket, with: .failed(ECONNRESET))
             }
             sockets.didChange(peer)
         }

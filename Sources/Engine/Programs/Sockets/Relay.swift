@@ -174,7 +174,7 @@ struct Relay {
             case .nothing: return
             }
         }
-        if !isReading, socket.end?.isAbandoned == true { abort(connection, &context) }
+        if !isReading || socket.resetsOnClose, socket.end?.isAbandoned == true { abort(connection, &context) }
     }
 
     /// Bytes count as read once the program's end has taken them. Returns false if it takes no more.
