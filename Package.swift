@@ -79,7 +79,8 @@ let package = Package(
         module(
             "SquallRunner", at: "Engine/Runner",
             imports: [
-                "SquallPrograms", "SquallCore", "SquallModel", "SquallCodecs", "SquallWeb", "SquallSimulator", "SquallScenario",
+                "SquallPrograms", "SquallCore", "SquallModel", "SquallCodecs", "SquallWeb", "SquallSimulator",
+                "SquallScenario",
                 "SquallAnalysis",
                 "SquallCapture", "SquallReport", "CWatchdog",
             ]),
@@ -122,7 +123,8 @@ let package = Package(
         module(
             "SquallCommands", at: "CLI",
             imports: [
-                "SquallPrograms", "SquallCore", "SquallModel", "SquallCodecs", "SquallScenario", "SquallReport", "SquallRunner",
+                "SquallPrograms", "SquallCore", "SquallModel", "SquallCodecs", "SquallScenario", "SquallReport",
+                "SquallRunner",
                 "SquallWorkers",
                 "SquallExplore", "SquallSweep", "SquallCompare", "SquallCheck", "SquallRealPeers", "SquallKit",
                 "CResources",

@@ -34,7 +34,9 @@ enum ProgramOptions {
 
     /// A scenario without the node would quietly test a model in place of the user's program.
     static func requireNodes(of consent: ProgramConsent, in scenario: Scenario) throws(UsageError) {
-        guard let name = consent.commands.keys.sorted().first(where: { !scenario.nodeNames.contains($0) }) else { return }
+        guard let name = consent.commands.keys.sorted().first(where: { !scenario.nodeNames.contains($0) }) else {
+            return
+        }
         let advice = Spelling.advice(for: name, among: scenario.nodeNames)
         throw UsageError("--program names '\(name)', which is not under 'nodes' in \(scenario.path); \(advice)")
     }

@@ -128,7 +128,8 @@ enum CheckCommand {
         throws -> (Plan?, CaptureRequirements.Knowledge)
     {
         if let file = arguments.all(scenario).last {
-            let suite = try Suite(arguments, paths: [file], protocols: protocols, allowsOpenEnd: true, runsNothing: true)
+            let suite = try Suite(
+                arguments, paths: [file], protocols: protocols, allowsOpenEnd: true, runsNothing: true)
             if !suite.isSound { suite.printDiagnostics() }
             return (suite.scenarios.first?.plan, .scenario)
         }

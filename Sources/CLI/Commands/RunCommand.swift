@@ -17,7 +17,8 @@ enum RunCommand {
     static let command: Command = Command(
         name: "run", summary: "Run scenarios, and judge their expectations and the protocols' rules",
         output: .replaces,
-        options: [Suite.seed, Suite.set, Suite.setFromEnvironment] + ProgramOptions.options + Results.options + RunOrder.options
+        options: [Suite.seed, Suite.set, Suite.setFromEnvironment] + ProgramOptions.options + Results.options
+            + RunOrder.options
             + [tag, jobs, shard, Slurm.option, WiringOptions.target, WiringOptions.tls, WiringOptions.trusted, .quiet],
         perform: perform)
 

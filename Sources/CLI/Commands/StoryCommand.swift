@@ -13,7 +13,9 @@ enum StoryCommand {
         name: "story", summary: "Tell what happened to one node or one message, with frame numbers", operands: "FILE",
         note: "Without --node or --message, it tells what led to the failure.",
         output: .adds,
-        options: [node, message, Suite.seed, Suite.set, Suite.setFromEnvironment] + ProgramOptions.options + [Results.out]
+        options: [node, message, Suite.seed, Suite.set, Suite.setFromEnvironment] + ProgramOptions.options + [
+            Results.out
+        ]
     ) { arguments, protocols in
         let suite = try Suite(arguments, protocols: protocols)
         suite.printDiagnostics()

@@ -21,7 +21,8 @@ enum SweepCommand {
         operands: "FILE", note: "A NAME is a parameter, or a path such as hub.options.send_buffer or viewer.link.loss.",
         output: .replaces,
         options: Grid.options + [
-            seed, Suite.set, Suite.setFromEnvironment, ProgramOptions.program, ProgramOptions.allow, metric, dryRun, WorkerPool.jobs,
+            seed, Suite.set, Suite.setFromEnvironment, ProgramOptions.program, ProgramOptions.allow, metric, dryRun,
+            WorkerPool.jobs,
             Shard.option(for: "run"),
             Slurm.option, Results.out,
             .quiet,
@@ -75,7 +76,8 @@ enum SweepCommand {
         if sweeper.finishedCount > 0 { Terminal.output.write(["Resuming after \(sweeper.finishedCount.of("run"))"]) }
         Signals.watch()
         let progress = Progress(total: 1)
-        let supervisor = TerminalSupervisor(progress: progress, remains: resumes ? "the same command resumes the sweep" : "no report was written")
+        let supervisor = TerminalSupervisor(
+            progress: progress, remains: resumes ? "the same command resumes the sweep" : "no report was written")
         sweep.points = try sweeper.finish(with: pool, under: supervisor)
         progress.clear()
         let status = try publish(sweep, to: folder)

@@ -11,9 +11,12 @@ enum ValidateCommand {
 
     static let command: Command = Command(
         name: "validate", summary: "Check scenarios without running them",
-        options: [resolved, forServe, Suite.seed, Suite.set, Suite.setFromEnvironment] + ProgramOptions.options + [.quiet]
+        options: [resolved, forServe, Suite.seed, Suite.set, Suite.setFromEnvironment] + ProgramOptions.options + [
+            .quiet
+        ]
     ) { arguments, protocols in
-        let suite = try Suite(arguments, protocols: protocols, allowsOpenEnd: arguments.has(forServe), runsNothing: true)
+        let suite = try Suite(
+            arguments, protocols: protocols, allowsOpenEnd: arguments.has(forServe), runsNothing: true)
         suite.printDiagnostics()
         if arguments.has(resolved) {
             Terminal.output.write(

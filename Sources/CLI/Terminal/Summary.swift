@@ -124,7 +124,9 @@ struct Summary {
             case let stall?: ["\(run.file.printable): \(terminal.styled("error:", .bad)) \(stall.message.printable)"]
             }
         let program = CommandLine.arguments.first ?? "squall"
-        return verdicts + interruption + run.lastWordsOfPrograms.map(\.printable) + ["Repeat with: \(program.shellQuoted) \(run.arguments)".printable]
+        return verdicts + interruption + run.lastWordsOfPrograms.map(\.printable) + [
+            "Repeat with: \(program.shellQuoted) \(run.arguments)".printable
+        ]
     }
 
     private func counts(_ counters: [Metric.Counter]) -> String? {

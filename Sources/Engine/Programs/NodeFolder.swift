@@ -65,6 +65,8 @@ final class NodeFolder {
             for name in (try? files.contentsOfDirectory(atPath: path)) ?? [] { unlock("\(path)/\(name)") }
         }
         unlock(own)
-        for name in (try? files.contentsOfDirectory(atPath: own)) ?? [] { try? files.removeItem(atPath: "\(own)/\(name)") }
+        for name in (try? files.contentsOfDirectory(atPath: own)) ?? [] {
+            try? files.removeItem(atPath: "\(own)/\(name)")
+        }
     }
 }

@@ -61,7 +61,8 @@ struct ProgramMachine: Machine {
         do {
             let guest = try Guest(node, at: context.now, epoch: context.unixTime - context.now.sinceStart)
             let application = Application(node, console: guest.console)
-            running = Running(guest: guest, application: application, relay: Relay(guest.sockets, application: application))
+            running = Running(
+                guest: guest, application: application, relay: Relay(guest.sockets, application: application))
             context.note(.program(.started))
         } catch {
             node.endRun(because: "cannot start: \(error)")
@@ -101,7 +102,9 @@ struct ProgramMachine: Machine {
         switch failure {
         case .exited(let status):
             let signal = status & 0x7f
-            let cause = signal == 0 ? "exited with status \(status >> 8)" : "died of signal \(signal) (\(name(ofSignal: signal)))"
+            let cause =
+                signal == 0
+                ? "exited with status \(status >> 8)" : "died of signal \(signal) (\(name(ofSignal: signal)))"
             let lastWords = node.lastLines.last { !$0.isEmpty && $0.count <= 300 }.map { "; it printed: \($0.text)" }
             context.note(.program(.broke(.exit, context.symbol(text: cause + (lastWords ?? "")))))
         case .overran(let text): context.note(.program(.broke(.limits, context.symbol(text: text))))

@@ -88,7 +88,9 @@ final class ProgramNode {
         lastLines.append(line)
     }
 
-    func remark(_ text: String) { if remarks.count < Self.remarksKept, !remarks.contains(text) { remarks.append(text) } }
+    func remark(_ text: String) {
+        if remarks.count < Self.remarksKept, !remarks.contains(text) { remarks.append(text) }
+    }
 
     func endRun(because text: String) { shared.obstacle = shared.obstacle ?? (id, text) }
 

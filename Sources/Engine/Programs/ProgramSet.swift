@@ -30,13 +30,16 @@ package final class ProgramSet {
             for (member, node) in topology.directory.entries[index].nodes.enumerated() {
                 members.append(
                     ProgramNode(
-                        NodeID(node), running: try program.value(Bindings(index: member)), in: topology, seed: plan.seed,
+                        NodeID(node), running: try program.value(Bindings(index: member)), in: topology,
+                        seed: plan.seed,
                         shared: shared))
             }
             let actions = group.role.actions.enumerated().map { number, action in
                 Action(action.name, action.help) { Application.Step(action: number, arguments: $0) }
             }
-            machines[index] = MachineGroup(count: members.count, actions: actions) { [members] in ProgramMachine(members[$0]) }
+            machines[index] = MachineGroup(count: members.count, actions: actions) { [members] in
+                ProgramMachine(members[$0])
+            }
             nodes += members
         }
     }
@@ -77,7 +80,8 @@ package final class ProgramSet {
         if node.hasSteps, !node.isAdapter, !topology.group(of: node.id).isReal {
             remarks.append("took none of its steps, since its first line was not {\"adapter\": 1}")
         }
-        if !node.role.isPlainProgram, node.peer == .target, let port = node.ports.first, !node.ports.contains(node.port) {
+        if !node.role.isPlainProgram, node.peer == .target, let port = node.ports.first, !node.ports.contains(node.port)
+        {
             remarks.append("listens on port \(port), and not on \(node.port); give the node the option 'port: \(port)'")
         }
         return remarks
@@ -85,7 +89,8 @@ package final class ProgramSet {
 
     private func diagnostic(_ severity: Diagnostic.Severity, _ text: String, of node: ProgramNode) -> Diagnostic {
         let name = topology.directory.name(of: node.id)
-        return Diagnostic(severity, "the program of '\(name)' (\(node.program.line)) \(text)", at: node.program.position)
+        return Diagnostic(
+            severity, "the program of '\(name)' (\(node.program.line)) \(text)", at: node.program.position)
     }
 
     /// Squall holds one for each socket of a program, and copies of those that its threads wait for.

@@ -44,7 +44,8 @@ package enum JSONReport {
                     ["message": JSON($0.message), "at": JSON($0.position.description)]
                 }),
             "errors": .array(outcome.errors.map(json)), "files": JSON(run.files), "capture": outcome.capture?.json,
-            "programs": outcome.programs.isEmpty ? nil : .array(outcome.programs.map { json($0, hasFailed: !outcome.passed) }),
+            "programs": outcome.programs.isEmpty
+                ? nil : .array(outcome.programs.map { json($0, hasFailed: !outcome.passed) }),
             "histograms": outcome.histograms.json, "units": units(of: topology.metrics),
             "series": outcome.chartData?.series.json,
             "map": topology.world.flatMap { outcome.chartData?.map?.json(in: $0, among: topology.directory) },

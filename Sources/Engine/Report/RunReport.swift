@@ -35,12 +35,15 @@ package struct RunReport: Sendable {
 
     /// The last lines of a few programs, to show beside a failure. Those that broke a rule come first.
     package var lastWordsOfPrograms: [String] {
-        let culprits = outcome.rules.filter(\.fails).flatMap(\.examples).map(\.party.node) + outcome.verdicts.compactMap(\.lead?.node)
+        let culprits =
+            outcome.rules.filter(\.fails).flatMap(\.examples).map(\.party.node)
+            + outcome.verdicts.compactMap(\.lead?.node)
         let names = culprits.map(plan.topology.directory.name)
         let talkers = outcome.programs.filter { !$0.lastLines.isEmpty }
-        return (talkers.filter { names.contains($0.node) } + talkers.filter { !names.contains($0.node) }).prefix(3).flatMap {
-            ["The last lines of '\($0.node)' (\($0.command)):"] + $0.lastLines.map { "  " + $0 }
-        }
+        return (talkers.filter { names.contains($0.node) } + talkers.filter { !names.contains($0.node) }).prefix(3)
+            .flatMap {
+                ["The last lines of '\($0.node)' (\($0.command)):"] + $0.lastLines.map { "  " + $0 }
+            }
     }
 
     package func story(of violation: Violation) -> String {

@@ -49,7 +49,8 @@ package struct Run: ~Copyable {
         var run: Run
         do {
             let programs = try ProgramSet(plan)
-            let simulator = try Simulator(plan.topology, seed: plan.seed, taps: taps, programs: programs?.machines ?? [:])
+            let simulator = try Simulator(
+                plan.topology, seed: plan.seed, taps: taps, programs: programs?.machines ?? [:])
             run = Run(plan, simulator, taps, listeners, bridge, programs: programs, detail: detail)
         } catch {
             var outcome = Outcome()

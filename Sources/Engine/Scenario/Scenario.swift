@@ -111,7 +111,9 @@ package struct Scenario: Sendable {
         }
         root.content = .mapping(entries)
         for (entry, group) in zip(plan.topology.directory.entries, plan.topology.groups) {
-            if let folder = group.program?.sample.folder { root[["nodes", .key(entry.name), "folder"]] = literal(folder) }
+            if let folder = group.program?.sample.folder {
+                root[["nodes", .key(entry.name), "folder"]] = literal(folder)
+            }
         }
         return YAMLWriter {
             let file = details.tracePaths[$0.position].map { names[$0] ?? $0 }

@@ -70,7 +70,9 @@ package struct RunResult {
         let masked = plan.secrets.masking(outcome)
         symptoms = masked.symptoms(among: plan.topology.directory)
         warnings = masked.warningsOfChecks
-        remarks = masked.programs.flatMap(\.remarks).distinct + (masked.whyNotRepeatable.map { ["the run may not repeat: " + $0] } ?? [])
+        remarks =
+            masked.programs.flatMap(\.remarks).distinct
+            + (masked.whyNotRepeatable.map { ["the run may not repeat: " + $0] } ?? [])
         reached = outcome.rules.compactMap { $0.all.exercised > 0 ? $0.rule.id : nil } + states.transitions
         guard yield != .symptoms else { return }
         for fault in outcome.faults { strikes[fault.step] = fault.first }

@@ -25,7 +25,8 @@ package final class Journal {
     package init(inputs: String, _ shard: Shard, in folder: OutputFolder, resumes: Bool) throws(FileError) {
         let key = Fingerprint("\(Executable.stamp) \(inputs) \(shard)")
         path = folder.path.appending(Self.prefix + key.hex + Self.suffix).text
-        let descriptor = open(path, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC | (resumes ? 0 : O_TRUNC), 0o666)
+        let descriptor = open(
+            path, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC | (resumes ? 0 : O_TRUNC), 0o666)
         guard descriptor >= 0, let stream = fdopen(descriptor, "a+") else { throw FileError(cannotWrite: path) }
         self.stream = stream
     }

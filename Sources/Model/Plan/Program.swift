@@ -34,7 +34,8 @@ extension Program {
     package static let noProtocol: ProtocolDescription = ProtocolDescription("program", roles: [role])
 
     private static let port: Key<Int?> = Key(
-        CommonOptions.extraPort.field.name, CommonOptions.extraPort.field.kind, "The port that it listens on, if not 80")
+        CommonOptions.extraPort.field.name, CommonOptions.extraPort.field.kind, "The port that it listens on, if not 80"
+    )
 }
 
 extension Role {

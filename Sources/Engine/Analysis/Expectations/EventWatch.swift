@@ -74,7 +74,9 @@ struct EventWatch {
     }
 
     private func isVisible(on node: NodeID, _ topology: Topology) -> Bool {
-        guard !kind.describesMessage, kind != EventType.started.kind, kind != .output, let peer = topology.realPeer(at: node) else {
+        guard !kind.describesMessage, kind != EventType.started.kind, kind != .output,
+            let peer = topology.realPeer(at: node)
+        else {
             return true
         }
         return peer != .target

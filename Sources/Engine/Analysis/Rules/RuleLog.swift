@@ -41,7 +41,9 @@ struct RuleLog: ~Copyable {
             indices[group.protocol.name] = index
             for node in entry.nodes { checkerIndices[node] = index }
         }
-        if !topology.programs.isEmpty, topology.capture == nil { programIndex = add(ProgramChecker.ruleChecking, topology) }
+        if !topology.programs.isEmpty, topology.capture == nil {
+            programIndex = add(ProgramChecker.ruleChecking, topology)
+        }
     }
 
     /// Returns the index of its protocol checker.

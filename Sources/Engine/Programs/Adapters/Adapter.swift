@@ -140,7 +140,9 @@ final class Adapter {
         let data = event.data.isEmpty ? latestData.removeValue(forKey: Subject(event)) : nil
         let (first, second, third, fourth) = event.labels
         context.emit(Event(event.kind, first, second, third, fourth, data: data ?? event.data))
-        if type.kind == .state { believe(isConnected: ["connected", "reconnected"].contains(json["to"]?.string), &context) }
+        if type.kind == .state {
+            believe(isConnected: ["connected", "reconnected"].contains(json["to"]?.string), &context)
+        }
         return true
     }
 

@@ -67,7 +67,10 @@ final class Application {
         case .unknown(let steps):
             let version = (try? JSON(parsing: line))?["adapter"]
             guard version?.integer == Adapter.version else {
-                if let version { node.remark("says that it is an adapter of version \(version.text.text.prefix(20)), and only 1 exists") }
+                if let version {
+                    node.remark(
+                        "says that it is an adapter of version \(version.text.text.prefix(20)), and only 1 exists")
+                }
                 kind = .plain
                 console.closeInput()
                 return false

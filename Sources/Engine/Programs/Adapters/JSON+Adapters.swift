@@ -16,7 +16,8 @@ extension JSON {
     private init(_ value: SquallCore.Value, of kind: Field.Kind, hosts: Hosts) {
         switch (value, kind) {
         case (.texts(let texts), .table):
-            self = .object(stride(from: 1, to: texts.count, by: 2).map { Member(Bytes(texts[$0 - 1]), JSON(texts[$0])) })
+            self = .object(
+                stride(from: 1, to: texts.count, by: 2).map { Member(Bytes(texts[$0 - 1]), JSON(texts[$0])) })
         case (.bytes(let bytes), .hex): self = .string(bytes.hex)
         case (.record(let record), .record(let fields)): self.init(record, fields: fields, hosts: hosts)
         case (.named(let names, let values), .named(let kind)):

@@ -9,7 +9,9 @@ struct ClockCalls: CallFamily {
         [
             "clock_gettime": { try give(GuestTime(clock.reading(of: $0.integer(0))), to: $0, at: 1) },
             "clock_getres": { try give(GuestTime(Interval(nanoseconds: 1)), to: $0, at: 1) },
-            "gettimeofday": { try give(GuestTime(clock.reading(of: CLOCK_REALTIME), in: .microseconds), to: $0, at: 0) },
+            "gettimeofday": {
+                try give(GuestTime(clock.reading(of: CLOCK_REALTIME), in: .microseconds), to: $0, at: 0)
+            },
             "time": time, "times": times, "sched_yield": yield,
             "nanosleep": { try sleep($0, for: try $0.time(0), remainderAt: 1) },
             "clock_nanosleep": sleepOnClock,

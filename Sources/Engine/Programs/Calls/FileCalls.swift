@@ -35,7 +35,8 @@ struct FileCalls: CallFamily {
         guard !SystemFiles.isHidden(path) else { throw CallFailure.error(ENOENT) }
         guard let text = SystemFiles.contents(of: path, for: node, clock: clock) else { return .pass }
         guard let copy = folder.keepSystemFile(FilePath(path).name, holding: text) else { throw CallFailure.error(EIO) }
-        try call.memory.write(all: Array((folder.path(isIsolated: isIsolated) + copy).utf8CString), at: SharedPage.arguments)
+        try call.memory.write(
+            all: Array((folder.path(isIsolated: isIsolated) + copy).utf8CString), at: SharedPage.arguments)
         return .result(try call.attempt(changing: [pathIndex: SharedPage.arguments]))
     }
 

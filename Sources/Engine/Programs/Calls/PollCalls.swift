@@ -18,14 +18,18 @@ struct PollCalls: CallFamily {
             },
             "pselect6": { call in
                 let mask = call[5] == 0 ? 0 : try call.memory.read(Address.self, at: call[5])
-                return try givingTimeLeft(to: call, at: 4, in: .nanoseconds) { try select(call, timeout: $0, maskAt: mask) }
+                return try givingTimeLeft(to: call, at: 4, in: .nanoseconds) {
+                    try select(call, timeout: $0, maskAt: mask)
+                }
             },
         ]
     }
 
     private func milliseconds(_ count: Int32) -> Interval? { count < 0 ? nil : .milliseconds(Int(count)) }
 
-    private func givingTimeLeft(to call: Call, at index: Int, in unit: GuestTime.Unit, _ body: (Interval?) throws -> Reply)
+    private func givingTimeLeft(
+        to call: Call, at index: Int, in unit: GuestTime.Unit, _ body: (Interval?) throws -> Reply
+    )
         throws -> Reply
     {
         let timeout = try call.time(index, in: unit)

@@ -22,7 +22,9 @@ final class SignalCalls: CallFamily {
         [
             "kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo": sendToID, "pidfd_send_signal": send,
             "pause": { $0.isInterrupted ? .pass : .wait(Wait()) },
-            "rt_sigsuspend": { $0.isInterrupted ? .pass : .wait(Wait(mask: try $0.memory.read(SignalSet.self, at: $0[0]))) },
+            "rt_sigsuspend": {
+                $0.isInterrupted ? .pass : .wait(Wait(mask: try $0.memory.read(SignalSet.self, at: $0[0])))
+            },
             "rt_sigtimedwait": take,
             "signalfd": { [self] in try openFile($0, flags: 0) },
             "signalfd4": { [self] in try openFile($0, flags: $0.integer(3)) },
@@ -37,7 +39,8 @@ final class SignalCalls: CallFamily {
     /// Without a namespace of its own, a program could name any process of the user's.
     private func sendToID(_ call: Call) throws -> Reply {
         let id = call.integer(0)
-        guard table.isIsolated || id == 0 || table.threads.contains(where: { $0.ownID.magnitude == id.magnitude }) else {
+        guard table.isIsolated || id == 0 || table.threads.contains(where: { $0.ownID.magnitude == id.magnitude })
+        else {
             throw CallFailure.error(ESRCH)
         }
         return try send(call)
@@ -99,12 +102,15 @@ final class SignalCalls: CallFamily {
         table.mayHaveSignals = true
         guard call.integer(0) == -1 else {
             let identity = try call.descriptor().status.identity
-            guard let index = files.firstIndex(where: { $0.identity == identity }) else { throw CallFailure.error(EINVAL) }
+            guard let index = files.firstIndex(where: { $0.identity == identity }) else {
+                throw CallFailure.error(EINVAL)
+            }
             files[index].signals = signals
             return .result(Int(call.integer(0)))
         }
         let standIn = try StandIn(for: call, flags: flags)
-        files.append(SignalFile(identity: standIn.identity, end: standIn.end, signals: signals, reader: call.thread.process))
+        files.append(
+            SignalFile(identity: standIn.identity, end: standIn.end, signals: signals, reader: call.thread.process))
         return .result(standIn.number)
     }
 }

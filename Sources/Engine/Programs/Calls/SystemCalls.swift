@@ -43,7 +43,8 @@ struct SystemCalls: CallFamily {
     private func information(_ call: Call) throws -> Reply {
         // The fields of `struct sysinfo`: uptime, three loads, total and free memory, five more sizes and the unit.
         let uptime = clock.reading(of: CLOCK_MONOTONIC).wholeSeconds
-        try call.memory.write(all: [uptime, 0, 0, 0, Self.memory.bytes, Self.memory.bytes / 2, 0, 0, 0, 0, 1, 0, 0, 1], at: call[0])
+        try call.memory.write(
+            all: [uptime, 0, 0, 0, Self.memory.bytes, Self.memory.bytes / 2, 0, 0, 0, 0, 1, 0, 0, 1], at: call[0])
         return .result(0)
     }
 

@@ -119,7 +119,8 @@ final class TimerCalls: CallFamily {
         let copy = try call.descriptor()
         guard let (timer, clockID) = file(copy.status.identity) else { throw CallFailure.error(EINVAL) }
         try describe(timer, to: call, at: call[3], in: .nanoseconds)
-        try set(timer, by: call, from: call[2], in: .nanoseconds, on: call.integer(1) & TIMER_ABSTIME == 0 ? nil : clockID)
+        try set(
+            timer, by: call, from: call[2], in: .nanoseconds, on: call.integer(1) & TIMER_ABSTIME == 0 ? nil : clockID)
         if timer.expirations > 0 { copy.takeRing() }
         timer.expirations = 0
         return .result(0)

@@ -45,9 +45,13 @@ struct TransferCalls: CallFamily {
             "writev": handler(Form(events: POLLOUT, layout: .vector)),
             "pwritev2 sendfile": handler(Form(events: POLLOUT)),
             "sendto": handler(Form(events: POLLOUT, layout: .plain, flagsIndex: 3) { [($0[4], Int($0.integer(5)))] }),
-            "sendmsg": handler(Form(events: POLLOUT, layout: .message, flagsIndex: 2) { (call) throws(CallFailure) in try names(call, 1) }),
+            "sendmsg": handler(
+                Form(events: POLLOUT, layout: .message, flagsIndex: 2) { (call) throws(CallFailure) in
+                    try names(call, 1)
+                }),
             "sendmmsg": handler(
-                Form(events: POLLOUT, flagsIndex: 3) { (call) throws(CallFailure) in try names(call, min(call[2], 1024)) }),
+                Form(events: POLLOUT, flagsIndex: 3) { (call) throws(CallFailure) in try names(call, min(call[2], 1024))
+                }),
         ]
     }
 
@@ -66,7 +70,8 @@ struct TransferCalls: CallFamily {
         switch status.kind {
         case S_IFCHR where isRead && [0x108, 0x109].contains(status.st_rdev):
             // These are /dev/random and /dev/urandom.
-            let buffer = form.layout == .plain ? [call[1], call[2]] : try call.memory.read(UInt64.self, count: 2, at: call[1])
+            let buffer =
+                form.layout == .plain ? [call[1], call[2]] : try call.memory.read(UInt64.self, count: 2, at: call[1])
             return try node.giveRandomBytes(to: call, at: buffer[0], count: buffer[1])
         case S_IFREG where status.st_nlink > 0 && !isRead:
             node.files.didWrite(to: status.identity, at: clock.reading(of: CLOCK_REALTIME))
@@ -118,7 +123,8 @@ struct TransferCalls: CallFamily {
         let result: Int
         if call.progress > 0, let (address, size) = try rest(of: call, form) {
             let name = form.events == POLLIN ? "read" : form.flagsIndex == nil ? "write" : "sendto"
-            result = try call.attempt(CallFilter.number(of: name), [call[0], address, size, form.flagsIndex.map { call[$0] } ?? 0])
+            result = try call.attempt(
+                CallFilter.number(of: name), [call[0], address, size, form.flagsIndex.map { call[$0] } ?? 0])
         } else {
             result = try call.attempt()
         }

@@ -74,7 +74,8 @@ final class Guest {
         do {
             try SharedPage.install(in: launch.program, from: table.keeperID, random: &node.random)
         } catch {
-            throw LaunchFailure(description: "cannot give it a clock; Squall runs only 64-bit programs, and needs /proc")
+            throw LaunchFailure(
+                description: "cannot give it a clock; Squall runs only 64-bit programs, and needs /proc")
         }
     }
 

@@ -13,7 +13,8 @@ enum SystemFiles {
         case "/etc/hostname", "/proc/sys/kernel/hostname": node.hostName + "\n"
         case "/etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\nservices: files\nprotocols: files\n"
         case "/etc/resolv.conf": "nameserver 127.0.0.1\n"
-        case "/sys/devices/system/cpu/online", "/sys/devices/system/cpu/possible", "/sys/devices/system/cpu/present": "0\n"
+        case "/sys/devices/system/cpu/online", "/sys/devices/system/cpu/possible", "/sys/devices/system/cpu/present":
+            "0\n"
         case "/proc/loadavg": "0.00 0.00 0.00 1/1 1\n"
         case "/proc/stat": "cpu  0 0 0 0 0 0 0 0 0 0\ncpu0 0 0 0 0 0 0 0 0 0 0\nbtime \(bootTime(clock))\n"
         case "/proc/uptime": "\(clock.reading(of: CLOCK_MONOTONIC).wholeSeconds).00 0.00\n"
@@ -34,6 +35,7 @@ enum SystemFiles {
         var bytes = random.bytes(16)
         bytes[6] = bytes[6] & 0x0f | 0x40
         bytes[8] = bytes[8] & 0x3f | 0x80
-        return [0..<4, 4..<6, 6..<8, 8..<10, 10..<16].map { Bytes(Array(bytes[$0])).hex.text }.joined(separator: "-") + "\n"
+        return [0..<4, 4..<6, 6..<8, 8..<10, 10..<16].map { Bytes(Array(bytes[$0])).hex.text }.joined(separator: "-")
+            + "\n"
     }
 }

@@ -27,7 +27,10 @@ struct Loopback {
         let taken = socket.flush()
         if taken == nil { socket.inbox = Bytes() }
         if taken?.isEmpty != true { sockets.didChange(peer) }
-        guard socket.state != .closed else { return peers[ObjectIdentifier(socket)] = nil }
+        guard socket.state != .closed else {
+            peers[ObjectIdentifier(socket)] = nil
+            return
+        }
         while peer.inbox.count < StreamTable.bufferSize {
             switch socket.read() {
             case .nothing: return

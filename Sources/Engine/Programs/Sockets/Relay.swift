@@ -79,7 +79,9 @@ struct Relay {
     mutating func abortAll(_ context: inout Context) {
         for port in ports.keys.sorted() { context.stopListening(on: port) }
         ports = [:]
-        for connection in byStream.values.sorted(by: { $0.stream.slot < $1.stream.slot }) { abort(connection, &context) }
+        for connection in byStream.values.sorted(by: { $0.stream.slot < $1.stream.slot }) {
+            abort(connection, &context)
+        }
     }
 
     private mutating func attend(to socket: GuestSocket, _ context: inout Context) {
@@ -103,7 +105,9 @@ struct Relay {
     }
 
     private mutating func dial(for socket: GuestSocket, _ context: inout Context) {
-        guard let peer = node.hosts.node(at: socket.remote.host), peer != node.id else { return loopback.connect(socket) }
+        guard let peer = node.hosts.node(at: socket.remote.host), peer != node.id else {
+            return loopback.connect(socket)
+        }
         add(socket, as: context.connect(to: Endpoint(peer, port: socket.remote.port)), isDialled: true)
     }
 

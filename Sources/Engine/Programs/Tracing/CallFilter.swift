@@ -29,7 +29,8 @@ enum CallFilter {
         }
         defer { seccomp_release(filter) }
         func allow(_ name: String, _ conditions: [scmp_arg_cmp] = []) {
-            seccomp_rule_add_array(filter, squall_seccomp_allow, Int32(number(of: name)), UInt32(conditions.count), conditions)
+            seccomp_rule_add_array(
+                filter, squall_seccomp_allow, Int32(number(of: name)), UInt32(conditions.count), conditions)
         }
         for name in harmless.split(separator: " ") { allow(String(name)) }
         for command in [F_DUPFD, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_DUPFD_CLOEXEC] {

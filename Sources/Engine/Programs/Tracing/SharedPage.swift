@@ -14,7 +14,8 @@ final class SharedPage {
 
     init?() {
         guard let file = Descriptor(squall_make_memory_file()), ftruncate(file.number, 2 * Self.size) == 0,
-            let start = mmap(nil, 2 * Self.size, PROT_READ | PROT_WRITE, MAP_SHARED, file.number, 0), start != MAP_FAILED
+            let start = mmap(nil, 2 * Self.size, PROT_READ | PROT_WRITE, MAP_SHARED, file.number, 0),
+            start != MAP_FAILED
         else { return nil }
         self.file = file
         self.start = start

@@ -37,7 +37,9 @@ struct ThreadStatus {
     static func activity(of thread: pid_t) -> (isAsleep: Bool, work: Interval)? {
         // The command's name, in brackets, may hold anything.
         let fields = read("task/\(thread)/stat", of: thread).text.split(separator: ")").last?.split(separator: " ")
-        guard let fields, fields.count > 12, let user = Int(fields[11]), let system = Int(fields[12]) else { return nil }
+        guard let fields, fields.count > 12, let user = Int(fields[11]), let system = Int(fields[12]) else {
+            return nil
+        }
         return (["S", "D"].contains(fields[0]), .seconds(user + system) / sysconf(Int32(_SC_CLK_TCK)))
     }
 

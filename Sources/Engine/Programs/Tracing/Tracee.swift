@@ -18,8 +18,16 @@ struct Tracee {
     }
 
     private enum Request: Int32 {
-        case peek = 1, poke = 4, resume = 7, getRegisters = 12, setRegisters = 13, step = 24
-        case getMessage = 0x4201, seize = 0x4206, getMask = 0x420a, setMask = 0x420b
+        case peek = 1
+        case poke = 4
+        case resume = 7
+        case getRegisters = 12
+        case setRegisters = 13
+        case step = 24
+        case getMessage = 0x4201
+        case seize = 0x4206
+        case getMask = 0x420a
+        case setMask = 0x420b
     }
 
     /// Follow clones, execs, exits and the filter; mark the stops of calls; and kill it when Squall dies.

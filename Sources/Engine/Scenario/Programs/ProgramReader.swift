@@ -21,11 +21,13 @@ struct ProgramReader {
         }
         reader.forbid("cpu", in: keys, because: "cannot go with 'program', whose work takes no time; remove it")
         if keys["defects"]?.items.compactMap(reader.text).contains(where: { $0 != "none" }) == true {
-            reader.forbid("defects", in: keys, because: "are mistakes of a model, and a program has its own; remove them")
+            reader.forbid(
+                "defects", in: keys, because: "are mistakes of a model, and a program has its own; remove them")
         }
         guard let folder = folder(beside: node) else { return nil }
         let program = reader.deferred(samples, at: node.position) { [keys] reader -> Program? in
-            guard let command = Self.command(node, reader), let environment = Self.environment(keys["env"], reader) else {
+            guard let command = Self.command(node, reader), let environment = Self.environment(keys["env"], reader)
+            else {
                 return nil
             }
             return Program(command: command, environment: environment, folder: folder, at: node.position)
@@ -56,10 +58,12 @@ struct ProgramReader {
     }
 
     private static func command(_ node: YAMLNode, _ reader: ValueReader) -> [String]? {
-        guard node.entries == nil, let words = reader.all(node.items, { word($0, reader) }), words.first?.isEmpty == false
+        guard node.entries == nil, let words = reader.all(node.items, { word($0, reader) }),
+            words.first?.isEmpty == false
         else {
             return reader.log.hasErrors
-                ? nil : reader.fail("expected a command and its arguments, such as [python3, app.py]", at: node.position)
+                ? nil
+                : reader.fail("expected a command and its arguments, such as [python3, app.py]", at: node.position)
         }
         guard node.scalar == nil || !words[0].contains(" ") else {
             let list = words[0].split(separator: " ").joined(separator: ", ")

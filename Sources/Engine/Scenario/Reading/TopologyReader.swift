@@ -32,7 +32,9 @@ struct TopologyReader {
         if let nodes, nodes.items.isEmpty || nodes.entries?.isEmpty == true {
             reader.report("there are no nodes; add one, such as hub: {role: server}", at: nodes.position)
         }
-        if scenario["protocol"] == nil, entries.contains(where: { $0.value["protocol"] == nil && !$0.value.isPlainProgram }) {
+        if scenario["protocol"] == nil,
+            entries.contains(where: { $0.value["protocol"] == nil && !$0.value.isPlainProgram })
+        {
             _ = reader.require("protocol", in: scenario, protocols[0].name)
         }
 

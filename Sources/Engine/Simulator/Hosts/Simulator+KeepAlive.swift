@@ -19,7 +19,9 @@ struct KeepAliveTimer {
 extension Simulator {
     @inline(never) mutating func setKeepAlive(_ settings: KeepAlive?, on stream: StreamID) {
         let (slot, deadline) = (Int32(stream.slot), now + (settings?.idle ?? .zero))
-        keepAlives[slot] = settings.map { KeepAliveTimer(stream: stream, settings: $0, deadline: deadline, wakeup: deadline) }
+        keepAlives[slot] = settings.map {
+            KeepAliveTimer(stream: stream, settings: $0, deadline: deadline, wakeup: deadline)
+        }
         if settings != nil { wheel.insert(.keepAlive(slot), at: deadline) }
     }
 

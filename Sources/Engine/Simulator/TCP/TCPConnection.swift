@@ -148,7 +148,8 @@ struct TCPConnection {
         let acknowledged = sender.receive(segment, at: now, &work.chunks)
         if acknowledged > 0 { work.signals.append(.acknowledged(acknowledged)) }
         if segment.end > segment.sequence {
-            receiver.accept(segment, readsAtOnce: readsAtOnce || sender.isClosing && !isHalfClosed, signals: &work.signals)
+            receiver.accept(
+                segment, readsAtOnce: readsAtOnce || sender.isClosing && !isHalfClosed, signals: &work.signals)
             acknowledge(&work)
         } else if segment.sequence < receiver.next {
             acknowledge(&work)

@@ -10,7 +10,9 @@ extension ScenarioDocument {
     /// The user has agreed to these very commands, so a node keeps its own or goes as a whole. And since nothing tells
     /// what a program relies on, such as its server's dialect, beside programs every node keeps its options.
     func keepsPrograms(of original: ScenarioDocument) -> Bool {
-        guard original.root["nodes"]?.entries?.contains(where: { $0.value["program"] != nil }) == true else { return true }
+        guard original.root["nodes"]?.entries?.contains(where: { $0.value["program"] != nil }) == true else {
+            return true
+        }
         func words(_ document: ScenarioDocument, _ name: String) -> [String?] {
             ["program", "env", "folder", "options"].compactMap { document.root["nodes"]?[name]?[$0] }.flatMap { node in
                 [node.scalar] + node.paths.map { node[$0]?.scalar }
