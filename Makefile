@@ -138,7 +138,7 @@ lint: $(RUFF_VENV)/bin/ruff $(VENV)/sdks
 	$(RUFF_VENV)/bin/ruff check --no-cache Adapters Tests
 	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir=.build/mypy Adapters
 	cppcheck --quiet --error-exitcode=1 --enable=warning,portability -D__x86_64__ Sources/System/CTracing
-	eslint Tests/Programs
+	NODE_PATH=/usr/share/nodejs eslint --format unix Tests/Programs
 	go vet Tests/Programs/client.go
 
 format:

@@ -65,7 +65,8 @@ class Application:
         self.wants_connection, self.has_connected = True, False
         while self.wants_connection and not self.has_connected:
             try:
-                return await self.library.connect()
+                await self.library.connect()
+                return
             except Exception as error:
                 emit_error(error)
                 await asyncio.sleep(1)

@@ -40,7 +40,8 @@ class Application:
         self.wants_connection = True
         while self.wants_connection:
             try:
-                return await self.client.connect()
+                await self.client.connect()
+                return
             except Exception as error:
                 emit_error(error)
                 await asyncio.sleep(1)
