@@ -8,7 +8,16 @@ import json
 from typing import Any
 
 from databridges_sio_client_lib import dBridges
-from squall_adapter import Node, States, Step, emit, emit_error, perform_steps, refuse, start
+from squall_adapter import (
+    Node,
+    States,
+    Step,
+    emit,
+    emit_error,
+    perform_steps,
+    refuse,
+    start,
+)
 
 
 def trust_token(secret: str, claims: dict[str, object]) -> str:
@@ -67,7 +76,7 @@ class Application:
             try:
                 await self.library.connect()
                 return
-            except Exception as error:
+            except Exception as error:  # noqa: BLE001 (whatever the SDK raises is an event)
                 emit_error(error)
                 await asyncio.sleep(1)
 

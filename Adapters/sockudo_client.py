@@ -6,7 +6,16 @@ from typing import Any
 
 import sockudo_python as sockudo
 from pusher_channels import grant
-from squall_adapter import Node, States, Step, emit, emit_error, perform_steps, refuse, start
+from squall_adapter import (
+    Node,
+    States,
+    Step,
+    emit,
+    emit_error,
+    perform_steps,
+    refuse,
+    start,
+)
 
 STATES: dict[str, str] = {"unavailable": "reconnecting", "failed": "disconnected"}
 
@@ -42,7 +51,7 @@ class Application:
             try:
                 await self.client.connect()
                 return
-            except Exception as error:
+            except Exception as error:  # noqa: BLE001 (whatever the SDK raises is an event)
                 emit_error(error)
                 await asyncio.sleep(1)
 

@@ -82,7 +82,7 @@ async def perform_steps(perform: Callable[[Step], Awaitable[None]]) -> None:
     async def attempt(step: Step) -> None:
         try:
             await perform(step)
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 (whatever the SDK raises is an event)
             emit_error(error)
 
     async with asyncio.TaskGroup() as tasks:

@@ -5,8 +5,8 @@ import time
 
 from programs import WITHOUT_NAMESPACES, ProgramCase
 
-CHECKS = """waits long_writes signals signal_files timer_files children locks loopback ended_by_another_thread
-    dialling_again unix_sockets""".split()
+CHECKS = ["waits", "long_writes", "signals", "signal_files", "timer_files", "children", "locks", "loopback",
+          "ended_by_another_thread", "dialling_again", "unix_sockets"]
 ECHO = """
 import socket
 with socket.create_server(("", 7000)) as listener:

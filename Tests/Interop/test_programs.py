@@ -12,7 +12,7 @@ from harness import CONFORMANCE
 from programs import WITHOUT_NAMESPACES, ProgramCase
 
 # `SQUALL_REPEATS=20` makes a longer trial.
-REPEATS = int(os.environ.get("SQUALL_REPEATS", 3))
+REPEATS = int(os.environ.get("SQUALL_REPEATS", "3"))
 NODE = "env: {NODE_PATH: /usr/share/nodejs}"
 NEWS = """
 protocol: eventflit

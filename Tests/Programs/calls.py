@@ -73,7 +73,7 @@ def long_writes():
     with taking(1):
         later(1, lambda: left.sendmsg([data[:5], data[5:]]) + os.writev(left.fileno(), [data, data]))
         assert right.recv(3 * len(data), socket.MSG_WAITALL) == 3 * data
-    assert subprocess.run(["cat"], input=data, capture_output=True).stdout == data
+    assert subprocess.run(["cat"], input=data, capture_output=True, check=True).stdout == data
 
 
 def signals():
@@ -117,7 +117,7 @@ def timer_files():
 
 def children():
     with taking(1):
-        assert subprocess.run("sleep 1; echo a | tr a b", shell=True, capture_output=True).stdout == b"b\n"
+        assert subprocess.run("sleep 1; echo a | tr a b", shell=True, capture_output=True, check=True).stdout == b"b\n"
     for number in (signal.SIGTERM, signal.SIGKILL):
         child = subprocess.Popen(["sleep", "100"])
         with taking(1):
@@ -168,7 +168,7 @@ def ended_by_another_thread():
 
     kept, listener = [], socket.create_server(("127.0.0.1", 0))
     client = socket.create_connection(listener.getsockname())
-    server, _ = listener.accept()
+    _server, _ = listener.accept()
     with taking(1):
         later(1, replace, client)
         assert client.recv(9) == b""
