@@ -36,7 +36,7 @@ CHECKED_SWIFT := SQUALL_UNOPTIMISED='$(COLD)' swift
 PYTEST := PYTHONDONTWRITEBYTECODE=1 COUCHDB=$(abspath $(COUCHDB)) $(VENV)/bin/pytest -p no:cacheprovider -ra
 # These interop tests keep a core busy, the longest first. The others mostly wait for real peers, by the wall clock.
 BUSY_TESTS := $(wildcard $(patsubst %,Tests/Interop/test_%.py, \
-	tutorial cost program* studies dissectors reports manual* check* pcapng schema))
+	tutorial cost program* studies dissectors reports manual* check* pcapng schema linux))
 
 # Installs those of the packages $(1) that are missing. Without dpkg, they are the user's to provide.
 # Jobs take turns, since apt refuses to run twice at once.
@@ -55,7 +55,7 @@ endef
 .PHONY: demo build install uninstall package test interop couchdb fuzz soak lint format reference sample studies clean
 .PHONY: libraries test-release test-tools checked-program checked-tests swift-tests busy-interop waiting-interop
 BENCHMARKS := calls capture check defects deliveries explore failover fanout findings hold mesh programs scale sweep sync
-.PHONY: bench hold $(BENCHMARKS:%=bench-%)
+.PHONY: bench bench-tcp hold $(BENCHMARKS:%=bench-%)
 
 # The steps of testing run side by side. Anything else, such as a benchmark, runs alone.
 ifeq ($(filter-out test interop couchdb lint,$(or $(MAKECMDGOALS),demo)),)
@@ -137,7 +137,8 @@ lint: $(RUFF_VENV)/bin/ruff $(VENV)/sdks
 	swift format lint --strict --recursive --parallel Package.swift Sources Tests
 	$(RUFF_VENV)/bin/ruff check --no-cache Adapters Tests
 	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir=.build/mypy Adapters
-	cppcheck --quiet --error-exitcode=1 --enable=warning,portability -D__x86_64__ Sources/System/CTracing
+	cppcheck --quiet --error-exitcode=1 --enable=warning,portability -D__x86_64__ Sources/System/CTracing \
+		Tests/Benchmarks/LinuxTCP
 	NODE_PATH=/usr/share/nodejs eslint --format unix Tests/Programs
 	go vet Tests/Programs/client.go
 
@@ -146,7 +147,7 @@ format:
 
 # A missed target does not keep the others from being measured.
 bench:
-	$(MAKE) --keep-going $(BENCHMARKS:%=bench-%)
+	$(MAKE) --keep-going $(BENCHMARKS:%=bench-%) bench-tcp
 
 $(BENCHMARKS:%=bench-%): bench-%: build
 	$(call install,python3 $(TOOLS))
@@ -165,6 +166,10 @@ bench-findings: PYTHON = $(VENV)/bin/python
 bench-findings: $(VENV)/sdks $(BRIDGES_VENV)/sdks
 bench-hold: PROGRAMS = .build/release/hold .build/ns3-hold
 bench-hold: hold .build/ns3-hold
+
+bench-tcp: build
+	$(call install,python3)
+	python3 -B Tests/Benchmarks/LinuxTCP/compare.py $(SQUALL)
 
 hold: libraries
 	swift build --product hold $(FASTEST) $(SWIFTFLAGS)

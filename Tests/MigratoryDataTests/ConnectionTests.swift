@@ -123,8 +123,8 @@ struct ConnectionTests {
         #expect(
             abs(plays[1][0].times("app", "connected")[0] - plays[0][0].times("app", "connected")[0] - 0.0205) < 0.001)
         let growth = plays.map { ($0[1]["bytes"] ?? 0) - ($0[0]["bytes"] ?? 0) }
-        // A publish, its answer and its update. Or two requests and their responses, whose heads grow by 12 bytes.
-        #expect(growth[1] - growth[0] == 10 * (transport == "http" ? 4 * 22 + 12 : 3 * 22))
+        // A publish, its answer and its update. Or two requests and their responses.
+        #expect(growth[1] - growth[0] == 10 * (transport == "http" ? 4 : 3) * 22)
     }
 
     @Test(arguments: [("websocket", 1, 0), ("http", 2, 3)]) func headersGoWithTheHandshakeOrWithEveryRequest(

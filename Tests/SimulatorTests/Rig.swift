@@ -21,16 +21,17 @@ struct Pump: Machine {
 
     var durable = 0
     let acceptQueue: Int?
+    let port: UInt16
     var stream: StreamID?
     var (written, wanted) = (0, 0)
 
-    init(acceptQueue: Int?) { self.acceptQueue = acceptQueue }
+    init(acceptQueue: Int?, port: UInt16) { (self.acceptQueue, self.port) = (acceptQueue, port) }
 
     mutating func handle(_ input: Input, _ context: inout Context) {
         switch input {
         case .started:
             durable += 1
-            context.listen(on: 80, acceptQueue: acceptQueue)
+            context.listen(on: port, acceptQueue: acceptQueue)
             context.setTimer(Timer.tick, after: .seconds(5))
             report("started \(durable)", &context)
         case .accepted(let accepted):
@@ -50,7 +51,7 @@ struct Pump: Machine {
         switch command {
         case .dial:
             if let stream { context.close(stream) }
-            (stream, written, wanted) = (context.connect(to: Endpoint(NodeID(0), port: 80)), 0, 0)
+            (stream, written, wanted) = (context.connect(to: Endpoint(NodeID(0), port: port)), 0, 0)
         case .close: if let stream { context.close(stream) }
         case .write(let count):
             wanted += count
@@ -79,6 +80,8 @@ final class Rig {
     var simulator: Simulator
     private(set) var reports: [(time: Double, node: NodeID, text: String)] = []
     private(set) var packets: [(time: Double, packet: Packet)] = []
+    /// All that was put on the links.
+    private(set) var bytes = 0
     private(set) var drops: [DropCause] = []
     /// For each segment's worth of data that reached a machine: when, and whose.
     private(set) var arrivals: [(time: Double, node: NodeID, count: Int)] = []
@@ -86,12 +89,12 @@ final class Rig {
     private(set) var isIntact = true
     private var offsets: [Symbol: Int] = [:]
 
-    init(link: Link = .ideal, clients: Int = 1, acceptQueue: Int? = nil, cpu: CPU? = nil, seed: UInt64 = 1) throws {
+    init(link: Link = .ideal, clients: Int = 1, acceptQueue: Int? = nil, cpu: CPU? = nil, tls: Bool = false, seed: UInt64 = 1) throws {
         let actions: [Action<Pump.Command>] = [
             Action("dial", "") { _ in .dial }, Action("close", "") { _ in .close },
             Action("write", "") { .write($0[Pump.count]) },
         ]
-        let role = Role("pump", actions: actions) { _ in Pump(acceptQueue: acceptQueue) }
+        let role = Role("pump", actions: actions) { _ in Pump(acceptQueue: acceptQueue, port: tls ? Endpoint.securePort : 80) }
         var directory = NodeDirectory()
         directory.add("server", count: nil)
         directory.add("client", count: clients)
@@ -120,6 +123,30 @@ final class Rig {
         }
     }
 
+    /// A connection that has been open since 0.1 s or so, at 1 s.
+    static func connected(_ link: Link = Link(latency: 50), tls: Bool = false) throws -> Rig {
+        let rig = try Rig(link: link, tls: tls)
+        rig.dial()
+        try rig.run(until: 1)
+        return rig
+    }
+
+    /// The client writes so many bytes, and what leaves at once is lost.
+    func lose(_ count: Int) throws {
+        simulator.takeOffline(client, noticed: false, step: 0)
+        write(count, from: client)
+        try run(until: simulator.now)
+        simulator.bringOnline(client, noticed: false, step: 0)
+    }
+
+    var retransmissions: [Double] { packets.filter(\.packet.segment.isRetransmission).map(\.time) }
+
+    /// How many segments with data the client has sent at each instant since `start`.
+    func flights(since start: Double = 0) -> [Int] {
+        let data = segments(from: client).filter { $0.time >= start && !$0.segment.payload.isEmpty }
+        return Dictionary(grouping: data, by: \.time).sorted { $0.key < $1.key }.map(\.value.count)
+    }
+
     func times(of text: String, on node: NodeID) -> [Double] {
         reports.filter { $0.text == text && $0.node == node }.map(\.time)
     }
@@ -133,6 +160,7 @@ final class Rig {
         let time = record.time.sinceStart.seconds
         switch record.body {
         case .packet(let packet): packets.append((time, packet))
+        case .traffic(let size, _): bytes += size.bytes
         case .dropped(let cause): drops.append(cause)
         case .event(let event) where event.labels.0 == .none: reports.append((time, record.node, event.data.text))
         case .event(let event):
@@ -152,4 +180,10 @@ extension Link {
         change(&keys)
         self = keys.applied(to: .ideal)
     }
+}
+
+/// Whether each time follows the one before by its wait, and is no later than Linux's timers allow.
+func follow(_ times: [Double], by waits: [Double]) -> Bool {
+    times.count == waits.count + 1
+        && zip(zip(times, times.dropFirst()), waits).allSatisfy { ($1 - 1e-9...$1 * 1.13 + 0.008).contains($0.1 - $0.0) }
 }

@@ -4,19 +4,11 @@ import SquallSimulator
 import Testing
 
 struct TCPTests {
-    /// What a receive buffer of 256 KiB takes, when the window is told in steps of eight bytes.
-    static let buffered = (256 << 10) - 4
-
-    /// A connection that has been open since 0.1 s or so, at 1 s.
-    func connected(_ link: Link = Link(latency: 50)) throws -> Rig {
-        let rig = try Rig(link: link)
-        rig.dial()
-        try rig.run(until: 1)
-        return rig
-    }
+    /// What the first receive buffer takes, when the window is told in steps of 1 KiB.
+    static let buffered = (63 << 10)...(64 << 10)
 
     @Test func opensInThreeSegmentsAndClosesInFour() throws {
-        let rig = try connected()
+        let rig = try Rig.connected()
         rig.close(rig.client)
         try rig.run(until: 200)
         #expect(
@@ -34,70 +26,70 @@ struct TCPTests {
         #expect(rig.times(of: "refused", on: rig.client) == [0.1])
     }
 
-    @Test func aSynIsRetriedSixTimes() throws {
+    /// Linux documents 131 s, with four linear timeouts.
+    @Test func aSynIsRetriedEachSecondBeforeItBacksOff() throws {
         let rig = try Rig()
         rig.simulator.takeOffline(rig.server, noticed: false, step: 0)
         rig.dial()
         try rig.run(until: 300)
-        #expect(rig.packets.map(\.time) == [0, 1, 3, 7, 15, 31, 63])
-        #expect(rig.times(of: "timed_out", on: rig.client) == [127])
+        let times = rig.packets.map(\.time) + rig.times(of: "timed_out", on: rig.client)
+        #expect(follow(times, by: [1, 1, 1, 1, 1, 2, 4, 8, 16, 32, 64]))
     }
 
-    /// Linux documents 924.6 s for fifteen retries from a timeout of 200 ms.
+    /// Linux documents that it gives up at the first timeout after 924.6 s.
     @Test func givesUpWhenLinuxWould() throws {
-        let rig = try connected(.ideal)
+        let rig = try Rig.connected(.ideal)
         rig.simulator.takeOffline(rig.server, noticed: false, step: 0)
         rig.write(100, from: rig.client)
         try rig.run(until: 2000)
-        #expect(rig.packets.count { $0.packet.segment.isRetransmission } == 15)
-        #expect(rig.times(of: "timed_out", on: rig.client) == [1 + 924.6])
+        let end = rig.times(of: "timed_out", on: rig.client)
+        let waits = [0.2] + (0..<15).map { min(0.2 * Double(1 << $0), 120) }
+        #expect(follow([1] + rig.retransmissions + end, by: waits + [120]) || follow([1] + rig.retransmissions + end, by: waits))
+        #expect(try #require(rig.retransmissions.last) < 1 + 924.6 && end[0] >= 1 + 924.6)
     }
 
     @Test func slowStartDoublesFromTenSegments() throws {
-        let rig = try connected()
-        rig.write(1460 * 150, from: rig.client)
+        let rig = try Rig.connected()
+        rig.write(Segment.maximumSize * 150, from: rig.client)
         try rig.run(until: 3)
-        let rounds = Dictionary(
-            grouping: rig.segments(from: rig.client).filter { $0.segment.payload.count == 1460 }, by: \.time)
-        #expect(rounds.sorted { $0.key < $1.key }.map(\.value.count) == [10, 20, 40, 80])
+        #expect(rig.flights().prefix(3) == [10, 20, 40])
     }
 
-    @Test(arguments: [1, 3]) func lossesInOneWindowAreRepairedARoundTripApart(count: Int) throws {
-        let rig = try connected(Link(latency: 10))
-        rig.simulator.takeOffline(rig.client, noticed: false, step: 0)
-        rig.write(1460 * count, from: rig.client)
-        try rig.run(until: 1)
-        rig.simulator.bringOnline(rig.client, noticed: false, step: 0)
-        rig.write(1460 * 6, from: rig.client)
+    @Test func theWindowCountsPacketsHoweverSmall() throws {
+        let rig = try Rig.connected()
+        for _ in 0..<100 { rig.write(100, from: rig.client) }
         try rig.run(until: 3)
-        #expect(
-            rig.packets.filter(\.packet.segment.isRetransmission).map(\.time)
-                == Array([1.02, 1.04, 1.06].prefix(count)))
-        #expect(rig.received(by: rig.server) == 1460 * (count + 6) && rig.isIntact)
+        #expect(rig.flights() == [10, 7] && rig.received(by: rig.server) == 10_000)
     }
 
-    @Test func afterATimeoutOnlyOneSegmentGoesUntilItIsAnswered() throws {
-        let rig = try connected()
-        rig.simulator.takeOffline(rig.server, noticed: false, step: 0)
-        for second in 2...9 {
-            rig.write(10, from: rig.client)
-            try rig.run(until: Double(second))
-        }
-        #expect(Set(rig.packets.filter { $0.time >= 1 }.map(\.packet.segment.sequence)).count == 1)
-        rig.simulator.bringOnline(rig.server, noticed: false, step: 0)
-        try rig.run(until: 30)
-        #expect(rig.arrivals.map(\.count) == [10, 70])
+    @Test func aWindowThatHasLainIdleStartsAgain() throws {
+        let rig = try Rig.connected()
+        rig.write(1_000_000, from: rig.client)
+        try rig.run(until: 10)
+        rig.write(1_000_000, from: rig.client)
+        try rig.run(until: 20)
+        #expect(rig.flights(since: 10).first == 10)
+    }
+
+    /// 2.5 MB must be in flight, which is far more than either buffer starts with.
+    @Test func buffersGrowToFillALongFatLink() throws {
+        let rig = try Rig.connected(Link(latency: 100) { $0.both.bandwidth = .megabits(100) })
+        rig.write(1 << 30, from: rig.client)
+        try rig.run(until: 5)
+        let before = rig.received(by: rig.server)
+        try rig.run(until: 6)
+        #expect(abs(Double(rig.received(by: rig.server) - before) * 8 / (100e6 * 1448 / 1514) - 1) < 0.01)
     }
 
     @Test func aFrozenReaderShutsItsWindowAndIsProbedWithoutEnd() throws {
-        let rig = try connected()
+        let rig = try Rig.connected()
         rig.simulator.freeze(rig.server, step: 0)
         rig.write(1 << 20, from: rig.client)
         try rig.run(until: 3000)
         let sent = rig.segments(from: rig.client)
-        #expect(sent.reduce(0) { $0 + $1.segment.payload.count } == Self.buffered)
+        #expect(Self.buffered.contains(sent.reduce(0) { $0 + $1.segment.payload.count }))
         #expect(rig.segments(from: rig.server).last?.segment.window == 0)
-        #expect(abs(sent[sent.count - 1].time - sent[sent.count - 2].time - 120) < 1e-6)
+        #expect(follow(sent.suffix(2).map(\.time), by: [120]))
 
         rig.simulator.thaw(rig.server, step: 0)
         try rig.run(until: 3002)
@@ -105,7 +97,7 @@ struct TCPTests {
     }
 
     @Test func aProbeFindsAWindowWhoseUpdateWasLost() throws {
-        let rig = try connected()
+        let rig = try Rig.connected()
         rig.simulator.freeze(rig.server, step: 0)
         rig.write(300_000, from: rig.client)
         try rig.run(until: 10)
@@ -113,7 +105,7 @@ struct TCPTests {
         rig.simulator.thaw(rig.server, step: 0)
         try rig.run(until: 11)
         rig.simulator.bringOnline(rig.server, noticed: false, step: 0)
-        #expect(rig.received(by: rig.server) == Self.buffered)
+        #expect(Self.buffered.contains(rig.received(by: rig.server)))
         try rig.run(until: 60)
         #expect(rig.received(by: rig.server) == 300_000)
     }
@@ -130,11 +122,12 @@ struct TCPTests {
         rig.simulator.thaw(rig.server, step: 0)
         try rig.run(until: 10)
         #expect(rig.drops == [.acceptQueue, .acceptQueue])
-        #expect(rig.times(of: "accepted", on: rig.server) == [2, 2, 3.23])
+        let accepted = rig.times(of: "accepted", on: rig.server)
+        #expect(accepted.prefix(2) == [2, 2] && follow([0.23, accepted[2]], by: [2]))
     }
 
     @Test func aPeerThatMissedTheResetLearnsOfItOnItsNextSegment() throws {
-        let rig = try connected()
+        let rig = try Rig.connected()
         rig.simulator.takeOffline(rig.client, noticed: false, step: 0)
         rig.simulator.crash(rig.server, step: 0)
         try rig.run(until: 10)

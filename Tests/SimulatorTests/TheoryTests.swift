@@ -5,13 +5,23 @@ import Testing
 
 /// The model against closed formulas, and against the one promise that TCP makes.
 struct TheoryTests {
+    /// One more packet in each round trip, and half as many after a loss.
+    final class Reno: CongestionControl {
+        func endsSlowStart(at window: Int, _ feedback: Feedback) -> Bool { false }
+        func growth(of window: Int, _ feedback: Feedback) -> Double { 1 / Double(window) }
+        func threshold(afterLossAt window: Int) -> Int { window / 2 }
+        func didTimeOut() {}
+        func didIdle(for interval: Interval, at now: Instant) {}
+    }
+
     /// Mathis, Semke, Mahdavi and Ott (1997): throughput = MSS / RTT * sqrt(3 / 2p).
-    @Test(arguments: [0.005, 0.01, 0.02]) func aBulkFlowFollowsMathis(loss: Double) throws {
+    @Test(arguments: [0.005, 0.01, 0.02]) func renoFollowsMathis(loss: Double) throws {
         let rig = try Rig(link: Link(latency: 50) { $0.up.loss = loss })
+        rig.simulator.useCongestionControl { Reno() }
         rig.dial()
         rig.write(1 << 40, from: rig.client)
         try rig.run(until: 300)
-        let ratio = Double(rig.received(by: rig.server)) / 300 / (1460 / 0.1 * (1.5 / loss).squareRoot())
+        let ratio = Double(rig.received(by: rig.server)) / 300 / (1448 / 0.1 * (1.5 / loss).squareRoot())
         print("Mathis at \(loss * 100)% loss: \(ratio.text(decimals: 3)) of the formula")
         #expect(abs(ratio - 1) < 0.3)
     }
@@ -44,7 +54,7 @@ struct TheoryTests {
         var random = RandomStream(seed: seed)
         var cpu = CPU()
         (cpu.cores, cpu.perMessage, cpu.perSend) = (3, .microseconds(300), .milliseconds(2))
-        let rig = try Rig(link: roughLink(&random), cpu: seed % 3 == 0 ? cpu : nil, seed: seed)
+        let rig = try Rig(link: roughLink(&random), cpu: seed % 3 == 0 ? cpu : nil, tls: seed % 2 == 0, seed: seed)
         var now = Instant.start
         rig.dial()
         for id in 0..<80 {
@@ -79,7 +89,7 @@ struct TheoryTests {
 
     @Test(arguments: 0..<20 as Range<UInt64>) func lossDelaysAStreamAndNeverHolesIt(seed: UInt64) throws {
         var random = RandomStream(seed: seed)
-        let rig = try Rig(link: roughLink(&random), seed: seed)
+        let rig = try Rig(link: roughLink(&random), tls: seed % 2 == 0, seed: seed)
         rig.dial()
         try rig.run(until: 200)
         for node in [rig.client, rig.server] { rig.write(200_000, from: node) }

@@ -7,6 +7,8 @@ package enum Effect: Sendable {
     case close(StreamID)
     case abort(StreamID)
     case finishSending(StreamID)
+    /// The answer to a client's TLS handshake, which no machine makes itself.
+    case serverHello(StreamID)
     case didRead(StreamID, Int)
     case keepAlive(StreamID, KeepAlive?)
     /// Nothing, to stop the radio.

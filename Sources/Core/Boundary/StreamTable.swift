@@ -21,11 +21,17 @@ public struct StreamID: Hashable, Sendable {
         var wasFull: Bool = false
         /// For an accepted stream: the node that dialled, and the port that it dialled.
         var caller: Endpoint = Endpoint(NodeID(0))
+        var kibibytes: UInt16 = UInt16(StreamTable.initialBuffer >> 10)
         var freeSpace: Int = 0
+
+        var capacity: Int { Int(kibibytes) << 10 }
     }
 
-    /// The size of each TCP buffer, for sending and for receiving.
-    @inlinable package static var bufferSize: Int { 256 << 10 }
+    /// Linux gives a send buffer room for two congestion windows, at 4,352 bytes a packet with its bookkeeping.
+    private static var bufferPerPacket: Int { 2 * 4352 }
+    package static var initialBuffer: Int { 10 * bufferPerPacket }
+    /// The maximum of `tcp_wmem`.
+    @inlinable package static var largestBuffer: Int { 4 << 20 }
 
     private var entries: Table<Entry> = Table()
     private var vacancies: [Int32] = []
@@ -34,7 +40,7 @@ public struct StreamID: Hashable, Sendable {
         let number = vacancies.popLast() ?? Int32(entries.count)
         if number == entries.count { entries.append(Entry()) }
         let generation = entries[Int(number)].generation
-        entries[Int(number)] = Entry(generation: generation, isOpen: true, caller: caller, freeSpace: Self.bufferSize)
+        entries[Int(number)] = Entry(generation: generation, isOpen: true, caller: caller, freeSpace: Self.initialBuffer)
         return StreamID(number: number, generation: generation)
     }
 
@@ -45,6 +51,9 @@ public struct StreamID: Hashable, Sendable {
     package func isOpen(_ stream: StreamID) -> Bool { exists(stream) && entries[stream.slot].isOpen }
 
     package func freeSpace(on stream: StreamID) -> Int { isOpen(stream) ? entries[stream.slot].freeSpace : 0 }
+
+    /// Whether the peer has acknowledged all that was sent.
+    package func isDrained(_ stream: StreamID) -> Bool { freeSpace(on: stream) == entries[stream.slot].capacity }
 
     package func prefetch(_ slot: Int) { entries.prefetch(slot) }
 
@@ -58,9 +67,15 @@ public struct StreamID: Hashable, Sendable {
     }
 
     /// Returns true when a stream that was full has a third of its buffer free, which is when Linux wakes a writer.
-    package mutating func drain(_ stream: StreamID, by count: Int) -> Bool {
+    ///
+    /// A buffer that is full grows with the congestion window, which counts packets.
+    package mutating func drain(_ stream: StreamID, by count: Int, congestionWindow: Int) -> Bool {
         entries[stream.slot].freeSpace += count
-        guard entries[stream.slot].wasFull, entries[stream.slot].freeSpace >= Self.bufferSize / 3 else { return false }
+        guard entries[stream.slot].wasFull else { return false }
+        let before = entries[stream.slot].capacity
+        entries[stream.slot].kibibytes = UInt16(max(min(congestionWindow * Self.bufferPerPacket, Self.largestBuffer), before) >> 10)
+        entries[stream.slot].freeSpace += entries[stream.slot].capacity - before
+        guard entries[stream.slot].freeSpace >= entries[stream.slot].capacity / 3 else { return false }
         entries[stream.slot].wasFull = false
         return true
     }

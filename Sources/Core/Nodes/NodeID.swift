@@ -21,8 +21,9 @@ public struct NodeID: Hashable, Sendable {
 public struct Endpoint: Hashable, Sendable {
     /// Where every listening role accepts connections.
     @inlinable public static var webPort: UInt16 { 80 }
-    /// Stands for 443. Only a real peer's leg of it has TLS, and Wireshark would expect that on 443 itself.
-    @inlinable package static var securePort: UInt16 { 8080 }
+    /// Stands for 443: a connection to it bears the cost of TLS. Captures show it in plain text, which Wireshark would not
+    /// expect on 443 itself.
+    @inlinable public static var securePort: UInt16 { 8080 }
 
     /// The ports that a server accepts connections on, whether it is simulated or real.
     package static func serverPorts(and extra: Int?) -> [UInt16] {

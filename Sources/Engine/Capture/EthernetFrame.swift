@@ -29,17 +29,39 @@ enum EthernetFrame {
         var tcp: InlineArray<5, UInt32> = [
             UInt32(flow.source.port) << 16 | UInt32(flow.destination.port),
             UInt32(truncatingIfNeeded: segment.sequence), UInt32(truncatingIfNeeded: segment.acknowledgement),
-            (isSyn ? 7 : 5) << 28 | UInt32(segment.flags.rawValue) << 16 | window, 0,
+            UInt32(5 + segment.optionsSize / 4) << 28 | UInt32(segment.flags.rawValue) << 16 | window, 0,
         ]
-        // The maximum segment size, a no-op for alignment, and the window scale.
-        let options: InlineArray<2, UInt32> = [
-            0x0204_0000 | UInt32(Segment.maximumSize), 0x0103_0300 | UInt32(Segment.windowScale),
-        ]
+        let options = options(of: segment)
         let pseudoHeader = sum(of: [source, destination, tcpProtocol << 16 | tcpLength])
-        tcp[4] = checksum(of: pseudoHeader + sum(of: tcp) + (isSyn ? sum(of: options) : sum(of: segment.payload))) << 16
+        tcp[4] = checksum(of: pseudoHeader + sum(of: tcp) + sum(of: options) + sum(of: segment.payload)) << 16
         for index in tcp.indices { frame.write(bigEndian: tcp[index]) }
-        for index in options.indices where isSyn { frame.write(bigEndian: options[index]) }
+        for index in 0..<segment.optionsSize / 4 { frame.write(bigEndian: options[index]) }
         frame.write(segment.payload.span)
+    }
+
+    /// Laid out as Linux does, with no-ops (1) for alignment. The words that are not used are zero.
+    private static func options(of segment: Segment) -> InlineArray<10, UInt32> {
+        var words = InlineArray<10, UInt32>(repeating: 0)
+        guard !segment.flags.contains(.reset) else { return words }
+        // The maximum segment size (2), SACK permitted (4), timestamps (8) and the window scale (3).
+        guard !segment.flags.contains(.syn) else {
+            words[0] = 0x0204_0000 | UInt32(Segment.announcedSize)
+            words[1] = 0x0402_080a
+            words[2] = segment.timestamp
+            words[3] = segment.echo
+            words[4] = 0x0103_0300 | UInt32(Segment.windowScale)
+            return words
+        }
+        words[0] = 0x0101_080a
+        words[1] = segment.timestamp
+        words[2] = segment.echo
+        guard segment.sackCount > 0 else { return words }
+        words[3] = 0x0101_0500 | UInt32(2 + 8 * segment.sackCount)
+        for (index, block) in segment.sackBlocks.enumerated() {
+            words[4 + 2 * index] = UInt32(truncatingIfNeeded: block.lowerBound)
+            words[5 + 2 * index] = UInt32(truncatingIfNeeded: block.upperBound)
+        }
+        return words
     }
 
     // The Internet checksum (RFC 1071) may be summed in wider words, and in either byte order.

@@ -51,6 +51,7 @@ package struct Simulator: ~Copyable {
 
     var network: Network
     var transits: Slab<Transit> = Slab()
+    var plainText: PlainTextView = PlainTextView()
     var sockets: SocketTable
     var tcp: TCPWorkspace = TCPWorkspace()
     var listeners: [Endpoint: Listener] = [:]
@@ -95,6 +96,11 @@ package struct Simulator: ~Copyable {
     }
 
     package var now: Instant { context.now }
+
+    /// In the place of CUBIC.
+    package mutating func useCongestionControl(_ make: @escaping () -> any CongestionControl) {
+        tcp.makeCongestionControl = make
+    }
 
     @inline(__always) package func pausesAfter(_ kind: EventKind) -> Bool { taps.triggers.contains(kind) }
 

@@ -153,7 +153,7 @@ struct RealPeerMachine: Machine {
 
     /// The simulator says `writable` to a real peer's host whenever all that it sent is acknowledged.
     private mutating func resetOnceDelivered(_ stream: StreamID, _ context: inout Context) {
-        guard context.freeSpace(on: stream).bytes == StreamTable.bufferSize else { return }
+        guard context.streams.isDrained(stream) else { return }
         resetting.remove(stream)
         context.abort(stream)
     }

@@ -36,7 +36,7 @@ struct SocketOptionCalls: CallFamily {
             case (SOL_SOCKET, SO_PROTOCOL): bytes(IPPROTO_TCP)
             case (SOL_SOCKET, SO_ACCEPTCONN): bytes(socket.state == .listening ? 1 : 0)
             case (SOL_SOCKET, SO_SNDBUF), (SOL_SOCKET, SO_RCVBUF):
-                socket.options[option] ?? bytes(StreamTable.bufferSize)
+                socket.options[option] ?? bytes(StreamTable.initialBuffer)
             case (SOL_SOCKET, SO_LINGER): socket.options[option] ?? bytes(0) + bytes(0)
             case (Int32(IPPROTO_IP), IP_OPTIONS): []
             default: socket.options[option] ?? bytes(0)

@@ -31,7 +31,7 @@ struct Loopback {
             peers[ObjectIdentifier(socket)] = nil
             return
         }
-        while peer.inbox.count < StreamTable.bufferSize {
+        while peer.inbox.count < StreamTable.initialBuffer {
             switch socket.read() {
             case .nothing: return
             case .bytes where peer.state == .closed: return end(socket, with: .finished)

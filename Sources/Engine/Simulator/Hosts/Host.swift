@@ -58,6 +58,8 @@ struct Job {
         case radio(RadioInput)
         case timer(UInt8)
         case call(Call)
+        /// A client has begun a TLS handshake.
+        case clientHello(StreamID)
         /// Output that had to wait for a thaw.
         indirect case effect(Effect)
         /// The processor may have something to do.

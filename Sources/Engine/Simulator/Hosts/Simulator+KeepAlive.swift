@@ -39,7 +39,7 @@ extension Simulator {
                 tcp.signals.append(.ended(.timedOut))
                 return flush(slot)
             } else {
-                sockets[slot].tcp.probe(&tcp)
+                sockets[slot].tcp.probe(at: now, &tcp)
                 flush(slot)
                 timer.unanswered += 1
                 timer.deadline = now + timer.settings.interval

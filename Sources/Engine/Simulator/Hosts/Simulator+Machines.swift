@@ -61,7 +61,7 @@ extension Simulator {
             apply(effect, for: node)
         case .resume:
             try runProcessor(of: node)
-        case .input, .radio, .timer, .call:
+        case .input, .radio, .timer, .call, .clientHello:
             guard processor >= 0 else { return try takeTurn(job) }
             processors[processor].backlog.append(job)
             post(.resume, to: node)
@@ -104,6 +104,8 @@ extension Simulator {
             (context.due, context.isRepeating) = (call.due, call.isRepeat)
             if !hosts[node.index].isReal { record(.note(.commanded), on: node) }
             groups[group].perform(member, call.action, call.arguments, &context)
+        case .clientHello(let stream):
+            answerHello(on: stream)
         case .effect, .resume:
             break
         }
@@ -154,7 +156,7 @@ extension Simulator {
     }
 
     @inline(__always) private mutating func didRead(_ count: Int, on stream: StreamID) {
-        sockets[stream.slot].tcp.didRead(count, &tcp)
+        sockets[stream.slot].tcp.didRead(count, at: now, &tcp)
         if !tcp.segments.isEmpty { flush(stream.slot) }
     }
 
@@ -207,6 +209,10 @@ extension Simulator {
         case .finishSending(let stream):
             hangUp(stream.slot)
             sockets[stream.slot].tcp.finishSending(at: now, &tcp)
+            flush(stream.slot)
+        case .serverHello(let stream):
+            guard context.streams.exists(stream) else { break }
+            send(.serverHello, on: stream.slot)
             flush(stream.slot)
         case .didRead(let stream, let count):
             didRead(count, on: stream)

@@ -58,7 +58,7 @@ extension Simulator {
                 continue
             case .emit(let event) where event.kind.describesMessage:
                 due = handled
-            case .send(let stream, _), .close(let stream), .abort(let stream), .hangUp(let stream):
+            case .send(let stream, _), .close(let stream), .abort(let stream), .hangUp(let stream), .serverHello(let stream):
                 if case .send = effect { clock = clock + cpu.perSend }
                 // Bytes may rest on what an event tells of, as a reply does on a write.
                 due = max(sockets[stream.slot].lastOutput, processors[index].lastEvent, clock)

@@ -48,7 +48,7 @@ extension Simulator {
     /// After the socket's TCP has stalled, or may have got going again.
     @inline(never) mutating func reviewService(over slot: Int) {
         sockets[slot].isStalled = false
-        let since = now + (.zero - sockets[slot].tcp.timeStalled)
+        let since = sockets[slot].tcp.timeouts > 0 ? sockets[slot].tcp.waitingSince : now
         for flow in [sockets[slot].flow, sockets[slot].flow.reversed]
         where lifelines[flow.source.node.index].flow == flow {
             reviewService(of: flow.source.node, since: since)

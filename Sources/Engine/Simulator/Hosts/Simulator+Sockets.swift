@@ -29,6 +29,7 @@ extension Simulator {
             return flush(stream.slot)
         }
         open(stream, on: flow, owner: .process)
+        if usesTLS(from: flow.source, to: remote) { sockets[stream.slot].tcp.startTLS() }
         sockets[stream.slot].tcp.connect(at: now, &tcp)
         flush(stream.slot)
     }
@@ -77,9 +78,9 @@ extension Simulator {
             if socket.pointee.isStalled { reviewService(over: Int(receiver)) }
         }
         let count = segment.payload.count
-        if count > 0 { launch(socket.pointee.tcp.takeData(count: count), on: flow, from: receiver, to: sender) }
+        if count > 0 { launch(socket.pointee.tcp.takeData(count: count, at: now), on: flow, from: receiver, to: sender) }
         setAlarm(of: socket, Int(receiver))
-        if acknowledged > 0, context.streams.drain(stream, by: acknowledged) { tell(node, .writable(stream)) }
+        if acknowledged > 0 { drain(stream, by: acknowledged) }
         guard count > 0 else { return }
         guard ready.isEmpty else { return tell(node, .received(stream, segment.payload)) }
         try give(.received(stream, segment.payload), to: node)
@@ -92,7 +93,7 @@ extension Simulator {
             return receiveStray(segment, on: flow, from: sender)
         }
         // Like Linux, leave a handshake unfinished while there is no room to accept it.
-        if sockets[slot].owner == .listener, !segment.flags.contains(.reset), isTurnedAway(at: flow.source) { return }
+        if sockets[slot].tcp.state == .synReceived, !segment.flags.contains(.reset), isTurnedAway(at: flow.source) { return }
         sockets[slot].peerSlot = sender
         if hosts[flow.source.node.index].isProgram { keepAlives[Int32(slot)]?.didHear(at: context.now) }
         sockets[slot].tcp.receive(segment, at: now, readsAtOnce: hosts[flow.source.node.index].readsAtOnce, &tcp)
@@ -114,6 +115,7 @@ extension Simulator {
             let stream = context.streams.open(caller: Endpoint(flow.destination.node, port: flow.source.port))
             open(stream, on: flow, owner: .listener)
             sockets[stream.slot].peerSlot = sender
+            if usesTLS(from: flow.destination, to: flow.source) { sockets[stream.slot].tcp.startTLS() }
             sockets[stream.slot].tcp.accept(segment, at: now, &tcp)
             flush(stream.slot)
         } else if !segment.flags.contains(.reset) {
@@ -136,11 +138,14 @@ extension Simulator {
     /// Carries out what a call to the slot's connection left in the workspace.
     mutating func flush(_ slot: Int) {
         let number = Int32(truncatingIfNeeded: slot)
-        while !tcp.segments.isEmpty {
-            send(tcp.segments.removeFirst(), on: sockets[slot].flow, from: number, to: sockets[slot].peerSlot)
-        }
+        // A signal of a TLS handshake leads to more segments.
+        repeat {
+            while !tcp.segments.isEmpty {
+                send(tcp.segments.removeFirst(), on: sockets[slot].flow, from: number, to: sockets[slot].peerSlot)
+            }
+            while !tcp.signals.isEmpty, let stream = sockets[slot].stream { pass(tcp.signals.removeFirst(), on: stream) }
+        } while !tcp.segments.isEmpty
         guard let stream = sockets[slot].stream else { return }
-        while !tcp.signals.isEmpty { pass(tcp.signals.removeFirst(), on: stream) }
 
         setAlarm(of: sockets.address(of: slot), slot)
         if sockets[slot].tcp.state == .closed { clearAway(stream) }
@@ -168,7 +173,11 @@ extension Simulator {
         case .received(let bytes):
             if owner == .process { post(.input(.received(stream, bytes)), to: node) }
         case .acknowledged(let count):
-            if owner == .process, context.streams.drain(stream, by: count) { tell(node, .writable(stream)) }
+            if owner == .process { drain(stream, by: count) }
+        case .handshake(let count):
+            readHandshake(count, on: stream)
+        case .established where sockets[stream.slot].tcp.awaitsHandshake:
+            if owner == .process { send(.clientHello, on: stream.slot) }
         case .established:
             if owner == .process { tell(node, .opened(stream)) } else if owner == .listener { handOver(stream) }
         case .ended(let reason):
@@ -176,9 +185,15 @@ extension Simulator {
         }
     }
 
-    @inline(never) private mutating func tell(_ node: NodeID, _ input: Input) { post(.input(input), to: node) }
+    @inline(__always) private mutating func drain(_ stream: StreamID, by count: Int) {
+        let socket = sockets.address(of: stream.slot)
+        guard context.streams.drain(stream, by: count, congestionWindow: socket.pointee.tcp.congestionWindow) else { return }
+        tell(socket.pointee.node, .writable(stream))
+    }
 
-    @inline(never) private mutating func handOver(_ stream: StreamID) {
+    @inline(never) mutating func tell(_ node: NodeID, _ input: Input) { post(.input(input), to: node) }
+
+    @inline(never) mutating func handOver(_ stream: StreamID) {
         sockets[stream.slot].owner = .process
         listeners[sockets[stream.slot].flow.source]?.waiting += 1
         tell(sockets[stream.slot].node, .accepted(stream))
@@ -187,11 +202,11 @@ extension Simulator {
     @inline(always)
     private mutating func send(_ segment: consuming Segment, on flow: Flow, from sender: Int32, to receiver: Int32) {
         // What the segment adds to its stream, if anything.
-        if segment.flags != .ack, !segment.isRetransmission {
-            if segment.payload.isEmpty {
-                recordControl(segment.flags, on: flow)
-            } else {
+        if !segment.isRetransmission, !segment.isHandshake {
+            if !segment.payload.isEmpty {
                 record(.stream(flow, .data(segment.payload)), on: flow.source.node)
+            } else if segment.flags != .ack {
+                recordControl(segment.flags, on: flow)
             }
         }
         launch(segment, on: flow, from: sender, to: receiver)

@@ -5,7 +5,7 @@ struct Socket {
     enum Owner {
         /// Nobody: the slot is vacant.
         case none
-        /// The handshake with a listener is under way.
+        /// The handshake with a listener is under way, TCP's or that of TLS.
         case listener
         case process
         /// The process let go, and TCP is finishing by itself.
@@ -19,6 +19,8 @@ struct Socket {
     var hasHungUp: Bool = false
     /// Whether a client's service waits for this end to be acknowledged.
     var isStalled: Bool = false
+    /// How much of its peer's TLS handshake has arrived.
+    var handshakeRead: UInt16 = 0
     /// Where the peer's socket was last heard from, or -1.
     var peerSlot: Int32 = -1
     var tcpAlarm: Alarm = Alarm()

@@ -24,7 +24,7 @@ extension Simulator {
 
     /// Sends the packet in this slot of `transits`.
     @inline(never) private mutating func launch(_ slot: Int32) {
-        let (flow, size) = (transits[slot].packet.flow, transits[slot].packet.segment.frameSize)
+        let (flow, size) = (transits[slot].packet.flow, transits[slot].packet.segment.wireSize)
         let sender = flow.source.node
         if taps.traffic {
             record(.traffic(size, isRetransmission: transits[slot].packet.segment.isRetransmission), on: sender)
@@ -53,7 +53,7 @@ extension Simulator {
     mutating func crossDownlink(_ slot: Int32) -> Bool {
         let receiver = transits[slot].packet.flow.destination.node
         var queued: ByteCount?
-        let passage = network.carry(transits[slot].packet.segment.frameSize, downTo: receiver, at: now, queued: &queued)
+        let passage = network.carry(transits[slot].packet.segment.wireSize, downTo: receiver, at: now, queued: &queued)
         if let queued, taps.traffic { record(.queued(queued), on: receiver) }
         switch passage {
         case .immediate:
@@ -105,12 +105,20 @@ extension Simulator {
     // What is rare stays out of line, so that the usual way copies no packet.
 
     @inline(never) private mutating func recordPacket(_ slot: Int32, on node: NodeID) {
-        guard taps.keepsPacketsApart else { return record(.packet(transits[slot].packet), on: node) }
-        packets.append((now, transits[slot].packet))
+        guard let packet = captured(transits[slot].packet) else { return }
+        if taps.keepsPacketsApart { packets.append((now, packet)) } else { record(.packet(packet), on: node) }
     }
 
     @inline(never) private mutating func recordJourneyEnd(_ slot: Int32, on node: NodeID) {
-        record(.journeyEnded(transits[slot].packet), on: node)
+        record(.journeyEnded(captured(transits[slot].packet) ?? transits[slot].packet), on: node)
+    }
+
+    private mutating func captured(_ packet: Packet) -> Packet? {
+        let (flow, flags) = (packet.flow, packet.segment.flags)
+        guard flow.source.port == Endpoint.securePort || flow.destination.port == Endpoint.securePort else { return packet }
+        let dialled = flags.contains(.ack) ? flow.reversed : flow
+        if flags.contains(.syn), usesTLS(from: dialled.source, to: dialled.destination) { plainText.add(syn: packet) }
+        return plainText.show(packet)
     }
 
     @inline(never) private mutating func drop(_ slot: Int32, _ cause: DropCause, at node: NodeID) {

@@ -1,9 +1,23 @@
 import SquallCore
 
-/// A queue of byte ranges, linked through one pool that all connections share: an idle one holds no memory.
+/// A stretch of the stream: a write that waits to be sent, or the content of a segment. An empty one is the FIN.
+struct Chunk {
+    var bytes: Bytes
+    /// What TLS adds to it on the wire.
+    var overhead: UInt16 = 0
+    var isHandshake: Bool = false
+    /// When it was first sent.
+    var sentAt: Instant = .start
+
+    /// How many sequence numbers it takes.
+    var length: Int { max(bytes.count, 1) }
+    var wireSize: Int { bytes.count &+ Int(overhead) }
+}
+
+/// A queue of chunks, linked through one pool that all connections share: an idle one holds no memory.
 struct ChunkQueue {
     struct Node {
-        var bytes: Bytes
+        var chunk: Chunk
         var next: Int32
     }
 
@@ -14,41 +28,45 @@ struct ChunkQueue {
 
     var isEmpty: Bool { head < 0 }
 
-    func first(in pool: borrowing Pool) -> Bytes { pool[head].bytes }
+    func firstSentAt(in pool: borrowing Pool) -> Instant { pool[head].chunk.sentAt }
 
     func prefetchFirst(in pool: borrowing Pool) { if !isEmpty { pool.prefetch(head) } }
 
-    func firstCount(in pool: borrowing Pool) -> Int { pool[head].bytes.count }
+    func chunks(in pool: borrowing Pool) -> [Chunk] {
+        var chunks: [Chunk] = []
+        var node = head
+        while node >= 0 {
+            chunks.append(pool[node].chunk)
+            node = pool[node].next
+        }
+        return chunks
+    }
 
-    @inline(__always) mutating func append(_ bytes: consuming Bytes, _ pool: inout Pool) {
-        let node = pool.insert(Node(bytes: bytes, next: -1))
+    @inline(__always) mutating func append(_ chunk: consuming Chunk, _ pool: inout Pool) {
+        let node = pool.insert(Node(chunk: chunk, next: -1))
         if isEmpty { head = node } else { pool[tail].next = node }
         tail = node
     }
 
-    @inline(__always) @discardableResult mutating func removeFirst(_ pool: inout Pool) -> Bytes {
+    @inline(__always) @discardableResult mutating func removeFirst(_ pool: inout Pool) -> Chunk {
         let node = pool.remove(head)
         head = node.next
-        return node.bytes
+        return node.chunk
     }
 
-    /// Removes `count` bytes, copying only if they span chunks.
-    mutating func remove(bytes count: Int, _ pool: inout Pool) -> Bytes {
-        var taken = removeFromFirst(upTo: count, &pool)
-        while taken.count < count { taken.append(removeFromFirst(upTo: count - taken.count, &pool)) }
-        return taken
-    }
-
-    private mutating func removeFromFirst(upTo count: Int, _ pool: inout Pool) -> Bytes {
-        firstCount(in: pool) <= count ? removeFirst(&pool) : pool[head].bytes.take(count)
-    }
-
-    /// Moves all of `other` to the front.
-    mutating func prepend(_ other: inout ChunkQueue, _ pool: inout Pool) {
-        guard !other.isEmpty else { return }
-        if isEmpty { tail = other.tail } else { pool[other.tail].next = head }
-        head = other.head
-        other = ChunkQueue()
+    /// Removes what fits in one segment, up to `count` bytes of the stream. It copies only if they span chunks.
+    mutating func removeSegment(upTo count: Int, _ pool: inout Pool) -> Chunk {
+        var segment = Chunk(bytes: Bytes())
+        while !isEmpty {
+            let overhead = pool[head].chunk.overhead
+            let room = min(count - segment.bytes.count, Segment.maximumSize - segment.wireSize - Int(overhead))
+            guard room > 0 else { break }
+            pool[head].chunk.overhead = 0
+            let bytes = pool[head].chunk.bytes.count <= room ? removeFirst(&pool).bytes : pool[head].chunk.bytes.take(room)
+            if segment.bytes.isEmpty { segment.bytes = bytes } else { segment.bytes.append(bytes) }
+            segment.overhead += overhead
+        }
+        return segment
     }
 
     mutating func removeAll(_ pool: inout Pool) {

@@ -4,6 +4,8 @@ import SquallCore
 enum TCPSignal {
     case established
     case received(Bytes)
+    /// So many bytes of a TLS handshake have arrived.
+    case handshake(Int)
     /// The peer has this many more bytes, which frees as much of the send buffer.
     case acknowledged(Int)
     case ended(CloseReason)
@@ -14,6 +16,7 @@ struct TCPWorkspace: ~Copyable {
     var chunks: ChunkQueue.Pool = ChunkQueue.Pool()
     var segments: Queue<Segment> = Queue()
     var signals: Queue<TCPSignal> = Queue()
+    var makeCongestionControl: CongestionWindow.MakeControl = { Cubic() }
 }
 
 /// One end of a TCP connection (RFC 9293): opening, closing and resets. It knows nothing of the simulator.
@@ -25,6 +28,9 @@ struct TCPConnection {
 
     /// Linux's TIME-WAIT, and how long it waits for the FIN of a peer that nobody listens to any more.
     private static var linger: Interval { .seconds(60) }
+
+    /// Linux's `tcp_syn_linear_timeouts`: so many retries of a SYN do not back off, and are not counted against it.
+    private static var linearSynRetries: Int8 { 4 }
 
     private var sender: TCPSender
     private var receiver: TCPReceiver = TCPReceiver()
@@ -43,26 +49,32 @@ struct TCPConnection {
 
     /// How often in a row the peer has not answered in time.
     var timeouts: Int { state == .open ? Int(sender.retries) : 0 }
-    /// How long those waits have taken, each half as long as the next.
-    var timeStalled: Interval {
-        sender.timeout.current - Interval(nanoseconds: sender.timeout.current.nanoseconds >> timeouts)
-    }
+    /// Since when it has been waiting for that answer.
+    var waitingSince: Instant { sender.waitingSince }
     /// The sequence numbers that are sent and not yet acknowledged.
-    var inFlight: Range<Int> { sender.unacknowledged..<sender.next }
+    var inFlight: Range<Int> { sender.outstanding }
     /// Whether all that was written is acknowledged.
     var isIdle: Bool { inFlight.isEmpty && !sender.hasWork }
     var lastSent: Instant { sender.lastSent }
+    /// In packets.
+    var congestionWindow: Int { sender.window.size }
+    var awaitsHandshake: Bool { sender.unsent.awaitsHandshake }
 
     // MARK: The application
 
+    /// Before it opens. Writes then wait for the last flight, and each costs a record's overhead.
+    mutating func startTLS() { sender.queue { $0.startTLS() } }
+
     mutating func connect(at now: Instant, _ work: inout TCPWorkspace) {
-        (state, synTime) = (.synSent, now)
+        state = .synSent
+        synTime = now
         sendSyn(at: now, &work)
     }
 
     mutating func accept(_ syn: Segment, at now: Instant, _ work: inout TCPWorkspace) {
-        (state, synTime) = (.synReceived, now)
-        receiver.synchronise(with: syn.sequence)
+        state = .synReceived
+        synTime = now
+        receiver.synchronise(with: syn)
         sendSyn(at: now, &work)
     }
 
@@ -72,17 +84,27 @@ struct TCPConnection {
         -> Segment?
     {
         guard state == .open, let sequence = sender.sendWhole(bytes, at: now, &work.chunks) else { return nil }
-        return stamped(.push | .ack, sequence: sequence)
+        var segment = stamped(.push | .ack, sequence: sequence, at: now)
+        segment.overhead = UInt16(sender.unsent.recordOverhead)
+        return segment
     }
 
     mutating func write(_ bytes: Bytes, at now: Instant, _ work: inout TCPWorkspace) {
         guard state != .closed else { return }
-        sender.write(bytes, &work.chunks)
+        sender.queue { $0.append(bytes, &work.chunks) }
         if state == .open { transmit(at: now, &work) }
     }
 
-    @inline(__always) mutating func didRead(_ count: Int, _ work: inout TCPWorkspace) {
-        if receiver.didRead(count), state == .open { acknowledge(&work) }
+    mutating func write(_ flight: TLS.Flight, at now: Instant, _ work: inout TCPWorkspace) {
+        guard state == .open else { return }
+        sender.queue { $0.append(flight) }
+        transmit(at: now, &work)
+    }
+
+    @inline(__always) mutating func didRead(_ count: Int, at now: Instant, _ work: inout TCPWorkspace) {
+        if receiver.didRead(count, at: now, roundTrip: sender.roundTrip.smoothed), state == .open {
+            acknowledge(at: now, &work)
+        }
     }
 
     /// True once for each time that the peer has come to hold all that was written.
@@ -90,8 +112,10 @@ struct TCPConnection {
 
     mutating func close(at now: Instant, _ work: inout TCPWorkspace) {
         isHalfClosed = false
-        guard !sender.isClosing else { return sender.isFinished && state == .open ? finishClosing(at: now, &work) : () }
-        guard state == .open else { return abort(&work) }
+        guard !sender.unsent.isClosing else {
+            return sender.isFinished && state == .open ? finishClosing(at: now, &work) : ()
+        }
+        guard state == .open, !awaitsHandshake else { return abort(&work) }
         closedFirst = !receiver.isFinished
         sender.close()
         transmit(at: now, &work)
@@ -104,8 +128,8 @@ struct TCPConnection {
     }
 
     /// As in Linux, a probe is an empty segment from before the window, which the peer must answer.
-    mutating func probe(_ work: inout TCPWorkspace) {
-        work.segments.append(stamped(.ack, sequence: sender.unacknowledged - 1))
+    mutating func probe(at now: Instant, _ work: inout TCPWorkspace) {
+        work.segments.append(stamped(.ack, sequence: sender.unacknowledged - 1, at: now))
     }
 
     mutating func abort(_ work: inout TCPWorkspace) {
@@ -121,8 +145,8 @@ struct TCPConnection {
     /// acknowledgement. A host may give such a one to the next two functions, which do as `receive` would.
     @inline(always) func predicts(_ segment: Segment) -> Bool {
         state == .open && segment.sequence == receiver.next && segment.acknowledgement == sender.next
-            && !segment.flags.contains(.syn | .reset | .fin) && !sender.hasWork && !sender.isClosing
-            && !receiver.holdsEarly
+            && !segment.flags.contains(.syn | .reset | .fin) && !sender.hasWork && !sender.unsent.isClosing
+            && !receiver.holdsEarly && !segment.isHandshake
     }
 
     @inline(__always) mutating func prefetchOldestInFlight(_ pool: borrowing ChunkQueue.Pool) {
@@ -132,27 +156,30 @@ struct TCPConnection {
     /// Returns how many bytes it newly acknowledges.
     @inline(always)
     mutating func takeAcknowledgement(from segment: Segment, at now: Instant, _ work: inout TCPWorkspace) -> Int {
-        sender.receive(segment, at: now, &work.chunks)
+        receiver.noteTimestamp(of: segment)
+        return sender.receive(segment, at: now, &work)
     }
 
     /// For a process that reads at once. Returns the acknowledgement.
-    @inline(always) mutating func takeData(count: Int) -> Segment {
-        receiver.pass(count)
-        return stamped(.ack, sequence: sender.next)
+    @inline(always) mutating func takeData(count: Int, at now: Instant) -> Segment {
+        receiver.pass(count, at: now, roundTrip: sender.roundTrip.smoothed)
+        return stamped(.ack, sequence: sender.next, at: now)
     }
 
     mutating func receive(_ segment: Segment, at now: Instant, readsAtOnce: Bool, _ work: inout TCPWorkspace) {
         let isUsual = state == .open && !segment.flags.contains(.syn | .reset) && segment.acknowledgement <= sender.next
         guard isUsual || screen(segment, at: now, &work) else { return }
 
-        let acknowledged = sender.receive(segment, at: now, &work.chunks)
+        let acknowledged = takeAcknowledgement(from: segment, at: now, &work)
         if acknowledged > 0 { work.signals.append(.acknowledged(acknowledged)) }
         if segment.end > segment.sequence {
-            receiver.accept(
-                segment, readsAtOnce: readsAtOnce || sender.isClosing && !isHalfClosed, signals: &work.signals)
-            acknowledge(&work)
+            let blocks = receiver.accept(segment, signals: &work.signals)
+            if readsAtOnce || sender.unsent.isClosing && !isHalfClosed {
+                receiver.readAll(at: now, roundTrip: sender.roundTrip.smoothed)
+            }
+            acknowledge(blocks, at: now, &work)
         } else if segment.sequence < receiver.next {
-            acknowledge(&work)
+            acknowledge(at: now, &work)
         }
         transmit(at: now, &work)
         if sender.isFinished && state == .open { finishClosing(at: now, &work) }
@@ -166,14 +193,16 @@ struct TCPConnection {
         } else if segment.flags.contains(.reset) {
             if receiver.isInWindow(segment.sequence) { end(.reset, &work) }
         } else if segment.flags.contains(.syn), state == .synReceived, segment.end == receiver.next {
-            work.segments.append(syn(isRetransmission: true))
+            receiver.synchronise(with: segment)
+            work.segments.append(syn(isRetransmission: true, at: now))
         } else if segment.flags.contains(.syn) || segment.acknowledgement > sender.next {
             // An acknowledgement draws a reset from a peer that has forgotten us.
-            acknowledge(&work)
+            receiver.noteTimestamp(of: segment)
+            acknowledge(at: now, &work)
         } else if state == .synReceived, segment.acknowledgement != sender.next {
             work.segments.append(.reset(answering: segment))
         } else {
-            if state == .synReceived { establish(at: now, &work) }
+            if state == .synReceived { establish(by: segment, at: now, &work) }
             return true
         }
         return false
@@ -183,14 +212,15 @@ struct TCPConnection {
         switch state {
         case .synSent, .synReceived:
             // Linux's `tcp_syn_retries` and `tcp_synack_retries`.
-            guard synRetries < (state == .synSent ? 6 : 5) else { return end(.timedOut, &work) }
+            guard synRetries < (state == .synSent ? 6 + Self.linearSynRetries : 5) else { return end(.timedOut, &work) }
             synRetries += 1
-            sender.timeout.backOff()
+            if state == .synReceived || synRetries > Self.linearSynRetries { sender.roundTrip.backOff() }
             sendSyn(at: now, &work)
         case .open where !sender.isFinished:
-            switch sender.expire(at: now, &work.chunks) {
-            case .retransmit: transmit(at: now, &work)
-            case .probe: probe(&work)
+            switch sender.expire(at: now, &work) {
+            case .transmit: transmit(at: now, &work)
+            case .lossProbe(let piece): send(piece, at: now, &work)
+            case .windowProbe: probe(at: now, &work)
             case .giveUp: end(.timedOut, &work)
             }
         case .open, .timeWait, .closed:
@@ -205,18 +235,20 @@ struct TCPConnection {
         } else if !isAnswer {
             work.segments.append(.reset(answering: segment))
         } else if segment.flags.contains(.syn) {
-            receiver.synchronise(with: segment.sequence)
-            _ = sender.receive(segment, at: now, &work.chunks)
-            establish(at: now, &work)
-            acknowledge(&work)
+            receiver.synchronise(with: segment)
+            _ = sender.receive(segment, at: now, &work)
+            establish(by: segment, at: now, &work)
+            acknowledge(at: now, &work)
             transmit(at: now, &work)
         }
     }
 
-    private mutating func establish(at now: Instant, _ work: inout TCPWorkspace) {
-        (state, stateDeadline) = (.open, .never)
-        // Karn's rule: a SYN that went twice measures nothing.
-        if synRetries == 0 { sender.timeout.measured(now - synTime) } else { sender.timeout.restore() }
+    private mutating func establish(by answer: Segment, at now: Instant, _ work: inout TCPWorkspace) {
+        sender.roundTrip.add(synRetries == 0 ? now - synTime : answer.ageOfEcho(at: now), outstanding: inFlight)
+        // RFC 5681 starts with one segment after a lost SYN. Linux forgives the first.
+        if synRetries > 1 { sender.window.size = 1 }
+        state = .open
+        stateDeadline = .never
         work.signals.append(.established)
     }
 
@@ -241,36 +273,46 @@ struct TCPConnection {
 
     @inline(never) private mutating func transmitOne(at now: Instant, _ work: inout TCPWorkspace) -> Bool {
         guard let piece = sender.nextPiece(at: now, &work.chunks) else { return false }
-        var segment = stamped(
-            (piece.payload.isEmpty ? .fin : .push) | .ack, sequence: piece.sequence, payload: piece.payload)
-        segment.isRetransmission = piece.isRetransmission
-        work.segments.append(segment)
+        send(piece, at: now, &work)
         return true
     }
 
-    private mutating func acknowledge(_ work: inout TCPWorkspace) {
-        work.segments.append(stamped(.ack, sequence: sender.next))
+    private mutating func send(_ piece: TCPSender.Piece, at now: Instant, _ work: inout TCPWorkspace) {
+        // A push says that nothing waits behind the segment.
+        let isLast = piece.sequence + piece.chunk.length == sender.next && sender.unsent.nextSize ?? 0 == 0
+        let flags: Segment.Flags = piece.chunk.bytes.isEmpty ? .fin | .ack : isLast ? .push | .ack : .ack
+        var segment = stamped(flags, sequence: piece.sequence, at: now)
+        segment.payload = piece.chunk.bytes
+        segment.overhead = piece.chunk.overhead
+        segment.isHandshake = piece.chunk.isHandshake
+        segment.isRetransmission = piece.isRetransmission
+        work.segments.append(segment)
     }
 
-    @inline(always) private mutating func stamped(
-        _ flags: Segment.Flags, sequence: Int, payload: consuming Bytes = Bytes()
-    )
-        -> Segment
-    {
-        Segment(
-            flags, sequence: sequence, acknowledgement: receiver.next, window: receiver.advertise(), payload: payload)
+    private mutating func acknowledge(_ blocks: [Range<Int>] = [], at now: Instant, _ work: inout TCPWorkspace) {
+        var segment = stamped(.ack, sequence: sender.next, at: now)
+        if !blocks.isEmpty { segment.sackBlocks = blocks }
+        work.segments.append(segment)
+    }
+
+    @inline(always) private mutating func stamped(_ flags: Segment.Flags, sequence: Int, at now: Instant) -> Segment {
+        var segment = Segment(flags, sequence: sequence, acknowledgement: receiver.next, window: receiver.advertise())
+        segment.timestamp = KernelClock.milliseconds(at: now)
+        segment.echo = receiver.echo
+        return segment
     }
 
     private mutating func sendSyn(at now: Instant, _ work: inout TCPWorkspace) {
-        work.segments.append(syn(isRetransmission: synRetries > 0))
-        stateDeadline = now + sender.timeout.current
+        work.segments.append(syn(isRetransmission: synRetries > 0, at: now))
+        stateDeadline = sender.clock.expiry(after: sender.roundTrip.timeout, at: now)
     }
 
     /// A SYN's window is not scaled, so it offers as many whole segments as 16 bits allow.
-    private func syn(isRetransmission: Bool) -> Segment {
-        Segment(
-            state == .synSent ? .syn : .syn | .ack, sequence: sender.next - 1, acknowledgement: receiver.next,
-            window: 44 * Segment.maximumSize, isRetransmission: isRetransmission)
+    private mutating func syn(isRetransmission: Bool, at now: Instant) -> Segment {
+        var segment = stamped(state == .synSent ? .syn : .syn | .ack, sequence: sender.next - 1, at: now)
+        segment.window = Int32(44 * Segment.announcedSize)
+        segment.isRetransmission = isRetransmission
+        return segment
     }
 }
 

@@ -1,69 +1,77 @@
 import SquallCore
 
-/// The receiving half of a connection: puts segments back in order, and works out the window.
-///
-/// Senders keep a segment's bounds, so two segments are either the same or apart.
+/// The receiving half of a connection: passes on what is in order, and knows what the next acknowledgement must say.
 struct TCPReceiver {
     /// The next sequence number expected.
     private(set) var next: Int = 0
-    private(set) var isFinished: Bool = false
-    /// Bytes in order that the process has not read.
-    private var unread: Int = 0
     private var advertisedEnd: Int = 0
-    /// Segments beyond a hole, the latest first.
-    private var early: [Segment] = []
+    /// Nil unless there is a hole.
+    private var early: Reassembly?
+    private var buffer: ReceiveBuffer = ReceiveBuffer()
+    /// The timestamp to send back.
+    private(set) var echo: UInt32 = 0
+    private(set) var isFinished: Bool = false
 
-    /// `sequence` is that of the peer's SYN.
-    mutating func synchronise(with sequence: Int) { next = sequence + 1 }
+    var holdsEarly: Bool { early != nil }
 
-    func isInWindow(_ sequence: Int) -> Bool { sequence >= next && sequence <= next + StreamTable.bufferSize }
+    mutating func synchronise(with syn: Segment) {
+        next = syn.sequence + 1
+        echo = syn.timestamp
+    }
+
+    func isInWindow(_ sequence: Int) -> Bool { sequence >= next && sequence <= max(advertisedEnd, next + buffer.window) }
 
     /// The window to put in a segment that is about to leave.
     mutating func advertise() -> Int {
-        advertisedEnd = next &+ window
-        return window
+        advertisedEnd = next &+ buffer.window
+        return buffer.window
     }
 
-    private var window: Int { (max(StreamTable.bufferSize &- unread, 0) >> Segment.windowScale) << Segment.windowScale }
-
-    var holdsEarly: Bool { !early.isEmpty }
+    /// A segment beyond a hole is not echoed, so that the sender allows for the time that a repair takes (RFC 7323).
+    @inline(__always) mutating func noteTimestamp(of segment: Segment) {
+        if segment.sequence <= next { echo = segment.timestamp }
+    }
 
     /// So many bytes came in order, and were read at once.
-    mutating func pass(_ count: Int) { next &+= count }
+    @inline(__always) mutating func pass(_ count: Int, at now: Instant, roundTrip: Interval) {
+        next &+= count
+        buffer.didRead(count, at: now, roundTrip: roundTrip)
+    }
 
-    /// Signals what is now in order. Unless the process `readsAtOnce`, that stays in the buffer until it is read.
-    @inline(__always)
-    mutating func accept(_ segment: Segment, readsAtOnce: Bool, signals: inout Queue<TCPSignal>) {
-        guard segment.sequence == next else {
-            if segment.sequence > next { hold(segment) }
-            return
+    /// Signals what is now in order, which stays in the buffer until it is read. Returns the SACK blocks to answer with.
+    mutating func accept(_ segment: Segment, signals: inout Queue<TCPSignal>) -> [Range<Int>] {
+        var isNew = segment.sequence == next
+        if isNew {
+            take(segment, &signals)
+            guard let early else { return [] }
+            for segment in early.removeSegments(from: next) { take(segment, &signals) }
+            if early.isEmpty { self.early = nil }
+        } else if segment.sequence > next {
+            let early = early ?? Reassembly()
+            self.early = early
+            isNew = early.add(segment)
         }
-        take(segment, readsAtOnce, &signals)
-        if !early.isEmpty { takeEarly(readsAtOnce, &signals) }
+        let duplicate = isNew ? [] : [segment.sequence..<segment.end]
+        return Array((duplicate + (early?.report() ?? [])).prefix(Segment.mostSACKBlocks))
     }
 
-    @inline(never) private mutating func takeEarly(_ readsAtOnce: Bool, _ signals: inout Queue<TCPSignal>) {
-        while early.last?.sequence == next { take(early.removeLast(), readsAtOnce, &signals) }
-    }
-
-    @inline(__always)
-    private mutating func take(_ segment: Segment, _ readsAtOnce: Bool, _ signals: inout Queue<TCPSignal>) {
+    private mutating func take(_ segment: Segment, _ signals: inout Queue<TCPSignal>) {
         next = segment.end
         isFinished = segment.flags.contains(.fin)
-        if !readsAtOnce { unread += segment.payload.count }
-        if isFinished { signals.append(.ended(.finished)) } else { signals.append(.received(segment.payload)) }
+        if segment.isHandshake { return signals.append(.handshake(segment.payload.count)) }
+        buffer.hold(segment.payload.count)
+        signals.append(isFinished ? .ended(.finished) : .received(segment.payload))
     }
 
-    @inline(never) private mutating func hold(_ segment: Segment) {
-        let index = early.partitionPoint { $0.sequence <= segment.sequence }
-        if index == early.count || early[index].sequence != segment.sequence { early.insert(segment, at: index) }
-    }
+    /// For a process that reads at once, or has let go of the connection.
+    mutating func readAll(at now: Instant, roundTrip: Interval) { _ = didRead(Int(buffer.unread), at: now, roundTrip: roundTrip) }
 
     /// Returns true if the peer should hear of the new room: as in Linux, when a small window has doubled.
-    @inline(__always) mutating func didRead(_ count: Int) -> Bool {
-        guard unread > 0 else { return false }
-        unread = max(unread - count, 0)
+    @inline(__always) mutating func didRead(_ count: Int, at now: Instant, roundTrip: Interval) -> Bool {
+        guard buffer.unread > 0 else { return false }
+        buffer.release(count)
+        buffer.didRead(count, at: now, roundTrip: roundTrip)
         let known = advertisedEnd - next
-        return !isFinished && known <= StreamTable.bufferSize / 2 && window >= max(2 * known, Segment.maximumSize)
+        return !isFinished && buffer.isAtLeastHalfFull(to: known) && buffer.window >= max(2 * known, Segment.maximumSize)
     }
 }

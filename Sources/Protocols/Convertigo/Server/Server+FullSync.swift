@@ -65,7 +65,7 @@ extension Server {
     mutating func beat(_ stream: StreamID, _ context: inout Context) {
         guard case (let exchange, .feed(let feed))? = waiting[stream] else { return }
         // A client that has taken every heartbeat is still there.
-        if context.freeSpace(on: stream).bytes == StreamTable.bufferSize { sessions.use(exchange.session, &context) }
+        if context.streams.isDrained(stream) { sessions.use(exchange.session, &context) }
         if feed.hasHeartbeat, context.freeSpace(on: stream).bytes > 0 {
             context.send(HTTPResponse.chunk("\n"), on: stream)
         }

@@ -47,7 +47,7 @@ final class LibraryOptions {
         let path: Bytes = read("auth_url", .text, default: Login.path, "The path to log in at")
         authURL = path.escapedAsTarget
         let isEncrypted: Bool = read(
-            "encrypted", .flag, default: false, "Dial the secure port, which to a real router means TLS")
+            "encrypted", .flag, default: false, "Dial the secure port, which means TLS")
         port = isEncrypted ? Endpoint.securePort : Endpoint.webPort
         revision = read("engine_io", default: .three, "The revision of Engine.IO. The vendor's Node libraries speak 4")
         retriesLogin =

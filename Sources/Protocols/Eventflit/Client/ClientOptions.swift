@@ -77,7 +77,7 @@ final class ClientOptions: OptionGroup {
         self.host = host ?? cluster.map { "ws-\($0).eventflit.com" }
         let port = read(Self.port)
         let isEncrypted: Bool = read(
-            "encrypted", .flag, default: false, "Dial the secure port, which to a real server means TLS"
+            "encrypted", .flag, default: false, "Dial the secure port, which means TLS"
         ) { key in
             key.only(
                 Condition("without another port") { $0.settings[Self.port].map { $0 == Endpoint.securePort } ?? true })

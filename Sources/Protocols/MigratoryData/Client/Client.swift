@@ -122,7 +122,7 @@ struct Client: Machine, ValueMachine {
         if token.isEmpty || options.renewsToken { token = options.token(at: context.unixTime) }
         connection.move(to: .connecting(outage, hasNewTokens: false), &context)
         context.note(.connectAttempted)
-        let hello = Hello(isPadded: options.isEncrypted, token: token, externalToken: options.externalToken)
+        let hello = Hello(token: token, externalToken: options.externalToken)
         let line = ServerConnection(to: server, options: options, hello: .hello(hello), &context)
         self.line = line
         context.rely(on: line.server.node, through: line.stream)

@@ -81,8 +81,7 @@ final class ClientOptions: OptionGroup {
         transport = read("transport", default: .websocket, "What carries the frames; http polls")
         isEncrypted = read(
             "encryption", .flag, default: false,
-            "Whether to dial the secure port. That costs a round trip of 600 and "
-                + "3,000 bytes, and 22 bytes for each record. Payloads stay readable")
+            "Dial the secure port, which means TLS")
         let pairs = read(Self.headers)?.pairs ?? []
         func isOwn(_ name: Bytes) -> Bool { Self.ownHeaders.contains(name.text.lowercased()) }
         headers = pairs.filter { !isOwn($0.name) }.reduce(into: HTTPHeaders()) { $0.add($1.name, $1.text) }

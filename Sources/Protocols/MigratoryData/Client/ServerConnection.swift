@@ -11,27 +11,25 @@ struct ServerConnection {
         case ended
     }
 
-    /// A connection that speaks HTTP. A class, to take no room once it is a WebSocket.
     private final class HTTPConnection {
         let stream: StreamID
         var decoder: HTTPDecoder<HTTPResponse> = HTTPDecoder()
-        /// What waits for the handshake of TLS. Nil once that is done, or where there is none.
-        var backlog: [Bytes]?
 
         init(_ stream: StreamID) { self.stream = stream }
     }
 
-    /// What the HTTP transport needs, and a WebSocket only until it asks to upgrade.
+    /// What the HTTP transport needs. A class, to take no room beside a WebSocket.
     private final class Web {
         let host: Bytes
-        let isPolling: Bool
         var headers: HTTPHeaders
         let down: HTTPConnection
         var up: HTTPConnection?
         var session: Int = 0
 
-        init(host: Bytes, options: ClientOptions, down: HTTPConnection) {
-            (self.host, self.down, headers, isPolling) = (host, down, options.headers, options.transport == .http)
+        init(host: Bytes, headers: HTTPHeaders, down: HTTPConnection) {
+            self.host = host
+            self.headers = headers
+            self.down = down
         }
     }
 
@@ -46,13 +44,17 @@ struct ServerConnection {
     init(to node: NodeID, options: ClientOptions, hello: Frame, _ context: inout Context) {
         server = Endpoint(node, port: options.isEncrypted ? Endpoint.securePort : Endpoint.webPort)
         stream = context.connect(to: server)
-        let web = Web(host: context.host(of: server), options: options, down: HTTPConnection(stream))
-        self.web = web
+        let host = context.host(of: server)
         context.willSend(hello.summary, on: stream)
-        if isSecure { secure(web.down, before: hello.encoded, &context) } else { begin(with: hello.encoded, &context) }
+        if options.transport == .http {
+            let web = Web(host: host, headers: options.headers, down: HTTPConnection(stream))
+            self.web = web
+            post(hello.encoded, to: .open, on: web.down, &context)
+        } else {
+            socket = WebSocket(upgrading: stream, host: host, target: Route.socket.path, headers: options.headers, &context)
+            self.hello = hello.encoded
+        }
     }
-
-    private var isSecure: Bool { server.port == Endpoint.securePort }
 
     func carries(_ stream: StreamID) -> Bool { stream == self.stream || stream == web?.up?.stream }
 
@@ -64,18 +66,13 @@ struct ServerConnection {
     func send(_ frame: Frame, _ context: inout Context) {
         guard let web else {
             context.willSend(frame.summary, on: stream)
-            socket?.send(.binary, padded(frame.encoded), &context)
+            socket?.send(.binary, frame.encoded, &context)
             return
         }
-        let (leg, isNew) = (web.up ?? HTTPConnection(context.connect(to: server)), web.up == nil)
+        let leg = web.up ?? HTTPConnection(context.connect(to: server))
         web.up = leg
         context.willSend(frame.summary, on: leg.stream)
-        if isNew, isSecure { return secure(leg, before: frame.encoded, &context) }
-        if leg.backlog == nil {
-            post(frame.encoded, to: .send, on: leg, &context)
-        } else {
-            leg.backlog?.append(frame.encoded)
-        }
+        post(frame.encoded, to: .send, on: leg, &context)
     }
 
     @inline(__always) mutating func append(_ bytes: Bytes, on stream: StreamID) {
@@ -112,25 +109,10 @@ struct ServerConnection {
         if let leg = web?.up { context.abort(leg.stream) }
     }
 
-    private mutating func begin(with hello: Bytes, _ context: inout Context) {
-        guard let web else { return }
-        guard !web.isPolling else { return post(hello, to: .open, on: web.down, &context) }
-        socket = WebSocket(upgrading: stream, host: web.host, target: Route.socket.path, headers: web.headers, &context)
-        (self.web, self.hello) = (nil, hello)
-    }
-
     private mutating func sendHello(_ context: inout Context) {
         guard socket?.isOpen == true else { return }
-        socket?.send(.binary, padded(hello), &context)
+        socket?.send(.binary, hello, &context)
         hello = Bytes()
-    }
-
-    private func secure(_ leg: HTTPConnection, before payload: Bytes, _ context: inout Context) {
-        let request = HTTPRequest(
-            Route.secure.method, Route.secure.path, headers: HTTPHeaders(["Host": web?.host ?? Bytes()]),
-            body: ModelledTLS.clientFlight)
-        leg.backlog = [payload]
-        context.send(request.encoded(), on: leg.stream)
     }
 
     private func post(_ payload: Bytes, to route: Route, on leg: HTTPConnection, _ context: inout Context) {
@@ -138,26 +120,17 @@ struct ServerConnection {
         let target: Bytes = route == .send ? "\(route.path)?session=\(web.session)" : route.path
         let headers = HTTPHeaders(["Host": web.host], followedBy: Route.frameHeaders, web.headers)
         context.send(
-            HTTPRequest(route.method, target, headers: headers, body: padded(payload)).encoded(), on: leg.stream)
+            HTTPRequest(route.method, target, headers: headers, body: payload).encoded(), on: leg.stream)
     }
 
     private mutating func nextResponse(_ context: inout Context) -> Arrival? {
         for case let leg? in [web?.down, web?.up] {
             do {
-                while web != nil, let response = try leg.decoder.nextFinal() {
+                while let response = try leg.decoder.nextFinal() {
                     guard response.status == 200 else { return .ended }
-                    if let backlog = leg.backlog.take() {
-                        for payload in backlog {
-                            if leg.stream == stream {
-                                begin(with: payload, &context)
-                            } else {
-                                post(payload, to: .send, on: leg, &context)
-                            }
-                        }
-                    } else if leg.stream == stream {
-                        post(Bytes(), to: .poll, on: leg, &context)
-                        return .payload(response.body)
-                    }
+                    guard leg.stream == stream else { continue }
+                    post(Bytes(), to: .poll, on: leg, &context)
+                    return .payload(response.body)
                 }
             } catch {
                 return .ended
@@ -165,6 +138,4 @@ struct ServerConnection {
         }
         return nil
     }
-
-    private func padded(_ payload: Bytes) -> Bytes { isSecure ? ModelledTLS.padded(payload) : payload }
 }

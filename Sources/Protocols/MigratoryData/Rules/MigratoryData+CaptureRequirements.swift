@@ -15,7 +15,7 @@ extension MigratoryData {
         publicParameters: ["subject", "qos", "retained", "timeout"], maskingBinary: maskingTokens
     ) {
         request in
-        guard let route = Route(of: request), route != .secure else { return .foreign }
+        guard let route = Route(of: request) else { return .foreign }
         if route == .produce || route == .consume { return request.queryValue("subject") == nil ? .likely : .certain }
         let hasFrames = request.headers["content-type"] == Route.frameHeaders["content-type"]
         return route.carriesFrames && hasFrames ? .likely : .possible

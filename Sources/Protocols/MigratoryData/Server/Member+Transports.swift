@@ -58,7 +58,7 @@ extension Member {
         _ context: inout Context
     ) {
         guard session.stage != .over, !session.isClogged else { return }
-        let bytes = session.poll == nil ? packed.message(padded: session.isPadded) : packed.frames
+        let bytes = session.poll == nil ? packed.message() : packed.frames
         guard
             sockets.buffers.admit(
                 bytes.count + (session.poll?.outbox.count ?? 0), on: session.stream, mayDrop: mayDrop, &context)
@@ -126,7 +126,6 @@ extension Member {
             return HTTPResponse(405, headers: HTTPHeaders(["Allow": route.method]))
         }
         switch (route, sockets.session(on: stream)) {
-        case (.secure, nil): return HTTPResponse(200, headers: HTTPHeaders(), body: ModelledTLS.serverFlight)
         case (.produce, nil): produce(request, on: stream, &context)
         case (.consume, nil): return consume(request, &context)
         case (.socket, nil):
@@ -143,8 +142,7 @@ extension Member {
             guard let session = request.sessionID.flatMap({ pollers[$0] }) else { fallthrough }
             session.lastHeard = context.now
             take(request.body, from: session, &context)
-            return HTTPResponse(
-                200, headers: HTTPHeaders(), body: session.isPadded ? ModelledTLS.padded(Bytes()) : Bytes())
+            return HTTPResponse(200, headers: HTTPHeaders(), body: Bytes())
         default:
             return HTTPResponse(400, text: "No such session, or the wrong connection for it")
         }
@@ -165,8 +163,7 @@ extension Member {
     private func answerPoll(of session: Session, _ context: inout Context) {
         guard let poll = session.poll, !poll.outbox.isEmpty, let request = poll.request.take() else { return }
         let frames = poll.outbox.take(poll.outbox.count)
-        let response = HTTPResponse(
-            200, headers: Route.frameHeaders, body: session.isPadded ? ModelledTLS.padded(frames) : frames)
+        let response = HTTPResponse(200, headers: Route.frameHeaders, body: frames)
         sockets.http.respond(to: request, with: response, on: session.stream, &context)
         released.append(session.stream)
         replay(to: session, &context)

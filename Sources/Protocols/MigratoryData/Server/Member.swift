@@ -120,7 +120,6 @@ final class Member {
     }
 
     private func greet(_ session: Session, _ hello: Hello, _ context: inout Context) {
-        session.isPadded = hello.isPadded
         guard hello.version == Hello.currentVersion else {
             return turnAway(session, .denied, "UNKNOWN_VERSION", &context)
         }

@@ -33,7 +33,6 @@ final class Session {
     let stream: StreamID
     var lastSent: Instant
     var stage: Stage = .awaitingHello
-    var isPadded: Bool = false
     /// Whether a frame that it may not miss did not fit its buffer. It is closed at the end of the turn.
     var isClogged: Bool = false
     /// It has one or the other.
@@ -63,19 +62,14 @@ final class Session {
 /// Frames that are encoded once, however many sessions are sent them.
 struct EncodedFrames {
     let frames: Bytes
-    private var plain: Bytes = Bytes()
-    private var padded: Bytes = Bytes()
+    private var framed: Bytes = Bytes()
 
     init(_ frames: Bytes) { self.frames = frames }
 
     /// As one WebSocket message.
-    @inline(__always) mutating func message(padded isPadded: Bool) -> Bytes {
-        if isPadded {
-            if padded.isEmpty { padded = WebSocketFrame.encode(.binary, ModelledTLS.padded(frames)) }
-            return padded
-        }
-        if plain.isEmpty { plain = WebSocketFrame.encode(.binary, frames) }
-        return plain
+    @inline(__always) mutating func message() -> Bytes {
+        if framed.isEmpty { framed = WebSocketFrame.encode(.binary, frames) }
+        return framed
     }
 }
 

@@ -5,7 +5,7 @@ struct Hello: Layout {
     static var currentVersion: Int { 1 }
 
     var version: Int = currentVersion
-    /// Asks for the padding that stands in for TLS records.
+    /// Allows the server to pad its frames, which Squall's does not.
     var isPadded: Bool = false
     var token: Bytes = Bytes()
     var externalToken: Bytes = Bytes()

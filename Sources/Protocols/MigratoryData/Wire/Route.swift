@@ -8,8 +8,6 @@ enum Route: String {
     case open = "/open"
     case poll = "/poll"
     case send = "/send"
-    /// Stands in for the handshake of TLS.
-    case secure = "/tls"
     case produce = "/rest/produce"
     case consume = "/rest/consume"
 
@@ -25,18 +23,4 @@ enum Route: String {
 extension HTTPRequest {
     /// The session that a request to ``Route/send`` is for.
     var sessionID: Int? { queryValue("session")?.unsigned() }
-}
-
-/// What TLS 1.3 costs, with all payloads left readable: one round trip, and some bytes on each record.
-enum ModelledTLS {
-    /// A padded ClientHello with the client's Finished, and a server's flight with a chain of two certificates.
-    static let clientFlight: Bytes = Bytes([UInt8](zeros: 600))
-    static let serverFlight: Bytes = Bytes([UInt8](zeros: 3000))
-
-    /// RFC 8446, section 5.2: a header of 5 bytes, the content type and a tag of 16, for each 16 KiB.
-    static func padded(_ payload: Bytes) -> Bytes {
-        var padded = payload
-        padded.append(Bytes([UInt8](zeros: 22 * max(1, (payload.count + 16_383) / 16_384))))
-        return padded
-    }
 }

@@ -126,7 +126,6 @@ local function claim_transport(request, connection)
         local frame = Wire.frames(body)[1]
         return frame and frame.is_sound and { type = "send", has_frames = true, session = request.query.session }
     end
-    return path == "/tls" and #body == 600 and not body:find("[^\0]") and { type = "tls" }
 end
 
 function migratorydata.claim_request(request, connection)

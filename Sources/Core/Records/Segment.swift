@@ -1,0 +1,93 @@
+/// A TCP segment. Sequence numbers are 64 bits wide so that they never wrap; a capture keeps the low 32.
+@usableFromInline package struct Segment: Sendable {
+    /// The raw values are those of the TCP header. As an `OptionSet`, each literal would allocate an array.
+    @usableFromInline package struct Flags: Equatable, Sendable {
+        @usableFromInline package let rawValue: UInt8
+
+        @inlinable package init(rawValue: UInt8) { self.rawValue = rawValue }
+
+        /// Whether any of these flags is set.
+        @inlinable package func contains(_ flag: Flags) -> Bool { rawValue & flag.rawValue != 0 }
+        @inlinable package static func | (a: Flags, b: Flags) -> Flags { Flags(rawValue: a.rawValue | b.rawValue) }
+        @inlinable package static func == (a: Flags, b: Flags) -> Bool { a.rawValue == b.rawValue }
+
+        @inlinable package static var fin: Flags { Flags(rawValue: 0x01) }
+        @inlinable package static var syn: Flags { Flags(rawValue: 0x02) }
+        @inlinable package static var reset: Flags { Flags(rawValue: 0x04) }
+        @inlinable package static var push: Flags { Flags(rawValue: 0x08) }
+        @inlinable package static var ack: Flags { Flags(rawValue: 0x10) }
+    }
+
+    /// What a SYN announces: an Ethernet packet, less the IP and TCP headers.
+    @inlinable package static var announcedSize: Int { 1460 }
+    /// The timestamps take 12 of those bytes.
+    @inlinable package static var maximumSize: Int { announcedSize - 12 }
+    /// The shift that both SYNs announce, which lets 16 bits describe the largest buffer.
+    @inlinable package static var windowScale: Int { 10 }
+    /// As many as fit beside the timestamps.
+    @inlinable package static var mostSACKBlocks: Int { 3 }
+
+    @usableFromInline package var payload: Bytes
+    /// In bytes, before scaling.
+    @usableFromInline package var window: Int32
+    @usableFromInline package var sequence: Int
+    @usableFromInline package var acknowledgement: Int
+    /// The sender's clock in milliseconds, and the latest that it has heard of its peer's (RFC 7323).
+    @usableFromInline package var timestamp: UInt32 = 0
+    @usableFromInline package var echo: UInt32 = 0
+    /// What TLS adds to the payload. These bytes cross the links, but have no sequence numbers.
+    @usableFromInline package var overhead: UInt16 = 0
+    @usableFromInline package var flags: Flags
+    @usableFromInline package var isRetransmission: Bool = false
+    /// Whether the payload only stands for so many bytes of a TLS handshake.
+    @usableFromInline package var isHandshake: Bool = false
+    @usableFromInline package var sackCount: UInt8 = 0
+    /// Counted from the acknowledgement.
+    @usableFromInline var sackEdges: InlineArray<6, Int32> = InlineArray(repeating: 0)
+
+    @inlinable package init(
+        _ flags: Flags, sequence: Int, acknowledgement: Int = 0, window: Int = 0, payload: consuming Bytes = Bytes()
+    ) {
+        self.payload = payload
+        self.sequence = sequence
+        self.acknowledgement = acknowledgement
+        self.window = Int32(truncatingIfNeeded: window)
+        self.flags = flags
+    }
+
+    /// The sequence number after this segment. A SYN and a FIN each take one.
+    @inlinable package var end: Int { sequence &+ payload.count &+ (flags.contains(.syn | .fin) ? 1 : 0) }
+
+    /// What has arrived beyond a hole, the latest first (RFC 2018). Set the acknowledgement before these.
+    package var sackBlocks: [Range<Int>] {
+        get {
+            (0..<Int(sackCount)).map {
+                acknowledgement + Int(sackEdges[2 * $0])..<acknowledgement + Int(sackEdges[2 * $0 + 1])
+            }
+        }
+        set {
+            sackCount = UInt8(newValue.count)
+            for (index, block) in newValue.enumerated() {
+                sackEdges[2 * index] = Int32(clamping: block.lowerBound - acknowledgement)
+                sackEdges[2 * index + 1] = Int32(clamping: block.upperBound - acknowledgement)
+            }
+        }
+    }
+
+    /// Whether the first block tells of a segment that has arrived twice (RFC 2883).
+    package var reportsDuplicate: Bool {
+        sackCount > 0 && sackEdges[0] < 0
+            || sackCount > 1 && sackEdges[2] <= sackEdges[0] && sackEdges[1] <= sackEdges[3]
+    }
+
+    @inlinable package var optionsSize: Int {
+        guard !flags.contains(.syn | .reset) else { return flags.contains(.syn) ? 20 : 0 }
+        return sackCount == 0 ? 12 : 16 &+ 8 &* Int(sackCount)
+    }
+
+    /// In a capture: with the Ethernet, IPv4 and TCP headers.
+    @inlinable package var frameSize: ByteCount { ByteCount(54 &+ optionsSize &+ payload.count) }
+
+    /// On a link.
+    @inlinable package var wireSize: ByteCount { ByteCount(frameSize.bytes &+ Int(overhead)) }
+}

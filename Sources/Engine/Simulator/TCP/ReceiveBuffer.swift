@@ -1,0 +1,40 @@
+import SquallCore
+
+/// The room for bytes that the process has not read. It grows as Linux's does, with what is read in a round trip.
+struct ReceiveBuffer {
+    /// Half of `tcp_rmem`'s default and of its maximum. The kernel's bookkeeping takes the other half.
+    private static var capacities: ClosedRange<Int> { (64 << 10)...(16 << 20) }
+
+    private var roundStart: Instant = .start
+    private var capacity: Int32 = Int32(capacities.lowerBound)
+    private(set) var unread: Int32 = 0
+    private var readInRound: Int32 = 0
+    private var mostReadInRound: Int32 = Int32(CongestionWindow.initialSize * Segment.maximumSize)
+
+    /// In the steps that the window scale leaves.
+    var window: Int { (Int(max(capacity &- unread, 0)) >> Segment.windowScale) << Segment.windowScale }
+
+    func isAtLeastHalfFull(to window: Int) -> Bool { window <= capacity / 2 }
+
+    mutating func hold(_ count: Int) { unread += Int32(count) }
+
+    mutating func release(_ count: Int) { unread = max(unread - Int32(count), 0) }
+
+    /// The process has read so many bytes.
+    @inline(__always) mutating func didRead(_ count: Int, at now: Instant, roundTrip: Interval) {
+        readInRound &+= Int32(truncatingIfNeeded: count)
+        guard now - roundStart >= roundTrip else { return }
+        if readInRound > mostReadInRound { grow() }
+        roundStart = now
+        readInRound = 0
+    }
+
+    /// To twice what was read, and more while the sender is still speeding up.
+    @inline(never) private mutating func grow() {
+        let (read, before) = (Int(readInRound), Int(mostReadInRound))
+        let steady = 2 * read + 16 * Segment.maximumSize
+        let wanted = steady + 2 * steady * (read - before) / before
+        capacity = max(capacity, Int32(min(wanted, Self.capacities.upperBound)))
+        mostReadInRound = readInRound
+    }
+}
