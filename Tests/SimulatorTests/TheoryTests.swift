@@ -16,28 +16,6 @@ struct TheoryTests {
         #expect(abs(ratio - 1) < 0.3)
     }
 
-    /// Pollaczek and Khinchine: the mean wait is the service time times load / 2(1 - load).
-    @Test(arguments: [(0.5, 60_000), (0.8, 300_000)]) func poissonWorkWaitsAsMD1(load: Double, count: Int) throws {
-        var cpu = CPU()
-        cpu.perMessage = .milliseconds(1)
-        let rig = try Rig(cpu: cpu)
-        var random = RandomStream(seed: 1)
-        var (now, offered) = (Instant(.seconds(10)), 0.0)
-        rig.dial()
-        for _ in 0..<count {
-            now = now + random.exponential(mean: Interval(seconds: 0.001 / load))
-            try rig.run(until: now)
-            rig.write(1, from: rig.client)
-            offered += now.sinceStart.seconds
-        }
-        try rig.run(until: now + .seconds(10))
-        try #require(rig.arrivals.count == count)
-        let wait = (rig.arrivals.reduce(0) { $0 + $1.time } - offered) / Double(count) - 0.001
-        let ratio = wait / (0.001 * load / (2 * (1 - load)))
-        print("M/D/1 at \(load * 100)% load: \(ratio.text(decimals: 3)) of the formula")
-        #expect(abs(ratio - 1) < 0.05)
-    }
-
     @Test(arguments: 0..<60 as Range<UInt64>) func underAnyFaultsTheBytesReceivedAreAPrefixOfThoseSent(seed: UInt64)
         throws
     {

@@ -27,7 +27,7 @@ package struct RandomScenario {
         "{latency: 5ms, jitter: 5ms, bandwidth: 200kbit, queue: 8KiB}",
     ]
     private static let cpus = [
-        "per_message: 20ms, per_send: 3ms", "per_accept: 50ms", "per_send: 20ms", "per_message: 100us",
+        "per_message: 20ms, per_send: 3ms", "per_accept: 50ms", "per_send: 20ms", "per_message: 100us, per_byte: 20us",
         "per_accept: 2ms, per_message: 1ms, per_send: 100us",
     ]
 

@@ -67,6 +67,7 @@ struct Summary {
         add("recovery", statistics(.recovery))
         add("detection", statistics(.detection))
         add("network", counts([.packets, .packetsDropped, .retransmits, .overflows]))
+        add("cpu", outcome.metrics[.cpuUtilization].map { "utilization " + Metric.cpuUtilization.text(for: $0) })
         for (label, text) in measures { add(label, text) }
         for fault in outcome.faults { add("fault", impact(fault)) }
         for error in outcome.errors {

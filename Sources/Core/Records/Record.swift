@@ -14,6 +14,8 @@
         /// The queue of the node's link holds this much.
         case queued(ByteCount)
         case dropped(DropCause)
+        /// So many more of the node's cores are at work from now on.
+        case busyCores(change: Int)
         /// A whole packet as it leaves the node or reaches it. Only made for a capture, and boxed to keep the rest small.
         indirect case packet(Packet)
         indirect case radioPacket(RadioPacket)

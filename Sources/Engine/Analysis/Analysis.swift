@@ -103,6 +103,7 @@ package struct Analysis: ~Copyable {
         case .queued(let size): meter.queued(size, at: node)
         case .note(let note): add(note, from: node, symbols)
         case .dropped(let cause): add(cause, at: node)
+        case .busyCores(let change): meter.add(busyCores: change, on: node)
         case .fault(let fault): add(fault, on: node)
         case .transmission(let link, let message): add(transmission: message, on: link, by: node)
         case .radio(let input): add(input, on: node)

@@ -35,7 +35,8 @@ extension CPU {
     fileprivate var json: JSON {
         [
             "cores": JSON(cores), "per_message": JSON(perMessage.seconds), "per_send": JSON(perSend.seconds),
-            "per_accept": JSON(perAccept.seconds),
+            "per_byte": .number(secondsPerByte.text(decimals: 15)), "per_accept": JSON(perAccept.seconds),
+            "per_handshake": JSON(perHandshake.seconds),
         ]
     }
 }

@@ -43,7 +43,8 @@ package struct TraceEncoder {
                 line.add("fault", JSON(fault.kind.rawValue))
                 line.add("step", JSON(plan.steps[fault.step].name))
             }
-        case .stream, .note, .traffic, .queued, .dropped, .packet, .transmission, .radio, .radioPacket, .journeyEnded:
+        case .stream, .note, .traffic, .queued, .dropped, .packet, .transmission, .radio, .radioPacket, .journeyEnded,
+            .busyCores:
             return nil
         }
     }

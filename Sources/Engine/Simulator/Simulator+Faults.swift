@@ -98,7 +98,7 @@ extension Simulator {
         for port in ports.removeValue(forKey: node) ?? [] { listeners[Endpoint(node, port: port)] = nil }
         for job in frozen.removeValue(forKey: node) ?? [] { discard(job) }
         for number in 0..<groups[Int(host.group)].timerCount { timers[Int(host.firstTimer) + number].alarm.cancel() }
-        if host.processor >= 0 { processors[Int(host.processor)] = Processor(processors[Int(host.processor)].cpu) }
+        updateProcessor(of: node)
         groups[Int(host.group)].wipe(Int(host.member))
         lifelines[node.index].flow = nil
         reviewService(around: node)
@@ -117,7 +117,7 @@ extension Simulator {
         guard hosts[node.index].condition == .running else { return }
         record(.freeze, on: node, step: step)
         hosts[node.index].condition = .frozen
-        if hosts[node.index].processor >= 0 { processors[Int(hosts[node.index].processor)].freeze(at: now) }
+        updateProcessor(of: node)
         reviewService(around: node)
     }
 
@@ -125,7 +125,7 @@ extension Simulator {
         guard hosts[node.index].condition == .frozen else { return }
         record(.thaw, on: node, step: step)
         hosts[node.index].condition = .running
-        if hosts[node.index].processor >= 0 { processors[Int(hosts[node.index].processor)].thaw(at: now) }
+        updateProcessor(of: node)
         reviewService(around: node)
         // What waited is older than anything that is ready.
         for job in (frozen.removeValue(forKey: node) ?? []).reversed() { ready.prepend(job) }

@@ -51,13 +51,15 @@ package enum Metric: Hashable, Sendable {
     case statistic(Distribution, Statistic)
     case deliveryRatio
     case longestQueue
+    /// The share of their time that the cores were at work.
+    case cpuUtilization
     case own(Measure)
 
     /// Those that every run has.
     package static let common: [Metric] =
         Counter.allCases.map(total) + [.deliveryRatio, .longestQueue] + Level.allCases.map(level)
         + Distribution.allCases.flatMap { distribution in Statistic.allCases.map { .statistic(distribution, $0) } }
-        + Counter.allCases.map(peak)
+        + Counter.allCases.map(peak) + [.cpuUtilization]
 
     /// Those of a run of these protocols, in this world.
     package static func all(of protocols: [ProtocolDescription], in world: RadioEnvironment?) -> [Metric] {
@@ -72,6 +74,7 @@ package enum Metric: Hashable, Sendable {
         case .statistic(let distribution, let statistic): distribution.rawValue + "." + statistic.rawValue
         case .deliveryRatio: "delivery_ratio"
         case .longestQueue: "queue.max"
+        case .cpuUtilization: "cpu.utilization"
         case .own(let measure): measure.name
         }
     }
@@ -81,7 +84,7 @@ package enum Metric: Hashable, Sendable {
         case .total(.bytes), .peak(.bytes), .longestQueue: .size
         case .total, .peak, .level: .count
         case .statistic: .time
-        case .deliveryRatio: .share
+        case .deliveryRatio, .cpuUtilization: .share
         case .own(let measure): measure.unit
         }
     }

@@ -38,6 +38,18 @@ package struct Topology: Sendable {
 
     package var metrics: [Metric] { Metric.all(of: groups.map(\.protocol), in: world) }
 
+    package var nodesWithCPU: NodeSet {
+        zip(directory.entries, groups).filter { $1.cpu != nil }.reduce(NodeSet()) { $0.union(NodeSet($1.0.nodes)) }
+    }
+
+    /// How many cores these nodes have together, or all nodes if none are named.
+    package func coreCount(of nodes: NodeSet?) -> Int {
+        zip(directory.entries, groups).reduce(0) { sum, each in
+            guard let cpu = each.1.cpu else { return sum }
+            return sum + cpu.cores * (nodes?.intersection(NodeSet(each.0.nodes)).count ?? each.0.nodes.count)
+        }
+    }
+
     package func group(of node: NodeID) -> NodeGroup { groups[directory.locate(node).group] }
 
     package func role(of node: NodeID) -> Role { groups[directory.locate(node).group].role }
@@ -127,14 +139,4 @@ package struct RegionDistance: Sendable {
         self.between = between
         self.latency = latency
     }
-}
-
-/// What work costs a node.
-package struct CPU: Sendable {
-    package var cores: Int = 1
-    package var perMessage: Interval = .zero
-    package var perSend: Interval = .zero
-    package var perAccept: Interval = .zero
-
-    package init() {}
 }

@@ -33,7 +33,7 @@ struct SeriesLog {
             case .total(let counter): counter != .missed
             case .level(let level): level == .connected
             case .own(let measure): measure.fold == .total || measure.fold == .level
-            case .peak, .statistic, .deliveryRatio, .longestQueue: false
+            case .peak, .statistic, .deliveryRatio, .longestQueue, .cpuUtilization: false
             }
         }
     }

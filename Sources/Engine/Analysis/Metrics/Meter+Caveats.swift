@@ -46,8 +46,21 @@ extension Meter {
                 "'\(topology.directory.name(of: $0))' lacks some of several messages with equal data, and Squall cannot "
                     + "tell which; put $n in the data, or use 'size'"
             }
+        case .cpuUtilization: return whyUtilizationIsUnknown(of: scope.who)
         default: return nil
         }
+    }
+
+    /// Without `who`, it is that of the nodes that have a `cpu`.
+    private func whyUtilizationIsUnknown(of who: NodeSet?) -> String? {
+        let (modelled, name) = (topology.nodesWithCPU, topology.directory.name)
+        if let real = (who ?? modelled).intersection(topology.realNodes).first {
+            return "Squall cannot see the CPU of the real peer '\(name(real))'; name simulated nodes in 'who'"
+        }
+        if let free = who?.subtracting(modelled).first {
+            return "'\(name(free))' has no 'cpu', so its work is free; give it one, or leave it out of 'who'"
+        }
+        return who == nil && modelled.isEmpty ? "no node has a 'cpu', so all work is free; give the server one" : nil
     }
 
     /// Why the metric could not have shown anything, if that is so.
@@ -90,6 +103,7 @@ extension Meter {
             let isIdle =
                 tallies[tally].sums[measure.gauge.key] == nil && tallies[tally].sums[Gauge.transmissions.key] == nil
             return isIdle && isZero(.packets, .delivered) ? "nothing was sent" : nil
+        case .cpuUtilization: return tallies[tally].busyTime.isZero && isSilent ? "nothing was sent" : nil
         case .own, .statistic: return nil
         }
     }

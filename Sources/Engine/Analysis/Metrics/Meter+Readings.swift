@@ -57,6 +57,10 @@ extension Meter {
         case .statistic(let distribution, let statistic): histogram(of: distribution, in: tally).value(of: statistic)
         case .deliveryRatio: accounts().ratio
         case .longestQueue: Double(tallies[tally].longestQueue)
+        case .cpuUtilization:
+            tallies[tally].busyTime.share(
+                of: topology.coreCount(of: tallies[tally].scope.who), from: tallies[tally].scope.window.lowerBound,
+                to: tallies[tally].clamp(time))
         case .own(let measure):
             (tallies[tally].sums[measure.gauge.key] ?? GaugeSum()).value(
                 measure.fold, deliveries: tallies[tally].counts[Metric.Counter.delivered.rawValue].total,

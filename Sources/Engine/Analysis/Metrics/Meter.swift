@@ -78,6 +78,16 @@ struct Meter: ~Copyable {
 
     mutating func opened(_ flow: Flow) { messages.opened(flow) }
 
+    // MARK: Processors
+
+    /// Work counts in a window even if it began before it.
+    @inline(never) mutating func add(busyCores change: Int, on node: NodeID) {
+        for index in tallies.indices {
+            let time = tallies[index].clamp(now)
+            if tallies[index].includes(node, at: time) { tallies[index].busyTime.add(cores: change, at: time) }
+        }
+    }
+
     // MARK: Applications
 
     /// For a delivery to the node.

@@ -43,6 +43,7 @@ struct Tally {
     var detection: Histogram = Histogram()
     var callLatency: Histogram = Histogram()
     var longestQueue: Int = 0
+    var busyTime: BusyTime = BusyTime()
     /// By the gauges' keys.
     var sums: NumberMap<GaugeSum> = NumberMap()
     var connected: Int = 0

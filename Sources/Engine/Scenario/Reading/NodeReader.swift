@@ -9,7 +9,7 @@ struct NodeReader {
         "role", "count", "protocol", "link", "region", "cpu", "options", "defects", "real", "place", "move",
         "program", "env", "folder",
     ]
-    static let cpuKeys: [String] = ["cores", "per_message", "per_send", "per_accept"]
+    static let cpuKeys: [String] = ["cores", "per_message", "per_send", "per_byte", "per_accept", "per_handshake"]
 
     private let reader: ValueReader
     private let traces: TraceLoader
@@ -96,6 +96,8 @@ struct NodeReader {
         cpu.perMessage = reader.interval(keys["per_message"]) ?? .zero
         cpu.perSend = reader.interval(keys["per_send"]) ?? .zero
         cpu.perAccept = reader.interval(keys["per_accept"]) ?? .zero
+        cpu.perHandshake = reader.interval(keys["per_handshake"]) ?? .zero
+        cpu.secondsPerByte = reader.seconds(keys["per_byte"]) ?? 0
         return cpu
     }
 

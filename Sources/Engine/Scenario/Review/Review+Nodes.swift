@@ -39,7 +39,7 @@ extension Review {
         guard let cpu = group.plan.cpu else { return }
         let node = group.node["cpu"]
         if !cpu.takesTime {
-            warn(of: "cores", in: node, "does nothing while work is free; add per_message, per_send or per_accept")
+            warn(of: "cores", in: node, "does nothing while work is free; add a cost, such as per_message or per_send")
         }
         if group.plan.role.stance == .dials {
             warn(of: "per_accept", in: node, "does nothing, since a \(group.plan.role.name) accepts no connections")
@@ -78,8 +78,4 @@ extension Review {
         guard let position = entries.first?.position ?? links.first?.position else { return }
         warn("'\(key)' \(message)", at: position)
     }
-}
-
-extension CPU {
-    var takesTime: Bool { perMessage > .zero || perSend > .zero || perAccept > .zero }
 }

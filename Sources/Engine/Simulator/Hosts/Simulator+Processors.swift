@@ -5,85 +5,61 @@ import SquallModel
 extension Simulator {
     /// Releases the output that is due, or else starts the next turn.
     mutating func runProcessor(of node: NodeID) throws(Outcome.Interruption) {
-        let index = Int(hosts[node.index].processor)
-        let clock = processors[index].clock(at: now)
-        if processors[index].output.nextDue <= clock {
+        let (index, now) = (Int(hosts[node.index].processor), now)
+        if processors[index].release(at: now, into: &context.effects) {
             // As the effects of a turn, between any two of which a trigger can come.
             (context.node, turnIncarnation) = (node, hosts[node.index].incarnation)
-            while processors[index].output.nextDue <= clock {
-                if let effect = processors[index].output.removeFirst().task { context.effects.append(effect) }
-            }
-        } else if let core = processors[index].idleCore(at: clock), let job = processors[index].backlog.popFirst() {
-            let end = try work(on: job, from: clock, processor: index)
-            processors[index].occupy(core, until: end)
+        } else if let job = processors[index].takeJob() {
+            try work(on: job, processor: index)
         }
-        let due = processors[index].nextDue
-        if due <= now {
-            post(.resume, to: node)
-        } else if processors[index].alarm.set(due) {
-            wheel.insert(.processor(node: Int32(node.index)), at: due)
+        let due = processors[index].nextDue(at: now)
+        guard due > now else { return post(.resume, to: node) }
+        recordBusyCores(of: node)
+        if processors[index].alarm.set(due) { wheel.insert(.processor(node: Int32(node.index)), at: due) }
+    }
+
+    /// Has the node's processor follow a freeze, a thaw or a crash.
+    mutating func updateProcessor(of node: NodeID) {
+        let (index, now) = (Int(hosts[node.index].processor), now)
+        guard index >= 0 else { return }
+        recordBusyCores(of: node)
+        switch hosts[node.index].condition {
+        case .frozen: processors[index].freeze(at: now)
+        case .running: processors[index].thaw(at: now)
+        case .crashed: processors[index] = Processor(processors[index].cpu)
         }
     }
 
-    /// Takes the turn, schedules its output, and returns when the work is done.
-    private mutating func work(on job: Job, from start: Instant, processor index: Int) throws(Outcome.Interruption)
-        -> Instant
-    {
-        let cpu = processors[index].cpu
-        var clock = start
-        if case .input(.accepted) = job.work { clock = clock + cpu.perAccept }
+    private mutating func recordBusyCores(of node: NodeID) {
+        let index = Int(hosts[node.index].processor)
+        let count = hosts[node.index].condition == .running ? processors[index].cores.busyCount : 0
+        let change = count - processors[index].recordedCores
+        processors[index].recordedCores = count
+        if change != 0 { record(.busyCores(change: change), on: node) }
+    }
+
+    /// Takes the turn, and leaves its output with the processor.
+    private mutating func work(on job: Job, processor index: Int) throws(Outcome.Interruption) {
+        let (cpu, now) = (processors[index].cpu, now)
         context.messagesHandled = 0
         try takeTurn(job)
-        for _ in 0..<context.messagesHandled { clock = clock + cpu.perMessage }
+        let handling = cpu.timeToTake(job.work) + cpu.timeToHandle(messages: context.messagesHandled)
 
-        // `sent` and `received` exist only for a listener, so they may wake the processor only when it wakes anyway.
-        let handled = clock
-        var announcements: [Effect] = []
-        if context.messagesHandled > 0 { processors[index].output.add(nil, at: handled) }
-
-        // A short turn on one core must not overtake a long one on another, on a stream or in what the node reports.
+        var output: [Effect] = []
         while !context.effects.isEmpty {
             let effect = context.effects.removeFirst()
-            let due: Instant
-            switch effect {
-            case .note(let note) where note.isImmediate:
-                apply(effect, for: job.node)
-                continue
-            case .listen, .stopListening, .connect, .finishSending, .didRead, .keepAlive, .setTimer, .setStreamTimer,
-                .hop, .pause:
-                apply(effect, for: job.node)
-                continue
-            case .announce:
-                announcements.append(effect)
-                continue
-            case .emit(let event) where event.kind.describesMessage:
-                due = handled
-            case .send(let stream, _), .close(let stream), .abort(let stream), .hangUp(let stream):
-                if case .send = effect { clock = clock + cpu.perSend }
-                // Bytes may rest on what an event tells of, as a reply does on a write.
-                due = max(sockets[stream.slot].lastOutput, processors[index].lastEvent, clock)
-                sockets[stream.slot].lastOutput = due
-            case .emit, .note, .rely, .offer, .transmit:
-                if case .transmit = effect { clock = clock + cpu.perSend }
-                due = max(processors[index].lastOutput, clock)
-                processors[index].lastOutput = due
-                if case .emit = effect { processors[index].lastEvent = due }
-            }
-            if effect.isWrite {
-                for announcement in announcements { processors[index].output.add(announcement, at: due) }
-                announcements = []
-            }
-            processors[index].output.add(effect, at: due)
+            if effect.lane == .immediate { apply(effect, for: job.node) } else { output.append(effect) }
         }
-        return clock
+        processors[index].pay(handling, thenFor: output, at: now)
     }
 }
 
-extension Effect {
-    fileprivate var isWrite: Bool {
-        switch self {
-        case .send, .close, .abort, .transmit: true
-        default: false
+extension CPU {
+    fileprivate func timeToTake(_ work: Job.Work) -> Interval {
+        switch work {
+        case .input(.accepted): perAccept
+        case .input(.received(_, let bytes)), .radio(.received(_, let bytes)): timeToCopy(bytes.count)
+        default: .zero
         }
     }
 }

@@ -24,8 +24,6 @@ struct Socket {
     var tcpAlarm: Alarm = Alarm()
     var streamAlarm: Alarm = Alarm()
     var tcp: TCPConnection = TCPConnection()
-    /// When the last output for this stream leaves a busy CPU, on its clock.
-    var lastOutput: Instant = .start
     fileprivate var previous: Int32 = -1
     fileprivate var next: Int32 = -1
 

@@ -69,17 +69,26 @@ extension ValueReader {
 
     func interval(_ node: YAMLNode?, _ sign: Sign = .notNegative) -> Interval? {
         scalar(node) { text throws(ParseError) in
-            let seconds = try Dimension.time.read(text)
-            guard seconds.magnitude <= Interval.longest.seconds else {
-                throw ParseError("'\(text)' is too long; the most is 3650d")
-            }
-            let interval = Interval(seconds: seconds)
-            guard sign == .any || interval >= .zero else { throw ParseError("'\(text)' is negative; the least is 0s") }
+            let interval = Interval(seconds: try Self.seconds(in: text, sign))
             guard sign != .positive || interval > .zero else {
                 throw ParseError("this takes no time; write more than 0s")
             }
             return interval
         }
+    }
+
+    /// A time that may be finer than a nanosecond.
+    func seconds(_ node: YAMLNode?) -> Double? {
+        scalar(node) { text throws(ParseError) in try Self.seconds(in: text, .notNegative) }
+    }
+
+    private static func seconds(in text: String, _ sign: Sign) throws(ParseError) -> Double {
+        let seconds = try Dimension.time.read(text)
+        guard seconds.magnitude <= Interval.longest.seconds else {
+            throw ParseError("'\(text)' is too long; the most is 3650d")
+        }
+        guard sign == .any || seconds >= 0 else { throw ParseError("'\(text)' is negative; the least is 0s") }
+        return seconds
     }
 
     func instant(_ node: YAMLNode?) -> Instant? { interval(node).map(Instant.init) }
