@@ -30,7 +30,7 @@ FASTEST := $(RELEASE) --static-swift-stdlib --experimental-lto-mode full
 # The tests run optimised code that keeps a debug build's assertions, and so take a fraction of the time.
 CHECKED := $(RELEASE) --scratch-path .build/checked $(addprefix -Xswiftc ,-enable-testing -assert-config Debug)
 # Optimising a module takes five times as long as compiling it, and these do little work. See Package.swift.
-COLD := $(addprefix Squall,Commands Compare Explore Kit Programs Report Scenario Sweep Workers)
+COLD := $(addprefix Squall,Calibrate Commands Compare Explore Kit Programs Report Scenario Sweep Workers)
 CHECKED_SWIFT := SQUALL_UNOPTIMISED='$(COLD)' swift
 
 PYTEST := PYTHONDONTWRITEBYTECODE=1 COUCHDB=$(abspath $(COUCHDB)) $(VENV)/bin/pytest -p no:cacheprovider -ra
@@ -54,7 +54,7 @@ endef
 
 .PHONY: demo build install uninstall package test interop couchdb fuzz soak lint format reference sample studies clean
 .PHONY: libraries test-release test-tools checked-program checked-tests swift-tests busy-interop waiting-interop
-BENCHMARKS := calls capture check defects deliveries explore failover fanout findings hold mesh programs scale sweep sync
+BENCHMARKS := calibrate calls capture check defects deliveries explore failover fanout findings hold mesh programs scale sweep sync
 .PHONY: bench hold $(BENCHMARKS:%=bench-%)
 
 # The steps of testing run side by side. Anything else, such as a benchmark, runs alone.
@@ -154,6 +154,9 @@ $(BENCHMARKS:%=bench-%): bench-%: build
 
 PROGRAMS = $(SQUALL)
 PYTHON = python3
+bench-calibrate: TOOLS = nodejs node-ws
+bench-calibrate: PYTHON = $(VENV)/bin/python
+bench-calibrate: $(VENV)/sdks
 bench-check: TOOLS = tshark
 bench-deliveries bench-scale: TOOLS = valgrind binutils
 bench-fanout: PROGRAMS = $(SQUALL) .build/ns3-fanout
@@ -178,7 +181,7 @@ sample: build
 
 # Some points of a study fail on purpose, which is status 1.
 studies: build
-	for study in load mesh storm; do \
+	for study in load mesh sizing storm; do \
 		$(SQUALL) sweep Reports/$$study/$$study.yaml --out .build/studies/$$study || [ $$? = 1 ] || exit; \
 		cp .build/studies/$$study/sweep.csv Reports/$$study/ || exit; \
 	done

@@ -103,6 +103,9 @@ let package = Package(
                 "SquallCore", "SquallModel", "SquallCodecs", "SquallScenario", "SquallReport", "SquallRunner",
                 "SquallWorkers",
             ]),
+        module(
+            "SquallCalibrate", at: "Features/Calibrate",
+            imports: ["SquallCore", "SquallModel", "SquallSimulator", "SquallRunner", "SquallWorkers"]),
         module("SquallCompare", at: "Features/Compare", imports: ["SquallCore", "SquallModel", "SquallReport"]),
         module(
             "SquallCheck", at: "Features/Check",
@@ -126,8 +129,8 @@ let package = Package(
                 "SquallPrograms", "SquallCore", "SquallModel", "SquallCodecs", "SquallScenario", "SquallReport",
                 "SquallRunner",
                 "SquallWorkers",
-                "SquallExplore", "SquallSweep", "SquallCompare", "SquallCheck", "SquallRealPeers", "SquallKit",
-                "CResources",
+                "SquallExplore", "SquallSweep", "SquallCalibrate", "SquallCompare", "SquallCheck", "SquallRealPeers",
+                "SquallKit", "CResources",
             ]),
         .executableTarget(name: "squall", dependencies: ["SquallKit", "SquallCommands"]),
 
@@ -148,7 +151,8 @@ let package = Package(
         .testTarget(name: "ConvertigoTests", dependencies: ["TestSupport"]),
         .testTarget(name: "BridgefyTests", dependencies: ["TestSupport"]),
         .testTarget(name: "RunnerTests", dependencies: ["TestSupport"]),
-        .testTarget(name: "FeatureTests", dependencies: ["TestSupport", "SquallExplore", "SquallSweep"]),
+        .testTarget(
+            name: "FeatureTests", dependencies: ["TestSupport", "SquallExplore", "SquallSweep", "SquallCalibrate"]),
         // It sees only what a user does.
         .testTarget(name: "LibraryTests", dependencies: ["SquallKit"], exclude: ["Scenarios"], packageAccess: false),
         // It also runs the executables, which every build of the tests makes too.

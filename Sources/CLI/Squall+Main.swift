@@ -8,7 +8,7 @@ import SquallWorkers
 extension Squall {
     static let commands: [Command] = [
         NewCommand.command, RunCommand.command, ExploreCommand.command, SweepCommand.command, MergeCommand.command,
-        CompareCommand.command,
+        CompareCommand.command, CalibrateCommand.command,
         StoryCommand.command, CheckCommand.command,
         ValidateCommand.command,
         ServeCommand.command, ExplainCommand.command, WiresharkCommand.command, SchemaCommand.command,
@@ -36,8 +36,7 @@ extension Squall {
             raise(interrupted.number)
             exit(128 + interrupted.number)
         } catch {
-            let message = KnownSecrets.masking("\(error)").printable
-            Terminal.errors.write(["squall: " + Terminal.errors.styled("error:", .bad) + " " + message])
+            Terminal.fail("\(error)")
             exit(ExitStatus.badInput.rawValue)
         }
     }

@@ -4,7 +4,7 @@ import SquallRunner
 import SquallScenario
 
 extension Grid {
-    private static let vary: Option = Option(
+    static let vary: Option = Option(
         name: "--vary", value: "NAME=VALUES", help: "Try each of A,B,C or FROM..TO:STEP; may be repeated")
     private static let search: Option = Option(
         name: "--search", value: "NAME=VALUES", help: "Bisect these for where the expectations begin or cease to hold")

@@ -57,9 +57,7 @@ struct RunOrder {
     }
 
     private func openBridge() throws(BridgeError) -> Bridge {
-        let bridge = try Bridge(wiring, plan.topology)
-        bridge.isStopped = { Signals.hasCome }
-        bridge.warn = Terminal.warn
+        let bridge = try Bridge.open(wiring, plan.topology)
         Terminal.output.write(
             bridge.addresses.map { "listening \(plan.topology.directory.name(of: $0.node)) \($0.address)" })
         return bridge

@@ -18,6 +18,7 @@ enum WiringOptions {
     static let certificate: Option = Option(
         name: "--tls-cert", value: "FILE", help: "Listen with TLS, showing this PEM certificate")
     static let key: Option = Option(name: "--tls-key", value: "FILE", help: "The certificate's PEM key")
+    static let ofTargets: [Option] = [target, tls, trusted]
 
     static func wiring(_ arguments: Arguments, for plan: Plan, file: String) throws(UsageError) -> Wiring {
         var wiring = Wiring()
@@ -74,6 +75,16 @@ enum WiringOptions {
             }
             return (node, address)
         }
+    }
+}
+
+extension Bridge {
+    /// One that warns on the terminal, and ends its run at Ctrl-C.
+    static func open(_ wiring: Wiring, _ topology: Topology) throws(BridgeError) -> Bridge {
+        let bridge = try Bridge(wiring, topology)
+        bridge.isStopped = { Signals.hasCome }
+        bridge.warn = Terminal.warn
+        return bridge
     }
 }
 

@@ -19,7 +19,7 @@ enum RunCommand {
         output: .replaces,
         options: [Suite.seed, Suite.set, Suite.setFromEnvironment] + ProgramOptions.options + Results.options
             + RunOrder.options
-            + [tag, jobs, shard, Slurm.option, WiringOptions.target, WiringOptions.tls, WiringOptions.trusted, .quiet],
+            + [tag, jobs, shard, Slurm.option] + WiringOptions.ofTargets + [.quiet],
         perform: perform)
 
     private static func perform(_ arguments: Arguments, protocols: [ProtocolDescription]) throws -> ExitStatus {

@@ -26,38 +26,17 @@ enum SweepCommand {
             Shard.option(for: "run"),
             Slurm.option, Results.out,
             .quiet,
-        ], perform: perform)
+        ] + WiringOptions.ofTargets, perform: perform)
 
     private static func perform(_ arguments: Arguments, protocols: [ProtocolDescription]) throws -> ExitStatus {
-        do {
-            return try carryOut(arguments, protocols: protocols)
-        } catch let point as Experiment.InvalidPoint {
-            Terminal.errors.write(point.errors.flatMap(Terminal.errors.lines))
-            ResultFolder.noteFailureToLoad()
-            throw point
-        }
-    }
-
-    /// The experiment, and its result with no points yet. Nil after printing the errors in the file.
-    private static func load(_ arguments: Arguments, protocols: [ProtocolDescription]) throws -> (Experiment, Sweep)? {
-        guard arguments.paths.count == 1, !Disk.isFolder(arguments.paths[0]) else {
-            throw UsageError("sweep takes one scenario file; see squall sweep --help")
-        }
-        let read = Disk.remembering()
-        let suite = try Suite(arguments, protocols: protocols, read: read)
-        if !suite.isSound { suite.printDiagnostics() }
-        guard let (id, scenario, plan) = suite.identified.first else { return nil }
-        let source = Experiment.Source(path: scenario.path, loader: suite.loader, read: read)
-        let experiment = try Experiment(
-            source, plan, over: Grid(arguments, for: scenario), masking: KnownSecrets.masking)
-        Terminal.errors.write(experiment.warnings.flatMap(Terminal.errors.lines))
-        let line = (["squall", "run"] + suite.words(for: scenario, seed: nil)).shellLine
-        return (experiment, try experiment.emptySweep(id: id, command: line, showing: arguments.all(metric)))
-    }
-
-    private static func carryOut(_ arguments: Arguments, protocols: [ProtocolDescription]) throws -> ExitStatus {
         let (shard, pool) = (try Shard(arguments), try WorkerPool(arguments))
-        guard case (let experiment, var sweep)? = try load(arguments, protocols: protocols) else { return .badInput }
+        let loaded = try LoadedExperiment(arguments, of: command, protocols: protocols) { try Grid(arguments, for: $0) }
+        guard let loaded else { return .badInput }
+        let (experiment, targets) = (loaded.experiment, try targets(arguments, for: loaded))
+        Terminal.errors.write(experiment.warnings.flatMap(Terminal.errors.lines))
+        let words =
+            ["squall", "run"] + loaded.suite.words(for: loaded.scenario, seed: nil) + WiringOptions.words(arguments)
+        var sweep = try experiment.emptySweep(id: loaded.id, command: words.shellLine, showing: arguments.all(metric))
         let schedule = Schedule(experiment.grid, shard)
         guard !arguments.has(dryRun) else {
             Terminal.output.write(outline(of: experiment, runs: schedule.runCount))
@@ -69,8 +48,8 @@ enum SweepCommand {
         if let slurm = try Slurm(work, arguments, in: folder) { return try slurm.carryOut() }
         // A search need not come near its far end.
         if experiment.grid.searched == nil { try Memory.admit([experiment.largest]) }
-        // Nothing tells whether a program has been edited since, so its earlier runs are not used.
-        let resumes = experiment.largest.topology.programs.isEmpty
+        // Nothing tells whether a program or a real server has been changed since, so its earlier runs are not used.
+        let resumes = experiment.largest.topology.programs.isEmpty && targets == nil
         let journal = try Journal(inputs: work.inputs, shard, in: folder, resumes: resumes)
         var sweeper = Sweeper(experiment, id: sweep.id, schedule, journal)
         if sweeper.finishedCount > 0 { Terminal.output.write(["Resuming after \(sweeper.finishedCount.of("run"))"]) }
@@ -78,14 +57,29 @@ enum SweepCommand {
         let progress = Progress(total: 1)
         let supervisor = TerminalSupervisor(
             progress: progress, remains: resumes ? "the same command resumes the sweep" : "no report was written")
-        sweep.points = try sweeper.finish(with: pool, under: supervisor)
+        sweep.points = try LoadedExperiment.showingErrors {
+            guard let targets else { return try sweeper.finish(with: pool, under: supervisor) }
+            return try sweeper.finish(under: supervisor) { try targets.outcome(of: $0, listeners: []) }
+        }
         progress.clear()
         let status = try publish(sweep, to: folder)
         // The journal stays, so that with more memory only the runs that lacked it are made again.
         if let error = sweeper.outOfMemory { throw error }
         try FinishedShard.sign(work, arguments, in: folder, status: status)
         journal.remove()
+        if let reason = sweeper.whyStopped { Terminal.fail("the sweep stopped early: \(reason)") }
         return status
+    }
+
+    /// Nil if all nodes are simulated.
+    private static func targets(_ arguments: Arguments, for loaded: LoadedExperiment) throws(UsageError) -> Targets? {
+        let targets = try Targets(arguments, for: loaded)
+        guard arguments.has(WiringOptions.target) else { return nil }
+        if let option = [WorkerPool.jobs, Shard.option(), Slurm.option].first(where: arguments.has) {
+            throw UsageError(
+                "runs against a real server go one at a time, or they would load it together; remove \(option.name)")
+        }
+        return targets
     }
 
     static func publish(_ sweep: Sweep, to folder: OutputFolder) throws -> ExitStatus {

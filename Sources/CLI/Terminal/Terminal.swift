@@ -54,6 +54,11 @@ struct Terminal {
 
     static func speakUp() { output.write(heldLines.withLock { $0.take() } ?? "") }
 
+    /// Says why the command cannot go on.
+    static func fail(_ message: String) {
+        errors.write(["squall: " + errors.styled("error:", .bad) + " " + KnownSecrets.masking(message).printable])
+    }
+
     static func warn(_ message: String) {
         errors.write(["squall: " + errors.styled("warning:", .caution) + " " + message.printable])
     }

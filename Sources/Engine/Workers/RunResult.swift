@@ -51,7 +51,7 @@ package struct RunResult {
         progress: () throws -> Void = {}
     ) throws {
         guard let plan = scenario.plan else {
-            symptoms = [Symptom(.invalid, scenario.diagnostics.first { $0.severity == .error }?.message ?? "")]
+            self.init(Symptom(.invalid, scenario.diagnostics.first { $0.severity == .error }?.message ?? ""))
             return
         }
         let (states, runLog) = (StateWatch(plan.topology), yield == .log ? RunLog(plan) : nil)
@@ -64,19 +64,26 @@ package struct RunResult {
                 if records > workLimit { throw Excess() }
             }
         } catch is Excess {
-            symptoms = [Symptom(.invalid, "it takes too much work")]
+            self.init(Symptom(.invalid, "it takes too much work"))
             return
         }
+        self.init(outcome, of: plan, yielding: yield)
+        reached += states.transitions
+        log = runLog?.text ?? Bytes()
+    }
+
+    /// That of a run that has been made. It has no log, and no changes of state.
+    package init(_ outcome: Outcome, of plan: Plan, yielding yield: Yield) {
         let masked = plan.secrets.masking(outcome)
         symptoms = masked.symptoms(among: plan.topology.directory)
         warnings = masked.warningsOfChecks
         remarks =
             masked.programs.flatMap(\.remarks).distinct
             + (masked.whyNotRepeatable.map { ["the run may not repeat: " + $0] } ?? [])
-        reached = outcome.rules.compactMap { $0.all.exercised > 0 ? $0.rule.id : nil } + states.transitions
+        reached = outcome.rules.compactMap { $0.all.exercised > 0 ? $0.rule.id : nil }
         guard yield != .symptoms else { return }
         for fault in outcome.faults { strikes[fault.step] = fault.first }
-        (digest, work, log) = (outcome.digest.hex, outcome.records, runLog?.text ?? Bytes())
+        (digest, work) = (outcome.digest.hex, outcome.records)
         guard yield == .figures else { return }
         for (metric, value) in outcome.metrics { metrics[metric.name] = value }
         histograms = outcome.histograms

@@ -85,6 +85,10 @@ package struct Experiment {
         try source.variant(at: grid.coordinates(ofPoint: point)).document
     }
 
+    package func plan(ofPoint point: Int, seed: UInt64) throws -> Plan {
+        try source.variant(at: grid.coordinates(ofPoint: point), seed: seed).plan
+    }
+
     private var defaultMetrics: [Metric] {
         let expected = plan.expectations.compactMap {
             if case .check(let check) = $0.claim { check.metric } else { nil }
@@ -94,10 +98,11 @@ package struct Experiment {
 }
 
 extension Experiment.Source {
-    fileprivate func variant(at coordinates: [Grid.Coordinate]) throws -> (
+    fileprivate func variant(at coordinates: [Grid.Coordinate], seed: UInt64? = nil) throws -> (
         document: ScenarioDocument, plan: Plan, warnings: [Diagnostic]
     ) {
         var loader = loader
+        loader.seed = seed ?? loader.seed
         for coordinate in coordinates { loader.parameters[coordinate.name] = coordinate.value }
         let scenario = try loader.load(path)
         guard let plan = scenario.plan else {
@@ -116,7 +121,7 @@ extension Diagnostic {
 
 extension Grid {
     /// Of the axes that are varied.
-    var combinationCount: Int { varied.reduce(1) { $0 * $1.coordinates.count } }
+    package var combinationCount: Int { varied.reduce(1) { $0 * $1.coordinates.count } }
 
     /// The same, with the values of a secret axis as `...1`, `...2` and so on.
     fileprivate func masked(by masking: (String) -> String) -> Grid {

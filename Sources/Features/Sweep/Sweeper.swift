@@ -4,7 +4,7 @@ import SquallReport
 import SquallScenario
 import SquallWorkers
 
-/// Has the workers make the runs of a sweep that its journal lacks.
+/// Makes the runs of a sweep that its journal lacks: by the workers, or one at a time against real servers.
 package struct Sweeper {
     private let id: String
     private let experiment: Experiment
@@ -12,6 +12,8 @@ package struct Sweeper {
     private let journal: Journal
     /// Of the first run that had too little memory. The others go on, so that none of them is lost.
     package private(set) var outOfMemory: OutOfMemory?
+    /// Why runs against a real server were left unmade.
+    package private(set) var whyStopped: String?
     private var points: [Int: Sweep.Point] = [:]
     private var finished: Set<Int> = []
     private var waiting: Fifo<Int> = Fifo()
@@ -46,8 +48,27 @@ package struct Sweeper {
             supervisor.show(
                 progress: status(of: max(total, finished.count), made: finished.count - resumed, in: .now - start))
         }
-        return points.values.sorted { $0.index < $1.index }
+        return allPoints
     }
+
+    /// The same, where `drive` makes each run in real time. It stops at the first that cannot reach a server.
+    package mutating func finish(under supervisor: any Supervisor, drive: (Plan) throws -> Outcome) throws -> [Sweep
+        .Point]
+    {
+        let start = ContinuousClock.now
+        while whyStopped == nil, let run = waiting.popFirst() {
+            let total = max(schedule.likelyRunCount, finished.count + 1)
+            supervisor.show(progress: status(of: total, made: finished.count, in: .now - start))
+            let plan = try experiment.plan(ofPoint: run / seedCount, seed: seed(ofRun: run))
+            let outcome = try drive(plan)
+            try supervisor.checkForInterruption()
+            take(RunResult(outcome, of: plan, yielding: .figures), ofRun: run)
+            if case .unreachable = outcome.interruption { whyStopped = outcome.interruption?.message }
+        }
+        return allPoints
+    }
+
+    private var allPoints: [Sweep.Point] { points.values.sorted { $0.index < $1.index } }
 
     private mutating func next(from pool: WorkerPool) throws -> (run: Int, runResult: RunResult)? {
         do {

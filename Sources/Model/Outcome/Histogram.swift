@@ -96,8 +96,8 @@ import SquallCore
         }
     }
 
-    /// By nearest rank.
-    private func percentile(perMille: Int) -> Double {
+    /// In seconds, by nearest rank. There must be samples.
+    package func percentile(perMille: Int) -> Double {
         let rank = Int((Int128(count + endless) * Int128(perMille) + 999) / 1000)
         guard rank < count else { return rank > count ? .infinity : longest.seconds }
         var bucket = Self.bucket(of: shortest.nanoseconds)

@@ -93,6 +93,13 @@ package struct Topology: Sendable {
         return entry.isNumbered && entry.nodes.count == 1 ? .soleCaller : .anyCaller
     }
 
+    /// Gives a group this `cpu`, and no other delay than this link's.
+    package mutating func equip(group: Int, with cpu: CPU?, link: Link) {
+        groups[group].cpu = cpu
+        groups[group].link = Deferred(link)
+        groups[group].region = Deferred(nil)
+    }
+
     /// Adds one node, after all others.
     package mutating func add(_ group: NodeGroup, named name: String) {
         directory.add(name, count: nil)
@@ -105,9 +112,9 @@ package struct NodeGroup: Sendable {
     package let `protocol`: ProtocolDescription
     package let role: Role
     package var options: Deferred<Settings>
-    package let link: Deferred<Link>
-    package let region: Deferred<String?>
-    package let cpu: CPU?
+    package fileprivate(set) var link: Deferred<Link>
+    package fileprivate(set) var region: Deferred<String?>
+    package fileprivate(set) var cpu: CPU?
     /// Whether real clients take its place in a run that they can join.
     package let isReal: Bool
     /// Nil for nodes with no radio.
