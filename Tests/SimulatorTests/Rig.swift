@@ -89,12 +89,17 @@ final class Rig {
     private(set) var isIntact = true
     private var offsets: [Symbol: Int] = [:]
 
-    init(link: Link = .ideal, clients: Int = 1, acceptQueue: Int? = nil, cpu: CPU? = nil, tls: Bool = false, seed: UInt64 = 1) throws {
+    init(
+        link: Link = .ideal, clients: Int = 1, acceptQueue: Int? = nil, cpu: CPU? = nil, tls: Bool = false,
+        seed: UInt64 = 1
+    ) throws {
         let actions: [Action<Pump.Command>] = [
             Action("dial", "") { _ in .dial }, Action("close", "") { _ in .close },
             Action("write", "") { .write($0[Pump.count]) },
         ]
-        let role = Role("pump", actions: actions) { _ in Pump(acceptQueue: acceptQueue, port: tls ? Endpoint.securePort : 80) }
+        let role = Role("pump", actions: actions) { _ in
+            Pump(acceptQueue: acceptQueue, port: tls ? Endpoint.securePort : 80)
+        }
         var directory = NodeDirectory()
         directory.add("server", count: nil)
         directory.add("client", count: clients)
@@ -185,5 +190,7 @@ extension Link {
 /// Whether each time follows the one before by its wait, and is no later than Linux's timers allow.
 func follow(_ times: [Double], by waits: [Double]) -> Bool {
     times.count == waits.count + 1
-        && zip(zip(times, times.dropFirst()), waits).allSatisfy { ($1 - 1e-9...$1 * 1.13 + 0.008).contains($0.1 - $0.0) }
+        && zip(zip(times, times.dropFirst()), waits).allSatisfy {
+            ($1 - 1e-9...$1 * 1.13 + 0.008).contains($0.1 - $0.0)
+        }
 }

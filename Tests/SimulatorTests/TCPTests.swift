@@ -44,7 +44,9 @@ struct TCPTests {
         try rig.run(until: 2000)
         let end = rig.times(of: "timed_out", on: rig.client)
         let waits = [0.2] + (0..<15).map { min(0.2 * Double(1 << $0), 120) }
-        #expect(follow([1] + rig.retransmissions + end, by: waits + [120]) || follow([1] + rig.retransmissions + end, by: waits))
+        #expect(
+            follow([1] + rig.retransmissions + end, by: waits + [120])
+                || follow([1] + rig.retransmissions + end, by: waits))
         #expect(try #require(rig.retransmissions.last) < 1 + 924.6 && end[0] >= 1 + 924.6)
     }
 

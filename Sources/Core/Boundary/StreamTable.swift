@@ -40,7 +40,8 @@ public struct StreamID: Hashable, Sendable {
         let number = vacancies.popLast() ?? Int32(entries.count)
         if number == entries.count { entries.append(Entry()) }
         let generation = entries[Int(number)].generation
-        entries[Int(number)] = Entry(generation: generation, isOpen: true, caller: caller, freeSpace: Self.initialBuffer)
+        entries[Int(number)] = Entry(
+            generation: generation, isOpen: true, caller: caller, freeSpace: Self.initialBuffer)
         return StreamID(number: number, generation: generation)
     }
 
@@ -73,7 +74,8 @@ public struct StreamID: Hashable, Sendable {
         entries[stream.slot].freeSpace += count
         guard entries[stream.slot].wasFull else { return false }
         let before = entries[stream.slot].capacity
-        entries[stream.slot].kibibytes = UInt16(max(min(congestionWindow * Self.bufferPerPacket, Self.largestBuffer), before) >> 10)
+        entries[stream.slot].kibibytes = UInt16(
+            max(min(congestionWindow * Self.bufferPerPacket, Self.largestBuffer), before) >> 10)
         entries[stream.slot].freeSpace += entries[stream.slot].capacity - before
         guard entries[stream.slot].freeSpace >= entries[stream.slot].capacity / 3 else { return false }
         entries[stream.slot].wasFull = false

@@ -80,6 +80,8 @@
             || sackCount > 1 && sackEdges[2] <= sackEdges[0] && sackEdges[1] <= sackEdges[3]
     }
 
+    @inlinable package var reportsHole: Bool { sackCount > 1 || sackCount == 1 && sackEdges[0] > 0 }
+
     @inlinable package var optionsSize: Int {
         guard !flags.contains(.syn | .reset) else { return flags.contains(.syn) ? 20 : 0 }
         return sackCount == 0 ? 12 : 16 &+ 8 &* Int(sackCount)

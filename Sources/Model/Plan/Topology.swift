@@ -38,6 +38,18 @@ package struct Topology: Sendable {
 
     package var metrics: [Metric] { Metric.all(of: groups.map(\.protocol), in: world) }
 
+    package var nodesWithCPU: NodeSet {
+        zip(directory.entries, groups).filter { $1.cpu != nil }.reduce(NodeSet()) { $0.union(NodeSet($1.0.nodes)) }
+    }
+
+    /// How many cores these nodes have together, or all nodes if none are named.
+    package func coreCount(of nodes: NodeSet?) -> Int {
+        zip(directory.entries, groups).reduce(0) { sum, each in
+            guard let cpu = each.1.cpu else { return sum }
+            return sum + cpu.cores * (nodes?.intersection(NodeSet(each.0.nodes)).count ?? each.0.nodes.count)
+        }
+    }
+
     package func group(of node: NodeID) -> NodeGroup { groups[directory.locate(node).group] }
 
     package func role(of node: NodeID) -> Role { groups[directory.locate(node).group].role }
@@ -81,6 +93,13 @@ package struct Topology: Sendable {
         return entry.isNumbered && entry.nodes.count == 1 ? .soleCaller : .anyCaller
     }
 
+    /// Gives a group this `cpu`, and no other delay than this link's.
+    package mutating func equip(group: Int, with cpu: CPU?, link: Link) {
+        groups[group].cpu = cpu
+        groups[group].link = Deferred(link)
+        groups[group].region = Deferred(nil)
+    }
+
     /// Adds one node, after all others.
     package mutating func add(_ group: NodeGroup, named name: String) {
         directory.add(name, count: nil)
@@ -93,9 +112,9 @@ package struct NodeGroup: Sendable {
     package let `protocol`: ProtocolDescription
     package let role: Role
     package var options: Deferred<Settings>
-    package let link: Deferred<Link>
-    package let region: Deferred<String?>
-    package let cpu: CPU?
+    package fileprivate(set) var link: Deferred<Link>
+    package fileprivate(set) var region: Deferred<String?>
+    package fileprivate(set) var cpu: CPU?
     /// Whether real clients take its place in a run that they can join.
     package let isReal: Bool
     /// Nil for nodes with no radio.
@@ -127,14 +146,4 @@ package struct RegionDistance: Sendable {
         self.between = between
         self.latency = latency
     }
-}
-
-/// What work costs a node.
-package struct CPU: Sendable {
-    package var cores: Int = 1
-    package var perMessage: Interval = .zero
-    package var perSend: Interval = .zero
-    package var perAccept: Interval = .zero
-
-    package init() {}
 }

@@ -78,7 +78,9 @@ extension Simulator {
             if socket.pointee.isStalled { reviewService(over: Int(receiver)) }
         }
         let count = segment.payload.count
-        if count > 0 { launch(socket.pointee.tcp.takeData(count: count, at: now), on: flow, from: receiver, to: sender) }
+        if count > 0 {
+            launch(socket.pointee.tcp.takeData(count: count, at: now), on: flow, from: receiver, to: sender)
+        }
         setAlarm(of: socket, Int(receiver))
         if acknowledged > 0 { drain(stream, by: acknowledged) }
         guard count > 0 else { return }
@@ -93,7 +95,9 @@ extension Simulator {
             return receiveStray(segment, on: flow, from: sender)
         }
         // Like Linux, leave a handshake unfinished while there is no room to accept it.
-        if sockets[slot].tcp.state == .synReceived, !segment.flags.contains(.reset), isTurnedAway(at: flow.source) { return }
+        if sockets[slot].tcp.state == .synReceived, !segment.flags.contains(.reset), isTurnedAway(at: flow.source) {
+            return
+        }
         sockets[slot].peerSlot = sender
         if hosts[flow.source.node.index].isProgram { keepAlives[Int32(slot)]?.didHear(at: context.now) }
         sockets[slot].tcp.receive(segment, at: now, readsAtOnce: hosts[flow.source.node.index].readsAtOnce, &tcp)
@@ -143,7 +147,9 @@ extension Simulator {
             while !tcp.segments.isEmpty {
                 send(tcp.segments.removeFirst(), on: sockets[slot].flow, from: number, to: sockets[slot].peerSlot)
             }
-            while !tcp.signals.isEmpty, let stream = sockets[slot].stream { pass(tcp.signals.removeFirst(), on: stream) }
+            while !tcp.signals.isEmpty, let stream = sockets[slot].stream {
+                pass(tcp.signals.removeFirst(), on: stream)
+            }
         } while !tcp.segments.isEmpty
         guard let stream = sockets[slot].stream else { return }
 
@@ -187,7 +193,9 @@ extension Simulator {
 
     @inline(__always) private mutating func drain(_ stream: StreamID, by count: Int) {
         let socket = sockets.address(of: stream.slot)
-        guard context.streams.drain(stream, by: count, congestionWindow: socket.pointee.tcp.congestionWindow) else { return }
+        guard context.streams.drain(stream, by: count, congestionWindow: socket.pointee.tcp.congestionWindow) else {
+            return
+        }
         tell(socket.pointee.node, .writable(stream))
     }
 

@@ -31,6 +31,9 @@ enum TLS {
 
     /// All that one side sends of a handshake.
     static func handshakeSize(ofClient isClient: Bool) -> Int {
-        Int(isClient ? Flight.clientHello.size + Flight.clientFinished.size : Flight.serverHello.size + Flight.sessionTickets.size)
+        Int(
+            isClient
+                ? Flight.clientHello.size + Flight.clientFinished.size
+                : Flight.serverHello.size + Flight.sessionTickets.size)
     }
 }

@@ -17,7 +17,9 @@ struct PlainTextView {
         var segment = packet.segment
         let other = handshakes[packet.flow.reversed] ?? 0..<0
         let isBare = segment.flags == .ack && segment.payload.isEmpty
-        let acknowledgesHandshake = other.contains(segment.acknowledgement - 1) || other.contains(segment.acknowledgement) && segment.sackCount > 0
+        let acknowledgesHandshake =
+            other.contains(segment.acknowledgement - 1)
+            || other.contains(segment.acknowledgement) && segment.sackCount > 0
         guard !segment.isHandshake, !(isBare && acknowledgesHandshake) else { return nil }
 
         let blocks = segment.sackBlocks.map { other.removed(from: $0.lowerBound)..<other.removed(from: $0.upperBound) }
@@ -30,5 +32,7 @@ struct PlainTextView {
 
 extension Range<Int> {
     /// What the sequence number would be if this range were not in the stream.
-    fileprivate func removed(from sequence: Int) -> Int { sequence - Swift.min(Swift.max(sequence - lowerBound, 0), count) }
+    fileprivate func removed(from sequence: Int) -> Int {
+        sequence - Swift.min(Swift.max(sequence - lowerBound, 0), count)
+    }
 }

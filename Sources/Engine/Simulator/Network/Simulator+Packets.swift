@@ -115,7 +115,9 @@ extension Simulator {
 
     private mutating func captured(_ packet: Packet) -> Packet? {
         let (flow, flags) = (packet.flow, packet.segment.flags)
-        guard flow.source.port == Endpoint.securePort || flow.destination.port == Endpoint.securePort else { return packet }
+        guard flow.source.port == Endpoint.securePort || flow.destination.port == Endpoint.securePort else {
+            return packet
+        }
         let dialled = flags.contains(.ack) ? flow.reversed : flow
         if flags.contains(.syn), usesTLS(from: dialled.source, to: dialled.destination) { plainText.add(syn: packet) }
         return plainText.show(packet)

@@ -62,7 +62,8 @@ struct ChunkQueue {
             let room = min(count - segment.bytes.count, Segment.maximumSize - segment.wireSize - Int(overhead))
             guard room > 0 else { break }
             pool[head].chunk.overhead = 0
-            let bytes = pool[head].chunk.bytes.count <= room ? removeFirst(&pool).bytes : pool[head].chunk.bytes.take(room)
+            let bytes =
+                pool[head].chunk.bytes.count <= room ? removeFirst(&pool).bytes : pool[head].chunk.bytes.take(room)
             if segment.bytes.isEmpty { segment.bytes = bytes } else { segment.bytes.append(bytes) }
             segment.overhead += overhead
         }

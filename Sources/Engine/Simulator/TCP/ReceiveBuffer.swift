@@ -14,7 +14,10 @@ struct ReceiveBuffer {
     /// In the steps that the window scale leaves.
     var window: Int { (Int(max(capacity &- unread, 0)) >> Segment.windowScale) << Segment.windowScale }
 
-    func isAtLeastHalfFull(to window: Int) -> Bool { window <= capacity / 2 }
+    /// As in Linux: when a window of at most half the buffer has doubled.
+    func isWorthAnnouncing(after known: Int) -> Bool {
+        known <= capacity / 2 && window >= max(2 * known, Segment.maximumSize)
+    }
 
     mutating func hold(_ count: Int) { unread += Int32(count) }
 
@@ -31,7 +34,7 @@ struct ReceiveBuffer {
 
     /// To twice what was read, and more while the sender is still speeding up.
     @inline(never) private mutating func grow() {
-        let (read, before) = (Int(readInRound), Int(mostReadInRound))
+        let (read, before) = (min(Int(readInRound), Self.capacities.upperBound), Int(mostReadInRound))
         let steady = 2 * read + 16 * Segment.maximumSize
         let wanted = steady + 2 * steady * (read - before) / before
         capacity = max(capacity, Int32(min(wanted, Self.capacities.upperBound)))

@@ -2,6 +2,15 @@ import SquallCore
 
 /// What has been written and not yet sent, which it cuts into segments.
 struct SendQueue {
+    enum Stage {
+        /// Writes wait for the last flight of a TLS handshake.
+        case handshake
+        /// The first write after it leaves whatever the congestion window. Rules and captures do not see the handshake,
+        /// and so would take a write that waited behind it for one that was never made.
+        case firstRecord
+        case stream
+    }
+
     private enum End {
         case open, closing, closed
     }
@@ -12,7 +21,7 @@ struct SendQueue {
     private var handshakeCount: UInt16 = 0
     /// What TLS adds to each write.
     private(set) var recordOverhead: UInt8 = 0
-    private(set) var awaitsHandshake: Bool = false
+    private(set) var stage: Stage = .stream
     private var end: End = .open
 
     var isClosing: Bool { end != .open }
@@ -22,18 +31,20 @@ struct SendQueue {
     /// At most how many bytes the next segment has, or nil if there is none. The FIN has none.
     var nextSize: Int? {
         guard handshakeCount == 0 else { return min(Int(handshakeCount), Segment.maximumSize) }
-        return isEmpty || awaitsHandshake ? nil : min(count, Segment.maximumSize)
+        return isEmpty || stage == .handshake ? nil : min(count, Segment.maximumSize)
     }
 
-    /// Holds writes back until the last flight.
+    /// Whether the next segment may leave though the congestion window is full, as Linux lets a FIN.
+    var isUrgent: Bool { nextSize == 0 || stage == .firstRecord && count > 0 }
+
     mutating func startTLS() {
         recordOverhead = TLS.recordOverhead
-        awaitsHandshake = true
+        stage = .handshake
     }
 
     mutating func append(_ flight: TLS.Flight) {
         handshakeCount += flight.size
-        awaitsHandshake = !flight.isLast
+        if flight.isLast { stage = .firstRecord }
     }
 
     mutating func append(_ bytes: consuming Bytes, _ pool: inout ChunkQueue.Pool) {
@@ -52,6 +63,7 @@ struct SendQueue {
             handshakeCount -= UInt16(size)
             return Chunk(bytes: TLS.filler.slice(0..<size), isHandshake: true)
         }
+        stage = .stream
         if size == 0 { end = .closed }
         let chunk = chunks.removeSegment(upTo: size, &pool)
         count -= chunk.bytes.count

@@ -58,7 +58,7 @@ struct TCPConnection {
     var lastSent: Instant { sender.lastSent }
     /// In packets.
     var congestionWindow: Int { sender.window.size }
-    var awaitsHandshake: Bool { sender.unsent.awaitsHandshake }
+    var awaitsHandshake: Bool { sender.unsent.stage == .handshake }
 
     // MARK: The application
 
@@ -244,7 +244,8 @@ struct TCPConnection {
     }
 
     private mutating func establish(by answer: Segment, at now: Instant, _ work: inout TCPWorkspace) {
-        sender.roundTrip.add(synRetries == 0 ? now - synTime : answer.ageOfEcho(at: now), outstanding: inFlight)
+        let answersFirst = answer.echo == KernelClock.milliseconds(at: synTime)
+        sender.roundTrip.add(answersFirst ? now - synTime : answer.ageOfEcho(at: now), outstanding: inFlight)
         // RFC 5681 starts with one segment after a lost SYN. Linux forgives the first.
         if synRetries > 1 { sender.window.size = 1 }
         state = .open

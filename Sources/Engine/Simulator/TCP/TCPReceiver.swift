@@ -19,7 +19,9 @@ struct TCPReceiver {
         echo = syn.timestamp
     }
 
-    func isInWindow(_ sequence: Int) -> Bool { sequence >= next && sequence <= max(advertisedEnd, next + buffer.window) }
+    func isInWindow(_ sequence: Int) -> Bool {
+        sequence >= next && sequence <= max(advertisedEnd, next + buffer.window)
+    }
 
     /// The window to put in a segment that is about to leave.
     mutating func advertise() -> Int {
@@ -64,14 +66,15 @@ struct TCPReceiver {
     }
 
     /// For a process that reads at once, or has let go of the connection.
-    mutating func readAll(at now: Instant, roundTrip: Interval) { _ = didRead(Int(buffer.unread), at: now, roundTrip: roundTrip) }
+    mutating func readAll(at now: Instant, roundTrip: Interval) {
+        _ = didRead(Int(buffer.unread), at: now, roundTrip: roundTrip)
+    }
 
-    /// Returns true if the peer should hear of the new room: as in Linux, when a small window has doubled.
+    /// Returns true if the peer should hear of the new room.
     @inline(__always) mutating func didRead(_ count: Int, at now: Instant, roundTrip: Interval) -> Bool {
         guard buffer.unread > 0 else { return false }
         buffer.release(count)
         buffer.didRead(count, at: now, roundTrip: roundTrip)
-        let known = advertisedEnd - next
-        return !isFinished && buffer.isAtLeastHalfFull(to: known) && buffer.window >= max(2 * known, Segment.maximumSize)
+        return !isFinished && buffer.isWorthAnnouncing(after: advertisedEnd - next)
     }
 }

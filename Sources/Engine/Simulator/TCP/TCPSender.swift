@@ -74,8 +74,8 @@ struct TCPSender {
 
     /// With less than a segment of window, the next write might not leave at once.
     mutating func didSettle() -> Bool {
-        guard !isSettled, unacknowledged == next, unsent.isEmpty || unsent.isClosing && unsent.nextSize == 0,
-            peerWindow >= Segment.maximumSize, !unsent.awaitsHandshake
+        guard !isSettled, unacknowledged == next, unsent.isEmpty, peerWindow >= Segment.maximumSize,
+            unsent.stage != .handshake
         else { return false }
         isSettled = true
         return true
@@ -93,7 +93,7 @@ struct TCPSender {
     /// Sends a write as one segment, if nothing is ahead of it and the windows have room. Returns its sequence number.
     @inline(__always) mutating func sendWhole(_ bytes: Bytes, at now: Instant, _ pool: inout ChunkQueue.Pool) -> Int? {
         let chunk = Chunk(bytes: bytes, overhead: UInt16(unsent.recordOverhead), sentAt: now)
-        guard unsent.isEmpty, !unsent.awaitsHandshake, recovery == nil, chunk.wireSize <= Segment.maximumSize,
+        guard unsent.isEmpty, unsent.stage == .stream, recovery == nil, chunk.wireSize <= Segment.maximumSize,
             sentCount < window.size, bytes.count <= roomAtPeer
         else { return nil }
         isSettled = false
@@ -102,7 +102,7 @@ struct TCPSender {
 
     /// The next segment that the windows allow. Lost ones go first.
     mutating func nextPiece(at now: Instant, _ pool: inout ChunkQueue.Pool) -> Piece? {
-        guard inFlight < window.size || unsent.nextSize == 0 && recovery == nil else { return nil }
+        guard inFlight < window.size else { return unsent.isUrgent ? newPiece(at: now, &pool) : nil }
         guard let recovery, recovery.scoreboard.lost > 0 else { return newPiece(at: now, &pool) }
         let piece = recovery.scoreboard.resendFirstLost(at: now)
         recovery.didSend(piece, at: now)
@@ -164,10 +164,10 @@ struct TCPSender {
         peerWindow = segment.window
         if probeEnd != 0 { judgeProbe(by: segment, work.makeCongestionControl) }
         if sent.isEmpty {
-            if wasShut { answeredWindowProbe(at: now) }
+            if wasShut { answeredWindowProbe() }
             return 0
         }
-        if recovery != nil || segment.sackCount > 0 { return recover(with: segment, at: now, &work) }
+        if recovery != nil || segment.reportsHole { return recover(with: segment, at: now, &work) }
         return segment.acknowledgement > unacknowledged ? advance(to: segment.acknowledgement, at: now, &work) : 0
     }
 
@@ -201,7 +201,9 @@ struct TCPSender {
         let feedback = feedback(packets: arrivals.packets, sample, at: now)
         recovery.review(segment, advances: advances, &window)
         let due = recovery.findLosses(feedback, advances: advances, &window, work.makeCongestionControl)
-        if advances, !recovery.isReducingWindow, window.isInUse { window.grow(by: feedback, work.makeCongestionControl) }
+        if advances, !recovery.isReducingWindow, window.isInUse {
+            window.grow(by: feedback, work.makeCongestionControl)
+        }
         if recovery.scoreboard.lost > 0 { probeEnd = 0 }
         if recovery.isOver { self.recovery = nil }
         if let due {
@@ -212,7 +214,9 @@ struct TCPSender {
         return count
     }
 
-    @inline(__always) private mutating func release(upTo acknowledgement: Int, at now: Instant, _ pool: inout ChunkQueue.Pool)
+    @inline(__always) private mutating func release(
+        upTo acknowledgement: Int, at now: Instant, _ pool: inout ChunkQueue.Pool
+    )
         -> Int
     {
         var count = 0
@@ -228,12 +232,14 @@ struct TCPSender {
     }
 
     private func feedback(packets: Int = 0, _ sample: Interval? = nil, at now: Instant) -> Feedback {
-        Feedback(time: now, packets: packets, roundTrip: sample, leastRoundTrip: roundTrip.minimum, outstanding: outstanding)
+        Feedback(
+            time: now, packets: packets, roundTrip: sample, leastRoundTrip: roundTrip.minimum, outstanding: outstanding)
     }
 
     private mutating func startRecovery(_ pool: borrowing ChunkQueue.Pool) -> LossRecovery {
         if let recovery { return recovery }
-        let started = LossRecovery(Scoreboard(sent.chunks(in: pool), from: unacknowledged, roundTrip: roundTrip.smoothed))
+        let started = LossRecovery(
+            Scoreboard(sent.chunks(in: pool), from: unacknowledged, roundTrip: roundTrip.smoothed))
         recovery = started
         return started
     }
@@ -250,7 +256,7 @@ struct TCPSender {
     }
 
     /// A peer that answers may keep its window shut for ever, unless nobody is left to wait for it.
-    private mutating func answeredWindowProbe(at now: Instant) {
+    private mutating func answeredWindowProbe() {
         if peerWindow > 0 {
             roundTrip.endBackOff()
             deadline = .never
@@ -262,7 +268,10 @@ struct TCPSender {
 
     /// Unless a loss is known already, a tail loss probe (RFC 8985) comes before the timeout that runs from `start`.
     @inline(__always) private mutating func setTimer(since start: Instant, at now: Instant) {
-        guard !sent.isEmpty else { return deadline = .never }
+        guard !sent.isEmpty else {
+            deadline = .never
+            return
+        }
         guard recovery?.isUnderWay != true else { return setTimeout(at: now) }
         // A lone segment's acknowledgement may be delayed.
         let wait = roundTrip.smoothed * 2 + (sentCount == 1 ? RoundTripEstimator.leastMargin : .milliseconds(2))
@@ -294,7 +303,8 @@ struct TCPSender {
             return .windowProbe
         case .retransmission:
             guard now - waitingSince < Self.retryLimit.time else { return .giveUp }
-            startRecovery(work.chunks).timeOut(feedback(at: now), isRepeated: retries > 0, &window, work.makeCongestionControl)
+            startRecovery(work.chunks).timeOut(
+                feedback(at: now), isRepeated: retries > 0, &window, work.makeCongestionControl)
             probeEnd = 0
             backOff()
             return .transmit

@@ -51,9 +51,10 @@ struct RetransmissionBound {
     }
 
     func timeout(at now: Instant, delayOfPeer: Interval) -> Interval {
-        // The timeout is the mean round trip and four times its deviation.
-        let measured = (delay + delayOfPeer) * 5
+        // The timeout is the mean round trip and four times its deviation, or 200 ms. Linux may wait as long again for a
+        // loss probe that it then does not send, and its timers fire up to an eighth late.
+        let measured = (delay + delayOfPeer) * 6
         let longest = min(max(measured, now < recovery ? backedOff : .zero), Self.range.upperBound)
-        return max(longest + .milliseconds(250), Self.range.lowerBound)
+        return max(longest + longest / 8 + .milliseconds(500), Self.range.lowerBound)
     }
 }

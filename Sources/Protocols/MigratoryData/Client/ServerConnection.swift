@@ -51,7 +51,8 @@ struct ServerConnection {
             self.web = web
             post(hello.encoded, to: .open, on: web.down, &context)
         } else {
-            socket = WebSocket(upgrading: stream, host: host, target: Route.socket.path, headers: options.headers, &context)
+            socket = WebSocket(
+                upgrading: stream, host: host, target: Route.socket.path, headers: options.headers, &context)
             self.hello = hello.encoded
         }
     }

@@ -35,7 +35,9 @@ struct CongestionWindow {
 
     mutating func didSend(inFlight: Int, of unacknowledged: Int32, outstanding: Range<Int>) {
         let isFull = inFlight >= size
-        guard isFull || mostUsed == 0 || round.isOver(at: outstanding.lowerBound &+ 1) || !wasFull && unacknowledged > mostUsed
+        guard
+            isFull || mostUsed == 0 || round.isOver(at: outstanding.lowerBound &+ 1)
+                || !wasFull && unacknowledged > mostUsed
         else { return }
         wasFull = isFull
         mostUsed = unacknowledged

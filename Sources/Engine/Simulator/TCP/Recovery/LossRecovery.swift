@@ -47,7 +47,8 @@ final class LossRecovery {
         }
         switch phase {
         case .watching: break
-        case .fast(let episode, let arrived, let sent): phase = .fast(stamped(episode), arrived: arrived, sent: sent + 1)
+        case .fast(let episode, let arrived, let sent):
+            phase = .fast(stamped(episode), arrived: arrived, sent: sent + 1)
         case .timedOut(let episode): phase = .timedOut(stamped(episode))
         }
     }
@@ -57,7 +58,9 @@ final class LossRecovery {
         if segment.reportsDuplicate { resent -= 1 }
         guard let episode else { return }
         // Either every retransmission was a duplicate (RFC 3708), or this answers an earlier segment (RFC 3522).
-        let isNeedless = episode.firstResent.map { resent == 0 || advances && Int32(bitPattern: segment.echo &- $0) < 0 }
+        let isNeedless = episode.firstResent.map {
+            resent == 0 || advances && Int32(bitPattern: segment.echo &- $0) < 0
+        }
         if isNeedless == true {
             window.restore(size: episode.priorSize, threshold: episode.priorThreshold)
             scoreboard.forgetLosses()
@@ -72,7 +75,8 @@ final class LossRecovery {
 
     /// Returns when to look again, if a segment may only be late.
     func findLosses(
-        _ feedback: Feedback, advances: Bool, _ window: inout CongestionWindow, _ makeControl: CongestionWindow.MakeControl
+        _ feedback: Feedback, advances: Bool, _ window: inout CongestionWindow,
+        _ makeControl: CongestionWindow.MakeControl
     ) -> Instant? {
         let known = scoreboard.lost
         let due = scoreboard.findLosses(at: feedback.time, allowing: reordering(feedback.leastRoundTrip))
@@ -85,7 +89,8 @@ final class LossRecovery {
 
     /// `isRepeated` if nothing was acknowledged since the last timeout.
     func timeOut(
-        _ feedback: Feedback, isRepeated: Bool, _ window: inout CongestionWindow, _ makeControl: CongestionWindow.MakeControl
+        _ feedback: Feedback, isRepeated: Bool, _ window: inout CongestionWindow,
+        _ makeControl: CongestionWindow.MakeControl
     ) {
         scoreboard.timeOut(at: feedback.time, allowing: reordering(feedback.leastRoundTrip))
         let end = feedback.outstanding.upperBound

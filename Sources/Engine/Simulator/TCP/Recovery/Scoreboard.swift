@@ -38,6 +38,8 @@ struct Scoreboard {
     private var latestArrival: (turn: Int, roundTrip: Interval)
     /// No segment before this sequence number is lost.
     private var startOfLosses: Int = .max
+    /// No segment from this sequence number on has been sent again.
+    private var endOfRetransmissions: Int = 0
     private(set) var inFlight: Int = 0
     private(set) var lost: Int = 0
 
@@ -55,7 +57,6 @@ struct Scoreboard {
     var selected: Int { entries.count - first - inFlight - lost }
     /// Whether an acknowledgement could be for either of two transmissions.
     var holdsRetransmission: Bool { endOfRetransmissions > (first < entries.count ? entries[first].sequence : .max) }
-    private var endOfRetransmissions: Int = 0
 
     // MARK: Sending
 
