@@ -132,13 +132,18 @@ soak: libraries
 	swift build -c release --scratch-path .build/soak --product soak -debug-info-format none $(SWIFTFLAGS)
 	cd .build/soak && release/soak runs $(SOAK_SCENARIOS) && release/soak captures $(SOAK_SCENARIOS)
 
+# The page's files share one scope, so they are linted as one.
+PAGE = Sources/Resources/Page
+ESLINT = NODE_PATH=/usr/share/nodejs eslint --format unix
+
 lint: $(RUFF_VENV)/bin/ruff $(VENV)/sdks
 	$(call install,cppcheck eslint golang-go)
 	swift format lint --strict --recursive --parallel Package.swift Sources Tests
 	$(RUFF_VENV)/bin/ruff check --no-cache Adapters Tests
 	$(VENV)/bin/mypy --strict --ignore-missing-imports --cache-dir=.build/mypy Adapters
 	cppcheck --quiet --error-exitcode=1 --enable=warning,portability -D__x86_64__ Sources/System/CTracing
-	NODE_PATH=/usr/share/nodejs eslint --format unix Tests/Programs
+	$(ESLINT) Tests/Programs
+	cat $(PAGE)/Script/*.js | $(ESLINT) --stdin --stdin-filename $(PAGE)/joined.js
 	go vet Tests/Programs/client.go
 
 format:

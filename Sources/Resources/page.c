@@ -8,9 +8,12 @@ static const unsigned char script[] = {
 #embed "Page/Script/units.js" suffix(,)
 #embed "Page/Script/widgets.js" suffix(,)
 #embed "Page/Script/scales.js" suffix(,)
+#embed "Page/Script/limits.js" suffix(,)
 #embed "Page/Script/plot.js" suffix(,)
 #embed "Page/Script/faults.js" suffix(,)
 #embed "Page/Script/series.js" suffix(,)
+#embed "Page/Script/breakdown.js" suffix(,)
+#embed "Page/Script/figures.js" suffix(,)
 #embed "Page/Script/distributions.js" suffix(,)
 #embed "Page/Script/sequence.js" suffix(,)
 #embed "Page/Script/map.js" suffix(,)
@@ -20,6 +23,7 @@ static const unsigned char script[] = {
 #embed "Page/Script/exploration.js" suffix(,)
 #embed "Page/Script/curves.js" suffix(,)
 #embed "Page/Script/sweep.js" suffix(,)
+#embed "Page/Script/comparison.js" suffix(,)
 #embed "Page/Script/main.js" suffix(,)
     0};
 

@@ -1,5 +1,6 @@
 import SquallCompare
 import SquallCore
+import SquallKit
 import SquallModel
 import SquallReport
 import SquallRunner
@@ -11,6 +12,7 @@ enum CompareCommand {
         name: "--tolerance", value: "[METRIC=]LIMIT",
         help: "Fail on a change past this, such as 5% or latency.p99=2ms; may be repeated")
     private static let summaryName: String = "comparison.md"
+    private static let pageName: String = "comparison.html"
 
     static let command: Command = Command(
         name: "compare", summary: "Show what changed between two results, and tell it from noise",
@@ -26,17 +28,28 @@ enum CompareCommand {
             throw UsageError(
                 "'\(before)' is \(share(in: before)) and '\(after)' is \(share(in: after)); merge the shards first")
         }
-        var diff = try diff(from: before, to: after)
+        let (old, new) = (try read(before), try read(after))
+        var diff: ResultDiff
+        do throws(ResultDiff.Mismatch) {
+            diff = try ResultDiff(from: old.results, to: new.results)
+        } catch {
+            throw UsageError(
+                "'\(before)' and '\(after)' have no scenario or point in common"
+                    + (error.reason.map { "; " + $0 } ?? ""))
+        }
         for text in arguments.all(tolerance) { try allow(text, in: &diff) }
 
-        let folder = try ResultFolder.open(arguments, claiming: [summaryName])
+        let folder = try ResultFolder.open(arguments, claiming: [summaryName, pageName])
         let (tables, problems) = (diff.tables, diff.problems)
-        try folder.write(MarkdownReport.encode(headline: diff.headline, tables), to: summaryName)
+        let page = diff.page(from: old.side, to: new.side, producer: Squall.version)
+        try folder.write([
+            (summaryName, MarkdownReport.encode(headline: diff.headline, tables)), (pageName, HTMLReport.encode(page)),
+        ])
         Terminal.output.write(
             tables.flatMap { Terminal.output.lines($0) + [""] }
                 + [
                     Terminal.output.verdict(passed: problems.isEmpty) + "  " + diff.headline,
-                    folder.note(of: summaryName),
+                    folder.note(of: summaryName), folder.note(of: pageName),
                 ])
         Terminal.output.annotate(problems)
         return problems.isEmpty ? .passed : .failed
@@ -48,18 +61,7 @@ enum CompareCommand {
         return "shard \(shard)"
     }
 
-    private static func diff(from before: String, to after: String) throws -> ResultDiff {
-        let (old, new) = (try comparedResults(in: before), try comparedResults(in: after))
-        do {
-            return try ResultDiff(from: old, to: new)
-        } catch {
-            throw UsageError(
-                "'\(before)' and '\(after)' have no scenario or point in common"
-                    + (error.reason.map { "; " + $0 } ?? ""))
-        }
-    }
-
-    private static func comparedResults(in result: String) throws -> [ComparedResult] {
+    private static func read(_ result: String) throws -> (side: ComparisonPage.Side, results: [ComparedResult]) {
         let path = Disk.isFolder(result) ? FilePath(result).appending(ReportFiles.reportName).text : result
         let report = try ReportReader.report(at: path)
         guard report.kind != .other, report.kind != .explorations else {
@@ -68,7 +70,7 @@ enum CompareCommand {
         guard let results = ComparedResult.all(in: report) else {
             throw FileError(cannot: "read", path, because: "its figures are damaged")
         }
-        return results
+        return (ComparisonPage.Side(report, at: result), results)
     }
 
     /// A tolerance with nothing to hold against would pass whatever happened.

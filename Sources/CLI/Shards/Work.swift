@@ -1,6 +1,7 @@
 import SquallCodecs
 import SquallCore
 import SquallKit
+import SquallModel
 import SquallReport
 import SquallRunner
 import SquallScenario
@@ -14,6 +15,7 @@ struct Work: Hashable {
     private static var stretchingRounds: Int { 200_000 }
 
     let version: String
+    let model: ModelVersion
     /// Of the executable. It is empty in work that is not divided, and in the shards of release 0.1.0.
     let build: String
     let command: String
@@ -24,7 +26,7 @@ struct Work: Hashable {
 
     var json: JSON {
         [
-            "squall": JSON(version), "build": JSON(build), "command": JSON(command), "arguments": JSON(arguments),
+            "squall": JSON(version), "model": JSON(model.number), "build": JSON(build), "command": JSON(command), "arguments": JSON(arguments),
             "inputs": JSON(inputs),
         ]
     }
@@ -32,6 +34,9 @@ struct Work: Hashable {
     /// How this differs from `usual`.
     func difference(from usual: Work) -> String? {
         if version != usual.version { return "Squall \(version) made it, not \(usual.version)" }
+        if model != usual.model {
+            return "it is from model \(model.number) of the simulator, not \(usual.model.number); give every shard the same executable"
+        }
         if build != usual.build { return "another build of Squall made it; give every shard the same executable" }
         if command != usual.command || arguments != usual.arguments {
             return "it ran \(([command] + arguments).shellLine), not \(([usual.command] + usual.arguments).shellLine)"
@@ -49,7 +54,7 @@ extension Work {
             KnownSecrets.isEmpty
             ? inputs.hex : Crypto.stretched(inputs.hex, salt: "squall inputs", rounds: Self.stretchingRounds).hex.text
         self.init(
-            version: Squall.version, build: Self.isDivided(arguments) ? try Executable.build() : "",
+            version: Squall.version, model: .current, build: Self.isDivided(arguments) ? try Executable.build() : "",
             command: command.name, arguments: Self.words(of: arguments).map(KnownSecrets.shown), inputs: hash)
     }
 
@@ -73,7 +78,7 @@ extension Work {
 
     init(_ json: JSON) {
         self.init(
-            version: json["squall"].words, build: json["build"].words, command: json["command"].words,
+            version: json["squall"].words, model: ModelVersion(json["model"]?.integer), build: json["build"].words, command: json["command"].words,
             arguments: json["arguments"].texts,
             inputs: json["inputs"].words)
     }

@@ -50,16 +50,13 @@ package struct Analysis: ~Copyable {
         var meter = Meter(plan.topology)
         wholeRun = meter.track(Scope(), for: Metric.common)
         self.meter = meter
-        if detail == .chartData {
-            chartRecorder = ChartRecorder(plan, tally: wholeRun)
-            nextReading = .start
-            self.meter.outages.causes = OutageCauses(plan)
-        }
+        var subjects: [CheckLog.Subject] = []
         for expectation in plan.expectations {
             switch expectation.claim {
             case .check(let check):
                 judges.append(.check(checks.count))
                 checks.append(CheckWatch(expectation, check: check, end: plan.end, meter: &self.meter))
+                subjects.append(CheckLog.Subject(metric: check.metric, tally: checks[checks.count - 1].tally))
             case .events(let claim):
                 judges.append(.events(eventWatches.count))
                 eventWatches.append(
@@ -67,6 +64,11 @@ package struct Analysis: ~Copyable {
             case .violation(let rule):
                 judges.append(.violation(rules.expect(expectation, rule: rule)))
             }
+        }
+        if detail == .chartData {
+            chartRecorder = ChartRecorder(plan, tally: wholeRun, checks: subjects)
+            nextReading = .start
+            self.meter.outages.causes = OutageCauses(plan)
         }
     }
 
@@ -152,7 +154,8 @@ package struct Analysis: ~Copyable {
             outcome.metrics = meter.values(of: known, in: wholeRun, at: end)
             outcome.histograms = meter.histograms(in: wholeRun)
         }
-        outcome.chartData = chartRecorder?.finish(at: end, reading: &meter)
+        let recording = chartRecorder?.finish(at: end, reading: &meter)
+        outcome.chartData = recording?.charts
         nextReading = .never
         guard interruption == nil else { return outcome }
 
@@ -166,7 +169,7 @@ package struct Analysis: ~Copyable {
                 return Verdict(expectation, seen: "the run was stopped at \(end)", passed: false)
             }
             return switch judge {
-            case .check(let index): checks[index].verdict
+            case .check(let index): checks[index].verdict(history: recording?.histories[index] ?? [])
             case .events(let index): eventWatches[index].verdict(plan.topology, adapters: adapters)
             case .violation(let index): rules.verdict(index)
             }
@@ -268,7 +271,7 @@ package struct Analysis: ~Copyable {
 
     @inline(never) private mutating func takeReadings(upTo time: Instant) {
         rules.moveLevels(of: &meter)
-        chartRecorder?.series.catchUp(to: time, reading: &meter)
-        nextReading = chartRecorder?.series.nextDue ?? .never
+        chartRecorder?.catchUp(to: time, reading: &meter)
+        nextReading = chartRecorder?.nextDue ?? .never
     }
 }

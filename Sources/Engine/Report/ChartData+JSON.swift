@@ -4,13 +4,22 @@ import SquallModel
 
 extension Series {
     var json: JSON {
-        let columns = columns.map { column in
-            JSON.Member(Bytes(column.metric.name), .array(column.values.map { $0.map { JSON($0) } ?? .null }))
-        }
-        return [
-            "interval": JSON(interval.seconds),
-            "levels": JSON(self.columns.map(\.metric).filter(\.isLevel).map(\.name)),
-            "columns": .object(columns),
+        [
+            "interval": JSON(interval.seconds), "levels": JSON(columns.map(\.metric).filter(\.isLevel).map(\.name)),
+            "columns": columns.json,
+        ]
+    }
+}
+
+extension [Series.Column] {
+    fileprivate var json: JSON { .object(map { JSON.Member(Bytes($0.metric.name), JSON(column: $0.values)) }) }
+}
+
+extension Breakdown {
+    var json: JSON {
+        [
+            "parts": .array(parts.map { ["name": JSON($0.name), "columns": $0.columns.json] }),
+            "omitted": JSON(omitted),
         ]
     }
 }

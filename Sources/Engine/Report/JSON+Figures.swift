@@ -6,6 +6,9 @@ extension JSON {
     /// Null for a metric that has no value, and `"inf"` for an infinite one.
     package init(reading: Double?) { self = reading.map { $0.isFinite ? JSON($0) : "inf" } ?? .null }
 
+    /// The values of a series, with null where it has none.
+    init(column: [Double?]) { self = .array(column.map { $0.map { JSON($0) } ?? .null }) }
+
     init(passed: Bool) { self = passed ? "passed" : "failed" }
 
     package var reading: Double? {
@@ -16,6 +19,15 @@ extension JSON {
     package func setting(_ key: Bytes, to value: JSON) -> JSON {
         let (members, member) = (members ?? [], Member(key, value))
         return .object(self[named: key] == nil ? members + [member] : members.map { $0.key == key ? member : $0 })
+    }
+
+    func removing(_ keys: Bytes...) -> JSON { .object((members ?? []).filter { !keys.contains($0.key) }) }
+
+    func keeping(_ keys: Bytes...) -> JSON { .object((members ?? []).filter { keys.contains($0.key) }) }
+
+    /// The object with each element of this list changed, if it has the list.
+    func mapping(_ key: Bytes, _ change: (JSON) -> JSON) -> JSON {
+        self[named: key]?.elements.map { setting(key, to: .array($0.map(change))) } ?? self
     }
 }
 

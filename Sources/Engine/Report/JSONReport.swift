@@ -13,9 +13,9 @@ package enum JSONReport {
 
     package static func encode(_ report: JSON) -> Bytes { "\(report.encoded(pretty: true))\n" }
 
-    static func document(_ content: JSON, producer: String) -> StoredReport {
-        let head = [JSON.Member("version", JSON(version)), JSON.Member("squall", JSON(producer))]
-        return StoredReport(.object(head + (content.members ?? [])))
+    static func document(_ content: JSON, producer: String, model: ModelVersion = .current) -> StoredReport {
+        let head: JSON = ["version": JSON(version), "squall": JSON(producer), "model": JSON(model.number)]
+        return StoredReport(.object((head.members ?? []) + (content.members ?? [])))
     }
 
     private static func json(_ run: RunReport) -> JSON {
@@ -47,7 +47,8 @@ package enum JSONReport {
             "programs": outcome.programs.isEmpty
                 ? nil : .array(outcome.programs.map { json($0, hasFailed: !outcome.passed) }),
             "histograms": outcome.histograms.json, "units": units(of: topology.metrics),
-            "series": outcome.chartData?.series.json,
+            "series": outcome.chartData?.series.json, "servers": outcome.chartData?.servers.json,
+            "groups": outcome.chartData?.groups.json,
             "map": topology.world.flatMap { outcome.chartData?.map?.json(in: $0, among: topology.directory) },
             "assumptions": outcome.capture == nil ? topology.assumptions : nil,
             "outline": outcome.capture == nil ? run.plan.outline : nil,
@@ -102,7 +103,7 @@ package enum JSONReport {
     private static func json(_ verdict: Verdict, story: [StoryEntry]?) -> JSON {
         JSON(members: [
             "at": JSON(verdict.position.description), "expected": JSON(verdict.expected), "seen": JSON(verdict.seen),
-            "passed": .bool(verdict.passed), "sequence": story?.json,
+            "passed": .bool(verdict.passed), "check": verdict.figures?.json, "sequence": story?.json,
         ])
     }
 

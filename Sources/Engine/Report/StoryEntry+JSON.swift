@@ -22,6 +22,7 @@ extension [StoryEntry] {
                     "kind": JSON(entry.kind.rawValue), "t": entry.time.map { JSON($0.sinceStart.seconds) },
                     "node": entry.node.isEmpty ? nil : JSON(entry.node), "to": entry.receiver.map { JSON($0) },
                     "text": JSON(entry.text), "frame": entry.frame.isEmpty ? nil : JSON(entry.frame),
+                    "evidence": entry.isEvidence ? .bool(true) : nil,
                 ])
             })
     }

@@ -6,6 +6,13 @@ package enum Tolerance: Sendable {
     /// Of its earlier value.
     case share(Double)
     case amount(Double)
+
+    func amount(from earlier: Double) -> Double {
+        switch self {
+        case .share(let share): share * earlier.magnitude
+        case .amount(let amount): amount
+        }
+    }
 }
 
 /// How one metric differs between two results.
@@ -41,13 +48,8 @@ struct Change: Sendable {
 
     func exceeds(_ tolerance: Tolerance) -> Bool {
         guard let before, let difference else { return true }
-        let allowed =
-            switch tolerance {
-            case .share(let share): share * before.mean.magnitude
-            case .amount(let amount): amount
-            }
         // Rounding must not push a change of exactly the tolerance past it.
-        return difference.mean.magnitude > allowed * (1 + 1e-9)
+        return difference.mean.magnitude > tolerance.amount(from: before.mean) * (1 + 1e-9)
     }
 
     /// The earlier value, the later one, and the difference.

@@ -11,6 +11,8 @@ package struct ComparedResult: Sendable {
     /// The metrics that its Squall knew of, whether or not they have a value.
     let columns: [Sweep.Column]
     let runs: [Sweep.Run]
+    /// Nil for a capture, whose figures are not simulated.
+    private(set) var model: ModelVersion?
     /// The axis whose limits are its only metrics, if it is a search.
     var searched: String?
     /// The axes whose values the report has only as `...1`, `...2` and so on.
@@ -18,6 +20,14 @@ package struct ComparedResult: Sendable {
 
     /// Nil if the report is damaged.
     package static func all(in report: StoredReport) -> [ComparedResult]? {
+        results(in: report)?.map { result in
+            var result = result
+            if !result.identity.isCapture { result.model = report.model }
+            return result
+        }
+    }
+
+    private static func results(in report: StoredReport) -> [ComparedResult]? {
         guard let stored = report.sweep else {
             let results = report.runs.compactMap(ofRun)
             return report.kind == .runs && results.count == report.runs.count ? results : nil

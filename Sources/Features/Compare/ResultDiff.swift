@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 import SquallReport
 
 /// What changed from one result to another, and whether that is more than was allowed.
@@ -20,6 +21,9 @@ package struct ResultDiff: Sendable {
     package var commonTolerance: Tolerance? { didSet { weighEvidence() } }
     package var tolerances: [String: Tolerance] = [:] { didSet { weighEvidence() } }
     private var secretAxes: [String] = []
+    /// Nil unless the two sides have different ones.
+    private var models: (before: Int, after: Int)?
+    private var pairs: [(before: String, after: String)] = []
     private var changes: [Change] = []
     private var notes: [(result: ComparedResult, text: String, fails: Bool)] = []
 
@@ -55,10 +59,16 @@ package struct ResultDiff: Sendable {
         return all.map { Problem(subject: $0.name, message: $1, file: $0.identity.file) }
     }
 
-    package var headline: String {
-        guard !secretAxes.isEmpty else { return tally }
-        return
-            "\(tally); points were matched by position, since the values of \(secretAxes.joined(separator: ", ")) are secret"
+    package var headline: String { ([tally] + caveats).joined(separator: "; ") }
+
+    private var caveats: [String] {
+        let ofModels = models.map {
+            "the results come from different models of the simulator (\($0.before) before, \($0.after) after), "
+                + "so figures may differ though the scenario does not"
+        }
+        let ofSecrets =
+            "points were matched by position, since the values of \(secretAxes.joined(separator: ", ")) are secret"
+        return [ofModels, secretAxes.isEmpty ? nil : ofSecrets].compactMap { $0 }
     }
 
     private var tally: String {
@@ -74,22 +84,47 @@ package struct ResultDiff: Sendable {
 
     /// Noise is listed only where it is large enough to hide a change past the tolerance.
     package var tables: [TextTable] {
-        func table(_ caption: String, where isListed: (Change) -> Bool) -> TextTable {
+        func table(_ caption: String, of listed: ComparisonPage.Grade) -> TextTable {
             TextTable(
                 caption: caption, heading: ["where", "metric", "before", "after", "change"],
-                rows: changes.filter(isListed).map { [$0.result.name, $0.column.name] + $0.figures })
+                rows: changes.filter { grade(of: $0) == listed }.map { [$0.result.name, $0.column.name] + $0.figures })
         }
         let verdicts = notes.map { [$0.result.name, $0.text + ($0.fails ? "" : " (allowed)")] }
         return [
             TextTable(caption: "Verdicts", heading: ["where", "what"], rows: verdicts),
-            table("Past tolerance", where: fails),
-            table("Beyond noise") { $0.evidence == .real && !fails($0) },
-            table("Untested: telling noise takes several seeds") { $0.evidence == .untested && !fails($0) },
-            table("Large, but within noise. More seeds would tell") { $0.evidence == .noise && isLarge($0) },
+            table("Past tolerance", of: .pastTolerance),
+            table("Beyond noise", of: .real),
+            table("Untested: telling noise takes several seeds", of: .untested),
+            table("Large, but within noise. More seeds would tell", of: .largeNoise),
             TextTable(
                 caption: "Not compared: the earlier result did not measure these", heading: ["metrics"],
                 rows: newMetrics.isEmpty ? [] : [[newMetrics.joined(separator: ", ")]]),
         ].filter { !$0.rows.isEmpty }
+    }
+
+    package func page(from before: ComparisonPage.Side, to after: ComparisonPage.Side, producer: String)
+        -> ComparisonPage
+    {
+        var page = ComparisonPage(from: before, to: after, producer: producer)
+        let uncompared = "the earlier result did not measure \(newMetrics.joined(separator: ", "))"
+        page.caveats = caveats + (newMetrics.isEmpty ? [] : [uncompared])
+        page.pairs = pairs
+        page.notes = notes.map { ComparisonPage.Note(about: $0.result.name, $0.text, fails: $0.fails) }
+        page.rows = changes.map { change in
+            var row = ComparisonPage.Row(about: change.result.name, change.column, grade(of: change))
+            (row.before, row.after, row.difference) = (change.before, change.after, change.difference)
+            row.allowance = change.before.flatMap { tolerance(of: change)?.amount(from: $0.mean) }
+            return row
+        }
+        return page
+    }
+
+    private func grade(of change: Change) -> ComparisonPage.Grade {
+        switch change.evidence {
+        case .noise: isLarge(change) ? .largeNoise : .noise
+        case .real: isLarge(change) ? .pastTolerance : .real
+        case .untested: isLarge(change) ? .pastTolerance : .untested
+        }
     }
 
     private func tolerance(of change: Change) -> Tolerance? {
@@ -98,9 +133,11 @@ package struct ResultDiff: Sendable {
 
     private func isLarge(_ change: Change) -> Bool { tolerance(of: change).map(change.exceeds) ?? false }
 
-    private func fails(_ change: Change) -> Bool { change.evidence != .noise && isLarge(change) }
+    private func fails(_ change: Change) -> Bool { grade(of: change) == .pastTolerance }
 
     private mutating func compare(_ old: ComparedResult, with new: ComparedResult) {
+        if let before = old.model, let after = new.model, before != after { models = (before.number, after.number) }
+        pairs.append((old.name, new.name))
         secretAxes = (secretAxes + new.secretAxes).distinct
         let known = Set(old.columns.map(\.name))
         let measured = Set((old.runs + new.runs).flatMap(\.metrics.keys))

@@ -7,7 +7,7 @@ struct ScenarioIdentity: Sendable {
     let id: String
     let name: String
     let file: String
-    private let isCapture: Bool
+    let isCapture: Bool
     /// Each is nil where the report does not tell.
     private let protocols: Set<String>?
     private let groups: Set<String>?

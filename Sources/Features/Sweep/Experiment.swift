@@ -1,3 +1,4 @@
+import SquallCodecs
 import SquallCore
 import SquallModel
 import SquallReport
@@ -38,6 +39,8 @@ package struct Experiment {
     package let warnings: [Diagnostic]
     private let plan: Plan
     private let metrics: [Metric]
+    /// Of the points that were checked.
+    private var checksByPoint: [Int: [JSON]] = [:]
     private let source: Source
 
     /// `plan` is the source as it reads with no point chosen. `masking` hides the secrets in the name of an axis.
@@ -52,6 +55,7 @@ package struct Experiment {
             let gists = Set(warnings.map(\.gist))
             common = (common ?? warnings).filter { gists.contains($0.gist) }
             fingerprint.add(document.fingerprint.value, 0)
+            checksByPoint[point] = plan.checks
             metrics = (metrics + plan.topology.metrics).distinct
             if plan.topology.directory.count > largest?.topology.directory.count ?? 0 { largest = plan }
         }
@@ -83,6 +87,10 @@ package struct Experiment {
 
     func document(ofPoint point: Int) throws -> ScenarioDocument {
         try source.variant(at: grid.coordinates(ofPoint: point)).document
+    }
+
+    func checks(ofPoint point: Int) throws -> [JSON] {
+        try checksByPoint[point] ?? source.variant(at: grid.coordinates(ofPoint: point)).plan.checks
     }
 
     private var defaultMetrics: [Metric] {

@@ -46,6 +46,7 @@ package struct Sweeper {
             supervisor.show(
                 progress: status(of: max(total, finished.count), made: finished.count - resumed, in: .now - start))
         }
+        for index in points.keys.sorted() { points[index]?.checks = try experiment.checks(ofPoint: index) }
         return points.values.sorted { $0.index < $1.index }
     }
 

@@ -3,12 +3,20 @@ import SquallCore
 /// How a run went over time, in a size that depends neither on its length nor on its number of nodes.
 package struct ChartData: Sendable {
     package let series: Series
+    package let servers: Breakdown
+    /// Of the nodes that are no servers.
+    package let groups: Breakdown
     /// In the order of ``Outcome/faults``.
     package let faults: [FaultTimeline]
     /// Nil if no node has a radio.
     package var map: MeshMap?
 
-    package init(series: Series, faults: [FaultTimeline]) { (self.series, self.faults) = (series, faults) }
+    package init(series: Series, servers: Breakdown, groups: Breakdown, faults: [FaultTimeline]) {
+        self.series = series
+        self.servers = servers
+        self.groups = groups
+        self.faults = faults
+    }
 }
 
 /// Metrics for each interval of a run. The last interval ends with the run, and so may be shorter.
@@ -25,6 +33,22 @@ package struct Series: Sendable {
     package let columns: [Column]
 
     package init(interval: Interval, columns: [Column]) { (self.interval, self.columns) = (interval, columns) }
+}
+
+/// A few metrics for each of some servers or groups, over the intervals of the run's ``Series``.
+package struct Breakdown: Sendable {
+    package struct Part: Sendable {
+        package let name: String
+        package let columns: [Series.Column]
+
+        package init(_ name: String, _ columns: [Series.Column]) { (self.name, self.columns) = (name, columns) }
+    }
+
+    package let parts: [Part]
+    /// How many more there was no room for.
+    package let omitted: Int
+
+    package init(_ parts: [Part], omitted: Int) { (self.parts, self.omitted) = (parts, omitted) }
 }
 
 /// When one fault step was in force, and how clients got over it.

@@ -89,31 +89,6 @@ package struct Outcome: Sendable {
     package var hasRealPeers: Bool { lag != nil || !programs.isEmpty }
 }
 
-/// How one expectation fared.
-package struct Verdict: Sendable {
-    /// Where to look for the cause of a failure: at this node, up to this time.
-    package struct Lead: Sendable {
-        package let node: NodeID
-        package let time: Instant
-
-        package init(_ node: NodeID, at time: Instant) { (self.node, self.time) = (node, time) }
-    }
-
-    package let position: SourcePosition
-    package let expected: String
-    package let seen: String
-    package let passed: Bool
-    package let lead: Lead?
-
-    package init(_ expectation: Expectation, seen: String, passed: Bool, lead: Lead? = nil) {
-        position = expectation.position
-        expected = expectation.text
-        self.seen = seen
-        self.passed = passed
-        self.lead = passed ? nil : lead
-    }
-}
-
 /// What one fault step hit, over all its repetitions.
 package struct FaultImpact: Sendable {
     package let step: String

@@ -17,6 +17,8 @@ package struct StoryEntry: Equatable, Sendable {
     package var text: String
     /// Where a capture of the run has it, such as `#12`, or else empty.
     package let frame: String
+    /// Whether it is the very message or event that a failed expectation is about.
+    package var isEvidence: Bool = false
 
     package init(
         _ kind: Kind, _ text: String, at time: Instant? = nil, on node: String = "", to receiver: String? = nil,

@@ -60,5 +60,7 @@ extension Verdict {
         seen = secrets.masking(verdict.seen)
         passed = verdict.passed
         lead = verdict.lead
+        // The limit may be the secret.
+        figures = expected == verdict.expected ? verdict.figures : nil
     }
 }

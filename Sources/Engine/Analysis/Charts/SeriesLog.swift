@@ -17,10 +17,7 @@ struct SeriesLog {
     /// The totals and the levels.
     private let metrics: [Metric]
     private let tally: Int
-    /// The intervals are round: 1, 10 and 100 ms; 1, 2, 10 and 20 s; 1, 2, 10 and 20 minutes; and hours.
-    private var readings: Samples<Reading> = Samples(
-        every: .milliseconds(1), growth: [10, 10, 10, 2, 5, 2, 3, 2, 5, 2, 3], limit: 240
-    ) { earlier, later in
+    private var readings: Samples<Reading> = .ofSeries { earlier, later in
         var joined = later
         joined.longestQueue = max(earlier.longestQueue, later.longestQueue)
         return joined
@@ -52,8 +49,9 @@ struct SeriesLog {
             let values = all.map { $0.values[index] }
             return Series.Column(metric, metric.isLevel ? values : zip(values, [0] + values).map { $0 - $1 })
         }
+        let missed = Series.Column(.total(.missed), DeliverySeries(of: Scope(), in: meter, over: readings).missed)
         let queues = Series.Column(.longestQueue, all.map { Double($0.longestQueue) })
-        return Series(interval: readings.interval, columns: counted + [missed(by: meter), queues] + percentiles)
+        return Series(interval: readings.interval, columns: counted + [missed, queues] + percentiles)
     }
 
     private static func read(_ metrics: [Metric], in tally: Int, of meter: inout Meter, at time: Instant) -> Reading {
@@ -61,16 +59,6 @@ struct SeriesLog {
             values: metrics.map { meter.value(of: $0, in: tally, at: time) ?? 0 },
             histograms: distributions.map { meter.histogram(of: $0, in: tally) },
             longestQueue: meter.takeLongestRecentQueue())
-    }
-
-    /// A message is known to be missed only at the end, and counts where it was published.
-    private func missed(by meter: borrowing Meter) -> Series.Column {
-        var counts = [Double](repeating: 0, count: readings.all.count)
-        meter.messages.ledger.forEachAccount(of: nil) { account in
-            let index = account.due.sinceStart.nanoseconds / readings.interval.nanoseconds
-            counts[min(max(index, 0), counts.count - 1)] += Double(account.missed)
-        }
-        return Series.Column(.total(.missed), counts)
     }
 
     private var percentiles: [Series.Column] {

@@ -5,7 +5,7 @@ import SquallModel
 struct CheckWatch {
     private let expectation: Expectation
     private let check: Check
-    private let tally: Int
+    let tally: Int
     /// The moments at whose end the check must hold.
     private(set) var moments: Range<Instant>
     /// Those of a check on `unrecovered`, which waits for the end of the run since an outage may come to light late.
@@ -32,6 +32,13 @@ struct CheckWatch {
         meter.keepOutages(in: tally)
         pastMoments = moments
         moments = end..<end.next
+    }
+
+    /// With how its figure stood as the run went on.
+    func verdict(history: [Double?]) -> Verdict? {
+        var verdict = verdict
+        verdict?.figures?.history = history
+        return verdict
     }
 
     /// Judges what is still open when the run is stopped before its duration.
@@ -91,6 +98,7 @@ struct CheckWatch {
         }
         let lead = holds ? nil : meter.lead(for: check.metric, in: tally, at: time)
         verdict = Verdict(expectation, seen: seen, passed: holds, lead: lead)
+        verdict?.figures = Verdict.Figures(value: left, limit: right, of: check, in: expectation)
         guard holds, !isClaimOfQuiet else { return }
         let reasons = check.metrics.map {
             meter.whyEmpty($0, in: tally) ?? rules.caveat(about: $0, among: expectation.who)?.whyEmpty

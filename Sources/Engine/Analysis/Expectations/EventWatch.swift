@@ -69,7 +69,8 @@ struct EventWatch {
             "held for \(holding) of \(nodes.count)"
             + (claim.share == nil ? "" : " (\((share * 100).text(decimals: 2))%)")
         let seen = example.map { nodes.count == 1 ? $0 : "\(summary); \($0)" } ?? summary
-        let lead = failing.first.map { Verdict.Lead(nodes[$0], at: departures[$0]?.time ?? window.upperBound) }
+        var lead = failing.first.map { Verdict.Lead(nodes[$0], to: departures[$0]?.time ?? window.upperBound) }
+        lead?.event = kind
         return Verdict(expectation, seen: seen, passed: claim.share?.admits(share) ?? failing.isEmpty, lead: lead)
     }
 

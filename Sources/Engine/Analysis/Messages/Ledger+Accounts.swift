@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Sums of what was owed and what was missed.
 extension Ledger {
@@ -27,16 +28,28 @@ extension Ledger {
         }
     }
 
-    /// One receiver that lacks a message which it is owed, and when that was due.
-    func miss(of receivers: NodeSet?, publishedIn window: Range<Instant>) -> (node: NodeID, due: Instant)? {
+    /// One receiver that lacks a message which it is owed, and that message.
+    func miss(of receivers: NodeSet?, publishedIn window: Range<Instant>) -> (node: NodeID, message: Publication)? {
         for index in subscriptions.indices where receivers?.contains(subscriptions[index].app.node) ?? true {
             let channel = channels[subscriptions[index].channel]
             let owed = owed(toSubscription: index).subtracting(channel.addressedOnly).union(
                 addressed[index] ?? IntegerRanges())
-            let lacking = owed.subtracting(subscriptions[index].delivered).ranges.lazy.flatMap { channel.publishes[$0] }
-            if let publish = lacking.first(where: { !$0.hasFailed && window.contains($0.due) }) {
-                return (subscriptions[index].app.node, publish.due)
-            }
+            let lacking = owed.subtracting(subscriptions[index].delivered).ranges.joined()
+            let number = lacking.first { !channel.publishes[$0].hasFailed && window.contains(channel.publishes[$0].due) }
+            guard let number else { continue }
+            let publish = channel.publishes[number]
+            let content = channel.numbersByContent.filter { $0.value.contains(number) }.keys.min { $0.value < $1.value }
+            let message = Publication(by: publish.sender.node, due: publish.due, content: content ?? Fingerprint())
+            return (subscriptions[index].app.node, message)
+        }
+        return nil
+    }
+
+    func publication(of content: Fingerprint, due: Instant) -> Publication? {
+        for index in channels.indices {
+            let (publishes, numbers) = (channels[index].publishes, channels[index].numbersByContent[content])
+            guard let number = numbers?.ranges.joined().first(where: { publishes[$0].due == due }) else { continue }
+            return Publication(by: publishes[number].sender.node, due: due, content: content)
         }
         return nil
     }

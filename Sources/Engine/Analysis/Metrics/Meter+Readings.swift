@@ -64,21 +64,11 @@ extension Meter {
         }
     }
 
-    /// A node that has a part in the metric being as it is at this time, or else just one of those that it covers.
-    func lead(for metric: Metric, in tally: Int, at time: Instant) -> Verdict.Lead? {
-        let scope = tallies[tally].scope
-        let nodes = scope.who ?? topology.directory.everyone
-        var suspect: NodeID?
-        switch metric {
-        case .total(.missed), .peak(.missed), .deliveryRatio:
-            guard let (node, due) = messages.ledger.miss(of: scope.who, publishedIn: scope.window) else { break }
-            // Its story goes on for a moment, in which the message might have come.
-            return Verdict.Lead(node, at: min(due + .seconds(1), time))
-        case .level(.connected), .level(.unrecovered), .statistic(.recovery, _), .statistic(.detection, _):
-            suspect = nodes.first { outages[$0].isOut }
-        default: break
-        }
-        return (suspect ?? nodes.last).map { Verdict.Lead($0, at: min(time, scope.window.upperBound)) }
+    /// Those that the nodes have as clients, or hold as servers.
+    func connections(of range: Range<Int>) -> Int {
+        var total = 0
+        for index in range { total += Int(nodes[index].connections) }
+        return total
     }
 
     func missed(in tally: Int, since start: Instant) -> Int { accounts(in: tally, since: start).missed }

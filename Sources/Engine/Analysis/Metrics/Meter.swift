@@ -91,17 +91,20 @@ struct Meter: ~Copyable {
     ) {
         switch messages.deliver(message, content: content, to: app(on: node), symbols) {
         case .first(let due, let isReordered):
-            let (latency, second) = (now - due, second)
+            let (latency, second, now) = (now - due, second, now)
             update(node, since: due) { tally in
                 tally.counts[Metric.Counter.delivered.rawValue].add(1, inSecond: second)
+                if latency > tally.latency.longest {
+                    tally.examples.slowestDelivery = Examples.Example(node: node, start: due, end: now, content: content)
+                }
                 tally.latency.add(latency)
             }
-            if isReordered { count(.reordered, on: node, since: due) }
+            if isReordered { count(mishap: .reordered, on: node, since: due, content: content) }
         case .duplicate(due: nil) where hasUnseenPublishers:
             count(.delivered, on: node)
             update(node, since: now) { $0.unmatched += 1 }
         case .duplicate(let due):
-            count(.duplicated, on: node, since: due)
+            count(mishap: .duplicated, on: node, since: due ?? now, content: content)
         }
     }
 
@@ -114,7 +117,8 @@ struct Meter: ~Copyable {
         case .published(_, _, _, let due, _, _): count(.published, on: node, since: due)
         case .settled(let ticket, let accepted):
             guard let due = messages.settle(ticket, of: app, accepted: accepted, at: now) else { break }
-            count(accepted ? .publishedAcked : .publishedFailed, on: node, since: due)
+            guard accepted else { return count(mishap: .publishedFailed, on: node, since: due) }
+            count(.publishedAcked, on: node, since: due)
         case .connectAttempted:
             nodes[node.index].hasDialled = true
             count(.connectAttempts, on: node)
@@ -139,9 +143,13 @@ struct Meter: ~Copyable {
             for index in tallies.indices { tallies[index].presence?.server(node, withholds: channel, from: subscriber) }
         case .callStarted: count(.calls, on: node)
         case .callEnded(_, let started, let succeeded):
-            let latency = now - started
-            count(succeeded ? .callsOK : .callsFailed, on: node, since: started)
-            if succeeded { update(node, since: started) { $0.callLatency.add(latency) } }
+            guard succeeded else { return count(mishap: .callsFailed, on: node, since: started) }
+            let (latency, call) = (now - started, Examples.Example(node: node, start: started, end: now))
+            count(.callsOK, on: node, since: started)
+            update(node, since: started) { tally in
+                if latency > tally.callLatency.longest { tally.examples.slowestCall = call }
+                tally.callLatency.add(latency)
+            }
         case .overflowed: count(.overflows, on: node)
         case .measured(let gauge, let amount): measure(gauge, amount, on: node)
         case .accruing(let gauge, let rate): measure(gauge, 0, rate: rate, on: node)
@@ -196,6 +204,14 @@ struct Meter: ~Copyable {
     private mutating func count(_ counter: Metric.Counter, on node: NodeID, since: Instant? = nil) {
         let second = second
         update(node, since: since ?? now) { $0.counts[counter.rawValue].add(1, inSecond: second) }
+    }
+
+    /// Keeps the first as an example.
+    @inline(never)
+    private mutating func count(mishap: Metric.Counter, on node: NodeID, since: Instant, content: Fingerprint? = nil) {
+        let example = Examples.Example(node: node, start: since, end: now, content: content)
+        update(node, since: since) { if $0.counts[mishap.rawValue].total == 0 { $0.examples.first[mishap] = example } }
+        count(mishap, on: node, since: since)
     }
 
     @inline(always) private mutating func update(_ node: NodeID, since time: Instant, _ change: (inout Tally) -> Void) {

@@ -52,6 +52,7 @@ struct Tally {
     /// These two only where a metric needs them.
     var outages: [Range<Instant>]?
     var presence: Presence?
+    var examples: Examples = Examples()
 
     init(scope: Scope) {
         (self.scope, window) = (scope, scope.window)
@@ -60,11 +61,18 @@ struct Tally {
         isEverything = scope == Scope()
     }
 
-    mutating func add(_ ending: Service.Ending) {
+    mutating func add(_ ending: Service.Ending, of node: NodeID) {
         if ending.isOfOutage { outages?.append(ending.period) }
         guard window.contains(ending.period.lowerBound) else { return }
-        if ending.isOfOutage { recovery.add(ending.length) }
-        if ending.isOfUnawareness { detection.add(ending.length) }
+        let example = Examples.Example(node: node, start: ending.period.lowerBound, end: ending.period.upperBound)
+        if ending.isOfOutage {
+            if ending.length > recovery.longest { examples.longestOutage = example }
+            recovery.add(ending.length)
+        }
+        if ending.isOfUnawareness {
+            if ending.length > detection.longest { examples.longestUnawareness = example }
+            detection.add(ending.length)
+        }
     }
 
     /// The moment of the window that is nearest to this one.

@@ -82,7 +82,7 @@ struct OutageLog: ~Copyable {
 
         for index in tallies.indices where tallies[index].scope.includes(node) {
             tallies[index].unrecovered += (after.isOut ? 1 : 0) - (before.isOut ? 1 : 0)
-            if let ending { tallies[index].add(ending) }
+            if let ending { tallies[index].add(ending, of: node) }
         }
         if !before.isOut, !before.isCrashed {
             causes?.began(node, servedSince: before.isServed ? before.since : .start)

@@ -1,4 +1,5 @@
 import SquallCodecs
+import SquallModel
 
 /// What Squall reads back from a report.json, whether it has just made it or found it on disk.
 ///
@@ -16,6 +17,7 @@ package struct StoredReport: Sendable {
     /// All of it, with what only the page and the user read.
     package let json: JSON
     package let kind: Kind
+    package let model: ModelVersion
     package let runs: [StoredRun]
     package let explorations: [StoredExploration]
     package let sweep: StoredSweep?
@@ -25,9 +27,10 @@ package struct StoredReport: Sendable {
     package init(_ json: JSON) {
         self.json = json
         kind = Self.kind(of: json)
+        model = ModelVersion(json["model"]?.integer)
         runs = json["runs"].list.map(StoredRun.init)
         explorations = json["explorations"].list.map(StoredExploration.init)
-        sweep = json["sweep"].map(StoredSweep.init)
+        sweep = json["sweep"].map { [model] in StoredSweep($0, model: model) }
         staleKnownFailures = json["stale_known_failures"].texts
     }
 
@@ -48,8 +51,8 @@ package struct StoredSweep: Sendable {
     /// Nil if its figures are damaged.
     package let result: Sweep?
 
-    init(_ json: JSON) {
+    init(_ json: JSON, model: ModelVersion) {
         scenario = StoredScenario(json)
-        result = Sweep(json)
+        result = Sweep(json, model: model)
     }
 }

@@ -4,14 +4,14 @@ import SquallModel
 
 extension JSONReport {
     package static func document(_ sweep: Sweep, producer: String) -> StoredReport {
-        document(["runs": .array([]), "sweep": sweep.json], producer: producer)
+        document(["runs": .array([]), "sweep": sweep.json], producer: producer, model: sweep.model)
     }
 }
 
 /// The `sweep` of report.json. It holds every run's figures, so shards can be merged and results compared from it.
 extension Sweep {
     /// Nil for anything but what ``JSONReport`` wrote.
-    init?(_ json: JSON) {
+    init?(_ json: JSON, model: ModelVersion) {
         guard let columns = json["metrics"].all(Column.init), let points = json["points"].all(Point.init) else {
             return nil
         }
@@ -20,6 +20,7 @@ extension Sweep {
             command: json["command"].words, isSearch: json["search"]?.elements != nil, columns: columns,
             shown: json["shown"].texts, assumptions: json["assumptions"] ?? .null, outline: json["outline"])
         self.points = points
+        self.model = model
         guard !isSearch || points.allSatisfy({ !$0.coordinates.isEmpty }) else { return nil }
     }
 
@@ -71,6 +72,7 @@ extension Sweep.Point {
         }
         self.init(index: index, coordinates: json["at"].list.map(Grid.Coordinate.init))
         add(runs, with: histograms)
+        checks = json["checks"].list
     }
 
     fileprivate func json(_ columns: [Sweep.Column]) -> JSON {
@@ -85,7 +87,7 @@ extension Sweep.Point {
         return [
             "index": JSON(index), "at": .array(coordinates.map(\.json)), "passed": JSON(runs.count(where: \.passed)),
             "seeds": .array(runs.map { JSON($0.seed) }), "digests": JSON(runs.map(\.digest)),
-            "failures": .array(failures), "warnings": .array(warnings),
+            "failures": .array(failures), "warnings": .array(warnings), "checks": .array(checks),
             "metrics": .object(columns.compactMap { figures(of: $0.name) }),
             "pooled": .object(pooled), "histograms": histograms.json,
         ]

@@ -45,6 +45,8 @@ package struct Sweep: Sendable {
         package private(set) var runs: [Run] = []
         /// Of all its runs together.
         package private(set) var histograms: [Metric.Distribution: Histogram] = [:]
+        /// The limits that the scenario sets with these values, for the page to draw.
+        package var checks: [JSON] = []
 
         package init(index: Int, coordinates: [Grid.Coordinate]) {
             (self.index, self.coordinates) = (index, coordinates)
@@ -88,6 +90,8 @@ package struct Sweep: Sendable {
     let outline: JSON?
     /// In the order of the grid.
     package var points: [Point] = []
+    /// That of its runs, which a later Squall may be merging.
+    var model: ModelVersion = .current
 
     package init(
         id: String, name: String, file: String, command: String, isSearch: Bool, columns: [Column], shown: [String],

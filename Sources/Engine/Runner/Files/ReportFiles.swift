@@ -25,7 +25,7 @@ package enum ReportFiles {
         let tables = ChartTables(report).map { [(seriesName, $0.series), (histogramsName, $0.histograms)] } ?? []
         try folder.write(
             [
-                (reportName, JSONReport.encode(report.json)), (pageName, HTMLReport.encode(report.json)),
+                (reportName, JSONReport.encode(report.json)), (pageName, HTMLReport.encode(report)),
                 (summaryName, MarkdownReport.encode(report)), (junitName, junit),
             ] + tables + others)
     }

@@ -13,10 +13,16 @@ package final class Story: RunListener {
         /// What a message or an event must hold.
         package var text: Bytes?
         package var end: Instant = .never
+        /// That of a failed expectation.
+        var lead: Verdict.Lead?
 
         package init(nodes: NodeSet? = nil, text: Bytes? = nil) { (self.nodes, self.text) = (nodes, text) }
 
-        init(_ lead: Verdict.Lead) { (nodes, end) = (NodeSet(lead.node), lead.time) }
+        init(_ lead: Verdict.Lead) {
+            nodes = NodeSet(lead.node)
+            end = lead.time
+            self.lead = lead
+        }
 
         /// What led to a violation.
         package init(_ violation: Violation) {
@@ -40,23 +46,26 @@ package final class Story: RunListener {
     private let plan: Plan
     private let subject: Subject
     private var finder: MessageFinder
+    private var evidence: Evidence
     private var faults: [Entry] = []
     private var distantFaults: [Entry] = []
     private var turns: [Entry] = []
     private var chatter: [Entry] = []
     private var output: [Entry] = []
+    private var exhibits: [Entry] = []
     private var serial: Int = 0
     private var omitted: Int = 0
 
     package init(of subject: Subject, in plan: Plan) {
         (self.subject, self.plan, finder) = (subject, plan, MessageFinder(plan))
+        evidence = Evidence(for: subject.lead)
     }
 
     /// Whether anything about the subject was found.
-    package var isTold: Bool { !(turns + chatter + output).isEmpty || subject.text == nil && !faults.isEmpty }
+    package var isTold: Bool { !(turns + chatter + output + exhibits).isEmpty || subject.text == nil && !faults.isEmpty }
 
     var entries: [StoryEntry] {
-        let kept = (faults + distantFaults + turns + chatter + output).sorted { $0.serial < $1.serial }.map { entry in
+        let kept = (faults + distantFaults + turns + chatter + output + exhibits).sorted { $0.serial < $1.serial }.map { entry in
             var told = entry.told
             if entry.repeats > 0 { told.text += " (and \(entry.repeats) like it before)" }
             return told
@@ -71,6 +80,8 @@ package final class Story: RunListener {
         switch record.body {
         case .fault(let fault):
             add(fault, on: record.node, at: record.time)
+        case .note(let note):
+            evidence.add(note, from: record.node, symbols)
         case .event(let event) where isConcerned(record.node) && !event.kind.describesMessage:
             guard subject.text.map({ event.data.split(at: $0) != nil }) ?? true,
                 let type = plan.topology.role(of: record.node).events.first(where: { $0.kind == event.kind })
@@ -86,6 +97,8 @@ package final class Story: RunListener {
             }
             let told = StoryEntry(.event, words.joined(separator: " "), at: record.time, on: name(record.node))
             var entry = Entry(serial: serial, told: told)
+            if evidence.includes(event) { return keep(exhibit: entry) }
+            guard isInScope(record.time) else { return }
             if event.kind == .output { return keep(entry, in: \.output) }
             if event.kind == .state || event.kind == .error || subject.text != nil { return keep(entry, in: \.turns) }
             entry.sort = type.name
@@ -119,6 +132,8 @@ package final class Story: RunListener {
             .message, sighting.text, at: time, on: name(sighting.sender), to: name(sighting.receiver),
             frame: sighting.frame)
         var entry = Entry(serial: serial, told: told)
+        if evidence.includes(sighting) { return keep(exhibit: entry) }
+        guard isInScope(time), isOfSubject(sighting.sender, sighting.receiver) else { return }
         // Heartbeats are told once. What is sent twice in a moment is news.
         if subject.text == nil,
             let index = chatter.indices.suffix(4).last(where: {
@@ -129,6 +144,12 @@ package final class Story: RunListener {
             entry.repeats = chatter.remove(at: index).repeats + 1
         }
         keep(entry, in: \.chatter)
+    }
+
+    private func keep(exhibit: Entry) {
+        var entry = exhibit
+        entry.told.isEvidence = true
+        keep(entry, in: \.exhibits)
     }
 
     /// Of a message the first entries matter most, and of a node the last.
@@ -142,15 +163,24 @@ package final class Story: RunListener {
             entry.repeats = self[keyPath: list].removeLast().repeats + 1
         }
         self[keyPath: list].append(entry)
-        guard self[keyPath: list].count > Self.limit * (subject.text == nil ? 1 : 2) else { return }
-        omitted += 1 + self[keyPath: list].remove(at: subject.text == nil ? 0 : Self.limit).repeats
+        let first = subject.text != nil ? Self.limit : list == \.exhibits ? 2 : 0
+        guard self[keyPath: list].count > first + Self.limit else { return }
+        omitted += 1 + self[keyPath: list].remove(at: first).repeats
     }
+
+    private func isInScope(_ time: Instant) -> Bool { time >= subject.lead?.start ?? .start }
 
     private func isConcerned(_ node: NodeID) -> Bool {
         subject.nodes?.contains(node) != false || subject.partners?.contains(node) == true
     }
 
+    /// A message is followed from its publisher too, unless that is a server, which sends it to everyone.
     private func isFollowed(_ a: NodeID, _ b: NodeID) -> Bool {
+        guard let publisher = evidence.publisher, a == publisher || b == publisher else { return isOfSubject(a, b) }
+        return plan.topology.role(of: publisher).stance != .listens || isOfSubject(a, b)
+    }
+
+    private func isOfSubject(_ a: NodeID, _ b: NodeID) -> Bool {
         [(a, b), (b, a)].contains { subject.nodes?.contains($0) != false && subject.partners?.contains($1) != false }
     }
 

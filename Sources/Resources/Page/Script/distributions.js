@@ -7,7 +7,8 @@ const DISTRIBUTIONS = {
   detection: { title: "Detection", noun: "outage", shortfall: "never noticed" },
 };
 
-function distributionCharts({ histograms, metrics }) {
+function distributionCharts(run) {
+  const { histograms, metrics } = run;
   return tailGallery(Object.entries(histograms).map(([name, histogram]) => {
     const { title, noun, shortfall } = DISTRIBUTIONS[name];
     const figure = (statistic) => `${statistic}\u00a0${quantity(metrics[`${name}.${statistic}`], "time")}`;
@@ -16,18 +17,27 @@ function distributionCharts({ histograms, metrics }) {
     const caption = ["p50", "p90", "p99", "max"].map(figure);
     if (lacking > 0) caption.push(`${number(lacking)} ${shortfall}`);
     const heading = `${title} of ${counted(histogram.count + histogram.endless, noun)}`;
-    return tailChart(heading, name, [[`${noun}s`, histogram]], caption.join(" · "));
+    return tailChart(heading, name, [[`${noun}s`, histogram]], caption.join(" · "), tailLimits(run, name));
   }));
+}
+
+/** A check of some nodes has a chart of its own, unless it is of outages. */
+function tailLimits(run, distribution) {
+  return checksOf(run)
+    .filter(({ check }) => family(check.metric) === distribution && (check.all_nodes || !check.history?.length))
+    .map(({ expected, passed, check }) => ({ name: expected, passed, x: check.limit }));
 }
 
 function tailGallery(plots) {
   return plots.some(Boolean) && [note("The share of samples that took at least each time."), gallery(plots)];
 }
 
-/** `curves` are pairs of a name and a histogram, which may be missing. There is no chart of a single time. */
-function tailChart(title, distribution, curves, caption) {
+/** `curves` are pairs of a name and a histogram, which may be missing. A single time with no limit has no chart. */
+function tailChart(title, distribution, curves, caption, checks = []) {
   const lines = curves.map(([name, histogram]) => ({ name, points: histogram ? tail(histogram) : [] }));
-  const times = lines.flatMap((line) => line.points.map(({ x }) => x));
+  const samples = lines.flatMap((line) => line.points.map(({ x }) => x));
+  const { limits, extents } = fitLimits(checks, samples);
+  const times = [...samples, ...extents];
   if (times.every((time) => time === times[0])) return false;
   // What never ended outlasts every time on the axis.
   curves.forEach(([, histogram], index) => {
@@ -38,7 +48,7 @@ function tailChart(title, distribution, curves, caption) {
   const shares = lines.flatMap((line) => line.points.map(({ y }) => y));
   const label = DISTRIBUTIONS[distribution].title.toLowerCase();
   return plot({
-    title, lines, caption, isStepped: true,
+    title, lines, limits, caption, isStepped: true,
     place: (x) => `${quantity(x, "time")} or more`,
     x: (room) => fittingScale(Math.min(...times), Math.max(...times), { label, unit: "time", room }),
     y: (room) => logScale(Math.min(...shares, 0.1), 1, { label: "share", unit: "share", room }),

@@ -15,7 +15,8 @@ function faultTable(run) {
     fault.recovery ? recoveryTimes(fault.recovery) : NONE,
   ]);
   const method = "Time to recover is the recovery metric for the outages of one fault, and the bold figure is their "
-    + "maximum. An outage is charged to the last fault that struck the client, or any server, while the client had service.";
+    + "maximum. An outage is charged to the last fault that struck the client, or any server, while the client "
+    + "had service.";
   return [table(headings, rows), run.faults.some((fault) => fault.recovery) && note(method)];
 }
 

@@ -6,9 +6,9 @@ const PLOT = { height: 216, top: 10, right: 20, bottom: 42, left: 68, tickRoom: 
  * `x` and `y` make a scale that has room for so many ticks. A line has a `name` and `points`. A point has `x`, `y`
  * (null for a gap) and `text` to read out, and may have an interval from `low` to `high`. `place` names an x.
  * With `isStepped`, a line keeps each point's y all the way back to the point before.
- * `shades` are spans of x, each with `from`, `to` and a `name`.
+ * `shades` are spans of x, each with `from`, `to` and a `name`. A point that is `failed` is ringed.
  */
-function plot({ title, x, y, lines, place, shades = [], caption, ...style }) {
+function plot({ title, x, y, lines, place, shades = [], limits = [], caption, ...style }) {
   const readouts = lines.map(() => html("output"));
   const position = html("output.position");
   const key = (line, index) => html("li", html(`i.key.${colour(index)}`), line.name, readouts[index]);
@@ -31,13 +31,16 @@ function plot({ title, x, y, lines, place, shades = [], caption, ...style }) {
     ));
     const shading = svg("g.shades", shades.map((shade) => drawShade(shade, frame)));
     // The first line matters most, and so is drawn on top.
-    fill(canvas, svg("svg", { ...attributes, ...listeners }, shading, drawAxes(frame), strokes.reverse(), cursor));
+    const layers = [shading, drawAxes(frame), strokes.reverse(), limits.map((each) => drawLimit(each, frame)), cursor];
+    fill(canvas, svg("svg", { ...attributes, ...listeners }, layers));
   });
-  const heading = html("figcaption", html("b", title), position);
-  return html("figure.plot", heading, canvas, html("ul.legend", lines.map(key)), caption && note(caption));
+  const heading = html("figcaption", html("b", failing(limits.some(({ passed }) => !passed), title)), position);
+  const legend = html("ul.legend", lines.map(key), limits.map(limitKey));
+  return html("figure.plot", heading, canvas, legend, caption && note(caption));
 }
 
-const colour = (index) => `colour-${index % PLOT.colours}`;
+/** Once the colours are used up, they come again in dots. */
+const colour = (index) => `colour-${index % PLOT.colours}${index < PLOT.colours ? "" : ".dotted"}`;
 
 /** Whether a line that is drawn over this one has the very same course. */
 function isCovered(lines, index) {
@@ -82,7 +85,7 @@ function drawShade({ from, to, name }, { across, floor }) {
 function drawLine(points, rank, { across, up }, { hasMarks, isStepped }) {
   const isDrawn = (index) => Number.isFinite(points[index]?.y);
   const [path, marks] = [[], []];
-  points.forEach(({ x, y, low, high }, index) => {
+  points.forEach(({ x, y, low, high, failed }, index) => {
     // Those of several lines stand side by side.
     if (y === Infinity) marks.push(svg("path.mark", { d: `M${across(x) - 6 * rank} ${PLOT.top - 8}l4 7h-8z` }));
     if (!isDrawn(index)) return;
@@ -92,6 +95,7 @@ function drawLine(points, rank, { across, up }, { hasMarks, isStepped }) {
       const cap = (value) => `M${across(x) - 4} ${up(value)}h8`;
       marks.push(svg("path.interval", { d: `${cap(low)}${cap(high)}M${across(x)} ${up(low)}V${up(high)}` }));
     }
+    if (failed) marks.push(svg("circle.ring", { cx: across(x), cy: up(y), r: 6 }));
     // A point between two gaps would not show as a line.
     if (hasMarks || !(isDrawn(index - 1) || isDrawn(index + 1))) {
       marks.push(svg("circle.mark", { cx: across(x), cy: up(y), r: hasMarks ? 3 : 2 }));

@@ -9,20 +9,22 @@ function ruleTable(runs) {
   const gradesRealPeers = runs.some((run) => run.rules.some((rule) => rule.real));
   const rules = mergedRules(runs, gradesRealPeers);
   if (rules.length === 0) return false;
-  const rows = rules.map((rule) => [
+  const row = (rule) => [
     [html("code", rule.id), note(rule.sentence, "."), rule.reason && note(`Not judged: ${rule.reason}.`)],
     rule.level,
     badge(rule.verdict, rule.verdict === "broken" && rule.level === "should" ? "caution" : undefined),
     number(rule.exercised),
     number(rule.violations),
-  ]);
+  ];
   const headings = ["Rule", "Level", "Verdict", "#Exercised", "#Violations"];
-  const items = rules.map(({ id, sentence, verdict }) => ({ text: `${id} ${sentence}`, verdict }));
+  const items = rules.map((rule) => (
+    { text: `${rule.id} ${rule.sentence}`, verdict: rule.verdict, row: () => row(rule) }
+  ));
   const tally = RULE_VERDICTS.map((verdict) => [verdict, rules.filter((rule) => rule.verdict === verdict).length])
     .filter(([, count]) => count > 0).map(([verdict, count]) => `${count} ${verdict}`).join(", ");
   const isOfNote = gradesRealPeers || runs.some((run) => run.capture);
   const scope = gradesRealPeers && note("These are the verdicts on the real peers alone.");
-  return html("div.rules", fold(tally, () => [scope, filteredTable("rule", headings, rows, items)], isOfNote));
+  return html("div.rules", fold(tally, () => [scope, filteredTable("rule", headings, items)], isOfNote));
 }
 
 function mergedRules(runs, gradesRealPeers) {

@@ -1,59 +1,50 @@
 // Lays out one run, or one capture that was judged: its verdicts first, then how it went, then what that rests on.
 
-const HEADLINES = [
-  ["delivered", "Delivered"], ["delivery_ratio", "Delivery ratio"], ["latency.p99", "Latency p99"],
-  ["calls.ok", "Calls answered"], ["call_latency.p99", "Call latency p99"], ["recovery.p99", "Recovery p99"],
-];
-
 function runEntry(run) {
+  const figures = run.capture ? captureFigures(run) : mainFigures(run);
+  const size = !run.capture && `${counted(run.nodes, "node")} for ${quantity(run.duration, "time")}, seed ${run.seed}`;
   return {
     name: run.name,
-    file: run.file,
+    origin: [run.file, size].filter(Boolean).join(" · "),
     verdict: run.known_failure ? "failed as known" : run.status,
     remark: (run.failures.find((failure) => failure.rule) ?? run.failures[0])?.message,
-    content: () => [
-      tiles(runFacts(run)),
-      section("Failures", failureCards(run)),
-      section("Programs", programCards(run.programs)),
-      section("Expectations", expectationTable(run.expectations)),
-      section("Warnings", warningCards(run)),
-      section("Rules", ruleTable([run])),
-      section("Left out of the capture", omissionList(run.capture)),
-      section("Mesh", meshMap(run)),
-      section("Over time", timeCharts(run)),
-      section("Faults", faultTable(run)),
-      section("Distributions", distributionCharts(run)),
-      section("Errors that applications saw", errorTable(run.errors)),
-      section("Assumptions", assumptionTable(run.assumptions, run.faults.length > 0 && "Faults may change it.")),
-      section("Metrics", metricList(run)),
-      section("To repeat it", html("pre", run.command), provenance(run)),
-    ],
+    figures: figures.filter((figure) => figure.inRows),
+    content: () => runContent(run, figures),
   };
 }
 
-function runFacts({ capture, duration, nodes, metrics, units }) {
-  if (capture) {
-    const unjudged = sum(capture.not_judged.map(({ connections }) => connections));
-    return [
-      ["Length", quantity(duration, "time")],
-      ["Frames", number(capture.frames)],
-      ["Connections", number(capture.connections)],
-      unjudged > 0 && ["Connections not judged", number(unjudged)],
-    ];
-  }
-  const headlines = HEADLINES.filter(([name]) => name in metrics && (metrics[name] !== 0 || name in units));
-  return [
-    ["Nodes", number(nodes)],
-    ["Duration", quantity(duration, "time")],
-    ...headlines.map(([name, label]) => [label, quantity(metrics[name], units[name])]),
+function runContent(run, figures) {
+  const charts = timeCharts(run);
+  const answer = [
+    tiles([...figures, ...verdictFigures(run)]),
+    run.abridged && note("To keep the page small, this run has no charts. report.json has their figures."),
+    html("div.leading", charts.leading),
+    section("Failures", failureCards(run)),
   ];
+  const detail = () => [
+    section("Programs", programCards(run.programs)),
+    section("Expectations", expectationTable(run.expectations)),
+    section("Warnings", warningCards(run)),
+    section("Rules", ruleTable([run])),
+    section("Left out of the capture", omissionList(run.capture)),
+    section("Mesh", meshMap(run)),
+    section("More over time", charts.others),
+    section("Each server and group", breakdownCharts(run)),
+    section("Faults", faultTable(run)),
+    section("Distributions", distributionCharts(run)),
+    section("Errors that applications saw", errorTable(run.errors)),
+    section("Assumptions", assumptionTable(run.assumptions, run.faults.length > 0 && "Faults may change it.")),
+    section("Metrics", metricList(run)),
+    section("To repeat it", html("pre", run.command), provenance(run)),
+  ];
+  return { answer, detail };
 }
 
 function card(tone, heading, ...content) {
   return html(`article.card.${tone}`, html("h4", heading), content);
 }
 
-function ruleCard(tone, { id, sentence, violations, examples, sequence }) {
+function ruleCard(tone, { id, sentence, violations, examples, sequence = [] }) {
   const rest = violations > examples.length && html("li", `and ${number(violations - examples.length)} more`);
   const list = html("ul", examples.map((example) => html("li", example.message)), rest);
   return card(tone, html("code", id), html("p", sentence, "."), list, sequenceChart(sequence));
@@ -71,7 +62,7 @@ function failureCards(run) {
     failed.map(({ expected, seen, at, sequence = [] }) => (
       card("bad", ["Expected ", html("code", expected)], html("p", `Seen: ${seen}`), note(at), sequenceChart(sequence))
     )),
-    run.repeatable && failed.some(({ sequence }) => !sequence?.length) && note(
+    run.repeatable && !run.abridged && failed.some(({ sequence }) => !sequence?.length) && note(
       "Very large runs, and failures after the first few, get no sequence chart. ",
       html("code", "squall story"), " tells what happened to any node.",
     ),
@@ -102,7 +93,9 @@ function omissionList(capture) {
 }
 
 function expectationTable(expectations) {
-  const row = ({ passed, expected, seen }) => [badge(passed ? "passed" : "failed"), html("code", expected), seen];
+  const row = ({ passed, expected, seen }) => (
+    [badge(passed ? "passed" : "failed"), html("code", expected), failing(!passed, seen)]
+  );
   return table(["Verdict", "Expected", "Seen"], expectations.map(row));
 }
 
@@ -113,9 +106,12 @@ function errorTable(errors) {
   return table(["Code", "#Count", "First", "Message"], errors.map(row));
 }
 
-function metricList({ metrics, units }) {
+function metricList(run) {
+  const { metrics, units } = run;
+  const failed = checksOf(run).filter((each) => !each.passed && isOfWholeRun(each)).map(({ check }) => check.metric);
   const names = Object.keys(metrics);
-  const item = (name) => html("div", html("dt", html("code", name)), html("dd", quantity(metrics[name], units[name])));
+  const value = (name) => failing(failed.includes(name), quantity(metrics[name], units[name]));
+  const item = (name) => html("div", html("dt", html("code", name)), html("dd", value(name)));
   return names.length > 0 && fold(`All ${names.length}, for the whole run`, () => html("dl.metrics", names.map(item)));
 }
 

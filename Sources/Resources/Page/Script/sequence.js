@@ -1,9 +1,26 @@
 // Draws a message sequence chart. It is a grid and not a picture, so that long messages wrap and can be copied.
 
-/** The first column is for times. Then each node has two, with its lifeline between them; the outermost are margins. */
+/** Lifelines that are closer than so many pixels have no room between them for a message's text, or for a name. */
+const LANE = { text: 200, name: 90 };
+
 function sequenceChart(entries) {
   const nodes = [...new Set(entries.flatMap(({ node, to }) => [node, to]).filter(Boolean))];
   if (nodes.length === 0) return false;
+  const chart = html("div.sequence", { role: "group", "aria-label": "Message sequence chart" });
+  const lanes = Math.max(nodes.length - 1, 1);
+  chart.style.setProperty("--inner-columns", 2 * lanes);
+  chart.classList.toggle("has-evidence", entries.some((entry) => entry.evidence));
+  return followWidth(chart, (width) => {
+    chart.classList.toggle("upright", width / (lanes + 1) < LANE.name);
+    fill(chart, sequenceCells(entries, nodes, width / (lanes + 0.5) < LANE.text));
+  });
+}
+
+/**
+ * The first column is for times. Then each node has two, with its lifeline between them; the outermost are margins.
+ * Each entry has a row for its text and one for its arrow. In a crowded chart, a text may take the whole width.
+ */
+function sequenceCells(entries, nodes, isCrowded) {
   const lifeline = (node) => 3 + 2 * nodes.indexOf(node);
   const put = (element, row, from, to, justifySelf = "") => {
     Object.assign(element.style, { gridRow: row, gridColumn: `${from} / ${to}`, justifySelf });
@@ -17,22 +34,25 @@ function sequenceChart(entries) {
     return put(element, row, line - reach, line + reach, "center");
   };
   const heads = nodes.map((node) => [
-    put(html("div.lifeline"), `2 / ${entries.length + 2}`, lifeline(node), lifeline(node) + 1),
+    put(html("div.lifeline"), `2 / ${2 * entries.length + 2}`, lifeline(node), lifeline(node) + 1),
     putOn(node, html("div.party", node), 1, 1),
   ]);
-  const deed = ({ kind, node, to, text }, row) => {
+  const deed = ({ kind, node, to, text, evidence }, row) => {
+    const stress = evidence ? ".evidence" : "";
     if (kind === "message" && node !== to) {
-      const [start, end] = [lifeline(node), lifeline(to)];
-      const direction = start < end ? "rightward" : "leftward";
-      const arrow = html(`div.message.${direction}`, { title: `${node} to ${to}` }, html("span", text));
-      return put(arrow, row, Math.min(start, end), Math.max(start, end));
+      const ends = [lifeline(node), lifeline(to)];
+      const span = ends.toSorted((a, b) => a - b);
+      const direction = ends[0] < ends[1] ? "rightward" : "leftward";
+      return [
+        put(html(`div.message${stress}`, html("span", text)), row, ...(isCrowded ? [2, -1] : span)),
+        put(html(`div.arrow.${direction}${stress}`, { title: `${node} to ${to}` }), row + 1, ...span),
+      ];
     }
-    if (node && kind !== "failure") return putOn(node, html(`div.remark.${kind}`, text), row, 2);
-    return put(html(`div.remark.${kind}`, node && html("b", node, " "), text), row, 2, -1);
+    const remark = (...content) => html(`div.remark.${kind}${stress}`, content);
+    if (node && kind !== "failure" && !isCrowded) return putOn(node, remark(text), row, 2);
+    return put(remark(node && html("b", node, " "), text), row, 2, -1);
   };
   const time = ({ t, frame }) => html("div.time", t !== undefined && moment(t), frame && html("small", frame));
-  const rows = entries.map((entry, index) => [put(time(entry), index + 2, 1, 2), deed(entry, index + 2)]);
-  const chart = html("div.sequence", heads, rows);
-  chart.style.setProperty("--inner-columns", 2 * Math.max(nodes.length - 1, 1));
-  return html("div.scroller", { tabindex: 0, role: "group", "aria-label": "Message sequence chart" }, chart);
+  const rows = entries.map((entry, index) => [put(time(entry), 2 * index + 2, 1, 2), deed(entry, 2 * index + 2)]);
+  return [heads, rows];
 }

@@ -4,23 +4,33 @@ const FAILURES_SHOWN = 20;
 
 function sweepEntry(sweep) {
   const { name, file, status, points, axes, assumptions } = sweep;
-  const [runs, passed] = [sum(points.map(({ seeds }) => seeds.length)), sum(points.map((point) => point.passed))];
   const repeat = [sweep.command, ...axes.map((axis) => `--set ${axis}=VALUE`), "--seed N"].join(" ");
-  return {
-    name,
-    file,
-    verdict: status,
-    content: () => [
-      tiles([["Points", number(points.length)], ["Runs", number(runs)], ["Passed", number(passed)]]),
-      section("Limits", limitTables(sweep.search ?? [])),
-      section("Failures", surpriseTable(sweep)),
-      section("Curves", sweepCurves(sweep)),
-      section("Points", pointTable(sweep)),
-      section("Distributions, over all seeds", pooledCharts(points)),
-      section("Assumptions", assumptionTable(assumptions, "The axes and faults may change it.")),
-      section("To repeat one run", html("pre", repeat)),
-    ],
+  const answer = () => [
+    tiles(sweepFigures(sweep)),
+    section("Limits", limitTables(sweep.search ?? [])),
+    section("Curves", sweepCurves(sweep)),
+    sweep.abridged && note("To keep this page small, it has only the metrics of the summary. report.json has all."),
+    section("Failures", surpriseTable(sweep)),
+  ];
+  const detail = () => [
+    section("Points", pointTable(sweep)),
+    section("Distributions, over all seeds", pooledCharts(points)),
+    section("Assumptions", assumptionTable(assumptions, "The axes and faults may change it.")),
+    section("To repeat one run", html("pre", repeat)),
+  ];
+  return { name, origin: file, verdict: status, content: () => ({ answer: answer(), detail }) };
+}
+
+/** A search fails on purpose. */
+function sweepFigures({ points, search }) {
+  const tally = (label, passed, all) => {
+    const remarks = [shortfall(all - passed, "failed", search ? "quiet" : "bad")];
+    return { label, value: number(passed), remarks, failed: !search && passed < all };
   };
+  return [
+    tally("Points passed", points.filter(({ passed, seeds }) => passed === seeds.length).length, points.length),
+    tally("Runs passed", sum(points.map(({ passed }) => passed)), sum(points.map(({ seeds }) => seeds.length))),
+  ];
 }
 
 const pointName = ({ at }) => coordinatesText(at) || "as in the file";
@@ -67,23 +77,25 @@ function pointTable({ points, shown, metrics }) {
     note(`p50 ${figureText(p50, "time")}`),
     note(`${number(undelivered)} ${shortfall}`),
   ];
-  const estimate = ({ mean, margin }, unit) => [figureText(mean, unit), note(marginText(margin, unit))];
-  const rows = points.map((point) => [
+  const estimate = (point, { name, unit }) => {
+    const { mean, margin } = point.metrics[name] ?? {};
+    return [failing(failsOn(point, name), figureText(mean, unit)), note(marginText(margin, unit))];
+  };
+  const row = (point) => [
     pointName(point),
     badge(`${point.passed} of ${point.seeds.length}`, TONES[verdict(point)]),
-    ...columns.map(({ name, unit }) => estimate(point.metrics[name] ?? {}, unit)),
+    ...columns.map((column) => estimate(point, column)),
     ...pooled.map((name) => (name in point.pooled ? percentiles(point.pooled[name], DISTRIBUTIONS[name]) : NONE)),
-  ]);
+  ];
   const headings = [...columns.map(({ name }) => `#${name}`), ...pooled.map((name) => `#pooled ${name}`)];
-  const items = points.map((point) => ({ text: pointName(point), verdict: verdict(point) }));
-  return points.length > 0 && html("div.points", filteredTable("point", ["Point", "Passed", ...headings], rows, items));
+  const items = points.map((point) => ({ text: pointName(point), verdict: verdict(point), row: () => row(point) }));
+  return points.length > 0 && html("div.points", filteredTable("point", ["Point", "Passed", ...headings], items));
 }
 
-/** Of as many points as there are colours, from the first to the last. */
+/** The page holds the histograms of only a few points, from the first to the last. */
 function pooledCharts(points) {
-  const count = Math.min(points.length, PLOT.colours);
-  const spacing = (points.length - 1) / Math.max(count - 1, 1);
-  const chosen = Array.from({ length: count }, (_, index) => points[Math.round(index * spacing)]);
+  const chosen = points.filter((point) => point.histograms);
+  const count = chosen.length;
   return tailGallery(Object.entries(DISTRIBUTIONS).map(([name, { title }]) => {
     const curves = chosen.map((point) => [pointName(point), point.histograms[name]]);
     return tailChart(title, name, curves, count < points.length && `${count} of ${counted(points.length, "point")}`);

@@ -47,4 +47,6 @@ const moment = (seconds) => `${seconds.toLocaleString("en", { maximumFractionDig
 
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
+
 const sum = (values) => values.reduce((total, value) => total + value, 0);

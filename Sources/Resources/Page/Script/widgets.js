@@ -14,11 +14,22 @@ function section(title, ...content) {
   return content.flat(Infinity).some(isPresent) && html("section", html("h3", title), content);
 }
 
-/** Figures that are read at a glance, from pairs of a label and a value. */
-function tiles(pairs) {
-  const tile = ([label, value]) => html("div", html("dt", label), html("dd", value));
-  return html("dl.tiles", pairs.filter(Boolean).map(tile));
+/** Figures that are read at a glance. Each has a `label` and a `value`, and may have `remarks` and be `failed`. */
+function tiles(figures) {
+  const tile = ({ label, value, remarks = [], failed }) => (
+    html(failed ? "div.bad" : "div", html("dt", label), html("dd", value), remarks.filter(Boolean).map(remarkLine))
+  );
+  return html("dl.tiles", figures.filter(Boolean).map(tile));
 }
+
+const remarkLine = ({ text, tone = "quiet" }) => html(`dd.aside.${tone}`, text);
+
+/** What stands beside a count of successes. */
+function shortfall(count, what, tone = "bad") {
+  return { text: `${number(count)} ${what}`, tone: count > 0 ? tone : "quiet" };
+}
+
+const failing = (isFailed, ...content) => (isFailed ? html("span.failing", content) : content);
 
 /** A heading that starts with # is of a column of figures. On a phone, each cell is labelled with its heading. */
 function table(headings, rows) {
@@ -37,29 +48,35 @@ function menu(label, choices, selected) {
   return html("label", label, html("select", choices.map((choice) => option([choice].flat()))));
 }
 
-/** Controls that hide those of `items` whose `text` or `verdict` is not the one asked for. */
-function filters(noun, items) {
+/** Controls that call `show` with those of `items` whose `text` and `verdict` are the ones asked for. */
+function filters(noun, items, show) {
   const verdicts = [...new Set(items.map((item) => item.verdict))];
   const search = html("input", { type: "search", placeholder: `Find a ${noun}`, "aria-label": `Find a ${noun}` });
   const choice = menu("Verdict", [["any", ""], ...verdicts]);
   const tally = html("output");
   const apply = () => {
     const words = search.value.toLowerCase().split(/\s+/);
-    for (const { element, text, verdict } of items) {
-      const isFound = words.every((word) => text.toLowerCase().includes(word));
-      element.hidden = !isFound || !["", verdict].includes(choice.control.value);
-    }
-    fill(tally, `${number(items.filter((item) => !item.element.hidden).length)} of ${counted(items.length, noun)}`);
+    const found = items.filter(({ text, verdict }) => (
+      ["", verdict].includes(choice.control.value) && words.every((word) => text.toLowerCase().includes(word))
+    ));
+    show(found);
+    fill(tally, `${number(found.length)} of ${counted(items.length, noun)}`);
   };
   apply();
   return html("div.filters", { input: apply }, search, choice, tally);
 }
 
-/** `items` have the `text` and `verdict` of each row. */
-function filteredTable(noun, headings, rows, items) {
-  const list = table(headings, rows);
-  const controls = filters(noun, items.map((item, index) => ({ ...item, element: list.tBodies[0].rows[index] })));
-  return [controls, html("div.scroller.tall", { tabindex: 0 }, list)];
+/** Thousands of rows would take seconds to lay out. */
+const ROWS_AT_ONCE = 250;
+
+/** Each of `items` has a `text` and a `verdict`, and makes its cells with `row`. */
+function filteredTable(noun, headings, items) {
+  const list = html("div.scroller.tall", { tabindex: 0 });
+  const show = (found, count = ROWS_AT_ONCE) => {
+    const more = html("button", { click: () => show(found, 2 * count) }, "Show more");
+    fill(list, table(headings, found.slice(0, count).map((item) => item.row())), found.length > count && more);
+  };
+  return [filters(noun, items, show), list];
 }
 
 /** Its content is made when it is first opened, since a suite may have hundreds. */
