@@ -31,8 +31,8 @@ struct ResultFolderTests {
             ("sweep a.yaml --seeds 1 --shard 1/1", Self.reports + ["shard.json", "sweep.csv"]),
             ("run a.yaml --pcap", Self.ofRun + ["a/capture.pcap"]),
             ("story a.yaml", Self.ofRun + ["a/capture.pcap", "a/trace.jsonl"]),
-            ("compare o o", Self.ofRun + ["a/capture.pcap", "a/trace.jsonl", "comparison.md"]),
-            ("compare absent o", Self.ofRun + ["a/capture.pcap", "a/trace.jsonl", "comparison.md"]),
+            ("compare o o", Self.ofRun + ["a/capture.pcap", "a/trace.jsonl", "comparison.md", "comparison.html"]),
+            ("compare absent o", Self.ofRun + ["a/capture.pcap", "a/trace.jsonl", "comparison.md", "comparison.html"]),
             ("check o/a/capture.pcap --protocol eventflit", Self.reports + ["a/capture.pcap"]),
             ("story a.yaml --set apps=3", Self.reports + ["a/capture.pcap", "a/trace.jsonl"]),
             ("run a.yaml", Self.ofRun),
@@ -59,7 +59,7 @@ struct ResultFolderTests {
         }
         try shell(#""$0" story a.yaml --set apps=3 --out o; "$0" compare before before --out o"#)
         #expect(
-            try shell("diff -r -x .squall-files before o").output == "Only in o/a: story\nOnly in o: comparison.md\n")
+            try shell("diff -r -x .squall-files before o").output == "Only in o/a: story\nOnly in o: comparison.html\nOnly in o: comparison.md\n")
     }
 
     @Test(arguments: ["run absent.yaml", "run a.yaml --set absent=1", "sweep a.yaml --vary apps=1,none"])

@@ -68,7 +68,7 @@ package struct ComparisonPage {
         let graded = Grade.allCases.map { grade in rows.filter { $0.grade == grade } }
         let ranked = Array(graded.joined().prefix(Self.limits.rows))
         let notes = notes.filter(\.fails) + notes.filter { !$0.fails }
-        let subjects = (notes.filter(\.fails).map(\.subject) + ranked.map(\.subject) + pairs.map(\.after)).distinct
+        let subjects = notes.filter(\.fails).map(\.subject) + ranked.map(\.subject) + pairs.map(\.after)
         let comparison: JSON = [
             "status": JSON(passed: !notes.contains(where: \.fails) && !rows.contains { $0.grade == .pastTolerance }),
             "before": json(of: before, changes: ranked), "after": json(of: after, changes: ranked),
@@ -92,14 +92,16 @@ package struct ComparisonPage {
 
     /// Both sides of the first few subjects that are runs.
     private func runs(of subjects: [String]) -> [JSON] {
-        func run(_ id: String, of side: Side) -> JSON {
+        func run(_ id: String, of side: Side) -> JSON? {
             side.report.runs.first { $0.scenario.id == id }?.json
                 .keeping("name", "duration", "metrics", "units", "series", "histograms", "faults", "expectations")
-                .mapping("expectations") { $0.removing("sequence") } ?? .null
+                .mapping("expectations") { $0.removing("sequence") }
         }
-        let earlier = Dictionary(pairs.map { ($0.after, $0.before) }) { first, _ in first }
-        return subjects.filter { earlier[$0] != nil }.prefix(Self.limits.runs).map { id in
-            ["subject": JSON(id), "before": run(earlier[id] ?? id, of: before), "after": run(id, of: after)]
+        var earlier = Dictionary(pairs.map { ($0.after, $0.before) }) { first, _ in first }
+        let ranked = subjects.compactMap { id in earlier.removeValue(forKey: id).map { (before: $0, after: id) } }
+        return ranked.prefix(Self.limits.runs).compactMap { ids in
+            guard let old = run(ids.before, of: before), let new = run(ids.after, of: after) else { return nil }
+            return ["subject": JSON(ids.after), "before": old, "after": new]
         }
     }
 }

@@ -174,10 +174,11 @@ package final class Story: RunListener {
         subject.nodes?.contains(node) != false || subject.partners?.contains(node) == true
     }
 
-    /// A message is followed from its publisher too, unless that is a server, which sends it to everyone.
+    /// A message is followed from its publisher too, but not from a server to all its other clients.
     private func isFollowed(_ a: NodeID, _ b: NodeID) -> Bool {
         guard let publisher = evidence.publisher, a == publisher || b == publisher else { return isOfSubject(a, b) }
-        return plan.topology.role(of: publisher).stance != .listens || isOfSubject(a, b)
+        func listens(_ node: NodeID) -> Bool { plan.topology.role(of: node).stance == .listens }
+        return !listens(publisher) || listens(a) && listens(b) || isOfSubject(a, b)
     }
 
     private func isOfSubject(_ a: NodeID, _ b: NodeID) -> Bool {

@@ -5,6 +5,7 @@ const GRADE_TONES = { "past tolerance": "bad", "beyond noise": "caution", "large
 /** The series that are drawn for both sides of a run, with those that went past their tolerance first. */
 const COMPARED_SERIES = [
   "latency.p99", "delivered", "connected", "cpu.utilization", "latency.p50", "missed", "call_latency.p99", "bytes",
+  "retransmits", "queue.max",
 ];
 
 function comparisonEntry(comparison) {
@@ -19,16 +20,26 @@ function comparisonEntry(comparison) {
     before.sweep && after.sweep && section("Curves", pairedCurves(before.sweep, after.sweep)),
   ];
   const detail = () => [
-    section("Changes", changeTable(changes, total - notes.length)),
+    section("Changes", changeTable(comparison)),
     section("Other scenarios", others.map((pair) => fold(pair.subject, () => pairCharts(pair, changes)))),
   ];
   return {
     name: total === 0 ? "Nothing changed" : counted(total, "change"),
     origin: `Before: ${before.path} · After: ${after.path}`,
     verdict: status,
+    remark: firstProblem(comparison),
     content: () => ({ answer: answer(), detail }),
   };
 }
+
+function firstProblem({ notes, changes }) {
+  if (notes[0]?.fails) return `${notes[0].subject} ${notes[0].text}`;
+  if (!isPastTolerance(changes[0])) return undefined;
+  const { subject, metric, before, after, unit } = changes[0];
+  return `${subject}: ${metric} went from ${figureText(before, unit)} to ${figureText(after, unit)}`;
+}
+
+const isPastTolerance = (change) => change?.grade === "past tolerance";
 
 function comparisonFigures({ pairs, notes, counts }) {
   const grades = Object.entries(counts).filter(([grade, count]) => count > 0 || grade === "past tolerance");
@@ -37,7 +48,7 @@ function comparisonFigures({ pairs, notes, counts }) {
     { label: "Results compared", value: number(pairs) },
     notes.length > 0 && { label: "Verdicts changed", value: number(notes.length), failed },
     ...grades.map(([grade, count]) => (
-      { label: capitalised(grade), value: number(count), failed: count > 0 && GRADE_TONES[grade] === "bad" }
+      { label: capitalised(grade), value: number(count), failed: count > 0 && isPastTolerance({ grade }) }
     )),
   ];
 }
@@ -51,12 +62,13 @@ function noteTable(notes) {
   return items.length > 5 ? filteredTable("result", headings, items) : table(headings, items.map((item) => item.row()));
 }
 
-function changeTable(changes, total) {
+function changeTable({ changes, counts, pairs }) {
+  const total = sum(Object.values(counts));
   const row = ({ subject, metric, unit, grade, before, after, difference, margin, allowance }) => [
-    [html("code", metric), note(subject)],
+    [html("code", metric), pairs > 1 && note(subject)],
     badge(grade, GRADE_TONES[grade]),
     figureText(before, unit),
-    failing(GRADE_TONES[grade] === "bad", figureText(after, unit)),
+    failing(isPastTolerance({ grade }), figureText(after, unit)),
     difference === null ? NONE : [signed(difference, unit), note(marginText(margin, unit))],
     difference !== null && before !== 0 && changeBar(difference / before, allowance && allowance / before, grade),
     allowance === null ? NONE : `± ${quantity(allowance, unit)}`,
@@ -66,7 +78,8 @@ function changeTable(changes, total) {
     { text: `${change.metric} ${change.subject}`, verdict: change.grade, row: () => row(change) }
   ));
   const rest = total > changes.length && note(`These are the gravest of ${counted(total, "change")}.`);
-  return items.length > 0 && [html("div.changes", filteredTable("change", headings, items)), rest];
+  const untested = counts.untested > 0 && note("A change is untested if it lacks the seeds to tell it from noise.");
+  return items.length > 0 && [html("div.changes", filteredTable("change", headings, items)), rest, untested];
 }
 
 const signed = (value, unit) => (value > 0 ? "+" : "−") + quantity(Math.abs(value), unit);
@@ -90,7 +103,7 @@ function pairCharts({ subject, before, after }, changes) {
   const sides = Object.entries({ after, before });
   if (!sides.every(([, run]) => hasSeries(run))) return false;
   const isGrave = (metric) => changes.some((change) => (
-    change.subject === subject && change.metric === metric && GRADE_TONES[change.grade] === "bad"
+    change.subject === subject && change.metric === metric && isPastTolerance(change)
   ));
   const known = COMPARED_SERIES.filter((metric) => sides.some(([, run]) => hasNews(run.series.columns, metric)));
   const overTime = known.toSorted((a, b) => isGrave(b) - isGrave(a)).map((metric) => timePlot(after, {

@@ -7,13 +7,15 @@ function sweepCurves(sweep, firstAcross = mainAxis(sweep)) {
   const pins = values.map((each, axis) => menu(sweep.axes[axis], [["all", ""], ...each.map(({ value }) => value)]));
   const measured = sweep.metrics.map(({ name }) => name).filter((name) => sweep.points.some((p) => name in p.metrics));
   const extra = menu("Also show", [["nothing", ""], ...measured.filter((name) => !sweep.shown.includes(name))]);
+  const isFailing = (name) => sweep.points.some((point) => failsOn(point, name));
+  const shown = sweep.shown.toSorted((a, b) => isFailing(b) - isFailing(a));
   const charts = html("div");
   const draw = () => {
     const axis = across.control.selectedIndex;
     pins.forEach((pin, index) => (pin.hidden = index === axis));
     const isChosen = ({ value }, index) => index === axis || ["", value].includes(pins[index].control.value);
     const points = sweep.points.filter((point) => point.at.every(isChosen));
-    const metrics = [extra.control.value, ...sweep.shown].filter((name) => measured.includes(name));
+    const metrics = [extra.control.value, ...shown].filter((name) => measured.includes(name));
     fill(charts, curveCharts(sweep, points, metrics, { axis, values: values[axis] }));
   };
   draw();
@@ -64,7 +66,9 @@ function curveCharts(sweep, points, metrics, across) {
   const method = "Each point is the mean of a whole run's figure over the seeds, with its 95% confidence interval.";
   const ringed = points.some((point) => metrics.some((name) => failsOn(point, name)))
     && " A ring marks where a check of that metric failed.";
-  return [gallery([...means, passing]), note(method, ringed, crowding)];
+  const scoped = metrics.some((name) => checksOn(points[0] ?? {}, name).some((check) => !isOfWholeRun({ check })))
+    && " A check of some nodes or times judges another figure than the one that is drawn.";
+  return [gallery([...means, passing]), note(method, ringed, scoped, crowding)];
 }
 
 function curveChart(families, { axis, values }, { title, label, unit, read, checks = () => [] }) {

@@ -42,7 +42,7 @@ function verdictTally(entries) {
 
 /** One that starts open keeps its detail folded, so that the next is not screens away. */
 function entryContent(entry, isBrief = false) {
-  const { answer, detail } = entry.content();
+  const { answer, detail } = entry.content(isBrief);
   return [answer, isBrief ? fold("All about this scenario", detail) : detail()];
 }
 

@@ -9,19 +9,22 @@ function runEntry(run) {
     verdict: run.known_failure ? "failed as known" : run.status,
     remark: (run.failures.find((failure) => failure.rule) ?? run.failures[0])?.message,
     figures: figures.filter((figure) => figure.inRows),
-    content: () => runContent(run, figures),
+    content: (isBrief) => runContent(run, figures, isBrief),
   };
 }
 
-function runContent(run, figures) {
+function runContent(run, figures, isBrief) {
   const charts = timeCharts(run);
+  const failures = failureCards(run).flat().filter(Boolean);
+  const laterFailures = isBrief ? failures.splice(1) : [];
   const answer = [
     tiles([...figures, ...verdictFigures(run)]),
     run.abridged && note("To keep the page small, this run has no charts. report.json has their figures."),
     html("div.leading", charts.leading),
-    section("Failures", failureCards(run)),
+    section("Failures", failures),
   ];
   const detail = () => [
+    section("More failures", laterFailures),
     section("Programs", programCards(run.programs)),
     section("Expectations", expectationTable(run.expectations)),
     section("Warnings", warningCards(run)),
@@ -50,6 +53,24 @@ function ruleCard(tone, { id, sentence, violations, examples, sequence = [] }) {
   return card(tone, html("code", id), html("p", sentence, "."), list, sequenceChart(sequence));
 }
 
+/** What stands out in the sequence chart of a check, by the family of its metric. */
+const EVIDENCE = {
+  latency: "the slowest message",
+  duplicated: "the first message that came twice",
+  reordered: "the first message that came out of order",
+};
+
+function expectationCard({ expected, seen, at, check, sequence = [] }) {
+  const evidence = check ? EVIDENCE[family(check.metric)] ?? "a message that was missed" : "each event of that kind";
+  return card(
+    "bad",
+    ["Expected ", html("code", expected)],
+    html("p", `Seen: ${seen}`),
+    note(at, sequence.some((entry) => entry.evidence) && ` · In bold is ${evidence}.`),
+    sequenceChart(sequence),
+  );
+}
+
 const brokenRules = (run, level) => run.rules.filter((rule) => rule.examples && rule.level === level);
 
 function failureCards(run) {
@@ -59,9 +80,7 @@ function failureCards(run) {
   return [
     interruptions.map(({ message }) => card("bad", heading, html("p", message))),
     brokenRules(run, "must").map((rule) => ruleCard("bad", rule)),
-    failed.map(({ expected, seen, at, sequence = [] }) => (
-      card("bad", ["Expected ", html("code", expected)], html("p", `Seen: ${seen}`), note(at), sequenceChart(sequence))
-    )),
+    failed.map(expectationCard),
     run.repeatable && !run.abridged && failed.some(({ sequence }) => !sequence?.length) && note(
       "Very large runs, and failures after the first few, get no sequence chart. ",
       html("code", "squall story"), " tells what happened to any node.",

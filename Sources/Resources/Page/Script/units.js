@@ -36,7 +36,8 @@ function quantity(value, unit = "count") {
   if (value === null) return unit === "time" ? "never" : "∞";
   // Rounding must not make a share of 99.96% look whole.
   if (unit === "share") {
-    return `${(value * 100).toLocaleString("en", { maximumSignificantDigits: value > 0.999 ? 7 : 3 })}%`;
+    const maximumSignificantDigits = value > 0.999 && value < 1 ? 7 : 3;
+    return `${(value * 100).toLocaleString("en", { maximumSignificantDigits })}%`;
   }
   const { size, symbol } = multipleFor(value, unit);
   return symbol ? `${number(value / size)}\u00a0${symbol}` : number(value);
