@@ -33,6 +33,17 @@ struct CompareTests {
         #expect(try space.text("Reports/latest/comparison.md").contains("| `viewers=4` | `latency.mean` | 4"))
     }
 
+    @Test(arguments: ["run", "sweep"]) func resultsOfDifferentModelsAreSaidToBe(command: String) throws {
+        try space.run(["cp", "-R", "Tests/Compatibility/1/.".inProject, "."])
+        try space.squall(command, "scenario.yaml", "--out", "new")
+        let (result, warning) = (try compare(command + " new"), "different models of the simulator (1 before, ")
+        #expect(result.status == 0 && result.output.contains(warning))
+        for file in ["comparison.md", "comparison.html"] {
+            #expect(try space.text("Reports/latest/" + file).contains(warning), "\(file)")
+        }
+        for same in [command, "new"] { #expect(try !compare("\(same) \(same)").output.contains("models")) }
+    }
+
     @Test func runsAreComparedByScenario() throws {
         try space.write(SweepTests.scenario, to: "b.yaml")
         for (out, words) in [

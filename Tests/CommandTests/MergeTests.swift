@@ -1,4 +1,5 @@
 import Foundation
+import SquallCore
 import Testing
 
 struct MergeTests {
@@ -118,7 +119,18 @@ struct MergeTests {
         #expect(try space.squall(line: "merge shards/1 shards/2").status == 0)
         #expect(try space.report().runs.map(\.scenario) == ["scenario"])
         try space.squall(line: "run scenario.yaml --shard 2/2 --out new")
-        #expect(try space.squall(line: "merge shards/1 new").errors.contains("does not belong with"))
+        #expect(try space.squall(line: "merge shards/1 new").errors.contains(/model \d+ of the simulator, not 1/))
+    }
+
+    @Test func aMergedSweepKeepsTheModelOfItsShards() throws {
+        try space.squall(line: "sweep a.yaml --seeds 1 --shard 1/1 --out s")
+        let (report, receipt) = (try space.text("s/report.json"), try space.text("s/shard.json"))
+        let older = report.replacing(/"model": \d+,\n/, with: "")
+        let seals = [report, older].map { Fingerprint(Bytes($0).span).hex }
+        try space.write(older, to: "s/report.json")
+        try space.write(receipt.replacing(seals[0], with: seals[1]), to: "s/shard.json")
+        #expect(try space.squall(line: "merge s --out merged").status == 0)
+        #expect(try space.text("merged/report.json").contains(#""model": 1,"#))
     }
 
     @Test func aFileOutsideItsShardIsNotCopied() throws {

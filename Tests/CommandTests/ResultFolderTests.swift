@@ -59,7 +59,8 @@ struct ResultFolderTests {
         }
         try shell(#""$0" story a.yaml --set apps=3 --out o; "$0" compare before before --out o"#)
         #expect(
-            try shell("diff -r -x .squall-files before o").output == "Only in o/a: story\nOnly in o: comparison.html\nOnly in o: comparison.md\n")
+            try shell("diff -r -x .squall-files before o").output
+                == "Only in o/a: story\nOnly in o: comparison.html\nOnly in o: comparison.md\n")
     }
 
     @Test(arguments: ["run absent.yaml", "run a.yaml --set absent=1", "sweep a.yaml --vary apps=1,none"])

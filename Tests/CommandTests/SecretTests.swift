@@ -184,6 +184,19 @@ struct SecretTests {
         }
     }
 
+    @Test(arguments: ["run", "sweep"]) func aLimitThatIsASecretIsNotKeptForItsChart(command: String) throws {
+        let scenario = """
+            protocol: eventflit
+            duration: 1s
+            params: {secret: 918273645546}
+            nodes: {hub: {role: server, options: {secret: $secret}}}
+            expect: [bytes < $secret]
+            """
+        try space.write(scenario, to: "a.yaml")
+        #expect(try space.squall(command, "a.yaml", "--out", "out").status == 0)
+        #expect(try !space.text("out/report.json").contains("918273645546"))
+    }
+
     @Test func aSecretFromTheEnvironmentIsRepeatedByItsVariable() throws {
         try space.write(Self.login.replacing("open sesame", with: "..."), to: "a.yaml")
         let run = #""$0" run a.yaml --set calls=2 --pcap --out out "#

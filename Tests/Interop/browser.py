@@ -104,6 +104,11 @@ class Browser:
         elements = f"[...document.querySelectorAll({json.dumps(selector)})].filter((e) => e.checkVisibility())"
         return self.evaluate(f"{elements}.map((e) => {expression})")
 
+    def wait_for(self, selector):
+        """Until an element matches, or the page has failed."""
+        while not self.each(selector) and not self.complaints:
+            self.evaluate(SETTLED)
+
     def act(self, selector, expression):
         """On the first element `e` that matches and is not hidden."""
         elements = f"[...document.querySelectorAll({json.dumps(selector)})]"

@@ -46,6 +46,26 @@ timeline:
 expect: [latency.mean < 70ms]
 """
 
+CROWDED = """
+protocol: eventflit
+duration: 9s
+nodes:
+  east: {role: server, cpu: {per_send: 1ms}}
+  west: {role: server, cpu: {per_send: 2ms}}
+  api: {role: backend, options: {servers: west}}
+  feed: {role: backend, options: {servers: east}}
+  near: {role: client, count: 3, options: {servers: east}}
+  far: {role: client, count: 1, link: {latency: 80ms}, options: {servers: west}}
+timeline:
+  - {who: [near, far], do: connect}
+  - {who: near, do: subscribe, channel: local}
+  - {who: far, do: subscribe, channel: world}
+  - {at: 2s, every: 1s, times: 5, who: feed, do: publish, channel: local, event: e, size: 50B}
+  - {at: 2s, every: 1s, times: 5, who: api, do: publish, channel: world, event: e, size: 50B}
+  - {at: 4500ms, who: far, do: offline}
+expect: [latency.p99 < 50ms, missed == 0, cpu.utilization < 90%]
+"""
+
 
 def table(path):
     with path.open(newline="") as file:
@@ -63,9 +83,9 @@ class ReportTests(Case):
         self.assert_status(squall, squall.wait(), status)
         return squall
 
-    def show(self, squall):
+    def show(self, squall, name="index.html"):
         """Opens all of the page on each screen, and leaves it as a reader would first see it."""
-        self.file = squall.out / "index.html"
+        self.file = squall.out / name
         self.assertTrue(self.file.exists(), squall.output)
         backgrounds = set()
         for width, scheme in SCREENS:
@@ -73,6 +93,7 @@ class ReportTests(Case):
             self.page.unfold()
             self.assert_sound()
             self.assertEqual(self.page.each("html", "e.scrollWidth <= e.clientWidth"), [True], "it scrolls sideways")
+            self.assertNotIn(False, self.page.each(".sequence", "e.scrollWidth <= e.clientWidth"), "a chart is too wide")
             self.assertNotRegex(self.page.each("body", "e.innerText")[0], r"NaN|undefined|\[object|\bfalse\b")
             backgrounds.update(self.page.each("html", "getComputedStyle(e).backgroundColor"))
         self.assertEqual(len(backgrounds), 2)
@@ -106,12 +127,84 @@ class ReportTests(Case):
         self.assertAlmostEqual(span / length * 90, 5, delta=0.1)
         self.page.point(".plot .shades rect")
         self.assertEqual(self.page.each(".plot .position")[0], "33\xa0s · hub crash")
+        self.assertEqual(len(set(self.page.each(".leading .cursor", "e.x1.baseVal.value"))), 1)
         connected = squall.runs[0]["series"]["columns"]["connected"]
         self.assertEqual(self.page.each(".plot .legend output")[0], str(connected[32]))
 
         text = self.page.each("main")[0].replace("\xa0", " ")
         for words in ["30.5 s to 35.5 s", "35 ms ± 10 ms, 20 Mbit/s, 0.2% loss", "1 core, 50 µs per message"]:
             self.assertIn(words, text)
+
+    def drawn(self, chart, part):
+        """The heights of the chart's parts, in the unit of its axis."""
+        ticks = self.page.each(f"{chart} .grid", "[e.y1.baseVal.value, Number(e.nextSibling.textContent)]")
+        (floor, _), (top, highest) = ticks[0], ticks[-1]
+        return [(floor - y) / (floor - top) * highest for y in self.page.each(f"{chart} {part}", "e.getBBox().y")]
+
+    def test_the_first_screen_has_the_failed_figure_and_its_chart_with_the_limit(self):
+        self.show(self.finished("run", self.write("s.yaml", CROWDED), status=1))
+        self.assertEqual(self.page.each(".tiles div.bad dt"), ["Delivered", "Latency p99", "Expectations met"])
+        self.assertEqual(self.page.each(".tiles div.bad .aside"), ["2 missed", "✗ < 50\xa0ms", "2 failed"])
+        self.assertEqual(self.page.each(".leading .failing"), ["Latency", "missed so far"])
+        self.assertAlmostEqual(self.drawn(".leading .plot:first-child", ".bad .bound")[0], 50, delta=0.5)
+        self.assertEqual(self.page.each(".leading li.good"), ["✓ cpu.utilization < 90%"])
+        for width in [1200, 360]:
+            self.page.open(self.file, width)
+            self.assertLess(self.page.each(".plot", "e.getBoundingClientRect().bottom")[0], 900)
+
+    def test_each_server_and_group_has_a_line(self):
+        self.show(self.finished("run", self.write("s.yaml", CROWDED), status=1))
+        legends = self.page.each(".plot", "[...e.querySelectorAll('b, li')].map((part) => part.textContent)")
+        for title in ["Connected", "CPU utilisation"]:
+            self.assertIn([f"{title}, by server", "east", "west"], legends)
+        for title in ["Connected", "Delivered", "Missed"]:
+            self.assertIn([f"{title}, by group", "near", "far"], legends)
+        self.page.point(".leading .legend li:nth-child(2)")
+        self.assertEqual(self.page.each(".faded", "e.classList.contains('colour-0')"), [True])
+
+    def test_a_sequence_chart_stresses_the_message_that_failed_the_check(self):
+        self.show(self.finished("run", self.write("s.yaml", CROWDED), status=1))
+        self.assertEqual(self.page.each(".card:first-of-type .arrow.evidence", "e.title"), ["api to west", "west to far.0"])
+        self.assertIn("the slowest message", self.page.each(".card:first-of-type .note")[0])
+
+    def test_a_row_of_a_list_has_its_main_figures(self):
+        squall = self.finished("run", self.write("a.yaml", JITTERY), self.write("b.yaml", JITTERY))
+        self.show(squall)
+        self.assertEqual(self.page.each("summary dt")[:2], ["Delivered", "Latency p99"])
+        self.assertEqual(self.page.each("summary dd")[:2], [str(squall.runs[0]["metrics"]["delivered"]), "0 missed"])
+
+    def test_a_comparison_draws_both_runs_and_lists_what_went_past_its_tolerance(self):
+        scenario = self.write("s.yaml", JITTERY)
+        sides = [self.finished("run", scenario, "--set", f"app.link.latency={time}").out for time in ["20ms", "40ms"]]
+        self.show(self.finished("compare", *sides, "--tolerance", "latency.p99=5%", status=1), "comparison.html")
+        self.assertEqual(self.page.each("header .badge"), ["failed"])
+        self.assertEqual(self.page.each(".leading .plot:first-child :is(b, li)"), ["latency.p99", "after", "before"])
+        self.page.choose(".changes select", "past tolerance")
+        self.assertEqual(self.page.each(".changes tbody code"), ["latency.p99"])
+
+    def test_a_comparison_with_a_sweep_of_the_first_release_names_the_models(self):
+        stored = PROJECT / "Tests/Compatibility/1"
+        sweep = self.finished("sweep", stored / "scenario.yaml", "--jobs", 1).out
+        self.show(self.finished("compare", stored / "sweep", sweep), "comparison.html")
+        self.assertIn("different models of the simulator (1 before", self.page.each(".card h4")[0])
+        self.assertEqual(self.page.each(".legend li")[:2], ["result=after", "result=before"])
+
+    def test_shards_of_the_first_release_make_a_whole_page(self):
+        self.show(self.finished("merge", *sorted((PROJECT / "Tests/Compatibility/1/shards").iterdir())))
+        self.assertEqual(self.page.each(".leading figcaption b")[0], "Connected")
+
+    def test_the_page_of_a_large_suite_is_compressed_and_whole(self):
+        for number in range(400):
+            self.write(f"s{number}.yaml", JITTERY)
+        squall = self.finished("run", self.folder)
+        self.file = squall.out / "index.html"
+        self.assertLess(self.file.stat().st_size, 1_000_000)
+        self.page.open(self.file)
+        self.page.wait_for("main")
+        self.assertEqual(self.page.each("h1"), ["400 passed"])
+        self.page.click(".entries > :last-child summary")
+        self.assertIn("Latency", self.page.each("figcaption b"))
+        self.assert_sound()
 
     def test_the_tables_add_up_to_the_metrics(self):
         squall = self.finished("run", RESTART)
@@ -152,13 +245,14 @@ class ReportTests(Case):
         self.page.type("main > .filters input", "VANISH")
         self.assertEqual(self.page.each("h2"), failed)
 
-        self.page.click(".rules summary")
+        self.page.click("main > section .rules summary")
         self.page.choose(".rules select", "broken")
         self.assertEqual(self.page.each(".rules tbody code"), [RULE])
         self.page.type(".rules input", "websocket")
         self.assertEqual(self.page.each(".rules tbody code"), [])
-        self.page.click(".entries summary")
-        self.assertIn(RULE, self.page.each(".card h4"))
+        self.assertEqual(self.page.each(".card h4"), [RULE])
+        self.page.click(".entries .content > details > summary")
+        self.assertEqual(self.page.each(".card h4"), [RULE, "Expected delivered == 1"])
 
     def test_runs_with_little_to_show_have_sound_pages(self):
         start = "protocol: eventflit\nduration: 9s\nnodes: {hub: {role: server}, app: {role: client}}\n"
@@ -232,10 +326,13 @@ class ReportTests(Case):
         axes = ["--vary", "app.count=1,4", "--vary", "app.link.latency=20ms,50ms,90ms"]
         squall = self.finished("sweep", self.write("s.yaml", JITTERY), *axes, "--jobs", 1, status=1)
         self.show(squall)
-        self.assertEqual(self.page.each("figcaption b")[:2], ["Runs that passed", "latency.mean"])
-        chart = ".plot:nth-child(2)"
+        self.assertEqual(self.page.each("figcaption b")[:2], ["latency.mean", "Runs that passed"])
+        chart = ".filters + div .plot:first-child"
         self.assertEqual(self.page.each(f"{chart} text.title"), ["app.link.latency (ms)", "mean (ms)"])
         self.assertEqual(self.page.each(f"{chart} li")[:2], ["app.count=1", "app.count=4"])
+
+        self.assertAlmostEqual(self.drawn(chart, ".bound")[0], 70, delta=0.5)
+        self.assertEqual(len(self.page.each(f"{chart} .ring")), 2)
 
         self.page.choose("section > .filters label:nth-child(2) select", "4")
         ticks = self.page.each(f"{chart} .grid", "[e.y1.baseVal.value, Number(e.nextSibling.textContent)]")

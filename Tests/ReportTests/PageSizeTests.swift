@@ -41,7 +41,8 @@ struct PageSizeTests {
         var random = RandomStream(seed: 1)
         let points = (0..<100).map { _ -> JSON in
             let metrics = (0..<20).map { index in
-                JSON.Member("m\(index)", ["mean": JSON(random.integer(below: 1_000_000)), "values": figures(5, &random)])
+                JSON.Member(
+                    "m\(index)", ["mean": JSON(random.integer(below: 1_000_000)), "values": figures(5, &random)])
             }
             return ["metrics": .object(metrics), "histograms": ["latency": figures(50, &random)]]
         }

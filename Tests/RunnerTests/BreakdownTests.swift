@@ -37,6 +37,20 @@ struct BreakdownTests {
         #expect(values(.total(.missed), of: "near", in: charts.groups).max() == 0)
     }
 
+    @Test func eachServerHasItsOwnUtilization() throws {
+        let nodes = """
+            hub: {role: server, cpu: {per_accept: 250ms}}, spare: {role: server, cpu: {cores: 3, per_accept: 1s}}, \
+            app: {role: client, count: 2, options: {servers: hub}}
+            """
+        let charts = try #require(try outcome(nodes, ["at: 7s, who: app, do: connect"]).chartData)
+        let whole = try #require(charts.series.columns.first { $0.metric == .cpuUtilization }).values.compactMap { $0 }
+        let hub = values(.cpuUtilization, of: "hub", in: charts.servers)
+        let spare = values(.cpuUtilization, of: "spare", in: charts.servers)
+        for (series, share) in [(hub, 0.5), (spare, 0), (whole, 0.125)] {
+            #expect(abs(series[7] - share) < 1e-9 && abs(series.reduce(0, +) - share) < 1e-9)
+        }
+    }
+
     @Test func ofManyGroupsOnlyTheLargestAreKept() throws {
         let groups = (0..<200).map { "g\($0): {role: client, count: \($0 == 150 ? 2 : 1)}" }
         let everyone = (0..<200).map { "g\($0)" }.joined(separator: ", ")
@@ -46,12 +60,13 @@ struct BreakdownTests {
         #expect(values(.level(.connected), of: "g150", in: charts.groups).last == 2)
     }
 
-    @Test(arguments: [
-        ("missed == 0", [0, 0, 1]), ("{who: near, check: delivered > 0}", [3, 6, 9]),
-        ("{between: [15s, 60s], check: published < 9}", [0, 1, 2]),
-        ("{who: far, check: delivery_ratio > 0}", [1, 1, 5.0 / 6]),
-        ("{between: [1s, 50s], check: unrecovered < 9}", [0, 0, 1]),
-    ] as [(String, [Double])])
+    @Test(
+        arguments: [
+            ("missed == 0", [0, 0, 1]), ("{who: near, check: delivered > 0}", [3, 6, 9]),
+            ("{between: [15s, 60s], check: published < 9}", [0, 1, 2]),
+            ("{who: far, check: delivery_ratio > 0}", [1, 1, 5.0 / 6]),
+            ("{between: [1s, 50s], check: unrecovered < 9}", [0, 0, 1]),
+        ] as [(String, [Double])])
     func aCheckHasTheHistoryOfItsOwnFigure(check: String, expected: [Double]) throws {
         let figures = try #require(try outcome(nodes, steps, expect: [check]).verdicts.first?.figures)
         #expect([12, 22, 32].map { figures.history[$0] } == expected)

@@ -29,7 +29,7 @@ struct ChartDataTests {
         for column in try #require(kept.chartData).series.columns {
             let (values, whole) = (column.values.compactMap { $0 }, kept.metrics[column.metric] ?? -1)
             switch column.metric {
-            case .statistic: continue
+            case .statistic, .cpuUtilization: continue
             case .longestQueue: #expect(values.max() == whole)
             case let metric where metric.isLevel: #expect(values.last == whole, "\(metric.name)")
             case let metric: #expect(abs(values.reduce(0, +) - whole) < 1e-6, "\(metric.name)")

@@ -13,14 +13,16 @@ struct EvidenceTests {
             "who: app, do: connect", "who: app, do: subscribe, channel: news",
             "at: 1s, every: 1s, times: 50, who: api, do: publish, channel: news, event: e, data: $n",
         ]
-        let plan = try #require(try load(sketch("eventflit", nodes, for: "60s", usual + steps, expect: [expectation])).plan)
+        let plan = try #require(
+            try load(sketch("eventflit", nodes, for: "60s", usual + steps, expect: [expectation])).plan)
         var outcome = plan.outcome
         try outcome.addStories(replaying: plan) {}
         return try #require(outcome.stories[.expectation(0)])
     }
 
     @Test func aLimitOnLatencyFollowsTheSlowestMessageFromItsPublisher() throws {
-        let story = try story(of: "latency.max < 100ms", ["at: 9900ms, who: app.1, do: degrade, latency: 150ms, for: 500ms"])
+        let story = try story(
+            of: "latency.max < 100ms", ["at: 9900ms, who: app.1, do: degrade, latency: 150ms, for: 500ms"])
         let evidence = story.filter(\.isEvidence)
         #expect(evidence.map(\.who).distinct == ["api > hub", "hub > app.1", "app.1"])
         #expect(evidence.last?.text.contains("data=9") == true)

@@ -26,7 +26,8 @@ struct Work: Hashable {
 
     var json: JSON {
         [
-            "squall": JSON(version), "model": JSON(model.number), "build": JSON(build), "command": JSON(command), "arguments": JSON(arguments),
+            "squall": JSON(version), "model": JSON(model.number), "build": JSON(build), "command": JSON(command),
+            "arguments": JSON(arguments),
             "inputs": JSON(inputs),
         ]
     }
@@ -35,7 +36,8 @@ struct Work: Hashable {
     func difference(from usual: Work) -> String? {
         if version != usual.version { return "Squall \(version) made it, not \(usual.version)" }
         if model != usual.model {
-            return "it is from model \(model.number) of the simulator, not \(usual.model.number); give every shard the same executable"
+            return
+                "it is from model \(model.number) of the simulator, not \(usual.model.number); give every shard the same executable"
         }
         if build != usual.build { return "another build of Squall made it; give every shard the same executable" }
         if command != usual.command || arguments != usual.arguments {
@@ -78,7 +80,8 @@ extension Work {
 
     init(_ json: JSON) {
         self.init(
-            version: json["squall"].words, model: ModelVersion(json["model"]?.integer), build: json["build"].words, command: json["command"].words,
+            version: json["squall"].words, model: ModelVersion(json["model"]?.integer), build: json["build"].words,
+            command: json["command"].words,
             arguments: json["arguments"].texts,
             inputs: json["inputs"].words)
     }

@@ -105,7 +105,7 @@ package struct Analysis: ~Copyable {
         case .queued(let size): meter.queued(size, at: node)
         case .note(let note): add(note, from: node, symbols)
         case .dropped(let cause): add(cause, at: node)
-        case .busyCores(let change): meter.add(busyCores: change, on: node)
+        case .busyCores(let change): add(busyCores: change, on: node)
         case .fault(let fault): add(fault, on: node)
         case .transmission(let link, let message): add(transmission: message, on: link, by: node)
         case .radio(let input): add(input, on: node)
@@ -238,6 +238,11 @@ package struct Analysis: ~Copyable {
     @inline(never) private mutating func add(_ cause: DropCause, at node: NodeID) {
         meter.dropped(cause, at: node)
         if case .fault(let step) = cause { faults.packetDropped(by: step) }
+    }
+
+    @inline(never) private mutating func add(busyCores change: Int, on node: NodeID) {
+        meter.add(busyCores: change, on: node)
+        chartRecorder?.add(busyCores: change, on: node, at: now)
     }
 
     @inline(never) private mutating func add(_ fault: FaultRecord, on node: NodeID) {

@@ -36,6 +36,11 @@ struct ChartRecorder {
         spans.add(fault, on: node, at: time)
     }
 
+    mutating func add(busyCores change: Int, on node: NodeID, at time: Instant) {
+        servers.add(busyCores: change, on: node, at: time)
+        groups.add(busyCores: change, on: node, at: time)
+    }
+
     /// `histories` are in the order of the checks.
     mutating func finish(at end: Instant, reading meter: inout Meter) -> (charts: ChartData, histories: [[Double?]]) {
         let histograms = meter.outages.recoveriesByStep

@@ -8,6 +8,7 @@ struct SeriesLog {
         /// In the order of `metrics`.
         let values: [Double]
         let histograms: [Histogram]
+        let utilization: Double
         /// Of the interval alone.
         var longestQueue: Int
     }
@@ -51,13 +52,18 @@ struct SeriesLog {
         }
         let missed = Series.Column(.total(.missed), DeliverySeries(of: Scope(), in: meter, over: readings).missed)
         let queues = Series.Column(.longestQueue, all.map { Double($0.longestQueue) })
-        return Series(interval: readings.interval, columns: counted + [missed, queues] + percentiles)
+        var columns = counted + [missed, queues] + percentiles
+        if meter.whyUnknown(.cpuUtilization, in: tally) == nil {
+            columns.append(Series.Column(.cpuUtilization, readings.utilization(until: end, soFar: \.utilization)))
+        }
+        return Series(interval: readings.interval, columns: columns)
     }
 
     private static func read(_ metrics: [Metric], in tally: Int, of meter: inout Meter, at time: Instant) -> Reading {
         Reading(
             values: metrics.map { meter.value(of: $0, in: tally, at: time) ?? 0 },
             histograms: distributions.map { meter.histogram(of: $0, in: tally) },
+            utilization: meter.value(of: .cpuUtilization, in: tally, at: time) ?? 0,
             longestQueue: meter.takeLongestRecentQueue())
     }
 

@@ -35,7 +35,9 @@ extension Ledger {
             let owed = owed(toSubscription: index).subtracting(channel.addressedOnly).union(
                 addressed[index] ?? IntegerRanges())
             let lacking = owed.subtracting(subscriptions[index].delivered).ranges.joined()
-            let number = lacking.first { !channel.publishes[$0].hasFailed && window.contains(channel.publishes[$0].due) }
+            let number = lacking.first {
+                !channel.publishes[$0].hasFailed && window.contains(channel.publishes[$0].due)
+            }
             guard let number else { continue }
             let publish = channel.publishes[number]
             let content = channel.numbersByContent.filter { $0.value.contains(number) }.keys.min { $0.value < $1.value }

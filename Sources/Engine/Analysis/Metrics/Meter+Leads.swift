@@ -4,6 +4,7 @@ import SquallModel
 /// Where to look when a check has failed.
 extension Meter {
     /// A node that has a part in the metric being as it is at this time, or else just one of those that it covers.
+    /// Nil for a figure of the network or the CPU, which no one node's messages explain.
     func lead(for metric: Metric, in tally: Int, at time: Instant) -> Verdict.Lead? {
         let scope = tallies[tally].scope
         let (nodes, end) = (scope.who ?? topology.directory.everyone, min(time, scope.window.upperBound))
@@ -16,6 +17,9 @@ extension Meter {
             return lead
         case .level(.connected), .level(.unrecovered), .statistic(.recovery, _), .statistic(.detection, _):
             if let node = nodes.first(where: { outages[$0].isOut }) { return Verdict.Lead(node, to: end) }
+        case .total(let counter), .peak(let counter):
+            if [.packets, .packetsDropped, .retransmits, .bytes].contains(counter) { return nil }
+        case .longestQueue, .cpuUtilization: return nil
         default: break
         }
         guard let example = tallies[tally].examples[metric] else {

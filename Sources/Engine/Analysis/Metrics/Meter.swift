@@ -105,7 +105,8 @@ struct Meter: ~Copyable {
             update(node, since: due) { tally in
                 tally.counts[Metric.Counter.delivered.rawValue].add(1, inSecond: second)
                 if latency > tally.latency.longest {
-                    tally.examples.slowestDelivery = Examples.Example(node: node, start: due, end: now, content: content)
+                    tally.examples.slowestDelivery = Examples.Example(
+                        node: node, start: due, end: now, content: content)
                 }
                 tally.latency.add(latency)
             }

@@ -57,7 +57,8 @@ struct PageContent {
     private static func withoutCharts(_ run: JSON) -> JSON {
         run.removing("series", "servers", "groups", "map")
             .setting("histograms", to: .object([]))
-            .mapping("rules") { $0.removing("sequence") }
+            .mapping("failures") { $0.removing("wire") }
+            .mapping("rules") { $0.removing("sequence").mapping("examples") { $0.removing("wire") } }
             .mapping("expectations") { expectation in
                 let lean = expectation.removing("sequence")
                 return expectation["check"].map { lean.setting("check", to: $0.removing("history")) } ?? lean

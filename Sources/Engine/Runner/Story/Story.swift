@@ -62,10 +62,13 @@ package final class Story: RunListener {
     }
 
     /// Whether anything about the subject was found.
-    package var isTold: Bool { !(turns + chatter + output + exhibits).isEmpty || subject.text == nil && !faults.isEmpty }
+    package var isTold: Bool {
+        !(turns + chatter + output + exhibits).isEmpty || subject.text == nil && !faults.isEmpty
+    }
 
     var entries: [StoryEntry] {
-        let kept = (faults + distantFaults + turns + chatter + output + exhibits).sorted { $0.serial < $1.serial }.map { entry in
+        let kept = (faults + distantFaults + turns + chatter + output + exhibits).sorted { $0.serial < $1.serial }.map {
+            entry in
             var told = entry.told
             if entry.repeats > 0 { told.text += " (and \(entry.repeats) like it before)" }
             return told

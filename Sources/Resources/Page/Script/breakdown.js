@@ -19,7 +19,7 @@ function breakdownCharts(run) {
 function chartsOfParts(run, breakdown, noun) {
   return Object.entries(BREAKDOWNS).flatMap(([metric, chart]) => {
     const parts = breakdown?.parts.filter(({ columns }) => metric in columns) ?? [];
-    // A single line would repeat the whole run's chart. But a server may hold other clients than believe so.
+    // A single line would repeat the whole run's chart. But a server's count of clients may differ from their own.
     const fewest = noun === "server" && metric === "connected" ? 1 : 2;
     if (parts.length < fewest || !parts.some(({ columns }) => hasNews(columns, metric))) return [];
     const lines = parts.map(({ name, columns }) => timeLine(run, metric, columns[metric], { name }));

@@ -7,18 +7,30 @@ const PLOT = { height: 216, top: 10, right: 20, bottom: 42, left: 68, tickRoom: 
  * (null for a gap) and `text` to read out, and may have an interval from `low` to `high`. `place` names an x.
  * With `isStepped`, a line keeps each point's y all the way back to the point before.
  * `shades` are spans of x, each with `from`, `to` and a `name`. A point that is `failed` is ringed.
+ * Charts that have the same `peers`, an EventTarget, move their cursors together.
  */
-function plot({ title, x, y, lines, place, shades = [], limits = [], caption, ...style }) {
+function plot({ title, x, y, lines, place, shades = [], limits = [], caption, peers = new EventTarget(), ...style }) {
   const readouts = lines.map(() => html("output"));
   const position = html("output.position");
-  const key = (line, index) => html("li", html(`i.key.${colour(index)}`), line.name, readouts[index]);
+  const stress = (chosen) => () => canvas.querySelectorAll(".stroke").forEach((stroke, layer) => {
+    stroke.classList.toggle("faded", chosen !== undefined && chosen !== lines.length - 1 - layer);
+  });
+  const key = (line, index) => {
+    const listeners = { pointerenter: stress(index), pointerleave: stress(undefined) };
+    return html("li", listeners, html(`i.key.${colour(index)}`), line.name, readouts[index]);
+  };
+  let moveCursor;
+  peers.addEventListener("cursor", (event) => moveCursor?.(event.detail));
   const canvas = followWidth(html("div.canvas"), (width) => {
     const frame = plotFrame(width, x, y);
     const cursor = svg("line.cursor", { y1: PLOT.top, y2: frame.floor, visibility: "hidden" });
-    const point = (event) => {
-      const at = event.type === "pointerleave" ? undefined : nearestX(lines, frame, event, canvas);
+    moveCursor = ({ at }) => {
       cursor.setAttribute("visibility", at === undefined ? "hidden" : "visible");
       for (const end of ["x1", "x2"]) cursor.setAttribute(end, frame.across(at ?? 0));
+    };
+    const point = (event) => {
+      const at = event.type === "pointerleave" ? undefined : nearestX(lines, frame, event, canvas);
+      peers.dispatchEvent(new CustomEvent("cursor", { detail: { at } }));
       const faults = shades.filter(({ from, to }) => from <= at && at <= to).map((shade) => shade.name);
       fill(position, at !== undefined && [place(at), ...new Set(faults)].join(" · "));
       const isAt = ({ x }) => (style.isStepped ? x >= at : x === at);
@@ -26,9 +38,10 @@ function plot({ title, x, y, lines, place, shades = [], limits = [], caption, ..
     };
     const attributes = { width, height: PLOT.height, role: "img", "aria-label": title };
     const listeners = { pointermove: point, pointerdown: point, pointerleave: point };
-    const strokes = lines.map(({ points }, index) => (
-      svg(`g.${colour(index)}${isCovered(lines, index) ? ".covered" : ""}`, drawLine(points, index, frame, style))
-    ));
+    const strokes = lines.map(({ points }, index) => {
+      const look = colour(index) + (isCovered(lines, index) ? ".covered" : "");
+      return svg(`g.stroke.${look}`, drawLine(points, index, frame, style));
+    });
     const shading = svg("g.shades", shades.map((shade) => drawShade(shade, frame)));
     // The first line matters most, and so is drawn on top.
     const layers = [shading, drawAxes(frame), strokes.reverse(), limits.map((each) => drawLimit(each, frame)), cursor];

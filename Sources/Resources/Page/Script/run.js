@@ -82,7 +82,7 @@ function failureCards(run) {
     brokenRules(run, "must").map((rule) => ruleCard("bad", rule)),
     failed.map(expectationCard),
     run.repeatable && !run.abridged && failed.some(({ sequence }) => !sequence?.length) && note(
-      "Very large runs, and failures after the first few, get no sequence chart. ",
+      "Very large runs, failures after the first few, and figures of the network or the CPU get no sequence chart. ",
       html("code", "squall story"), " tells what happened to any node.",
     ),
   ];

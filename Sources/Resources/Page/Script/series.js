@@ -23,6 +23,9 @@ const CHECKED_LEVELS = ["unrecovered", "members", "rosters.wrong"];
 /** As many as stand side by side on a wide screen. */
 const LEADING_CHARTS = 3;
 
+/** Pointing at a moment in one chart marks it in all. */
+const TIME_CURSOR = new EventTarget();
+
 /** The charts that lead the page, which are those with a failed limit if there are any, and the others. */
 function timeCharts(run) {
   if (!hasSeries(run)) return {};
@@ -123,7 +126,7 @@ function timePlot(run, { title, label, metric, lines, checks = [], caption, dura
   const highest = Math.max(metric === "cpu.utilization" ? 1 : 0, ...values, ...extents);
   const lowest = metric === "delivery_ratio" ? Math.min(0.99, ...values.filter(isPresent), ...extents) : 0;
   return plot({
-    title, lines, limits, caption, shades: faultShades(run), place: moment,
+    title, lines, limits, caption, shades: faultShades(run), place: moment, peers: TIME_CURSOR,
     x: (room) => linearScale(0, duration, { label: "time", unit: "time", room, isTight: true }),
     y: (room) => linearScale(lowest, highest, { label, unit, per, room, isWhole }),
   });
