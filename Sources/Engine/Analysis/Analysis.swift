@@ -50,16 +50,13 @@ package struct Analysis: ~Copyable {
         var meter = Meter(plan.topology)
         wholeRun = meter.track(Scope(), for: Metric.common)
         self.meter = meter
-        if detail == .chartData {
-            chartRecorder = ChartRecorder(plan, tally: wholeRun)
-            nextReading = .start
-            self.meter.outages.causes = OutageCauses(plan)
-        }
+        var subjects: [CheckLog.Subject] = []
         for expectation in plan.expectations {
             switch expectation.claim {
             case .check(let check):
                 judges.append(.check(checks.count))
                 checks.append(CheckWatch(expectation, check: check, end: plan.end, meter: &self.meter))
+                subjects.append(CheckLog.Subject(metric: check.metric, tally: checks[checks.count - 1].tally))
             case .events(let claim):
                 judges.append(.events(eventWatches.count))
                 eventWatches.append(
@@ -67,6 +64,11 @@ package struct Analysis: ~Copyable {
             case .violation(let rule):
                 judges.append(.violation(rules.expect(expectation, rule: rule)))
             }
+        }
+        if detail == .chartData {
+            chartRecorder = ChartRecorder(plan, tally: wholeRun, checks: subjects)
+            nextReading = .start
+            self.meter.outages.causes = OutageCauses(plan)
         }
     }
 
@@ -103,7 +105,7 @@ package struct Analysis: ~Copyable {
         case .queued(let size): meter.queued(size, at: node)
         case .note(let note): add(note, from: node, symbols)
         case .dropped(let cause): add(cause, at: node)
-        case .busyCores(let change): meter.add(busyCores: change, on: node)
+        case .busyCores(let change): add(busyCores: change, on: node)
         case .fault(let fault): add(fault, on: node)
         case .transmission(let link, let message): add(transmission: message, on: link, by: node)
         case .radio(let input): add(input, on: node)
@@ -153,7 +155,8 @@ package struct Analysis: ~Copyable {
             outcome.metrics = meter.values(of: known, in: wholeRun, at: end)
             outcome.histograms = meter.histograms(in: wholeRun)
         }
-        outcome.chartData = chartRecorder?.finish(at: end, reading: &meter)
+        let recording = chartRecorder?.finish(at: end, reading: &meter)
+        outcome.chartData = recording?.charts
         nextReading = .never
         guard interruption == nil else { return outcome }
 
@@ -167,7 +170,7 @@ package struct Analysis: ~Copyable {
                 return Verdict(expectation, seen: "the run was stopped at \(end)", passed: false)
             }
             return switch judge {
-            case .check(let index): checks[index].verdict
+            case .check(let index): checks[index].verdict(history: recording?.histories[index] ?? [])
             case .events(let index): eventWatches[index].verdict(plan.topology, adapters: adapters)
             case .violation(let index): rules.verdict(index)
             }
@@ -237,6 +240,11 @@ package struct Analysis: ~Copyable {
         if case .fault(let step) = cause { faults.packetDropped(by: step) }
     }
 
+    @inline(never) private mutating func add(busyCores change: Int, on node: NodeID) {
+        meter.add(busyCores: change, on: node)
+        chartRecorder?.add(busyCores: change, on: node, at: now)
+    }
+
     @inline(never) private mutating func add(_ fault: FaultRecord, on node: NodeID) {
         if keepsFigures { digest.add(fault, on: node, at: now) }
         faults.add(fault, at: now)
@@ -269,7 +277,7 @@ package struct Analysis: ~Copyable {
 
     @inline(never) private mutating func takeReadings(upTo time: Instant) {
         rules.moveLevels(of: &meter)
-        chartRecorder?.series.catchUp(to: time, reading: &meter)
-        nextReading = chartRecorder?.series.nextDue ?? .never
+        chartRecorder?.catchUp(to: time, reading: &meter)
+        nextReading = chartRecorder?.nextDue ?? .never
     }
 }

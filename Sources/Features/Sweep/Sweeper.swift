@@ -48,7 +48,7 @@ package struct Sweeper {
             supervisor.show(
                 progress: status(of: max(total, finished.count), made: finished.count - resumed, in: .now - start))
         }
-        return allPoints
+        return try allPoints()
     }
 
     /// The same, where `drive` makes each run in real time. It stops at the first that cannot reach a server.
@@ -65,10 +65,13 @@ package struct Sweeper {
             take(RunResult(outcome, of: plan, yielding: .figures), ofRun: run)
             if case .unreachable = outcome.interruption { whyStopped = outcome.interruption?.message }
         }
-        return allPoints
+        return try allPoints()
     }
 
-    private var allPoints: [Sweep.Point] { points.values.sorted { $0.index < $1.index } }
+    private mutating func allPoints() throws -> [Sweep.Point] {
+        for index in points.keys.sorted() { points[index]?.checks = try experiment.checks(ofPoint: index) }
+        return points.values.sorted { $0.index < $1.index }
+    }
 
     private mutating func next(from pool: WorkerPool) throws -> (run: Int, runResult: RunResult)? {
         do {
