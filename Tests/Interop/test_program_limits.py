@@ -121,6 +121,14 @@ class FailureTests(ProgramCase):
         (self.folder / "script").chmod(0o755)
         refusal = self.play("duration: 1s\nnodes: {app: {program: ./script}}", status=2).output
         self.assertRegex(refusal, r"the program of 'app' \(./script\) cannot start: .* names an interpreter")
+        self.squall("explore", "played.yaml", "--allow-programs", "--seeds", 1, status=2)
+        self.write("script", "\ufeff#!/bin/sh\n")
+        self.assertIn("BOM", self.squall("run", "played.yaml", "--allow-programs", status=2).output)
+
+    def test_a_client_on_the_wrong_port_gets_a_warning(self):
+        self.write("app.py", "import socket, time; time.sleep(1); socket.socket().connect_ex(('hub', 6001))")
+        result = self.play("protocol: eventflit\nduration: 5s\nnodes: {hub: {role: server}, app: {role: client, program: [python3, app.py]}}")
+        self.assertIn("was refused at hub:6001, and never got a connection", result.output)
 
     def test_an_exit_shows_the_last_lines_in_every_report(self):
         result = self.assert_breaks("program.exit", "print('first words'); import missing", "status 1", "No module named 'missing'")

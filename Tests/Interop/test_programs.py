@@ -54,6 +54,21 @@ timeline:
 expect: [connected == 10, delivered == 100, missed == 0, connects == 20, unrecovered == 0]
 """
 
+ADAPTER = """
+import json, socket, time
+print(json.dumps({"adapter": 1}))
+connection = socket.create_connection(("hub", 80))
+connection.sendall(
+    b"GET /app/app-key?protocol=7 HTTP/1.1\\r\\nHost: hub\\r\\nUpgrade: websocket\\r\\nConnection: Upgrade\\r\\n"
+    b"Sec-WebSocket-Version: 13\\r\\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\\r\\n\\r\\n")
+time.sleep(1)
+connection.recv(4096)
+print(json.dumps({"event": "message", "channel": "news", "name": "invented"}))
+for state in ("connected", "disconnected", "connected"):
+    print(json.dumps({"event": "state", "to": state}))
+    time.sleep(10)
+"""
+
 
 class RepeatingCase(ProgramCase):
     def assert_repeats(self, scenario, **options):
@@ -120,6 +135,22 @@ class CommandTests(ProgramCase):
         merged = self.squall("merge", *(self.squall(*sweep, "--shard", f"{index}/2").out for index in (1, 2)))
         self.assertEqual((merged.out / "sweep.csv").read_text(), (whole.out / "sweep.csv").read_text())
         self.assertIn("output text=", self.squall("story", file, "--allow-programs", "--node", "app").output)
+
+    def test_shards_of_two_versions_of_a_program_are_not_merged(self):
+        file = self.write("edited.yaml", "duration: 1s\nnodes: {app: {program: [sh, edited.sh]}}")
+        for command in ("sweep", "explore"):
+            shards = []
+            for index in (1, 2):
+                self.write("edited.sh", f"echo {index}")
+                shards.append(self.squall(command, file, "--allow-programs", "--seeds", 2, "--shard", f"{index}/2").out)
+            self.assertIn("had other contents", self.squall("merge", *shards, status=2).output)
+
+    def test_an_adapter_is_connected_only_while_it_says_so(self):
+        self.write("app.py", ADAPTER)
+        nodes = "nodes: {hub: {role: server}, app: {role: client, program: [python3, app.py]}}"
+        checks = [f"{{at: {at}s, check: connected == {count}}}" for at, count in ((5, 1), (15, 0), (25, 1))]
+        result = self.play(f"protocol: eventflit\nduration: 29s\n{nodes}\nexpect: [{', '.join(checks)}]")
+        self.assertIn("printed a message that had not come over the wire", result.output)
 
     def test_a_forwarder_with_no_role_gives_no_protocol_a_false_alarm(self):
         for protocol, server, option, client in [

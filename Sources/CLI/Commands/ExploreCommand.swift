@@ -63,7 +63,10 @@ enum ExploreCommand {
         Terminal.output.write(
             ["\(scenarios.count - failed) passed, \(failed) failed"] + ReportFiles.mainNames.map(folder.note))
         Terminal.output.annotate(Problem.all(in: explorer.report))
-        let status: ExitStatus = failed > 0 ? .failed : .passed
+        let isUnplayable = explorer.explorations.contains {
+            $0.hasPrograms && $0.findings.contains { $0.symptom.kind == .invalid }
+        }
+        let status: ExitStatus = isUnplayable ? .badInput : failed > 0 ? .failed : .passed
         try FinishedShard.sign(work, arguments, in: folder, status: status)
         return status
     }

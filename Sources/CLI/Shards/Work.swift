@@ -67,6 +67,7 @@ extension Work {
         for scenario in suite.scenarios {
             let document = try ScenarioDocument(scenario, tracesIn: "traces", read: Disk.read)
             inputs.add(Fingerprint(scenario.path).value, document.fingerprint.value)
+            try inputs.add(files: scenario.plan?.programFiles ?? [])
         }
         try self.init(command, arguments, inputs: inputs)
     }

@@ -105,7 +105,11 @@ struct ProgramMachine: Machine {
             let cause =
                 signal == 0
                 ? "exited with status \(status >> 8)" : "died of signal \(signal) (\(name(ofSignal: signal)))"
-            let lastWords = node.lastLines.last { !$0.isEmpty && $0.count <= 300 }.map { "; it printed: \($0.text)" }
+            // A stack trace often follows the line that says what went wrong.
+            let lines = node.lastLines.filter { !$0.isEmpty && $0.count <= 300 }
+            let lastWords = (lines.last { $0.split(at: "Error") != nil && $0.first != 0x20 } ?? lines.last).map {
+                "; it printed: \($0.text)"
+            }
             context.note(.program(.broke(.exit, context.symbol(text: cause + (lastWords ?? "")))))
         case .overran(let text): context.note(.program(.broke(.limits, context.symbol(text: text))))
         case .unsupported(let text): node.endRun(because: text)

@@ -38,6 +38,8 @@ final class ProgramNode {
     /// Why the run may not repeat.
     private(set) var firstDoubt: String?
     private(set) var ports: [UInt16] = []
+    private var hasGotThrough: Bool = false
+    private var firstRefusal: SocketAddress?
     private let shared: Shared
     private let ruleChecking: RuleChecking?
     private var folder: NodeFolder?
@@ -81,6 +83,16 @@ final class ProgramNode {
     func didListen(on port: UInt16) {
         hasUsedNetwork = true
         if !ports.contains(port) { ports.append(port) }
+    }
+
+    func didConnect() { hasGotThrough = true }
+
+    func wasRefused(at address: SocketAddress) { firstRefusal = firstRefusal ?? address }
+
+    /// Where it was first refused, unless it has got through anywhere.
+    var onlyRefusal: String? {
+        guard !hasGotThrough, let address = firstRefusal, let node = hosts.node(at: address.host) else { return nil }
+        return "\(hosts.name(of: node)):\(address.port)"
     }
 
     func keep(_ line: Bytes) {

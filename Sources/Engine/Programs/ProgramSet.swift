@@ -84,6 +84,7 @@ package final class ProgramSet {
         {
             remarks.append("listens on port \(port), and not on \(node.port); give the node the option 'port: \(port)'")
         }
+        if let address = node.onlyRefusal { remarks.append("was refused at \(address), and never got a connection") }
         return remarks
     }
 

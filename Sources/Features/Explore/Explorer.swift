@@ -108,7 +108,7 @@ package final class Explorer {
                 try note(symptom, of: seed, document)
             }
         }
-        while !search.isOver, !stopsAtFirst || current.findings.isEmpty {
+        while !search.isOver, !stopsAtFirst || current.passed {
             do {
                 try supervisor.checkForInterruption()
             } catch {

@@ -47,11 +47,13 @@ package struct Experiment {
         for axis in grid.axes { fingerprint.add(Fingerprint(axis.coordinates.label).value, 0) }
         var (metrics, largest): ([Metric], Plan?) = ([], nil)
         var common: [Diagnostic]?
+        var programFiles: Set<String> = []
         for point in grid.pointsToCheck {
             let (document, plan, warnings) = try source.variant(at: grid.coordinates(ofPoint: point))
             let gists = Set(warnings.map(\.gist))
             common = (common ?? warnings).filter { gists.contains($0.gist) }
             fingerprint.add(document.fingerprint.value, 0)
+            programFiles.formUnion(plan.programFiles)
             metrics = (metrics + plan.topology.metrics).distinct
             if plan.topology.directory.count > largest?.topology.directory.count ?? 0 { largest = plan }
         }
@@ -59,6 +61,7 @@ package struct Experiment {
         warnings = common ?? []
         maskedGrid = grid.masked(by: masking)
         firstSeed = plan.seed
+        try fingerprint.add(files: programFiles.sorted())
         self.fingerprint = fingerprint
         self.largest = largest ?? plan
         self.metrics = metrics

@@ -22,6 +22,21 @@ final class Adapter {
         }
     }
 
+    /// The connection that the wire shows, and how it stands with what the SDK has reported.
+    private enum Session {
+        case none
+        /// With the notes that tell the metrics of it.
+        case open(Standing, notes: [Effect])
+        /// The SDK has yet to report its end.
+        case lost
+    }
+
+    private enum Standing {
+        case unreported, counted
+        /// The SDK has reported its end, though the socket is still open.
+        case disowned
+    }
+
     static var version: Int { 1 }
     /// So many messages are remembered that the SDK has read and not passed on.
     private static var arrivalLimit: Int { 4096 }
@@ -33,10 +48,7 @@ final class Adapter {
     private var hasLeft: Bool = false
     /// Nil until the SDK has reported a state.
     private var believesConnected: Bool?
-    /// The notes of a session that the wire shows, and that the SDK has yet to report.
-    private var unnoticedSession: [Effect] = []
-    /// Whether the wire shows a connection's end that the SDK has yet to report.
-    private var hasUnnoticedLoss: Bool = false
+    private var session: Session = .none
     private var arrivalNotes: [Effect] = []
     private var arrivals: [Arrival] = []
     /// Of the wire's events. A rule may need it beside what the SDK has made of it, such as a count of members.
@@ -95,17 +107,16 @@ final class Adapter {
             arrivalNotes = []
         case .emit(let event) where !event.kind.describesMessage:
             latestData[Subject(event)] = event.data
-        case .note(.disconnected) where !unnoticedSession.isEmpty:
-            unnoticedSession = []
-            context.note(.attemptFailed)
         case .note(.disconnected):
-            hasUnnoticedLoss = true
-            if believesConnected != true || hasLeft { noticeLoss(&context) }
+            endSession(&context)
         case .note(.connected):
             noticeLoss(&context)
-            if believesConnected == false { unnoticedSession = [effect] } else { context.effects.append(effect) }
-        case .note(.inService) where !unnoticedSession.isEmpty, .note(.joined) where !unnoticedSession.isEmpty:
-            unnoticedSession.append(effect)
+            session = .open(believesConnected == false ? .unreported : .counted, notes: [])
+            fallthrough
+        case .note(.inService), .note(.joined):
+            guard case .open(let standing, let notes) = session else { return context.effects.append(effect) }
+            session = .open(standing, notes: notes.count < Self.arrivalLimit ? notes + [effect] : notes)
+            if standing == .counted { context.effects.append(effect) }
         // An SDK that closes its socket, or opens one, may not be doing what its application wants.
         case .note(.leaving):
             break
@@ -118,9 +129,20 @@ final class Adapter {
         }
     }
 
+    private func endSession(_ context: inout Context) {
+        if case .open(let standing, _) = session, standing != .counted {
+            session = .none
+            if standing == .unreported { context.note(.attemptFailed) }
+        } else {
+            session = .lost
+            if believesConnected != true || hasLeft { noticeLoss(&context) }
+        }
+    }
+
     private func noticeLoss(_ context: inout Context) {
-        if hasUnnoticedLoss { context.note(.disconnected(deliberately: hasLeft)) }
-        hasUnnoticedLoss = false
+        guard case .lost = session else { return }
+        session = .none
+        context.note(.disconnected(deliberately: hasLeft))
     }
 
     // MARK: Events
@@ -147,10 +169,17 @@ final class Adapter {
     }
 
     private func believe(isConnected: Bool, _ context: inout Context) {
-        believesConnected = isConnected
-        guard isConnected else { return noticeLoss(&context) }
-        for note in unnoticedSession { context.effects.append(note) }
-        unnoticedSession = []
+        defer { believesConnected = isConnected }
+        switch (session, isConnected) {
+        case (.open(let standing, let notes), true) where standing != .counted:
+            session = .open(.counted, notes: notes)
+            for note in notes { context.effects.append(note) }
+        case (.open(.counted, let notes), false) where believesConnected == true:
+            session = .open(.disowned, notes: notes)
+            context.note(.disconnected(deliberately: hasLeft))
+        case (.lost, false): noticeLoss(&context)
+        default: break
+        }
     }
 
     /// An SDK may have parsed the data, so a message that came over the wire is delivered as the wire spelt it.
@@ -160,7 +189,12 @@ final class Adapter {
             $0.event.labels.0 == message.labels.0 && [.none, $0.event.labels.1].contains(message.labels.1)
                 && ($0.event.data == message.data || Fingerprint(meaningOf: $0.event.data) == meaning)
         }
-        guard let arrival = index.map({ arrivals.remove(at: $0) }) else { return context.emit(message) }
+        guard let arrival = index.map({ arrivals.remove(at: $0) }) else {
+            node.remark(
+                "printed a message that had not come over the wire, or not so often, and that counts as duplicated; "
+                    + "its 'channel', 'name' and 'data' must be those that the SDK was sent")
+            return context.emit(message)
+        }
         for note in arrival.notes { context.effects.append(note) }
         context.emit(arrival.event)
     }

@@ -41,10 +41,13 @@ struct Relay {
         let socket = connection.socket
         sockets.didChange(socket)
         switch input {
-        case .opened: socket.didConnect()
+        case .opened:
+            node.didConnect()
+            socket.didConnect()
         case .received(_, let bytes): socket.inbox.append(bytes)
         case .closed(_, .finished): socket.ending = .finished
         case .closed(_, let reason):
+            if reason == .refused { node.wasRefused(at: socket.remote) }
             // Bytes that never left have told the interpreter nothing of the attempt.
             if socket.state == .connecting, connection.interpreter?.clientEvents.contains(.state) == true,
                 node.servers.contains(where: { $0.ipv4 == socket.remote.host })

@@ -94,7 +94,11 @@ struct Launcher {
         case squall_step_filter:
             throw .cannotTrace(LaunchFailure.system("this needs Linux 5.9 or later, with seccomp", number).description)
         case squall_step_exec where number == ENOENT:
-            throw LaunchFailure(description: "'\(path)' names an interpreter that does not exist")
+            throw LaunchFailure(
+                description: "'\(path)' names an interpreter that does not exist, or its #! line ends in CRLF")
+        case squall_step_exec where number == ENOEXEC:
+            throw LaunchFailure(
+                description: "'\(path)' is no program, and does not start with #! (or has a BOM before that)")
         default: throw .system("cannot run '\(path)'", number)
         }
     }
