@@ -31,6 +31,8 @@ SERVERS: dict[str, Server] = {
     "node": Server(("node", PROGRAMS / "busy-server.js", "16000", "2000"), 35),
     "python": Server((sys.executable, PROGRAMS / "busy_server.py", "20000", "3000"), 20),
 }
+# A server that shared Squall's core would hold it up.
+CORES: set[int] = os.sched_getaffinity(0)
 # The predictions are for other arrivals than the calibration saw, and for its largest audience.
 CALIBRATION: tuple[str, ...] = ("--vary", "viewers=2,8", "--seed", "1")
 PREDICTION: tuple[str, ...] = ("--set", "viewers=8", "--seed", "2")
@@ -42,6 +44,7 @@ def running(server: Server) -> Iterator[list[str]]:
     environment = os.environ | {"NODE_PATH": "/usr/share/nodejs"}
     with subprocess.Popen(server.command, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
+            os.sched_setaffinity(process.pid, {min(CORES)})
             yield ["--target", f"hub=127.0.0.1:{int(process.stdout.readline())}"]
         finally:
             process.kill()
@@ -88,7 +91,7 @@ def measure(squall: str, server: Server) -> bool:
         model = calibrate(squall, server, real)
         predicted = saturation(squall, range(server.light_rate, 10 * server.light_rate), model)
         # Far beyond its limit, a server would still be busy with one run during the next.
-        limit = saturation(squall, range(round(0.5 * predicted), round(1.6 * predicted), 2), real)
+        limit = saturation(squall, range(round(0.4 * predicted), round(2 * predicted), 2), real)
         latencies = [median_latency(squall, round(0.7 * limit), hub) for hub in (model, real)]
     share = server.light_rate / limit
     return all([
@@ -99,6 +102,7 @@ def measure(squall: str, server: Server) -> bool:
 
 
 def main(squall: str, names: list[str]) -> bool:
+    os.sched_setaffinity(0, {max(CORES)})
     results: list[bool] = []
     for name in names:
         print(f"The server in {name}", flush=True)

@@ -8,6 +8,7 @@ import contextlib
 import hashlib
 import itertools
 import json
+import logging
 import sys
 from collections import defaultdict
 
@@ -56,4 +57,6 @@ async def main() -> None:
 
 
 if __name__ == "__main__":
+    # It would warn of each copy for a client that has left.
+    logging.disable(logging.WARNING)
     asyncio.run(main())

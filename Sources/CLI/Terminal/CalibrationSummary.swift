@@ -10,7 +10,7 @@ struct CalibrationSummary {
     init(_ calibration: Calibration) { self.calibration = calibration }
 
     var lines: [String] {
-        Terminal.output.lines(table) + ["", verdict] + remarks + ["", "Give the server:", ""] + keys
+        Terminal.output.lines(table) + ["", verdict] + lag + remarks + ["", "Give the server:", ""] + keys
     }
 
     private var table: TextTable {
@@ -36,6 +36,12 @@ struct CalibrationSummary {
             ? Terminal.output.styled("The fit is good:", .good) + " " + errors
             : Terminal.output.styled("The fit is poor:", .bad) + " " + errors
                 + " Check the server's cpu.cores, and try longer runs on a quiet machine."
+    }
+
+    private var lag: [String] {
+        let count = calibration.rows.count(where: \.real.hasLagged)
+        let advice = "so the costs may be too low. Give it a core of its own, or lower the load."
+        return count == 0 ? [] : ["Squall fell behind the clock in \(count.of("run")), \(advice)"]
     }
 
     private var remarks: [String] {

@@ -23,7 +23,7 @@ package struct RunResult {
     private struct Excess: Error {}
 
     package var symptoms: [Symptom] = []
-    /// One for each check that covered nothing.
+    /// One for each check that covered nothing, and one for a run in real time that lagged.
     package var warnings: [String] = []
     /// What the user should know of its programs.
     package var remarks: [String] = []
@@ -77,6 +77,9 @@ package struct RunResult {
         let masked = plan.secrets.masking(outcome)
         symptoms = masked.symptoms(among: plan.topology.directory)
         warnings = masked.warningsOfChecks
+        if outcome.hasLagged {
+            warnings.append("Squall fell behind the clock, so the real server looks quicker than it is")
+        }
         remarks =
             masked.programs.flatMap(\.remarks).distinct
             + (masked.whyNotRepeatable.map { ["the run may not repeat: " + $0] } ?? [])

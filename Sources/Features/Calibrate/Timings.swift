@@ -7,10 +7,13 @@ package struct Timings {
     package let latency: Histogram
     /// From a client's attempt to its session.
     let connecting: Histogram
+    /// Whether Squall could not keep the pace, so that the times are too short.
+    package let hasLagged: Bool
 
     init(_ outcome: Outcome, _ timer: ConnectTimer) {
         latency = outcome.histograms[.latency] ?? outcome.histograms[.callLatency] ?? Histogram()
         connecting = timer.times
+        hasLagged = outcome.hasLagged
     }
 }
 

@@ -85,6 +85,9 @@ package struct Outcome: Sendable {
         programs.lazy.compactMap { program in program.whyNotRepeatable.map { "on '\(program.node)', \($0)" } }.first
     }
 
+    /// Whether the lag is so much of the run that real peers had a lighter load than the scenario's, and look too quick.
+    package var hasLagged: Bool { (lag ?? .zero) > end.sinceStart / 50 }
+
     /// Whether any node was played by other software than Squall's.
     package var hasRealPeers: Bool { lag != nil || !programs.isEmpty }
 }

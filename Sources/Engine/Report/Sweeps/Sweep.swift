@@ -18,7 +18,7 @@ package struct Sweep: Sendable {
         package let failures: [Symptom]
         /// By name. It lacks a statistic that had no samples.
         package let metrics: [String: Double]
-        /// Of checks that covered nothing.
+        /// Of checks that covered nothing, and of lag.
         package var warnings: [String] = []
 
         package init(seed: UInt64, digest: String, failures: [Symptom], metrics: [String: Double]) {
