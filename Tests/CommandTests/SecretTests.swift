@@ -190,7 +190,7 @@ struct SecretTests {
             duration: 1s
             params: {secret: 918273645546}
             nodes: {hub: {role: server, options: {secret: $secret}}}
-            expect: [bytes < $secret]
+            expect: [delivered < $secret]
             """
         try space.write(scenario, to: "a.yaml")
         #expect(try space.squall(command, "a.yaml", "--out", "out").status == 0)

@@ -352,6 +352,11 @@ class ReportTests(Case):
         failed = [f"app.count={count}, app.link.latency=90ms" for count in [1, 4]]
         self.assertEqual(self.page.each(".points td:first-child"), failed)
 
+    def test_a_curve_of_many_points_has_a_band_for_its_intervals(self):
+        axis = ["--vary", "app.link.latency=20ms..55ms:1ms", "--seeds", 2, "--jobs", 1]
+        self.show(self.finished("sweep", self.write("s.yaml", JITTERY), *axis))
+        self.assertEqual((len(self.page.each(".band")), self.page.each(".interval")), (1, []))
+
     def test_a_point_that_never_recovers_has_a_line_across_the_distribution(self):
         text = JITTERY.replace("duration: 6s", "duration: 30s\nparams: {down: 1s}")
         text = text.replace("timeline:", "timeline:\n  - {at: 9s, who: hub, do: crash, for: $down}")

@@ -24,15 +24,15 @@ struct EvidenceTests {
         let story = try story(
             of: "latency.max < 100ms", ["at: 9900ms, who: app.1, do: degrade, latency: 150ms, for: 500ms"])
         let evidence = story.filter(\.isEvidence)
-        #expect(evidence.map(\.who).distinct == ["api > hub", "hub > app.1", "app.1"])
+        #expect(evidence.map(\.who).distinct == ["api", "api > hub", "hub > app.1", "app.1"])
         #expect(evidence.last?.text.contains("data=9") == true)
         #expect(story.filter { $0.kind != .fault }.compactMap(\.time).allSatisfy { $0 >= Instant(.seconds(10)) })
     }
 
     @Test func aMissedMessageIsShownLeavingItsPublisher() throws {
         let story = try story(of: "missed == 0", ["at: 20500ms, who: app.0, do: offline, noticed: true, for: 3s"])
-        #expect(story.first(where: \.isEvidence).map { [$0.who, $0.time?.description] } == ["api > hub", "21s"])
-        #expect(!story.contains { $0.isEvidence && $0.kind == .event })
+        #expect(story.first(where: \.isEvidence).map { [$0.who, $0.time?.description] } == ["api", "21s"])
+        #expect(!story.contains { $0.isEvidence && $0.node == "app.0" })
     }
 
     @Test func aLimitOnRecoveryFollowsTheLongestOutage() throws {

@@ -15,12 +15,14 @@ struct Evidence {
 
     var publisher: NodeID? { message?.sender }
 
-    mutating func add(_ note: Note, from node: NodeID, _ symbols: borrowing SymbolTable) {
+    /// Returns whether the note is that of the message's publish.
+    mutating func add(_ note: Note, from node: NodeID, _ symbols: borrowing SymbolTable) -> Bool {
         guard let message, node == message.sender, case .published(_, let name, let data, message.due, _, _) = note,
-            !data.isEmpty
-        else { return }
-        let content = Fingerprint(data.span)
-        if [content, Fingerprint(message: name, data: content, symbols)].contains(message.content) { self.data = data }
+            case let content = Fingerprint(data.span),
+            [content, Fingerprint(message: name, data: content, symbols)].contains(message.content)
+        else { return false }
+        if !data.isEmpty { self.data = data }
+        return true
     }
 
     func includes(_ event: Event) -> Bool { event.kind == self.event || event.data == data }

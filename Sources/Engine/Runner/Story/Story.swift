@@ -84,7 +84,9 @@ package final class Story: RunListener {
         case .fault(let fault):
             add(fault, on: record.node, at: record.time)
         case .note(let note):
-            evidence.add(note, from: record.node, symbols)
+            guard evidence.add(note, from: record.node, symbols) else { return }
+            let told = StoryEntry(.event, "publishes the message", at: record.time, on: name(record.node))
+            keep(exhibit: Entry(serial: serial, told: told))
         case .event(let event) where isConcerned(record.node) && !event.kind.describesMessage:
             guard subject.text.map({ event.data.split(at: $0) != nil }) ?? true,
                 let type = plan.topology.role(of: record.node).events.first(where: { $0.kind == event.kind })

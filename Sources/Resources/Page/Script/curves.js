@@ -9,6 +9,7 @@ function sweepCurves(sweep, firstAcross = mainAxis(sweep)) {
   const extra = menu("Also show", [["nothing", ""], ...measured.filter((name) => !sweep.shown.includes(name))]);
   const isFailing = (name) => sweep.points.some((point) => failsOn(point, name));
   const shown = sweep.shown.toSorted((a, b) => isFailing(b) - isFailing(a));
+  extra.hidden = extra.control.length === 1;
   const charts = html("div");
   const draw = () => {
     const axis = across.control.selectedIndex;

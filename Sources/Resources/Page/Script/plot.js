@@ -1,6 +1,6 @@
 // Draws a chart: axes, shaded spans, lines, and a legend that reads out the values under the pointer.
 
-const PLOT = { height: 216, top: 10, right: 20, bottom: 42, left: 68, tickRoom: 48, colours: 8 };
+const PLOT = { height: 216, top: 10, right: 20, bottom: 42, left: 68, tickRoom: 48, colours: 8, marks: 30 };
 
 /**
  * `x` and `y` make a scale that has room for so many ticks. A line has a `name` and `points`. A point has `x`, `y`
@@ -97,6 +97,8 @@ function drawShade({ from, to, name }, { across, floor }) {
 
 function drawLine(points, rank, { across, up }, { hasMarks, isStepped }) {
   const isDrawn = (index) => Number.isFinite(points[index]?.y);
+  const isDense = points.length > PLOT.marks;
+  const isMarked = hasMarks && !isDense;
   const [path, marks] = [[], []];
   points.forEach(({ x, y, low, high, failed }, index) => {
     // Those of several lines stand side by side.
@@ -104,17 +106,25 @@ function drawLine(points, rank, { across, up }, { hasMarks, isStepped }) {
     if (!isDrawn(index)) return;
     if (!isDrawn(index - 1)) path.push(`M${across(x)} ${up(y)}`);
     else path.push(isStepped ? `V${up(y)}H${across(x)}` : `L${across(x)} ${up(y)}`);
-    if (Number.isFinite(low) && Number.isFinite(high)) {
+    if (isMarked && Number.isFinite(low) && Number.isFinite(high)) {
       const cap = (value) => `M${across(x) - 4} ${up(value)}h8`;
       marks.push(svg("path.interval", { d: `${cap(low)}${cap(high)}M${across(x)} ${up(low)}V${up(high)}` }));
     }
-    if (failed) marks.push(svg("circle.ring", { cx: across(x), cy: up(y), r: 6 }));
+    if (failed) marks.push(svg("circle.ring", { cx: across(x), cy: up(y), r: isDense ? 2 : 6 }));
     // A point between two gaps would not show as a line.
-    if (hasMarks || !(isDrawn(index - 1) || isDrawn(index + 1))) {
-      marks.push(svg("circle.mark", { cx: across(x), cy: up(y), r: hasMarks ? 3 : 2 }));
+    if (isMarked || !(isDrawn(index - 1) || isDrawn(index + 1))) {
+      marks.push(svg("circle.mark", { cx: across(x), cy: up(y), r: isMarked ? 3 : 2 }));
     }
   });
-  return [svg("path.line", { d: path.join("") }), marks];
+  return [isDense && drawBand(points, { across, up }), svg("path.line", { d: path.join("") }), marks];
+}
+
+/** The intervals of many points, whose bars would hide the line. */
+function drawBand(points, { across, up }) {
+  if (!points.some(({ low }) => Number.isFinite(low))) return false;
+  const drawn = points.filter(({ y }) => Number.isFinite(y));
+  const edge = (side) => drawn.map((point) => `${across(point.x)} ${up(point[side] ?? point.y)}`);
+  return svg("path.band", { d: `M${[...edge("high"), ...edge("low").reverse()].join("L")}Z` });
 }
 
 function nearestX(lines, frame, event, canvas) {

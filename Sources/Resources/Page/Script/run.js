@@ -2,13 +2,14 @@
 
 function runEntry(run) {
   const figures = run.capture ? captureFigures(run) : mainFigures(run);
+  const rowFigures = figures.filter((figure) => figure.inRows);
   const size = !run.capture && `${counted(run.nodes, "node")} for ${quantity(run.duration, "time")}, seed ${run.seed}`;
   return {
     name: run.name,
     origin: [run.file, size].filter(Boolean).join(" · "),
     verdict: run.known_failure ? "failed as known" : run.status,
     remark: (run.failures.find((failure) => failure.rule) ?? run.failures[0])?.message,
-    figures: figures.filter((figure) => figure.inRows),
+    figures: rowFigures.length > 0 ? rowFigures : verdictFigures(run),
     content: (isBrief) => runContent(run, figures, isBrief),
   };
 }

@@ -119,11 +119,13 @@ function timeLine(run, metric, values, { name = metric, isRate = run.series.inte
 
 function timePlot(run, { title, label, metric, lines, checks = [], caption, duration = run.duration }) {
   const values = lines.flatMap((line) => line.points.map((point) => point.y));
+  // Utilisation is read against its ceiling.
+  if (metric === "cpu.utilization") values.push(1);
   const { limits, extents } = fitLimits(checks.map((expectation) => timeLimit(run, expectation)), values);
   const [unit, per] = [run.units[metric], lines[0].per];
   const isWhole = !unit && values.every((value) => value === null || Number.isInteger(value));
-  // Utilisation is read against its ceiling. A ratio of deliveries is close to the whole.
-  const highest = Math.max(metric === "cpu.utilization" ? 1 : 0, ...values, ...extents);
+  const highest = Math.max(0, ...values, ...extents);
+  // A ratio of deliveries is close to the whole.
   const lowest = metric === "delivery_ratio" ? Math.min(0.99, ...values.filter(isPresent), ...extents) : 0;
   return plot({
     title, lines, limits, caption, shades: faultShades(run), place: moment, peers: TIME_CURSOR,
