@@ -53,6 +53,10 @@ struct WiresharkTests {
         let lengths = try capture.frames(
             sound + " && !tcp.analysis.lost_segment && !tcp.analysis.ack_lost_segment", field: "frame.len",
             enabling: ["ip.check_checksum", "tcp.check_checksum"])
+        // A capture leaves out what TLS adds.
+        guard !file.hasSuffix("transports.yaml") else {
+            return #expect(try lengths.count == capture.frames("frame").count)
+        }
         #expect(lengths.count == capture["packets"])
         #expect(lengths.compactMap { Int($0) }.reduce(0, +) == capture["bytes"])
     }
@@ -78,6 +82,16 @@ struct WiresharkTests {
             try lossy.frames("tcp.analysis.retransmission").count == lossy["retransmits"] && lossy["retransmits"] > 0)
         let lossless = try Capture("Tests/Acceptance/fanout.yaml", "--set", "clients=50")
         #expect(try lossless.frames("tcp.analysis.flags") == [] && lossless["packets"] > 5000)
+    }
+
+    @Test func readsTheOptionsThatLinuxSends() throws {
+        let capture = try Capture("Tests/CommandTests/long-messages.yaml")
+        let syns = try capture.frames("tcp.flags.syn == 1")
+        #expect(
+            try capture.frames("tcp.options.sack_perm && tcp.options.mss_val == 1460 && tcp.options.wscale.shift == 10")
+                == syns)
+        #expect(try capture.frames("!tcp.options.timestamp.tsval && tcp.flags.reset == 0") == [])
+        #expect(try !capture.frames("tcp.options.sack_le > tcp.ack").isEmpty)
     }
 
     /// Without this preference, tshark 4.0 takes a fast retransmission within a long message for an overlap.

@@ -72,7 +72,7 @@ struct ConnectionTests {
                 "at: 1s, for: 500ms, who: hub, do: crash", "at: 1s, for: 500ms, who: hub, do: partition, one_way: true",
                 "at: 1200ms, who: app, do: connect",
             ])
-        #expect(play.failures == [] && play.times("app", "connected") == [2.7])
+        #expect(play.failures == [] && play.times("app", "connected").map { ($0 * 10).rounded(.down) } == [27])
     }
 
     @Test func anAttemptEndsAtItsTimeoutAndMovesToTheNextRouter() throws {

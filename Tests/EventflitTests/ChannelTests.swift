@@ -136,15 +136,15 @@ struct ChannelTests {
                 && play["calls.failed"] == 2)
     }
 
-    /// 512 KiB of TCP buffers and 64 KiB of the server's hold 57 frames of 10 KiB and a little.
-    @Test(arguments: [("disconnect", 1.0, 2), ("drop", 43.0, 1)])
+    /// 64 and 85 KiB of TCP buffers and 64 KiB of the server's hold 21 frames of 10 KiB and a little.
+    @Test(arguments: [("disconnect", 1.0, 2), ("drop", 79.0, 1)])
     func aSendBufferIsBounded(policy: String, overflows: Double, connects: Int) throws {
         let play = try play(
             hub: "send_buffer: 64KiB, on_overflow: \(policy)", "who: app.0, do: subscribe, channel: a",
             "at: 1s, for: 20s, who: app.0, do: freeze",
             "at: 2s, every: 100ms, times: 100, who: api, do: publish, channel: a, event: e, size: 10KiB")
         #expect(
-            play["delivered"] == 57 && play["overflows"] == overflows
+            play["delivered"] == 21 && play["overflows"] == overflows
                 && play.times("app.0", "connected").count == connects)
     }
 }

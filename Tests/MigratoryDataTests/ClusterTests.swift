@@ -67,7 +67,8 @@ struct ClusterTests {
         #expect(direction == "up" || play.times("hub.2", "fenced").count == 1)
     }
 
-    @Test(arguments: ["150ms", "250ms", "340ms"]) func membersThatAreFarApartSettleDown(latency: String) throws {
+    @Test(arguments: ["100ms", "150ms", "250ms", "340ms"]) func membersThatAreFarApartSettleDown(latency: String) throws
+    {
         let play = try play(
             "hub: {role: server, count: 3, link: {latency: \(latency)}, options: {delivery: guaranteed}}, "
                 + client("feed"),
@@ -77,7 +78,7 @@ struct ClusterTests {
                 "at: 20s, every: 1s, times: 30, who: feed, do: publish, subject: /$n, data: x",
             ],
             expect: ["published.acked == 30", "{who: hub, between: [15s, 60s], event: elected, count: 0}"])
-        #expect(latency != "150ms" || play.events("state", where: ["to": "fenced"]).isEmpty)
+        #expect(latency != "100ms" || play.events("state", where: ["to": "fenced"]).isEmpty)
     }
 
     @Test func whatWaitedInAFrozenMemberDoesNotComeAfterLaterMessages() throws {

@@ -64,6 +64,14 @@ struct TCPTests {
         #expect(rig.flights() == [10, 7] && rig.received(by: rig.server) == 10_000)
     }
 
+    @Test func aSynThatWasOnlySlowCostsNoWindow() throws {
+        let rig = try Rig(link: Link(latency: 2000))
+        rig.dial()
+        rig.write(100_000, from: rig.client)
+        try rig.run(until: 5)
+        #expect(rig.flights() == [10])
+    }
+
     @Test func aWindowThatHasLainIdleStartsAgain() throws {
         let rig = try Rig.connected()
         rig.write(1_000_000, from: rig.client)
@@ -74,12 +82,14 @@ struct TCPTests {
     }
 
     /// 2.5 MB must be in flight, which is far more than either buffer starts with.
-    @Test func buffersGrowToFillALongFatLink() throws {
-        let rig = try Rig.connected(Link(latency: 100) { $0.both.bandwidth = .megabits(100) })
+    @Test(arguments: [100, 1]) func buffersGrowToFillALongFatLink(latencyAtFirst: Int) throws {
+        let rig = try Rig.connected(Link(latency: latencyAtFirst))
+        let link = Link(latency: 100) { $0.both.bandwidth = .megabits(100) }
+        rig.simulator.setLink(of: rig.client, to: link, as: .degrade, step: 0)
         rig.write(1 << 30, from: rig.client)
-        try rig.run(until: 5)
+        try rig.run(until: 25)
         let before = rig.received(by: rig.server)
-        try rig.run(until: 6)
+        try rig.run(until: 26)
         let bits = Double(rig.received(by: rig.server) - before) * 8
         let capacity: Double = 100e6 * 1448 / 1514
         #expect(bits > 0.99 * capacity)

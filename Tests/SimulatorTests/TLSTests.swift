@@ -10,7 +10,7 @@ struct TLSTests {
         rig.write(10, from: rig.client)
         try rig.run(until: 1)
         #expect(rig.times(of: "opened", on: rig.client) == [0.2])
-        #expect(rig.times(of: "accepted", on: rig.server) == [0.25])
+        #expect(rig.times(of: "accepted", on: rig.server) == [0.15])
         #expect(rig.arrivals.map(\.time) == [0.25])
     }
 
@@ -44,6 +44,19 @@ struct TLSTests {
         for index in 1...3 { rig.dial(from: NodeID(index)) }
         try rig.run(until: 1)
         #expect((1...3).flatMap { rig.times(of: "opened", on: NodeID($0)) } == [0.01, 0.02, 0.03])
+    }
+
+    @Test func connectionsWaitInTheAcceptQueueAsWithoutTLS() throws {
+        var cpu = CPU()
+        cpu.perAccept = .seconds(1)
+        let drops = try [false, true].map { tls in
+            let link = Link(latency: 10) { $0.both.bandwidth = .megabits(1) }
+            let rig = try Rig(link: link, clients: 10, acceptQueue: 2, cpu: cpu, tls: tls)
+            for index in 1...10 { rig.dial(from: NodeID(index)) }
+            try rig.run(until: 0.033)
+            return rig.drops.count
+        }
+        #expect(drops == [7, 7])
     }
 
     @Test func aFrozenServerAnswersNoHello() throws {

@@ -92,12 +92,12 @@ package struct Experiment {
         try source.variant(at: grid.coordinates(ofPoint: point)).document
     }
 
-    package func plan(ofPoint point: Int, seed: UInt64) throws -> Plan {
-        try source.variant(at: grid.coordinates(ofPoint: point), seed: seed).plan
-    }
-
     func checks(ofPoint point: Int) throws -> [JSON] {
         try checksByPoint[point] ?? source.variant(at: grid.coordinates(ofPoint: point)).plan.checks
+    }
+
+    package func plan(ofPoint point: Int, seed: UInt64) throws -> Plan {
+        try source.variant(at: grid.coordinates(ofPoint: point), seed: seed).plan
     }
 
     private var defaultMetrics: [Metric] {

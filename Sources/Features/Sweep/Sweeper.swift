@@ -68,9 +68,12 @@ package struct Sweeper {
         return try allPoints()
     }
 
-    private mutating func allPoints() throws -> [Sweep.Point] {
-        for index in points.keys.sorted() { points[index]?.checks = try experiment.checks(ofPoint: index) }
-        return points.values.sorted { $0.index < $1.index }
+    private func allPoints() throws -> [Sweep.Point] {
+        try points.values.sorted { $0.index < $1.index }.map { point in
+            var point = point
+            point.checks = try experiment.checks(ofPoint: point.index)
+            return point
+        }
     }
 
     private mutating func next(from pool: WorkerPool) throws -> (run: Int, runResult: RunResult)? {

@@ -105,7 +105,7 @@ extension Simulator {
             if !hosts[node.index].isReal { record(.note(.commanded), on: node) }
             groups[group].perform(member, call.action, call.arguments, &context)
         case .clientHello(let stream):
-            answerHello(on: stream)
+            if context.streams.isOpen(stream) { context.effects.append(.serverHello(stream)) }
         case .effect, .resume:
             break
         }

@@ -95,7 +95,7 @@ extension Simulator {
             return receiveStray(segment, on: flow, from: sender)
         }
         // Like Linux, leave a handshake unfinished while there is no room to accept it.
-        if sockets[slot].tcp.state == .synReceived, !segment.flags.contains(.reset), isTurnedAway(at: flow.source) {
+        if sockets[slot].owner == .listener, !segment.flags.contains(.reset), isTurnedAway(at: flow.source) {
             return
         }
         sockets[slot].peerSlot = sender
@@ -182,8 +182,8 @@ extension Simulator {
             if owner == .process { drain(stream, by: count) }
         case .handshake(let count):
             readHandshake(count, on: stream)
-        case .established where sockets[stream.slot].tcp.awaitsHandshake:
-            if owner == .process { send(.clientHello, on: stream.slot) }
+        case .established where owner == .process && sockets[stream.slot].tcp.awaitsHandshake:
+            send(.clientHello, on: stream.slot)
         case .established:
             if owner == .process { tell(node, .opened(stream)) } else if owner == .listener { handOver(stream) }
         case .ended(let reason):
@@ -201,7 +201,7 @@ extension Simulator {
 
     @inline(never) mutating func tell(_ node: NodeID, _ input: Input) { post(.input(input), to: node) }
 
-    @inline(never) mutating func handOver(_ stream: StreamID) {
+    @inline(never) private mutating func handOver(_ stream: StreamID) {
         sockets[stream.slot].owner = .process
         listeners[sockets[stream.slot].flow.source]?.waiting += 1
         tell(sockets[stream.slot].node, .accepted(stream))

@@ -5,7 +5,7 @@ struct Socket {
     enum Owner {
         /// Nobody: the slot is vacant.
         case none
-        /// The handshake with a listener is under way, TCP's or that of TLS.
+        /// The handshake with a listener is under way.
         case listener
         case process
         /// The process let go, and TCP is finishing by itself.

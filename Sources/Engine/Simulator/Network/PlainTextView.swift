@@ -16,16 +16,17 @@ struct PlainTextView {
         guard let own = handshakes[packet.flow] else { return packet }
         var segment = packet.segment
         let other = handshakes[packet.flow.reversed] ?? 0..<0
-        let isBare = segment.flags == .ack && segment.payload.isEmpty
+        let blocks = segment.sackBlocks.map { other.removed(from: $0.lowerBound)..<other.removed(from: $0.upperBound) }
+            .filter { !$0.isEmpty }
+        let isBare = segment.flags == .ack && segment.payload.isEmpty && blocks.isEmpty
         let acknowledgesHandshake =
             other.contains(segment.acknowledgement - 1)
             || other.contains(segment.acknowledgement) && segment.sackCount > 0
         guard !segment.isHandshake, !(isBare && acknowledgesHandshake) else { return nil }
 
-        let blocks = segment.sackBlocks.map { other.removed(from: $0.lowerBound)..<other.removed(from: $0.upperBound) }
         segment.sequence = own.removed(from: segment.sequence)
         segment.acknowledgement = other.removed(from: segment.acknowledgement)
-        segment.sackBlocks = blocks.filter { !$0.isEmpty }
+        segment.sackBlocks = blocks
         return Packet(segment, on: packet.flow)
     }
 }

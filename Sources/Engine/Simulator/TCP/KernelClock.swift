@@ -30,3 +30,10 @@ struct KernelClock {
 
     private static func ticks(in interval: Interval) -> Int { (interval.nanoseconds &+ tick &- 1) / tick }
 }
+
+extension Segment {
+    /// How long ago the segment left that this one answers, to the millisecond.
+    func ageOfEcho(at now: Instant) -> Interval { .milliseconds(Int(KernelClock.milliseconds(at: now) &- echo)) }
+
+    func echoes(before time: Instant) -> Bool { Int32(bitPattern: echo &- KernelClock.milliseconds(at: time)) < 0 }
+}

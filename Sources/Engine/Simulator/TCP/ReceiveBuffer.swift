@@ -5,7 +5,9 @@ struct ReceiveBuffer {
     /// Half of `tcp_rmem`'s default and of its maximum. The kernel's bookkeeping takes the other half.
     private static var capacities: ClosedRange<Int> { (64 << 10)...(16 << 20) }
 
-    private var roundStart: Instant = .start
+    /// Timestamps of this end's clock. A round trip has passed once the peer echoes a later one than the round's start.
+    private var roundStart: UInt32 = 0
+    var latestEcho: UInt32 = 0
     private var capacity: Int32 = Int32(capacities.lowerBound)
     private(set) var unread: Int32 = 0
     private var readInRound: Int32 = 0
@@ -19,22 +21,25 @@ struct ReceiveBuffer {
         known <= capacity / 2 && window >= max(2 * known, Segment.maximumSize)
     }
 
+    /// The connection opens.
+    mutating func start(at timestamp: UInt32) { roundStart = timestamp }
+
     mutating func hold(_ count: Int) { unread += Int32(count) }
 
     mutating func release(_ count: Int) { unread = max(unread - Int32(count), 0) }
 
     /// The process has read so many bytes.
-    @inline(__always) mutating func didRead(_ count: Int, at now: Instant, roundTrip: Interval) {
-        readInRound &+= Int32(truncatingIfNeeded: count)
-        guard now - roundStart >= roundTrip else { return }
+    @inline(__always) mutating func didRead(_ count: Int, at now: Instant) {
+        readInRound = Int32(truncatingIfNeeded: min(Int(readInRound) &+ count, Self.capacities.upperBound))
+        guard Int32(bitPattern: latestEcho &- roundStart) > 0 else { return }
         if readInRound > mostReadInRound { grow() }
-        roundStart = now
+        roundStart = KernelClock.milliseconds(at: now)
         readInRound = 0
     }
 
     /// To twice what was read, and more while the sender is still speeding up.
     @inline(never) private mutating func grow() {
-        let (read, before) = (min(Int(readInRound), Self.capacities.upperBound), Int(mostReadInRound))
+        let (read, before) = (Int(readInRound), Int(mostReadInRound))
         let steady = 2 * read + 16 * Segment.maximumSize
         let wanted = steady + 2 * steady * (read - before) / before
         capacity = max(capacity, Int32(min(wanted, Self.capacities.upperBound)))

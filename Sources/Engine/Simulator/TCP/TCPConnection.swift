@@ -74,7 +74,7 @@ struct TCPConnection {
     mutating func accept(_ syn: Segment, at now: Instant, _ work: inout TCPWorkspace) {
         state = .synReceived
         synTime = now
-        receiver.synchronise(with: syn)
+        receiver.synchronise(with: syn, at: now)
         sendSyn(at: now, &work)
     }
 
@@ -102,7 +102,7 @@ struct TCPConnection {
     }
 
     @inline(__always) mutating func didRead(_ count: Int, at now: Instant, _ work: inout TCPWorkspace) {
-        if receiver.didRead(count, at: now, roundTrip: sender.roundTrip.smoothed), state == .open {
+        if receiver.didRead(count, at: now), state == .open {
             acknowledge(at: now, &work)
         }
     }
@@ -162,7 +162,7 @@ struct TCPConnection {
 
     /// For a process that reads at once. Returns the acknowledgement.
     @inline(always) mutating func takeData(count: Int, at now: Instant) -> Segment {
-        receiver.pass(count, at: now, roundTrip: sender.roundTrip.smoothed)
+        receiver.pass(count, at: now)
         return stamped(.ack, sequence: sender.next, at: now)
     }
 
@@ -175,7 +175,7 @@ struct TCPConnection {
         if segment.end > segment.sequence {
             let blocks = receiver.accept(segment, signals: &work.signals)
             if readsAtOnce || sender.unsent.isClosing && !isHalfClosed {
-                receiver.readAll(at: now, roundTrip: sender.roundTrip.smoothed)
+                receiver.readAll(at: now)
             }
             acknowledge(blocks, at: now, &work)
         } else if segment.sequence < receiver.next {
@@ -193,7 +193,7 @@ struct TCPConnection {
         } else if segment.flags.contains(.reset) {
             if receiver.isInWindow(segment.sequence) { end(.reset, &work) }
         } else if segment.flags.contains(.syn), state == .synReceived, segment.end == receiver.next {
-            receiver.synchronise(with: segment)
+            receiver.synchronise(with: segment, at: now)
             work.segments.append(syn(isRetransmission: true, at: now))
         } else if segment.flags.contains(.syn) || segment.acknowledgement > sender.next {
             // An acknowledgement draws a reset from a peer that has forgotten us.
@@ -235,7 +235,7 @@ struct TCPConnection {
         } else if !isAnswer {
             work.segments.append(.reset(answering: segment))
         } else if segment.flags.contains(.syn) {
-            receiver.synchronise(with: segment)
+            receiver.synchronise(with: segment, at: now)
             _ = sender.receive(segment, at: now, &work)
             establish(by: segment, at: now, &work)
             acknowledge(at: now, &work)
@@ -247,7 +247,7 @@ struct TCPConnection {
         let answersFirst = answer.echo == KernelClock.milliseconds(at: synTime)
         sender.roundTrip.add(answersFirst ? now - synTime : answer.ageOfEcho(at: now), outstanding: inFlight)
         // RFC 5681 starts with one segment after a lost SYN. Linux forgives the first.
-        if synRetries > 1 { sender.window.size = 1 }
+        if synRetries > 1, !answersFirst { sender.window.size = 1 }
         state = .open
         stateDeadline = .never
         work.signals.append(.established)

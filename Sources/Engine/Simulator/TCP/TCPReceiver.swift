@@ -14,9 +14,10 @@ struct TCPReceiver {
 
     var holdsEarly: Bool { early != nil }
 
-    mutating func synchronise(with syn: Segment) {
+    mutating func synchronise(with syn: Segment, at now: Instant) {
         next = syn.sequence + 1
         echo = syn.timestamp
+        buffer.start(at: KernelClock.milliseconds(at: now))
     }
 
     func isInWindow(_ sequence: Int) -> Bool {
@@ -32,12 +33,13 @@ struct TCPReceiver {
     /// A segment beyond a hole is not echoed, so that the sender allows for the time that a repair takes (RFC 7323).
     @inline(__always) mutating func noteTimestamp(of segment: Segment) {
         if segment.sequence <= next { echo = segment.timestamp }
+        buffer.latestEcho = segment.echo
     }
 
     /// So many bytes came in order, and were read at once.
-    @inline(__always) mutating func pass(_ count: Int, at now: Instant, roundTrip: Interval) {
+    @inline(__always) mutating func pass(_ count: Int, at now: Instant) {
         next &+= count
-        buffer.didRead(count, at: now, roundTrip: roundTrip)
+        buffer.didRead(count, at: now)
     }
 
     /// Signals what is now in order, which stays in the buffer until it is read. Returns the SACK blocks to answer with.
@@ -66,15 +68,15 @@ struct TCPReceiver {
     }
 
     /// For a process that reads at once, or has let go of the connection.
-    mutating func readAll(at now: Instant, roundTrip: Interval) {
-        _ = didRead(Int(buffer.unread), at: now, roundTrip: roundTrip)
+    mutating func readAll(at now: Instant) {
+        _ = didRead(Int(buffer.unread), at: now)
     }
 
     /// Returns true if the peer should hear of the new room.
-    @inline(__always) mutating func didRead(_ count: Int, at now: Instant, roundTrip: Interval) -> Bool {
+    @inline(__always) mutating func didRead(_ count: Int, at now: Instant) -> Bool {
         guard buffer.unread > 0 else { return false }
         buffer.release(count)
-        buffer.didRead(count, at: now, roundTrip: roundTrip)
+        buffer.didRead(count, at: now)
         return !isFinished && buffer.isWorthAnnouncing(after: advertisedEnd - next)
     }
 }

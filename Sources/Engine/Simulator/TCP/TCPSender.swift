@@ -329,8 +329,3 @@ struct TCPSender {
         return piece
     }
 }
-
-extension Segment {
-    /// How long ago the segment left that this one answers, to the millisecond.
-    func ageOfEcho(at now: Instant) -> Interval { .milliseconds(Int(KernelClock.milliseconds(at: now) &- echo)) }
-}

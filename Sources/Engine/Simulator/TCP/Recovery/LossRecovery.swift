@@ -15,8 +15,7 @@ final class LossRecovery {
         let end: Int
         let priorSize: Int
         let priorThreshold: Int
-        /// The timestamp of its first retransmission.
-        var firstResent: UInt32?
+        var firstResent: Instant?
     }
 
     var scoreboard: Scoreboard
@@ -42,7 +41,7 @@ final class LossRecovery {
         if piece.isRetransmission { resent += 1 } else { scoreboard.add(piece.chunk, at: piece.sequence) }
         func stamped(_ episode: Episode) -> Episode {
             var episode = episode
-            if piece.isRetransmission { episode.firstResent = episode.firstResent ?? KernelClock.milliseconds(at: now) }
+            if piece.isRetransmission { episode.firstResent = episode.firstResent ?? now }
             return episode
         }
         switch phase {
@@ -59,7 +58,7 @@ final class LossRecovery {
         guard let episode else { return }
         // Either every retransmission was a duplicate (RFC 3708), or this answers an earlier segment (RFC 3522).
         let isNeedless = episode.firstResent.map {
-            resent == 0 || advances && Int32(bitPattern: segment.echo &- $0) < 0
+            resent == 0 || advances && segment.echoes(before: $0)
         }
         if isNeedless == true {
             window.restore(size: episode.priorSize, threshold: episode.priorThreshold)
@@ -79,9 +78,11 @@ final class LossRecovery {
         _ makeControl: CongestionWindow.MakeControl
     ) -> Instant? {
         let known = scoreboard.lost
-        let due = scoreboard.findLosses(at: feedback.time, allowing: reordering(feedback.leastRoundTrip))
+        var due = scoreboard.findLosses(at: feedback.time, allowing: reordering(feedback.leastRoundTrip))
         if episode == nil, scoreboard.lost > 0 {
             phase = .fast(begin(upTo: feedback.outstanding.upperBound, &window, makeControl), arrived: 0, sent: 0)
+            // Once one loss is certain, no other is waited for.
+            due = scoreboard.findLosses(at: feedback.time, allowing: .zero)
         }
         reduce(&window, arrivals: feedback.packets, isMending: advances && scoreboard.lost == known)
         return due

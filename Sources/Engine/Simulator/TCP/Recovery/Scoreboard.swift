@@ -108,7 +108,7 @@ struct Scoreboard {
                     index += run
                     continue
                 }
-                note(arrivalOf: entries[index], at: now, leastRoundTrip, &arrivals)
+                note(arrivalOf: entries[index], shownBy: segment, at: now, leastRoundTrip, &arrivals)
                 change(index, to: .arrived(run: 1))
             }
             // Later acknowledgements repeat the block, and can then step over it.
@@ -122,12 +122,16 @@ struct Scoreboard {
         return arrivals
     }
 
-    private mutating func note(arrivalOf entry: Entry, at now: Instant, _ least: Interval, _ arrivals: inout Arrivals) {
+    private mutating func note(
+        arrivalOf entry: Entry, shownBy segment: Segment, at now: Instant, _ least: Interval, _ arrivals: inout Arrivals
+    ) {
         arrivals.packets += 1
         arrivals.firstSentAt = min(arrivals.firstSentAt, entry.sentAt)
         arrivals.hasRetransmission = arrivals.hasRetransmission || entry.wasResent
-        // An answer that comes too soon is to the first transmission.
-        guard entry.turn > latestArrival.turn, !entry.wasResent || now - entry.sentAt >= least else { return }
+        // An answer that comes too soon, or echoes an earlier time, is to an earlier transmission.
+        let isEchoEarlier = entry.sequence < segment.acknowledgement && segment.echoes(before: entry.sentAt)
+        let isAmbiguous = entry.wasResent && (now - entry.sentAt < least || isEchoEarlier)
+        guard entry.turn > latestArrival.turn, !isAmbiguous else { return }
         latestArrival = (entry.turn, now - entry.sentAt)
     }
 
