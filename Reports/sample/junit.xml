@@ -3,7 +3,7 @@
   <testsuite name="200 viewers survive a server restart" file="Scenarios/server-restart.yaml" tests="33" failures="0" errors="0" skipped="0">
     <properties>
       <property name="seed" value="1"/>
-      <property name="digest" value="abf208f12d694061"/>
+      <property name="digest" value="030eceebba3dfbc4"/>
     </properties>
     <testcase classname="server-restart" name="runs to its end"/>
     <testcase classname="server-restart" name="connected == 200 at 60s"/>

@@ -124,7 +124,9 @@ struct ConnectionTests {
             abs(plays[1][0].times("app", "connected")[0] - plays[0][0].times("app", "connected")[0] - 0.0205) < 0.001)
         let growth = plays.map { ($0[1]["bytes"] ?? 0) - ($0[0]["bytes"] ?? 0) }
         // A publish, its answer and its update. Or two requests and their responses, where each request also names the port.
-        #expect(growth[1] - growth[0] == 10 * (transport == "http" ? 4 * 22 + 2 * 5 : 3 * 22))
+        let (records, portBytes): (Double, Double) = transport == "http" ? (4, 10) : (3, 0)
+        let added: Double = 10 * (22 * records + portBytes)
+        #expect(growth[1] - growth[0] == added)
     }
 
     @Test(arguments: [("websocket", 1, 0), ("http", 2, 3)]) func headersGoWithTheHandshakeOrWithEveryRequest(
