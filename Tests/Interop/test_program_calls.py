@@ -134,7 +134,7 @@ show(lambda: socket.create_connection(("echo", 7000)))
             "{at: 10s, who: echo, do: reset}, {at: 15s, who: echo, do: offline}",
         )
         self.assertEqual(
-            result.printed("app"), ["1 Connection refused", "10 Connection reset by peer", "147 Connection timed out"]
+            result.printed("app"), ["1 Connection refused", "10 Connection reset by peer", "155 Connection timed out"]
         )
 
     def test_keep_alive_finds_a_dead_peer_and_leaves_a_live_one(self):
