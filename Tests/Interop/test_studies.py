@@ -4,7 +4,7 @@ import json
 
 from harness import PROJECT, Case
 
-LOAD, MESH, STORM = (PROJECT / f"Reports/{name}/{name}.yaml" for name in ("load", "mesh", "storm"))
+LOAD, MESH, SIZING, STORM = (PROJECT / f"Reports/{name}/{name}.yaml" for name in ("load", "mesh", "sizing", "storm"))
 CONSTANT, EXPONENTIAL = "constant_window_backoff", "truncated_exponential_backoff"
 # A 32nd of the clients and of the queue, on servers that are 32 times as slow.
 SMALL_STORM = ["--set", "clients=3125", "--set", "handshake=32ms"]
@@ -39,6 +39,11 @@ class StudyTests(Case):
             sweep = self.sweep(LOAD, *settings, "--search", "rate=100..1370:10", "--seeds", 1)
             capacity = 1e6 / (500 + 5 * microseconds_per_send)
             self.assertAlmostEqual(sweep["search"][0]["last_passing"]["number"] / capacity, 1, delta=0.05)
+
+    def test_a_server_needs_a_core_for_every_hundred_viewers_long_before_it_is_busy(self):
+        sweep = self.sweep(SIZING, "--vary", "viewers=100,200,400", "--search", "cores=1,2,4,8", "--seeds", 2)
+        self.assertEqual([limit["first_passing"]["number"] for limit in sweep["search"]], [1, 2, 4])
+        self.assertLess(max(point["metrics"]["cpu.utilization"]["mean"] for point in sweep["points"]), 0.5)
 
     def test_the_policies_differ_in_recovery_and_in_their_busiest_second(self):
         grid = ["--vary", f"policy={EXPONENTIAL},{CONSTANT}", "--set", SHORT_QUEUE, "--seeds", 4]
