@@ -31,7 +31,9 @@ final class Cubic: CongestionControl {
         self.epoch = epoch
 
         let time = (feedback.time - epoch.start + feedback.leastRoundTrip).seconds - epoch.timeToPlateau
-        let target = max(epoch.plateau + Self.steepness * time * time * time, epoch.renoWindow.rounded(.down))
+        // Linux counts in whole packets, so a small window gets back to its plateau sooner than the curve does.
+        let distance = (Self.steepness * time * time * time).rounded(.towardZero)
+        let target = max(epoch.plateau + distance, epoch.renoWindow.rounded(.down))
         // Before any loss there is no plateau to be careful near, and Linux grows by at least a twentieth.
         return min(max((target - window) / window, windowAtLoss == nil ? 0.05 : 0), 0.5)
     }
@@ -39,7 +41,7 @@ final class Cubic: CongestionControl {
     func threshold(afterLossAt window: Int) -> Int {
         let window = Double(window)
         // Fast convergence: a loss below the last one tells of a new flow, which is left some room.
-        windowAtLoss = window < windowAtLoss ?? 0 ? window * (1 + Self.decrease) / 2 : window
+        windowAtLoss = window < windowAtLoss ?? 0 ? (window * (1 + Self.decrease) / 2).rounded(.down) : window
         epoch = nil
         return Int(window * Self.decrease + 1e-9)
     }
