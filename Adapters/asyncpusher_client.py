@@ -6,7 +6,8 @@ from typing import Any
 
 from asyncpusher import Pusher
 from pusher_channels import grant, report
-from squall_adapter import Node, States, Step, emit, perform_steps, refuse, start, watch
+from squall_adapter import Node, States, Step, emit, refuse, start, watch
+from squall_async import perform_steps
 
 STATES: dict[str, str] = {"CONNECTED": "connected", "CLOSED": "reconnecting"}
 

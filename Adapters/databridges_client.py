@@ -8,16 +8,8 @@ import json
 from typing import Any
 
 from databridges_sio_client_lib import dBridges
-from squall_adapter import (
-    Node,
-    States,
-    Step,
-    emit,
-    emit_error,
-    perform_steps,
-    refuse,
-    start,
-)
+from squall_adapter import Node, States, Step, emit, emit_error, refuse, start
+from squall_async import perform_steps
 
 
 def trust_token(secret: str, claims: dict[str, object]) -> str:

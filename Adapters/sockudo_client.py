@@ -6,16 +6,8 @@ from typing import Any
 
 import sockudo_python as sockudo
 from pusher_channels import grant
-from squall_adapter import (
-    Node,
-    States,
-    Step,
-    emit,
-    emit_error,
-    perform_steps,
-    refuse,
-    start,
-)
+from squall_adapter import Node, States, Step, emit, emit_error, refuse, start
+from squall_async import perform_steps
 
 STATES: dict[str, str] = {"unavailable": "reconnecting", "failed": "disconnected"}
 

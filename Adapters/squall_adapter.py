@@ -1,26 +1,23 @@
 """What every Python adapter does: read its options and its steps, and print its SDK's events."""
 
-import asyncio
 import json
 import sys
 import traceback
-from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 Step = dict[str, Any]
 
 
-@dataclass
-class Node:
+class Node(NamedTuple):
     name: str
-    index: int
+    number: int
     options: dict[str, Any]
 
     def server(self, option: str) -> str:
         """The members of a group spread over the servers, as Squall's own clients do."""
         servers: list[str] = self.options[option]
-        return servers[self.index % len(servers)]
+        return servers[self.number % len(servers)]
 
 
 def start() -> Node:
@@ -74,17 +71,3 @@ def watch(target: object, attribute: str, callback: Callable[[Any], None]) -> No
 
 def steps() -> Iterator[Step]:
     return map(json.loads, sys.stdin)
-
-
-async def perform_steps(perform: Callable[[Step], Awaitable[None]]) -> None:
-    """Gives each step a task of its own, so that one that waits holds up no other."""
-
-    async def attempt(step: Step) -> None:
-        try:
-            await perform(step)
-        except Exception as error:  # noqa: BLE001 (whatever the SDK raises is an event)
-            emit_error(error)
-
-    async with asyncio.TaskGroup() as tasks:
-        while line := await asyncio.to_thread(sys.stdin.readline):
-            tasks.create_task(attempt(json.loads(line)))

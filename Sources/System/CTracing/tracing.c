@@ -2,6 +2,7 @@
 #include "tracing.h"
 
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -70,3 +71,14 @@ void squall_lock_descriptors(bool is_exclusive) {
 }
 
 void squall_unlock_descriptors(void) { pthread_rwlock_unlock(&descriptors); }
+
+const int squall_empty_path = AT_EMPTY_PATH;
+
+int squall_find_without_links(const char *root, const char *path) {
+    int folder = open(root, O_PATH | O_CLOEXEC);
+    if (folder < 0) return -1;
+    struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS};
+    int file = (int)syscall(SYS_openat2, folder, path, &how, sizeof how);
+    close(folder);
+    return file;
+}

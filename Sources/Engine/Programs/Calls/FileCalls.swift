@@ -1,3 +1,4 @@
+import CTracing
 import Glibc
 import SquallCore
 
@@ -20,7 +21,8 @@ struct FileCalls: CallFamily {
     var handlers: KeyValuePairs<String, Handler> {
         [
             "open creat": { try open($0, pathIndex: 0) }, "openat": { try open($0, pathIndex: 1) },
-            "stat lstat fstat": { try describe($0, at: $0[1]) }, "newfstatat": { try describe($0, at: $0[2]) },
+            "stat lstat fstat": { try describe($0, at: $0[1]) },
+            "newfstatat": { try describe($0, at: $0[2], knowing: plainStatus($0)) },
             // Every library then falls back on the calls above.
             "statx": { _ in throw CallFailure.error(ENOSYS) },
             "unlink rmdir": { try willRemove($0, pathIndex: 0, in: AT_FDCWD) },
@@ -40,10 +42,29 @@ struct FileCalls: CallFamily {
         return .result(try call.attempt(changing: [pathIndex: SharedPage.arguments]))
     }
 
-    private func describe(_ call: Call, at address: Address) throws -> Reply {
-        let result = try call.attempt()
-        guard result == 0 else { return .result(result) }
-        var status = try call.memory.read(stat.self, at: address)
+    /// What `newfstatat` would say, if Squall is sure to see the same file as the thread. Asking the thread takes a second
+    /// stop, and Python makes over a thousand such calls as it starts.
+    private func plainStatus(_ call: Call) -> stat? {
+        guard let path = try? call.memory.path(at: call[1]) else { return nil }
+        let file: Descriptor?
+        if path.isEmpty, call.integer(3) == squall_empty_path {
+            file = try? call.descriptor()
+        } else if path.hasPrefix("/"), call.integer(3) & ~AT_SYMLINK_NOFOLLOW == 0 {
+            file = Descriptor(squall_find_without_links(call.thread.realPath(of: "/"), path))
+        } else {
+            file = nil
+        }
+        guard var status = file?.status else { return nil }
+        if isIsolated {
+            status.st_uid = status.st_uid == geteuid() ? Launcher.ownID : Launcher.unmappedID
+            status.st_gid = status.st_gid == getegid() ? Launcher.ownID : Launcher.unmappedID
+        }
+        return status
+    }
+
+    private func describe(_ call: Call, at address: Address, knowing known: stat? = nil) throws -> Reply {
+        if known == nil, case let result = try call.attempt(), result != 0 { return .result(result) }
+        var status = try known ?? call.memory.read(stat.self, at: address)
         if console.isOutput(status.identity) {
             // The C library then passes each line on as it is printed, which it does not for a pipe.
             status.st_mode = S_IFCHR | 0o620

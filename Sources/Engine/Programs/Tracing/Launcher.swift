@@ -27,6 +27,10 @@ struct Launcher {
         let isIsolated: Bool
     }
 
+    /// In a node's namespace: the id of Squall's user and group, and the one that Linux shows for all others.
+    static var ownID: UInt32 { 1000 }
+    static var unmappedID: UInt32 { 65_534 }
+
     let program: Program
     let files: NodeFolder
     let page: SharedPage
@@ -122,8 +126,8 @@ struct Launcher {
         launch.gate = gate.number
         launch.page = page.fields
         if isIsolated {
-            launch.user_map = UnsafePointer(keep("1000 \(geteuid()) 1"))
-            launch.group_map = UnsafePointer(keep("1000 \(getegid()) 1"))
+            launch.user_map = UnsafePointer(keep("\(Self.ownID) \(geteuid()) 1"))
+            launch.group_map = UnsafePointer(keep("\(Self.ownID) \(getegid()) 1"))
             launch.own_files = UnsafePointer(keep(files.path(isIsolated: false)))
             launch.all_files = UnsafePointer(keep(files.path(isIsolated: true)))
         }

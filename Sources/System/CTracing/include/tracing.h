@@ -66,6 +66,10 @@ long squall_ptrace(int request, pid_t thread, uintptr_t address, uintptr_t data)
 bool squall_copy(pid_t thread, uintptr_t remote, void *local, size_t size, bool writes);
 int squall_open_process(pid_t process);
 int squall_borrow_descriptor(int process, int descriptor);
+/// A descriptor that only names the file at `path` under `root`, or -1 if there is none or a symbolic link is on the way.
+int squall_find_without_links(const char *root, const char *path);
+/// `AT_EMPTY_PATH`, which Swift's Glibc lacks.
+extern const int squall_empty_path;
 int squall_signal_thread(pid_t process, pid_t thread, int number);
 int squall_make_memory_file(void);
 int squall_make_pipe(int *ends);
