@@ -57,8 +57,12 @@ def shows(squall: str, out: Path, file: Path, finding: dict) -> tuple[bool, bool
 def explore(squall: str, protocol: str, defect: str, role: str) -> Found | None:
     with tempfile.TemporaryDirectory() as folder:
         out, start = Path(folder), time.monotonic()
-        options = ["--set", f"{role}_defect={defect}", "--seeds", SEEDS, "--first"]
-        (exploration,) = report(squall, out, "explore", SCENARIOS / f"{protocol}.yaml", *options)["explorations"]
+        # A broken should-rule does not end a search, so a short one comes first.
+        for seeds in (1, 20, SEEDS):
+            options = ["--set", f"{role}_defect={defect}", "--seeds", seeds, "--first"]
+            (exploration,) = report(squall, out, "explore", SCENARIOS / f"{protocol}.yaml", *options)["explorations"]
+            if exploration["findings"]:
+                break
         seconds = time.monotonic() - start
         if not exploration["findings"]:
             return None
@@ -67,7 +71,7 @@ def explore(squall: str, protocol: str, defect: str, role: str) -> Found | None:
         cured = shrunk.with_name("cured.yaml")
         cured.write_text(re.sub(r"defects: \[[^]]*\]", "defects: []", shrunk.read_text()))
         is_sound = shows(squall, out, shrunk, finding)[0] and shows(squall, out, cured, finding)[1]
-        return Found(finding["subject"], exploration["seeds"], finding["steps"], finding["nodes"], seconds, is_sound)
+        return Found(finding["subject"], int(finding["seeds"][0]), finding["steps"], finding["nodes"], seconds, is_sound)
 
 
 def main(squall: str, protocols: list[str], chosen: list[str]) -> bool:
