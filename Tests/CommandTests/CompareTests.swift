@@ -71,6 +71,18 @@ struct CompareTests {
         #expect(result.status == 1 && result.output.contains(/viewers +10 +5 +-5 \(-50%\)/), "\(result.output)")
     }
 
+    @Test(arguments: ["run", "sweep"]) func aNewFailureCountsBesideAnOldOne(command: String) throws {
+        let scenario = SweepTests.scenario.replacing(
+            "  - latency.max <= $limit", with: "  - latency.max <= 1ms\n  - connected < 5")
+        try space.write(String(scenario.split(separator: "sweep:")[0]), to: "b.yaml")
+        for (out, viewers) in [("old", 3), ("same", 4), ("new", 5)] {
+            try space.squall(line: "\(command) b.yaml --set viewers=\(viewers) --out \(out)")
+        }
+        #expect(try compare("old same").status == 0)
+        let result = try compare("old new")
+        #expect(result.status == 1 && result.output.contains("now also fails connected < 5"), "\(result.output)")
+    }
+
     @Test func aSearchThatNowBreaksARuleFails() throws {
         for (out, defects) in [("old", "[]"), ("new", "[reuse_socket_id]")] {
             try space.write(

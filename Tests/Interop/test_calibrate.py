@@ -85,7 +85,7 @@ class SweepTests(TargetCase):
     def test_it_stops_at_a_dead_server(self):
         squall = self.sweep("--vary", "viewers=1..3", *self.dead_target(), status=1)
         self.assertIn("the sweep stopped early: cannot reach 'hub'", squall.output)
-        self.assertEqual(len(self.report(squall)["points"]), 1)
+        self.assertFalse((squall.out / "report.json").exists())
 
     def test_its_runs_cannot_go_side_by_side(self):
         self.assertIn("remove --jobs", self.sweep("--jobs", 2, *self.dead_target(), status=2).output)

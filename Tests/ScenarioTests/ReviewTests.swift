@@ -36,6 +36,7 @@ struct ReviewTests {
         ("nodes: {hub: {cpu: {cores: 4}}}", ["cores"]),
         ("nodes: {hub: {cpu: {cores: 4, per_accept: 1ms}, options: {accept_queue: 1}}}", []),
         ("nodes: {app: {cpu: {per_accept: 1ms}}}", ["per_accept"]),
+        ("nodes: {app: {cpu: {per_handshake: 1ms}}}", ["per_handshake"]),
         ("nodes: {hub: {region: eu}}", ["region"]),
         ("nodes: {hub: {region: eu}, app: {region: r$index}}\nregions: [{between: [eu, r1], latency: 1s}]", []),
         (

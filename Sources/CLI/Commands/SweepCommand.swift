@@ -62,12 +62,17 @@ enum SweepCommand {
             return try sweeper.finish(under: supervisor) { try targets.outcome(of: $0, listeners: []) }
         }
         progress.clear()
+        if let reason = sweeper.whyStopped {
+            if !sweep.points.isEmpty { _ = try publish(sweep, to: folder) }
+            journal.remove()
+            Terminal.fail("the sweep stopped early: \(reason)")
+            return .failed
+        }
         let status = try publish(sweep, to: folder)
         // The journal stays, so that with more memory only the runs that lacked it are made again.
         if let error = sweeper.outOfMemory { throw error }
         try FinishedShard.sign(work, arguments, in: folder, status: status)
         journal.remove()
-        if let reason = sweeper.whyStopped { Terminal.fail("the sweep stopped early: \(reason)") }
         return status
     }
 

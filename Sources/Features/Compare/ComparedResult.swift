@@ -48,6 +48,19 @@ package struct ComparedResult: Sendable {
         failureCount == 0 ? "passed" : runs.count == 1 ? "failed" : "failed in \(failureCount) of \(runs.count) seeds"
     }
 
+    /// The rules and expectations that fail here, and in no seed of `old`.
+    func failures(notIn old: ComparedResult) -> [String] {
+        let before = old.runs.flatMap(\.failures)
+        let known = Set(before.map(\.subject))
+        // A run that was cut short has judged nothing, and a sweep lists no expectation beside a broken rule.
+        let judged: [Symptom.Kind] =
+            before.allSatisfy { $0.kind == .expectation }
+            ? [.rule, .expectation] : before.allSatisfy { [.rule, .expectation].contains($0.kind) } ? [.rule] : []
+        return runs.flatMap(\.failures).filter { judged.contains($0.kind) && !known.contains($0.subject) }.map(
+            \.subject
+        ).distinct
+    }
+
     /// Of the seeds in which it has a value.
     func samples(of metric: String) -> [(seed: UInt64, value: Double)] {
         runs.compactMap { run in run.metrics[metric].map { (run.seed, $0) } }
@@ -57,7 +70,7 @@ package struct ComparedResult: Sendable {
         guard let metrics = stored.metrics, let seed = stored.seed else { return nil }
         let run = Sweep.Run(
             seed: seed, digest: stored.digest,
-            failures: stored.isKnownFailure ? [] : stored.failures.map { Symptom(.expectation, $0.message) },
+            failures: stored.isKnownFailure ? [] : stored.failures.map(\.symptom),
             metrics: metrics.reduce(into: [:]) { $0[$1.name] = $1.value })
         // A statistic with no samples is not among the metrics, but has its unit.
         let columns = (metrics.map(\.name) + stored.units.map(\.name)).distinct.map { name in

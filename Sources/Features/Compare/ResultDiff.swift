@@ -146,6 +146,9 @@ package struct ResultDiff: Sendable {
         newMetrics =
             (newMetrics + new.columns.map(\.name).filter { measured.contains($0) && !known.contains($0) }).distinct
         changes += comparable.compactMap { Change(in: $0, from: old, to: new) }
+        if old.failureCount > 0 {
+            notes += new.failures(notIn: old).map { (new, "now also fails \($0)", true) }
+        }
         guard old.failureCount * new.runs.count != new.failureCount * old.runs.count else { return }
         notes.append((new, "\(old.verdict) before, and \(new.verdict) now", old.failureCount == 0))
     }

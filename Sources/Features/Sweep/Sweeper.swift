@@ -62,8 +62,12 @@ package struct Sweeper {
             let plan = try experiment.plan(ofPoint: run / seedCount, seed: seed(ofRun: run))
             let outcome = try drive(plan)
             try supervisor.checkForInterruption()
-            take(RunResult(outcome, of: plan, yielding: .figures), ofRun: run)
-            if case .unreachable = outcome.interruption { whyStopped = outcome.interruption?.message }
+            // Such a run says nothing of its point.
+            if case .unreachable = outcome.interruption {
+                whyStopped = outcome.interruption?.message
+            } else {
+                take(RunResult(outcome, of: plan, yielding: .figures), ofRun: run)
+            }
         }
         return try allPoints()
     }

@@ -11,6 +11,15 @@ package struct StoredRun: Sendable {
         let rule: String?
         /// `file:line:column`, or else empty.
         let position: String
+
+        /// For a failure: the rule or the expectation that it is about, which is the same in every run.
+        package var symptom: Symptom {
+            if let rule { return Symptom(.rule, subject: rule, message) }
+            guard message.hasPrefix("expected "), let end = message.firstRange(of: "; seen: ")?.lowerBound else {
+                return Symptom(.stuck, message)
+            }
+            return Symptom(.expectation, subject: String(message[..<end].dropFirst("expected ".count)), message)
+        }
     }
 
     package struct Rule: Sendable {

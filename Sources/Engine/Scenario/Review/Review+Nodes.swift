@@ -42,7 +42,9 @@ extension Review {
             warn(of: "cores", in: node, "does nothing while work is free; add a cost, such as per_message or per_send")
         }
         if group.plan.role.stance == .dials {
-            warn(of: "per_accept", in: node, "does nothing, since a \(group.plan.role.name) accepts no connections")
+            for key in ["per_accept", "per_handshake"] {
+                warn(of: key, in: node, "does nothing, since a \(group.plan.role.name) accepts no connections")
+            }
         }
     }
 
