@@ -24,9 +24,10 @@ WORKLOADS: dict[str, tuple[Path, dict[str, int | str], str]] = {
 
 def marginal(squall: str, out: str) -> tuple[Counts, Counts]:
     """What one more delivery adds to a fan-out, and what one more client adds apart from its deliveries."""
-    # Each has a folder of its own, since replacing an earlier result is work too.
+    # Each has a folder of its own, since replacing an earlier result is work too. So is showing progress, on a slow day.
     runs = {
-        (clients, messages): count(run(squall, FANOUT, f"{out}/{clients}-{messages}", clients=clients, messages=messages))
+        (clients, messages): count(
+            run(squall, FANOUT, f"{out}/{clients}-{messages}", "--quiet", clients=clients, messages=messages))
         for clients in (300, 500)
         for messages in (10, 60)
     }

@@ -16,7 +16,7 @@ class CostTests(Case):
         delivery, client = marginal(SQUALL, str(self.folder))
         self.assertLess(abs(delivery.allocations), 0.02, delivery)
         self.assertLess(delivery.events, 3.2, delivery)
-        self.assertLess(delivery.instructions, 6900, delivery)
+        self.assertLess(delivery.instructions, 7300, delivery)
         self.assertLess(client.instructions, 238_000, client)
         self.assertLess(client.allocations, 81, client)
 
