@@ -2,24 +2,25 @@ import SquallCore
 
 /// What a sender keeps from the first sign of a loss until it is repaired, and what that does to the congestion window.
 final class LossRecovery {
-    private enum Phase {
-        /// Nothing counts as lost so far.
-        case watching
-        /// Acknowledgements have shown a loss. Both counts are of packets since then.
-        case fast(Episode, arrived: Int, sent: Int)
-        case timedOut(Episode)
+    /// Both counts are of packets since acknowledgements showed the loss.
+    private struct Reduction {
+        var arrived: Int = 0
+        var sent: Int = 0
     }
 
     /// All losses in what had been sent at its start count as one.
     private struct Episode {
-        let end: Int
+        var end: Int
         let priorSize: Int
         let priorThreshold: Int
         var firstResent: Instant?
+        /// Nil after a timeout, from which the window grows again at once.
+        var reduction: Reduction?
     }
 
     var scoreboard: Scoreboard
-    private var phase: Phase = .watching
+    /// Nil while nothing counts as lost.
+    private var episode: Episode?
     /// Retransmissions that the peer has not reported as duplicates.
     private var resent: Int = 0
 
@@ -27,29 +28,14 @@ final class LossRecovery {
 
     /// Whether the peer has shown a hole, or has failed to answer in time.
     var isUnderWay: Bool { episode != nil || scoreboard.selected > 0 }
-    var isReducingWindow: Bool { if case .fast = phase { true } else { false } }
+    var isReducingWindow: Bool { episode?.reduction != nil }
     var isOver: Bool { !isUnderWay && !scoreboard.holdsRetransmission }
 
-    private var episode: Episode? {
-        switch phase {
-        case .watching: nil
-        case .fast(let episode, _, _), .timedOut(let episode): episode
-        }
-    }
-
     func didSend(_ piece: TCPSender.Piece, at now: Instant) {
-        if piece.isRetransmission { resent += 1 } else { scoreboard.add(piece.chunk, at: piece.sequence) }
-        func stamped(_ episode: Episode) -> Episode {
-            var episode = episode
-            if piece.isRetransmission { episode.firstResent = episode.firstResent ?? now }
-            return episode
-        }
-        switch phase {
-        case .watching: break
-        case .fast(let episode, let arrived, let sent):
-            phase = .fast(stamped(episode), arrived: arrived, sent: sent + 1)
-        case .timedOut(let episode): phase = .timedOut(stamped(episode))
-        }
+        episode?.reduction?.sent += 1
+        guard piece.isRetransmission else { return scoreboard.add(piece.chunk, at: piece.sequence) }
+        resent += 1
+        if episode?.firstResent == nil { episode?.firstResent = now }
     }
 
     /// Ends the episode if all of it is acknowledged, or if it proves to have been needless.
@@ -68,7 +54,7 @@ final class LossRecovery {
         } else if isReducingWindow {
             window.size = window.threshold
         }
-        phase = .watching
+        self.episode = nil
         resent = 0
     }
 
@@ -80,7 +66,8 @@ final class LossRecovery {
         let known = scoreboard.lost
         var due = scoreboard.findLosses(at: feedback.time, allowing: reordering(feedback.leastRoundTrip))
         if episode == nil, scoreboard.lost > 0 {
-            phase = .fast(begin(upTo: feedback.outstanding.upperBound, &window, makeControl), arrived: 0, sent: 0)
+            beginEpisode(upTo: feedback.outstanding.upperBound, &window, makeControl)
+            episode?.reduction = Reduction()
             // Once one loss is certain, no other is waited for.
             due = scoreboard.findLosses(at: feedback.time, allowing: .zero)
         }
@@ -95,23 +82,20 @@ final class LossRecovery {
     ) {
         scoreboard.timeOut(at: feedback.time, allowing: reordering(feedback.leastRoundTrip))
         let end = feedback.outstanding.upperBound
-        if let episode, isRepeated || isReducingWindow {
-            phase = .timedOut(
-                Episode(
-                    end: end, priorSize: episode.priorSize, priorThreshold: episode.priorThreshold,
-                    firstResent: episode.firstResent))
+        if episode != nil, isRepeated || isReducingWindow {
+            episode?.end = end
+            episode?.reduction = nil
         } else {
-            phase = .timedOut(begin(upTo: end, &window, makeControl))
+            beginEpisode(upTo: end, &window, makeControl)
         }
         window.didTimeOut(inFlight: scoreboard.inFlight)
     }
 
-    private func begin(upTo end: Int, _ window: inout CongestionWindow, _ makeControl: CongestionWindow.MakeControl)
-        -> Episode
-    {
-        let episode = Episode(end: end, priorSize: window.size, priorThreshold: window.threshold)
+    private func beginEpisode(
+        upTo end: Int, _ window: inout CongestionWindow, _ makeControl: CongestionWindow.MakeControl
+    ) {
+        episode = Episode(end: end, priorSize: window.size, priorThreshold: window.threshold)
         window.didLose(makeControl)
-        return episode
     }
 
     /// How late a segment may be. A sender cannot know that Squall's links keep the order.
@@ -121,9 +105,9 @@ final class LossRecovery {
 
     /// Proportional rate reduction (RFC 6937) spreads the decrease over a round trip, so that sending never stops.
     private func reduce(_ window: inout CongestionWindow, arrivals: Int, isMending: Bool) {
-        guard case .fast(let episode, var arrived, let sent) = phase, arrivals > 0 || sent == 0 else { return }
-        arrived += arrivals
-        phase = .fast(episode, arrived: arrived, sent: sent)
+        episode?.reduction?.arrived += arrivals
+        guard let episode, let reduction = episode.reduction, arrivals > 0 || reduction.sent == 0 else { return }
+        let (arrived, sent) = (reduction.arrived, reduction.sent)
         let room = window.threshold - scoreboard.inFlight
         let allowance =
             room < 0
