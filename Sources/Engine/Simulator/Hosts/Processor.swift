@@ -6,7 +6,7 @@ import SquallModel
 /// A turn is paid for in two stages. One core handles its input. Then its writes are shared among all the cores, ahead of
 /// the jobs that wait. The times in here are on the processor's own clock, which stands still while the process is frozen.
 struct Processor {
-    private enum Task {
+    private enum Step {
         /// The output of a turn whose input has been handled.
         case share([Effect])
         case release(Effect)
@@ -18,7 +18,7 @@ struct Processor {
     /// How many cores the records say are at work.
     var recordedCores: Int = 0
     private(set) var cores: Cores
-    private var agenda: TimerHeap<Task> = TimerHeap()
+    private var agenda: TimerHeap<Step> = TimerHeap()
     /// When each effect's turn is shared out, which must be after the turns of the effects that it follows.
     private var sharing: OutputOrder = OutputOrder()
     /// When each effect leaves.
