@@ -1,13 +1,12 @@
 import Glibc
 import SquallCodecs
 import SquallCore
-import SquallModel
 import SquallRunner
 import SquallWorkers
 
 /// The finished runs of a sweep that is under way, a line for each, so that a kill loses none.
 ///
-/// Its name stands for the format, the executable, its models, the experiment and the shard. No other sweep takes its runs.
+/// Its name stands for the format, the executable, the experiment and the shard. No other sweep takes its runs.
 package final class Journal {
     /// One line: a run's number, among the members of its result.
     fileprivate struct Entry {
@@ -24,7 +23,7 @@ package final class Journal {
 
     /// `inputs` is a hash of the experiment, which may be written to disk.
     package init(inputs: String, _ shard: Shard, in folder: OutputFolder, resumes: Bool) throws(FileError) {
-        let key = Fingerprint("\(Executable.stamp) \(ModelVersion.current.number) \(inputs) \(shard)")
+        let key = Fingerprint("\(Executable.stamp) \(inputs) \(shard)")
         path = folder.path.appending(Self.prefix + key.hex + Self.suffix).text
         let descriptor = open(
             path, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC | (resumes ? 0 : O_TRUNC), 0o666)
