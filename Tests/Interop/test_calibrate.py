@@ -87,5 +87,19 @@ class SweepTests(TargetCase):
         self.assertIn("the sweep stopped early: cannot reach 'hub'", squall.output)
         self.assertFalse((squall.out / "report.json").exists())
 
+    def test_a_sweep_that_stops_after_runs_that_passed_has_failed(self):
+        scenario = {
+            "protocol": "eventflit", "duration": "1s", "params": {"server": "hub"},
+            "nodes": {
+                "hub": {"role": "server"}, "spare": {"role": "server"},
+                "viewer": {"role": "client", "options": {"servers": "$server"}},
+            },
+            "timeline": [{"who": "viewer", "do": "connect"}],
+        }
+        file = self.write("two.json", json.dumps(scenario))
+        squall = self.squall("sweep", file, "--seeds", 1, "--vary", "server=spare,hub", *self.dead_target())
+        self.assert_status(squall, squall.wait(), 1)
+        self.assertEqual([point["passed"] for point in self.report(squall)["points"]], [1, 0])
+
     def test_its_runs_cannot_go_side_by_side(self):
         self.assertIn("remove --jobs", self.sweep("--jobs", 2, *self.dead_target(), status=2).output)

@@ -62,12 +62,10 @@ package struct Sweeper {
             let plan = try experiment.plan(ofPoint: run / seedCount, seed: seed(ofRun: run))
             let outcome = try drive(plan)
             try supervisor.checkForInterruption()
-            // Such a run says nothing of its point.
-            if case .unreachable = outcome.interruption {
-                whyStopped = outcome.interruption?.message
-            } else {
-                take(RunResult(outcome, of: plan, yielding: .figures), ofRun: run)
-            }
+            if case .unreachable = outcome.interruption { whyStopped = outcome.interruption?.message }
+            // A server that was never there has no limit. One that has gone fails the run, or the report would pass.
+            if whyStopped != nil, finished.isEmpty { break }
+            take(RunResult(outcome, of: plan, yielding: .figures), ofRun: run)
         }
         return try allPoints()
     }
