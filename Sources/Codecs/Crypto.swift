@@ -7,6 +7,31 @@ package enum Crypto {
 
     package static func sha1(_ message: Bytes) -> Bytes { digest(message, by: Algorithms.shared.sha1, length: 20) }
 
+    /// The same, without the heap.
+    static func sha1(_ message: Span<UInt8>) -> InlineArray<20, UInt8> {
+        InlineArray(writing: { output in
+            output.write(20) { result in
+                let result = result?.assumingMemoryBound(to: UInt8.self)
+                _ = message.withUnsafeBytes {
+                    EVP_Digest($0.baseAddress, $0.count, result, nil, Algorithms.shared.sha1, nil)
+                }
+            }
+        })
+    }
+
+    /// For at most 45 bytes, whose text has this length.
+    static func base64<let length: Int>(_ bytes: Span<UInt8>) -> InlineArray<length, UInt8> {
+        precondition((bytes.count + 2) / 3 * 4 == length)
+        // OpenSSL adds a terminating zero.
+        let text = InlineArray<64, UInt8>(writing: { output in
+            output.write(length + 1) { text in
+                let text = text?.assumingMemoryBound(to: UInt8.self)
+                _ = bytes.withUnsafeBufferPointer { EVP_EncodeBlock(text, $0.baseAddress, Int32($0.count)) }
+            }
+        })
+        return InlineArray(writing: { $0.write(text.span.extracting(first: length)) })
+    }
+
     package static func sha256(_ message: Bytes) -> Bytes { digest(message, by: Algorithms.shared.sha256, length: 32) }
 
     /// For a key that is used once. A ``Signer`` is quicker for many messages.

@@ -34,16 +34,6 @@ enum UTF8Sequence {
 }
 
 extension Span<UInt8> {
-    /// It has no early exit, so that the compiler takes many bytes at a time.
-    @inline(__always) var isASCII: Bool {
-        guard count >= 8 else { return indices.allSatisfy { self[$0] < 0x80 } }
-        var bits = word(at: count &- 8)
-        for index in 0..<count / 8 {
-            bits |= self.bytes.unsafeLoadUnaligned(fromUncheckedByteOffset: index &* 8, as: UInt64.self)
-        }
-        return bits & 0x8080_8080_8080_8080 == 0
-    }
-
     /// Where the first byte that is not well-formed UTF-8 stands.
     package var firstInvalidUTF8: Int? {
         var index = 0

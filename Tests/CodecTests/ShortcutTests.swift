@@ -34,6 +34,29 @@ struct ShortcutTests {
         #expect(taken > 300)
     }
 
+    @Test func membersAreThoseOfTheTree() {
+        for text in damaged(#"{"a":120,"b":"x","c":7,"d":[10,{"e":0}],"f":35}"#.bytes) {
+            var members: [JSON.Member] = []
+            let isObject = JSONMembers.read(text) { key, value in
+                members.append(
+                    JSON.Member(key.text(in: text), (try? JSON(parsing: text.slice(value.range))) ?? "broken"))
+            }
+            #expect((isObject ? members : nil) == (try? JSON(parsing: text))?.members)
+        }
+    }
+
+    /// Only the first few lines of a head are indexed, and only those that were read.
+    @Test(arguments: 0..<12) func aFieldIsFoundOnAnyLine(place: Int) throws {
+        var lines = (0..<11).map { "X-\($0 % 10)\(String(repeating: "a", count: $0 % 3)): other\r\n" }
+        lines.insert("x-ABc: \t one\n", at: place)
+        var headers = try #require(HTTPRequest(head: Bytes("GET / HTTP/1.0\r\n\(lines.joined())\r\n" as String)))
+            .headers
+        #expect(headers["x-abc"] == "one" && headers["x-abd"] == nil && headers["x-ab"] == nil)
+        headers.add("X-Abc", "two, three")
+        #expect(headers["x-abc"] == "one, two, three" && headers.field("x-abc", lists: "three"))
+        #expect(!headers.field("x-abc", lists: "other"))
+    }
+
     @Test func escapesSurviveAtEveryPlace() throws {
         for count in 0..<40 {
             for special in ["\"", "\\", "\n", "\u{1}", "é", "😀", "\"\"\\\u{2}"] {
@@ -51,7 +74,10 @@ struct ShortcutTests {
         #expect((start(of: frames[0]) != nil) == (size <= 200))
         for frame in frames {
             guard let start = start(of: frame) else { continue }
-            #expect(decode([Array(frame)], with: decoder) == .success([.text(frame.slice(start..<frame.count))]))
+            let text = frame.slice(start..<frame.count)
+            let isText = text.span.firstInvalidUTF8 == nil
+            #expect(
+                decode([Array(frame)], with: decoder) == (isText ? .success([.text(text)]) : .failure(.invalidText)))
         }
     }
 

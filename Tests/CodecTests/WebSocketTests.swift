@@ -59,20 +59,33 @@ struct WebSocketTests {
             as: .failure(.tooLarge))
     }
 
+    func request(key: Bytes = "AAAAAAAAAAAAAAAAAAAAAA==", headers: HTTPHeaders = HTTPHeaders()) throws -> HTTPRequest {
+        let head = WebSocketHandshake.request(host: "h", target: "/", key: key.span, headers: headers)
+        return try #require(HTTPRequest(head: head))
+    }
+
+    func acceptance(of request: HTTPRequest) throws -> HTTPResponse {
+        var decoder = HTTPDecoder<HTTPResponse>()
+        decoder.append(WebSocketHandshake.acceptance(of: request))
+        let response = try decoder.next()
+        return try #require(response)
+    }
+
     /// RFC 6455, section 1.3.
-    @Test func theHandshakeProvesTheKey() {
-        let key: Bytes = "dGhlIHNhbXBsZSBub25jZQ=="
-        let request = WebSocketHandshake.request(host: "h", target: "/", key: key)
-        let response = WebSocketHandshake.response(to: request)
+    @Test func theHandshakeProvesTheKey() throws {
+        let sample = try request(key: "dGhlIHNhbXBsZSBub25jZQ==")
+        let response = try acceptance(of: sample)
+        #expect(WebSocketHandshake.refusal(of: sample) == nil)
         #expect(response.headers["sec-websocket-accept"] == "s3pPLMBiTxaQ9kYGzzhZRbK+xOo=")
-        #expect(WebSocketHandshake.isAccepted(by: response, request: request))
-        #expect(
-            !WebSocketHandshake.isAccepted(
-                by: response,
-                request: WebSocketHandshake.request(host: "h", target: "/", key: "AAAAAAAAAAAAAAAAAAAAAA==")))
-        #expect(
-            WebSocketHandshake.response(to: WebSocketHandshake.request(host: "h", target: "/", key: "short")).status
-                == 400)
+        #expect(WebSocketHandshake.isAccepted(by: response, request: sample))
+        #expect(try !WebSocketHandshake.isAccepted(by: response, request: request()))
+        #expect(try WebSocketHandshake.refusal(of: request(key: "short"))?.status == 400)
+    }
+
+    @Test func aHostStartsNoLineOfItsOwn() throws {
+        let key: Bytes = "AAAAAAAAAAAAAAAAAAAAAA=="
+        let head = WebSocketHandshake.request(host: "h\r\nCookie:x", target: "/", key: key.span)
+        #expect(head.text.contains("Host: h  Cookie:x\r\n"))
     }
 
     @Test(arguments: [
@@ -80,19 +93,18 @@ struct WebSocketTests {
         ("Sec-WebSocket-Protocol", "a, b", false), ("Sec-WebSocket-Extensions", "x; level=2, y", true),
         ("Sec-WebSocket-Extensions", "x, z", false), ("Upgrade", "h2c", false),
     ])
-    func aServerChoosesOnlyWhatWasOffered(field: String, value: String, isAccepted: Bool) {
+    func aServerChoosesOnlyWhatWasOffered(field: String, value: String, isAccepted: Bool) throws {
         let offers = HTTPHeaders(["Sec-WebSocket-Protocol": "a, b", "Sec-WebSocket-Extensions": "x; level, y"])
-        let request = WebSocketHandshake.request(
-            host: "h", target: "/", key: "AAAAAAAAAAAAAAAAAAAAAA==", headers: offers)
-        var response = WebSocketHandshake.response(to: request)
+        let request = try request(headers: offers)
+        var response = try acceptance(of: request)
         response.headers.add(Bytes(field), Bytes(value))
         #expect(WebSocketHandshake.isAccepted(by: response, request: request) == isAccepted)
     }
 
-    @Test func aClientAsksForOneVersion() {
-        var request = WebSocketHandshake.request(host: "h", target: "/", key: "AAAAAAAAAAAAAAAAAAAAAA==")
+    @Test func aClientAsksForOneVersion() throws {
+        var request = try request()
         request.headers.add("Sec-WebSocket-Version", "8")
-        #expect(WebSocketHandshake.response(to: request).status == 426)
+        #expect(WebSocketHandshake.refusal(of: request)?.status == 426)
     }
 
     @Test func survivesDamage() {

@@ -107,3 +107,50 @@ struct ShortListTests {
         }
     }
 }
+
+struct HashIndexTests {
+    /// With few hashes, entries collide and wrap round.
+    @Test(arguments: [1, 7, 1000]) func agreesWithADictionary(hashes: Int) {
+        var (random, index, model) = (RandomStream(seed: 1), HashIndex(), [Int: Int]())
+        var keys: [Int] = []
+        for _ in 0..<3000 {
+            let key = random.integer(below: 90)
+            let found = index.place(hash: key % hashes) { keys[$0] == key }
+            #expect(found == model[key])
+            if let found, random.chance(0.6) {
+                let removals = [index.remove(found, hash: key % hashes), index.remove(found, hash: key % hashes)]
+                #expect(removals == [true, false])
+                model[key] = nil
+                continue
+            }
+            if let found {
+                index.replace(found, with: keys.count, hash: key % hashes)
+            } else {
+                index.insert(keys.count, hash: key % hashes)
+            }
+            model[key] = keys.count
+            keys.append(key)
+        }
+        #expect(index.count == model.count)
+    }
+}
+
+struct RecordQueueTests {
+    @Test func copiesShareAPayloadAndKeepTheirPlaces() {
+        let (first, second) = (Bytes(Array("one".utf8)), Bytes(Array("one".utf8)))
+        let flows = (1...4).map { Flow(from: Endpoint(NodeID(0)), to: Endpoint(NodeID($0))) }
+        var queue = RecordQueue()
+        for (flow, bytes) in zip(flows, [first, first, second, first]) {
+            queue.append(data: bytes, on: flow, at: .start)
+            queue.append(.dropped(.loss), on: flow.destination.node, at: .start)
+        }
+        let kinds = (0..<4).map { queue.heads[2 * $0].kind }
+        #expect(kinds == [.data, .copy, .data, .data])
+        for (flow, bytes) in zip(flows, [first, first, second, first]) {
+            let (data, drop) = (queue.removeFirst(), queue.removeFirst())
+            let isCopy =
+                if case .stream(flow, .data(let read)) = data.body { read.isSameRange(as: bytes) } else { false }
+            #expect(isCopy && drop.node == flow.destination.node)
+        }
+    }
+}

@@ -46,7 +46,8 @@ struct RefusalTests {
     }
 
     func upgrade(_ target: Bytes = "/app/app-key?protocol=7") -> Bytes {
-        WebSocketHandshake.request(host: "h", target: target, key: "dGhlIHNhbXBsZSBub25jZQ==").encoded()
+        let key: Bytes = "dGhlIHNhbXBsZSBub25jZQ=="
+        return WebSocketHandshake.request(host: "h", target: target, key: key.span)
     }
 
     func text(_ text: Bytes) -> Bytes { WebSocketFrame.encode(.text, text, mask: 7) }

@@ -14,7 +14,8 @@ struct RosterTests {
             let user = "u\(random.integer(below: 100))"
             model[user] = random.chance(0.6) ? infos[random.integer(below: infos.count)] : nil
             if let info = model[user] {
-                roster.add(Bytes(user), info: Bytes(info), &context)
+                let (id, details): (Bytes, Bytes) = (Bytes(user), Bytes(info))
+                roster.add(id.span, info: details.span, &context)
             } else {
                 roster.remove(Bytes(user), &context)
             }

@@ -23,12 +23,16 @@ package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
     /// Where the line being read starts. Header lines stay in the input until the last one is there.
     private var lineStart: Int = 0
     private var scanned: Int = 0
-    private var nameLengths: NameLengths = NameLengths()
+    private var fields: FieldIndex = FieldIndex()
     private var state: State = .startLine
     private var message: Message?
 
+    @specialized(where Message == HTTPRequest)
+    @specialized(where Message == HTTPResponse)
     package init(bodyLimit: ByteCount = .mebibytes(128)) { self.bodyLimit = bodyLimit.bytes }
 
+    @specialized(where Message == HTTPRequest)
+    @specialized(where Message == HTTPResponse)
     package mutating func append(_ bytes: Bytes) { input.append(bytes) }
 
     /// Whether part of a message has come.
@@ -57,6 +61,8 @@ package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
     package var backlog: ByteCount { ByteCount(input.count) }
 
     /// What came after the last message: after an upgrade, the start of the next protocol.
+    @specialized(where Message == HTTPRequest)
+    @specialized(where Message == HTTPResponse)
     package mutating func takeRemainder() -> Bytes { input.take(input.count) }
 
     /// The connection ended, which completes a body of no stated length.
@@ -99,7 +105,7 @@ package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
     @inline(__always) private mutating func skipPlainFields() {
         guard scanned == lineStart else { return }
         let input = input
-        lineStart = input.span.endOfPlainFields(from: lineStart, upTo: Self.headLimit, &nameLengths)
+        lineStart = input.span.endOfPlainFields(from: lineStart, upTo: Self.headLimit, &fields)
         scanned = lineStart
     }
 
@@ -126,11 +132,11 @@ package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
             guard let (name, value) = line.split(at: ":"), !name.isEmpty, name.allSatisfy(\.isAllowedInToken),
                 value.span.isAllowedInField
             else { throw .malformedHeader }
-            nameLengths.insert(name.count)
+            fields.add(line: lineStart..<scanned, nameLength: name.count)
             lineStart = scanned
             return
         case .headers:
-            let headers = HTTPHeaders(checkedLines: input.slice(0..<lineStart), nameLengths: nameLengths)
+            let headers = HTTPHeaders(checkedLines: input.slice(0..<lineStart), index: fields)
             message?.headers = headers
             state = message?.mayHaveBody == true && !answersHead ? try framing(by: headers) : .body(length: 0)
             if Message.isRequest { try checkHost(headers["host"]) }
@@ -149,7 +155,7 @@ package struct HTTPDecoder<Message: HTTPMessage>: ByteDecoder {
             break
         }
         input.skip(scanned)
-        (lineStart, scanned, nameLengths) = (0, 0, NameLengths())
+        (lineStart, scanned, fields) = (0, 0, FieldIndex())
     }
 
     /// RFC 9112, section 3.2. Two fields come joined, with a space.

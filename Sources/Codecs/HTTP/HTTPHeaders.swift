@@ -6,7 +6,7 @@ public struct HTTPHeaders: Equatable, Sendable {
 
     /// Each line has a colon and ends in a line feed.
     private(set) var lines: Bytes
-    private var nameLengths: NameLengths = .unknown
+    private var index: FieldIndex = FieldIndex()
 
     /// None.
     public init() { lines = Bytes() }
@@ -15,8 +15,7 @@ public struct HTTPHeaders: Equatable, Sendable {
     public init(_ fields: KeyValuePairs<Bytes, Bytes>, followedBy rest: HTTPHeaders...) {
         var lines = Bytes(capacity: (fields.count + rest.count) * 48)
         for (name, value) in fields {
-            lines.append(name)
-            Self.finishLine(with: value, in: &lines)
+            lines.append(atMost: name.count + value.count + 4) { $0.write(field: name.span, value.span) }
         }
         for headers in rest { lines.append(headers.lines) }
         self.lines = lines
@@ -25,46 +24,45 @@ public struct HTTPHeaders: Equatable, Sendable {
     /// A character that may not stand in a name is written as a dash.
     public mutating func add(_ name: Bytes, _ value: Bytes) {
         let name = name.isEmpty ? "-" : Bytes(name.map { $0.isAllowedInToken ? $0 : UInt8(ascii: "-") })
-        nameLengths.insert(name.count)
-        lines.append(name)
-        Self.finishLine(with: value, in: &lines)
+        lines.append(atMost: name.count + value.count + 4) { $0.write(field: name.span, value.span) }
     }
 
-    /// A control character is written as a space, so that no value can start a line of its own.
-    private static func finishLine(with value: Bytes, in lines: inout Bytes) {
-        let value = value.span.isAllowedInField ? value : Bytes(value.map { $0.isAllowedInField ? $0 : 0x20 })
-        lines.append(atMost: value.count + 4) {
-            $0.write(": ")
-            $0.write(value.span)
-            $0.write("\r\n")
-        }
+    init(checkedLines: Bytes, index: FieldIndex) {
+        lines = checkedLines
+        self.index = index
     }
-
-    init(checkedLines: Bytes, nameLengths: NameLengths) { (lines, self.nameLengths) = (checkedLines, nameLengths) }
 
     /// Line by line.
     public static func == (a: HTTPHeaders, b: HTTPHeaders) -> Bool { a.lines == b.lines }
 
     /// The value of the field with this lower-case name. Repeated fields are joined by commas.
     public subscript(name: StaticString) -> Bytes? {
-        nameLengths.contains(name.utf8CodeUnitCount) ? search(for: name) : nil
-    }
-
-    @inline(never) private func search(for name: StaticString) -> Bytes? {
-        let span = lines.span
+        guard index.mayHave(nameLength: name.utf8CodeUnitCount, in: lines.count) else { return nil }
         var result: Bytes?
-        var start = 0
-        while start < span.count {
-            let colon = start + name.utf8CodeUnitCount
-            let end = span.firstIndex(from: start) { $0.equal(0x0a) }
-            if colon < end, span[colon] == ":", span.extracting(start..<colon).equalsIgnoringCase(name) {
-                let value = lines.slice(span.trimming(colon + 1..<end))
-                guard nameLengths.repeats(name.utf8CodeUnitCount) else { return value }
-                result = result.map { "\($0), \(value)" } ?? value
-            }
-            start = end + 1
+        forEachValue(of: name) { range in
+            let value = lines.slice(range)
+            result = result.map { "\($0), \(value)" } ?? value
         }
         return result
+    }
+
+    /// Gives where each of the field's values stands in the lines.
+    @inline(__always) private func forEachValue(of name: StaticString, _ body: (Range<Int>) -> Void) {
+        let span = lines.span
+        @inline(__always) func look(at line: Range<Int>) {
+            let colon = line.lowerBound + name.utf8CodeUnitCount
+            guard colon < line.upperBound, span[colon] == ":",
+                span.extracting(line.lowerBound..<colon).equalsIgnoringCase(name)
+            else { return }
+            body(span.trimming(colon + 1..<line.upperBound))
+        }
+        index.forEachLine(withNameLength: name.utf8CodeUnitCount, look)
+        var start = index.end
+        while start < span.count {
+            let end = span.firstIndex(from: start) { $0.equal(0x0a) }
+            look(at: start..<end)
+            start = end + 1
+        }
     }
 
     /// The type of the content in lower case, without its parameters.
@@ -81,27 +79,29 @@ public struct HTTPHeaders: Equatable, Sendable {
 
     /// Whether the field, read as a list, holds this lower-case token.
     package func field(_ name: StaticString, lists token: StaticString) -> Bool {
-        guard let value = self[name] else { return false }
-        if value.span.equalsIgnoringCase(token) { return true }
-        return value.items.contains { $0.span.equalsIgnoringCase(token) }
+        guard index.mayHave(nameLength: name.utf8CodeUnitCount, in: lines.count) else { return false }
+        var isListed = false
+        forEachValue(of: name) { range in
+            isListed =
+                isListed || lines.span.extracting(range).equalsIgnoringCase(token)
+                || lines.slice(range).items.contains { $0.span.equalsIgnoringCase(token) }
+        }
+        return isListed
     }
 }
 
-/// The lengths of a message's field names, modulo 32. They rule out most searches, and end the others early.
-struct NameLengths {
-    static var unknown: NameLengths { NameLengths(seen: .max, repeated: .max) }
-
-    var seen: UInt32 = 0
-    var repeated: UInt32 = 0
-
-    mutating func insert(_ length: Int) {
-        (seen, repeated) = (seen | Self.bit(length), repeated | seen & Self.bit(length))
+extension ByteWriter {
+    /// A whole line. A control character is written as a space, so that no value can start a line of its own.
+    mutating func write(field name: Span<UInt8>, _ value: Span<UInt8>) {
+        write(name)
+        write(": ")
+        if value.isAllowedInField {
+            write(value)
+        } else {
+            for index in value.indices { write(value[index].isAllowedInField ? value[index] : 0x20) }
+        }
+        write("\r\n")
     }
-
-    func contains(_ length: Int) -> Bool { seen & Self.bit(length) != 0 }
-    func repeats(_ length: Int) -> Bool { repeated & Self.bit(length) != 0 }
-
-    private static func bit(_ length: Int) -> UInt32 { 1 &<< UInt32(truncatingIfNeeded: length) }
 }
 
 extension UInt8 {
@@ -112,7 +112,7 @@ extension UInt8 {
 
 extension Span<UInt8> {
     /// Where a run of usual header lines ends.
-    @inline(never) func endOfPlainFields(from start: Int, upTo limit: Int, _ lengths: inout NameLengths) -> Int {
+    @inline(never) func endOfPlainFields(from start: Int, upTo limit: Int, _ index: inout FieldIndex) -> Int {
         var start = start
         while true {
             let colon = firstIndex(from: start) {
@@ -121,7 +121,7 @@ extension Span<UInt8> {
             guard colon > start, colon < count, self[colon] == ":" else { return start }
             let end = firstIndex(from: colon) { $0.outsideASCII(orBelow: 0x20) | $0.equal(0x7f) }
             guard end &+ 1 < Swift.min(count, limit), self[end] == "\r", self[end &+ 1] == "\n" else { return start }
-            lengths.insert(colon &- start)
+            index.add(line: start..<end &+ 2, nameLength: colon &- start)
             start = end &+ 2
         }
     }

@@ -169,9 +169,10 @@ public struct HTTPResponse: HTTPMessage, Equatable, Sendable {
     }
 
     package init(startLine: Bytes) throws(HTTPError) {
-        guard let (version, rest) = startLine.split(at: " ") else { throw .malformedStartLine }
-        isHTTP10 = try Self.isHTTP10(version: version.span)
-        let code = rest.split(at: " ")?.before ?? rest
+        let line = startLine.span
+        guard let space = line.firstIndex(of: 0x20) else { throw .malformedStartLine }
+        isHTTP10 = try Self.isHTTP10(version: line.extracting(first: space))
+        let code = startLine.slice(space + 1..<(line.firstIndex(of: 0x20, from: space + 1) ?? line.count))
         guard code.count == 3, let status = code.unsigned(), status >= 100 else { throw .malformedStartLine }
         (self.status, headers, body) = (status, HTTPHeaders(), Bytes())
     }

@@ -6,6 +6,17 @@ package struct JSONMembers {
 
     package init() {}
 
+    /// Shows each member of the text. Returns false if that is no object after all.
+    package static func read(_ text: Bytes, _ body: (_ key: JSONToken, _ value: JSONToken) -> Void) -> Bool {
+        var members = JSONMembers()
+        do {
+            while let (key, value) = try members.next(in: text.span) { body(key, value) }
+            return true
+        } catch {
+            return false
+        }
+    }
+
     /// The next key with its value, or nil once the whole input is checked. A nested value is one token that spans it.
     package mutating func next(in input: Span<UInt8>) throws(JSONError) -> (key: JSONToken, value: JSONToken)? {
         if tokenizer.isComplete && tokenizer.position == input.count { return nil }

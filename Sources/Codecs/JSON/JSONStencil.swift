@@ -23,6 +23,15 @@ import SquallCore
         return JSONToken(.string, from: start &- 1, to: position, hasEscapes: hasEscapes)
     }
 
+    /// Text with no escapes at all, as in JSON that lies inside another string.
+    @inlinable @inline(always)
+    package mutating func plainText(after lead: StaticString, in input: Span<UInt8>) -> Range<Int>? {
+        guard input.extracting(droppingFirst: position).starts(with: lead) else { return nil }
+        let start = position &+ lead.utf8CodeUnitCount
+        position = input.endOfPlainJSONText(from: start)
+        return start..<position
+    }
+
     @inlinable @inline(always) package func ends(with rest: StaticString, in input: Span<UInt8>) -> Bool {
         input.extracting(droppingFirst: position).equals(rest)
     }

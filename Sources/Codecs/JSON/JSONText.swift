@@ -3,7 +3,8 @@ import SquallCore
 extension Lanes {
     /// Quotes, backslashes, control characters and bytes beyond ASCII.
     @inlinable @inline(always) var endsOfPlainJSONText: Marks {
-        outsideASCII(orBelow: 0x20) | equal(UInt8(ascii: "\"")) | equal(UInt8(ascii: "\\"))
+        // Flipping one bit puts the quote just above the control characters, and so saves a comparison.
+        flipping(2).outsideASCII(orBelow: 0x21) | equal(UInt8(ascii: "\\"))
     }
 }
 
@@ -69,7 +70,7 @@ extension JSONToken {
     package func string(in input: Bytes) -> Bytes? { kind == .string ? text(in: input) : nil }
 
     /// Without a string's quotes.
-    @inlinable @inline(__always) var content: Range<Int> {
+    @inlinable @inline(__always) package var content: Range<Int> {
         let quotes = kind == .key || kind == .string ? 1 : 0
         return Range(uncheckedBounds: (Int(start) &+ quotes, Int(end) &- quotes))
     }
@@ -149,6 +150,10 @@ extension Bytes {
             output.write("\"")
         }
     }
+}
+
+extension Bytes.StringInterpolation {
+    package mutating func appendInterpolation(jsonString text: Bytes) { bytes.append(jsonString: text.span) }
 }
 
 extension ByteWriter {

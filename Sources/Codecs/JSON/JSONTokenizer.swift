@@ -90,24 +90,36 @@ struct JSONTokenizer {
         return nil
     }
 
-    /// In the outermost object, takes `"key":"value"` and what follows it in one step, if they stand next with no
-    /// spaces or escapes. Most members are like that. Any other is left to ``next(in:isFinal:)``.
+    /// In the outermost object, takes `"key":"value"` or `"key":123` and what follows it in one step, if they stand next
+    /// with no spaces or escapes. Most members are like that. Any other is left to ``next(in:isFinal:)``.
     @inline(__always) mutating func nextPlainMember(in input: Span<UInt8>) -> (key: JSONToken, value: JSONToken)? {
         let isFirst = position == 0
         let start = isFirst ? 1 : position
         guard isFirst ? !input.isEmpty && input[0] == "{" : expecting == .key, start < input.count, input[start] == "\""
         else { return nil }
         let keyEnd = input.endOfPlainJSONText(from: start &+ 1)
-        guard keyEnd < input.count &- 3, input.extracting(keyEnd..<keyEnd &+ 3).equals("\":\"") else { return nil }
-        let end = input.endOfPlainJSONText(from: keyEnd &+ 3)
-        guard end < input.count &- 1, input[end] == "\"" else { return nil }
+        guard keyEnd < input.count &- 3, input.extracting(keyEnd..<keyEnd &+ 2).equals("\":") else { return nil }
+        let isString = input[keyEnd &+ 2] == "\""
+        // The value's last byte.
+        var end = keyEnd &+ 2
+        if isString {
+            end = input.endOfPlainJSONText(from: end &+ 1)
+            guard end < input.count &- 1, input[end] == "\"" else { return nil }
+        } else {
+            guard input[end].isDigit, input[end] != "0" else { return nil }
+            while end < input.count &- 2, input[end &+ 1].isDigit { end &+= 1 }
+            guard input[end &+ 1] == "," || input[end &+ 1] == "}" else { return nil }
+        }
         if isFirst { (objects, depth) = (1, 1) }
         switch input[end &+ 1] {
         case ",": (position, expecting) = (end &+ 2, .key)
         case "}": (position, expecting, depth) = (end &+ 2, .nothing, 0)
         default: (position, expecting) = (end &+ 1, .commaOrEnd)
         }
-        return (JSONToken(.key, from: start, to: keyEnd &+ 1), JSONToken(.string, from: keyEnd &+ 2, to: end &+ 1))
+        return (
+            JSONToken(.key, from: start, to: keyEnd &+ 1),
+            JSONToken(isString ? .string : .number, from: keyEnd &+ 2, to: end &+ 1)
+        )
     }
 
     /// After a member, so that the next may be a plain one.
@@ -160,7 +172,7 @@ struct JSONTokenizer {
 
     private static func lengthOfEscape(in input: Span<UInt8>, at start: Int) throws(JSONError) -> Int? {
         guard start + 1 < input.count else { return nil }
-        if input[start + 1].isOne(of: "\"\\/bfnrt") { return 2 }
+        if input[start + 1] == "\"" || input[start + 1].isOne(of: "\\/bfnrt") { return 2 }
         guard input[start + 1] == "u" else { throw .invalidString(offset: start) }
         for index in start + 2..<min(start + 6, input.count) where input[index].hexDigitValue == nil {
             throw .invalidString(offset: start)

@@ -44,15 +44,19 @@ package struct WebSocketDecoder: ByteDecoder {
         let mask: UInt32?
     }
 
+    /// What only a fragmented or compressed message needs.
+    private struct Assembly {
+        var fragments: Bytes = Bytes()
+        var isCompressed: Bool = false
+        var inflater: Inflater?
+    }
+
+    private var assembly: Boxed<Assembly> = Boxed()
     private var input: Bytes = Bytes()
-    private var fragments: Bytes = Bytes()
     private let limit: UInt32
     /// The type of the message whose fragments are arriving.
     private var fragmented: WebSocketFrame.Opcode?
     private let expectsMask: Bool
-    /// Whether those fragments are compressed.
-    private var isCompressed: Bool = false
-    private var inflater: Inflater?
 
     /// A server expects masks. `limit` bounds one message.
     package init(expectsMask: Bool, limit: ByteCount = .mebibytes(512)) {
@@ -61,12 +65,12 @@ package struct WebSocketDecoder: ByteDecoder {
     }
 
     /// Whether the next byte starts a message.
-    @inline(__always) package var isBetweenMessages: Bool { input.isEmpty && fragmented == nil }
+    package var isBetweenMessages: Bool { input.isEmpty && fragmented == nil }
 
     package var isDrained: Bool { input.isEmpty }
 
     /// The two sides have agreed on permessage-deflate.
-    package mutating func allowCompression() { inflater = Inflater() }
+    package mutating func allowCompression() { assembly.update(default: Assembly()) { $0.inflater = Inflater() } }
 
     package mutating func append(_ bytes: Bytes) { input.append(bytes) }
 
@@ -74,15 +78,13 @@ package struct WebSocketDecoder: ByteDecoder {
         input.isEmpty ? nil : try read()
     }
 
-    /// Where the text starts, if the next bytes to come are just one unmasked frame of under 64 KiB of ASCII text, as
-    /// most from a server are. They then need not be appended.
+    /// Where the text starts, if the next bytes to come are just one unmasked text frame of under 64 KiB, as most from a
+    /// server are. A caller that finds the text to be UTF-8, as by reading it as JSON, then need not append them.
     package func startOfLoneText(in bytes: Span<UInt8>) -> Int? {
         guard bytes.count >= 4, bytes[0] == 0x81, bytes[1] <= 126, !expectsMask, isBetweenMessages else { return nil }
         let isShort = bytes[1] < 126
         let (size, length) = isShort ? (2, Int(bytes[1])) : (4, Int(bytes[2]) << 8 | Int(bytes[3]))
-        guard bytes.count == size &+ length, isShort || length >= 126, length <= limit,
-            bytes.extracting(size..<bytes.count).isASCII
-        else { return nil }
+        guard bytes.count == size &+ length, isShort || length >= 126, length <= limit else { return nil }
         return size
     }
 
@@ -94,13 +96,17 @@ package struct WebSocketDecoder: ByteDecoder {
             }
 
             let opcode = fragmented ?? header.opcode
-            if fragmented == nil { isCompressed = header.isCompressed }
-            fragments.append(payload)
+            assembly.update(default: Assembly()) { [isFirst = fragmented == nil] in
+                if isFirst { $0.isCompressed = header.isCompressed }
+                $0.fragments.append(payload)
+            }
             fragmented = header.isFinal ? nil : opcode
-            guard header.isFinal else { continue }
-            let whole = fragments.take(fragments.count)
-            guard isCompressed, let inflater else { return try Self.message(opcode, whole) }
-            return try Self.message(opcode, inflater.inflated(whole, limit: Int(limit)))
+            guard header.isFinal, let whole = assembly.value else { continue }
+            assembly.value = whole.inflater.map { Assembly(inflater: $0) }
+            guard whole.isCompressed, let inflater = whole.inflater else {
+                return try Self.message(opcode, whole.fragments)
+            }
+            return try Self.message(opcode, inflater.inflated(whole.fragments, limit: Int(limit)))
         }
         return nil
     }
@@ -122,7 +128,7 @@ package struct WebSocketDecoder: ByteDecoder {
         let isFinal = bytes[0] & 0x80 != 0
         let shortLength = bytes[1] & 0x7f
         // Only the first frame of a text or binary message says that it is compressed.
-        guard bytes[0] & 0x70 == 0 || inflater != nil && (0x41...0x42).contains(bytes[0] & 0x7f) else {
+        guard bytes[0] & 0x70 == 0 || assembly.value?.inflater != nil && (0x41...0x42).contains(bytes[0] & 0x7f) else {
             throw .reservedBits
         }
         guard let opcode = WebSocketFrame.Opcode(rawValue: bytes[0] & 0x0f) else { throw .unknownOpcode }
@@ -142,7 +148,8 @@ package struct WebSocketDecoder: ByteDecoder {
             length = number(2..<lengthEnd)
             guard length >= (shortLength == 126 ? 126 : 65_536), length < 1 << 63 else { throw .malformedLength }
         }
-        guard opcode.isControl || length + UInt64(fragments.count) <= limit else { throw .tooLarge }
+        let earlier = fragmented == nil ? 0 : assembly.value?.fragments.count ?? 0
+        guard opcode.isControl || length + UInt64(earlier) <= limit else { throw .tooLarge }
         return Header(
             isFinal: isFinal, isCompressed: bytes[0] & 0x40 != 0, opcode: opcode, size: size,
             payloadLength: Int(length),

@@ -2,18 +2,33 @@ import SquallCore
 
 /// The opening handshake of RFC 6455, section 4.
 package enum WebSocketHandshake {
-    /// What every handshake says, written once.
-    private static let upgrade: HTTPHeaders = HTTPHeaders(["Upgrade": "websocket", "Connection": "Upgrade"])
-    private static let version: HTTPHeaders = HTTPHeaders(["Sec-WebSocket-Version": "13"])
+    /// Sixteen random bytes in base 64.
+    package typealias Key = InlineArray<24, UInt8>
 
-    package static func makeKey(using random: inout RandomStream) -> Bytes { Crypto.base64(Bytes(random.bytes(16))) }
+    /// What both sides say.
+    private static var upgrade: StaticString { "Upgrade: websocket\r\nConnection: Upgrade\r\n" }
 
-    package static func request(host: Bytes, target: Bytes, key: Bytes, headers: HTTPHeaders = HTTPHeaders())
-        -> HTTPRequest
+    package static func makeKey(using random: inout RandomStream) -> Key {
+        let nonce = InlineArray<16, UInt8> { _ in UInt8(random.next() >> 56) }
+        return Crypto.base64(nonce.span)
+    }
+
+    /// As it is sent.
+    package static func request(host: Bytes, target: Bytes, key: Span<UInt8>, headers: HTTPHeaders = HTTPHeaders())
+        -> Bytes
     {
-        HTTPRequest(
-            "GET", target,
-            headers: HTTPHeaders(["Host": host, "Sec-WebSocket-Key": key], followedBy: upgrade, version, headers))
+        let (hostField, keyField): (Bytes, Bytes) = ("Host", "Sec-WebSocket-Key")
+        return Bytes(capacity: 120 + target.count + host.count + key.count + headers.lines.count) { output in
+            output.write("GET ")
+            output.write(target.span)
+            output.write(" HTTP/1.1\r\n")
+            output.write(field: hostField.span, host.span)
+            output.write(field: keyField.span, key)
+            output.write(upgrade)
+            output.write("Sec-WebSocket-Version: 13\r\n")
+            output.write(headers.lines.span)
+            output.write("\r\n")
+        }
     }
 
     package static func isRequested(by request: HTTPRequest) -> Bool {
@@ -27,7 +42,7 @@ package enum WebSocketHandshake {
             let key = request.headers["sec-websocket-key"], isKey(key)
         else { return HTTPResponse(400, text: "Malformed WebSocket handshake") }
         guard request.headers["sec-websocket-version"] == "13" else {
-            return HTTPResponse(426, headers: version)
+            return HTTPResponse(426, headers: HTTPHeaders(["Sec-WebSocket-Version": "13"]))
         }
         return nil
     }
@@ -37,34 +52,46 @@ package enum WebSocketHandshake {
         refusal(of: request)?.status == 426 && ["7", "8"].contains(request.headers["sec-websocket-version"])
     }
 
-    /// Status 101, or the refusal.
-    package static func response(to request: HTTPRequest) -> HTTPResponse {
-        if let refusal = refusal(of: request) { return refusal }
-        let proof = proof(for: request.headers["sec-websocket-key"] ?? Bytes())
-        return HTTPResponse(
-            101, headers: HTTPHeaders(["Sec-WebSocket-Accept": proof], followedBy: upgrade))
+    /// The answer to a sound request, as it is sent.
+    package static func acceptance(of request: HTTPRequest) -> Bytes {
+        let key = request.headers["sec-websocket-key"] ?? Bytes()
+        let proof = proof(for: key.span)
+        return Bytes(capacity: 129) { output in
+            output.write("HTTP/1.1 101 Switching Protocols\r\nSec-WebSocket-Accept: ")
+            output.write(proof.span)
+            output.write("\r\n")
+            output.write(upgrade)
+            output.write("\r\n")
+        }
     }
 
     /// Whether the response accepts the request, with no extension or subprotocol that it did not offer.
     package static func isAccepted(by response: HTTPResponse, request: HTTPRequest) -> Bool {
+        guard let key = request.headers["sec-websocket-key"], isKey(key) else { return false }
+        return isAccepted(by: response, key: key.span, offers: request.headers)
+    }
+
+    /// The same, for a request with this key and these further headers.
+    package static func isAccepted(by response: HTTPResponse, key: Span<UInt8>, offers: HTTPHeaders) -> Bool {
         func names(ofExtensions list: Bytes?) -> [Bytes] {
             list?.items.map { $0.parts(separatedBy: ";")[0].trimmed } ?? []
         }
         if let chosen = response.headers["sec-websocket-protocol"],
-            request.headers["sec-websocket-protocol"]?.items.contains(chosen) != true
+            offers["sec-websocket-protocol"]?.items.contains(chosen) != true
         {
             return false
         }
         if let chosen = response.headers["sec-websocket-extensions"],
             !names(ofExtensions: chosen).allSatisfy(
-                names(ofExtensions: request.headers["sec-websocket-extensions"]).contains)
+                names(ofExtensions: offers["sec-websocket-extensions"]).contains)
         {
             return false
         }
-        let isWebSocket = response.headers["upgrade"].map { $0.span.equalsIgnoringCase("websocket") } ?? false
-        return response.status == 101 && isWebSocket
-            && response.headers.field("connection", lists: "upgrade")
-            && response.headers["sec-websocket-accept"] == request.headers["sec-websocket-key"].map(proof)
+        guard response.status == 101, response.headers.field("connection", lists: "upgrade"),
+            let upgrade = response.headers["upgrade"], let given = response.headers["sec-websocket-accept"]
+        else { return false }
+        let proof = proof(for: key)
+        return upgrade.span.equalsIgnoringCase("websocket") && given.span.equals(proof.span)
     }
 
     /// Sixteen bytes in base 64.
@@ -75,8 +102,14 @@ package enum WebSocketHandshake {
             } == 22
     }
 
-    private static func proof(for key: Bytes) -> Bytes {
-        Crypto.base64(Crypto.sha1("\(key)258EAFA5-E914-47DA-95CA-C5AB0DC85B11"))
+    private static func proof(for key: Span<UInt8>) -> InlineArray<28, UInt8> {
+        let suffix: Bytes = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
+        let text = InlineArray<60, UInt8>(writing: { output in
+            output.write(key)
+            output.write(suffix.span)
+        })
+        let digest = Crypto.sha1(text.span)
+        return Crypto.base64(digest.span)
     }
 }
 

@@ -20,8 +20,8 @@ public struct Context: ~Copyable {
     package var realHosts: [NodeID: Bytes] = [:]
     /// For a real peer's host: the connection whose bytes are being interpreted.
     package var realStream: StreamID?
-    package var effects: Queue<Effect> = Queue()
-    package var streams: StreamTable = StreamTable()
+    @usableFromInline package var effects: EffectQueue = EffectQueue()
+    @usableFromInline package var streams: StreamTable = StreamTable()
     package var symbols: SymbolTable = SymbolTable()
     /// Protocol messages handled in this turn, which the CPU model charges for.
     @usableFromInline package var messagesHandled: Int = 0
@@ -51,8 +51,12 @@ public struct Context: ~Copyable {
     /// The endpoint as in a `Host` header.
     @usableFromInline package func host(of endpoint: Endpoint) -> Bytes {
         if !realHosts.isEmpty, let host = realHosts[endpoint.node] { return host }
-        let address = endpoint.node.dotted
-        return endpoint.port == Endpoint.webPort ? address : "\(address):\(Int(endpoint.port))"
+        return Bytes(capacity: 21) { output in
+            endpoint.node.writeAddress(to: &output)
+            guard endpoint.port != Endpoint.webPort else { return }
+            output.write(":")
+            output.write(decimal: Int(endpoint.port))
+        }
     }
 
     /// The node's IPv4 address, as it may be told to others. Real peers never hear of a simulated one.
@@ -77,14 +81,12 @@ public struct Context: ~Copyable {
     }
 
     /// Always queues the bytes. A sender that must stay bounded checks ``freeSpace(on:)`` first.
-    public mutating func send(_ bytes: consuming Bytes, on stream: StreamID) {
-        guard streams.isOpen(stream), !bytes.isEmpty else { return }
-        streams.fill(stream, by: bytes.count)
-        effects.append(.send(stream, bytes))
+    public mutating func send(_ bytes: Bytes, on stream: StreamID) {
+        if !bytes.isEmpty, streams.fill(stream, by: bytes.count) { effects.append(send: bytes, on: stream) }
     }
 
     /// Room left in TCP's send buffer. Below zero, it is what the process holds back on top of that buffer.
-    public func freeSpace(on stream: StreamID) -> ByteCount { ByteCount(streams.freeSpace(on: stream)) }
+    @inlinable public func freeSpace(on stream: StreamID) -> ByteCount { ByteCount(streams.freeSpace(on: stream)) }
 
     /// Ends the stream after what was sent on it.
     public mutating func close(_ stream: StreamID) { end(stream, with: .close(stream)) }
@@ -130,9 +132,9 @@ public struct Context: ~Copyable {
 
     // MARK: Telling the application and the judge
 
-    @usableFromInline package mutating func emit(_ event: consuming Event) { effects.append(.emit(event)) }
+    @inlinable package mutating func emit(_ event: consuming Event) { effects.append(emit: event) }
 
-    @usableFromInline package mutating func note(_ note: Note) { effects.append(.note(note)) }
+    @usableFromInline package mutating func note(_ note: consuming Note) { effects.append(.note(note)) }
 
     /// Says that the client wants service from this server. The simulator then tells the metrics whenever it is cut off.
     package mutating func rely(on server: NodeID, through stream: StreamID?) {

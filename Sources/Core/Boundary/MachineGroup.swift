@@ -10,7 +10,7 @@
     @usableFromInline package let wipe: (_ member: Int) -> Void
     @usableFromInline package let timerCount: Int
     @usableFromInline let storage: AnyObject
-    @usableFromInline let memory: (start: UnsafeRawPointer, stride: Int)
+    @usableFromInline let memory: MemoryRegion
 
     @inlinable @inline(__always)
     package init<M: Machine>(count: Int, actions: [Action<M.Command>], make: @escaping (_ member: Int) -> M) {
@@ -18,7 +18,7 @@
         // The closures hold the pointer, since a class property would be checked for exclusivity on each call.
         let machines = storage.machines
         self.storage = storage
-        memory = (UnsafeRawPointer(storage.start), MemoryLayout<M>.stride)
+        memory = MemoryRegion(storage.start)
         timerCount = M.Timer.allCases.count
         handle = { member, input, context in machines[member].handle(input, &context) }
         handleRadio = { member, input, context in machines[member].handle(radio: input, &context) }
@@ -40,13 +40,18 @@
         }
     }
 
+    /// Mutating and out of line only so that the closure is called where it lies, which counts no reference.
+    @inline(never) package mutating func give(
+        _ bytes: Bytes, on stream: StreamID, to member: Int, _ context: inout Context
+    ) {
+        handle(member, .received(stream, bytes), &context)
+    }
+
     /// Nil if its machines are of another type.
     package func machine<M: Machine>(_ member: Int) -> M? { (storage as? MachineStorage<M>)?.machines[member] }
 
     /// The machine's first so many bytes.
-    package func prefetch(_ member: Int, size: Int = 64) {
-        SquallSupport.prefetch(memory.start + member * memory.stride, size: min(size, memory.stride))
-    }
+    package func prefetch(_ member: Int, size: Int = 64) { memory.prefetch(member, size: size) }
 }
 
 @usableFromInline final class MachineStorage<M> {

@@ -3,6 +3,11 @@ public struct StreamID: Hashable, Sendable {
     @usableFromInline let number: Int32
     @usableFromInline let generation: UInt32
 
+    @inlinable init(number: Int32, generation: UInt32) {
+        self.number = number
+        self.generation = generation
+    }
+
     @inlinable package var slot: Int { Int(number) }
     /// As the key of a ``NumberMap``.
     @inlinable package var key: Int { Int(number) << 32 | Int(generation) }
@@ -13,17 +18,22 @@ public struct StreamID: Hashable, Sendable {
     }
 }
 
+extension StreamID: QuickHashable {
+    @inlinable package var quickHash: Int { key }
+}
+
 /// What machines may know of their streams without asking the simulator.
 @usableFromInline package struct StreamTable: ~Copyable {
-    struct Entry {
-        var generation: UInt32 = 0
-        var isOpen: Bool = false
+    @usableFromInline struct Entry {
+        @usableFromInline var generation: UInt32 = 0
+        /// For an accepted stream: the node that dialled, and the port that it dialled.
+        var caller: NodeID = NodeID(0)
+        var port: UInt16 = Endpoint.webPort
+        var kibibytes: UInt16 = UInt16(StreamTable.initialBuffer >> 10)
+        @usableFromInline var isOpen: Bool = false
         var wasFull: Bool = false
         var isAccepted: Bool = false
-        /// For an accepted stream: the node that dialled, and the port that it dialled.
-        var caller: Endpoint = Endpoint(NodeID(0))
-        var kibibytes: UInt16 = UInt16(StreamTable.initialBuffer >> 10)
-        var freeSpace: Int = 0
+        @usableFromInline var freeSpace: Int = 0
 
         var capacity: Int { Int(kibibytes) << 10 }
     }
@@ -38,7 +48,7 @@ public struct StreamID: Hashable, Sendable {
     package var callerAddresses: NumberMap<NodeID> = NumberMap()
     /// By slot, for both ends of a proxy's connection to a server: the client's own connection, which that continues.
     package var origins: NumberMap<Flow> = NumberMap()
-    private var entries: Table<Entry> = Table()
+    @usableFromInline var entries: Table<Entry> = Table()
     private var vacancies: [Int32] = []
 
     package mutating func open(caller: Endpoint? = nil) -> StreamID {
@@ -46,18 +56,20 @@ public struct StreamID: Hashable, Sendable {
         if number == entries.count { entries.append(Entry()) }
         let generation = entries[Int(number)].generation
         entries[Int(number)] = Entry(
-            generation: generation, isOpen: true, isAccepted: caller != nil, caller: caller ?? Endpoint(NodeID(0)),
-            freeSpace: Self.initialBuffer)
+            generation: generation, caller: caller?.node ?? NodeID(0), port: caller?.port ?? Endpoint.webPort,
+            isOpen: true, isAccepted: caller != nil, freeSpace: Self.initialBuffer)
         return StreamID(number: number, generation: generation)
     }
 
     /// Whether the slot still belongs to this stream, which it does until TCP has finished too.
-    package func exists(_ stream: StreamID) -> Bool { entries[stream.slot].generation == stream.generation }
+    @inlinable package func exists(_ stream: StreamID) -> Bool { entries[stream.slot].generation == stream.generation }
 
     /// Whether the machine still holds the stream.
-    package func isOpen(_ stream: StreamID) -> Bool { exists(stream) && entries[stream.slot].isOpen }
+    @inlinable package func isOpen(_ stream: StreamID) -> Bool { exists(stream) && entries[stream.slot].isOpen }
 
-    package func freeSpace(on stream: StreamID) -> Int { isOpen(stream) ? entries[stream.slot].freeSpace : 0 }
+    @inlinable package func freeSpace(on stream: StreamID) -> Int {
+        isOpen(stream) ? entries[stream.slot].freeSpace : 0
+    }
 
     /// Whether the peer has acknowledged all that was sent.
     package func isDrained(_ stream: StreamID) -> Bool { freeSpace(on: stream) == entries[stream.slot].capacity }
@@ -69,13 +81,18 @@ public struct StreamID: Hashable, Sendable {
 
     package func prefetch(_ slot: Int) { entries.prefetch(slot) }
 
-    func caller(on stream: StreamID) -> Endpoint { entries[stream.slot].caller }
+    func caller(on stream: StreamID) -> Endpoint {
+        Endpoint(entries[stream.slot].caller, port: entries[stream.slot].port)
+    }
 
     mutating func close(_ stream: StreamID) { entries[stream.slot].isOpen = false }
 
-    mutating func fill(_ stream: StreamID, by count: Int) {
+    /// Returns false if the machine no longer holds the stream.
+    mutating func fill(_ stream: StreamID, by count: Int) -> Bool {
+        guard isOpen(stream) else { return false }
         entries[stream.slot].freeSpace -= count
         if entries[stream.slot].freeSpace <= 0 { entries[stream.slot].wasFull = true }
+        return true
     }
 
     /// Returns true when a stream that was full has a third of its buffer free, which is when Linux wakes a writer.

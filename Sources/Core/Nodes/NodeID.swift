@@ -9,12 +9,21 @@ public struct NodeID: Hashable, Sendable {
     /// Counts up from 10.0.0.1 in the order of the scenario's nodes.
     @usableFromInline package var ipv4: UInt32 { 0x0a00_0001 &+ number }
 
-    @usableFromInline package var address: String { dotted.text }
+    @usableFromInline package var address: String { Bytes(capacity: 15, writing: writeAddress).text }
 
-    var dotted: Bytes { "\(Int(ipv4 >> 24)).\(Int(ipv4 >> 16 & 255)).\(Int(ipv4 >> 8 & 255)).\(Int(ipv4 & 255))" }
+    func writeAddress(to output: inout ByteWriter) {
+        for place in 0..<4 {
+            if place > 0 { output.write(".") }
+            output.write(decimal: Int(ipv4 >> (24 - 8 * place) & 255))
+        }
+    }
 
     /// By address.
     @inlinable public static func == (a: NodeID, b: NodeID) -> Bool { a.number == b.number }
+}
+
+extension NodeID: QuickHashable {
+    @inlinable package var quickHash: Int { index }
 }
 
 /// One end of a connection.

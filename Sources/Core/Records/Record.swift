@@ -33,17 +33,11 @@
         self.body = body
     }
 
-    @inlinable @inline(__always) package var eventKind: EventKind? {
-        if case .event(let event) = body { event.kind } else { nil }
-    }
+    package var address: Symbol? { body.address }
+}
 
-    @inlinable @inline(__always) package var flow: Flow? {
-        if case .stream(let flow, _) = body { flow } else { nil }
-    }
-
-    @inlinable @inline(__always) package var address: Symbol? {
-        if case .note(.addressable(let address)) = body { address } else { nil }
-    }
+extension Record.Body {
+    @inlinable package var address: Symbol? { if case .note(.addressable(let address)) = self { address } else { nil } }
 }
 
 /// One direction of a connection, as its sender first transmits it: in order and without repeats.

@@ -33,58 +33,53 @@
     @usableFromInline package var sequence: Int
     @usableFromInline package var acknowledgement: Int
     /// The sender's clock in milliseconds, and the latest that it has heard of its peer's (RFC 7323).
-    @usableFromInline package var timestamp: UInt32 = 0
-    @usableFromInline package var echo: UInt32 = 0
+    @usableFromInline package var timestamp: UInt32
+    @usableFromInline package var echo: UInt32
     /// What TLS adds to the payload. These bytes cross the links, but have no sequence numbers.
-    @usableFromInline package var overhead: UInt16 = 0
+    @usableFromInline package var overhead: UInt16
     @usableFromInline package var flags: Flags
     @usableFromInline package var isRetransmission: Bool = false
     /// Whether the payload only stands for so many bytes of a TLS handshake.
     @usableFromInline package var isHandshake: Bool = false
-    @usableFromInline package var sackCount: UInt8 = 0
-    /// Counted from the acknowledgement.
-    @usableFromInline var sackEdges: InlineArray<6, Int32> = InlineArray(repeating: 0)
+    /// Nil rather than empty, which spares the usual segment some reference counting.
+    @usableFromInline var blocks: [Range<Int>]?
 
     @inlinable package init(
-        _ flags: Flags, sequence: Int, acknowledgement: Int = 0, window: Int = 0, payload: consuming Bytes = Bytes()
+        _ flags: Flags, sequence: Int, acknowledgement: Int = 0, window: Int = 0, timestamp: UInt32 = 0,
+        echo: UInt32 = 0, payload: consuming Bytes = Bytes(), overhead: UInt16 = 0
     ) {
         self.payload = payload
         self.sequence = sequence
         self.acknowledgement = acknowledgement
         self.window = Int32(truncatingIfNeeded: window)
+        self.timestamp = timestamp
+        self.echo = echo
+        self.overhead = overhead
         self.flags = flags
     }
 
     /// The sequence number after this segment. A SYN and a FIN each take one.
     @inlinable package var end: Int { sequence &+ payload.count &+ (flags.contains(.syn | .fin) ? 1 : 0) }
 
-    /// What has arrived beyond a hole, the latest first (RFC 2018). Set the acknowledgement before these.
+    /// What has arrived beyond a hole, the latest first (RFC 2018).
     package var sackBlocks: [Range<Int>] {
-        get {
-            (0..<Int(sackCount)).map {
-                acknowledgement + Int(sackEdges[2 * $0])..<acknowledgement + Int(sackEdges[2 * $0 + 1])
-            }
-        }
-        set {
-            sackCount = UInt8(newValue.count)
-            for (index, block) in newValue.enumerated() {
-                sackEdges[2 * index] = Int32(clamping: block.lowerBound - acknowledgement)
-                sackEdges[2 * index + 1] = Int32(clamping: block.upperBound - acknowledgement)
-            }
-        }
+        get { blocks ?? [] }
+        set { blocks = newValue.isEmpty ? nil : newValue }
     }
+
+    @inlinable package var sackCount: Int { blocks?.count ?? 0 }
 
     /// Whether the first block tells of a segment that has arrived twice (RFC 2883).
     package var reportsDuplicate: Bool {
-        sackCount > 0 && sackEdges[0] < 0
-            || sackCount > 1 && sackEdges[2] <= sackEdges[0] && sackEdges[1] <= sackEdges[3]
+        guard let blocks else { return false }
+        return blocks[0].lowerBound < acknowledgement || blocks.count > 1 && blocks[1].contains(blocks[0])
     }
 
-    @inlinable package var reportsHole: Bool { sackCount > 1 || sackCount == 1 && sackEdges[0] > 0 }
+    package var reportsHole: Bool { blocks.map { $0.count > 1 || $0[0].lowerBound > acknowledgement } ?? false }
 
     @inlinable package var optionsSize: Int {
         guard !flags.contains(.syn | .reset) else { return flags.contains(.syn) ? 20 : 0 }
-        return sackCount == 0 ? 12 : 16 &+ 8 &* Int(sackCount)
+        return sackCount == 0 ? 12 : 16 &+ 8 &* sackCount
     }
 
     /// In a capture: with the Ethernet, IPv4 and TCP headers.

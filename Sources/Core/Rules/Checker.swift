@@ -1,6 +1,10 @@
 /// Judges one protocol's rules. It sees what an observer could, and never a machine's state.
 package protocol Checker: ~Copyable {
     mutating func watch(_ change: StreamChange, on flow: Flow, _ context: inout RuleContext)
+    /// One node sends the same bytes on each of these flows, as it has just done on another.
+    mutating func watch(copiesOf bytes: Bytes, on flows: borrowing Table<Flow>, _ context: inout RuleContext)
+    /// Each of these flows, which are one node's, has `settled`.
+    mutating func watch(settled flows: borrowing Table<Flow>, _ context: inout RuleContext)
     mutating func watch(
         _ event: Event, on node: NodeID, _ symbols: borrowing SymbolTable, _ context: inout RuleContext)
     mutating func watch(_ note: Note, on node: NodeID, _ symbols: borrowing SymbolTable, _ context: inout RuleContext)
@@ -8,8 +12,6 @@ package protocol Checker: ~Copyable {
     mutating func watch(_ input: RadioInput, on node: NodeID, _ context: inout RuleContext)
     mutating func watch(transmission: Bytes, on link: RadioLink, by node: NodeID, _ context: inout RuleContext)
     mutating func remind(_ reminder: RuleContext.Reminder, _ context: inout RuleContext)
-    /// It is about to be shown those of these records that concern it.
-    mutating func prefetch(for records: borrowing Queue<Record>)
     /// Judges what only the passing of time shows, such as a call that has not ended. It may be asked again later.
     mutating func checkOverdue(_ context: inout RuleContext)
     /// The run is over.
@@ -30,7 +32,14 @@ package enum Caveat: Sendable {
 }
 
 extension Checker where Self: ~Copyable {
-    package mutating func prefetch(for records: borrowing Queue<Record>) {}
+    package mutating func watch(copiesOf bytes: Bytes, on flows: borrowing Table<Flow>, _ context: inout RuleContext) {
+        for index in flows.indices { watch(.data(bytes), on: flows[index], &context) }
+    }
+
+    package mutating func watch(settled flows: borrowing Table<Flow>, _ context: inout RuleContext) {
+        for index in flows.indices { watch(.settled, on: flows[index], &context) }
+    }
+
     package mutating func checkOverdue(_ context: inout RuleContext) {}
     package mutating func caveat(about gauge: Gauge, among nodes: NodeSet?, _ context: borrowing RuleContext) -> Caveat?
     { nil }

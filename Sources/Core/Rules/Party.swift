@@ -17,6 +17,13 @@
         nature = (isReal ? 1 : 0) + (isProxy ? 2 : 0)
     }
 
+    /// Another node of the same kind.
+    func alike(_ other: NodeID) -> Party {
+        Party(
+            node: other, isReal: isReal, isPrompt: isPrompt, isScripted: isScripted, isOneApp: isOneApp,
+            isProxy: isProxy)
+    }
+
     /// A proxy is real if the servers that it stands for are.
     @inlinable package var isReal: Bool { nature & 1 != 0 }
     /// A proxy only repeats what others said, which is judged on their own connections. It is blamed for nothing.
@@ -28,6 +35,8 @@ package protocol PartyDirectory {
     var directory: NodeDirectory { get }
     /// Nil unless the nodes are known from a capture.
     var capture: CaptureRequirements.Knowledge? { get }
+    /// If so, the members of a group are all the same kind of party.
+    var hasOnlySimulatedNodes: Bool { get }
 
     func party(_ node: NodeID) -> Party
     /// The nodes of this protocol and role.

@@ -40,7 +40,16 @@
     /// Each rule has four places, by its number: for simulated nodes, for real peers, and two for proxies.
     @usableFromInline var exercises: Table<Int>
 
+    /// For a checker that follows connections: where its tracker keeps them, where it keeps its own views of them, and by
+    /// node the slot that each last used as a client, or -1. That saves it most searches, and lets the analysis fetch ahead.
+    package var connectionMemory: MemoryRegion?
+    package var viewMemory: MemoryRegion?
+    package var usualConnections: Table<Int32>
+
     private let parties: any PartyDirectory
+    /// By group, where nothing tells its members apart.
+    private let groupParties: [Party?]
+    private let directory: NodeDirectory
     private let capture: CaptureRequirements.Knowledge?
     private let entries: [(number: Int, rule: Rule)]
     /// When each node that was ever frozen last thawed, or never.
@@ -48,6 +57,10 @@
 
     package init(_ ruleChecking: RuleChecking, _ parties: any PartyDirectory) {
         self.parties = parties
+        let (directory, areAlike) = (parties.directory, parties.hasOnlySimulatedNodes)
+        self.directory = directory
+        groupParties = directory.entries.map { areAlike ? $0.nodes.first.map { parties.party(NodeID($0)) } : nil }
+        usualConnections = Table(repeating: -1, count: directory.count)
         capture = parties.capture
         entries = ruleChecking.entries
         exercises = Table(repeating: 0, count: 4 * ((entries.map(\.number).max() ?? 0) + 1))
@@ -61,12 +74,14 @@
 
     // MARK: The nodes
 
-    package func party(_ node: NodeID) -> Party { parties.party(node) }
+    package func party(_ node: NodeID) -> Party {
+        groupParties[directory.locate(node).group]?.alike(node) ?? parties.party(node)
+    }
 
     /// The nodes of this protocol and role.
     package func nodes(_ role: String, of protocolName: String) -> [NodeID] { parties.nodes(role, of: protocolName) }
 
-    package func name(of node: NodeID) -> String { parties.directory.name(of: node) }
+    package func name(of node: NodeID) -> String { directory.name(of: node) }
 
     package func isProgram(_ node: NodeID) -> Bool { parties.isProgram(node) }
 
@@ -106,12 +121,12 @@
     // MARK: Findings
 
     /// The party had a chance to break the rule.
-    @inlinable @inline(__always) package mutating func exercise(_ rule: some RuleSet, by party: Party) {
-        exercise(number: rule.rawValue, by: party)
+    @inlinable @inline(__always) package mutating func exercise(_ rule: some RuleSet, by party: Party, times: Int = 1) {
+        exercise(number: rule.rawValue, by: party, times: times)
     }
 
-    @inlinable @inline(__always) package mutating func exercise(number: Int, by party: Party) {
-        exercises[4 &* number &+ Int(party.nature)] &+= 1
+    @inlinable @inline(__always) package mutating func exercise(number: Int, by party: Party, times: Int = 1) {
+        exercises[4 &* number &+ Int(party.nature)] &+= times
     }
 
     /// The same, without the cost of looking the party up.

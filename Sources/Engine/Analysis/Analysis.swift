@@ -26,6 +26,8 @@ package struct Analysis: ~Copyable {
     private var now: Instant = .start
     private var digest: Digest = Digest()
     private var payloads: FingerprintMemo = FingerprintMemo()
+    /// The flows of the records that are being judged together.
+    private var batch: Table<Flow> = Table()
     private var meter: Meter
     private var faults: FaultLog
     private var rules: RuleLog
@@ -72,33 +74,79 @@ package struct Analysis: ~Copyable {
         }
     }
 
-    package mutating func add(_ record: Record, _ symbols: borrowing SymbolTable) { take(record, symbols) }
+    package mutating func add(_ record: Record, _ symbols: borrowing SymbolTable) {
+        begin(at: record.time)
+        add(record.body, from: record.node, symbols)
+    }
 
     /// Fetches what these records will need. Among many nodes, most of that has left the cache.
-    @inline(never) package mutating func prefetch(for records: borrowing Queue<Record>) {
-        rules.prefetch(for: records)
-        for index in 0..<records.count where records[index].eventKind == .message {
-            meter.prefetch(records[index].node)
+    @inline(never) package mutating func prefetch(for records: borrowing RecordQueue) {
+        for index in 0..<records.count {
+            let head = records.heads[index]
+            if head.kind == .event { meter.prefetch(head.node) }
+            if head.kind == .settled || head.kind == .copy || head.kind == .data {
+                rules.prefetch(head.flow, carriesData: head.kind != .settled)
+            }
         }
     }
 
     /// Takes records from the front until there are none, or until the next is `spared`.
-    package mutating func add(
-        from records: inout Queue<Record>, sparing spared: Spared, _ symbols: borrowing SymbolTable
-    ) {
+    package mutating func add(from records: inout RecordQueue, sparing spared: Spared, _ symbols: borrowing SymbolTable)
+    {
         let (events, addresses) = (spared.events, spared.addresses)
         while !records.isEmpty {
-            if !events.isEmpty, let kind = records.first.eventKind, events.contains(kind) { return }
-            if addresses, records.first.address != nil { return }
-            take(records.removeFirst(), symbols)
+            let head = records.heads.first
+            if head.kind == .event, !events.isEmpty, events.contains(records.events.first.kind) { return }
+            if head.kind == .other, addresses, records.others.first.address != nil { return }
+            _ = records.heads.removeFirst()
+            begin(at: head.time)
+            switch head.kind {
+            case .data:
+                records.payloads.advance()
+                add(.data(records.payloads.current), on: head.flow, from: head.node)
+            case .copy, .settled: add(batchFrom: head, &records)
+            case .packet, .retransmission:
+                meter.sent(ByteCount(Int(head.size)), isRetransmission: head.kind == .retransmission, by: head.node)
+            case .event: add(records.events.removeFirst(), on: head.node, symbols)
+            case .other: add(records.others.removeFirst(), from: head.node, symbols)
+            }
         }
     }
 
-    @inline(__always) private mutating func take(_ record: consuming Record, _ symbols: borrowing SymbolTable) {
-        let node = record.node
+    @inline(__always) private mutating func begin(at time: Instant) {
         recordCount &+= 1
-        if record.time > now { advance(to: record.time) }
-        switch (consume record).body {
+        if time > now { advance(to: time) }
+    }
+
+    /// Takes as many of a broadcast's copies or acknowledgements as stand at the front, with the packets among them, and has
+    /// the checker judge them in one go.
+    @inline(never) private mutating func add(batchFrom first: RecordQueue.Head, _ records: inout RecordQueue) {
+        var (packets, size) = (0, 0)
+        batch.removeAll()
+        batch.append(first.flow)
+        while !records.isEmpty, case let head = records.heads.first, head.time == first.time, head.node == first.node,
+            head.kind == first.kind || head.kind == .packet
+        {
+            _ = records.heads.removeFirst()
+            if head.kind == first.kind {
+                batch.append(head.flow)
+            } else {
+                packets &+= 1
+                size &+= Int(head.size)
+            }
+        }
+        recordCount &+= batch.count &+ packets &- 1
+        if packets > 0 { meter.sent(ByteCount(size), in: packets, isRetransmission: false, by: first.node) }
+        guard first.kind == .copy else { return rules.show(settled: batch, from: first.node) }
+        let bytes = records.payloads.current
+        if keepsFigures { digest.add(copiesOf: bytes, on: batch, at: now) }
+        rules.show(copiesOf: bytes, on: batch, from: first.node)
+    }
+
+    @inline(never) private mutating func add(
+        _ body: consuming Record.Body, from node: NodeID, _ symbols: borrowing SymbolTable
+    ) {
+        switch consume body {
         case .stream(let flow, let change): add(change, on: flow, from: node)
         case .traffic(let size, let isRetransmission): meter.sent(size, isRetransmission: isRetransmission, by: node)
         case .event(let event): add(event, on: node, symbols)

@@ -8,19 +8,18 @@ struct Digest {
     private var segments: FingerprintMemo = FingerprintMemo()
 
     @inline(__always) mutating func add(_ change: StreamChange, on flow: Flow, at time: Instant) {
-        @inline(__always) func begin(_ kind: UInt64) {
-            flow.add(to: &fingerprint)
-            self.begin(kind, at: time)
-        }
         switch change {
-        case .opened, .accepted: begin(1)
-        case .finished: begin(2)
-        case .reset: begin(3)
+        case .opened, .accepted: begin(1, on: flow, at: time)
+        case .finished: begin(2, on: flow, at: time)
+        case .reset: begin(3, on: flow, at: time)
         case .settled, .received, .drained, .captureEnded, .forgotten: break
-        case .data(let bytes):
-            begin(4)
-            fingerprint.add(segments.fingerprint(of: bytes).value, 0)
+        case .data(let bytes): add(data: segments.fingerprint(of: bytes), on: flow, at: time)
         }
+    }
+
+    mutating func add(copiesOf bytes: Bytes, on flows: borrowing Table<Flow>, at time: Instant) {
+        let data = segments.fingerprint(of: bytes)
+        for index in flows.indices { add(data: data, on: flows[index], at: time) }
     }
 
     mutating func add(transmission message: Bytes, on link: RadioLink, by node: NodeID, at time: Instant) {
@@ -42,6 +41,16 @@ struct Digest {
     mutating func add(_ fault: FaultRecord, on node: NodeID, at time: Instant) {
         begin(Fingerprint(fault.kind.rawValue).value, at: time)
         fingerprint.add(UInt64(node.index), 0)
+    }
+
+    private mutating func add(data: Fingerprint, on flow: Flow, at time: Instant) {
+        begin(4, on: flow, at: time)
+        fingerprint.add(data.value, 0)
+    }
+
+    private mutating func begin(_ kind: UInt64, on flow: Flow, at time: Instant) {
+        flow.add(to: &fingerprint)
+        begin(kind, at: time)
     }
 
     private mutating func begin(_ kind: UInt64, at time: Instant) {

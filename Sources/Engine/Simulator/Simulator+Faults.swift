@@ -37,7 +37,7 @@ extension Simulator {
         let index = network.index(of: link)
         guard index != network.interfaces[node.index].link else { return }
         let old = network.link(of: node)
-        network.interfaces[node.index].link = index
+        network.setLink(of: node, to: index)
         retimeBacklogs(of: node, from: old, to: link)
         record(kind, on: node, step: step)
         reviewRadio(of: node)
@@ -73,7 +73,7 @@ extension Simulator {
         record(.handover, on: node, step: step, connections: slots.count)
         addresses.handOver(node, step: step)
         network.move(node, into: gateway)
-        network.interfaces[node.index].link = network.index(of: link)
+        network.setLink(of: node, to: network.index(of: link))
         network.interfaces[node.index].up.clear()
         network.interfaces[node.index].down.clear()
         reviewService(around: node)
@@ -132,7 +132,9 @@ extension Simulator {
         moveRadio(of: node, toBackground: false)
         for port in ports.removeValue(forKey: node) ?? [] { listeners[Endpoint(node, port: port)] = nil }
         for job in frozen.removeValue(forKey: node) ?? [] { discard(job) }
-        for number in 0..<groups[Int(host.group)].timerCount { timers[Int(host.firstTimer) + number].alarm.cancel() }
+        for number in 0..<groups[Int(host.group)].timerCount where host.firstTimer >= 0 {
+            timers[Int(host.firstTimer) + number].alarm.cancel()
+        }
         updateProcessor(of: node)
         groups[Int(host.group)].wipe(Int(host.member))
         lifelines[node.index].flow = nil

@@ -25,13 +25,14 @@ extension Simulator {
     }
 
     /// For a broadcast: a socket that is far ahead, and the links of one that has come by now.
-    @inline(never) mutating func prefetchForComingEffects() {
-        if case .send(let stream, _) = context.effects[16], sockets.hasRoom(for: stream) {
-            sockets.prefetch(stream.slot)
+    @inline(never) mutating func prefetchForComingSends() {
+        let (far, near) = (context.effects.heads[16].stream, context.effects.heads[8].stream)
+        if sockets.hasRoom(for: far) { sockets.prefetch(far.slot) }
+        if sockets.hasRoom(for: near) {
+            network.interfaces.prefetch(sockets[near.slot].flow.destination.node.index, size: .max)
         }
-        if case .send(let stream, _) = context.effects[8], sockets.hasRoom(for: stream) {
-            network.interfaces.prefetch(sockets[stream.slot].flow.destination.node.index, size: .max)
-        }
+        transits.prefetchVacancy()
+        tcp.chunks.prefetchVacancy()
     }
 
     @inline(__always) private func prefetchReceiver(of transit: Int32) {

@@ -28,9 +28,9 @@ package struct Simulator: ~Copyable {
     }
 
     /// Records are handed over while they are still in the cache.
-    private static var batchSize: Int { 128 }
+    static var batchSize: Int { 256 }
 
-    package var records: Queue<Record> = Queue()
+    package var records: RecordQueue = RecordQueue()
     /// Those for a capture, if the taps keep them out of the records.
     package var packets: Queue<(time: Instant, packet: Packet)> = Queue()
     package var context: Context
@@ -40,6 +40,7 @@ package struct Simulator: ~Copyable {
     /// The turns that one node may take in one instant: enough for every other node to talk to it at once.
     let turnLimit: Int
     package let isCrowd: Bool
+    let watchesPackets: Bool
 
     var wheel: TimingWheel<Wakeup> = TimingWheel()
     /// How many of the wheel's next entries have had their state fetched.
@@ -91,6 +92,7 @@ package struct Simulator: ~Copyable {
     private init(nodeCount: Int, _ topology: Topology, _ taps: Taps) {
         directory = topology.directory
         self.taps = taps
+        watchesPackets = taps.journeys || taps.packets != .none
         turnLimit = 500_000 + 100 * nodeCount
         isCrowd = topology.isCrowd
         eventsPrefetched = isCrowd ? 1 : .max
@@ -130,8 +132,7 @@ package struct Simulator: ~Copyable {
     package mutating func advance(before limit: Instant) throws(Outcome.Interruption) -> Bool {
         while !isPaused && records.count < Self.batchSize {
             if !context.effects.isEmpty {
-                if context.effects.count > 16, isCrowd { prefetchForComingEffects() }
-                try applyNextEffect()
+                try applyEffects()
             } else if !ready.isEmpty {
                 try route(ready.removeFirst())
             } else if let (time, wakeup) = wheel.pop(before: limit) {
@@ -141,6 +142,7 @@ package struct Simulator: ~Copyable {
                 try handle(wakeup)
             } else {
                 context.now = limit
+                ready.trim()
                 return true
             }
         }
@@ -148,16 +150,24 @@ package struct Simulator: ~Copyable {
         return false
     }
 
-    @inline(__always) mutating func record(_ body: consuming Record.Body, on node: NodeID) {
-        records.append(Record(now, node, body))
+    mutating func record(_ body: consuming Record.Body, on node: NodeID) { records.append(body, on: node, at: now) }
+
+    @inline(always) private mutating func handle(_ wakeup: Wakeup) throws(Outcome.Interruption) {
+        switch wakeup {
+        case .packetAtDownlink(let slot), .packetArrived(let slot):
+            guard isCurrent(slot) else { return }
+            if case .packetAtDownlink = wakeup, !crossDownlink(slot) { return }
+            try deliver(slot)
+        case .tcpTimer(let slot):
+            if Self.isDue(&sockets[Int(slot)].tcpAlarm, wakeup, at: now, &wheel) { expireTCP(on: Int(slot)) }
+        default:
+            handle(rarer: wakeup)
+        }
     }
 
-    @inline(__always) private mutating func handle(_ wakeup: Wakeup) throws(Outcome.Interruption) {
+    @inline(never) private mutating func handle(rarer wakeup: Wakeup) {
         switch wakeup {
-        case .packetAtDownlink(let slot):
-            if isCurrent(slot), crossDownlink(slot) { try deliver(slot) }
-        case .packetArrived(let slot):
-            if isCurrent(slot) { try deliver(slot) }
+        case .packetAtDownlink, .packetArrived, .tcpTimer: break
         case .processor(let number):
             let node = NodeID(Int(number))
             let index = Int(hosts[node.index].processor)
@@ -172,11 +182,6 @@ package struct Simulator: ~Copyable {
         case .connection(let slot): runConnection(slot)
         case .strangers(let node): lookForStranger(around: NodeID(Int(node)))
         case .presence(let node): accountForSeeking(of: NodeID(Int(node)))
-        case .tcpTimer(let slot):
-            guard Self.isDue(&sockets[Int(slot)].tcpAlarm, wakeup, at: now, &wheel) else { break }
-            sockets[Int(slot)].tcp.expire(at: now, &tcp)
-            if sockets[Int(slot)].tcp.timeouts == Self.timeoutsOfAStall { reviewService(over: Int(slot)) }
-            flush(Int(slot))
         case .streamTimer(let slot):
             guard Self.isDue(&sockets[Int(slot)].streamAlarm, wakeup, at: now, &wheel),
                 let stream = sockets[Int(slot)].stream
@@ -219,7 +224,7 @@ package struct Simulator: ~Copyable {
             if let nat = group.nat { addresses.nats[node] = nat }
             hosts.append(
                 Host(
-                    group: Int32(groups.count), member: Int32(member), firstTimer: Int32(timers.count),
+                    group: Int32(groups.count), member: Int32(member),
                     processor: group.cpu == nil ? -1 : Int32(processors.count), machineRandom: random.numbered(1),
                     kernelRandom: random.numbered(2)))
             hosts[node.index].isReal = programs != nil
@@ -230,7 +235,6 @@ package struct Simulator: ~Copyable {
                 addRadio(to: node, moving: movement, settings: settings, member: member, random: groundRandom)
             }
             if let cpu = group.cpu { processors.append(Processor(cpu)) }
-            for _ in 0..<machines.timerCount { timers.append(NodeTimer(node: node)) }
             post(.input(.started), to: node)
         }
         groups.append(machines)

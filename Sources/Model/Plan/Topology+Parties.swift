@@ -1,6 +1,10 @@
 import SquallCore
 
 extension Topology: PartyDirectory {
+    package var hasOnlySimulatedNodes: Bool {
+        capture == nil && targets.isEmpty && callers.isEmpty && serversByProxy.isEmpty
+    }
+
     package func party(_ node: NodeID) -> Party {
         let group = directory.locate(node).group
         guard groups[group].role.kind != .proxy else {

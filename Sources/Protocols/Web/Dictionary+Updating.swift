@@ -1,6 +1,6 @@
 extension Dictionary {
     /// Changes an entry where it lies, if there is one. Optional chaining would move it out and back in.
-    @inlinable @inline(__always) @discardableResult
+    @inlinable @discardableResult
     package mutating func update<Result, Failure>(_ key: Key, _ change: (inout Value) throws(Failure) -> Result?)
         throws(Failure) -> Result?
     {

@@ -117,14 +117,15 @@ package struct HTTPServer {
     )
         -> WebSocket?
     {
-        let response = WebSocketHandshake.response(to: request)
-        guard response.status == 101, var decoder = connections.remove(stream.key) else {
-            respond(to: request, with: response, on: stream, &context)
+        if let refusal = WebSocketHandshake.refusal(of: request) {
+            respond(to: request, with: refusal, on: stream, &context)
             return nil
         }
-        context.send(response.encoded(), on: stream)
+        guard let remainder = connections.update(stream.key, { $0.takeRemainder() }) else { return nil }
+        connections.remove(stream.key)
+        context.send(WebSocketHandshake.acceptance(of: request), on: stream)
         var socket = WebSocket(accepted: stream, limit: limit)
-        socket.append(decoder.takeRemainder())
+        socket.append(remainder)
         return socket
     }
 

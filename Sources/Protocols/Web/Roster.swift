@@ -17,18 +17,18 @@ package final class Roster {
 
     package var count: Int { membership.count }
 
-    package func add(_ user: Bytes, info: Bytes, allowingRepeat: Bool = false, _ context: inout Context) {
+    package func add(_ user: Span<UInt8>, info: Span<UInt8>, allowingRepeat: Bool = false, _ context: inout Context) {
         let symbol = context.symbol(user)
         let isRepeat = !users.insert(symbol.key)
         let usual = usualInfo ?? context.symbol(info)
         usualInfo = usual
-        if context.symbols[usual] != info {
+        if !context.symbols.spells(usual, as: info) {
             otherInfo[symbol] = context.symbol(info)
         } else if isRepeat {
             otherInfo[symbol] = nil
         }
         if isRepeat && allowingRepeat { repeats.append(symbol) }
-        if !isRepeat || allowingRepeat { membership.add(user) }
+        if !isRepeat || allowingRepeat { membership.add(key: Fingerprint(user).key) }
     }
 
     package func remove(_ user: Bytes, _ context: inout Context) {

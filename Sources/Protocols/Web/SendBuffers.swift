@@ -27,7 +27,6 @@ import SquallCore
     ///
     /// A client that missed one of the protocol's own messages would be out of step, so those are never dropped.
     /// Where events are, they have some room to spare.
-    @inline(__always)
     package mutating func admit(_ count: Int, on stream: StreamID, mayDrop: Bool, _ context: inout Context) -> Bool {
         let free = context.freeSpace(on: stream).bytes
         // A client with room left in TCP's buffer is not slow, however large the message.

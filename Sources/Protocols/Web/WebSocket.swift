@@ -15,10 +15,15 @@ package struct WebSocket {
 
     /// A client's wait for the server's answer to its upgrade request. A class, to take no room afterwards.
     private final class Upgrade {
-        let request: HTTPRequest
+        let key: WebSocketHandshake.Key
+        /// The request's further headers.
+        let offers: HTTPHeaders
         var decoder: HTTPDecoder<HTTPResponse> = HTTPDecoder(bodyLimit: .kibibytes(64))
 
-        init(_ request: HTTPRequest) { self.request = request }
+        init(key: WebSocketHandshake.Key, offers: HTTPHeaders) {
+            self.key = key
+            self.offers = offers
+        }
     }
 
     /// How long the peer has to answer a close frame.
@@ -46,9 +51,9 @@ package struct WebSocket {
         self.stream = stream
         decoder = WebSocketDecoder(expectsMask: false)
         isClient = true
-        let request = WebSocketHandshake.request(host: host, target: target, key: key, headers: headers)
-        upgrade = Upgrade(request)
-        context.send(request.encoded(), on: stream)
+        upgrade = Upgrade(key: key, offers: headers)
+        context.send(
+            WebSocketHandshake.request(host: host, target: target, key: key.span, headers: headers), on: stream)
     }
 
     /// The server's end, once it has agreed to the upgrade.
@@ -66,11 +71,10 @@ package struct WebSocket {
 
     @inline(never) private func appendToUpgrade(_ bytes: Bytes) { upgrade?.decoder.append(bytes) }
 
-    /// The message that these bytes are, in the usual case that they need not be appended.
-    /// Mutating only so that it is read where it lies.
-    package mutating func loneText(in bytes: Bytes, on stream: StreamID) -> Bytes? {
-        guard stream == self.stream, isOpen, let start = decoder.startOfLoneText(in: bytes.span) else { return nil }
-        return bytes.slice(start..<bytes.count)
+    /// Where the text starts, in the usual case that these bytes are just one message. If the owner finds that text to be
+    /// UTF-8, it need not append them. Mutating only so that the socket is read where it lies.
+    package mutating func startOfLoneText(in bytes: Span<UInt8>, on stream: StreamID) -> Int? {
+        stream == self.stream && isOpen ? decoder.startOfLoneText(in: bytes) : nil
     }
 
     package mutating func next(_ context: inout Context) -> Arrival? {
@@ -127,7 +131,8 @@ package struct WebSocket {
         guard let upgrade else { return nil }
         do {
             guard let response = try upgrade.decoder.nextFinal() else { return nil }
-            guard WebSocketHandshake.isAccepted(by: response, request: upgrade.request) else {
+            let key = upgrade.key
+            guard WebSocketHandshake.isAccepted(by: response, key: key.span, offers: upgrade.offers) else {
                 return end(code: nil, &context)
             }
             self.upgrade = nil

@@ -116,3 +116,14 @@ extension Bytes {
     /// The same bytes, without keeping much more of a buffer alive.
     @usableFromInline package var compacted: Bytes { storage?.header ?? 0 <= count + 64 ? self : Bytes(copying: span) }
 }
+
+extension InlineArray where Element == UInt8 {
+    /// For bytes of a known number, which then need no heap.
+    @inlinable @inline(__always) package init(writing body: (inout ByteWriter) -> Void) {
+        self.init(repeating: 0)
+        withUnsafeMutableBytes(of: &self) { buffer in
+            var writer = ByteWriter(buffer)
+            body(&writer)
+        }
+    }
+}

@@ -1,7 +1,7 @@
 /// Interpolation joins bytes as they are, without a detour through `String` that would mend invalid UTF-8.
 extension Bytes: ExpressibleByStringInterpolation {
     public struct StringInterpolation: StringInterpolationProtocol {
-        fileprivate var bytes: Bytes
+        package var bytes: Bytes
 
         public init(literalCapacity: Int, interpolationCount: Int) {
             bytes = Bytes(capacity: literalCapacity + 32 * interpolationCount)

@@ -31,6 +31,10 @@ import CMemory
         Marks(bytes .== Lanes(repeating: byte).bytes)
     }
 
+    @inlinable @inline(__always) package func flipping(_ bits: UInt8) -> Lanes {
+        Lanes(unsafeBitCast(bytes ^ Lanes(repeating: bits).bytes, to: SIMD16<UInt8>.self))
+    }
+
     /// From one ASCII character up to and including another.
     @inlinable @inline(__always) package func within(_ first: Unicode.Scalar, _ last: Unicode.Scalar) -> Marks {
         let (first, last) = (Lanes(repeating: UInt8(ascii: first)), Lanes(repeating: UInt8(ascii: last)))

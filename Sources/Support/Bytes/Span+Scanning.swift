@@ -51,8 +51,8 @@ extension Span<UInt8> {
     /// Compares with a lower-case literal, ignoring the case of ASCII letters.
     @inlinable package func equalsIgnoringCase(_ lowercase: StaticString) -> Bool {
         guard count == lowercase.utf8CodeUnitCount else { return false }
-        guard count >= 8 else { return indices.allSatisfy { self[$0].lowercased == lowercase.utf8Start[$0] } }
         let literal = UnsafeBufferPointer(start: lowercase.utf8Start, count: count)
+        guard count >= 8 else { return shortWord.lowercasedBytes == literal.span.shortWord }
         var index = count &- 8
         while word(at: index).lowercasedBytes == literal.span.word(at: index) {
             if index == 0 { return true }

@@ -24,6 +24,8 @@ package struct SymbolTable: ~Copyable {
     private var fingerprints: Table<UInt64> = Table()
     /// Open addressing, at most half full. Zero marks a vacancy, since the empty name is never looked up.
     private var buckets: Table<UInt32> = Table(repeating: 0, count: 64)
+    /// The copies of a broadcast ask for one name over and over.
+    private var latest: Int = 0
 
     package init() {
         names.append(Bytes())
@@ -32,11 +34,18 @@ package struct SymbolTable: ~Copyable {
 
     package subscript(symbol: Symbol) -> Bytes { names[Int(symbol.index)] }
 
+    package func spells(_ symbol: Symbol, as name: Span<UInt8>) -> Bool { isNamed(symbol.key, name) }
+
     /// Depends on the name alone, whereas the symbol depends on what was interned before it.
     package func fingerprint(of symbol: Symbol) -> UInt64 { fingerprints[Int(symbol.index)] }
 
     package mutating func intern(_ name: Span<UInt8>) -> Symbol {
         if name.isEmpty { return .none }
+        if !isNamed(latest, name) { latest = search(for: name).key }
+        return Symbol(index: UInt32(truncatingIfNeeded: latest))
+    }
+
+    @inline(never) private mutating func search(for name: Span<UInt8>) -> Symbol {
         var hash = Fingerprint()
         hash.addInline(name)
         let bucket = bucket(for: hash.value) { fingerprints[$0] == hash.value && isNamed($0, name) }

@@ -15,6 +15,12 @@ package struct IntegerRanges: Hashable, Sendable {
     /// One past the largest element, or zero.
     package var upperBound: Int { last.upperBound }
 
+    /// Goes through ``ranges`` without making an array.
+    package func forEachRun(_ body: (Range<Int>) -> Void) {
+        for run in earlier { body(run) }
+        if !isEmpty { body(last) }
+    }
+
     package func contains(_ number: Int) -> Bool { run(endingAfter: number)?.contains(number) ?? false }
 
     /// The run that holds `number`, or else the next one.
@@ -56,7 +62,7 @@ package struct IntegerRanges: Hashable, Sendable {
 
     package func subtracting(_ other: IntegerRanges) -> IntegerRanges {
         var result = IntegerRanges()
-        for range in ranges {
+        forEachRun { range in
             var start = range.lowerBound
             while let hole = other.run(endingAfter: start), hole.lowerBound < range.upperBound {
                 result.insert(start..<max(start, hole.lowerBound))

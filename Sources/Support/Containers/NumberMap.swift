@@ -3,14 +3,15 @@
 @usableFromInline package struct NumberMap<Value> {
     /// A search reads only the key, since even a look at an optional value may copy all of it.
     @usableFromInline struct Slot {
-        @usableFromInline var key: Int?
+        @usableFromInline var key: Int = NumberMap.vacant
         @usableFromInline var value: Value?
 
-        @inlinable init(key: Int? = nil, value: consuming Value? = nil) {
-            self.key = key
-            self.value = value
-        }
+        @inlinable init() {}
     }
+
+    /// Marks a vacancy, where an optional key would make most slots half as large again. No counter comes to it, and a
+    /// fingerprint is no likelier to than to equal another.
+    @inlinable static var vacant: Int { -0x6a09_e667_f3bc_c909 }
 
     /// Open addressing, a power of two long and at most half full.
     @usableFromInline var slots: [Slot] = []
@@ -22,18 +23,18 @@
     @inlinable package var isEmpty: Bool { used == 0 }
     /// In the order of their keys.
     @inlinable package var entries: [(key: Int, value: Value)] {
-        slots.compactMap { slot in slot.key.map { ($0, slot.value!) } }.sorted { $0.0 < $1.0 }
+        slots.compactMap { slot in slot.value.map { (slot.key, $0) } }.sorted { $0.0 < $1.0 }
     }
 
     /// In an order that depends only on what was done to the map.
-    @inlinable package var keys: [Int] { slots.indices.compactMap { slots[$0].key } }
+    @inlinable package var keys: [Int] { slots.indices.map { slots[$0].key }.filter { $0 != Self.vacant } }
 
     @inlinable package subscript(key: Int) -> Value? { used == 0 ? nil : slots[position(of: key)].value }
 
     @inlinable package mutating func set(_ value: consuming Value, for key: Int) {
         if 2 * (used + 1) > slots.count { grow() }
         let position = position(of: key)
-        if slots[position].key == nil { used += 1 }
+        if slots[position].key == Self.vacant { used += 1 }
         slots[position].key = key
         slots[position].value = value
     }
@@ -43,7 +44,7 @@
     package mutating func update<Result, Failure>(_ key: Int, _ change: (inout Value) throws(Failure) -> Result)
         throws(Failure) -> Result?
     {
-        guard used > 0, case let position = position(of: key), slots[position].key != nil else { return nil }
+        guard used > 0, case let position = position(of: key), slots[position].key != Self.vacant else { return nil }
         return try change(&slots[position].value!)
     }
 
@@ -52,18 +53,19 @@
     package mutating func update<Result>(
         _ key: Int, default make: @autoclosure () -> Value, _ change: (inout Value) -> Result
     ) -> Result {
-        if used == 0 || slots[position(of: key)].key == nil { set(make(), for: key) }
+        if used == 0 || slots[position(of: key)].key == Self.vacant { set(make(), for: key) }
         return change(&slots[position(of: key)].value!)
     }
 
     @inlinable @discardableResult package mutating func remove(_ key: Int) -> Value? {
-        guard used > 0, case var hole = position(of: key), slots[hole].key.take() != nil else { return nil }
+        guard used > 0, case var hole = position(of: key), slots[hole].key != Self.vacant else { return nil }
+        slots[hole].key = Self.vacant
         let removed = slots[hole].value.take()
         used -= 1
         // Those that had to pass the hole move back into it, so that no search ends early.
         let mask = slots.count - 1
         var next = (hole + 1) & mask
-        while let key = slots[next].key {
+        while case let key = slots[next].key, key != Self.vacant {
             if (next - home(of: key)) & mask >= (next - hole) & mask {
                 slots.swapAt(hole, next)
                 hole = next
@@ -82,13 +84,18 @@
     /// Where the key is, or else where it would go.
     @inlinable func position(of key: Int) -> Int {
         var position = home(of: key)
-        while let other = slots[position].key, other != key { position = (position &+ 1) & (slots.count &- 1) }
+        while case let other = slots[position].key, other != key, other != Self.vacant {
+            position = (position &+ 1) & (slots.count &- 1)
+        }
         return position
     }
 
     @inlinable @inline(never) mutating func grow() {
         var old: [Slot] = Array(repeating: Slot(), count: max(4, slots.count * 2))
         swap(&old, &slots)
-        for index in old.indices { if let key = old[index].key { swap(&old[index], &slots[position(of: key)]) } }
+        for index in old.indices where old[index].key != Self.vacant {
+            let position = position(of: old[index].key)
+            swap(&old[index], &slots[position])
+        }
     }
 }

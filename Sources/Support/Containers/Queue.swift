@@ -17,10 +17,13 @@
 
     /// Read where it lies.
     @inlinable package var first: Element {
-        @inline(__always) unsafeAddress {
-            precondition(used > 0)
-            return UnsafePointer(base + head)
-        }
+        @inline(__always) unsafeAddress { firstAddress }
+    }
+
+    /// Good until the queue changes.
+    @inlinable package var firstAddress: UnsafePointer<Element> {
+        precondition(used > 0)
+        return UnsafePointer(base + head)
     }
 
     /// Counting from the first.
@@ -30,6 +33,9 @@
             return UnsafePointer(address(offset))
         }
     }
+
+    /// Gives back the memory of a queue that is empty and was once long.
+    @inlinable package mutating func trim() { if used == 0, capacity > 4096 { self = Queue() } }
 
     @inlinable @inline(__always) package mutating func append(_ element: consuming Element) {
         if used == capacity { grow() }

@@ -24,13 +24,12 @@
 
     @inlinable @inline(__always) package func holds(_ slot: Int32) -> Bool { links[Int(slot)] == Self.taken }
 
-    @inlinable @inline(__always) package mutating func insert(_ element: consuming Element) -> Int32 {
+    /// The element is made only once there is room, and so in its place.
+    @inlinable @inline(__always) package mutating func insert(_ element: @autoclosure () -> Element) -> Int32 {
         if firstVacancy < 0 { addVacancy() }
         let slot = firstVacancy
         (firstVacancy, links[Int(slot)]) = (links[Int(slot)], Self.taken)
-        (elements + Int(slot)).initialize(to: element)
-        // Vacancies are in the order of their freeing, which may be all over memory.
-        if firstVacancy >= 0 { prefetch(firstVacancy) }
+        (elements + Int(slot)).initialize(to: element())
         return slot
     }
 
@@ -41,7 +40,11 @@
         return element.move()
     }
 
-    @inlinable @inline(__always) func address(of slot: Int32) -> UnsafeMutablePointer<Element> {
+    /// The slots that will be taken next are in the order of their freeing, which may be all over memory.
+    @inlinable package func prefetchVacancy() { if firstVacancy >= 0 { prefetch(firstVacancy) } }
+
+    /// Good until a value is inserted.
+    @inlinable @inline(__always) package func address(of slot: Int32) -> UnsafeMutablePointer<Element> {
         assert(holds(slot))
         return elements + Int(slot)
     }

@@ -34,6 +34,12 @@
         used += 1
     }
 
+    /// Keeps the room.
+    @inlinable package mutating func removeAll() {
+        base.deinitialize(count: used)
+        used = 0
+    }
+
     @inlinable @inline(never) mutating func grow() {
         capacity *= 2
         base.regrowTable(to: capacity)

@@ -85,11 +85,11 @@ private struct Sums {
     init(count: Int) { changes = Array(repeating: (0, 0), count: count + 1) }
 
     mutating func add(owed: IntegerRanges, delivered: IntegerRanges) {
-        for run in owed.ranges {
+        owed.forEachRun { run in
             changes[run.lowerBound].owed += 1
             changes[run.upperBound].owed -= 1
         }
-        for run in owed.subtracting(delivered).ranges {
+        owed.subtracting(delivered).forEachRun { run in
             changes[run.lowerBound].missed += 1
             changes[run.upperBound].missed -= 1
         }

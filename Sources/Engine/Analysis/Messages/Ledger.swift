@@ -71,7 +71,7 @@ struct Ledger: ~Copyable {
     private(set) var channels: Table<Channel> = Table()
     private var channelIndices: [Symbol: Int] = [:]
     private(set) var subscriptions: Table<Subscription> = Table()
-    private var subscriptionIndices: [Pair<App, Symbol>: Int] = [:]
+    private var subscriptionIndices: HashIndex = HashIndex()
     /// For each node, its newest subscription or -1. Most nodes have one, which saves the dictionary.
     private(set) var newest: Table<Int>
     private var unsettled: [Pair<App, Ticket>: (channel: Int, number: Int)] = [:]
@@ -175,7 +175,7 @@ struct Ledger: ~Copyable {
     }
 
     mutating func withholdLatest(from app: App) {
-        guard let index = subscriptionIndices[Pair(app, latest)] else { return }
+        guard let index = knownSubscription(of: app, to: latest) else { return }
         let number = channels[subscriptions[index].channel].publishes.count - 1
         if let runs = addressed[index] { addressed[index] = runs.subtracting(IntegerRanges(number..<number + 1)) }
         guard let since = subscriptions[index].since, since <= number else { return }
@@ -322,14 +322,26 @@ struct Ledger: ~Copyable {
         return isIt ? index : olderSubscription(of: app, to: symbol)
     }
 
+    private func knownSubscription(of app: App, to symbol: Symbol) -> Int? {
+        subscriptionIndices.place(hash: Self.hash(app, symbol)) {
+            subscriptions[$0].app == app && subscriptions[$0].symbol == symbol
+        }
+    }
+
+    private static func hash(_ app: App, _ symbol: Symbol) -> Int {
+        var fingerprint = Fingerprint()
+        fingerprint.add(UInt64(app.node.index) << 32 | UInt64(app.seat), UInt64(symbol.key))
+        return fingerprint.key
+    }
+
     /// Adds it if there is none.
     @inline(never) private mutating func olderSubscription(of app: App, to symbol: Symbol) -> Int {
-        if let index = subscriptionIndices[Pair(app, symbol)] { return index }
+        if let index = knownSubscription(of: app, to: symbol) { return index }
 
         let sibling = newest[app.node.index]
         let (index, channel) = (subscriptions.count, channel(symbol))
         subscriptions.append(Subscription(app: app, symbol: symbol, channel: channel, sibling: sibling))
-        subscriptionIndices[Pair(app, symbol)] = index
+        subscriptionIndices.insert(index, hash: Self.hash(app, symbol))
         channels[channel].subscriptions.append(index)
         newest[app.node.index] = index
         return index

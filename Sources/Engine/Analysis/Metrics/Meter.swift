@@ -51,10 +51,11 @@ struct Meter: ~Copyable {
 
     // MARK: The network
 
-    @inline(always) mutating func sent(_ size: ByteCount, isRetransmission: Bool, by node: NodeID) {
+    @inline(always) mutating func sent(_ size: ByteCount, in packets: Int = 1, isRetransmission: Bool, by node: NodeID)
+    {
         let second = second
         update(node, since: now) { tally in
-            tally.counts[Metric.Counter.packets.rawValue].add(1, inSecond: second)
+            tally.counts[Metric.Counter.packets.rawValue].add(packets, inSecond: second)
             tally.counts[Metric.Counter.bytes.rawValue].add(size.bytes, inSecond: second)
         }
         if isRetransmission { count(.retransmits, on: node) }

@@ -59,6 +59,7 @@ struct Presence {
     private(set) var hiddenServer: NodeID?
 
     private let topology: Topology
+    private let hasProxies: Bool
     /// By the index of a server: the first server of its application to be seen, or nil if it is real or scripted.
     private var applications: NumberMap<NodeID?> = NumberMap()
     private var firstServers: [[Bytes?]: NodeID] = [:]
@@ -74,6 +75,7 @@ struct Presence {
 
     init(_ topology: Topology) {
         self.topology = topology
+        hasProxies = !topology.serversByProxy.isEmpty
         if !topology.nodes(of: .backplane).isEmpty { backplanes = NumberMap() }
     }
 
@@ -109,20 +111,28 @@ struct Presence {
         _ node: NodeID, believes belief: (server: NodeID, membership: Membership)?, of channel: Symbol
     ) {
         // Only a simulated proxy tells which server a subscriber has, and the others are of the same application.
-        let server =
-            topology.serversByProxy.isEmpty ? nil : belief.flatMap { topology.serversByProxy[$0.server]?.first }
+        let server = hasProxies ? belief.flatMap { firstServer(behind: $0.server) } : nil
         let (old, new) = updateView(channel, of: node) { view in
             let old = view.belief
             view.belief = belief.map { (server ?? $0.server, view.untold.applying($0.membership)) }
             return (old, view.belief)
         }
-        if old?.server != new?.server {
-            if let old { updateRoom(channel, on: old.server) { $0.viewers -= 1 } }
-            if let new { updateRoom(channel, on: new.server) { $0.viewers += 1 } }
-        }
-        if let old { updateChannel(channel, of: old.server) { $0.count(-1, believing: old.membership) } }
-        if let new { updateChannel(channel, of: new.server) { $0.count(1, believing: new.membership) } }
         hasSeenRoster = true
+        if let old, let new, old.server == new.server {
+            return updateChannel(channel, of: new.server) {
+                $0.count(-1, believing: old.membership)
+                $0.count(1, believing: new.membership)
+            }
+        }
+        if let old { count(-1, believing: old, of: channel) }
+        if let new { count(1, believing: new, of: channel) }
+    }
+
+    private mutating func count(
+        _ change: Int, believing belief: (server: NodeID, membership: Membership), of channel: Symbol
+    ) {
+        updateRoom(channel, on: belief.server) { $0.viewers += change }
+        updateChannel(channel, of: belief.server) { $0.count(change, believing: belief.membership) }
     }
 
     /// The node crashed. The totals do not depend on the order of these steps.
@@ -136,10 +146,17 @@ struct Presence {
         }
     }
 
+    @inline(never) private mutating func firstServer(behind proxy: NodeID) -> NodeID? {
+        topology.serversByProxy[proxy]?.first
+    }
+
     private static func key(_ node: NodeID, _ channel: Symbol) -> Int { node.index << 32 | channel.key }
 
     private mutating func application(of server: NodeID) -> NodeID? {
-        if let known = applications[server.index] { return known }
+        if let known = applications[server.index] { known } else { findApplication(of: server) }
+    }
+
+    @inline(never) private mutating func findApplication(of server: NodeID) -> NodeID? {
         let name = topology.application(of: server)
         let isHidden = topology.role(of: server).isScripted || topology.targets.contains(server)
         if isHidden { hiddenServer = server } else { firstServers[name] = firstServers[name] ?? server }
@@ -200,8 +217,11 @@ struct Presence {
 extension NumberMap<Int> {
     /// Returns the key's new count, and keeps no count of zero.
     @discardableResult fileprivate mutating func count(_ change: Int, for key: Int) -> Int {
-        let count = (self[key] ?? 0) + change
-        if count == 0 { remove(key) } else { set(count, for: key) }
+        let count = update(key, default: 0) {
+            $0 += change
+            return $0
+        }
+        if count == 0 { remove(key) }
         return count
     }
 }

@@ -82,13 +82,30 @@ struct RuleLog: ~Copyable {
         show(node) { $0.checker.watch(change, on: flow, &$0.context) }
     }
 
+    mutating func show(copiesOf bytes: Bytes, on flows: borrowing Table<Flow>, from node: NodeID) {
+        guard hasPlainPrograms else { return show(node) { $0.checker.watch(copiesOf: bytes, on: flows, &$0.context) } }
+        for index in flows.indices { show(.data(bytes), on: flows[index], from: node) }
+    }
+
+    mutating func show(settled flows: borrowing Table<Flow>, from node: NodeID) {
+        guard hasPlainPrograms else { return show(node) { $0.checker.watch(settled: flows, &$0.context) } }
+        for index in flows.indices { show(.settled, on: flows[index], from: node) }
+    }
+
     mutating func show(_ note: ProgramNote, from node: NodeID, _ symbols: borrowing SymbolTable) {
         guard let programIndex else { return }
         hear(programIndex) { $0.checker.watch(.program(note), on: node, symbols, &$0.context) }
     }
 
-    mutating func prefetch(for records: borrowing Queue<Record>) {
-        for index in protocolCheckers.indices { protocolCheckers[index].checker.prefetch(for: records) }
+    /// The connection that the flow probably belongs to. Mutating only so that it copies nothing.
+    @inline(__always) mutating func prefetch(_ flow: Flow, carriesData: Bool) {
+        let (sender, receiver) = (flow.source.node.index, flow.destination.node.index)
+        guard case let index = Int(checkerIndices[sender]), index >= 0 else { return }
+        let slot = max(
+            protocolCheckers[index].context.usualConnections[receiver],
+            protocolCheckers[index].context.usualConnections[sender])
+        protocolCheckers[index].context.connectionMemory?.prefetch(Int(slot), size: carriesData ? .max : 128)
+        if carriesData { protocolCheckers[index].context.viewMemory?.prefetch(Int(slot), size: 128) }
     }
 
     /// Passes on what the checkers have found of levels.

@@ -8,8 +8,8 @@ struct Host {
 
     var group: Int32
     var member: Int32
-    /// Where its machine's timers start in the table of all timers.
-    let firstTimer: Int32
+    /// Where its machine's timers start in the table of all timers, or -1 until it first sets one.
+    var firstTimer: Int32 = -1
     /// An index into the processors, or -1 if work is free.
     var processor: Int32
     /// Counts crashes, so that work meant for an earlier process is dropped.

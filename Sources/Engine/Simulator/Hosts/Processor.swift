@@ -37,7 +37,7 @@ struct Processor {
     }
 
     /// Adds the output that has been paid for to `effects`. Returns false if nothing was due.
-    mutating func release(at now: Instant, into effects: inout Queue<Effect>) -> Bool {
+    mutating func release(at now: Instant, into effects: inout EffectQueue) -> Bool {
         let clock = clock(at: now)
         cores.freeFinished(at: clock)
         guard agenda.nextDue <= clock else { return false }

@@ -43,11 +43,15 @@ extension Simulator {
         ready.append(Job(node: node, incarnation: hosts[node.index].incarnation, work: work))
     }
 
-    /// A turn for a process that is running.
-    @inline(always) mutating func give(_ input: Input, to node: NodeID) throws(Outcome.Interruption) {
-        try beginTurn(of: node)
-        give(input)
-        endTurn()
+    /// A turn for a process that is running and holds the stream, with bytes that TCP counts as read already.
+    @inline(always) mutating func give(read bytes: Bytes, on stream: StreamID, to node: NodeID) throws(Outcome
+        .Interruption)
+    {
+        let host = try beginTurn(of: node)
+        if context.streams.isOpen(stream) {
+            groups[Int(host.pointee.group)].give(bytes, on: stream, to: Int(host.pointee.member), &context)
+        }
+        host.pointee.machineRandom = context.random
     }
 
     @inline(never) mutating func route(_ job: Job) throws(Outcome.Interruption) {
@@ -74,22 +78,53 @@ extension Simulator {
         if case .effect(.connect(let stream, _)) = job.work { context.streams.release(stream) }
     }
 
-    /// Carries out the next effect of the turn just taken, unless a triggered fault has stopped its process since.
-    @inline(__always) mutating func applyNextEffect() throws(Outcome.Interruption) {
+    /// Carries out the effects of the turn just taken, until the run pauses or the records are to be read.
+    @inline(__always) mutating func applyEffects() throws(Outcome.Interruption) {
         let node = context.node
-        if hosts[node.index].incarnation == turnIncarnation, hosts[node.index].condition == .running {
-            apply(context.effects.removeFirst(), for: node)
-        } else {
-            try route(Job(node: node, incarnation: turnIncarnation, work: .effect(context.effects.removeFirst())))
+        // A triggered fault may have stopped the process since its turn.
+        guard hosts[node.index].incarnation == turnIncarnation, hosts[node.index].condition == .running else {
+            return try routeNextEffect()
         }
+        repeat {
+            switch context.effects.heads.first.kind {
+            case .send, .sendCopy:
+                sendCopies()
+            case .emit:
+                _ = context.effects.heads.removeFirst()
+                emit(context.effects.events.removeFirst(), on: node)
+            case .other:
+                _ = context.effects.heads.removeFirst()
+                apply(context.effects.others.removeFirst(), for: node)
+            }
+        } while !context.effects.isEmpty && !isPaused && records.count < Self.batchSize
+    }
+
+    @inline(never) private mutating func routeNextEffect() throws(Outcome.Interruption) {
+        try route(Job(node: context.node, incarnation: turnIncarnation, work: .effect(context.effects.removeFirst())))
+    }
+
+    /// Carries out the next send, and those of the same bytes that follow it.
+    @inline(never) private mutating func sendCopies() {
+        if context.effects.heads.first.kind == .send { context.effects.payloads.advance() }
+        let bytes = context.effects.payloads.current
+        repeat {
+            if isCrowd, context.effects.count > 16 { prefetchForComingSends() }
+            write(bytes, on: context.effects.heads.removeFirst().stream.slot)
+        } while !context.effects.isEmpty && context.effects.heads.first.kind == .sendCopy
+            && records.count < Self.batchSize
+    }
+
+    @inline(__always) private mutating func emit(_ event: consuming Event, on node: NodeID) {
+        if pausesAfter(event.kind) { isPaused = true }
+        records.append(event, on: node, at: now)
     }
 
     // MARK: Turns
 
     mutating func takeTurn(_ job: Job) throws(Outcome.Interruption) {
         let node = job.node
-        try beginTurn(of: node)
-        let (group, member) = (Int(hosts[node.index].group), Int(hosts[node.index].member))
+        let host = try beginTurn(of: node)
+        let (group, member) = (Int(host.pointee.group), Int(host.pointee.member))
         switch job.work {
         case .input(let input):
             give(input)
@@ -110,22 +145,24 @@ extension Simulator {
         case .effect, .resume:
             break
         }
-        endTurn()
+        host.pointee.machineRandom = context.random
     }
 
-    @inline(always) private mutating func beginTurn(of node: NodeID) throws(Outcome.Interruption) {
+    @inline(always) private mutating func beginTurn(of node: NodeID) throws(Outcome.Interruption)
+        -> UnsafeMutablePointer<Host>
+    {
         try countTurn(of: node)
-        turnIncarnation = hosts[node.index].incarnation
+        let host = hosts.address(of: node.index)
+        turnIncarnation = host.pointee.incarnation
         context.node = node
         context.due = now
-        context.skew = hosts[node.index].skew
-        context.random = hosts[node.index].machineRandom
+        context.skew = host.pointee.skew
+        context.random = host.pointee.machineRandom
         if !describing.isEmpty { context.describesMessages = now < describing[node.index] }
+        return host
     }
 
-    @inline(__always) private mutating func endTurn() { hosts[context.node.index].machineRandom = context.random }
-
-    @inline(always) private mutating func give(_ input: Input) {
+    private mutating func give(_ input: Input) {
         guard admit(input) else { return }
         let node = context.node.index
         groups[Int(hosts[node].group)].handle(Int(hosts[node].member), input, &context)
@@ -136,7 +173,7 @@ extension Simulator {
     }
 
     /// Does the kernel's part of an input, and says whether the machine is still to hear of it.
-    @inline(always) private mutating func admit(_ input: Input) -> Bool {
+    private mutating func admit(_ input: Input) -> Bool {
         guard let stream = input.stream else { return true }
         guard context.streams.exists(stream) else { return false }
         switch input {
@@ -182,8 +219,7 @@ extension Simulator {
         case .send(let stream, let bytes):
             write(bytes, on: stream.slot)
         case .emit(let event), .announce(let event):
-            if pausesAfter(event.kind) { isPaused = true }
-            record(.event(event), on: node)
+            emit(event, on: node)
         case .note(let note):
             if case .disconnected(deliberately: false) = note { backdateLoss(of: node) }
             guard splices.isEmpty else { return record(.note(lookingPastProxies(note, from: node)), on: node) }
@@ -229,13 +265,22 @@ extension Simulator {
         case .transmit(let link, let message):
             transmit(message, on: link, by: node)
         case .setTimer(let number, let deadline):
-            let (index, deadline) = (hosts[node.index].firstTimer + Int32(number), max(deadline, now))
-            if timers[Int(index)].alarm.set(deadline) { wheel.insert(.nodeTimer(index), at: deadline) }
+            setTimer(number, of: node, to: max(deadline, now))
         case .setStreamTimer(let stream, let deadline):
             let deadline = max(deadline, now)
             if sockets[stream.slot].streamAlarm.set(deadline) {
                 wheel.insert(.streamTimer(Int32(stream.slot)), at: deadline)
             }
         }
+    }
+
+    private mutating func setTimer(_ number: UInt8, of node: NodeID, to deadline: Instant) {
+        if hosts[node.index].firstTimer < 0 {
+            guard deadline != .never else { return }
+            hosts[node.index].firstTimer = Int32(timers.count)
+            for _ in 0..<groups[Int(hosts[node.index].group)].timerCount { timers.append(NodeTimer(node: node)) }
+        }
+        let index = hosts[node.index].firstTimer + Int32(number)
+        if timers[Int(index)].alarm.set(deadline) { wheel.insert(.nodeTimer(index), at: deadline) }
     }
 }

@@ -48,13 +48,22 @@ extension Simulator {
         flush(slot)
     }
 
-    @inline(always) mutating func write(_ bytes: consuming Bytes, on slot: Int) {
+    @inline(never) mutating func expireTCP(on slot: Int) {
+        sockets[slot].tcp.expire(at: now, &tcp)
+        if sockets[slot].tcp.timeouts == Self.timeoutsOfAStall { reviewService(over: slot) }
+        flush(slot)
+    }
+
+    mutating func write(_ bytes: Bytes, on slot: Int) {
         let socket = sockets.address(of: slot)
-        guard var segment = socket.pointee.tcp.header(for: bytes, at: now, &tcp) else { return queue(bytes, on: slot) }
+        guard let sequence = socket.pointee.tcp.sendWhole(bytes, at: now, &tcp) else { return queue(bytes, on: slot) }
         let flow = socket.pointee.flow
-        record(.stream(flow, .data(bytes)), on: flow.source.node)
-        segment.payload = bytes
-        launch(segment, on: flow, from: Int32(truncatingIfNeeded: slot), to: socket.pointee.peerSlot)
+        records.append(data: bytes, on: flow, at: now)
+        let transit = transits.insert(
+            Transit(
+                segment: socket.pointee.tcp.segment(carrying: bytes, from: sequence, at: context.now), flow: flow,
+                senderSlot: Int32(truncatingIfNeeded: slot), receiverSlot: socket.pointee.peerSlot))
+        launch(transit)
         setAlarm(of: socket, slot)
     }
 
@@ -68,40 +77,49 @@ extension Simulator {
         }
     }
 
-    /// `flow` is the receiver's own, and the slots are where the two sockets probably are.
+    /// Takes the packet in this slot of `transits`, which has arrived.
     ///
     /// A predicted segment passes no queue. Nothing else is ready when a packet arrives, so the order stays the same.
-    @inline(always) mutating func receive(
-        _ segment: consuming Segment, on flow: Flow, from sender: Int32, to receiver: Int32
-    )
-        throws(Outcome.Interruption)
-    {
+    @inline(always) mutating func receive(_ slot: Int32) throws(Outcome.Interruption) {
+        let transit = transits.address(of: slot)
+        let (flow, sender, receiver) = (
+            transit.pointee.flow.reversed, transit.pointee.senderSlot, transit.pointee.receiverSlot
+        )
         let node = flow.source.node
         guard receiver >= 0, case let socket = sockets.address(of: Int(receiver)), socket.pointee.flow == flow,
-            socket.pointee.owner == .process, socket.pointee.tcp.predicts(segment), let stream = socket.pointee.stream,
-            socket.pointee.isReading, hosts[node.index].readsAtOnce
-        else { return receiveAny(segment, on: flow, from: sender, to: receiver) }
+            socket.pointee.owner == .process, socket.pointee.tcp.predicts(transit.pointee.segment),
+            let stream = socket.pointee.stream, socket.pointee.isReading, hosts[node.index].readsAtOnce
+        else { return receiveAny(slot) }
 
         socket.pointee.peerSlot = sender
-        let acknowledged = socket.pointee.tcp.takeAcknowledgement(from: segment, at: now, &tcp)
+        let acknowledged = socket.pointee.tcp.takePredicted(&transit.pointee.segment, at: now, &tcp)
         if socket.pointee.tcp.didSettle() {
-            record(.stream(flow, .settled), on: node)
+            records.append(settled: flow, at: now)
             if socket.pointee.isStalled { reviewService(over: Int(receiver)) }
         }
-        let count = segment.payload.count
-        if count > 0 {
-            launch(socket.pointee.tcp.takeData(count: count, at: now), on: flow, from: receiver, to: sender)
+        // Moved out, since reading it from the removed packet would count a reference.
+        var payload = Bytes()
+        swap(&payload, &transit.pointee.segment.payload)
+        _ = transits.remove(slot)
+        if !payload.isEmpty {
+            let answer = transits.insert(
+                Transit(
+                    segment: socket.pointee.tcp.takeData(count: payload.count, at: context.now), flow: flow,
+                    senderSlot: receiver, receiverSlot: sender))
+            launch(answer)
         }
         setAlarm(of: socket, Int(receiver))
         if acknowledged > 0 { drain(stream, by: acknowledged) }
-        guard count > 0 else { return }
-        guard ready.isEmpty else { return tell(node, .received(stream, segment.payload)) }
-        try give(.received(stream, segment.payload), to: node)
+        guard !payload.isEmpty else { return }
+        guard ready.isEmpty else { return tell(node, .received(stream, payload)) }
+        try give(read: payload, on: stream, to: node)
     }
 
-    @inline(never) private mutating func receiveAny(
-        _ segment: Segment, on flow: Flow, from sender: Int32, to receiver: Int32
-    ) {
+    @inline(never) private mutating func receiveAny(_ slot: Int32) {
+        let transit = transits.remove(slot)
+        let (segment, flow, sender, receiver) = (
+            transit.segment, transit.flow.reversed, transit.senderSlot, transit.receiverSlot
+        )
         guard let slot = sockets.slot(sendingOn: flow, hint: receiver) else {
             return receiveStray(segment, on: flow, from: sender)
         }
@@ -121,7 +139,7 @@ extension Simulator {
     /// The peer has all that was written. A real peer's host is told, since it may be holding a reset back until then.
     private mutating func settle(_ slot: Int, on flow: Flow) {
         let node = flow.source.node
-        record(.stream(flow, .settled), on: node)
+        records.append(settled: flow, at: now)
         if hosts[node.index].isReal, let stream = sockets[slot].stream { tell(node, .writable(stream)) }
     }
 
@@ -226,17 +244,16 @@ extension Simulator {
         tell(sockets[stream.slot].node, .accepted(stream))
     }
 
-    @inline(always)
-    private mutating func send(_ segment: consuming Segment, on flow: Flow, from sender: Int32, to receiver: Int32) {
+    private mutating func send(_ segment: Segment, on flow: Flow, from sender: Int32, to receiver: Int32) {
         // What the segment adds to its stream, if anything.
         if !segment.isRetransmission, !segment.isHandshake {
             if !segment.payload.isEmpty {
-                record(.stream(flow, .data(segment.payload)), on: flow.source.node)
+                records.append(data: segment.payload, on: flow, at: now)
             } else if segment.flags != .ack {
                 recordControl(segment.flags, on: flow)
             }
         }
-        launch(segment, on: flow, from: sender, to: receiver)
+        launch(transits.insert(Transit(segment: segment, flow: flow, senderSlot: sender, receiverSlot: receiver)))
     }
 
     @inline(never) private mutating func recordControl(_ flags: Segment.Flags, on flow: Flow) {

@@ -41,7 +41,8 @@ struct SocketTable: ~Copyable {
     private static var longestSearch: Int { 64 }
 
     private var sockets: Table<Socket> = Table()
-    private var slots: [Flow: Int32] = [:]
+    /// Of the sockets whose connections have not ended, by flow.
+    private var slots: HashIndex = HashIndex()
     private var firstOfHost: Table<Int32>
     private var nextPort: Table<UInt16>
     /// The unused ports from a host to one endpoint, kept once so many are in use that searching would be slow.
@@ -73,7 +74,9 @@ struct SocketTable: ~Copyable {
         return slot(sendingOn: flow)
     }
 
-    @inline(never) private func slot(sendingOn flow: Flow) -> Int? { slots[flow].map(Int.init) }
+    @inline(never) private func slot(sendingOn flow: Flow) -> Int? {
+        slots.place(hash: flow.key) { sockets[$0].flow == flow }
+    }
 
     /// Oldest first.
     func slots(of node: NodeID) -> [Int] {
@@ -94,10 +97,10 @@ struct SocketTable: ~Copyable {
             for _ in 0..<Self.longestSearch {
                 let port = nextPort[node.index]
                 nextPort[node.index] = port == Self.ports.upperBound ? Self.ports.lowerBound : port + 1
-                if slots[flow(from: port)] == nil { return flow(from: port) }
+                if slot(sendingOn: flow(from: port)) == nil { return flow(from: port) }
             }
             var free = Fifo<UInt16>()
-            for port in Self.ports where slots[flow(from: port)] == nil { free.append(port) }
+            for port in Self.ports where slot(sendingOn: flow(from: port)) == nil { free.append(port) }
             freePorts[route] = free
         }
         return freePorts[route]?.popFirst().map(flow)
@@ -113,15 +116,13 @@ struct SocketTable: ~Copyable {
             streamAlarm: sockets[slot].streamAlarm, tcp: TCPConnection(initialSequence: initialSequence), next: next)
         if next >= 0 { sockets[Int(next)].previous = Int32(slot) }
         firstOfHost[flow.source.node.index] = Int32(slot)
-        slots[flow] = Int32(slot)
+        if let earlier = self.slot(sendingOn: flow) { slots.remove(earlier, hash: flow.key) }
+        slots.insert(slot, hash: flow.key)
     }
 
     /// Frees the addresses of a connection that has ended, and returns false if that was done already.
     mutating func unbind(_ slot: Int) -> Bool {
-        guard let index = slots.index(forKey: sockets[slot].flow), slots.values[index] == Int32(slot) else {
-            return false
-        }
-        slots.remove(at: index)
+        guard slots.remove(slot, hash: sockets[slot].flow.key) else { return false }
         if !freePorts.isEmpty, case let flow = sockets[slot].flow, Self.ports.contains(flow.source.port) {
             freePorts[Flow(from: Endpoint(flow.source.node, port: 0), to: flow.destination)]?.append(flow.source.port)
         }

@@ -24,7 +24,13 @@ struct LinkQueue {
     private var taken: Int32 = 0
     private var isInBurst: Bool = false
 
+    /// Whether its link neither delays nor loses, as a server's mostly does.
+    var isIdeal: Bool = false
+
     init(random: RandomStream) { self.random = random }
+
+    /// True if a packet is sure to be through at once, and need not be carried.
+    func isClear(at now: Instant) -> Bool { isIdeal && last.arrival < now }
 
     /// `queued` is what the link holds once it has taken the packet, if the packet has to wait.
     @inline(__always)
@@ -82,7 +88,11 @@ struct LinkQueue {
     }
 
     /// It is another link from now on, on which nothing waits.
-    mutating func clear() { self = LinkQueue(random: random) }
+    mutating func clear() {
+        let isIdeal = isIdeal
+        self = LinkQueue(random: random)
+        self.isIdeal = isIdeal
+    }
 
     /// Puts the packet just carried at the end of the line, and returns the place ahead of it.
     @inline(__always) mutating func line(up slot: Int32, arriving arrival: Instant) -> Place {

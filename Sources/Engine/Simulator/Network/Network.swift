@@ -7,7 +7,7 @@ struct Network: ~Copyable {
         var up: LinkQueue
         var down: LinkQueue
         /// An index into `links`, which most nodes share.
-        var link: Int32
+        fileprivate(set) var link: Int32
         /// An index into the regions that have a distance to another, or -1.
         let region: Int32
         /// The step that took the node offline.
@@ -47,6 +47,13 @@ struct Network: ~Copyable {
             Interface(
                 up: LinkQueue(random: random.numbered(0)), down: LinkQueue(random: random.numbered(1)), link: link,
                 region: region.flatMap { regions[$0] } ?? -1))
+        setLink(of: NodeID(interfaces.count - 1), to: link)
+    }
+
+    mutating func setLink(of node: NodeID, to index: Int32) {
+        interfaces[node.index].link = index
+        interfaces[node.index].up.isIdeal = links[Int(index)].up.isIdeal
+        interfaces[node.index].down.isIdeal = links[Int(index)].down.isIdeal
     }
 
     mutating func move(_ node: NodeID, into gateway: NodeID?) {
@@ -138,4 +145,8 @@ struct Network: ~Copyable {
         if let step = interfaces[node.index].offlineBy { return Int(step) }
         return partitions.isEmpty ? nil : partitions.step(blocking: flow)
     }
+}
+
+extension Link.Direction {
+    fileprivate var isIdeal: Bool { latency == .zero && jitter == .zero && loss == 0 && !isLimited }
 }

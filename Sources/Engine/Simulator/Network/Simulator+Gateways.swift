@@ -5,12 +5,6 @@ import SquallModel
 ///
 /// A member that has moved on meanwhile has no gateway here any more, and its packet is dropped at the next stop.
 extension Simulator {
-    @inline(never) mutating func launchAmongNetworks(_ slot: Int32) {
-        let flow = transits[slot].flow
-        if let cause = lostAddress(of: flow) { return drop(slot, cause, at: flow.source.node) }
-        crossUplink(slot, of: flow.source.node)
-    }
-
     /// Drops the packet if a handover has taken one of its addresses away.
     @inline(never) mutating func hasAddresses(_ slot: Int32) -> Bool {
         guard let cause = lostAddress(of: transits[slot].flow) else { return true }
@@ -31,37 +25,31 @@ extension Simulator {
     }
 
     @inline(never) mutating func crossSharedDownlink(_ slot: Int32) {
-        let flow = transits[slot].flow
-        guard let gateway = network.gateways(of: flow).inward else { return passOn(slot) }
-        if let step = network.step(blocking: flow, through: gateway) {
-            return dropOnWay(slot, .fault(step: step), at: gateway)
+        guard let gateway = network.gateways(of: transits[slot].flow).inward else { return passOn(slot) }
+        if passesFaults(slot, at: gateway), crossDownlink(slot, of: gateway, until: .packetInNetwork(slot)) {
+            enterNetwork(slot)
         }
-        if crossDownlink(slot, of: gateway, until: .packetInNetwork(slot)) { enterNetwork(slot) }
     }
 
     @inline(never) mutating func enterNetwork(_ slot: Int32) {
-        let flow = transits[slot].flow
-        guard let gateway = network.gateways(of: flow).inward else { return passOn(slot) }
-        if let step = network.step(blocking: flow, through: gateway) {
-            return dropOnWay(slot, .fault(step: step), at: gateway)
-        }
-        if passesNAT(slot, at: gateway, isOutward: false) { passOn(slot) }
+        guard let gateway = network.gateways(of: transits[slot].flow).inward else { return passOn(slot) }
+        if passesFaults(slot, at: gateway), passesNAT(slot, at: gateway, isOutward: false) { passOn(slot) }
     }
 
     private mutating func crossSharedUplink(_ slot: Int32, of gateway: NodeID) {
-        if let step = network.step(blocking: transits[slot].flow, through: gateway) {
-            return dropOnWay(slot, .fault(step: step), at: gateway)
-        }
-        crossUplink(slot, of: gateway)
+        if passesFaults(slot, at: gateway) { crossUplink(slot, of: gateway) }
     }
 
-    private mutating func crossUplink(_ slot: Int32, of node: NodeID) {
+    /// Returns false if a fault has dropped the packet.
+    private mutating func passesFaults(_ slot: Int32, at gateway: NodeID) -> Bool {
+        guard let step = network.step(blocking: transits[slot].flow, through: gateway) else { return true }
+        dropOnWay(slot, .fault(step: step), at: gateway)
+        return false
+    }
+
+    mutating func crossUplink(_ slot: Int32, of node: NodeID) {
         let (stop, distance) = stop(of: slot, afterUplinkOf: node)
-        crossUplink(slot, size: transits[slot].segment.wireSize, of: node, to: stop, after: distance)
-    }
-
-    private mutating func passOn(_ slot: Int32) {
-        if crossDownlink(slot) { wheel.insert(.packetArrived(slot), at: now) }
+        crossUplink(slot, size: transits[slot].size, of: node, to: stop, after: distance)
     }
 
     /// Returns false if the NAT has dropped the packet.

@@ -3,15 +3,26 @@ import SquallModel
 
 /// A packet on its way, with the sockets that it probably runs between, to save a look-up.
 struct Transit {
-    let segment: Segment
+    var segment: Segment
     let flow: Flow
     let senderSlot: Int32
     let receiverSlot: Int32
-    /// The packet before it on the link that it is crossing.
-    var ahead: LinkQueue.Place = LinkQueue.Place()
+    /// On a link, where it is asked for at each step.
+    private let bytes: UInt16
     /// Whether the packet has gone on in another slot, at another time.
     var isSuperseded: Bool = false
+    /// The packet before it on the link that it is crossing.
+    var ahead: LinkQueue.Place = LinkQueue.Place()
 
+    @inline(always) init(segment: consuming Segment, flow: Flow, senderSlot: Int32, receiverSlot: Int32) {
+        bytes = UInt16(truncatingIfNeeded: segment.wireSize.bytes)
+        self.segment = segment
+        self.flow = flow
+        self.senderSlot = senderSlot
+        self.receiverSlot = receiverSlot
+    }
+
+    var size: ByteCount { ByteCount(Int(bytes)) }
     var packet: Packet { Packet(segment, on: flow) }
 }
 
@@ -33,28 +44,43 @@ extension Simulator {
         }
     }
 
-    @inline(always) mutating func launch(
-        _ segment: consuming Segment, on flow: Flow, from sender: Int32, to receiver: Int32
-    ) {
-        launch(transits.insert(Transit(segment: segment, flow: flow, senderSlot: sender, receiverSlot: receiver)))
-    }
-
     /// Sends the packet in this slot of `transits`.
-    @inline(never) private mutating func launch(_ slot: Int32) {
-        let (flow, size) = (transits[slot].flow, transits[slot].segment.wireSize)
+    @inline(always) mutating func launch(_ slot: Int32) {
+        let (flow, size) = (transits[slot].flow, transits[slot].size)
         let sender = flow.source.node
         if taps.traffic {
-            record(.traffic(size, isRetransmission: transits[slot].segment.isRetransmission), on: sender)
+            records.append(packet: size, isRetransmission: transits[slot].segment.isRetransmission, by: sender, at: now)
         }
+        guard isPlain(at: sender) else { return launchWithCare(slot) }
+        let distance = network.distance(along: flow)
+        guard distance == .zero, network.interfaces[sender.index].up.isClear(at: now) else {
+            return crossUplink(slot, size: size, of: sender, to: .downlink, after: distance)
+        }
+        passOn(slot)
+    }
+
+    /// Whether nobody looks at packets, and nothing but links stands in the way of this node's.
+    @inline(always) private mutating func isPlain(at node: NodeID) -> Bool {
+        !watchesPackets && network.isFlat && network.partitions.isEmpty
+            && network.interfaces[node.index].offlineBy == nil
+    }
+
+    @inline(never) private mutating func launchWithCare(_ slot: Int32) {
+        let flow = transits[slot].flow
+        let sender = flow.source.node
         if taps.packets.includesDepartures(from: sender) { recordPacket(slot, on: sender) }
         if let step = network.step(blocking: flow, at: sender) { return drop(slot, .fault(step: step), at: sender) }
+        if !network.isFlat, let cause = lostAddress(of: flow) { return drop(slot, cause, at: sender) }
+        crossUplink(slot, of: sender)
+    }
 
-        guard network.isFlat else { return launchAmongNetworks(slot) }
-        crossUplink(slot, size: size, of: sender, to: .downlink, after: network.distance(along: flow))
+    /// The packet is at its receiver's link.
+    @inline(always) mutating func passOn(_ slot: Int32) {
+        if crossDownlink(slot) { wheel.insert(.packetArrived(slot), at: now) }
     }
 
     /// `node` is the sender, or its gateway.
-    @inline(always) mutating func crossUplink(
+    @inline(never) mutating func crossUplink(
         _ slot: Int32, size: ByteCount, of node: NodeID, to stop: Stop, after distance: Interval
     ) {
         var queued: ByteCount?
@@ -68,7 +94,7 @@ extension Simulator {
                 dropOnWay(slot, cause, at: node)
             }
         case .immediate where distance == .zero && stop == .downlink:
-            if crossDownlink(slot) { wheel.insert(.packetArrived(slot), at: now) }
+            passOn(slot)
         case .immediate:
             wheel.insert(stop.wakeup(for: slot), at: now + distance)
         case .arrives(let time):
@@ -78,15 +104,17 @@ extension Simulator {
     }
 
     /// Returns true if the packet is through at once, and so is the caller's to deliver.
-    mutating func crossDownlink(_ slot: Int32) -> Bool {
+    @inline(always) mutating func crossDownlink(_ slot: Int32) -> Bool {
         guard network.isFlat || hasAddresses(slot) else { return false }
-        return crossDownlink(slot, of: transits[slot].flow.destination.node, until: .packetArrived(slot))
+        let receiver = transits[slot].flow.destination.node
+        return network.interfaces[receiver.index].down.isClear(at: now)
+            || crossDownlink(slot, of: receiver, until: .packetArrived(slot))
     }
 
     /// `node` is the receiver, or its gateway.
-    @inline(always) mutating func crossDownlink(_ slot: Int32, of node: NodeID, until next: Wakeup) -> Bool {
+    @inline(never) mutating func crossDownlink(_ slot: Int32, of node: NodeID, until next: Wakeup) -> Bool {
         var queued: ByteCount?
-        let passage = network.carry(transits[slot].segment.wireSize, downTo: node, at: now, queued: &queued)
+        let passage = network.carry(transits[slot].size, downTo: node, at: now, queued: &queued)
         if let queued, taps.traffic { record(.queued(queued), on: node) }
         switch passage {
         case .immediate:
@@ -127,18 +155,25 @@ extension Simulator {
         return false
     }
 
-    mutating func deliver(_ slot: Int32) throws(Outcome.Interruption) {
-        guard network.isFlat || hasAddresses(slot) else { return }
-        let flow = transits[slot].flow
-        let receiver = flow.destination.node
-        if taps.journeys { recordJourneyEnd(slot, on: receiver) }
-        if let step = network.step(blocking: flow, at: receiver) { return drop(slot, .fault(step: step), at: receiver) }
-        if taps.packets.includesArrivals(at: receiver) { recordPacket(slot, on: receiver) }
-        let (from, to) = (transits[slot].senderSlot, transits[slot].receiverSlot)
-        try receive(transits.remove(slot).segment, on: flow.reversed, from: from, to: to)
+    @inline(always) mutating func deliver(_ slot: Int32) throws(Outcome.Interruption) {
+        if isPlain(at: transits[slot].flow.destination.node) || arrivesWithCare(slot) { try receive(slot) }
     }
 
     // What is rare stays out of line, so that the usual way copies no packet.
+
+    /// Returns false if the packet is dropped.
+    @inline(never) private mutating func arrivesWithCare(_ slot: Int32) -> Bool {
+        guard network.isFlat || hasAddresses(slot) else { return false }
+        let flow = transits[slot].flow
+        let receiver = flow.destination.node
+        if taps.journeys { recordJourneyEnd(slot, on: receiver) }
+        if let step = network.step(blocking: flow, at: receiver) {
+            drop(slot, .fault(step: step), at: receiver)
+            return false
+        }
+        if taps.packets.includesArrivals(at: receiver) { recordPacket(slot, on: receiver) }
+        return true
+    }
 
     @inline(never) mutating func recordPacket(_ slot: Int32, on node: NodeID) {
         guard var packet = captured(transits[slot].packet) else { return }

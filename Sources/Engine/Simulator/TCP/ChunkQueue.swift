@@ -42,7 +42,7 @@ struct ChunkQueue {
         return chunks
     }
 
-    @inline(__always) mutating func append(_ chunk: consuming Chunk, _ pool: inout Pool) {
+    @inline(__always) mutating func append(_ chunk: Chunk, _ pool: inout Pool) {
         let node = pool.insert(Node(chunk: chunk, next: -1))
         if isEmpty { head = node } else { pool[tail].next = node }
         tail = node

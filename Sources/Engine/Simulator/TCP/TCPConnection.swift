@@ -79,15 +79,15 @@ struct TCPConnection {
         sendSyn(at: now, &work)
     }
 
-    /// The header for the write, if it can leave at once as one segment. The host sends that itself, and otherwise calls
+    /// The write's sequence number, if it can leave at once as one segment. The host sends that itself, and otherwise calls
     /// `write`.
-    @inline(always) mutating func header(for bytes: Bytes, at now: Instant, _ work: inout TCPWorkspace)
-        -> Segment?
-    {
-        guard state == .open, let sequence = sender.sendWhole(bytes, at: now, &work.chunks) else { return nil }
-        var segment = stamped(.push | .ack, sequence: sequence, at: now)
-        segment.overhead = UInt16(sender.unsent.recordOverhead)
-        return segment
+    @inline(always) mutating func sendWhole(_ bytes: Bytes, at now: Instant, _ work: inout TCPWorkspace) -> Int? {
+        state == .open ? sender.sendWhole(bytes, at: now, &work.chunks) : nil
+    }
+
+    @inline(always) mutating func segment(carrying bytes: Bytes, from sequence: Int, at now: Instant) -> Segment {
+        stamped(
+            .push | .ack, sequence: sequence, payload: bytes, overhead: UInt16(sender.unsent.recordOverhead), at: now)
     }
 
     mutating func write(_ bytes: Bytes, at now: Instant, _ work: inout TCPWorkspace) {
@@ -109,7 +109,7 @@ struct TCPConnection {
     }
 
     /// True once for each time that the peer has come to hold all that was written.
-    mutating func didSettle() -> Bool { state == .open && sender.didSettle() }
+    @inline(always) mutating func didSettle() -> Bool { state == .open && sender.didSettle() }
 
     mutating func close(at now: Instant, _ work: inout TCPWorkspace) {
         isHalfClosed = false
@@ -147,18 +147,19 @@ struct TCPConnection {
     @inline(always) func predicts(_ segment: Segment) -> Bool {
         state == .open && segment.sequence == receiver.next && segment.acknowledgement == sender.next
             && !segment.flags.contains(.syn | .reset | .fin) && !sender.hasWork && !sender.unsent.isClosing
-            && !receiver.holdsEarly && !segment.isHandshake
+            && !receiver.holdsEarly && !segment.isHandshake && segment.sackCount == 0 && sender.isLossless
     }
 
     @inline(__always) mutating func prefetchOldestInFlight(_ pool: borrowing ChunkQueue.Pool) {
         sender.prefetchOldestInFlight(pool)
     }
 
-    /// Returns how many bytes it newly acknowledges.
-    @inline(always)
-    mutating func takeAcknowledgement(from segment: Segment, at now: Instant, _ work: inout TCPWorkspace) -> Int {
+    /// Returns how many bytes it newly acknowledges. The segment is `inout` only so that it is read where it lies.
+    @inline(always) mutating func takePredicted(_ segment: inout Segment, at now: Instant, _ work: inout TCPWorkspace)
+        -> Int
+    {
         receiver.noteTimestamp(of: segment)
-        return sender.receive(segment, at: now, &work)
+        return sender.takeAcknowledgement(upTo: segment.acknowledgement, window: segment.window, at: now, &work)
     }
 
     /// For a process that reads at once. Returns the acknowledgement.
@@ -171,7 +172,8 @@ struct TCPConnection {
         let isUsual = state == .open && !segment.flags.contains(.syn | .reset) && segment.acknowledgement <= sender.next
         guard isUsual || screen(segment, at: now, &work) else { return }
 
-        let acknowledged = takeAcknowledgement(from: segment, at: now, &work)
+        receiver.noteTimestamp(of: segment)
+        let acknowledged = sender.receive(segment, at: now, &work)
         if acknowledged > 0 { work.signals.append(.acknowledged(acknowledged)) }
         if segment.end > segment.sequence {
             let blocks = receiver.accept(segment, signals: &work.signals)
@@ -283,9 +285,8 @@ struct TCPConnection {
         // A push says that nothing waits behind the segment.
         let isLast = piece.sequence + piece.chunk.length == sender.next && sender.unsent.nextSize ?? 0 == 0
         let flags: Segment.Flags = piece.chunk.bytes.isEmpty ? .fin | .ack : isLast ? .push | .ack : .ack
-        var segment = stamped(flags, sequence: piece.sequence, at: now)
-        segment.payload = piece.chunk.bytes
-        segment.overhead = piece.chunk.overhead
+        var segment = stamped(
+            flags, sequence: piece.sequence, payload: piece.chunk.bytes, overhead: piece.chunk.overhead, at: now)
         segment.isHandshake = piece.chunk.isHandshake
         segment.isRetransmission = piece.isRetransmission
         work.segments.append(segment)
@@ -293,15 +294,16 @@ struct TCPConnection {
 
     private mutating func acknowledge(_ blocks: [Range<Int>] = [], at now: Instant, _ work: inout TCPWorkspace) {
         var segment = stamped(.ack, sequence: sender.next, at: now)
-        if !blocks.isEmpty { segment.sackBlocks = blocks }
+        segment.sackBlocks = blocks
         work.segments.append(segment)
     }
 
-    @inline(always) private mutating func stamped(_ flags: Segment.Flags, sequence: Int, at now: Instant) -> Segment {
-        var segment = Segment(flags, sequence: sequence, acknowledgement: receiver.next, window: receiver.advertise())
-        segment.timestamp = KernelClock.milliseconds(at: now)
-        segment.echo = receiver.echo
-        return segment
+    @inline(always) private mutating func stamped(
+        _ flags: Segment.Flags, sequence: Int, payload: Bytes = Bytes(), overhead: UInt16 = 0, at now: Instant
+    ) -> Segment {
+        Segment(
+            flags, sequence: sequence, acknowledgement: receiver.next, window: receiver.advertise(),
+            timestamp: KernelClock.milliseconds(at: now), echo: receiver.echo, payload: payload, overhead: overhead)
     }
 
     private mutating func sendSyn(at now: Instant, _ work: inout TCPWorkspace) {

@@ -132,7 +132,7 @@ struct TCPSender {
     }
 
     /// Gives a new segment its sequence number.
-    @inline(__always) private mutating func send(_ chunk: consuming Chunk, _ pool: inout ChunkQueue.Pool) -> Int {
+    @inline(__always) private mutating func send(_ chunk: Chunk, _ pool: inout ChunkQueue.Pool) -> Int {
         let (sequence, now) = (next, chunk.sentAt)
         if sent.isEmpty {
             waitingSince = now
@@ -158,17 +158,27 @@ struct TCPSender {
     }
 
     /// Returns how many of the application's bytes the segment newly acknowledges.
-    @inline(__always) mutating func receive(_ segment: Segment, at now: Instant, _ work: inout TCPWorkspace) -> Int {
+    mutating func receive(_ segment: Segment, at now: Instant, _ work: inout TCPWorkspace) -> Int {
         guard segment.acknowledgement >= unacknowledged else { return 0 }
-        let wasShut = peerWindow == 0
-        peerWindow = segment.window
         if probeEnd != 0 { judgeProbe(by: segment, work.makeCongestionControl) }
-        if sent.isEmpty {
-            if wasShut { answeredWindowProbe() }
-            return 0
+        guard !sent.isEmpty, recovery != nil || segment.reportsHole else {
+            return takeAcknowledgement(upTo: segment.acknowledgement, window: segment.window, at: now, &work)
         }
-        if recovery != nil || segment.reportsHole { return recover(with: segment, at: now, &work) }
-        return segment.acknowledgement > unacknowledged ? advance(to: segment.acknowledgement, at: now, &work) : 0
+        peerWindow = segment.window
+        return recover(with: segment, at: now, &work)
+    }
+
+    /// Whether no loss is being looked for or repaired.
+    var isLossless: Bool { probeEnd == 0 && recovery == nil }
+
+    /// The same, for an acknowledgement that says nothing of a loss.
+    @inline(always) mutating func takeAcknowledgement(
+        upTo acknowledgement: Int, window: Int32, at now: Instant, _ work: inout TCPWorkspace
+    ) -> Int {
+        let wasShut = peerWindow == 0
+        peerWindow = window
+        if sent.isEmpty, wasShut { answeredWindowProbe() }
+        return !sent.isEmpty && acknowledgement > unacknowledged ? advance(to: acknowledgement, at: now, &work) : 0
     }
 
     @inline(never) private mutating func advance(to acknowledgement: Int, at now: Instant, _ work: inout TCPWorkspace)

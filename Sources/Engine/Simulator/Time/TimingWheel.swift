@@ -4,23 +4,25 @@ import SquallCore
 ///
 /// Each level sorts by six bits of the time, and an entry sits at the level of the highest bit in which it differs
 /// from the wheel's own time. A slot is a chain of chunks from one pool, so entries stay dense in memory.
+/// The first slot is taken whole into a sorted row, once it is short or in order, and is popped from there.
 struct TimingWheel<Payload: BitwiseCopyable>: ~Copyable {
     struct Entry {
         let time: Int
         let payload: Payload
     }
 
-    /// The entries from `first` up to `end`, following the chunks' links. Both are zero while it is empty.
+    /// The entries from `first` up to `end`, following the chunks' links.
     struct Slot {
         var first: Int32 = 0
         var end: Int32 = 0
+        var count: Int32 = 0
         /// Whether its entries are in order of time, as those of one link come.
         var isSorted: Bool = true
         var earliest: Int = .max
         var latest: Int = .min
 
-        /// A few entries, in one chunk.
-        var isShort: Bool { first ^ end < chunkSize && end &- first < 12 }
+        /// Sorting a few entries is cheaper than moving them down a level.
+        var canBeTaken: Bool { isSorted || count <= chunkSize }
     }
 
     private static var chunkSize: Int32 { 32 }
@@ -36,6 +38,10 @@ struct TimingWheel<Payload: BitwiseCopyable>: ~Copyable {
     private var links: Table<Int32> = Table()
     private var freeChunk: Int32 = -1
     private var current: Int = 0
+    /// The entries up to `horizon`, in order from `cursor` on. All that are in slots are later.
+    private var row: Table<Entry> = Table()
+    private var cursor: Int = 0
+    private var horizon: Int = -1
 
     init() {
         slots.initialize(repeating: Slot(), count: Self.levels * 64)
@@ -50,11 +56,13 @@ struct TimingWheel<Payload: BitwiseCopyable>: ~Copyable {
     /// `time` may not be earlier than the last entry popped. The benchmarks count the calls.
     @inline(never) mutating func insert(_ payload: Payload, at time: Instant) {
         precondition(time.sinceStart.nanoseconds >= current)
-        place(Entry(time: time.sinceStart.nanoseconds, payload: payload))
+        let entry = Entry(time: time.sinceStart.nanoseconds, payload: payload)
+        if entry.time > horizon { place(entry) } else { insertIntoRow(entry) }
     }
 
     var nextDue: Instant {
-        levelsInUse == 0 ? .never : Instant(Interval(nanoseconds: slots[firstSlot].earliest))
+        if cursor < row.count { return Instant(Interval(nanoseconds: row[cursor].time)) }
+        return levelsInUse == 0 ? .never : Instant(Interval(nanoseconds: slots[firstSlot].earliest))
     }
 
     @inline(__always) private var firstSlot: Int {
@@ -63,51 +71,64 @@ struct TimingWheel<Payload: BitwiseCopyable>: ~Copyable {
     }
 
     @inline(__always) mutating func pop(before limit: Instant) -> (time: Instant, payload: Payload)? {
-        while levelsInUse != 0 {
-            let index = firstSlot
-            guard slots[index].earliest < limit.sinceStart.nanoseconds else { return nil }
-            if slots[index].isSorted {
-                // The wheel's own time stays behind, so that the rest of the slot still belongs there.
-                let entry = entries[Int(slots[index].first)]
-                let next = position(after: slots[index].first)
-                if next == slots[index].end {
-                    release(chunkOf: next)
-                    vacate(index)
-                } else {
-                    (slots[index].first, slots[index].earliest) = (next, entries[Int(next)].time)
-                }
-                return (Instant(Interval(nanoseconds: entry.time)), entry.payload)
-            }
-            cascade(index)
-        }
-        return nil
+        guard cursor < row.count || takeSlot(before: limit), case let entry = row[cursor],
+            entry.time < limit.sinceStart.nanoseconds
+        else { return nil }
+        cursor &+= 1
+        return (Instant(Interval(nanoseconds: entry.time)), entry.payload)
     }
 
-    /// Shows some of the entries that come next, though not in their order. It stops at a slot that is too long to be
-    /// shown whole, unless that is sorted.
+    /// Shows some of the entries that come next, though not in their order.
     @inline(__always) func preview(about wanted: Int, _ body: (Payload) -> Void) {
-        var (levels, shown) = (levelsInUse, 0)
-        while levels != 0 {
-            let level = levels.trailingZeroBitCount
-            var places = occupied[level]
-            while places != 0 {
-                let slot = slots[level &<< 6 | places.trailingZeroBitCount]
-                guard shown < wanted, slot.isSorted || fitsTwoChunks(slot) else { return }
-                var position = slot.first
-                while position != slot.end, shown < wanted || !slot.isSorted {
-                    body(entries[Int(position)].payload)
-                    shown &+= 1
-                    position = Self.endsChunk(position) ? links[Self.chunk(of: position)] : position &+ 1
-                }
-                places &= places &- 1
-            }
-            levels &= levels &- 1
+        var shown = min(wanted, row.count &- cursor)
+        for index in cursor..<cursor &+ shown { body(row[index].payload) }
+        guard levelsInUse != 0, case let level = levelsInUse.trailingZeroBitCount else { return }
+        var places = occupied[level]
+        while places != 0, shown < wanted, case let slot = slots[level &<< 6 | places.trailingZeroBitCount],
+            slot.count < Self.chunkSize
+        {
+            for position in slot.first..<slot.end { body(entries[Int(position)].payload) }
+            shown &+= Int(slot.count)
+            places &= places &- 1
         }
     }
 
-    @inline(__always) private func fitsTwoChunks(_ slot: Slot) -> Bool {
-        let (first, last) = (Self.chunk(of: slot.first), Self.chunk(of: slot.end))
-        return first == last || Self.chunk(of: links[first]) == last
+    /// Returns false if no entry is due.
+    @inline(never) private mutating func takeSlot(before limit: Instant) -> Bool {
+        while levelsInUse != 0, case let index = firstSlot, slots[index].earliest < limit.sinceStart.nanoseconds {
+            let slot = slots[index]
+            current = slot.earliest
+            vacate(index)
+            guard slot.canBeTaken else {
+                drain(slot) { $0.place($1) }
+                continue
+            }
+            row.removeAll()
+            cursor = 0
+            horizon = slot.latest
+            drain(slot) { if slot.isSorted { $0.row.append($1) } else { $0.sortIntoRow($1) } }
+            return true
+        }
+        return false
+    }
+
+    @inline(__always) private mutating func sortIntoRow(_ entry: Entry) {
+        var index = row.count
+        row.append(entry)
+        while index > 0, row[index &- 1].time > entry.time {
+            row[index] = row[index &- 1]
+            index &-= 1
+        }
+        row[index] = entry
+    }
+
+    /// For an entry that is not the last, the row goes back into slots, which are narrower than the one that it came from.
+    @inline(never) private mutating func insertIntoRow(_ entry: Entry) {
+        guard entry.time < horizon || cursor == row.count else { return row.append(entry) }
+        for index in cursor..<row.count { place(row[index]) }
+        place(entry)
+        cursor = row.count
+        horizon = -1
     }
 
     @inline(__always) private static func endsChunk(_ position: Int32) -> Bool {
@@ -119,25 +140,17 @@ struct TimingWheel<Payload: BitwiseCopyable>: ~Copyable {
         let level = ((63 &- ((entry.time ^ current) | 1).leadingZeroBitCount) &* 43) &>> 8
         let index = level &<< 6 | (entry.time &>> (level &* 6)) & 63
         let slot = slots + index
-        var (position, end) = (slot.pointee.end, slot.pointee.end)
-        if slot.pointee.first == end {
-            position = takeChunk(filling: entry)
-            (slot.pointee.first, slot.pointee.earliest, end) = (position, entry.time, position)
+        if slot.pointee.count == 0 {
+            slot.pointee.first = takeChunk(filling: entry)
+            slot.pointee.end = slot.pointee.first
             occupied[level] |= 1 &<< UInt64(truncatingIfNeeded: index)
             levelsInUse |= 1 &<< UInt(truncatingIfNeeded: level)
         }
-        if entry.time >= slot.pointee.latest {
-            slot.pointee.latest = entry.time
-        } else {
-            slot.pointee.earliest = min(slot.pointee.earliest, entry.time)
-            // Among a few entries, making room is cheaper than a cascade later.
-            slot.pointee.isSorted = slot.pointee.isSorted && slot.pointee.isShort
-            while slot.pointee.isSorted, position > slot.pointee.first, entries[Int(position &- 1)].time > entry.time {
-                entries[Int(position)] = entries[Int(position &- 1)]
-                position &-= 1
-            }
-        }
-        entries[Int(position)] = entry
+        if entry.time >= slot.pointee.latest { slot.pointee.latest = entry.time } else { slot.pointee.isSorted = false }
+        slot.pointee.earliest = min(slot.pointee.earliest, entry.time)
+        slot.pointee.count &+= 1
+        let end = slot.pointee.end
+        entries[Int(end)] = entry
         slot.pointee.end = end &+ 1
         if Self.endsChunk(end) {
             slot.pointee.end = takeChunk(filling: entry)
@@ -145,31 +158,17 @@ struct TimingWheel<Payload: BitwiseCopyable>: ~Copyable {
         }
     }
 
-    /// Frees the chunk that it leaves.
-    @inline(__always) private mutating func position(after position: Int32) -> Int32 {
-        Self.endsChunk(position) ? release(chunkOf: position) : position &+ 1
-    }
-
-    /// Moves a slot's entries, in order, to the lower levels where they now belong. Those levels are empty.
-    @inline(never) private mutating func cascade(_ index: Int) {
-        var position = slots[index].first
-        let end = slots[index].end
-        current = slots[index].earliest
-        vacate(index)
-        while position != end {
-            if position & (Self.chunkSize &- 1) == 0 { prefetchChunk(after: position) }
-            let entry = entries[Int(position)]
-            position = self.position(after: position)
-            place(entry)
+    /// Hands over the entries of a slot that has been vacated, in the order of their insertion, and frees its chunks.
+    @inline(__always) private mutating func drain(_ slot: Slot, into take: (inout Self, Entry) -> Void) {
+        var (start, left) = (slot.first, slot.count)
+        while left >= 0 {
+            if left > Self.chunkSize {
+                entries.prefetch(from: Int(links[Self.chunk(of: start)]), count: Int(Self.chunkSize))
+            }
+            for position in start..<start &+ min(left, Self.chunkSize) { take(&self, entries[Int(position)]) }
+            start = release(chunkOf: start)
+            left &-= Self.chunkSize
         }
-        release(chunkOf: end)
-    }
-
-    /// The last chunk's link is stale, which costs only a needless fetch.
-    @inline(__always) private func prefetchChunk(after position: Int32) {
-        let next = Int(links[Self.chunk(of: position)])
-        guard next >= 0 else { return }
-        for offset in stride(from: 0, to: Int(Self.chunkSize), by: 4) { entries.prefetch(next &+ offset) }
     }
 
     @inline(__always) private mutating func vacate(_ index: Int) {
@@ -196,7 +195,7 @@ struct TimingWheel<Payload: BitwiseCopyable>: ~Copyable {
     }
 
     /// Returns where the chunk's successor starts.
-    @inline(__always) @discardableResult private mutating func release(chunkOf position: Int32) -> Int32 {
+    @inline(__always) private mutating func release(chunkOf position: Int32) -> Int32 {
         let chunk = Self.chunk(of: position)
         defer { (links[chunk], freeChunk) = (freeChunk, position & -Self.chunkSize) }
         return links[chunk]

@@ -3,7 +3,7 @@ import SquallWeb
 
 /// Follows what nodes say of their databases and replications.
 struct DatabaseChecker {
-    private struct Address: Hashable {
+    private struct Address: Hashable, QuickHashable {
         let server: NodeID
         let name: Bytes
     }

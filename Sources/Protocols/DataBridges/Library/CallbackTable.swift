@@ -3,7 +3,7 @@ import SquallCore
 import SquallWeb
 
 /// What a callback is bound to: one of the library's objects, or one channel or RPC server of it.
-struct BindingScope {
+struct BindingScope: Hashable {
     let object: LibraryObject
     let name: Bytes?
 }
@@ -53,7 +53,10 @@ struct CallbackTable {
         callbacks.bind(binding)
     }
 
-    mutating func unbind(_ filter: BindingFilter) { callbacks.unbind(where: filter.admits) }
+    mutating func unbind(_ filter: BindingFilter) {
+        let scope = filter.name.flatMap { name in filter.object.map { BindingScope(object: $0, name: name) } }
+        callbacks.unbind(id: filter.id, in: scope, where: filter.admits)
+    }
 
     /// `name` is a channel or an RPC server.
     func raise(_ event: SystemEvent, about name: Symbol, error: LibraryError? = nil, _ context: inout Context) {
@@ -80,7 +83,8 @@ struct CallbackTable {
         guard !callbacks.isEmpty else { return }
         let name = name()
         let event = event()
-        for binding in callbacks.bound(to: event, where: { $0.object == object && $0.name ?? name == name }) {
+        let scopes = [BindingScope(object: object, name: nil), BindingScope(object: object, name: name)]
+        for binding in callbacks.bound(to: event, in: scopes) {
             let metadata = JSON.object([JSON.Member("eventname", .string(event))] + (metadata().members ?? []))
             let data: JSON = ["payload": payload(), "metadata": metadata]
             context.emit(

@@ -4,7 +4,7 @@ import SquallCore
 /// What the wire has shown of one socket. Each side's part follows that side's own order of messages.
 final class SocketView {
     /// A handle, told apart from the same digits in another use.
-    struct Handle: Hashable {
+    struct Handle: Hashable, QuickHashable {
         enum Use: Int {
             case channel, server, call, reply
         }

@@ -9,7 +9,7 @@ extension Client {
 
     mutating func requestGrant(for index: Int, on session: Session, _ context: inout Context) {
         let channel = subscriptions[index].name
-        subscriptions[index].progress = .authorizing
+        change(index) { $0.progress = .authorizing }
         switch options.authMethod {
         case .endpoint, .requestBuilder:
             ask(options.authPath ?? session.dialect.authPath, about: channel, on: session, &context)
@@ -99,7 +99,9 @@ extension Client {
         if channel == Self.signInRequest, let session {
             return send(Outgoing(.signin, in: session.dialect, data: grant.signIn, quoted: false), &context)
         }
-        guard let index = index(of: channel), subscriptions[index].progress == .authorizing else { return }
+        guard let index = subscriptions.place(of: channel), subscriptions[index].progress == .authorizing else {
+            return
+        }
         request(index, grant: grant, &context)
     }
 
@@ -108,7 +110,9 @@ extension Client {
             signIn = .wanted
             return context.emitError(code: code, message)
         }
-        guard let index = index(of: channel), subscriptions[index].progress == .authorizing else { return }
+        guard let index = subscriptions.place(of: channel), subscriptions[index].progress == .authorizing else {
+            return
+        }
         failToJoin(index, code: code, message, &context)
     }
 }

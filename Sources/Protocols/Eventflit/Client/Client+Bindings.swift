@@ -12,7 +12,7 @@ extension Client {
         // The application knows an internal event by its public name.
         let name = message.dialect.map { "\($0.rawValue):\(message.type.rawValue)" } ?? message.event
         let parsed = options.parsesJSON ? try? JSON(parsing: message.data) : nil
-        for binding in bindings.bound(to: name, where: { $0 ?? message.channel == message.channel }) {
+        for binding in bindings.bound(to: name, in: [nil, message.channel]) {
             var (data, isJSON) = (message.data, parsed != nil)
             if binding.scope == nil {
                 let channel = message.channel.isEmpty ? nil : JSON.string(message.channel)

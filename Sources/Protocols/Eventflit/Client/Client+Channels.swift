@@ -2,34 +2,6 @@ import SquallCodecs
 import SquallCore
 import SquallWeb
 
-/// A channel that the application wants. It outlives the socket.
-struct Subscription {
-    enum Progress {
-        case idle, authorizing, requested, joined
-        /// Requested, but an error came that may be its refusal: errors name no channel.
-        case doubted
-    }
-
-    let symbol: Symbol
-    /// The client's own user on a presence channel.
-    var me: Symbol = .none
-    let kind: ChannelKind
-    var progress: Progress = .idle
-    /// Whether it has been joined on any socket, and whether its last request was refused.
-    var wasJoined: Bool = false
-    var isRefused: Bool = false
-    let name: Bytes
-    /// A signature that the application provided, which is good for one request.
-    var grant: Grant?
-    /// Kept while a presence channel is joined.
-    var roster: Roster?
-    /// Client events that wait for the server's acknowledgement.
-    var outbox: [(event: Outgoing, data: Bytes, ticket: Ticket)] = []
-
-    /// A channel that the client was never allowed is no part of its service.
-    var isSettled: Bool { progress == .joined || isRefused && !wasJoined }
-}
-
 /// Subscribing, receiving and client events.
 extension Client {
     private static var outboxLimit: Int { 1000 }
@@ -39,73 +11,73 @@ extension Client {
             return context.emitError(code: "invalid_channel", channel: channel, ChannelKind.rule)
         }
         let symbol = context.symbol(channel)
-        let index = index(of: channel) ?? subscriptions.count
-        if index == subscriptions.count {
-            subscriptions.append(Subscription(symbol: symbol, kind: kind, name: channel))
-            if places.isEmpty { listPlaces() } else { places[channel] = index }
-        }
+        let known = subscriptions.place(of: channel)
+        let index = known ?? subscriptions.append(Subscription(symbol: symbol, name: channel, kind: kind))
+        if known == nil { unsettled += 1 }
         if !hasLeft { context.note(.subscribed(channel: symbol)) }
         switch subscriptions[index].progress {
         case .requested where !has(.doubleSubscribe), .joined: return
         case .authorizing where grant == nil: return
         case .idle, .authorizing, .requested, .doubted:
-            (subscriptions[index].progress, subscriptions[index].grant) = (.idle, grant)
+            change(index) {
+                $0.progress = .idle
+                $0.grant.value = grant
+            }
         }
         join(index, &context)
     }
 
     mutating func unsubscribe(from channel: Bytes, _ context: inout Context) {
-        guard let index = index(of: channel) else { return }
+        guard let index = subscriptions.place(of: channel) else { return }
         let progress = subscriptions[index].progress
         if let session, progress != .idle, progress != .authorizing {
             send(
-                Outgoing(.unsubscribe, in: session.dialect, data: ["channel": .string(channel)], quoted: false),
+                Outgoing(.unsubscribe, in: session.dialect, text: SocketRequest.data(naming: channel), quoted: false),
                 &context)
         }
         dropRoster(index, &context)
-        context.note(.unsubscribed(channel: subscriptions.remove(at: index).symbol))
-        if places.removeValue(forKey: channel) != nil {
-            for place in places.values.indices where places.values[place] > index { places.values[place] -= 1 }
-        }
+        let left = subscriptions.remove(at: index)
+        if !left.isSettled { unsettled -= 1 }
+        context.note(.unsubscribed(channel: left.symbol))
         noteService(&context)
     }
 
     /// A user's own channel waits for the sign-in.
     mutating func resubscribe(_ context: inout Context) {
-        for index in subscriptions.indices where subscriptions[index].kind != .user { join(index, &context) }
+        for index in subscriptions.places where subscriptions[index].kind != .user { join(index, &context) }
         noteService(&context)
     }
 
     /// Lets the application ask again for what may have been refused.
     mutating func doubtRequests(_ context: inout Context) {
-        for index in subscriptions.indices where subscriptions[index].progress == .requested {
-            subscriptions[index].progress = .doubted
-            subscriptions[index].isRefused = true
+        for index in subscriptions.places where subscriptions[index].progress == .requested {
+            change(index) {
+                $0.progress = .doubted
+                $0.isRefused = true
+            }
         }
         noteService(&context)
     }
 
     mutating func leaveAll(_ context: inout Context) {
-        for index in subscriptions.indices where !has(.noResubscribe) || subscriptions[index].progress != .joined {
-            subscriptions[index].progress = .idle
+        for index in subscriptions.places where !has(.noResubscribe) || subscriptions[index].progress != .joined {
+            change(index) { $0.progress = .idle }
             if !has(.appendRoster) { dropRoster(index, &context) }
         }
     }
 
-    func index(of channel: Bytes) -> Int? {
-        places.isEmpty ? subscriptions.firstIndex { $0.name == channel } : places[channel]
+    /// For any change that may settle a subscription, or unsettle it.
+    mutating func change(_ index: Int, _ body: (inout Subscription) -> Void) {
+        unsettled += subscriptions.peek(at: index) { subscription in
+            let before: Int32 = subscription.isSettled ? 1 : 0
+            body(&subscription)
+            return before - (subscription.isSettled ? 1 : 0)
+        }
     }
 
-    private mutating func listPlaces() {
-        guard subscriptions.count > 16 else { return }
-        for (index, subscription) in subscriptions.enumerated() { places[subscription.name] = index }
-    }
-
-    /// The newest subscription is the likeliest to be waiting.
     private func noteService(hasProgressed: Bool = false, _ context: inout Context) {
         guard state == .connected else { return }
-        let isReady = subscriptions.reversed().allSatisfy(\.isSettled)
-        context.note(isReady ? .inService : .awaitingSubscription(hasProgressed: hasProgressed))
+        context.note(unsettled == 0 ? .inService : .awaitingSubscription(hasProgressed: hasProgressed))
     }
 
     // MARK: Joining
@@ -113,9 +85,9 @@ extension Client {
     /// At most one request goes out for each channel and socket.
     private mutating func join(_ index: Int, _ context: inout Context) {
         guard let session, subscriptions[index].progress == .idle else { return }
-        subscriptions[index].isRefused = false
+        change(index) { $0.isRefused = false }
         context.note(.awaitingSubscription())
-        let grant = subscriptions[index].grant.take()
+        let grant = subscriptions[index].grant.value.take()
         guard grant == nil, subscriptions[index].kind.isSigned else { return request(index, grant: grant, &context) }
         requestGrant(for: index, on: session, &context)
     }
@@ -123,15 +95,17 @@ extension Client {
     mutating func request(_ index: Int, grant: Grant?, _ context: inout Context) {
         guard let session else { return }
         let name = subscriptions[index].name
-        subscriptions[index].progress = .requested
+        change(index) { $0.progress = .requested }
         if let me = grant?.data.flatMap(Member.init(parsing:)) { subscriptions[index].me = context.symbol(me.id) }
-        let data = grant?.json(channel: name) ?? ["channel": .string(name)]
-        send(Outgoing(.subscribe, in: session.dialect, data: data, quoted: false), &context)
+        let data = grant?.json(channel: name).encoded() ?? SocketRequest.data(naming: name)
+        send(Outgoing(.subscribe, in: session.dialect, text: data, quoted: false), &context)
     }
 
     mutating func failToJoin(_ index: Int, code: String, _ message: String, _ context: inout Context) {
-        subscriptions[index].progress = .idle
-        subscriptions[index].isRefused = !code.tellsOfOutage
+        change(index) {
+            $0.progress = .idle
+            $0.isRefused = !code.tellsOfOutage
+        }
         if subscriptions[index].isSettled { noteService(&context) } else { context.note(.subscriptionFailed) }
         let error = context.error(code: code, channel: subscriptions[index].name, message)
         context.emit(Event(ClientEvent.subscriptionFailed.kind, error.labels.0, error.labels.1, data: error.data))
@@ -139,8 +113,10 @@ extension Client {
     }
 
     private mutating func joined(_ index: Int, by message: Envelope, _ context: inout Context) {
-        subscriptions[index].progress = .joined
-        subscriptions[index].wasJoined = true
+        change(index) {
+            $0.progress = .joined
+            $0.wasJoined = true
+        }
         let data = message.data
         if subscriptions[index].kind == .presence { takeRoster(index, from: data, &context) }
         let members = subscriptions[index].roster.map { context.symbol(text: String($0.count)) } ?? .none
@@ -154,18 +130,14 @@ extension Client {
 
     // MARK: Receiving
 
-    @inline(__always) private mutating func subscription(for message: Envelope) -> Int? {
-        places.isEmpty ? subscriptions.find { message.isOn($0.name) } : index(of: message.channel)
-    }
-
     /// An application's event.
-    @inline(__always) mutating func deliver(_ message: Envelope, _ context: inout Context) {
-        guard state == .connected, let index = subscription(for: message),
+    mutating func deliver(_ message: Envelope, _ context: inout Context) {
+        guard state == .connected, let index = message.place(among: &subscriptions),
             let channel = subscriptions.peek(at: index, { $0.progress == .joined ? $0.symbol : nil })
         else { return discard(message, &context) }
-        let delivery = message.delivery(on: channel, &context)
-        if delivery.data.mayRepeat { noteArrival(in: channel, delivered: true, &context) }
-        context.emit(delivery)
+        let data = message.data
+        if data.mayRepeat { noteArrival(in: channel, delivered: true, &context) }
+        context.emit(message.delivery(of: consume data, on: channel, &context))
         if !bindings.isEmpty { callBindings(for: message, &context) }
     }
 
@@ -178,7 +150,7 @@ extension Client {
     }
 
     mutating func handleOnChannel(_ message: Envelope, _ context: inout Context) {
-        guard let index = subscription(for: message) else { return }
+        guard let index = message.place(among: &subscriptions) else { return }
         let (symbol, progress) = subscriptions.peek(at: index) { ($0.symbol, $0.progress) }
         switch (message.type, progress) {
         case (.subscriptionSucceeded, .requested), (.subscriptionSucceeded, .doubted),
@@ -206,7 +178,7 @@ extension Client {
             return context.emitError(
                 code: "invalid_event", channel: channel, "a client's event must start with client-")
         }
-        guard let index = index(of: channel), subscriptions[index].kind.isSigned else {
+        guard let index = subscriptions.place(of: channel), subscriptions[index].kind.isSigned else {
             return context.emitError(
                 code: "not_subscribed", channel: channel, "client events need a private or presence subscription")
         }

@@ -4,9 +4,11 @@ import SquallWeb
 extension Client {
     /// What the server's greeting settled.
     struct Session {
-        let socketID: Bytes
+        let id: SocketID
         let dialect: Dialect
         let server: NodeID
+
+        var socketID: Bytes { id.bytes }
     }
 
     enum Connection: ConnectionPhase {

@@ -7,8 +7,11 @@ extension Client {
     /// Each acknowledgement replaces the roster.
     mutating func takeRoster(_ index: Int, from data: Bytes, _ context: inout Context) {
         let roster = has(.appendRoster) ? subscriptions[index].roster ?? Roster() : Roster()
-        for member in (try? JSON(parsing: data))?["presence"]?["hash"]?.members ?? [] {
-            roster.add(member.key, info: member.value.encoded(), allowingRepeat: has(.appendRoster), &context)
+        let mayRepeat = has(.appendRoster)
+        for (id, info) in MemberList(parsing: data).users ?? [] {
+            id.withText(in: data) {
+                roster.add($0, info: data.span.extracting(info.range), allowingRepeat: mayRepeat, &context)
+            }
         }
         subscriptions[index].roster = roster
         noteRoster(index, &context)
@@ -16,9 +19,9 @@ extension Client {
 
     mutating func rosterChanged(_ index: Int, by message: Envelope, _ context: inout Context) {
         let (roster, channel) = subscriptions.peek(at: index) { ($0.roster, $0.symbol) }
-        guard let roster, let member = Member(parsing: message.data) else { return }
+        guard let roster, let member = message.member else { return }
         if message.type == .memberAdded {
-            roster.add(member.id, info: member.info, &context)
+            roster.add(member.id.span, info: member.info.span, &context)
         } else {
             roster.remove(member.id, &context)
         }
@@ -31,8 +34,8 @@ extension Client {
     }
 
     /// Until the subscription has succeeded, there are no members.
-    func lookUp(_ question: LookUp, in channel: Bytes, _ context: inout Context) {
-        guard let index = index(of: channel), subscriptions[index].kind == .presence else {
+    mutating func lookUp(_ question: LookUp, in channel: Bytes, _ context: inout Context) {
+        guard let index = subscriptions.place(of: channel), subscriptions[index].kind == .presence else {
             return context.emitError(code: "not_subscribed", channel: channel, "look-ups need a presence subscription")
         }
         let members = (subscriptions[index].roster?.members(context) ?? []).map {

@@ -17,17 +17,17 @@ struct Client: Machine, ValueMachine {
     private var connection: Connection = .disconnected
     /// Whether the application last said `disconnect`, and so expects no messages.
     private(set) var hasLeft: Bool = false
-    var subscriptions: ShortList<Subscription> = ShortList()
-    /// Where each of those is, once they are too many to search.
-    var places: [Bytes: Int] = [:]
+    /// How many of the subscriptions are not settled.
+    var unsettled: Int32 = 0
+    var subscriptions: ChannelList<Subscription> = ChannelList()
     /// These two change with every message, and so lie outside the enum, where that would copy them.
     private var heartbeat: Heartbeat?
     private(set) var socket: WebSocket?
     let options: ClientOptions
     /// Retries scheduled since the last greeting.
-    private var retries: Int = 0
+    private var retries: Int32 = 0
     /// Attempts that failed, each of which moves on to the next server.
-    private var failures: Int = 0
+    private var failures: Int32 = 0
     var bindings: Callbacks<Bytes?> = Callbacks()
     /// Client events that have had to wait for a subscription.
     var queuedEvents: UInt32 = 0
@@ -50,8 +50,8 @@ struct Client: Machine, ValueMachine {
         case .authorize(let channel, let id, let grant): authorizerAnswered(channel, socketID: id, grant, &context)
         case .lookUp(let channel, let question): lookUp(question, in: channel, &context)
         case .bind(let binding): bindings.bind(binding)
-        case .unbind(let id): bindings.unbind { $0.id == id }
-        case .unbindAll(let channel): bindings.unbind { $0.scope == channel }
+        case .unbind(let id): bindings.unbind(id: id)
+        case .unbindAll(let channel): bindings.unbind(in: .some(channel))
         case .signIn:
             if signIn == .unwanted { signIn = .wanted }
             requestSignIn(&context)
@@ -71,11 +71,12 @@ struct Client: Machine, ValueMachine {
     }
 
     mutating func handle(_ input: Input, _ context: inout Context) {
-        guard case .received(let stream, let bytes) = input, let text = socket?.loneText(in: bytes, on: stream) else {
-            return handleOther(input, &context)
-        }
+        guard case .received(let stream, let bytes) = input, !options.logs,
+            let start = socket?.startOfLoneText(in: bytes.span, on: stream),
+            let message = Envelope(parsing: bytes, from: start)
+        else { return handleOther(input, &context) }
         heartbeat?.heard(at: context.now)
-        receive(text, &context)
+        receive(message, &context)
     }
 
     @inline(never) private mutating func handleOther(_ input: Input, _ context: inout Context) {
@@ -107,7 +108,7 @@ struct Client: Machine, ValueMachine {
 
     func has(_ defect: ClientDefect) -> Bool { options.defects.contains(defect) }
 
-    @inline(__always) private func log(_ line: @autoclosure () -> Bytes, _ context: inout Context) {
+    private func log(_ line: @autoclosure () -> Bytes, _ context: inout Context) {
         if options.logs { context.emit(Event(ClientEvent.debugLog.kind, data: line())) }
     }
 
@@ -116,7 +117,7 @@ struct Client: Machine, ValueMachine {
     private mutating func connect(_ context: inout Context) {
         guard state != .connected, state != .connecting else { return }
         hasLeft = false
-        for subscription in subscriptions { context.note(.subscribed(channel: subscription.symbol)) }
+        for subscription in subscriptions.all { context.note(.subscribed(channel: subscription.symbol)) }
         if state != .reconnecting { retries = 0 }
         dial(&context)
     }
@@ -134,18 +135,18 @@ struct Client: Machine, ValueMachine {
     }
 
     private func server(_ context: borrowing Context) -> NodeID {
-        options.servers[(context.nodeIndex + failures) % options.servers.count]
+        options.servers[(context.nodeIndex + Int(failures)) % options.servers.count]
     }
 
     private mutating func greeted(by message: Envelope, _ context: inout Context) {
-        let greeting = message.json
-        guard let stream = socket?.stream, let socketID = greeting["socket_id"]?.string, let dialect = message.dialect
+        let greeting = Greeting(parsing: message.data)
+        guard let stream = socket?.stream, let socketID = greeting.socketID, let dialect = message.dialect
         else { return }
-        let silence = options.activityTimeout ?? .advertised(greeting["activity_timeout"]?.integer)
+        let silence = options.activityTimeout ?? greeting.silence
         let heartbeat = Heartbeat(
             silence: silence ?? ClientOptions.fallbackActivityTimeout, patience: options.pongTimeout,
             at: context.now)
-        let session = Session(socketID: Bytes(copying: socketID.span), dialect: dialect, server: server(context))
+        let session = Session(id: SocketID(socketID), dialect: dialect, server: server(context))
         self.heartbeat = heartbeat
         retries = 0
         context.setTimer(on: stream, after: heartbeat.silence)
@@ -159,9 +160,7 @@ struct Client: Machine, ValueMachine {
 
     // MARK: Staying open
 
-    @inline(__always) private mutating func receive(_ text: Bytes, _ context: inout Context) {
-        log("received \(text)", &context)
-        guard let message = Envelope(parsing: text) else { return }
+    private mutating func receive(_ message: Envelope, _ context: inout Context) {
         context.didReceive(message.summary)
         if message.type == .event { deliver(message, &context) } else { handle(message, &context) }
     }
@@ -175,7 +174,8 @@ struct Client: Machine, ValueMachine {
         case .pong:
             context.didReceive(MessageSummary(MessageType.pong))
         case .text(let text):
-            receive(text, &context)
+            log("received \(text)", &context)
+            if let message = Envelope(parsing: text) { receive(message, &context) }
         case .binary:
             break
         }
@@ -229,7 +229,7 @@ struct Client: Machine, ValueMachine {
 
     private mutating func disconnect(_ context: inout Context) {
         hasLeft = true
-        for subscription in subscriptions { context.note(.unsubscribed(channel: subscription.symbol)) }
+        for subscription in subscriptions.all { context.note(.unsubscribed(channel: subscription.symbol)) }
         context.cancelTimer(Timer.reconnect)
         switch state {
         case .connected:
@@ -261,10 +261,10 @@ struct Client: Machine, ValueMachine {
         }
         guard state != .disconnecting,
             let delay = options.backoff.delay(
-                beforeRetry: retries, closeCode: has(.ignoreCloseCodes) ? nil : closeCode, &context.random)
+                beforeRetry: Int(retries), closeCode: has(.ignoreCloseCodes) ? nil : closeCode, &context.random)
         else { return connection.move(to: .disconnected, &context) }
         retries += 1
-        log("waiting \(delay.description) before retry \(retries)", &context)
+        log("waiting \(delay.description) before retry \(Int(retries))", &context)
         context.setTimer(Timer.reconnect, after: delay)
         connection.move(to: .reconnecting, &context)
     }

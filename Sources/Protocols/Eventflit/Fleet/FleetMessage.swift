@@ -2,7 +2,7 @@ import SquallCodecs
 import SquallCore
 
 /// Something that a server's sockets hold, and that the rest of its fleet must know of.
-enum Holding: Hashable {
+enum Holding: Hashable, QuickHashable {
     /// Its value is the number of sockets, or just 1 where nobody is told of counts.
     case channel(Bytes)
     /// Its value is the user's info.

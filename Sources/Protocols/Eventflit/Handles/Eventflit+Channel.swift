@@ -73,8 +73,8 @@ extension Eventflit {
 
         private func inspect<Answer>(_ read: (Subscription, borrowing Context) -> Answer?) -> Answer? {
             client.inspect(SquallEventflit.Client.self) { machine, context in
-                guard let index = machine.index(of: Bytes(name)) else { return nil }
-                return read(machine.subscriptions[index], context)
+                guard let subscription = machine.subscriptions[named: Bytes(name)] else { return nil }
+                return read(subscription, context)
             }
         }
     }

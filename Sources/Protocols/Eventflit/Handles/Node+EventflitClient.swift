@@ -90,7 +90,7 @@ extension Node<Eventflit.Client> {
 
     /// One of the channels that it has subscribed to.
     public func findChannel(_ name: String) -> Eventflit.Channel? {
-        inspect(Client.self) { client, _ in client.index(of: Bytes(name)) }
+        inspect(Client.self) { client, _ in client.subscriptions[named: Bytes(name)] }
             .map { _ in Eventflit.Channel(name: name, client: self) }
     }
 

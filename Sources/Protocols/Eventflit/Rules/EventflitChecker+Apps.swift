@@ -6,9 +6,9 @@ import SquallWeb
 extension EventflitChecker {
     struct AppView {
         /// The public channels that it wants.
-        var channels: [Bytes] = []
-        var socketID: Bytes = Bytes()
-        var earlierSocketID: Bytes = Bytes()
+        var channels: ChannelList<Bytes> = ChannelList()
+        var earlierSocketID: Boxed<Bytes> = Boxed()
+        var socketID: SocketID = SocketID()
         /// When it last called its SDK, or a fault hit it. Either is reason enough to dial.
         var disturbed: Instant = .start
         /// That of its latest socket, or -1.
@@ -42,12 +42,12 @@ extension EventflitChecker {
         case .subscribed(let symbol):
             let channel = symbols[symbol]
             guard ChannelKind(of: channel) == .public, apps[node.index].channels.count < SocketView.interestLimit,
-                !apps[node.index].channels.contains(channel)
+                apps[node.index].channels.place(of: channel) == nil
             else { break }
             apps[node.index].channels.append(channel)
         case .unsubscribed(let symbol):
             let channel = symbols[symbol]
-            apps[node.index].channels.removeAll { $0 == channel }
+            if let place = apps[node.index].channels.place(of: channel) { apps[node.index].channels.remove(at: place) }
             guard let slot = slot(of: node) else { break }
             tracker.cancelReply(EventflitRule.resubscribes, of: .client, subject: channel, on: slot)
         case .connected:
@@ -124,13 +124,12 @@ extension EventflitChecker {
             remindOfPing(on: slot, at: context.now + sockets[slot].activityTimeout + Connection.patience, &context)
         }
         guard client.isOneApp, !tracker.isWindingDown(slot) else { return }
-        let app = apps[client.node.index]
-        apps[client.node.index].slot = Int32(slot)
-        (apps[client.node.index].earlierSocketID, apps[client.node.index].socketID) = (
-            app.socketID, sockets[slot].socketID
-        )
-        guard !app.socketID.isEmpty else { return }
-        for channel in app.channels where sockets[slot].index(of: channel) == nil {
+        let (node, earlier) = (client.node.index, apps[client.node.index].socketID)
+        apps[node].slot = Int32(slot)
+        apps[node].socketID = sockets[slot].socketID
+        apps[node].earlierSocketID.value = earlier.isEmpty ? nil : earlier.bytes
+        guard !earlier.isEmpty else { return }
+        for channel in apps[node].channels.all where sockets[slot].interests.place(of: channel) == nil {
             tracker.expectReply(
                 EventflitRule.resubscribes, by: .client, subject: channel, "did not subscribe again", on: slot, &context
             )

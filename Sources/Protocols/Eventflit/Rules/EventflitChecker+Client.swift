@@ -35,7 +35,7 @@ extension EventflitChecker {
         case .subscribe:
             judge(subscribe: message, on: slot, &context)
         case .unsubscribe:
-            guard let channel = message.json["channel"]?.string, let index = sockets[slot].index(of: channel) else {
+            guard let channel = message.request.channel, let index = sockets[slot].interests.place(of: channel) else {
                 break
             }
             sockets[slot].interests[index].left = min(sockets[slot].interests[index].left, context.now)
@@ -43,12 +43,12 @@ extension EventflitChecker {
             tracker.cancelReply(EventflitRule.cacheAnswered, of: .server, subject: channel, on: slot)
             tracker.cancelReply(EventflitRule.subscribeAnswered, of: .server, subject: channel, on: slot)
         case .signin:
-            let request = message.json
+            let request = message.request
             guard isSigned(request, on: slot, &context) else {
                 return context.exercise(EventflitRule.signIn, by: tracker.party(.server, on: slot))
             }
-            let user = request["user_data"]?.string.flatMap { try? JSON(parsing: $0) }.flatMap(Member.init(user:))
-            sockets[slot].user = sockets[slot].user ?? user?.id
+            let user = request.userData.flatMap { try? JSON(parsing: $0) }.flatMap(Member.init(user:))
+            sockets[slot].user.value = sockets[slot].user.value ?? user?.id
             sockets[slot].signIns &+= 1
         case .event:
             judge(clientEvent: message, on: slot, &context)
@@ -57,7 +57,7 @@ extension EventflitChecker {
         }
     }
 
-    @inline(__always) func checkClient(
+    func checkClient(
         _ holds: Bool, _ rule: EventflitRule, _ complaint: @autoclosure () -> String, on slot: Int,
         _ context: inout RuleContext
     ) {
@@ -65,13 +65,13 @@ extension EventflitChecker {
     }
 
     private mutating func judge(subscribe message: Envelope, on slot: Int, _ context: inout RuleContext) {
-        let request = message.json
-        guard let channel = request["channel"]?.string, !sockets[slot].isTooBusy else { return }
+        let request = message.request
+        guard let channel = request.channel, !sockets[slot].isTooBusy else { return }
         checkClient(sockets[slot].hasSpoken, .waitsForGreeting, "subscribed before the greeting", on: slot, &context)
         tracker.recordReply(EventflitRule.resubscribes, by: .client, subject: channel, on: slot, &context)
 
         // After any error, a client cannot tell which of its requests was refused.
-        let known = sockets[slot].index(of: channel)
+        let known = sockets[slot].interests.place(of: channel)
         let isRepeat = known.map { sockets[slot].interests[$0].left == .never } ?? false
         checkClient(
             !isRepeat || sockets[slot].hasErred, .subscribesOnce, "asked for '\(channel)' again", on: slot, &context)
@@ -94,41 +94,40 @@ extension EventflitChecker {
 
     private mutating func addInterest(in channel: Bytes, on slot: Int, _ context: borrowing RuleContext) -> Int? {
         guard sockets[slot].interests.count < SocketView.interestLimit, channel.count <= 1024 else {
-            for index in sockets[slot].interests.indices { unseat(index, on: slot, context) }
+            for index in sockets[slot].interests.places { unseat(index, on: slot, context) }
             for rule in [EventflitRule.subscribeAnswered, .cacheAnswered] {
                 tracker.cancelReply(rule, of: .server, on: slot)
             }
             tracker.cancelReply(EventflitRule.resubscribes, of: .client, on: slot)
-            (sockets[slot].interests, sockets[slot].isTooBusy) = (ShortList(), true)
+            (sockets[slot].interests, sockets[slot].isTooBusy) = (ChannelList(), true)
             return nil
         }
         if channel != latestChannel { latestChannel = channel.compacted }
-        sockets[slot].interests.append(SocketView.ChannelView(name: latestChannel))
-        return sockets[slot].interests.count - 1
+        return sockets[slot].interests.append(SocketView.ChannelView(name: latestChannel))
     }
 
-    private mutating func isSigned(_ request: JSON, on slot: Int, _ context: inout RuleContext) -> Bool {
+    private mutating func isSigned(_ request: SocketRequest, on slot: Int, _ context: inout RuleContext) -> Bool {
         guard sockets[slot].stranger == nil else { return true }
         let credentials = server(on: slot, context).credentials
-        guard context.canVerify(isOwnKey: !credentials.isOtherKey(request["auth"]?.string?.split(at: ":")?.before))
+        guard context.canVerify(isOwnKey: !credentials.isOtherKey(request.auth?.split(at: ":")?.before))
         else {
             sockets[slot].usesOtherKey = true
             return true
         }
-        return credentials.authorizes(request, socketID: sockets[slot].socketID)
+        return credentials.authorizes(request, socketID: sockets[slot].socketID.bytes)
     }
 
     private mutating func isAuthorized(
-        _ request: JSON, toJoin channel: Bytes, _ kind: ChannelKind, on slot: Int, _ context: inout RuleContext
+        _ request: SocketRequest, toJoin channel: Bytes, _ kind: ChannelKind, on slot: Int, _ context: inout RuleContext
     ) -> Bool {
         guard kind.isSigned else {
-            return kind == .public || sockets[slot].user.map(ChannelKind.userChannel) == channel
+            return kind == .public || sockets[slot].user.value.map(ChannelKind.userChannel) == channel
         }
         let client = tracker.party(.client, on: slot)
         let isValid = isSigned(request, on: slot, &context)
         if !isValid { context.exercise(EventflitRule.signature, by: tracker.party(.server, on: slot)) }
-        let earlier = apps[client.node.index].earlierSocketID
-        if !earlier.isEmpty {
+        let earlier = apps[client.node.index].earlierSocketID.value
+        if let earlier {
             let isStale = !isValid && server(on: slot, context).credentials.authorizes(request, socketID: earlier)
             checkClient(
                 !isStale, .freshSignature, "asked for '\(channel)' with a signature for its earlier socket, \(earlier)",
@@ -137,9 +136,11 @@ extension EventflitChecker {
         return isValid
     }
 
-    private mutating func noteUser(of request: JSON, in index: Int, on slot: Int, _ context: borrowing RuleContext) {
+    private mutating func noteUser(
+        of request: SocketRequest, in index: Int, on slot: Int, _ context: borrowing RuleContext
+    ) {
         let interest = sockets[slot].interests[index]
-        let user = request.channelData.map { Member(parsing: $0)?.id } ?? sockets[slot].user
+        let user = request.givenChannelData.map { Member(parsing: $0)?.id } ?? sockets[slot].user.value
         if let user, let backplane = server(on: slot, context).backplane {
             let member = ServerView.MemberKey(channel: interest.name, user: user.compacted)
             fleet.claim(FleetView.Seat(backplane: backplane, member: member), on: tracker.party(.server, on: slot).node)
@@ -152,12 +153,12 @@ extension EventflitChecker {
 
     private mutating func judge(clientEvent message: Envelope, on slot: Int, _ context: inout RuleContext) {
         let (channel, name) = (message.channel, message.event)
-        let interest = sockets[slot].index(of: channel).map { sockets[slot].interests[$0] }
+        let interest = sockets[slot].interests.place(of: channel).map { sockets[slot].interests[$0] }
         let isPossible = EventName.isClientEvent(name) && ChannelKind(byPrefixOf: channel).isSigned
         let isAllowed =
             isPossible && (sockets[slot].isTooBusy || interest?.mayHaveJoined == true && interest?.left == .never)
         origins.add(
-            Origins.Origin(excluded: sockets[slot].socketID, isFromSocket: true, isAllowed: isAllowed),
+            Origins.Origin(excluded: sockets[slot].socketID.bytes, isFromSocket: true, isAllowed: isAllowed),
             channel: channel,
             name: name, data: message.data)
         if !isAllowed { context.exercise(EventflitRule.clientEventAllowed, by: tracker.party(.server, on: slot)) }

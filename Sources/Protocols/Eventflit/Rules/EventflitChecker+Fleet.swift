@@ -53,7 +53,7 @@ extension EventflitChecker {
         for slot in sockets.indices where isSteady(slot) && servers.contains(tracker.party(.server, on: slot).node) {
             let server = tracker.party(.server, on: slot)
             guard let backplane = fleet.attachments[server.node]?.backplane else { continue }
-            for index in sockets[slot].interests.indices {
+            for index in sockets[slot].interests.places {
                 let interest = sockets[slot].interests[index]
                 guard let presence = interest.presence, presence.present != nil else { continue }
                 let roster = Set(presence.roster.elements)
@@ -109,7 +109,7 @@ extension EventflitChecker {
     private mutating func byRoom(_ seats: [FleetView.Seat]) -> [Room: [User]] {
         var rooms: [Room: [User]] = [:]
         for seat in seats.sorted(by: { $0.member.user < $1.member.user }) {
-            let user = User(id: seat.member.user, number: userNumbers.number(of: seat.member.user))
+            let user = User(id: seat.member.user, number: userNumbers.number(of: seat.member.user.span))
             rooms[Room(backplane: seat.backplane, channel: seat.member.channel), default: []].append(user)
         }
         return rooms

@@ -7,18 +7,17 @@ extension EventflitChecker {
     mutating func judge(rosterIn data: Bytes, of index: Int, on slot: Int, _ context: inout RuleContext) {
         let interest = sockets[slot].interests[index]
         guard let presence = interest.presence else { return }
-        let (roster, users) = Self.roster(in: data)
-        guard roster != .null || sockets[slot].revision != .retired else { return }
-        presence.roster = userNumbers.set(of: users)
-        presence.listing = (Fingerprint(data.span), presence.roster.count)
-        // One server leaves the ids out.
-        let ids = roster["ids"]?.elements?.map(\.text) ?? users
+        let list = MemberList(parsing: data)
+        guard list.exists || sockets[slot].revision != .retired else { return }
+        presence.roster = userNumbers.set(of: list)
+        let count = presence.roster.count
+        presence.listing = (Fingerprint(data.span), count)
         let flaw: String? =
-            if ids.count != presence.roster.count || ids != users && Set(ids) != Set(users) {
+            if list.ids?.count ?? list.users?.count ?? 0 != count || !list.idsAreUsers {
                 "whose ids are not its users, each once"
-            } else if roster["count"]?.integer != presence.roster.count {
-                "that counts \(roster["count"]?.text ?? "no") users and has \(presence.roster.count)"
-            } else if let user = presence.user, !users.contains(user) {
+            } else if list.count?.integer(in: data) != count {
+                "that counts \(list.count?.text(in: data) ?? "no") users and has \(count)"
+            } else if let user = presence.user, !list.has(user) {
                 "without the joiner, '\(user)'"
             } else {
                 nil
@@ -34,43 +33,40 @@ extension EventflitChecker {
     }
 
     /// How many users an acknowledgement with this data lists. It is most often one that has just been judged.
-    func usersListed(in data: Bytes, of channel: Bytes, on slot: Int) -> Int {
-        let listing = sockets[slot].index(of: channel).flatMap { sockets[slot].interests[$0].presence?.listing }
+    mutating func usersListed(in data: Bytes, of channel: Bytes, on slot: Int) -> Int {
+        let listing = sockets[slot].interests.place(of: channel).flatMap {
+            sockets[slot].interests[$0].presence?.listing
+        }
         if let listing, listing.content == Fingerprint(data.span) { return listing.users }
-        return Set(Self.roster(in: data).users).count
-    }
-
-    private static func roster(in data: Bytes) -> (json: JSON, users: [Bytes]) {
-        let roster = (try? JSON(parsing: data))?["presence"] ?? .null
-        return (roster, roster["hash"]?.members?.map(\.key) ?? [])
+        return Set(MemberList(parsing: data).userIDs ?? []).count
     }
 
     /// The message being read tells of a member's coming or going.
     mutating func judgeChange(in index: Int, on slot: Int, _ context: inout RuleContext) {
-        let interest = sockets[slot].interests[index]
-        guard interest.isAcknowledged, let presence = interest.presence, let user = reading.user
+        guard let presence = sockets[slot].interests.peek(at: index, { $0.isAcknowledged ? $0.presence : nil }),
+            reading.user != nil
         else { return }
-        let seat = ServerView.MemberKey(channel: interest.name, user: user)
         guard reading.type == .memberRemoved else {
             check(
                 presence.roster.insert(reading.userNumber), .oneJoinPerUser,
-                "announced '\(user)' in '\(interest.name)', who was present", on: slot, &context)
+                "announced '\(reading.seat.user)' in '\(reading.channel)', who was present", on: slot, &context)
             // A server that reports late may tell of a leave and then of the return.
-            guard !suspicions.isEmpty, suspicions.remove(seat) != nil else { return }
+            guard !suspicions.isEmpty, case let seat = reading.seat, suspicions.remove(seat) != nil else { return }
             for (other, _) in server(on: slot, context).seats[seat] ?? [] {
-                tracker.cancelReply(EventflitRule.leaveLast, of: .server, subject: interest.name, on: other)
+                tracker.cancelReply(EventflitRule.leaveLast, of: .server, subject: seat.channel, on: other)
             }
             return
         }
         guard presence.roster.remove(reading.userNumber) else { return }
+        let seat = reading.seat
         let written = tracker.writtenSince(.server, on: slot)
         let stayer = server(on: slot, context).seats[seat]?.first { $0.since < written }
         guard let stayer else { return context.exercise(EventflitRule.leaveLast, by: tracker.party(.server, on: slot)) }
         // The server may be about to close that socket too, so it has until the deadline to show it.
         guard suspicions.insert(seat).inserted else { return }
         tracker.expectReply(
-            EventflitRule.leaveLast, by: .server, subject: interest.name,
-            "announced that '\(user)' had left, but did not end its other subscription",
+            EventflitRule.leaveLast, by: .server, subject: seat.channel,
+            "announced that '\(seat.user)' had left, but did not end its other subscription",
             after: tracker.lastMessage(on: slot),
             on: stayer.slot, &context)
     }

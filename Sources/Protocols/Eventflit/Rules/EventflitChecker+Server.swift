@@ -4,23 +4,29 @@ import SquallWeb
 
 /// What a server says on a socket.
 extension EventflitChecker {
-    @inline(__always) mutating func serverSent(_ text: Bytes, on slot: Int, _ context: inout RuleContext) {
+    mutating func serverSent(_ text: Bytes, on slot: Int, _ context: inout RuleContext) {
         if !text.isSameRange(as: reading.text) || text.isEmpty { read(text) }
-        serverSentReading(on: slot, &context)
+        let channel = reading.channel
+        guard reading.isForAll, let index = joinedInterest(in: channel.span, on: slot) else {
+            return judgeReading(on: slot, &context)
+        }
+        exerciseDeliveries(1, by: tracker.party(.server, on: slot), &context)
+        if reading.isOfMember { judgeChange(in: index, on: slot, &context) }
     }
 
-    mutating func serverSentReading(on slot: Int, _ context: inout RuleContext) {
-        // Nearly every message is for all subscribers, on a channel that the socket has joined.
-        let channel = reading.channel
-        guard reading.isForAll, let index = sockets[slot].interests.find({ $0.isIn(channel) }),
+    /// The socket's view of the channel of a message that is for all, if it may surely have that message.
+    mutating func joinedInterest(in channel: Span<UInt8>, on slot: Int) -> Int? {
+        guard let index = sockets[slot].interests.place(of: channel),
             sockets[slot].interests.peek(at: index, { $0.isAcknowledged && $0.left == .never }),
-            reading.user == nil || !sockets[slot].isTooBusy && sockets[slot].dialect == reading.dialect
-        else { return judgeReading(on: slot, &context) }
-        let server = tracker.party(.server, on: slot)
-        context.exercise(EventflitRule.envelope, by: server)
-        context.exercise(EventflitRule.stringData, by: server)
-        context.exercise(EventflitRule.subscribedOnly, by: server)
-        if reading.user != nil { judgeChange(in: index, on: slot, &context) }
+            !reading.isOfMember || !sockets[slot].isTooBusy && sockets[slot].dialect == reading.dialect
+        else { return nil }
+        return index
+    }
+
+    func exerciseDeliveries(_ count: Int, by server: Party, _ context: inout RuleContext) {
+        context.exercise(EventflitRule.envelope, by: server, times: count)
+        context.exercise(EventflitRule.stringData, by: server, times: count)
+        context.exercise(EventflitRule.subscribedOnly, by: server, times: count)
     }
 
     mutating func serverClosed(with code: Int?, on slot: Int, _ context: inout RuleContext) {
@@ -32,7 +38,7 @@ extension EventflitChecker {
         check(code == Int(fatal), .closeCode, complaint, on: slot, &context)
     }
 
-    @inline(__always) func check(
+    func check(
         _ holds: Bool, _ rule: EventflitRule, _ complaint: @autoclosure () -> String, on slot: Int,
         _ context: inout RuleContext
     ) {
@@ -53,8 +59,8 @@ extension EventflitChecker {
         guard let message = reading.envelope else { return }
         (reading.channel, reading.type, reading.dialect) = (message.channel, message.type, message.dialect)
         if message.type == .memberAdded || message.type == .memberRemoved {
-            reading.user = Member(parsing: message.data)?.id
-            if let user = reading.user { reading.userNumber = userNumbers.number(of: user) }
+            reading.user = message.member?.id
+            if let user = reading.user { reading.userNumber = userNumbers.number(of: user.span) }
             reading.isForAll = reading.user != nil && message.hasStringData
         }
         guard message.type == .event else { return }
@@ -111,8 +117,8 @@ extension EventflitChecker {
                 message?.type == .error || isOldGreeting, .greeting, "began with neither a greeting nor an error",
                 on: slot, &context)
         }
-        let greeting = message.json
-        let (id, timeout) = (greeting["socket_id"]?.string, greeting["activity_timeout"]?.integer)
+        let greeting = Greeting(parsing: message.data)
+        let (id, timeout) = (greeting.socketID, greeting.activityTimeout)
         let flaw: String? =
             if sockets[slot].revision != .current {
                 id == nil ? "socket_id is missing" : nil
@@ -127,11 +133,14 @@ extension EventflitChecker {
             }
         check(flaw == nil, .greeting, "sent a greeting in which \(flaw ?? "")", on: slot, &context)
         guard let id else { return }
-        (sockets[slot].socketID, sockets[slot].dialect) = (Bytes(copying: id.span), message.dialect)
-        sockets[slot].activityTimeout = .advertised(timeout) ?? ClientOptions.fallbackActivityTimeout
-        let isFresh = server(on: slot, context).socketIDs.updateValue(slot, forKey: Fingerprint(id.span)) == nil
-        let isRepeat = apps[tracker.party(.client, on: slot).node.index].socketID == id
-        check(isFresh && !isRepeat, .freshSocketID, "gave out the socket id \(id) again", on: slot, &context)
+        (sockets[slot].socketID, sockets[slot].dialect) = (SocketID(id), message.dialect)
+        sockets[slot].activityTimeout = greeting.silence ?? ClientOptions.fallbackActivityTimeout
+        let (view, hash) = (server(on: slot, context), id.quickHash)
+        let holder = view.socketIDs.place(hash: hash) { sockets[$0].socketID.isSpelt(id) }
+        if let holder { view.socketIDs.remove(holder, hash: hash) }
+        view.socketIDs.insert(slot, hash: hash)
+        let isRepeat = apps[tracker.party(.client, on: slot).node.index].socketID.isSpelt(id)
+        check(holder == nil && !isRepeat, .freshSocketID, "gave out the socket id \(id) again", on: slot, &context)
         if context.isCapture {
             let (server, client) = (server(on: slot, context), tracker.party(.client, on: slot).node)
             if let latest = server.latest, latest.client != client { server.hasSeveralClients = true }
@@ -170,7 +179,8 @@ extension EventflitChecker {
 
     private mutating func judge(refusalOf channel: Bytes, on slot: Int, _ context: inout RuleContext) {
         tracker.recordReply(EventflitRule.subscribeAnswered, by: .server, subject: channel, on: slot, &context)
-        guard let index = sockets[slot].index(of: channel), case let left = sockets[slot].interests[index].requests - 1,
+        guard let index = sockets[slot].interests.place(of: channel),
+            case let left = sockets[slot].interests[index].requests - 1,
             left >= 0
         else { return }
         sockets[slot].interests[index].requests = left
@@ -184,7 +194,7 @@ extension EventflitChecker {
                 message.hasStringData, .stringData, "sent \(message.event) with data that is no string", on: slot,
                 &context)
         }
-        let index = sockets[slot].index(of: channel)
+        let index = sockets[slot].interests.place(of: channel)
         guard message.type != .subscriptionSucceeded else {
             return judge(acknowledgement: message, of: index, on: slot, &context)
         }
@@ -239,7 +249,7 @@ extension EventflitChecker {
     private mutating func judge(
         event message: Envelope, from origin: Origins.Origin, on slot: Int, _ context: inout RuleContext
     ) {
-        let isExcluded = origin.excluded == sockets[slot].socketID
+        let isExcluded = sockets[slot].socketID.isSpelt(origin.excluded)
         guard origin.isFromSocket else {
             // A cache may give the event to any socket later.
             guard origin.excluded != nil, !Dialect.pusher.caches(reading.channel) else { return }

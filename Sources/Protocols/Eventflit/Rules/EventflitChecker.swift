@@ -13,8 +13,8 @@ struct EventflitChecker: WireChecker, ~Copyable {
 
         let credentials: Credentials
         let backplane: NodeID?
-        /// The fingerprints of the ids of its open sockets, each with the socket's slot.
-        var socketIDs: [Fingerprint: Int] = [:]
+        /// The slots of its open sockets, by their ids.
+        var socketIDs: HashIndex = HashIndex()
         /// The sockets that surely hold a user present, with when each was acknowledged.
         var seats: [MemberKey: [(slot: Int, since: Instant)]] = [:]
         /// In a capture, the socket that it greeted last.
@@ -41,11 +41,17 @@ struct EventflitChecker: WireChecker, ~Copyable {
         var user: Bytes?
         var userNumber: Int = 0
         var origin: Origins.Origin?
+
+        /// Of one that is for all.
+        var isOfMember: Bool { type != .event }
+        var seat: ServerView.MemberKey { ServerView.MemberKey(channel: channel, user: user ?? Bytes()) }
     }
 
-    struct ApplicationKey: Hashable {
+    struct ApplicationKey {
         let server: NodeID
         var stranger: UInt32?
+
+        var number: Int { server.index << 33 | (stranger.map { Int($0) + 1 } ?? 0) }
     }
 
     enum Topic: UInt8 {
@@ -69,33 +75,61 @@ struct EventflitChecker: WireChecker, ~Copyable {
     var orphans: [NodeID: Orphan] = [:]
     var fleet: FleetView = FleetView()
     var blamed: Set<Blame> = []
-    private var servers: [ApplicationKey: ServerView] = [:]
+    private var servers: NumberMap<ServerView> = NumberMap()
 
     init(nodeCount: Int) {
         tracker = ConnectionTracker(nodeCount: nodeCount, pattern: Eventflit.pattern)
         apps = Table(repeating: AppView(), count: nodeCount)
     }
 
-    @inline(__always) func isSocket(_ slot: Int) -> Bool { slot < sockets.count && sockets[slot].isOpen }
-
-    mutating func prefetch(for records: borrowing Queue<Record>) {
-        tracker.prefetch(for: records) { if $0 < sockets.count { sockets.prefetch($0) } }
-    }
+    func isSocket(_ slot: Int) -> Bool { slot < sockets.count && sockets[slot].isOpen }
 
     mutating func watch(_ change: StreamChange, on flow: Flow, _ context: inout RuleContext) {
-        guard flow.source.port != Endpoint.backplanePort, flow.destination.port != Endpoint.backplanePort else {
+        guard !flow.usesBackplanePort else {
             return watchBackplanePort(change, on: flow, &context)
         }
         watchWeb(change, on: flow, &context)
     }
 
-    @inline(always) mutating func watchWeb(_ change: StreamChange, on flow: Flow, _ context: inout RuleContext) {
-        guard let slot = tracker.add(change, on: flow, &context) else { return }
-        if isSocket(slot), !reading.text.isEmpty, tracker.judgeCopy(of: reading.text, on: slot, &context) {
-            serverSentReading(on: slot, &context)
-        } else {
-            judgeObservations(on: slot, &context)
+    mutating func watchWeb(_ change: StreamChange, on flow: Flow, _ context: inout RuleContext) {
+        if let slot = tracker.add(change, on: flow, &context) { judgeObservations(on: slot, &context) }
+    }
+
+    /// Nearly every broadcast is for all subscribers, and goes to sockets that have joined its channel.
+    mutating func watch(copiesOf bytes: Bytes, on flows: borrowing Table<Flow>, _ context: inout RuleContext) {
+        let server = flows[0].source.node
+        var (channel, plainCopies) = (channel(ofBroadcast: bytes), 0)
+        for index in flows.indices {
+            guard !channel.isEmpty, let slot = tracker.slot(forCopyOn: flows[index], context), isSocket(slot),
+                let interest = joinedInterest(in: channel.span, on: slot)
+            else {
+                watch(.data(bytes), on: flows[index], &context)
+                channel = self.channel(ofBroadcast: bytes)
+                continue
+            }
+            tracker.addCopy(on: slot, from: server, at: context.now)
+            plainCopies += 1
+            if reading.isOfMember { judgeChange(in: interest, on: slot, &context) }
         }
+        let party = context.party(server)
+        tracker.exerciseMessages(plainCopies, by: party, areText: true, &context)
+        exerciseDeliveries(plainCopies, by: party, &context)
+    }
+
+    mutating func watch(settled flows: borrowing Table<Flow>, _ context: inout RuleContext) {
+        for index in flows.indices {
+            let flow = flows[index]
+            if flow.usesBackplanePort {
+                watchBackplanePort(.settled, on: flow, &context)
+            } else {
+                tracker.settle(flow, &context)
+            }
+        }
+    }
+
+    /// Empty unless the bytes are the message that was read last, and that is for all.
+    private func channel(ofBroadcast bytes: Bytes) -> Bytes {
+        reading.isForAll && tracker.isBroadcast(bytes, of: reading.text) ? reading.channel : Bytes()
     }
 
     @inline(never) private mutating func judgeObservations(on slot: Int, _ context: inout RuleContext) {
@@ -130,11 +164,11 @@ struct EventflitChecker: WireChecker, ~Copyable {
     }
 
     mutating func view(of tenancy: ApplicationKey, _ context: borrowing RuleContext) -> ServerView {
-        if let known = servers[tenancy] { return known }
+        if let known = servers[tenancy.number] { return known }
         let options = context.options(of: tenancy.server)
         let isInFleet = options.gives(ServerOptions.backplane.field) && !context.party(tenancy.server).isProxy
         let view = ServerView(Credentials(options), backplane: isInFleet ? options[ServerOptions.backplane] : nil)
-        servers[tenancy] = view
+        servers.set(view, for: tenancy.number)
         return view
     }
 
@@ -167,9 +201,8 @@ struct EventflitChecker: WireChecker, ~Copyable {
 
     /// The server may have let go of the socket, and so of its id and its users.
     private mutating func release(_ slot: Int, _ context: borrowing RuleContext) {
-        let (server, id) = (server(on: slot, context), Fingerprint(sockets[slot].socketID.span))
-        if server.socketIDs[id] == slot { server.socketIDs[id] = nil }
-        for index in sockets[slot].interests.indices { unseat(index, on: slot, context) }
+        server(on: slot, context).socketIDs.remove(slot, hash: sockets[slot].socketID.bytes.quickHash)
+        for index in sockets[slot].interests.places { unseat(index, on: slot, context) }
     }
 
     // MARK: HTTP
@@ -195,6 +228,7 @@ struct EventflitChecker: WireChecker, ~Copyable {
             let isKnown = context.canVerify(isOwnKey: isOwn)
             let revision = ProtocolRevision(askedBy: request)
             while sockets.count <= slot { sockets.append(SocketView()) }
+            context.viewMemory = sockets.region
             sockets[slot] = SocketView(
                 isOpen: true, refusal: isKnown && !isOwn ? .refusal : revision == .retired ? .version : nil,
                 revision: revision,
@@ -241,5 +275,11 @@ struct EventflitChecker: WireChecker, ~Copyable {
         tracker.check(
             isGenuine, EventflitRule.webhookSignature, by: .client, "sent a webhook with a bad signature", on: slot,
             &context)
+    }
+}
+
+extension Flow {
+    fileprivate var usesBackplanePort: Bool {
+        source.port == Endpoint.backplanePort || destination.port == Endpoint.backplanePort
     }
 }

@@ -81,7 +81,7 @@ struct EventflitInterpreter: WireInterpreter {
     private mutating func interpret(_ message: Envelope, from speaker: Conversation.Side, _ context: inout Context) {
         switch (speaker, message.type) {
         case (.client, .subscribe), (.client, .unsubscribe):
-            guard let name = message.json["channel"]?.string, ChannelKind(of: name) != nil else { break }
+            guard let name = message.request.channel, ChannelKind(of: name) != nil else { break }
             let channel = context.symbol(name)
             if message.type == .subscribe {
                 session.subscribe(to: channel, &context)
@@ -100,7 +100,7 @@ struct EventflitInterpreter: WireInterpreter {
             context.emit(Event(ClientEvent.subscribed.kind, context.symbol(message.channel), data: message.data))
         case (.server, .event):
             context.noteArrival(of: message.data, in: context.symbol(message.channel))
-            context.emit(message.delivery(on: context.symbol(message.channel), &context))
+            context.emit(message.delivery(of: message.data, on: context.symbol(message.channel), &context))
         case (.server, .memberAdded), (.server, .memberRemoved):
             guard let member = Member(parsing: message.data) else { break }
             context.emit(message.change(of: member, on: context.symbol(message.channel), &context))

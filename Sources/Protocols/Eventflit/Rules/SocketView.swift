@@ -4,21 +4,19 @@ import SquallCore
 struct SocketView {
     /// What it has shown of one channel. Each side's part follows that side's own order of messages, which is the
     /// only order that both are sure to agree on.
-    struct ChannelView {
+    struct ChannelView: ChannelEntry {
         let name: Bytes
-        /// When the client last asked to leave, or never if it has asked to join since.
-        var left: Instant = .never
         /// Requests that no acknowledgement has answered.
         var requests: Int32 = 0
-        /// Those of them that the server may grant.
+        /// When the client last asked to leave, or never if it has asked to join since.
+        var left: Instant = .never
+        var presence: Presence?
+        /// Those of the requests that the server may grant.
         var grants: Int32 = 0
         var isAcknowledged: Bool = false
-        var presence: Presence?
 
         /// Whether the server may count the socket among the subscribers.
         var mayHaveJoined: Bool { isAcknowledged || grants > 0 }
-
-        @inline(__always) func isIn(_ channel: Bytes) -> Bool { name.span.equals(channel.span) }
     }
 
     final class Presence {
@@ -38,9 +36,9 @@ struct SocketView {
     /// The longest channel name that any known server allows.
     static var nameLimit: Int { 200 }
 
+    var interests: ChannelList<ChannelView> = ChannelList()
     /// False while the slot holds no WebSocket.
     var isOpen: Bool = false
-    var interests: ShortList<ChannelView> = ShortList()
     var isTooBusy: Bool = false
     /// Whether the server has sent any text, and any error.
     var hasSpoken: Bool = false
@@ -59,10 +57,10 @@ struct SocketView {
     /// The code of a fatal error that the server sent, and of its close frame.
     var fatalCode: UInt16?
     var closeCode: UInt16?
-    var socketID: Bytes = Bytes()
-    /// The user of the client's first sign-in with a valid signature, and how many such are unanswered.
-    var user: Bytes?
+    var socketID: SocketID = SocketID()
+    /// How many of the client's sign-ins with a valid signature are unanswered, and the user of the first.
     var signIns: Int32 = 0
+    var user: Boxed<Bytes> = Boxed()
     var activityTimeout: Interval = .zero
     /// When the server last probed the client, and when the client first spoke after that.
     var probed: Instant = .never
@@ -75,6 +73,4 @@ struct SocketView {
     func speaks(_ message: Envelope) -> Bool { dialect == nil || message.dialect == nil || dialect == message.dialect }
 
     mutating func probe(at time: Instant) { (probed, answered) = (time, .never) }
-
-    func index(of channel: Bytes) -> Int? { interests.firstIndex { $0.isIn(channel) } }
 }

@@ -1,3 +1,4 @@
+import SquallCodecs
 import SquallCore
 
 /// Numbers users in the order in which they are first heard of, so that a roster is a dense set.
@@ -7,17 +8,17 @@ struct UserNumbers {
 
     private var numbers: NumberMap<Int> = NumberMap()
 
-    mutating func number(of user: Bytes) -> Int {
-        let key = Fingerprint(user.span).key
+    mutating func number(of user: Span<UInt8>) -> Int {
+        let key = Fingerprint(user).key
         if let known = numbers[key] { return known }
         guard numbers.count < Self.limit else { return key }
         numbers.set(numbers.count, for: key)
         return numbers.count - 1
     }
 
-    mutating func set(of users: [Bytes]) -> SparseSet {
+    mutating func set(of list: MemberList) -> SparseSet {
         var set = SparseSet()
-        for user in users { set.insert(number(of: user)) }
+        for (id, _) in list.users ?? [] { set.insert(id.withText(in: list.text) { number(of: $0) }) }
         return set
     }
 }

@@ -20,6 +20,21 @@ struct Channel {
         }
     }
 
+    /// The first so many users, as a roster lists them.
+    private struct Listing {
+        var ids: Bytes = Bytes()
+        var hash: Bytes = Bytes()
+        var count: Int = 0
+
+        mutating func add(_ user: User) {
+            ids.append(user.entry.span.extracting(first: user.idLength + 1))
+            hash.append(user.entry.span)
+            count += 1
+        }
+    }
+
+    /// Kept from one joiner to the next, until someone leaves.
+    private var listing: Listing = Listing()
     /// Each stream with its user's id, which is empty off presence channels.
     private var subscribers: OrderedTable<StreamID, Bytes> = OrderedTable()
     private var users: OrderedTable<Bytes, User> = OrderedTable()
@@ -36,13 +51,15 @@ struct Channel {
     var userIDs: [Bytes] { users.keys }
 
     /// What a joiner's acknowledgement holds.
-    func roster(without omitted: Bytes? = nil) -> Bytes {
-        var (ids, hash, count) = (Bytes(), Bytes(), 0)
-        for (id, user) in zip(users.keys, users.values) where id != omitted {
-            ids.append(atMost: user.idLength + 1) { $0.write(user.entry.span.extracting(first: user.idLength + 1)) }
-            hash.append(user.entry.span)
-            count += 1
+    mutating func roster(without omitted: Bytes? = nil) -> Bytes {
+        var partial = Listing()
+        if let omitted {
+            for (id, user) in zip(users.keys, users.values) where id != omitted { partial.add(user) }
+        } else {
+            for user in users.values[listing.count...] { listing.add(user) }
         }
+        let shown = omitted == nil ? listing : partial
+        var (ids, hash, count) = (shown.ids, shown.hash, shown.count)
         // Each entry starts with a comma.
         ids.skip(min(count, 1))
         hash.skip(min(count, 1))
@@ -93,6 +110,8 @@ struct Channel {
     }
 
     private mutating func keep(_ user: User, as id: Bytes) {
-        if user.sockets + user.otherServers == 0 { users.remove(id) } else { users.set(user, for: id) }
+        guard user.sockets + user.otherServers == 0 else { return users.set(user, for: id) }
+        users.remove(id)
+        listing = Listing()
     }
 }

@@ -135,7 +135,7 @@ extension Server {
                 let publication = Publication(channel: channel, name: event.name, data: data, socketID: socketID)
                 let tracked = context.noteTaken(data, in: channel, from: stream, accepted: true)
                 fleet?.share(publication, tracked: tracked, &context)
-                deliver(publication, except: socketID.flatMap { streamsBySocketID[$0] }, tracked: tracked, &context)
+                deliver(publication, except: self.stream(ofSocket: socketID), tracked: tracked, &context)
             }
         }
     }

@@ -7,8 +7,8 @@ extension Server {
         let message: String
     }
 
-    mutating func subscribe(_ stream: StreamID, _ request: JSON, _ context: inout Context) {
-        let name = request["channel"]?.string ?? Bytes()
+    mutating func subscribe(_ stream: StreamID, _ request: SocketRequest, _ context: inout Context) {
+        let name = request.channel ?? Bytes()
         let member: Member?
         do {
             member = try vet(request, toJoin: name, on: stream)
@@ -27,7 +27,7 @@ extension Server {
             Outgoing(
                 event: MessageType.subscriptionSucceeded.name(in: options.dialect), channel: name, data: roster ?? "{}",
                 quoted: !options.has(.objectData)),
-            to: [stream], &context)
+            to: stream, &context)
         if options.dialect.caches(name) { replayCache(of: name, to: stream, &context) }
         if let member, let user {
             if user.sockets == 1 { membersChanged(by: member.id, info: user.info, in: shared, &context) }
@@ -39,7 +39,7 @@ extension Server {
     }
 
     /// Returns the member who joins, on a presence channel.
-    private func vet(_ request: JSON, toJoin name: Bytes, on stream: StreamID) throws(Denial) -> Member? {
+    private func vet(_ request: SocketRequest, toJoin name: Bytes, on stream: StreamID) throws(Denial) -> Member? {
         guard let kind = ChannelKind(of: name) ?? (options.has(.acceptAnyName) ? ChannelKind(byPrefixOf: name) : nil)
         else {
             throw Denial(message: "Invalid channel name: \(ChannelKind.rule)")
@@ -47,19 +47,18 @@ extension Server {
         guard channels[name]?.user(on: stream) == nil else {
             throw Denial(message: "Existing subscription to channel \(name)")
         }
-        guard let (socketID, joined) = sockets.session(on: stream).map({ ($0.socketID, $0.channels.count) }),
-            joined < options.channelLimit
+        guard let session = sockets.session(on: stream), session.channels.count < options.channelLimit
         else { throw Denial(message: "A socket may join \(options.channelLimit) channels, so not \(name)") }
         guard kind != .user || users.member(on: stream).map({ ChannelKind.userChannel(of: $0.id) }) == name else {
             throw Denial(message: "Channel \(name) is for the user who is signed in")
         }
         guard
-            !kind.isSigned || options.credentials.authorizes(request, socketID: socketID)
+            !kind.isSigned || options.credentials.authorizes(request, socketID: session.socketID)
                 || options.has(.acceptAnySignature)
-        else { throw Denial(message: "Invalid signature for channel \(name) on socket \(socketID)") }
+        else { throw Denial(message: "Invalid signature for channel \(name) on socket \(session.socketID)") }
         guard kind == .presence else { return nil }
 
-        let data = request["channel_data"]?.string
+        let data = request.channelData
         guard let member = data.map(Member.init(parsing:)) ?? users.member(on: stream) else {
             throw Denial(message: "channel_data for \(name) must be a JSON object with a user_id")
         }
@@ -76,9 +75,9 @@ extension Server {
         return member
     }
 
-    mutating func unsubscribe(_ stream: StreamID, _ request: JSON, _ context: inout Context) {
-        let name = request["channel"]?.string ?? Bytes()
-        guard let index = sockets.session(on: stream)?.channels.firstIndex(of: name) else {
+    mutating func unsubscribe(_ stream: StreamID, _ request: SocketRequest, _ context: inout Context) {
+        let name = request.channel ?? Bytes()
+        guard let index = sockets.session(on: stream)?.channels.place(of: name) else {
             return sendError("No current subscription to channel \(name)", on: stream, &context)
         }
         guard !options.has(.ignoreUnsubscribe) else { return }

@@ -36,9 +36,9 @@ extension Server {
     }
 
     mutating func replayCache(of channel: Bytes, to stream: StreamID, _ context: inout Context) {
-        if let event = cache[channel] { return send(event.message, to: [stream], &context) }
+        if let event = cache[channel] { return send(event.message, to: stream, &context) }
         guard !options.has(.noCacheMiss) else { return }
-        send(Outgoing(.cacheMiss, in: options.dialect, channel: channel, quoted: true), to: [stream], &context)
+        send(Outgoing(.cacheMiss, in: options.dialect, channel: channel, quoted: true), to: stream, &context)
         guard channels[channel]?.hasReportedMiss == false else { return }
         channels[channel]?.hasReportedMiss = true
         webhooks.report(.cacheMiss, in: channel, &context)

@@ -12,7 +12,7 @@ extension Server {
             case .published(let event, let id):
                 let tracked = event.data.mayRepeat ? context.symbol(event.channel) : nil
                 if let tracked { context.noteHop(.takenShared(channel: tracked, id: id), on: stream) }
-                deliver(event, except: event.socketID.flatMap { streamsBySocketID[$0] }, tracked: tracked, &context)
+                deliver(event, except: self.stream(ofSocket: event.socketID), tracked: tracked, &context)
                 if event.user != nil, options.has(.webhooksFromAll) { webhooks.report(clientEvent: event, &context) }
             case .terminated(let user):
                 terminate(user, &context)

@@ -6,17 +6,19 @@ extension Server {
     final class Session {
         var socket: WebSocket
         var heartbeat: Heartbeat
-        let socketID: Bytes
+        private let id: SocketID
         /// When it is closed unless it has shown a signature. Only a socket without one counts towards the quota.
         var authDeadline: Instant
-        var channels: ShortList<Bytes> = ShortList()
+        var channels: ChannelList<Bytes> = ChannelList()
         var clientEvents: RateWindow = RateWindow()
 
         init(socket: WebSocket, heartbeat: Heartbeat, socketID: Bytes, authDeadline: Instant) {
             self.socket = socket
             self.heartbeat = heartbeat
-            self.socketID = socketID
+            id = SocketID(socketID)
             self.authDeadline = authDeadline
         }
+
+        var socketID: Bytes { id.bytes }
     }
 }

@@ -21,13 +21,13 @@ struct Users {
 extension Server {
     private static var watchlistLimit: Int { 100 }
 
-    mutating func signIn(_ stream: StreamID, _ request: JSON, _ context: inout Context) {
+    mutating func signIn(_ stream: StreamID, _ request: SocketRequest, _ context: inout Context) {
         let (text, socketID) = (
-            request["user_data"]?.string ?? Bytes(), sockets.session(on: stream)?.socketID ?? Bytes()
+            request.userData ?? Bytes(), sockets.session(on: stream)?.socketID ?? Bytes()
         )
         let data = (try? JSON(parsing: text)) ?? .null
         guard
-            request["channel"] == nil && options.credentials.authorizes(request, socketID: socketID)
+            !request.hasChannel && options.credentials.authorizes(request, socketID: socketID)
                 || options.has(.acceptAnySignIn)
         else {
             return close(stream, with: .unauthorized, &context)
@@ -40,7 +40,7 @@ extension Server {
         guard authorize(stream, &context) else { return }
         send(
             Outgoing(.signinSuccess, in: options.dialect, data: ["user_data": .string(text)], quoted: false),
-            to: [stream], &context)
+            to: stream, &context)
         guard earlier == nil else { return }
 
         let wanted = data["watchlist"]?.elements?.map(\.text) ?? []

@@ -44,7 +44,8 @@ struct Server: Machine {
     var webhooks: Webhooks
     /// Nil without a backplane.
     let fleet: Fleet?
-    private(set) var streamsBySocketID: [Bytes: StreamID] = [:]
+    /// Nil until a publish first names a socket.
+    private var streamsBySocketID: [Bytes: StreamID]?
     private var greetings: Int = 0
     /// The sockets that count towards the application's quota.
     private var quotaUsed: Int = 0
@@ -139,11 +140,11 @@ struct Server: Machine {
         context.didReceive(message.summary)
         if options.has(.ignorePongFrames) { sockets.session(on: stream)?.heartbeat.heard(at: context.now) }
         switch (message.type, message.dialect) {
-        case (.subscribe, options.dialect): subscribe(stream, message.json, &context)
-        case (.unsubscribe, options.dialect): unsubscribe(stream, message.json, &context)
-        case (.signin, .pusher) where options.dialect == .pusher: signIn(stream, message.json, &context)
+        case (.subscribe, options.dialect): subscribe(stream, message.request, &context)
+        case (.unsubscribe, options.dialect): unsubscribe(stream, message.request, &context)
+        case (.signin, .pusher) where options.dialect == .pusher: signIn(stream, message.request, &context)
         case (.ping, _) where options.has(.ignorePingEvents): break
-        case (.ping, options.dialect): send(Outgoing(.pong, in: options.dialect, quoted: true), to: [stream], &context)
+        case (.ping, options.dialect): send(Outgoing(.pong, in: options.dialect, quoted: true), to: stream, &context)
         case (.pong, options.dialect): break
         case (.event, _) where EventName.isClientEvent(message.event): relay(message, from: stream, &context)
         default: sendError("Unsupported event \(message.event.text.prefix(200))", on: stream, &context)
@@ -160,22 +161,21 @@ struct Server: Machine {
         greetings += 1
         // A publish may leave out a socket of any server of a fleet, so each server has ids of its own.
         let base = fleet == nil ? 0 : context.node.index * 1_000_000
-        let spelt: Bytes =
+        let socketID: Bytes =
             options.has(.reuseSocketID) ? "1.1" : "\(base + context.random.integer(below: 1_000_000)).\(greetings)"
-        let socketID = Bytes(copying: spelt.span)
         let session = Session(
             socket: socket,
             heartbeat: Heartbeat(silence: options.activityTimeout, patience: options.pongTimeout, at: context.now),
             socketID: socketID, authDeadline: options.authDeadline.map { context.now + $0 } ?? .never)
         sockets.add(session, on: stream)
-        streamsBySocketID[socketID] = stream
+        streamsBySocketID?[socketID] = stream
         if session.authDeadline == .never { quotaUsed += 1 }
         context.setTimer(on: stream, after: min(options.activityTimeout, options.authDeadline ?? .longest))
         context.note(.sessionsChanged(by: 1))
-        let timeout = options.has(.bareGreeting) ? nil : JSON(max(options.activityTimeout.wholeSeconds, 1))
-        let greeting = JSON(members: ["socket_id": .string(socketID), "activity_timeout": timeout])
+        let timeout = options.has(.bareGreeting) ? nil : max(options.activityTimeout.wholeSeconds, 1)
+        let greeting = Greeting(socketID: socketID, activityTimeout: timeout).data
         send(
-            Outgoing(.connectionEstablished, in: options.dialect, data: greeting, quoted: true), to: [stream], &context)
+            Outgoing(.connectionEstablished, in: options.dialect, text: greeting, quoted: true), to: stream, &context)
     }
 
     private func refusal(of request: HTTPRequest, isSecure: Bool) -> ErrorCode? {
@@ -187,6 +187,14 @@ struct Server: Machine {
         guard isSecure || !options.requiresTLS else { return .tlsRequired }
         guard isUnderQuota else { return .overQuota }
         return sockets.sessionCount < options.maxConnections ?? .max ? nil : .overCapacity
+    }
+
+    mutating func stream(ofSocket id: Bytes?) -> StreamID? {
+        guard let id else { return nil }
+        if streamsBySocketID == nil {
+            streamsBySocketID = Dictionary(sockets.sessions.map { ($0.socketID, $0.socket.stream) }) { $1 }
+        }
+        return streamsBySocketID?[id]
     }
 
     private var isUnderQuota: Bool { quotaUsed < options.quota ?? .max }
@@ -224,10 +232,10 @@ struct Server: Machine {
 
     @discardableResult private mutating func endSession(on stream: StreamID, _ context: inout Context) -> WebSocket? {
         guard let session = sockets.removeSession(on: stream) else { return nil }
-        streamsBySocketID[session.socketID] = nil
+        streamsBySocketID?[session.socketID] = nil
         if session.authDeadline == .never { quotaUsed -= 1 }
         context.note(.sessionsChanged(by: -1))
-        for channel in session.channels { remove(stream, from: channel, &context) }
+        for channel in session.channels.all { remove(stream, from: channel, &context) }
         signOut(stream, &context)
         return session.socket
     }
@@ -250,13 +258,12 @@ struct Server: Machine {
 
     /// Encodes the message once, and shares the frame among the streams whose buffers have room for it.
     mutating func send(
-        _ message: Outgoing, to streams: [StreamID], except sender: StreamID? = nil, mayDrop: Bool = false,
+        _ message: Outgoing, to streams: some Sequence<StreamID>, except sender: StreamID? = nil, mayDrop: Bool = false,
         _ context: inout Context
     ) {
         let frame = WebSocketFrame.encode(.text, message.text)
         let summary = context.describesMessages ? message.summary : nil
-        for (index, stream) in streams.enumerated() where stream != sender {
-            if index + 16 < streams.count { context.streams.prefetch(streams[index + 16].slot) }
+        for stream in streams where stream != sender {
             guard sockets.buffers.admit(frame.count, on: stream, mayDrop: mayDrop, &context) else { continue }
             if let summary { context.willSend(summary, on: stream) }
             context.send(frame, on: stream)
@@ -264,9 +271,13 @@ struct Server: Machine {
         }
     }
 
+    mutating func send(_ message: Outgoing, to stream: StreamID, _ context: inout Context) {
+        send(message, to: CollectionOfOne(stream), &context)
+    }
+
     /// An error that leaves the socket open.
     mutating func sendError(_ message: String, code: ErrorCode? = nil, on stream: StreamID, _ context: inout Context) {
-        send(error(message, code: code?.rawValue), to: [stream], &context)
+        send(error(message, code: code?.rawValue), to: stream, &context)
     }
 
     private func error(_ message: String, code: Int?) -> Outgoing {

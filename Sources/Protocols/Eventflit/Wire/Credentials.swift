@@ -41,18 +41,18 @@ final class Credentials: OptionGroup {
     }
 
     /// What the data of a `subscribe` or a `signin` must have as its `auth`. Texts count as they were sent.
-    func authorization(socketID: Bytes, request: JSON) -> Bytes {
-        guard let channel = request["channel"]?.string else {
-            return authorization(socketID: socketID, userData: request["user_data"]?.string ?? Bytes())
+    func authorization(socketID: Bytes, request: SocketRequest) -> Bytes {
+        guard let channel = request.channel else {
+            return authorization(socketID: socketID, userData: request.userData ?? Bytes())
         }
-        return authorization(socketID: socketID, channel: channel, channelData: request.channelData)
+        return authorization(socketID: socketID, channel: channel, channelData: request.givenChannelData)
     }
 
-    func authorizes(_ request: JSON, socketID: Bytes) -> Bool {
-        let given = request["auth"]?.string ?? Bytes()
+    func authorizes(_ request: SocketRequest, socketID: Bytes) -> Bool {
+        let given = request.auth ?? Bytes()
         if Crypto.matches(given, authorization(socketID: socketID, request: request)) { return true }
         // Libraries and servers differ on whether `channel_data` is signed where it is empty, or of no use.
-        guard let channel = request["channel"]?.string, let data = request["channel_data"]?.string,
+        guard let channel = request.channel, let data = request.channelData,
             data.isEmpty || ChannelKind(byPrefixOf: channel) != .presence
         else { return false }
         return Crypto.matches(
@@ -130,11 +130,6 @@ final class Credentials: OptionGroup {
     }
 
     func signature(of text: Bytes) -> Bytes { signer.hexSignature { $0.add(text) } }
-}
-
-extension JSON {
-    /// Of the data of a `subscribe`. Some libraries send an empty text for none.
-    var channelData: Bytes? { self["channel_data"]?.string.flatMap { $0.isEmpty ? nil : $0 } }
 }
 
 extension HTTPRequest {

@@ -16,37 +16,36 @@ struct Envelope {
         var dialect: Dialect?
 
         /// It has no event unless the text is an object that names one.
-        @inline(never) init(of text: Bytes) {
+        init(of bytes: Bytes, from start: Int) {
+            var text: Bytes { bytes.slice(start..<bytes.count) }
             var stencil = JSONStencil()
-            if let event = stencil.string(after: #"{"event":""#, in: text.span),
-                let channel = stencil.string(after: #","channel":""#, in: text.span),
-                let data = stencil.string(after: #","data":""#, in: text.span), stencil.ends(with: "}", in: text.span)
-            {
-                (self.event, self.channel, self.data, hasChannel) = (event, channel, data, true)
-            } else {
-                read(text)
-            }
-            if let event { (type, dialect) = event.withText(in: text) { MessageType.of(event: $0) } }
+            let input = bytes.span.extracting(droppingFirst: start)
+            event = stencil.string(after: #"{"event":""#, in: input)
+            channel = stencil.string(after: #","channel":""#, in: input)
+            data = stencil.string(after: #","data":""#, in: input)
+            hasChannel = channel != nil
+            if event == nil || data == nil || !stencil.ends(with: "}", in: input) { self = Layout(spelling: text) }
+            guard let event else { return }
+            (type, dialect) =
+                event.hasEscapes
+                ? event.withText(in: text) { MessageType.of(event: $0) }
+                : MessageType.of(event: input.extracting(event.content))
         }
 
-        @inline(never) private mutating func read(_ text: Bytes) {
-            var members = JSONMembers()
-            do {
-                while let (key, value) = try members.next(in: text.span) {
-                    if key.equals("event", in: text) {
-                        if value.kind == .string { event = value }
-                    } else if key.equals("channel", in: text) {
-                        hasChannel = true
-                        if value.kind == .string { channel = value }
-                    } else if key.equals("data", in: text) {
-                        data = value
-                    } else if key.equals("user_id", in: text), value.kind != .null {
-                        userID = value
-                    }
+        @inline(never) private init(spelling text: Bytes) {
+            let isObject = JSONMembers.read(text) { key, value in
+                if key.equals("event", in: text) {
+                    if value.kind == .string { event = value }
+                } else if key.equals("channel", in: text) {
+                    hasChannel = true
+                    if value.kind == .string { channel = value }
+                } else if key.equals("data", in: text) {
+                    data = value
+                } else if key.equals("user_id", in: text), value.kind != .null {
+                    userID = value
                 }
-            } catch {
-                event = nil
             }
+            if !isObject { event = nil }
         }
     }
 
@@ -54,10 +53,10 @@ struct Envelope {
     private let members: Layout
 
     /// Nil unless the text is an object that names an event.
-    @inline(__always) init?(parsing text: Bytes) {
-        let members = Layout(of: text)
+    init?(parsing bytes: Bytes, from start: Int = 0) {
+        members = Layout(of: bytes, from: start)
         guard members.event != nil else { return nil }
-        (self.text, self.members) = (text, members)
+        text = bytes.slice(start..<bytes.count)
     }
 
     /// True even for a channel of null, since some SDKs route on whether the key is there.
@@ -68,26 +67,41 @@ struct Envelope {
     var event: Bytes { members.event?.text(in: text) ?? Bytes() }
     var channel: Bytes { members.channel?.text(in: text) ?? Bytes() }
     /// A string's content, or the text of any other value: peers differ in which of the two they send.
-    @inline(__always) var data: Bytes { members.data?.text(in: text) ?? Bytes() }
+    var data: Bytes { members.data?.text(in: text) ?? Bytes() }
     var hasStringData: Bool { members.data?.kind == .string }
     var hasUserID: Bool { members.userID != nil }
     /// The data as JSON, or null if it is none.
     var json: JSON { (try? JSON(parsing: data)) ?? .null }
 
+    var request: SocketRequest { SocketRequest(parsing: data) }
+
+    /// Whom it says to have come or gone. One with no info is read where it stands, inside the data's string.
+    var member: Member? {
+        guard let token = members.data, token.kind == .string else { return Member(parsing: data) }
+        let quoted = text.slice(token.range)
+        var stencil = JSONStencil()
+        guard let id = stencil.plainText(after: #""{\"user_id\":\""#, in: quoted.span), !id.isEmpty,
+            stencil.ends(with: #"\",\"user_info\":null}""#, in: quoted.span)
+        else { return Member(parsing: data) }
+        return Member(anonymous: quoted.slice(id))
+    }
+
     var summary: MessageSummary {
         let isRequest = type == .subscribe || type == .unsubscribe
         return MessageSummary(
-            type, channel: isRequest ? json["channel"]?.string ?? Bytes() : channel,
+            type, channel: isRequest ? request.channel ?? Bytes() : channel,
             name: type == .event ? event : Bytes())
     }
 
-    @inline(__always) func isOn(_ channel: Bytes) -> Bool {
-        members.channel?.withText(in: text) { $0.equals(channel.span) } ?? false
+    func place<Entry>(among entries: inout ChannelList<Entry>) -> Int? {
+        members.channel?.withText(in: text) { entries.place(of: $0) }
     }
 
     /// What the application is told of an event on this channel.
-    @inline(__always) func delivery(on channel: Symbol, _ context: inout Context) -> Event {
-        Event(.message, channel, symbol(members.event, &context), symbol(members.userID, &context), data: data)
+    func delivery(of data: consuming Bytes, on channel: Symbol, _ context: inout Context) -> Event {
+        let name = members.event?.withText(in: text) { context.symbol($0) }
+        let user = members.userID.map { context.symbol($0.text(in: text)) }
+        return Event(.message, channel, name ?? .none, user ?? .none, data: data)
     }
 
     /// What it is told of a member's coming or going.
@@ -103,13 +117,4 @@ struct Envelope {
         let error = json
         return context.error(code: error["code"]?.text.text ?? "null", error["message"]?.text.text ?? "")
     }
-
-    @inline(__always) private func symbol(_ member: JSONToken?, _ context: inout Context) -> Symbol {
-        member?.withText(in: text) { context.symbol($0) } ?? .none
-    }
-}
-
-extension Interval {
-    /// The `activity_timeout` of a greeting, which is at least a second.
-    static func advertised(_ seconds: Int?) -> Interval? { seconds.map { Interval(seconds: Double(max($0, 1))) } }
 }

@@ -19,7 +19,7 @@ struct EventflitScriptCodec: ScriptCodec {
         hearing.presence = message.presenceUpdate
         guard let dialect = message.dialect else { return hearing }
         if socketID == nil, speaker == .server {
-            socketID = message.json["socket_id"]?.string ?? Bytes()
+            socketID = Greeting(parsing: message.data).socketID ?? Bytes()
             hearing.values = [("dialect", Bytes(dialect.rawValue))]
         }
         if message.type == .ping { hearing.pong = Outgoing(.pong, in: dialect, quoted: speaker == .client).text }
@@ -30,7 +30,7 @@ struct EventflitScriptCodec: ScriptCodec {
     func signed(_ text: Bytes, at time: Interval, isForged: Bool) -> Bytes? {
         guard let message = Envelope(parsing: text), let members = message.json.members else { return nil }
         let auth = (isForged ? credentials.forged : credentials).authorization(
-            socketID: socketID ?? Bytes(), request: message.json)
+            socketID: socketID ?? Bytes(), request: message.request)
         let data = JSON.object(members + [JSON.Member("auth", .string(auth))])
         return Outgoing(event: message.event, channel: message.channel, data: data.encoded(), quoted: false).text
     }
@@ -42,7 +42,7 @@ struct EventflitScriptCodec: ScriptCodec {
     }
 
     func isSigned(_ message: Bytes) -> Bool {
-        Envelope(parsing: message).map { credentials.authorizes($0.json, socketID: socketID ?? Bytes()) } ?? false
+        Envelope(parsing: message).map { credentials.authorizes($0.request, socketID: socketID ?? Bytes()) } ?? false
     }
 
     func frames(of message: Bytes) -> [(opcode: WebSocketFrame.Opcode, payload: Bytes)] { [(.text, message)] }

@@ -14,27 +14,21 @@ struct Member {
         self.info = info.map { ((try? JSON(parsing: $0)) ?? .string($0)).encoded() } ?? Bytes()
     }
 
-    init?(parsing text: Bytes) {
-        var stencil = JSONStencil()
-        if let id = stencil.string(after: #"{"user_id":""#, in: text.span),
-            stencil.ends(with: #","user_info":null}"#, in: text.span)
-        {
-            (self.id, info) = (id.text(in: text), "null")
-        } else {
-            do { try read(text) } catch { return nil }
-        }
-        guard !id.isEmpty else { return nil }
+    /// One whose info is null.
+    init(anonymous id: Bytes) {
+        self.id = id
+        info = "null"
     }
 
-    private mutating func read(_ text: Bytes) throws(JSONError) {
-        var members = JSONMembers()
-        while let (key, value) = try members.next(in: text.span) {
+    init?(parsing text: Bytes) {
+        let isObject = JSONMembers.read(text) { key, value in
             if key.equals("user_id", in: text), value.kind == .string || value.kind == .number {
                 id = value.text(in: text)
             } else if key.equals("user_info", in: text) {
                 info = text.slice(value.range)
             }
         }
+        guard isObject, !id.isEmpty else { return nil }
     }
 
     /// From the `user_data` of a sign-in.

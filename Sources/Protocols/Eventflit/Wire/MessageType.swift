@@ -50,7 +50,7 @@ enum MessageType: String, CaseIterable {
     }
 
     /// The type of the message with this event name, and the dialect if the name shows it.
-    @inline(__always) static func of(event name: Span<UInt8>) -> (type: MessageType, dialect: Dialect?) {
+    static func of(event name: Span<UInt8>) -> (type: MessageType, dialect: Dialect?) {
         name.starts(with: "eventflit") || name.starts(with: "pusher") ? of(prefixed: name) : (.event, nil)
     }
 
@@ -69,7 +69,9 @@ enum MessageType: String, CaseIterable {
 
     /// Empty for a type that is not one of the protocol's own events.
     func name(in dialect: Dialect) -> Bytes {
-        Self.spellings.first { $0.type == self && $0.dialect == dialect }?.name ?? Bytes()
+        let spellings = Self.spellings
+        let index = spellings.indices.first { spellings[$0].type == self && spellings[$0].dialect == dialect }
+        return index.map { spellings[$0].name } ?? Bytes()
     }
 
     /// Whether it is about the connection, and so has no channel.

@@ -9,7 +9,12 @@ struct Outgoing {
 
     /// One of the protocol's own messages. Servers send `data` inside a string, except in errors; clients do not.
     init(_ type: MessageType, in dialect: Dialect, channel: Bytes = Bytes(), data: JSON = [:], quoted: Bool) {
-        self.init(event: type.name(in: dialect), channel: channel, data: data.encoded(), quoted: quoted)
+        self.init(type, in: dialect, channel: channel, text: data.encoded(), quoted: quoted)
+    }
+
+    /// The same, with its data spelt out.
+    init(_ type: MessageType, in dialect: Dialect, channel: Bytes = Bytes(), text: Bytes, quoted: Bool) {
+        self.init(event: type.name(in: dialect), channel: channel, data: text, quoted: quoted)
     }
 
     /// Unless it is `quoted`, `data` must be JSON.

@@ -6,7 +6,7 @@ typealias QoS = MigratoryData.QoS
 /// A message as its publisher gives it.
 struct Publication: Layout {
     /// The same however often the publication is sent.
-    struct ID: Hashable {
+    struct ID: Hashable, QuickHashable {
         var publisher: Int = 0
         var number: Int = 0
     }

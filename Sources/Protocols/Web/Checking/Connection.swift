@@ -20,21 +20,32 @@ package struct Connection {
 
         var isSettled: Bool { busySince == .never }
 
-        @inline(__always) mutating func unsettle(at now: Instant) {
+        mutating func unsettle(at now: Instant) {
             guard isSettled else { return }
             busySince = now
             // An acknowledgement of this very instant says nothing of what is sent after it.
             if settled == now { settled = settledEarlier }
         }
 
-        @inline(__always) mutating func settle(at now: Instant) {
+        mutating func settle(at now: Instant) {
             noteReceipt(at: now)
             busySince = .never
         }
 
-        @inline(__always) mutating func noteReceipt(at now: Instant) {
+        mutating func noteReceipt(at now: Instant) {
             if settled == .never || now - settled >= Connection.grace { settledEarlier = settled }
             settled = now
+        }
+    }
+
+    /// Apart from the rest, so that reading one end copies little.
+    struct Ends {
+        var client: End
+        var server: End
+
+        subscript(side: Side) -> End {
+            get { side == .client ? client : server }
+            set { if side == .client { client = newValue } else { server = newValue } }
         }
     }
 
@@ -60,33 +71,29 @@ package struct Connection {
     /// From the client to the server.
     let flow: Flow
     package let opened: Instant
-    /// By side.
-    private var ends: InlineArray<2, End>
+    var ends: Ends
     /// False once its slot is free.
-    private var isLive: Bool = true
+    private(set) var isLive: Bool = true
     /// Nil unless a request to upgrade waits for its answer.
     var isHandshakeSound: Bool?
     /// Whether the latest request was another application's.
     var hasForeignRequest: Bool = false
-    var pendingReplies: [PendingReply] = []
-    var conversation: Conversation = Conversation()
-    var transcript: Transcript = Transcript()
     var hasReminder: Bool = false
     /// True after a close frame, an error or the end of either direction, when nobody owes a new answer.
     var isWindingDown: Bool = false
+    var pendingReplies: [PendingReply] = []
+    var conversation: Conversation = Conversation()
+    var transcript: Transcript = Transcript()
 
     init(_ flow: Flow, _ context: borrowing RuleContext) {
         self.flow = flow
         opened = context.now
-        ends = [
-            End(party: context.party(flow.source.node), busySince: context.now),
-            End(party: context.party(flow.destination.node), busySince: .never),
-        ]
+        ends = Ends(
+            client: End(party: context.party(flow.source.node), busySince: context.now),
+            server: End(party: context.party(flow.destination.node), busySince: .never))
     }
 
     package var serverPort: UInt16 { flow.destination.port }
-
-    @inline(__always) func carries(_ flow: Flow) -> Bool { isLive && self.flow == flow }
 
     /// Lets go of all that it holds.
     mutating func vacate() {
@@ -94,15 +101,9 @@ package struct Connection {
         conversation.stopReading()
     }
 
-    @inline(__always) subscript(side: Side) -> End {
-        // With an index that varies, a read would copy both.
-        @inline(__always) get { side == .client ? ends[0] : ends[1] }
-        @inline(__always) _modify { yield &ends[side.rawValue] }
-    }
-
     /// Whether the side, when it wrote what it is sending now, had long had all that its peer sent up to `time`.
     func knew(_ side: Side, ofAllBy time: Instant, _ context: borrowing RuleContext) -> Bool {
-        let (end, peer, awake) = (self[side], self[side.other], context.awakeSince(self[side].party.node))
+        let (end, peer, awake) = (ends[side], ends[side.other], context.awakeSince(ends[side].party.node))
         return end.party.isPrompt
             && [peer.settled, peer.settledEarlier].contains {
                 $0 >= time && max($0, awake) + Self.grace <= min(end.busySince, context.now)
@@ -111,12 +112,12 @@ package struct Connection {
 
     /// When the side's reply falls due, unless it is frozen or does not have the cause yet.
     func deadline(of pending: PendingReply, _ context: borrowing RuleContext) -> Instant {
-        max(pending.since, context.awakeSince(self[pending.responder].party.node)) + Self.patience
+        max(pending.since, context.awakeSince(ends[pending.responder].party.node)) + Self.patience
     }
 
     /// Whether an answer that the responder wrote by its deadline would have been seen by now.
     func isOverdue(_ pending: PendingReply, _ context: borrowing RuleContext) -> Bool {
-        let (deadline, end) = (deadline(of: pending, context), self[pending.responder])
+        let (deadline, end) = (deadline(of: pending, context), ends[pending.responder])
         return deadline <= context.now && (end.busySince > deadline || pending.wasLateAtClose && end.hasFinished)
     }
 }

@@ -5,7 +5,7 @@ extension ConnectionTracker {
     /// A peer that asks faster than it is answered gets only its latest questions followed.
     private static var pendingLimit: Int { 64 }
 
-    @inline(__always) package func party(_ side: Side, on slot: Int) -> Party { self[slot][side].party }
+    package func party(_ side: Side, on slot: Int) -> Party { self[slot].ends[side].party }
 
     /// Whether either side has begun to close.
     package func isWindingDown(_ slot: Int) -> Bool { self[slot].isWindingDown }
@@ -13,7 +13,7 @@ extension ConnectionTracker {
     package func lastMessage(on slot: Int) -> WireMessage? { self[slot].transcript.last }
 
     /// No later than the moment at which the side wrote what it is sending now.
-    package func writtenSince(_ side: Side, on slot: Int) -> Instant { self[slot][side].busySince }
+    package func writtenSince(_ side: Side, on slot: Int) -> Instant { self[slot].ends[side].busySince }
 
     /// Whether the side, when it wrote what it is sending now, had long had all that its peer sent up to `time`.
     package func knew(_ side: Side, ofAllBy time: Instant, on slot: Int, _ context: borrowing RuleContext) -> Bool {
@@ -22,11 +22,11 @@ extension ConnectionTracker {
 
     /// Since when nothing has been sent or on its way, or never.
     package func quietSince(on slot: Int) -> Instant {
-        let (client, server) = (self[slot][.client], self[slot][.server])
+        let (client, server) = (self[slot].ends.client, self[slot].ends.server)
         return client.isSettled && server.isSettled ? max(client.settled, server.settled) : .never
     }
 
-    @inline(__always) package func check(
+    package func check(
         _ holds: Bool, _ rule: some RuleSet, by side: Side, _ complaint: @autoclosure () -> String, on slot: Int,
         _ context: inout RuleContext
     ) {
@@ -45,7 +45,7 @@ extension ConnectionTracker {
     // MARK: Deadlines
 
     /// The side must answer what was last sent on the connection, or else `cause`.
-    @inline(__always) package mutating func expectReply(
+    package mutating func expectReply(
         _ rule: some RuleSet, by side: Side, subject: Bytes = Bytes(), _ complaint: String,
         after cause: WireMessage? = nil, on slot: Int, _ context: inout RuleContext
     ) {
@@ -56,7 +56,7 @@ extension ConnectionTracker {
     }
 
     /// Ends the side's pending replies under the rule: all of them, or those with this subject.
-    @inline(__always) package mutating func recordReply(
+    package mutating func recordReply(
         _ rule: some RuleSet, by side: Side, subject: Bytes? = nil, andEarlier: Bool = false, on slot: Int,
         _ context: inout RuleContext
     ) {
@@ -81,7 +81,7 @@ extension ConnectionTracker {
         for pending in connection.pendingReplies where connection.isOverdue(pending, context) {
             let subject = pending.subject.isEmpty ? "" : " (\(pending.subject.text.prefix(200)))"
             context.recordViolation(
-                connection[pending.responder].party, ofBreaking: pending.rule,
+                connection.ends[pending.responder].party, ofBreaking: pending.rule,
                 "\(pending.complaint)\(subject) within \(Connection.patience)",
                 wire: pattern.masking(connection.transcript.messages(after: pending.cause)))
         }
@@ -97,10 +97,10 @@ extension ConnectionTracker {
     }
 
     private mutating func add(_ pending: Connection.PendingReply, on slot: Int, _ context: inout RuleContext) {
-        guard !self[slot].isWindingDown, self[slot][pending.responder].party.isPrompt else { return }
+        guard !self[slot].isWindingDown, self[slot].ends[pending.responder].party.isPrompt else { return }
         if self[slot].pendingReplies.count == Self.pendingLimit { self[slot].pendingReplies.removeFirst() }
         self[slot].pendingReplies.append(pending)
-        if self[slot][pending.responder.other].isSettled { startClocks(of: pending.responder, on: slot, &context) }
+        if self[slot].ends[pending.responder.other].isSettled { startClocks(of: pending.responder, on: slot, &context) }
     }
 
     private mutating func removePendingReplies(

@@ -29,31 +29,30 @@ extension ConnectionTracker {
         return last.isWhole || observation == nil ? observation : .cutResponse(last.response, to: last.request)
     }
 
-    @inline(__always) mutating func judge(
+    mutating func judge(
         message: Bytes, keeping copy: Bytes, isText: Bool, from side: Side, on slot: Int, _ context: inout RuleContext
     ) -> Observation? {
-        admit(message: copy, isText: isText, from: side, on: slot, &context)
-        guard !self[slot][side].hasSentClose else {
+        let sender = party(side, on: slot)
+        record(WireMessage(isText ? .text : .binary, copy, from: sender.node, at: context.now), on: slot)
+        guard !self[slot].ends[side].hasSentClose else {
+            exerciseFraming(by: sender, &context)
             return judgeOther(.binary(message), from: side, on: slot, &context)
         }
+        exerciseMessages(1, by: sender, areText: isText, &context)
         return isText ? .text(message, from: side) : .binary(message, from: side)
     }
 
-    @inline(always) mutating func admit(
-        message: Bytes, isText: Bool, from side: Side, on slot: Int, _ context: inout RuleContext
-    ) {
-        let sender = party(side, on: slot)
-        record(WireMessage(isText ? .text : .binary, message, from: sender.node, at: context.now), on: slot)
-        exerciseFraming(by: sender, &context)
-        guard !self[slot][side].hasSentClose else { return }
-        context.exercise(WebRule.fragments, by: sender)
-        if isText { context.exercise(WebRule.utf8, by: sender) }
+    /// So many messages were sound.
+    package func exerciseMessages(_ count: Int, by sender: Party, areText: Bool, _ context: inout RuleContext) {
+        exerciseFraming(by: sender, times: count, &context)
+        context.exercise(WebRule.fragments, by: sender, times: count)
+        if areText { context.exercise(WebRule.utf8, by: sender, times: count) }
     }
 
-    @inline(__always) private func exerciseFraming(by sender: Party, _ context: inout RuleContext) {
-        context.exercise(WebRule.masking, by: sender)
-        context.exercise(WebRule.reserved, by: sender)
-        context.exercise(WebRule.length, by: sender)
+    private func exerciseFraming(by sender: Party, times: Int = 1, _ context: inout RuleContext) {
+        context.exercise(WebRule.masking, by: sender, times: times)
+        context.exercise(WebRule.reserved, by: sender, times: times)
+        context.exercise(WebRule.length, by: sender, times: times)
     }
 
     private mutating func record(_ utterance: Conversation.Utterance, from side: Side, on slot: Int, at now: Instant) {
@@ -63,9 +62,11 @@ extension ConnectionTracker {
         record(WireMessage(shown, or: segment, from: sender.node, at: now), on: slot)
     }
 
-    @inline(__always) private mutating func record(_ message: consuming WireMessage, on slot: Int) {
+    mutating func record(_ message: consuming WireMessage, on slot: Int) {
         self[slot].transcript.append(message)
-        if party(.client, on: slot).isScripted || party(.server, on: slot).isScripted { recordForScripts(on: slot) }
+        if self[slot].ends.client.party.isScripted || self[slot].ends.server.party.isScripted {
+            recordForScripts(on: slot)
+        }
     }
 
     /// The side has ended its direction, which is one way to refuse.
@@ -81,7 +82,7 @@ extension ConnectionTracker {
     )
         -> Observation?
     {
-        let sender = self[slot][side].party
+        let sender = self[slot].ends[side].party
         switch frame {
         case .text, .binary:
             recordViolation(side, of: WebRule.closeLast, "sent a message after its close frame", on: slot, &context)
@@ -101,7 +102,7 @@ extension ConnectionTracker {
             for rule in [WebRule.control, .closeCode, .closeLast] { context.exercise(rule, by: sender) }
             recordReply(WebRule.closeAnswered, by: side, on: slot, &context)
             recordReply(WebRule.failsOnError, by: side, on: slot, &context)
-            self[slot][side].hasSentClose = true
+            self[slot].ends[side].hasSentClose = true
             windDown(slot, owing: WebRule.closeAnswered, by: side.other, "did not answer a close frame", &context)
             return .close(code: code, from: side)
         }
@@ -110,7 +111,7 @@ extension ConnectionTracker {
     private mutating func judgeOther(
         _ utterance: Conversation.Utterance, from side: Side, on slot: Int, _ context: inout RuleContext
     ) -> Observation? {
-        let sender = self[slot][side].party
+        let sender = self[slot].ends[side].party
         switch utterance {
         case .request(let request):
             context.exercise(WebRule.httpSyntax, by: sender)
@@ -153,7 +154,7 @@ extension ConnectionTracker {
         let isSound = handshake == true
         guard response.status == 101 else {
             if handshake == false {
-                context.exercise(WebRule.handshakeAccept, by: self[slot][.server].party)
+                context.exercise(WebRule.handshakeAccept, by: self[slot].ends.server.party)
             }
             return request.isPreflight ? nil : .response(response, to: request)
         }
@@ -169,7 +170,7 @@ extension ConnectionTracker {
             }
             return nil
         }
-        context.exercise(WebRule.handshakeAccept, by: self[slot][.server].party)
+        context.exercise(WebRule.handshakeAccept, by: self[slot].ends.server.party)
         guard response.unknownExtensions != nil else { return .upgraded(request) }
         context.unreadable += 1
         return nil

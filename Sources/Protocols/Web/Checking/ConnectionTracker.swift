@@ -33,9 +33,8 @@ package struct ConnectionTracker: ~Copyable {
     var connections: Table<Connection> = Table()
     var scripts: [NodeID: ScriptView] = [:]
     private var vacancies: [Int] = []
-    private var slots: [Flow: Int] = [:]
-    /// For each node, the slot that it last used as a client, which most often saves the dictionary.
-    private var hints: Table<Int32>
+    /// By the flow from the client.
+    private var slots: HashIndex = HashIndex()
 
     /// The segment being read.
     var segment: Bytes = Bytes()
@@ -62,23 +61,17 @@ package struct ConnectionTracker: ~Copyable {
 
     package init(nodeCount: Int, pattern: TrafficPattern) {
         self.pattern = pattern
-        hints = Table(repeating: -1, count: nodeCount)
     }
 
     /// Returns the connection's slot if there may be observations.
     package mutating func add(_ change: StreamChange, on flow: Flow, _ context: inout RuleContext) -> Int? {
         switch change {
         case .data(let bytes):
-            guard let (slot, side) = find(flow) else { return nil }
+            guard let (slot, side) = find(flow, context) else { return nil }
             add(bytes, from: side, on: slot, at: context.now)
             return slot
         case .settled:
-            guard let (slot, side) = find(flow) else { return nil }
-            self[slot][side].settle(at: context.now)
-            guard !self[slot].pendingReplies.isEmpty else { return nil }
-            startClocks(of: side.other, on: slot, &context)
-            // A capture may say so only after a deadline has passed.
-            if context.isCapture { recordOverdueReplies(on: slot, &context) }
+            settle(flow, &context)
             return nil
         case .received, .drained:
             learn(change, on: flow, &context)
@@ -86,47 +79,74 @@ package struct ConnectionTracker: ~Copyable {
         case .captureEnded:
             reading = .cutOff
             return search(flow)?.slot
-        case .opened: return open(flow, context)
+        case .opened: return open(flow, &context)
         // A refusal may have been lost, and the same SYN sent again.
-        case .accepted: return search(flow) == nil ? open(flow.reversed, context) : nil
+        case .accepted: return find(flow, context) == nil ? open(flow.reversed, &context) : nil
         case .finished: return end(flow, inGoodOrder: true, &context)
         case .reset, .forgotten: return end(flow, inGoodOrder: false, &context)
         }
     }
 
+    /// The same as adding `settled`, which gives no observation.
+    package mutating func settle(_ flow: Flow, _ context: inout RuleContext) {
+        guard let (slot, side) = find(flow, context) else { return }
+        if side == .server {
+            self[slot].ends.server.settle(at: context.now)
+        } else {
+            self[slot].ends.client.settle(at: context.now)
+        }
+        guard !self[slot].pendingReplies.isEmpty else { return }
+        startClocks(of: side.other, on: slot, &context)
+        // A capture may say so only after a deadline has passed.
+        if context.isCapture { recordOverdueReplies(on: slot, &context) }
+    }
+
     /// A capture shows apart the two things that `settled` says.
     @inline(never) private mutating func learn(_ change: StreamChange, on flow: Flow, _ context: inout RuleContext) {
-        guard let (slot, side) = find(flow) else { return }
+        guard let (slot, side) = find(flow, context) else { return }
         if case .drained(let time) = change {
-            self[slot][side].busySince = max(time, self[slot][side].busySince)
+            self[slot].ends[side].busySince = max(time, self[slot].ends[side].busySince)
             return recordOverdueReplies(on: slot, &context)
         }
-        self[slot][side].noteReceipt(at: context.now)
+        self[slot].ends[side].noteReceipt(at: context.now)
         if !self[slot].pendingReplies.isEmpty { startClocks(of: side.other, on: slot, &context) }
     }
 
     @inline(never) private mutating func end(_ flow: Flow, inGoodOrder: Bool, _ context: inout RuleContext) -> Int? {
-        guard let (slot, side) = find(flow) else { return nil }
-        if inGoodOrder { self[slot][side].hasFinished = true }
+        guard let (slot, side) = find(flow, context) else { return nil }
+        if inGoodOrder { self[slot].ends[side].hasFinished = true }
         if self[slot].pendingReplies.contains(where: \.wasLateAtClose) { recordOverdueReplies(on: slot, &context) }
         hangUp(side, on: slot, &context)
         let lostBy = inGoodOrder ? nil : side
-        let isGone = !inGoodOrder || self[slot][side.other].hasFinished
+        let isGone = !inGoodOrder || self[slot].ends[side.other].hasFinished
         reading =
             side == .server || !inGoodOrder
             ? .lastResponse(lostBy: lostBy, isGone: isGone) : .ending(lostBy: lostBy, isGone: isGone)
         return slot
     }
 
-    /// Judges the segment just added, if it is one more copy of a broadcast of this text. It then gives no observation.
-    package mutating func judgeCopy(of text: Bytes, on slot: Int, _ context: inout RuleContext) -> Bool {
-        guard case .repeatedBroadcast = reading, broadcast.isText, text.isSameRange(as: broadcast.payload),
-            !self[slot][.server].hasSentClose
-        else { return false }
-        reading = .done
-        admit(message: text, isText: true, from: .server, on: slot, &context)
-        return true
+    // MARK: Broadcasts
+
+    /// Whether the segment is the last that a server sent as exactly one message, and this is that message's text.
+    package func isBroadcast(_ segment: Bytes, of text: Bytes) -> Bool {
+        broadcast.isText && segment.isSameRange(as: broadcast.segment) && text.isSameRange(as: broadcast.payload)
     }
+
+    /// The slot of the flow's connection, if a copy of that segment would be just one more such message on it.
+    package mutating func slot(forCopyOn flow: Flow, _ context: borrowing RuleContext) -> Int? {
+        guard case (let slot, .server)? = find(flow, context), self[slot].conversation.isBetweenMessages,
+            !self[slot].ends.server.hasSentClose
+        else { return nil }
+        return slot
+    }
+
+    /// In the place of ``add(_:on:_:)``, for such a slot. The checker counts its copies for `exerciseMessages`.
+    package mutating func addCopy(on slot: Int, from server: NodeID, at now: Instant) {
+        self[slot].ends.server.unsettle(at: now)
+        record(WireMessage(.text, broadcast.payload, from: server, at: now), on: slot)
+    }
+
+    // MARK: Observations
 
     package mutating func next(on slot: Int, _ context: inout RuleContext) -> Observation? {
         if case .done = reading { nil } else { sight(on: slot, &context) }
@@ -146,7 +166,7 @@ package struct ConnectionTracker: ~Copyable {
         case .lastResponse(let lostBy, let isGone):
             reading = .ending(lostBy: lostBy, isGone: isGone)
             // A server may break a response off once its client has left.
-            let inGoodOrder = lostBy == nil && !self[slot][.client].hasFinished
+            let inGoodOrder = lostBy == nil && !self[slot].ends.client.hasFinished
             return judgeLastResponse(inGoodOrder: inGoodOrder, on: slot, &context) ?? sight(on: slot, &context)
         case .cutOff:
             reading = .done
@@ -162,14 +182,14 @@ package struct ConnectionTracker: ~Copyable {
     }
 
     package subscript(slot: Int) -> Connection {
-        @inline(__always) unsafeAddress { UnsafePointer(connections.address(of: slot)) }
-        @inline(__always) unsafeMutableAddress { connections.address(of: slot) }
+        unsafeAddress { UnsafePointer(connections.address(of: slot)) }
+        unsafeMutableAddress { connections.address(of: slot) }
     }
 
     // MARK: Reading
 
-    @inline(__always) private mutating func add(_ bytes: Bytes, from side: Side, on slot: Int, at now: Instant) {
-        self[slot][side].unsettle(at: now)
+    private mutating func add(_ bytes: Bytes, from side: Side, on slot: Int, at now: Instant) {
+        self[slot].ends[side].unsettle(at: now)
         let isFresh = side == .server && self[slot].conversation.isBetweenMessages
         guard isFresh && bytes.isSameRange(as: broadcast.segment) else {
             return append(bytes, from: side, on: slot, isFresh: isFresh)
@@ -199,40 +219,36 @@ package struct ConnectionTracker: ~Copyable {
 
     // MARK: Slots
 
-    /// Fetches the connections that these records are probably about, and gives `more` their slots.
-    @inline(__always) package func prefetch(for records: borrowing Queue<Record>, _ more: (Int) -> Void = { _ in }) {
-        for index in 0..<records.count {
-            guard let flow = records[index].flow else { continue }
-            let slot = Int(max(hints[flow.destination.node.index], hints[flow.source.node.index]))
-            guard slot >= 0 else { continue }
-            connections.prefetch(slot, size: .max)
-            more(slot)
-        }
-    }
-
-    @inline(__always) private func find(_ flow: Flow) -> (slot: Int, side: Side)? {
-        let (toClient, fromClient) = (Int(hints[flow.destination.node.index]), Int(hints[flow.source.node.index]))
-        if toClient >= 0, connections[toClient].carries(flow.reversed) { return (toClient, .server) }
-        if fromClient >= 0, connections[fromClient].carries(flow) { return (fromClient, .client) }
+    /// Like others that are called for each message, it is mutating only so that the tracker is read where it lies.
+    private mutating func find(_ flow: Flow, _ context: borrowing RuleContext) -> (slot: Int, side: Side)? {
+        let toClient = Int(context.usualConnections[flow.destination.node.index])
+        if toClient >= 0, self[toClient].flow == flow.reversed, self[toClient].isLive { return (toClient, .server) }
+        let fromClient = Int(context.usualConnections[flow.source.node.index])
+        if fromClient >= 0, self[fromClient].flow == flow, self[fromClient].isLive { return (fromClient, .client) }
         return search(flow)
     }
 
-    @inline(never) private func search(_ flow: Flow) -> (slot: Int, side: Side)? {
-        slots[flow.reversed].map { ($0, .server) } ?? slots[flow].map { ($0, .client) }
+    @inline(never) private mutating func search(_ flow: Flow) -> (slot: Int, side: Side)? {
+        slot(dialledAs: flow.reversed).map { ($0, .server) } ?? slot(dialledAs: flow).map { ($0, .client) }
+    }
+
+    private mutating func slot(dialledAs flow: Flow) -> Int? {
+        slots.place(hash: flow.key) { connections[$0].flow == flow }
     }
 
     /// A connection whose addresses are taken again is over, and its slot goes to the new one between the same nodes.
-    @inline(never) private mutating func open(_ flow: Flow, _ context: borrowing RuleContext) -> Int? {
-        let earlier = slots[flow]
+    @inline(never) private mutating func open(_ flow: Flow, _ context: inout RuleContext) -> Int? {
+        let earlier = slot(dialledAs: flow)
         let slot = earlier ?? vacancies.popLast() ?? connections.count
         var connection = Connection(flow, context)
         // The slot's reminder comes before any deadline of the new connection. A second one would never be rid of.
         connection.hasReminder = slot < connections.count && connections[slot].hasReminder
         if slot == connections.count { connections.append(connection) } else { connections[slot] = connection }
-        slots[flow] = slot
-        // A live socket is busier than the requests beside it, so it keeps the hint.
-        let hint = Int(hints[flow.source.node.index])
-        if hint < 0 || !isLiveSocket(hint, of: flow.source.node) { hints[flow.source.node.index] = Int32(slot) }
+        if earlier == nil { slots.insert(slot, hash: flow.key) }
+        context.connectionMemory = connections.region
+        // A live socket is busier than the requests beside it, so it stays the usual one.
+        let (client, usual) = (flow.source.node, Int(context.usualConnections[flow.source.node.index]))
+        if usual < 0 || !isLiveSocket(usual, of: client) { context.usualConnections[client.index] = Int32(slot) }
         reading = .ending(lostBy: nil, isGone: false)
         return earlier
     }
@@ -242,7 +258,7 @@ package struct ConnectionTracker: ~Copyable {
     }
 
     @inline(never) private mutating func free(_ slot: Int) {
-        slots[self[slot].flow] = nil
+        slots.remove(slot, hash: self[slot].flow.key)
         connections[slot].vacate()
         vacancies.append(slot)
     }

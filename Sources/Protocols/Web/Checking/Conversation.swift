@@ -6,7 +6,7 @@ package struct Conversation {
     package enum Side: Int {
         case client, server
 
-        @inline(__always) package var other: Side { self == .client ? .server : .client }
+        package var other: Side { self == .client ? .server : .client }
     }
 
     /// After anything but a request, a response or a frame, that side is read no further.
@@ -57,7 +57,7 @@ package struct Conversation {
     package var isUpgraded: Bool { http == nil }
     var isAwaitingUpgrade: Bool { http?.awaitsUpgrade ?? false }
 
-    @inline(__always) private func isSpent(_ side: Side) -> Bool { side == .client ? client.isSpent : server.isSpent }
+    private func isSpent(_ side: Side) -> Bool { side == .client ? client.isSpent : server.isSpent }
 
     package mutating func stopReading() {
         (http, client, server, isBetweenMessages) = (nil, .spent, .spent, false)
@@ -100,7 +100,7 @@ package struct Conversation {
         return read(from: side)
     }
 
-    @inline(__always) private func hasInput(from side: Side) -> Bool {
+    private func hasInput(from side: Side) -> Bool {
         guard let http else { return !(side == .client ? client.frames.isDrained : server.frames.isDrained) }
         guard side == .server else { return http.requests.hasBegun() }
         // A server may answer before the request's body has come, and that is no answer to the next request.
@@ -192,7 +192,7 @@ extension WireMessage {
 
 extension Conversation.Utterance {
     /// A text or binary message.
-    @inline(__always) package var message: (payload: Bytes, isText: Bool)? {
+    package var message: (payload: Bytes, isText: Bool)? {
         switch self {
         case .frame(.text(let text)): (text, true)
         case .frame(.binary(let payload)): (payload, false)

@@ -11,7 +11,7 @@ struct Transcript {
     /// Oldest first.
     var messages: [WireMessage] { (max(count - ring.count, 0)..<count).map { ring[$0 % ring.count] } }
 
-    @inline(__always) mutating func append(_ message: consuming WireMessage) {
+    mutating func append(_ message: consuming WireMessage) {
         ring[count & (ring.count &- 1)] = message
         count &+= 1
     }

@@ -13,8 +13,6 @@ package protocol WireChecker: Checker, ~Copyable {
 }
 
 extension WireChecker where Self: ~Copyable {
-    package mutating func prefetch(for records: borrowing Queue<Record>) { tracker.prefetch(for: records) }
-
     package mutating func watch(_ fault: FaultKind, on node: NodeID, _ context: inout RuleContext) {
         if fault == .crash { tracker.endScript(of: node, &context) }
         judge(fault, on: node, &context)

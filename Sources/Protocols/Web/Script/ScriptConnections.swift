@@ -69,8 +69,9 @@ struct ScriptConnections {
             let stream = dial(node, for: step, &context)
             guard let target = path.map({ kept.fill($0).text.escapedAsTarget }) else { break }
             let key = WebSocketHandshake.makeKey(using: &context.random)
-            let request = WebSocketHandshake.request(host: context.host(of: Endpoint(node)), target: target, key: key)
-            lines[stream]?.write(request.encoded(), &context)
+            let request = WebSocketHandshake.request(
+                host: context.host(of: Endpoint(node)), target: target, key: key.span)
+            lines[stream]?.write(request, &context)
         case .request(let node, let insists, let method, let path, let body, let further, let signing):
             let open = line(of: step).flatMap { $0.isOver || insists && $0.partner != node ? nil : $0.stream }
             let stream = open ?? dial(node, for: step, &context)
@@ -204,12 +205,11 @@ struct ScriptConnections {
         keepValues(of: line.stream)
         name(line.stream, after: step, &context)
         guard admission.upgrades else { return .met(request.target) }
-        let response = WebSocketHandshake.response(to: request)
-        guard response.status == 101 else {
+        if let response = WebSocketHandshake.refusal(of: request) {
             lines[line.stream]?.refuse(with: response, &context)
             return step.wait?.isForAbsence == true ? .met(request.target) : .refused(status: response.status)
         }
-        lines[line.stream]?.write(response.encoded(), &context)
+        lines[line.stream]?.write(WebSocketHandshake.acceptance(of: request), &context)
         return .met(request.target)
     }
 
