@@ -116,8 +116,8 @@ struct BindingTarget {
     /// Whether the router has acknowledged its channel or server on the present session.
     var isOnline: Bool {
         node.inspect(Library.self) { library, _ in
-            library.subscriptions.all.contains {
-                $0.name.text == scope.name && $0.kind.isChannel == (scope.object == .channel) && $0.progress == .online
+            library.subscriptions.held.holding(Bytes(scope.name ?? ""), asChannel: scope.object == .channel).contains {
+                $0.progress == .online
             }
         } ?? false
     }

@@ -31,7 +31,7 @@ extension DataBridges {
         /// In the order in which they were asked for.
         public func list() -> [Entry] {
             target.node.inspect(Library.self) { library, _ in
-                library.subscriptions.all.filter(\.kind.isChannel).map {
+                library.subscriptions.held.all.filter(\.kind.isChannel).map {
                     Entry(name: $0.name.text, isSubscribed: $0.kind == .subscription, isOnline: $0.progress == .online)
                 }
             } ?? []

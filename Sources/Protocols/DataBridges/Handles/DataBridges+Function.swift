@@ -28,7 +28,7 @@ extension DataBridges {
             }
 
             let kind: Kind
-            let data: Bytes
+            var data: Bytes
             /// Since the call came.
             let delay: Interval
         }
@@ -47,6 +47,13 @@ extension DataBridges {
         /// Ends the call with an error, whose code the caller sees behind `ERR_`.
         public mutating func exception(code: String, message: String) {
             add(.exception, Envelope.describing(exception: Bytes(code), Bytes(message)))
+        }
+
+        /// The same, with other data in the part that ends it.
+        func ending(with data: Bytes) -> Response {
+            var response = self
+            if let last = parts.firstIndex(where: { $0.kind == .end }) { response.parts[last].data = data }
+            return response
         }
 
         mutating func wait(_ time: Interval) { elapsed = min(elapsed + max(time, .zero), .longest) }

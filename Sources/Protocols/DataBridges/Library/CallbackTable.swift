@@ -72,7 +72,7 @@ struct CallbackTable {
             metadata: metadata, &context)
     }
 
-    @inline(__always) func call(
+    func call(
         of object: LibraryObject, _ name: @autoclosure () -> Bytes = Bytes(), event: @autoclosure () -> Bytes,
         payload: @autoclosure () -> JSON,
         metadata: @autoclosure () -> JSON = [:], _ context: inout Context

@@ -1,10 +1,19 @@
 import SquallCodecs
 import SquallCore
 
-struct FunctionName: Hashable {
+struct FunctionName {
     /// Empty for a client function.
     let server: Bytes
     let name: Bytes
+
+    /// For a ``NumberMap``.
+    var key: Int { Self.key(server: server, name: name) }
+
+    static func key(server: borrowing Bytes, name: borrowing Bytes) -> Int {
+        var fingerprint = Fingerprint(server.span)
+        fingerprint.add(name.span)
+        return fingerprint.key
+    }
 }
 
 /// Serves calls of a backend's RPC functions or a client's own, and keeps the parts of responses that are yet to be sent.
@@ -22,7 +31,7 @@ struct Callee {
     }
 
     private let options: LibraryOptions
-    private var functions: [FunctionName: DataBridges.Function]
+    private var functions: NumberMap<DataBridges.Function>
     private var parts: TimerHeap<Part> = TimerHeap()
     private var served: Int = 0
     /// How many sessions have ended, and how often the queue was reset.
@@ -49,10 +58,10 @@ struct Callee {
         guard let function else {
             throw LibraryError(.invalidCallback, in: operation, "say what the function does, as with reply")
         }
-        functions[name] = function
+        functions.set(function, for: name.key)
     }
 
-    mutating func unregister(_ name: FunctionName) { functions[name] = nil }
+    mutating func unregister(_ name: FunctionName) { functions.remove(name.key) }
 
     mutating func sessionEnded() { sessions += 1 }
 
@@ -62,8 +71,7 @@ struct Callee {
     ) {
         let server = held?.kind == .registration ? held : nil
         guard call.type == servedKind.call, server != nil || options.offersFunctions,
-            let function = functions[
-                FunctionName(server: server?.name ?? Bytes(), name: call.subject)]
+            let function = functions[FunctionName.key(server: server?.name ?? Bytes(), name: call.subject)]
         else { return }
         var response = DataBridges.Response()
         function(DataBridges.Call(envelope: call, number: served), &response)
@@ -76,7 +84,7 @@ struct Callee {
         var isPastEnd = false
         for part in response.parts {
             let isMarked = part.kind == .exception && !options.has(.unmarkedException)
-            let envelope = Envelope(
+            let envelope = OutgoingEnvelope(
                 type: servedKind.response, subject: call.rsub, rsub: isMarked ? Envelope.exception : Bytes(),
                 handle: call.handle,
                 payload: part.data, isLast: part.kind != .next, isTracked: response.tracker)
@@ -118,7 +126,7 @@ struct Callee {
     mutating func resetQueue(_ connection: borrowing RouterConnection, _ context: inout Context) throws(LibraryError) {
         guard connection.session != nil else { throw .disconnected(in: servedKind.operation) }
         resets += 1
-        connection.send(Envelope(type: servedKind.queue), &context)
+        connection.send(OutgoingEnvelope(type: servedKind.queue), &context)
     }
 
     /// The router could not deliver a response, or has refused a call for want of room.

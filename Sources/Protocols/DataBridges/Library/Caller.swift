@@ -26,7 +26,7 @@ struct Caller {
 
     /// Opens a call and starts its deadline. It is then either dispatched or ended.
     mutating func open(
-        _ call: Envelope, as kind: CallKind, to target: Symbol, handle: Int, ttl: Interval, binding: Bytes?,
+        _ call: OutgoingEnvelope, as kind: CallKind, to target: Symbol, handle: Int, ttl: Interval, binding: Bytes?,
         _ context: inout Context
     ) {
         let deadline = context.now + ttl
@@ -42,14 +42,10 @@ struct Caller {
 
     /// A call that has timed out meanwhile is not sent.
     mutating func dispatch(
-        _ call: Envelope, handle: Int, _ connection: borrowing RouterConnection, _ context: inout Context
+        _ call: OutgoingEnvelope, handle: Int, _ connection: borrowing RouterConnection, _ context: inout Context
     ) {
-        guard var open = calls[handle] else { return }
-        open.isSent = true
-        calls.set(open, for: handle)
-        var call = call
-        call.handle = Bytes(decimal: handle)
-        connection.send(call, &context)
+        guard calls.update(handle, { $0.isSent = true }) != nil else { return }
+        connection.send(call, handle: .number(handle), &context)
     }
 
     mutating func take(response: Envelope, _ context: inout Context) {
@@ -58,7 +54,9 @@ struct Caller {
             context.emit(Event(LibraryEvent.part.kind, call.function, call.target, data: response.payload))
             return call.tell(.progress, .string(response.payload), &context)
         }
-        guard let error = LibraryError(response: response, to: call.kind, prefixingCodes: options.prefixesCodes) else {
+        guard !response.rsub.isEmpty,
+            let error = LibraryError(response: response, to: call.kind, prefixingCodes: options.prefixesCodes)
+        else {
             forget(handle, &context)
             context.note(.callEnded(Ticket(handle: handle), started: call.started, succeeded: true))
             context.emit(Event(LibraryEvent.reply.kind, call.function, call.target, data: response.payload))
@@ -81,7 +79,7 @@ struct Caller {
                 &context)
             if options.has(.lateReply) { calls.set(call, for: handle) }
             if call.isSent, !options.has(.silentTimeout) {
-                connection.send(Envelope(type: call.kind.timeout, subject: Bytes(decimal: handle)), &context)
+                connection.send(OutgoingEnvelope(type: call.kind.timeout, subject: Bytes(decimal: handle)), &context)
             }
         }
         context.setTimer(Timer.deadlines, at: deadlines.nextDue)
@@ -115,7 +113,7 @@ extension Caller.Call {
         case progress, done, `catch`
     }
 
-    @inline(__always) fileprivate func tell(
+    fileprivate func tell(
         _ stage: Stage, _ payload: @autoclosure () -> JSON, _ context: inout Context
     ) {
         guard binding != .none else { return }

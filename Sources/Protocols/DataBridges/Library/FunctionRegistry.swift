@@ -41,11 +41,11 @@ struct FunctionRegistry: Sendable {
     func isDeclared(by keys: Settings) -> Bool { keys.code != nil || fields.contains { keys.values[$0.name] != nil } }
 
     /// A client's own functions are those of the server with no name.
-    func functions(of servers: [(name: Bytes, value: Named<Settings>)]) -> [FunctionName: DataBridges.Function] {
-        var functions: [FunctionName: DataBridges.Function] = [:]
+    func functions(of servers: [(name: Bytes, value: Named<Settings>)]) -> NumberMap<DataBridges.Function> {
+        var functions = NumberMap<DataBridges.Function>()
         for (server, declared) in servers {
             for (name, keys) in declared.entries {
-                functions[FunctionName(server: server, name: name)] = function(keys)
+                functions.set(function(keys), for: FunctionName.key(server: server, name: name))
             }
         }
         return functions
@@ -55,7 +55,8 @@ struct FunctionRegistry: Sendable {
         if let function = keys.code?.closure as? DataBridges.Function { return function }
         if let function = keys[swift].flatMap({ written[$0] }) { return function }
         guard !keys[Self.echo] else {
-            return { call, response in response = Self.response(keys, reply: call.envelope.payload) }
+            let blank = Self.response(keys, reply: Bytes())
+            return { call, response in response = blank.ending(with: call.envelope.payload) }
         }
         let fixed = Self.response(keys, reply: keys[Self.reply])
         return { _, response in response = fixed }

@@ -4,7 +4,7 @@ import SquallCore
 /// Publishing and receiving.
 extension Library {
     /// A client publishes through a channel that it holds, and a backend to any.
-    func publish(_ message: Envelope, _ context: inout Context) throws(LibraryError) {
+    func publish(_ message: OutgoingEnvelope, _ context: inout Context) throws(LibraryError) {
         let operation: LibraryError.Operation = message.type == .sendmsg ? .sendmsg : .publish
         guard !message.subject.isEmpty,
             !message.subject.span.starts(with: SystemEvent.reservedPrefix) || options.has(.reservedEvents)
@@ -18,10 +18,10 @@ extension Library {
         guard connection.session != nil else { throw .disconnected(in: operation) }
         var message = message
         if !options.isBackend {
-            guard let index = subscriptions.index(of: context.symbol(message.target), as: .subscription) else {
+            guard let subscription = subscriptions.held[message.target, as: .subscription] else {
                 throw LibraryError(.notSubscribed, in: operation, "subscribe or connect to the channel first")
             }
-            guard subscriptions.all[index].progress == .online else {
+            guard subscription.progress == .online else {
                 throw LibraryError(.disconnected, in: operation, "the channel is not online")
             }
         } else if message.source.isEmpty, kind.hasMembers {
@@ -34,14 +34,15 @@ extension Library {
     }
 
     func deliver(_ message: Envelope, _ context: inout Context) {
-        let index = subscription(for: message)
+        let subscription = receiver(of: message)
         if message.payload.mayRepeat, let stream = connection.stream {
-            context.noteHop(.arrived(channel: context.symbol(message.target), delivered: index != nil), on: stream)
+            context.noteHop(
+                .arrived(channel: context.symbol(message.target), delivered: subscription != nil), on: stream)
         }
-        guard let index else { return }
-        context.emit(message.delivery(on: channel(of: message, heldAt: index, &context), &context))
+        guard let subscription else { return }
+        context.emit(message.delivery(on: channel(of: message, in: subscription, &context), &context))
         connection.bindings.call(
-            of: .channel, subscriptions.all[index].name, event: message.subject, payload: .string(message.payload),
+            of: .channel, subscription.name, event: message.subject, payload: .string(message.payload),
             metadata: [
                 "sourcesysid": .string(message.source), "sessionid": .string(message.sourceInfo),
                 "sqnum": .string(message.sequence),
@@ -49,30 +50,26 @@ extension Library {
             ], &context)
     }
 
-    mutating func membersChanged(by message: Envelope, _ context: inout Context) {
-        guard let index = subscription(for: message), let member = Identity(member: message.source) else { return }
-        context.emit(message.change(of: member, on: channel(of: message, heldAt: index, &context), &context))
+    func membersChanged(by message: Envelope, _ context: inout Context) {
+        guard let subscription = receiver(of: message), let member = Identity(member: message.source) else { return }
+        context.emit(message.change(of: member, on: channel(of: message, in: subscription, &context), &context))
         connection.bindings.call(
-            of: .channel, subscriptions.all[index].name, event: "dbridges:participant.\(message.type.rawValue)",
+            of: .channel, subscription.name, event: "dbridges:participant.\(message.type.rawValue)",
             payload: member.json(info: message.sourceInfo),
             metadata: [
                 "sourcesysid": .string(member.sysid ?? Bytes()), "sessionid": .string(member.session),
                 "channelname": .string(message.target),
             ],
             &context)
-        subscriptions.noteMember(member.session, hasJoined: message.type == .joined, of: index, connection, &context)
+        subscriptions.noteMember(
+            member.session, hasJoined: message.type == .joined, of: subscription, connection, &context)
     }
 
-    /// Messages still come while a leave is on its way.
-    private func subscription(for message: Envelope) -> Int? {
-        subscriptions.index(ofHandle: message.handle).flatMap {
-            subscriptions.all[$0].kind == .subscription
-                && (subscriptions.all[$0].progress == .online || subscriptions.all[$0].progress == .leaving) ? $0 : nil
-        }
+    private func receiver(of message: Envelope) -> Subscription? {
+        subscriptions.held[handle: message.handle].flatMap { $0.kind == .subscription && $0.isGranted ? $0 : nil }
     }
 
-    private func channel(of message: Envelope, heldAt index: Int, _ context: inout Context) -> Symbol {
-        subscriptions.all[index].nameKind == .wildcard
-            ? context.symbol(message.target) : subscriptions.all[index].symbol
+    private func channel(of message: Envelope, in subscription: Subscription, _ context: inout Context) -> Symbol {
+        subscription.nameKind == .wildcard ? context.symbol(message.target) : subscription.symbol
     }
 }

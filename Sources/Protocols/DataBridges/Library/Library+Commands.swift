@@ -7,8 +7,8 @@ extension Library {
         case hold(Subscription.Kind, Bytes)
         case release(Subscription.Kind, Bytes)
         case authorize(name: Bytes, session: Bytes?, LibraryOptions.TokenSource, token: Bytes?)
-        case publish(Envelope)
-        case call(Envelope, ttl: Interval, binding: Bytes?)
+        case publish(OutgoingEnvelope)
+        case call(OutgoingEnvelope, ttl: Interval, binding: Bytes?)
         case registerFunction(FunctionName, DataBridges.Function?)
         case unregisterFunction(FunctionName)
         case lookUp(LookUp, channel: Bytes?, server: Bytes?)
@@ -47,7 +47,7 @@ extension Library {
             case .unregisterFunction(let name): callee.unregister(name)
             case .lookUp(let question, let channel, let server):
                 lookUp(question, channel: channel, server: server, &context)
-            case .bind(let binding): try bind(binding, &context)
+            case .bind(let binding): try bind(binding)
             case .unbind(let filter): connection.bindings.unbind(filter)
             case .several(let commands) where commands.isEmpty:
                 throw LibraryError(.invalidTarget, in: .connect, "'to' came to nobody but the sender")
@@ -59,7 +59,7 @@ extension Library {
         }
     }
 
-    private mutating func call(_ call: Envelope, ttl: Interval, binding: Bytes?, _ context: inout Context) {
+    private mutating func call(_ call: OutgoingEnvelope, ttl: Interval, binding: Bytes?, _ context: inout Context) {
         let kind = CallKind(of: call.type) ?? .rpc
         let handle = connection.makeHandle(&context)
         let target = context.symbol(call.target)
@@ -73,16 +73,15 @@ extension Library {
             }
             guard kind == .rpc || !call.target.isEmpty else { throw .noSession(in: kind.operation) }
             guard kind == .rpc else { return caller.dispatch(call, handle: handle, connection, &context) }
-            try subscriptions.route(call, to: target, handle: handle, &connection, &caller, &context)
+            try subscriptions.route(call, handle: handle, &connection, &caller, &context)
         } catch {
             caller.end(handle, with: error, &context)
         }
     }
 
-    private mutating func bind(_ binding: Binding, _ context: inout Context) throws(LibraryError) {
-        try connection.bindings.bind(binding) { [subscriptions] name in
-            subscriptions.index(of: context.symbol(name), as: .connection).map { subscriptions.all[$0].kind }
-                == .connection
+    private mutating func bind(_ binding: Binding) throws(LibraryError) {
+        try connection.bindings.bind(binding) { [subscriptions] in
+            subscriptions.held[$0, as: .connection]?.kind == .connection
         }
     }
 }

@@ -11,12 +11,12 @@ extension Library {
     }
 
     func lookUp(_ question: LookUp, channel: Bytes?, server: Bytes?, _ context: inout Context) {
-        let held = subscriptions.all.filter { $0.name == ($0.kind.isChannel ? channel : server) }
+        let held = subscriptions.held.holding(channel ?? server ?? Bytes(), asChannel: channel != nil)
         let answer: Bytes =
             switch question {
             case .isOnline: JSON.bool(held.contains { $0.progress == .online }).encoded()
             case .name: held.first?.name ?? Bytes()
-            case .list: JSON.array(subscriptions.all.filter(\.kind.isChannel).map(Self.entry)).encoded()
+            case .list: JSON.array(subscriptions.held.all.filter(\.kind.isChannel).map(Self.entry)).encoded()
             case .connectionState:
                 JSON(members: [
                     "state": JSON(connection.state.rawValue), "isconnected": .bool(connection.state.isConnected),

@@ -74,7 +74,7 @@ extension Library {
 
     private static func message(_ type: MessageType, session: Bytes = Bytes(), _ keys: Settings) -> Command {
         .publish(
-            Envelope(
+            OutgoingEnvelope(
                 type: type, subject: keys[ChannelArgument.event], handle: session, target: keys[channel],
                 payload: keys.payload, source: keys[source], sequence: keys[sequence]))
     }
@@ -86,7 +86,7 @@ extension Library {
     private static func call(_ keys: Settings) -> Command {
         func call(_ kind: CallKind, _ target: Bytes) -> Command {
             .call(
-                Envelope(type: kind.call, subject: keys[function], target: target, payload: keys.payload),
+                OutgoingEnvelope(type: kind.call, subject: keys[function], target: target, payload: keys.payload),
                 ttl: keys[ttl], binding: keys[callBinding])
         }
         if let server = keys[anyServer] { return call(.rpc, server) }

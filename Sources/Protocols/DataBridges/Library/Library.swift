@@ -69,7 +69,7 @@ struct Library: Machine, ValueMachine {
 
     /// Only a backend serves its functions under the name of an RPC server.
     private func server(of envelope: Envelope) -> Subscription? {
-        options.isBackend ? subscriptions.index(ofHandle: envelope.handle).map { subscriptions.all[$0] } : nil
+        options.isBackend ? subscriptions.held[handle: envelope.handle] : nil
     }
 
     private mutating func handle(system message: Envelope, _ context: inout Context) throws(Loss) {

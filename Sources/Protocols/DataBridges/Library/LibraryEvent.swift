@@ -47,10 +47,9 @@ typealias SystemEvent = DataBridges.SystemEvent
 /// Scenarios know each without `dbridges:`, and with `_` for each dot.
 extension SystemEvent {
     static let reservedPrefix: StaticString = "dbridges:"
-    private static let types: [SystemEvent: EventType] = Dictionary(
-        uniqueKeysWithValues: allCases.map { ($0, $0.describe()) })
+    private static let types: [EventType] = allCases.map { $0.describe() }
 
-    var type: EventType { Self.types[self] ?? describe() }
+    var type: EventType { Self.allCases.firstIndex(of: self).map { Self.types[$0] } ?? describe() }
     var object: LibraryObject { path.hasPrefix("rpc.") ? .rpc : path.hasPrefix("cf.") ? .cf : .channel }
     /// Whether it tells of something that went wrong, and so has an error's fields.
     var isBadNews: Bool { [".fail", ".tracker", ".exceeded"].contains(where: rawValue.hasSuffix) }

@@ -32,7 +32,8 @@ final class LibraryOptions {
     let offersFunctions: Bool
     let hasClientFunctions: Bool
     let servers: [Bytes]
-    let functions: [FunctionName: DataBridges.Function]
+    /// By the keys of their names.
+    let functions: NumberMap<DataBridges.Function>
     private let defects: [LibraryDefect]
 
     /// Which options there are depends on the role and on the functions that were written in Swift.

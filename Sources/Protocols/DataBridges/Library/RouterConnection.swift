@@ -97,15 +97,17 @@ struct RouterConnection {
         }
     }
 
-    func send(_ envelope: Envelope, _ context: inout Context) {
-        send(frames(of: envelope, &context), as: envelope.summary, &context)
+    func send(_ envelope: OutgoingEnvelope, handle: OutgoingEnvelope.HandleSpelling = .own, _ context: inout Context) {
+        send(frames(of: envelope, handle: handle, &context), as: envelope.summary, &context)
     }
 
-    func frames(of envelope: Envelope, _ context: inout Context) -> Bytes {
-        socket?.frames(of: envelope, &context) ?? Bytes()
+    func frames(of envelope: OutgoingEnvelope, handle: OutgoingEnvelope.HandleSpelling = .own, _ context: inout Context)
+        -> Bytes
+    {
+        socket?.frames(of: envelope, handle: handle, &context) ?? Bytes()
     }
 
-    @inline(__always) func send(
+    func send(
         _ frames: Bytes, as summary: @autoclosure () -> MessageSummary, _ context: inout Context
     ) {
         guard let stream = socket?.stream else { return }
@@ -198,18 +200,17 @@ struct RouterConnection {
     /// Deals with the packets that stand before it.
     mutating func nextEnvelope(_ context: inout Context) throws(Loss) -> Envelope? {
         while let arrival = socket?.next(&context) {
-            switch arrival {
-            case .packet(.event(let event)):
-                if let envelope = try? Envelope(event) { return envelope }
-            case .packet(.open(let settings)):
+            switch consume arrival {
+            case .envelope(let envelope): return envelope
+            case .opened(let settings):
                 if let timers = HeartbeatTimers(opening: settings) { socket?.start(timers, &context) }
                 if options.revision == .four { socket?.send(.connect(Bytes()), &context) }
-            case .packet(.disconnect):
+            case .disconnected:
                 let error = LibraryError(.disconnectRequest, in: .connect, by: .network, "the router ended the session")
                 throw leave(for: error, as: .connectError, &context)
-            case .closed, .packet(.close), .packet(.connectError): throw Loss(because: "the router closed the socket")
+            case .closed, .dismissed, .refused: throw Loss(because: "the router closed the socket")
             case .brokenPacket: throw Loss(because: "the router sent a malformed packet")
-            case .packet, .ping: break
+            case .connected, .ping: break
             }
         }
         return nil
@@ -217,7 +218,7 @@ struct RouterConnection {
 
     func ping(_ context: inout Context) throws(LibraryError) {
         guard session != nil else { throw .disconnected(in: .rttping) }
-        send(Envelope(.rttping, time: clock(context)), &context)
+        send(OutgoingEnvelope(.rttping, time: clock(context)), &context)
     }
 
     func answer(ping: Envelope, _ context: inout Context) {

@@ -5,23 +5,11 @@ import SquallWeb
 /// The channels and RPC servers that a library holds. It asks for them, again on each session, and gives them up.
 struct Subscriptions {
     private let options: LibraryOptions
-    /// In the order of their handles.
-    private(set) var all: [Subscription] = []
+    private(set) var held: SubscriptionTable = SubscriptionTable()
     /// Those that it had when it last gave up.
     private var abandoned: [Subscription] = []
 
     init(_ options: LibraryOptions) { self.options = options }
-
-    /// A name is held once as a channel, and once in each way as an RPC server.
-    func index(of name: Symbol, as kind: Subscription.Kind) -> Int? {
-        all.firstIndex { $0.symbol == name && ($0.kind == kind || $0.kind.isChannel && kind.isChannel) }
-    }
-
-    func index(ofHandle text: Bytes) -> Int? {
-        guard let handle = text.unsigned() else { return nil }
-        let index = all.partitionPoint { $0.handle >= handle }
-        return index < all.count && all[index].handle == handle ? index : nil
-    }
 
     // MARK: Asking
 
@@ -29,87 +17,87 @@ struct Subscriptions {
         _ kind: Subscription.Kind, _ name: Bytes, _ connection: inout RouterConnection, _ caller: inout Caller,
         _ context: inout Context
     ) throws(LibraryError) {
-        let index = try add(kind, name, &connection, &context)
-        all[index].isImplicit = false
-        request(index, connection, &caller, &context)
+        let subscription = try add(kind, name, &connection, &context)
+        held.makeExplicit(subscription)
+        request(subscription, connection, &caller, &context)
         noteService(connection, &context)
     }
 
     /// Sends a call once its RPC server is online, and asks for that server if nobody has.
     mutating func route(
-        _ call: Envelope, to server: Symbol, handle: Int, _ connection: inout RouterConnection, _ caller: inout Caller,
+        _ call: OutgoingEnvelope, handle: Int, _ connection: inout RouterConnection, _ caller: inout Caller,
         _ context: inout Context
     ) throws(LibraryError) {
         let link =
-            if let known = index(of: server, as: .link) { known } else {
+            if let known = held[call.target, as: .link] { known } else {
                 try add(.link, call.target, &connection, &context)
             }
-        guard all[link].progress != .online else { return caller.dispatch(call, handle: handle, connection, &context) }
-        all[link].outbox.append((handle, call))
+        guard link.progress != .online else { return caller.dispatch(call, handle: handle, connection, &context) }
+        link.outbox.append((handle, call))
         request(link, connection, &caller, &context)
     }
 
     /// Returns the subscription, which may be one that was there: an RPC server, or a channel that is being left.
     private mutating func add(
         _ kind: Subscription.Kind, _ name: Bytes, _ connection: inout RouterConnection, _ context: inout Context
-    ) throws(LibraryError) -> Int {
+    ) throws(LibraryError) -> Subscription {
         let operation = kind.operations.request
         let nameKind = try kind.vet(name, forBackend: options.isBackend)
         guard connection.takesRequests else { throw .disconnected(in: operation) }
-        let symbol = context.symbol(name)
-        if let index = index(of: symbol, as: kind) {
-            guard kind.isChannel, all[index].isWanted || all[index].kind != kind else {
-                all[index].isWanted = true
-                noteInterest(true, in: all[index], &context)
-                return index
+        if let subscription = held[name, as: kind] {
+            guard kind.isChannel, subscription.isWanted || subscription.kind != kind else {
+                subscription.isWanted = true
+                noteInterest(true, in: subscription, &context)
+                return subscription
             }
             throw LibraryError(
-                all[index].kind == .subscription ? .alreadySubscribed : .alreadyConnected, in: operation,
+                subscription.kind == .subscription ? .alreadySubscribed : .alreadyConnected, in: operation,
                 "it is held already")
         }
         guard options.isBackend || !nameKind.needsToken || options.tokens != .none else {
             throw LibraryError(.noTokenFunction, in: .connect, "access_token is none, which allows only public names")
         }
-        all.append(
-            Subscription(
-                kind: kind, name: name, nameKind: nameKind, symbol: symbol, handle: connection.makeHandle(&context),
-                isImplicit: true))
-        noteInterest(true, in: all[all.count - 1], &context)
-        return all.count - 1
+        let subscription = Subscription(
+            kind, name: name, nameKind: nameKind, symbol: context.symbol(name), handle: connection.makeHandle(&context))
+        held.add(subscription)
+        noteInterest(true, in: subscription, &context)
+        return subscription
     }
 
     /// RPC servers go first, as in the libraries.
     mutating func replay(_ connection: borrowing RouterConnection, _ caller: inout Caller, _ context: inout Context) {
-        let wanted = all.filter { !$0.wasOnline || !options.has(.noReplay) }
-        for subscription in wanted.filter({ !$0.kind.isChannel }) + wanted.filter(\.kind.isChannel) {
-            if let index = index(of: subscription.symbol, as: subscription.kind) {
-                request(index, connection, &caller, &context)
-            }
+        let wanted = held.all.filter { !$0.wasOnline || !options.has(.noReplay) }
+        for subscription in wanted where !subscription.kind.isChannel {
+            request(subscription, connection, &caller, &context)
+        }
+        for subscription in wanted where subscription.kind.isChannel {
+            request(subscription, connection, &caller, &context)
         }
     }
 
     /// A failure may remove the subscription.
     private mutating func request(
-        _ index: Int, _ connection: borrowing RouterConnection, _ caller: inout Caller, _ context: inout Context
+        _ subscription: Subscription, _ connection: borrowing RouterConnection, _ caller: inout Caller,
+        _ context: inout Context
     ) {
-        guard let session = connection.session, all[index].progress == .idle else { return }
-        guard !options.isBackend, all[index].nameKind.needsToken else {
-            return request(index, token: Bytes(), connection, &context)
+        guard let session = connection.session, subscription.progress == .idle else { return }
+        guard !options.isBackend, subscription.nameKind.needsToken else {
+            return request(subscription, token: Bytes(), connection, &context)
         }
-        all[index].progress = .authorizing
+        held.move(subscription, to: .authorizing)
         guard options.tokens == .ask else {
-            return authorize(index, with: options.tokens, connection, &caller, &context)
+            return authorize(subscription, with: options.tokens, connection, &caller, &context)
         }
         let action =
-            switch all[index].kind {
+            switch subscription.kind {
             case .subscription:
-                all[index].nameKind == .system ? "system_channel.subscribe" : "channel.subscribe"
+                subscription.nameKind == .system ? "system_channel.subscribe" : "channel.subscribe"
             case .connection: "channel.connect"
             case .link, .registration: "rpc.connect"
             }
         context.emit(
             Event(
-                LibraryEvent.tokenWanted.kind, all[index].symbol, context.symbol(session),
+                LibraryEvent.tokenWanted.kind, subscription.symbol, context.symbol(session),
                 context.symbol(text: action)))
     }
 
@@ -118,51 +106,55 @@ struct Subscriptions {
         _ name: Bytes, session: Bytes?, with source: LibraryOptions.TokenSource, token: Bytes?,
         _ connection: borrowing RouterConnection, _ caller: inout Caller, _ context: inout Context
     ) {
+        let named = held.holding(name, asChannel: true) + held.holding(name, asChannel: false)
         guard session ?? connection.session == connection.session,
-            let index = all.firstIndex(where: { $0.progress == .authorizing && $0.name == name })
+            let subscription = named.filter({ $0.progress == .authorizing }).min(by: { $0.handle < $1.handle })
         else { return }
         if let token {
-            request(index, token: token, connection, &context)
+            request(subscription, token: token, connection, &context)
         } else {
-            authorize(index, with: source, connection, &caller, &context)
+            authorize(subscription, with: source, connection, &caller, &context)
         }
     }
 
     private mutating func authorize(
-        _ index: Int, with source: LibraryOptions.TokenSource, _ connection: borrowing RouterConnection,
+        _ subscription: Subscription, with source: LibraryOptions.TokenSource, _ connection: borrowing RouterConnection,
         _ caller: inout Caller, _ context: inout Context
     ) {
-        let kind = all[index].kind
+        let kind = subscription.kind
         guard source == .valid || source == .forged else {
             let code: LibraryError.Code =
                 kind.isChannel ? .channelTokenRefused : source == .empty ? .serverTokenEmpty : .serverTokenRefused
             return fail(
-                index, LibraryError(code, in: kind.operations.request, "the application gave no token"), connection,
+                subscription, LibraryError(code, in: kind.operations.request, "the application gave no token"),
+                connection,
                 &caller, &context)
         }
         let claims = TrustToken(
-            session: connection.session ?? Bytes(), name: all[index].name, mayPublish: options.mayPublish,
+            session: connection.session ?? Bytes(), name: subscription.name, mayPublish: options.mayPublish,
             info: TrustToken.info(sysid: connection.sysid(context)))
-        let token = all[index].token ?? claims.signed(with: options.secret, isForged: source == .forged)
-        if options.has(.staleToken) { all[index].token = token }
-        request(index, token: token, connection, &context)
+        let token = subscription.token ?? claims.signed(with: options.secret, isForged: source == .forged)
+        if options.has(.staleToken) { subscription.token = token }
+        request(subscription, token: token, connection, &context)
     }
 
     private mutating func request(
-        _ index: Int, token: Bytes, _ connection: borrowing RouterConnection, _ context: inout Context
+        _ subscription: Subscription, token: Bytes, _ connection: borrowing RouterConnection, _ context: inout Context
     ) {
-        all[index].progress = .requested
-        send(all[index].kind.request(byBackend: options.isBackend), about: index, payload: token, connection, &context)
+        held.move(subscription, to: .requested)
+        send(
+            subscription.kind.request(byBackend: options.isBackend), about: subscription, payload: token, connection,
+            &context)
     }
 
     private func send(
-        _ type: MessageType, about index: Int, payload: Bytes = Bytes(), _ connection: borrowing RouterConnection,
+        _ type: MessageType, about subscription: Subscription, payload: Bytes = Bytes(),
+        _ connection: borrowing RouterConnection,
         _ context: inout Context
     ) {
         connection.send(
-            Envelope(
-                type: type, handle: Bytes(decimal: all[index].handle), target: all[index].name,
-                payload: payload), &context)
+            OutgoingEnvelope(type: type, target: subscription.name, payload: payload),
+            handle: .number(subscription.handle), &context)
     }
 
     // MARK: The router's answers
@@ -171,78 +163,78 @@ struct Subscriptions {
         acknowledgement: Envelope, _ connection: borrowing RouterConnection, _ caller: inout Caller,
         _ context: inout Context
     ) {
-        guard let index = index(ofHandle: acknowledgement.handle) else { return }
-        let kind = all[index].kind
-        switch (all[index].progress, acknowledgement.type.isRelease, acknowledgement.isSuccess) {
+        guard let subscription = held[handle: acknowledgement.handle] else { return }
+        let kind = subscription.kind
+        switch (subscription.progress, acknowledgement.type.isRelease, acknowledgement.isSuccess) {
         case (.requested, false, true):
-            comeOnline(index, connection, &caller, &context)
+            comeOnline(subscription, connection, &caller, &context)
         case (.requested, false, false):
             fail(
-                index,
+                subscription,
                 LibraryError(reason: acknowledgement.subject, in: kind.operations.request, acknowledgement.payload),
                 connection, &caller, &context)
         case (.leaving, true, true):
-            released(index, connection, &caller, &context)
+            released(subscription, connection, &caller, &context)
         case (.leaving, true, false):
-            all[index].progress = .online
-            all[index].isWanted = true
-            noteInterest(true, in: all[index], &context)
+            held.move(subscription, to: .online)
+            subscription.isWanted = true
+            noteInterest(true, in: subscription, &context)
             // The guide has the library, and not the network, object to a disconnect.
             let error = LibraryError(
                 reason: acknowledgement.subject, in: kind.operations.release,
                 by: kind == .connection ? .library : .network, acknowledgement.payload)
-            connection.bindings.raise(kind.releaseOutcomes.failure, about: all[index].symbol, error: error, &context)
-            context.emit(error.event(about: all[index].symbol, &context))
+            connection.bindings.raise(kind.releaseOutcomes.failure, about: subscription.symbol, error: error, &context)
+            context.emit(error.event(about: subscription.symbol, &context))
         default:
             break
         }
     }
 
     private mutating func comeOnline(
-        _ index: Int, _ connection: borrowing RouterConnection, _ caller: inout Caller, _ context: inout Context
+        _ subscription: Subscription, _ connection: borrowing RouterConnection, _ caller: inout Caller,
+        _ context: inout Context
     ) {
-        let subscription = all[index]
-        all[index].progress = .online
-        all[index].wasOnline = true
-        all[index].outbox = []
+        let (isReplay, outbox) = (subscription.wasOnline, exchange(&subscription.outbox, with: []))
+        held.move(subscription, to: .online)
+        subscription.wasOnline = true
         connection.bindings.raise(
-            subscription.kind.outcomes(isReplay: subscription.wasOnline).success, about: subscription.symbol, &context)
+            subscription.kind.outcomes(isReplay: isReplay).success, about: subscription.symbol, &context)
         connection.bindings.raise(subscription.kind.online, about: subscription.symbol, &context)
         if subscription.kind == .subscription,
             subscription.nameKind == .presence || subscription.nameKind == .system && options.isBackend
         {
-            setChanges(Membership(), of: index, connection, &context)
+            setChanges(Membership(), of: subscription, connection, &context)
         }
-        for (handle, call) in subscription.outbox { caller.dispatch(call, handle: handle, connection, &context) }
-        if !subscription.isWanted { startLeaving(index, connection, &context) }
+        for (handle, call) in outbox { caller.dispatch(call, handle: handle, connection, &context) }
+        if !subscription.isWanted { startLeaving(subscription, connection, &context) }
         noteService(hasProgressed: true, connection, &context)
     }
 
     /// One that has been online stays, to be asked for on the next session.
     private mutating func fail(
-        _ index: Int, _ error: LibraryError, _ connection: borrowing RouterConnection, _ caller: inout Caller,
+        _ subscription: Subscription, _ error: LibraryError, _ connection: borrowing RouterConnection,
+        _ caller: inout Caller,
         _ context: inout Context
     ) {
-        let subscription = all[index]
-        all[index].progress = .idle
-        all[index].outbox = []
+        let outbox = exchange(&subscription.outbox, with: [])
+        held.move(subscription, to: .idle)
         if subscription.kind != .subscription || !options.has(.hideRefusals) {
             connection.bindings.raise(
                 subscription.kind.outcomes(isReplay: subscription.wasOnline).failure, about: subscription.symbol,
                 error: error,
                 &context)
-            if !subscription.isImplicit || subscription.outbox.isEmpty {
+            if !subscription.isImplicit || outbox.isEmpty {
                 context.emit(error.event(about: subscription.symbol, &context))
             }
         }
         let operation: LibraryError.Operation = error.objector == .network ? .rpcCall : error.operation
-        for (handle, _) in subscription.outbox {
+        for (handle, _) in outbox {
             caller.end(
                 handle,
                 with: LibraryError(
                     objector: error.objector, operation: operation, code: error.code, message: error.message), &context)
         }
-        if !subscription.wasOnline || !subscription.isWanted { remove(index, connection, &context) }
+        if !subscription.wasOnline || !subscription.isWanted { remove(subscription, connection, &context) }
     }
 
     // MARK: Giving up
@@ -254,72 +246,76 @@ struct Subscriptions {
         let operation = kind.operations.release
         let isConnection = kind == .connection
         guard connection.takesRequests else { throw .disconnected(in: operation) }
-        guard let index = index(of: context.symbol(name), as: kind) else {
+        guard let subscription = held[name, as: kind] else {
             throw LibraryError(
                 !kind.isChannel ? .invalidServerName : isConnection ? .notConnected : .notSubscribed, in: operation,
                 "it is not held")
         }
-        guard all[index].kind == kind else {
+        guard subscription.kind == kind else {
             throw LibraryError(
                 .wrongChannelType, in: operation, isConnection ? "it is subscribed to" : "it is only connected to")
         }
-        guard all[index].isWanted else {
+        guard subscription.isWanted else {
             throw LibraryError(
                 isConnection ? .alreadyDisconnecting : .alreadyUnsubscribing, in: operation, "it is being left already")
         }
-        all[index].isWanted = false
-        noteInterest(false, in: all[index], &context)
-        switch all[index].progress {
-        case .idle, .authorizing: released(index, connection, &caller, &context)
-        case .online: startLeaving(index, connection, &context)
+        subscription.isWanted = false
+        noteInterest(false, in: subscription, &context)
+        switch subscription.progress {
+        case .idle, .authorizing: released(subscription, connection, &caller, &context)
+        case .online: startLeaving(subscription, connection, &context)
         case .requested, .leaving: break
         }
     }
 
-    private mutating func startLeaving(_ index: Int, _ connection: borrowing RouterConnection, _ context: inout Context)
-    {
-        all[index].progress = .leaving
-        send(all[index].kind.release(byBackend: options.isBackend), about: index, connection, &context)
+    private mutating func startLeaving(
+        _ subscription: Subscription, _ connection: borrowing RouterConnection, _ context: inout Context
+    ) {
+        held.move(subscription, to: .leaving)
+        send(subscription.kind.release(byBackend: options.isBackend), about: subscription, connection, &context)
     }
 
     private mutating func released(
-        _ index: Int, _ connection: borrowing RouterConnection, _ caller: inout Caller, _ context: inout Context
+        _ subscription: Subscription, _ connection: borrowing RouterConnection, _ caller: inout Caller,
+        _ context: inout Context
     ) {
-        connection.bindings.raise(all[index].kind.releaseOutcomes.success, about: all[index].symbol, &context)
+        connection.bindings.raise(subscription.kind.releaseOutcomes.success, about: subscription.symbol, &context)
         // It may have been asked for again before the router let go of it.
-        guard !all[index].isWanted else {
-            all[index].progress = .idle
-            all[index].wasOnline = false
-            setChanges(nil, of: index, connection, &context)
-            return request(index, connection, &caller, &context)
+        guard !subscription.isWanted else {
+            held.move(subscription, to: .idle)
+            subscription.wasOnline = false
+            setChanges(nil, of: subscription, connection, &context)
+            return request(subscription, connection, &caller, &context)
         }
-        remove(index, connection, &context)
+        remove(subscription, connection, &context)
     }
 
     /// What was being left is gone with the session.
     mutating func takeOffline(
         _ connection: borrowing RouterConnection, _ caller: inout Caller, _ context: inout Context
     ) {
-        for index in all.indices {
-            if [.online, .leaving].contains(all[index].progress) {
-                connection.bindings.raise(all[index].kind.offline, about: all[index].symbol, &context)
+        let all = held.all
+        for subscription in all {
+            if subscription.isGranted {
+                connection.bindings.raise(subscription.kind.offline, about: subscription.symbol, &context)
             }
-            all[index].progress = .idle
-            all[index].outbox = []
-            setChanges(nil, of: index, connection, &context)
+            held.move(subscription, to: .idle)
+            subscription.outbox = []
+            setChanges(nil, of: subscription, connection, &context)
         }
-        for index in all.indices.reversed() where !all[index].isWanted {
-            released(index, connection, &caller, &context)
+        for subscription in all.reversed() where !subscription.isWanted {
+            released(subscription, connection, &caller, &context)
         }
     }
 
     /// The application still wants the messages of a library that has given up, so those go on being owed to it.
     mutating func abandon(_ connection: borrowing RouterConnection, _ context: inout Context) {
+        let all = held.all
         abandoned += all
         for subscription in all where subscription.kind.isChannel {
             connection.bindings.raise(.channelRemoved, about: subscription.symbol, &context)
         }
-        all = []
+        held = SubscriptionTable()
     }
 
     /// The application has disconnected, or starts afresh.
@@ -328,10 +324,12 @@ struct Subscriptions {
         abandoned = []
     }
 
-    private mutating func remove(_ index: Int, _ connection: borrowing RouterConnection, _ context: inout Context) {
-        if all[index].isWanted { noteInterest(false, in: all[index], &context) }
-        setChanges(nil, of: index, connection, &context)
-        let subscription = all.remove(at: index)
+    private mutating func remove(
+        _ subscription: Subscription, _ connection: borrowing RouterConnection, _ context: inout Context
+    ) {
+        if subscription.isWanted { noteInterest(false, in: subscription, &context) }
+        setChanges(nil, of: subscription, connection, &context)
+        held.remove(subscription)
         if subscription.kind.isChannel {
             connection.bindings.raise(.channelRemoved, about: subscription.symbol, &context)
         }
@@ -340,30 +338,28 @@ struct Subscriptions {
 
     // MARK: What the analysis is told
 
-    mutating func noteMember(
-        _ member: Bytes, hasJoined: Bool, of index: Int, _ connection: borrowing RouterConnection,
+    func noteMember(
+        _ member: Bytes, hasJoined: Bool, of subscription: Subscription, _ connection: borrowing RouterConnection,
         _ context: inout Context
     ) {
-        guard var changes = all[index].changes else { return }
+        guard var changes = subscription.changes else { return }
         if hasJoined { changes.add(member) } else { changes.remove(member) }
-        setChanges(changes, of: index, connection, &context)
+        setChanges(changes, of: subscription, connection, &context)
     }
 
-    private mutating func setChanges(
-        _ changes: Membership?, of index: Int, _ connection: borrowing RouterConnection, _ context: inout Context
+    private func setChanges(
+        _ changes: Membership?, of subscription: Subscription, _ connection: borrowing RouterConnection,
+        _ context: inout Context
     ) {
-        guard changes != nil || all[index].changes != nil else { return }
-        all[index].changes = changes
-        context.note(.roster(channel: all[index].symbol, server: connection.router(context).node, changes))
+        guard changes != nil || subscription.changes != nil else { return }
+        subscription.changes = changes
+        context.note(.roster(channel: subscription.symbol, server: connection.router(context).node, changes))
     }
 
     /// One that it has had is missed until it is back. A new one is waited for until the router has answered.
     func noteService(hasProgressed: Bool = false, _ connection: borrowing RouterConnection, _ context: inout Context) {
         guard connection.session != nil, !options.isBackend else { return }
-        let isReady = all.reversed().allSatisfy {
-            $0.progress == .online || $0.progress == .leaving || $0.isImplicit
-        }
-        context.note(isReady ? .inService : .awaitingSubscription(hasProgressed: hasProgressed))
+        context.note(held.awaitedCount == 0 ? .inService : .awaitingSubscription(hasProgressed: hasProgressed))
     }
 
     private func noteInterest(_ isInterested: Bool, in subscription: Subscription, _ context: inout Context) {

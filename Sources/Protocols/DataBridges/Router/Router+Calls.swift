@@ -1,42 +1,25 @@
 import SquallCore
 import SquallWeb
 
-/// The backends that share one RPC server's calls, in turn.
-final class Pool {
-    typealias Callee = (session: Session, handle: Bytes)
-
-    var members: OrderedTable<StreamID, Callee> = OrderedTable()
-    private var turn: Int = 0
-
-    /// The next that has room, or else just the next.
-    func next(limit: Int) -> Callee {
-        let count = members.values.count
-        let offset = (0..<count).first { members.values[(turn + $0) % count].session.load(of: .rpc) < limit } ?? 0
-        let index = (turn + offset) % count
-        turn = index + 1
-        return members.values[index]
-    }
-}
-
 /// Passing calls on, and their responses back.
 extension Router {
     mutating func register(_ session: Session, as name: Bytes, handle: Bytes) {
         let pool = pools[name] ?? Pool()
-        if pool.members[session.stream] == nil { session.servers.append(name) }
-        pool.members.set((session, handle), for: session.stream)
+        session.servers[name] = ()
+        pool.add((session, handle))
         pools[name] = pool
     }
 
     /// The calls that it has are still its to answer.
     mutating func unregister(_ session: Session, from name: Bytes) {
-        pools[name]?.members.remove(session.stream)
+        pools[name]?.remove(session)
         if pools[name]?.members.keys.isEmpty == true { pools[name] = nil }
     }
 
     mutating func route(_ call: Envelope, from caller: Session, _ context: inout Context) {
         let kind = CallKind(of: call.type) ?? .rpc
         guard kind != .query else { return answer(query: call, from: caller, &context) }
-        var forwarded = Envelope(
+        var forwarded = OutgoingEnvelope(
             type: call.type, subject: call.subject, target: call.target, payload: call.payload, source: caller.source)
         let limit = kind == .rpc ? options.calleeQueue : options.functionQueue
         let callee: Pool.Callee?
@@ -60,7 +43,7 @@ extension Router {
         guard caller.waiting.count < options.callerQueue, session.load(of: kind) < limit else {
             let isCallers = caller.waiting.count >= options.callerQueue
             context.note(.overflowed)
-            if !isCallers { send(Envelope(type: kind.queue, handle: handle), to: session, &context) }
+            if !isCallers { send(OutgoingEnvelope(type: kind.queue, handle: handle), to: session, &context) }
             return fail(call, of: caller, isCallers ? .callerQueueFull : .calleeQueueFull, &context)
         }
         lastReplyID += 1
@@ -79,11 +62,11 @@ extension Router {
             guard response.isTracked, !options.has(.noTracker), let kind = CallKind(of: response.type) else { return }
             let code = Bytes(CallFailure.callerGone.codes(for: kind)[0])
             return send(
-                Envelope(type: kind.tracker, subject: response.subject, rsub: code, handle: response.handle),
+                OutgoingEnvelope(type: kind.tracker, subject: response.subject, rsub: code, handle: response.handle),
                 to: callee, &context)
         }
         if ends { caller.waiting.remove(call.handle.key) }
-        let part = Envelope(
+        let part = OutgoingEnvelope(
             type: call.kind.response, rsub: response.rsub, handle: call.handle, payload: response.payload,
             isLast: response.isLast)
         send(part, to: caller, &context)
@@ -102,14 +85,12 @@ extension Router {
             callee.drop(id)
             guard let caller = sockets.session(on: call.caller) else { continue }
             caller.waiting.remove(call.handle.key)
-            fail(Envelope(type: call.kind.call, handle: call.handle), of: caller, .calleeGone, &context)
+            send(CallFailure.calleeGone.response(to: call.kind, handle: call.handle), to: caller, &context)
         }
     }
 
     mutating func fail(_ call: Envelope, of caller: Session, _ failure: CallFailure, _ context: inout Context) {
-        end(
-            call, of: caller, code: Bytes(failure.codes(for: CallKind(of: call.type) ?? .rpc)[0]),
-            Bytes(failure.message), &context)
+        send(failure.response(to: CallKind(of: call.type) ?? .rpc, handle: call.handle), to: caller, &context)
     }
 
     /// The router's own last word on a call.
@@ -118,11 +99,16 @@ extension Router {
     ) {
         let kind = CallKind(of: call.type) ?? .rpc
         send(
-            Envelope(type: kind.response, rsub: code, handle: call.handle, payload: payload, isLast: true), to: caller,
+            OutgoingEnvelope(type: kind.response, rsub: code, handle: call.handle, payload: payload, isLast: true),
+            to: caller,
             &context)
     }
 }
 
-extension Bytes {
-    fileprivate var key: Int { Fingerprint(span).key }
+extension CallFailure {
+    fileprivate func response(to kind: CallKind, handle: Bytes) -> OutgoingEnvelope {
+        OutgoingEnvelope(
+            type: kind.response, rsub: Bytes(codes(for: kind)[0]), handle: handle, payload: Bytes(message), isLast: true
+        )
+    }
 }

@@ -8,7 +8,7 @@ extension Router {
         let name = kind == .wildcard ? NameKind.wildcardName : name
         let room = rooms[name] ?? ChannelMembers(kind)
         rooms[name] = room
-        seat.session.channels.append(name)
+        seat.session.channels[name] = ()
         if kind.hasMembers, !seat.session.pass.isBackend {
             room.membership.add(seat.session.id)
             context.note(.presence(channel: context.symbol(name), room.membership))
@@ -35,7 +35,7 @@ extension Router {
     mutating func publish(_ message: Envelope, from session: Session, _ context: inout Context) {
         guard let kind = NameKind(of: message.target), kind != .wildcard else { return }
         let room = rooms[message.target]
-        var delivery = Envelope(
+        var delivery = OutgoingEnvelope(
             type: .publish, subject: message.subject, target: message.target, payload: message.payload,
             sequence: options.has(.dropSequence) ? Bytes() : message.sequence, time: context.unixTime.wholeMilliseconds)
         var (sender, named) = (message.source, options.has(.ignoreTargets) ? nil : sessionsByID[message.handle])
@@ -60,31 +60,37 @@ extension Router {
         _ context: inout Context
     ) {
         let source = options.has(.shortIdentity) ? seat.session.source : seat.identity?.text ?? Bytes()
-        var news = Envelope(type: change, target: name, source: source, sourceInfo: seat.token?.info ?? Bytes())
+        var news = OutgoingEnvelope(type: change, target: name, source: source, sourceInfo: seat.token?.info ?? Bytes())
         broadcast(&news, in: room, of: room.kind, toClients: room.kind != .system, except: nil, &context)
     }
 
     /// A backend that has both a system channel and `sys:*` gets each message once.
     private mutating func broadcast(
-        _ message: inout Envelope, in room: ChannelMembers?, of kind: NameKind, toClients: Bool, except: Session?,
+        _ message: inout OutgoingEnvelope, in room: ChannelMembers?, of kind: NameKind, toClients: Bool,
+        except: Session?,
         _ context: inout Context
     ) {
         let watchers =
             kind == .system
             ? rooms[NameKind.wildcardName]?.backends.values.filter { room?.subscriber($0.session) == nil } : nil
-        for seats in [toClients ? room?.clients.values : nil, room?.backends.values, watchers] {
+        func deliverAll(to seats: [ChannelMembers.MemberKey]?) {
             for seat in seats ?? [] where seat.session !== except { deliver(&message, to: seat, &context) }
         }
+        if toClients { deliverAll(to: room?.clients.values) }
+        deliverAll(to: room?.backends.values)
+        deliverAll(to: watchers)
     }
 
     private mutating func deliver(
-        _ message: inout Envelope, to seat: ChannelMembers.MemberKey, _ context: inout Context
+        _ message: inout OutgoingEnvelope, to seat: ChannelMembers.MemberKey, _ context: inout Context
     ) {
         if !options.has(.dropHandle) { message.handle = seat.handle }
         send(message, to: seat.session, &context)
         if let type = seat.owedAnswer.take() {
-            answer(
-                Envelope(type: type, handle: seat.handle, target: message.target), .success, to: seat.session, &context)
+            let success = Acknowledgement.success.rawValue
+            send(
+                OutgoingEnvelope(type: type, subject: success, handle: seat.handle, target: message.target),
+                to: seat.session, &context)
         }
     }
 }

@@ -50,11 +50,11 @@ extension Router {
         guard let (address, port) = request.origin(isSecure: isSecure) else {
             return HTTPResponse(400, text: "The Host header is missing")
         }
-        let reply: JSON = [
-            "secured": .bool(isSecure), "wsip": .string(address),
-            "wsport": options.has(.numericPort) ? JSON(port.unsigned() ?? 0) : .string(port),
-            "sessionkey": .string(passes.issue(pass, &context)),
-        ]
-        return HTTPResponse(200, json: reply)
+        let secured: Bytes = isSecure ? "true" : "false"
+        let (host, key) = (address.escapedForJSON ?? address, passes.issue(pass, &context))
+        let spelt: Bytes = options.has(.numericPort) ? "\(port.unsigned() ?? 0)" : #""\#(port)""#
+        return HTTPResponse(
+            200, headers: .json,
+            body: #"{"secured":\#(secured),"wsip":"\#(host)","wsport":\#(spelt),"sessionkey":"\#(key)"}"#)
     }
 }

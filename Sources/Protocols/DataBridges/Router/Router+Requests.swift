@@ -41,8 +41,8 @@ extension Router {
         _ context: inout Context
     ) {
         guard answer == .success || !options.has(.silentRefusal) else { return }
-        let message = Envelope(
-            type: request.type, subject: Bytes(answer.rawValue), handle: request.handle, target: request.target,
+        let message = OutgoingEnvelope(
+            type: request.type, subject: answer.rawValue, handle: request.handle, target: request.target,
             payload: Bytes(reason))
         send(message, to: session, &context)
     }
@@ -105,10 +105,10 @@ extension Router {
         }
         answer(request, .success, to: session, &context)
         if !isChannel {
-            session.servers.removeAll { $0 == request.target }
+            session.servers[request.target] = nil
             unregister(session, from: request.target)
         } else if !options.has(.deliverAfterLeave) {
-            session.channels.removeAll { $0 == request.target }
+            session.channels[request.target] = nil
             remove(session, from: request.target, isAnnounced: true, &context)
         }
     }

@@ -17,7 +17,7 @@ extension Router {
             return refuse(call, of: caller, "UNKNOWN_SESSION", "targetsessionid names no session", &context)
         }
         end(call, of: caller, Bytes(), &context)
-        if isDisconnect { expel(target, &context) } else { send(Envelope(.reconnect), to: target, &context) }
+        if isDisconnect { expel(target, &context) } else { send(OutgoingEnvelope(.reconnect), to: target, &context) }
     }
 
     /// Only those who are told of a channel's members may ask about them.

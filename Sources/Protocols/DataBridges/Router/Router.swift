@@ -38,11 +38,11 @@ struct Router: Machine {
     let options: RouterOptions
     var durable: Keyring
     var passes: SessionKeys = SessionKeys()
-    var rooms: [Bytes: ChannelMembers] = [:]
-    var pools: [Bytes: Pool] = [:]
+    var rooms: NameMap<ChannelMembers> = NameMap()
+    var pools: NameMap<Pool> = NameMap()
     var lastReplyID: Int = 0
     private(set) var sockets: WebSocketServer<Session>
-    private(set) var sessionsByID: [Bytes: Session] = [:]
+    private(set) var sessionsByID: NameMap<Session> = NameMap()
 
     private var clients: Int = 0
     private var greetings: UInt32 = 0
@@ -64,7 +64,7 @@ struct Router: Machine {
         }
         for session in sockets.sessions where session.isGreeted {
             if case .reconnectSessions = command {
-                send(Envelope(.reconnect), to: session, &context)
+                send(OutgoingEnvelope(.reconnect), to: session, &context)
             } else {
                 expel(session, &context)
             }
@@ -75,7 +75,7 @@ struct Router: Machine {
     mutating func timerFired(_ timer: Timer, _ context: inout Context) {
         for session in throttled.compactMap({ sockets.session(on: $0) }) {
             session.isThrottled = false
-            send(Envelope(.rateRestored, payload: "the application may send again"), to: session, &context)
+            send(OutgoingEnvelope(.rateRestored, payload: "the application may send again"), to: session, &context)
         }
         throttled = []
         closeClogged(&context)
@@ -123,12 +123,13 @@ struct Router: Machine {
                 &context)
         }
         guard let socket = sockets.upgrade(request, on: stream, &context) else { return }
+        let library = request.queryValue("libtype") ?? Bytes()
         let session = Session(
             EngineSocket(socket, revision, as: .server, answersPings: !options.has(.ignorePings)), pass: pass,
-            library: Bytes(Array((request.queryValue("libtype") ?? Bytes()).prefix(32))),
+            library: Bytes(copying: library.span.extracting(first: 32)),
             offersFunctions: request.offersFunctions, opened: context.now)
         sockets.add(session, on: stream)
-        let id = Bytes(context.random.bytes(8).hex)
+        let id = Bytes(context.random.bytes(8)).hex
         session.socket.send(
             options.heartbeatTimers.opening(id: id, in: revision, maxPayload: options.messageLimit), &context)
         session.socket.start(options.heartbeatTimers, &context)
@@ -141,11 +142,11 @@ struct Router: Machine {
         greetings &+= 1
         var number = context.random.bytes(4)
         number.append(bigEndian: greetings)
-        let id = options.has(.reuseSessionID) ? "1" : Bytes(number.hex)
+        let id = options.has(.reuseSessionID) ? "1" : Bytes(number).hex
         session.socket.send(.connect(session.socket.revision == .three ? Bytes() : #"{"sid":"\#(id)"}"#), &context)
         guard session.pass.isBackend || clients < options.maxConnections else {
             send(
-                Envelope(.connectionLimit, payload: "the router serves \(options.maxConnections.of("client"))"),
+                OutgoingEnvelope(.connectionLimit, payload: "the router serves \(options.maxConnections.of("client"))"),
                 to: session, &context)
             return close(session, code: 1013, &context)
         }
@@ -155,7 +156,7 @@ struct Router: Machine {
                 address: Bytes(context.address(of: context.callerAddress(on: session.stream)))))
         sessionsByID[id] = session
         count(session, by: 1, &context)
-        send(Envelope(.greeting, payload: id, time: context.unixTime.wholeMilliseconds), to: session, &context)
+        send(OutgoingEnvelope(.greeting, payload: id, time: context.unixTime.wholeMilliseconds), to: session, &context)
     }
 
     private mutating func count(_ session: Session, by change: Int, _ context: inout Context) {
@@ -168,19 +169,18 @@ struct Router: Machine {
 
     private mutating func read(_ session: Session, _ context: inout Context) {
         while session.isOpen, let arrival = session.socket.next(&context) {
-            switch arrival {
-            case .packet(.event(let event)):
-                guard let envelope = try? Envelope(event) else { break }
+            switch consume arrival {
+            case .envelope(let envelope):
                 context.didReceive(envelope.summary)
                 if session.isGreeted, envelope.handle.count <= Self.handleLimit {
                     handle(envelope, from: session, &context)
                 }
-            case .packet(.connect): greet(session, &context)
-            case .packet(.disconnect), .packet(.close): close(session, code: 1000, &context)
+            case .connected: greet(session, &context)
+            case .disconnected, .dismissed: close(session, code: 1000, &context)
             case .ping: sockets.buffers.checkBacklog(on: session.stream, &context)
             case .closed: end(session, &context)
             case .brokenPacket: close(session, code: 1002, &context)
-            case .packet: break
+            case .opened, .refused: break
             }
             closeClogged(&context)
         }
@@ -217,7 +217,8 @@ struct Router: Machine {
         let excess = session.rate.add(at: context.now) - options.socketRate
         if excess == 1 {
             send(
-                Envelope(.socketRateExceeded, payload: "a socket may send \(options.socketRate) a second"), to: session,
+                OutgoingEnvelope(.socketRateExceeded, payload: "a socket may send \(options.socketRate) a second"),
+                to: session,
                 &context)
         }
         guard excess <= 0 else { return false }
@@ -227,21 +228,22 @@ struct Router: Machine {
         throttled.append(session.stream)
         context.setTimer(Timer.rateRestored, at: Instant(.seconds(context.now.sinceStart.wholeSeconds + 1)))
         send(
-            Envelope(.rateExceeded, payload: "the application may send \(options.rate) a second"), to: session, &context
+            OutgoingEnvelope(.rateExceeded, payload: "the application may send \(options.rate) a second"), to: session,
+            &context
         )
         return false
     }
 
     // MARK: Sending
 
-    mutating func send(_ envelope: Envelope, to session: Session, _ context: inout Context) {
+    mutating func send(_ envelope: OutgoingEnvelope, to session: Session, _ context: inout Context) {
         guard session.isOpen else { return }
         guard !envelope.hasPayload || !envelope.payload.isEmpty || !options.has(.nullPayloads) else {
             var bare = envelope
             bare.hasPayload = false
             return send(bare, to: session, &context)
         }
-        let frames = session.socket.frames(of: envelope, withNumericHandle: options.has(.numericHandles), &context)
+        let frames = session.socket.frames(of: envelope, handle: options.has(.numericHandles) ? .bare : .own, &context)
         guard sockets.buffers.admit(frames.count, on: session.stream, mayDrop: envelope.type == .publish, &context)
         else {
             return
@@ -277,8 +279,10 @@ struct Router: Machine {
         guard session.isGreeted else { return }
         sessionsByID[session.id] = nil
         count(session, by: -1, &context)
-        for name in session.channels { remove(session, from: name, isAnnounced: !options.has(.ghostMembers), &context) }
-        for name in session.servers { unregister(session, from: name) }
+        for name in session.channels.names {
+            remove(session, from: name, isAnnounced: !options.has(.ghostMembers), &context)
+        }
+        for name in session.servers.names { unregister(session, from: name) }
         for (_, call) in session.waiting.entries { sockets.session(on: call.callee)?.drop(call.id) }
         if !options.has(.forgetOrphans) { failCalls(of: session, kind: nil, &context) }
     }

@@ -25,14 +25,16 @@ final class Session {
     /// Whether it has been told that the application is over its rate.
     var isThrottled: Bool = false
 
-    var channels: [Bytes] = []
-    var servers: [Bytes] = []
+    var channels: NameMap<Void> = NameMap()
+    var servers: NameMap<Void> = NameMap()
     /// The private RPC servers that it has shown a token for, each with that token's `conn_info`.
-    var grants: [Bytes: Bytes] = [:]
+    var grants: NameMap<Bytes> = NameMap()
 
     /// By reply id.
     private(set) var serving: NumberMap<Call> = NumberMap()
     private var servingFunctions: Int = 0
+    /// Where pools have noted that its queue is full.
+    var fullMarks: [(among: Pool.FullMembers, position: Int)] = []
     /// Its own open calls, by the fingerprints of their handles. They name streams, so that sessions never hold each other.
     var waiting: NumberMap<(callee: StreamID, id: Int)> = NumberMap()
 
@@ -63,6 +65,9 @@ final class Session {
     @discardableResult func drop(_ id: Int) -> Call? {
         let call = serving.remove(id)
         if call?.kind == .clientFunction { servingFunctions -= 1 }
+        if call?.kind == .rpc {
+            while let mark = fullMarks.popLast() { mark.among.remove(mark.position) }
+        }
         return call
     }
 }

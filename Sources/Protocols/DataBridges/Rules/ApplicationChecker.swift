@@ -51,7 +51,7 @@ struct ApplicationChecker: ~Copyable {
     mutating func callEnded(_ ticket: Ticket, on node: NodeID, _ context: inout RuleContext) -> Bool {
         switch views[node.index].calls.end(ticket, on: node, context) {
         case .inTime(let deadline):
-            context.exercise(DataBridgesRule.settlesCalls, by: context.party(node))
+            context.exerciseBySimulatedNode(DataBridgesRule.settlesCalls)
             return deadline <= context.now
         case .late(let deadline):
             recordViolation(

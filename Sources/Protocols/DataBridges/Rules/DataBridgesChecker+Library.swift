@@ -6,7 +6,7 @@ extension DataBridgesChecker {
     /// One application, from socket to socket.
     struct AppView {
         /// The public channels that it wants.
-        var channels: [Bytes] = []
+        var channels: NameMap<Void> = NameMap()
         var session: Bytes = Bytes()
         var earlierSession: Bytes = Bytes()
         /// That of its latest session.
@@ -47,10 +47,10 @@ extension DataBridgesChecker {
 
     private mutating func judge(request: Envelope, _ socket: SocketView, on slot: Int, _ context: inout RuleContext) {
         let (handle, kind) = (SocketView.Handle(of: request), NameKind(of: request.target))
-        let isInUse = socket.grants[handle] != nil || socket.requests.contains { $0.handle == handle }
-        let isAmbiguous =
-            isInUse && !request.type.isRelease && socket.requests.last { $0.handle == handle }?.type.isRelease != true
-        guard !isAmbiguous, socket.requests.count < Self.requestLimit, socket.grants.count < SocketView.limit else {
+        let latest = socket.requests(with: handle).last?.type
+        let isInUse = socket.grants[handle.key] != nil || latest != nil
+        let isAmbiguous = isInUse && !request.type.isRelease && latest?.isRelease != true
+        guard !isAmbiguous, socket.requestCount < Self.requestLimit, socket.grants.count < SocketView.limit else {
             return setAdrift(socket, on: slot)
         }
         if request.type.isRelease {
@@ -64,7 +64,7 @@ extension DataBridgesChecker {
             && socket.pass?.isBackend == false
         let isAuthorized = !needsToken || hasValidToken(request, socket, on: slot, &context)
         let name = request.target.slice(0..<min(request.target.count, NameKind.lengthLimit + 1)).compacted
-        socket.requests.append(
+        socket.add(
             SocketView.Request(type: request.type, handle: handle, name: name, isAuthorized: isAuthorized))
         tracker.recordReply(DataBridgesRule.replays, by: .client, subject: name, on: slot, &context)
         guard !socket.session.isEmpty, request.handle.count <= NameKind.lengthLimit else { return }
@@ -98,7 +98,7 @@ extension DataBridgesChecker {
         apps[library.node.index] = AppView(
             channels: app.channels, session: socket.session, earlierSession: app.session, slot: slot)
         guard !app.session.isEmpty else { return }
-        for channel in app.channels where !socket.mayBe(in: channel) {
+        for channel in app.channels.names where !socket.mayBe(in: channel) {
             tracker.expectReply(
                 DataBridgesRule.replays, by: .client, subject: channel, "did not subscribe again", on: slot, &context)
         }
@@ -129,13 +129,11 @@ extension DataBridgesChecker {
                 &context)
         case .subscribed(let symbol):
             let channel = symbols[symbol]
-            guard NameKind(of: channel) == .public, apps[node.index].channels.count < Self.channelLimit,
-                !apps[node.index].channels.contains(channel)
-            else { break }
-            apps[node.index].channels.append(channel)
+            guard NameKind(of: channel) == .public, apps[node.index].channels.count < Self.channelLimit else { break }
+            apps[node.index].channels[channel] = ()
         case .unsubscribed(let symbol):
             let channel = symbols[symbol]
-            apps[node.index].channels.removeAll { $0 == channel }
+            apps[node.index].channels[channel] = nil
             if let (_, slot) = session(of: node) {
                 tracker.cancelReply(DataBridgesRule.replays, of: .client, subject: channel, on: slot)
             }

@@ -21,12 +21,12 @@ extension DataBridgesChecker {
         check(
             member != nil, .identity, by: .server, "named a member as '\(change.source.text.prefix(200))'", on: slot,
             &context)
-        guard let member else { return }
+        let handle = SocketView.Handle(change.handle, .channel)
+        guard let member, let grant = socket.grants[handle.key] else { return }
         let (seat, isJoin) = (SocketView.MemberKey(member.session, in: change.target), change.type == .joined)
-        let before = socket.grants.update(SocketView.Handle(change.handle, .channel)) { grant in
-            if grant.members.count == Self.memberLimit { grant.members = grant.members.filter(\.value) }
-            return grant.members.updateValue(isJoin, forKey: seat)
-        }
+        if grant.members.isEmpty { addWatcher(of: grant.name, handle, on: slot, context) }
+        if grant.members.count == Self.memberLimit { grant.members = grant.members.filter(\.value) }
+        let before = grant.members.updateValue(isJoin, forKey: seat)
         guard !socket.hasHadWildcardAndChannel else { return }
         check(
             before != isJoin, .paired, by: .server,
@@ -37,11 +37,11 @@ extension DataBridgesChecker {
         }
     }
 
-    mutating func addWatcher(
+    /// Only one who has had news can be owed a leave, and a system channel's clients never have any.
+    private mutating func addWatcher(
         of name: Bytes, _ handle: SocketView.Handle, on slot: Int, _ context: borrowing RuleContext
     ) {
         guard let kind = NameKind(of: name), kind.hasMembers || kind == .wildcard else { return }
-        sockets[slot]?.watched.insert(kind)
         router(on: slot, context).watchers[kind == .wildcard ? NameKind.wildcardName : name, default: [:]][slot] =
             handle
     }
@@ -83,7 +83,7 @@ extension DataBridgesChecker {
         for name in [departure.channel, NameKind.wildcardName] {
             let told = (router.watchers[name] ?? [:]).filter { slot, handle in
                 sockets[slot].map {
-                    $0.grants[handle]?.members[seat] == true && !$0.isAdrift && !$0.hasHadWildcardAndChannel
+                    $0.grants[handle.key]?.members[seat] == true && !$0.isAdrift && !$0.hasHadWildcardAndChannel
                 } ?? false
             }
             for slot in told.keys.sorted() {

@@ -3,9 +3,6 @@ import SquallWeb
 
 /// What a router says on a socket. It is held only to its own order of messages, so nothing can cross in flight.
 extension DataBridgesChecker {
-    /// Handles whose release is remembered.
-    private static var releaseLimit: Int { 64 }
-
     mutating func routerSent(_ message: Envelope, _ socket: SocketView, on slot: Int, _ context: inout RuleContext) {
         switch message.type {
         case .rpcResponse, .cfResponse:
@@ -21,7 +18,8 @@ extension DataBridgesChecker {
             }
         case .rpcQueue, .cfQueue:
             let server =
-                message.type == .rpcQueue ? socket.grants[SocketView.Handle(message.handle, .server)]?.name : Bytes()
+                message.type == .rpcQueue
+                ? socket.grants[SocketView.Handle(message.handle, .server).key]?.name : Bytes()
             if let server { expectReport(about: server, "did not report a full queue", socket, on: slot, &context) }
         default:
             if message.type.isRequest { judge(acknowledgement: message, socket, on: slot, &context) }
@@ -46,13 +44,13 @@ extension DataBridgesChecker {
         _ context: inout RuleContext
     ) -> Bool {
         let handle = SocketView.Handle(message.handle, use)
-        let kind = socket.grants[handle]?.kind
+        let kind = socket.grants[handle.key]?.kind
         let broken: (rule: DataBridgesRule, circumstance: String)? =
             if kind == .subscription || kind == .registration {
                 nil
             } else if kind == .connection {
                 (.sendOnly, "to a member that only connected")
-            } else if socket.requests.contains(where: { $0.handle == handle && !$0.type.isRelease }) {
+            } else if socket.requests(with: handle).contains(where: { !$0.type.isRelease }) {
                 (.afterAcknowledgement, "ahead of its acknowledgement")
             } else if socket.released.contains(handle) {
                 (.afterLeave, "after it acknowledged the leave")
@@ -60,9 +58,8 @@ extension DataBridgesChecker {
                 (.handle, "with the handle '\(message.handle.text.prefix(64))', which is not held")
             }
         guard let (rule, circumstance) = broken else {
-            let router = tracker.party(.server, on: slot)
-            context.exercise(DataBridgesRule.handle, by: router)
-            context.exercise(DataBridgesRule.afterAcknowledgement, by: router)
+            context.exercise(DataBridgesRule.handle, by: socket.router)
+            context.exercise(DataBridgesRule.afterAcknowledgement, by: socket.router)
             return true
         }
         tracker.recordViolation(
@@ -75,13 +72,13 @@ extension DataBridgesChecker {
         acknowledgement: Envelope, _ socket: SocketView, on slot: Int, _ context: inout RuleContext
     ) {
         let handle = SocketView.Handle(of: acknowledgement)
-        let index = socket.requests.firstIndex { $0.handle == handle && $0.type == acknowledgement.type }
+        let request = socket.answer(acknowledgement.type, with: handle)
         check(
-            index != nil, .handle, by: .server, "answered a \(acknowledgement.type.rawValue) that was not asked for",
+            request != nil, .handle, by: .server, "answered a \(acknowledgement.type.rawValue) that was not asked for",
             on: slot, &context)
-        guard let request = index.map({ socket.requests.remove(at: $0) }) else { return }
+        guard let request else { return }
         tracker.recordReply(DataBridgesRule.answered, by: .server, subject: acknowledgement.handle, on: slot, &context)
-        let (isGranted, router) = (acknowledgement.isSuccess, tracker.party(.server, on: slot))
+        let (isGranted, router) = (acknowledgement.isSuccess, socket.router)
         if request.type.needsSecret, let pass = socket.pass, pass.isVerified {
             check(
                 pass.isBackend || !isGranted, .secret, by: .server, "granted \(request.type.rawValue) to a client",
@@ -98,14 +95,12 @@ extension DataBridgesChecker {
             return expectReport(about: request.name, "did not report a refusal", socket, on: slot, &context)
         }
         guard let kind = Subscription.Kind(requestedBy: request.type) else {
-            guard let grant = socket.grants.removeValue(forKey: handle) else { return }
-            socket.released = socket.released.suffix(Self.releaseLimit - 1) + [handle]
+            guard let grant = socket.release(handle) else { return }
             context.exercise(DataBridgesRule.afterLeave, by: router)
             return unseat(grant, of: socket, on: slot, after: .zero, &context)
         }
         guard kind != .link else { return }
         if kind == .connection { context.exercise(DataBridgesRule.sendOnly, by: router) }
-        socket.grants[handle] = SocketView.Grant(kind: kind, name: request.name)
-        if kind == .subscription { addWatcher(of: request.name, handle, on: slot, context) }
+        socket.add(SocketView.Grant(kind, of: request.name), with: handle)
     }
 }

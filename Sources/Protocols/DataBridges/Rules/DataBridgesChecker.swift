@@ -14,7 +14,7 @@ struct DataBridgesChecker: WireChecker, ~Copyable {
     var departures: [Int: Departure] = [:]
     var departureCount: Int = 0
     private(set) var sockets: SlotTable<SocketView> = SlotTable()
-    private var routers: [NodeID: RouterView] = [:]
+    private var routers: NumberMap<RouterView> = NumberMap()
 
     init(nodeCount: Int) {
         tracker = ConnectionTracker(nodeCount: nodeCount, pattern: DataBridges.pattern)
@@ -24,36 +24,34 @@ struct DataBridgesChecker: WireChecker, ~Copyable {
 
     mutating func router(on slot: Int, _ context: borrowing RuleContext) -> RouterView {
         let node = tracker.party(.server, on: slot).node
-        if let known = routers[node] { return known }
+        if let known = routers[node.index] { return known }
         let view = RouterView(Keyring(context.options(of: node)))
-        routers[node] = view
+        routers.set(view, for: node.index)
         return view
     }
 
-    @inline(__always) func check(
+    func check(
         _ holds: Bool, _ rule: DataBridgesRule, by side: Side, _ complaint: @autoclosure () -> String, on slot: Int,
         _ context: inout RuleContext
     ) {
-        tracker.check(holds, rule, by: side, complaint(), on: slot, &context)
+        guard holds else { return tracker.recordViolation(side, of: rule, complaint(), on: slot, &context) }
+        context.exercise(rule, by: tracker.party(side, on: slot))
     }
 
     mutating func watch(_ change: StreamChange, on flow: Flow, _ context: inout RuleContext) {
         guard let slot = tracker.add(change, on: flow, &context) else { return }
         while let observation = tracker.next(on: slot, &context) {
-            switch (observation, sockets[slot]) {
-            case (.text(let text, let side), let socket?):
-                read(text, isText: true, from: side, socket, on: slot, &context)
-            case (.binary(let data, let side), let socket?):
-                read(data, isText: false, from: side, socket, on: slot, &context)
-            case (.close(_, let side), let socket?):
-                checkAttachment(from: side, socket, on: slot, &context)
-                release(socket, on: slot, isKnownToRouter: side == .server, &context)
-            case (.over(let lostBy), let socket?):
+            switch consume observation {
+            case .text(let text, let side): read(text, isText: true, from: side, on: slot, &context)
+            case .binary(let data, let side): read(data, isText: false, from: side, on: slot, &context)
+            case .close(_, let side): closed(by: side, on: slot, &context)
+            case .over(let lostBy):
+                guard let socket = sockets[slot] else { break }
                 release(socket, on: slot, isKnownToRouter: lostBy == .server, &context)
                 sockets[slot] = nil
-            case (.response(let response, let request), _): judge(response, toLogin: request, on: slot, &context)
-            case (.cutResponse(let response, let request), _): _ = pass(for: request, response, on: slot, &context)
-            case (.upgraded(let request), _): open(request, on: slot, &context)
+            case .response(let response, let request): judge(response, toLogin: request, on: slot, &context)
+            case .cutResponse(let response, let request): _ = pass(for: request, response, on: slot, &context)
+            case .upgraded(let request): open(request, on: slot, &context)
             default: break
             }
         }
@@ -85,7 +83,7 @@ struct DataBridgesChecker: WireChecker, ~Copyable {
         check(
             reply != nil, .loginReply, by: .server, "answered a login in a form that libraries cannot use", on: slot,
             &context)
-        if let reply { router(on: slot, context).passes.set(pass, for: Fingerprint(reply.sessionKey.span).key) }
+        if let reply { router(on: slot, context).passes.set(pass, for: reply.sessionKey.key) }
     }
 
     /// Judges the status of a login's response. Returns whom the router let in, if anyone.
@@ -111,7 +109,8 @@ struct DataBridgesChecker: WireChecker, ~Copyable {
         guard let revision = request.revision else { return }
         let key = request.sessionKey ?? Bytes()
         sockets[slot] = SocketView(
-            revision, pass: router(on: slot, context).passes.remove(Fingerprint(key.span).key))
+            revision, from: tracker.party(.client, on: slot), to: tracker.party(.server, on: slot),
+            pass: router(on: slot, context).passes.remove(key.key))
         tracker.expectReply(
             DataBridgesRule.greeting, by: .server, revision == .three ? "gave no session" : "did not open Engine.IO",
             on: slot, &context)
@@ -119,18 +118,26 @@ struct DataBridgesChecker: WireChecker, ~Copyable {
 
     // MARK: Packets
 
-    private mutating func read(
-        _ data: Bytes, isText: Bool, from side: Side, _ socket: SocketView, on slot: Int, _ context: inout RuleContext
-    ) {
+    private mutating func read(_ data: Bytes, isText: Bool, from side: Side, on slot: Int, _ context: inout RuleContext)
+    {
+        guard let socket = sockets[slot] else { return }
         do {
-            let packet =
-                try side == .client
-                ? socket.fromLibrary.read(data, isText: isText) : socket.fromRouter.read(data, isText: isText)
-            context.exercise(DataBridgesRule.packet, by: tracker.party(side, on: slot))
-            if let packet { judge(packet, from: side, socket, on: slot, &context) }
+            let packet = try socket.read(data, isText: isText, from: side)
+            context.exercise(DataBridgesRule.packet, by: socket.party(side))
+            switch consume packet {
+            case .event(let event): judge(event, from: side, socket, on: slot, &context)
+            case let packet?: judge(packet, from: side, socket, on: slot, &context)
+            case nil: break
+            }
         } catch {
             recordViolation(side, of: error.finding, socket, on: slot, &context)
         }
+    }
+
+    private mutating func closed(by side: Side, on slot: Int, _ context: inout RuleContext) {
+        guard let socket = sockets[slot] else { return }
+        checkAttachment(from: side, socket, on: slot, &context)
+        release(socket, on: slot, isKnownToRouter: side == .server, &context)
     }
 
     private mutating func recordViolation(
@@ -142,20 +149,27 @@ struct DataBridgesChecker: WireChecker, ~Copyable {
     }
 
     private mutating func judge(
-        _ envelope: Envelope, from side: Side, _ socket: SocketView, on slot: Int, _ context: inout RuleContext
+        _ event: SocketIO.Event, from side: Side, _ socket: SocketView, on slot: Int, _ context: inout RuleContext
     ) {
-        let sender = tracker.party(side, on: slot)
+        let envelope: Envelope
+        do {
+            envelope = try Envelope(event)
+        } catch {
+            return recordViolation(side, of: error.finding, socket, on: slot, &context)
+        }
+        let sender = socket.party(side)
+        let isLibrary = if case .client = side { true } else { false }
         context.exercise(DataBridgesRule.attachments, by: sender)
         context.exercise(DataBridgesRule.length, by: sender)
         context.exercise(DataBridgesRule.fieldTypes, by: sender)
-        let isOwn = side == .client ? envelope.type.isForLibraryToSend : envelope.type.isForRouterToSend
+        let isOwn = isLibrary ? envelope.type.isForLibraryToSend : envelope.type.isForRouterToSend
         check(
             isOwn, .messageType, by: side, "sent \(envelope.type.rawValue), which is the other side's to send",
             on: slot, &context)
-        if side == .server { check(envelope.hasPayload, .payload, by: side, "attached no payload", on: slot, &context) }
+        if !isLibrary { check(envelope.hasPayload, .payload, by: side, "attached no payload", on: slot, &context) }
         if case .system = envelope.type { return judge(system: envelope, from: side, socket, on: slot, &context) }
         guard !socket.isAdrift else { return }
-        if side == .client {
+        if isLibrary {
             librarySent(envelope, socket, on: slot, &context)
         } else {
             routerSent(envelope, socket, on: slot, &context)
@@ -167,12 +181,6 @@ struct DataBridgesChecker: WireChecker, ~Copyable {
     ) {
         var isThree: Bool { socket.fromRouter.revision == .three }
         switch (packet, side) {
-        case (.event(let event), _):
-            do {
-                judge(try Envelope(event), from: side, socket, on: slot, &context)
-            } catch {
-                recordViolation(side, of: error.finding, socket, on: slot, &context)
-            }
         case (.open(let settings), .server):
             socket.heartbeatTimers = HeartbeatTimers(opening: settings)
             check(
@@ -240,7 +248,9 @@ struct DataBridgesChecker: WireChecker, ~Copyable {
             &context)
         socket.session = greeting.payload.compacted
         let isRepeat = apps[tracker.party(.client, on: slot).node.index].session == socket.session
-        let isFresh = router(on: slot, context).sessions.updateValue(slot, forKey: socket.session) == nil
+        let router = router(on: slot, context)
+        let isFresh = router.sessions[socket.session] == nil
+        router.sessions[socket.session] = slot
         check(
             isFresh && !isRepeat, .freshSession, by: .server, "gave out the id \(socket.session) again", on: slot,
             &context)
@@ -257,7 +267,7 @@ struct DataBridgesChecker: WireChecker, ~Copyable {
     mutating func setAdrift(_ socket: SocketView, on slot: Int) {
         for rule in [DataBridgesRule.answered, .paired] { tracker.cancelReply(rule, of: .server, on: slot) }
         for rule in [DataBridgesRule.replays, .reports, .givesUp] { tracker.cancelReply(rule, of: .client, on: slot) }
-        (socket.isAdrift, socket.requests, socket.open) = (true, [], NumberMap())
+        socket.setAdrift()
     }
 
     /// The session is ending, and with it all that it held.
@@ -271,15 +281,6 @@ struct DataBridgesChecker: WireChecker, ~Copyable {
         }
         // If the library's goodbye is lost, only the heartbeat tells the router, and that may have just been heard.
         let delay = isKnownToRouter ? .zero : (socket.heartbeatTimers?.silence ?? .zero) * 2
-        for grant in socket.grants.values.sorted(by: { $0.name < $1.name }) {
-            unseat(grant, of: socket, on: slot, after: delay, &context)
-        }
-        (socket.grants, socket.isDismissed, socket.isAdrift) = ([:], false, true)
-    }
-}
-
-extension SocketIO.Decoder {
-    fileprivate mutating func read(_ data: Bytes, isText: Bool) throws(SocketIO.Failure) -> SocketIO.Packet? {
-        try isText ? read(text: data) : read(binary: data)
+        for grant in socket.end() { unseat(grant, of: socket, on: slot, after: delay, &context) }
     }
 }

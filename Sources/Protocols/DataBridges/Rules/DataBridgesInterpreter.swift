@@ -73,7 +73,7 @@ struct DataBridgesInterpreter: WireInterpreter {
         guard subscriptions.count + calls.keys.count < SocketView.limit else { return }
         switch message.type {
         case .publish, .serverPublish, .sendmsg:
-            if NameKind(of: message.target) != nil { message.notePublish(&context) }
+            if NameKind(of: message.target) != nil { OutgoingEnvelope(message).notePublish(&context) }
         case .rpcCall, .cfCall, .query:
             end(message.handle, with: nil, &context)
             context.note(.callStarted())

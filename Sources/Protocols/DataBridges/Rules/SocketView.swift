@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallWeb
 
 /// What the wire has shown of one socket. Each side's part follows that side's own order of messages.
 final class SocketView {
@@ -11,12 +12,12 @@ final class SocketView {
 
         let key: Int
 
-        init(_ text: Bytes, _ use: Use) { key = Fingerprint(text.span).key &+ use.rawValue }
+        init(_ text: Bytes, _ use: Use) { key = text.key &+ use.rawValue }
 
         /// Of a request or its acknowledgement.
         init(of message: Envelope) {
-            self.init(
-                message.handle, [.register, .unregister, .rpcConnect].contains(message.type) ? .server : .channel)
+            let isServer = message.type == .register || message.type == .unregister || message.type == .rpcConnect
+            self.init(message.handle, isServer ? .server : .channel)
         }
     }
 
@@ -29,11 +30,13 @@ final class SocketView {
     }
 
     /// What the router has acknowledged.
-    struct Grant {
+    final class Grant {
         let kind: Subscription.Kind
         let name: Bytes
         /// Those whose last news was a join (true) or a leave (false).
         var members: [MemberKey: Bool] = [:]
+
+        init(_ kind: Subscription.Kind, of name: Bytes) { (self.kind, self.name) = (kind, name) }
     }
 
     /// A session in a channel.
@@ -50,6 +53,11 @@ final class SocketView {
     /// Entries of any one list, beyond which the socket's state is no longer followed.
     static var limit: Int { 1 << 17 }
 
+    /// Handles whose release is remembered.
+    private static var releaseLimit: Int { 64 }
+
+    let library: Party
+    let router: Party
     /// Nil if its session key came from no login.
     let pass: Keyring.Pass?
     var fromLibrary: SocketIO.Decoder
@@ -61,22 +69,38 @@ final class SocketView {
     /// True once what the two sides hold is unknown: a message could not be read, or a handle has two meanings.
     var isAdrift: Bool = false
 
-    var requests: [Request] = []
-    var grants: [Handle: Grant] = [:]
+    /// Those that have no answer yet, by their handles and then in order.
+    private var requests: NumberMap<[Request]> = NumberMap()
+    private(set) var requestCount: Int = 0
+    /// By their handles.
+    private(set) var grants: NumberMap<Grant> = NumberMap()
+    /// How many requests, and grants of a channel, have each name.
+    private var mentions: NumberMap<Int> = NumberMap()
     /// The handles lately given up, which only tells one complaint from another.
-    var released: [Handle] = []
+    private(set) var released: [Handle] = []
     /// The calls that it has made, and those that it has been given.
     var open: NumberMap<Void> = NumberMap()
     var lastEnded: Handle?
-    /// The kinds of channel whose members it has asked to hear of.
-    var watched: Set<NameKind> = []
+    /// Whether it has ever subscribed to `sys:*`, and to a system channel.
+    private var hasHadWildcard: Bool = false
+    private var hasHadSystemChannel: Bool = false
 
-    init(_ revision: SocketIO.Revision, pass: Keyring.Pass?) {
+    init(_ revision: SocketIO.Revision, from library: Party, to router: Party, pass: Keyring.Pass?) {
+        (self.library, self.router) = (library, router)
         (fromLibrary, fromRouter, self.pass) = (SocketIO.Decoder(revision), SocketIO.Decoder(revision), pass)
     }
 
+    func party(_ side: Conversation.Side) -> Party { if case .client = side { library } else { router } }
+
+    func read(_ data: Bytes, isText: Bool, from side: Conversation.Side) throws(SocketIO.Failure) -> SocketIO.Packet? {
+        switch side {
+        case .client: try isText ? fromLibrary.read(text: data) : fromLibrary.read(binary: data)
+        case .server: try isText ? fromRouter.read(text: data) : fromRouter.read(binary: data)
+        }
+    }
+
     /// It may then be told of one member now under one handle, and now under the other.
-    var hasHadWildcardAndChannel: Bool { watched.contains(.wildcard) && watched.contains(.system) }
+    var hasHadWildcardAndChannel: Bool { hasHadWildcard && hasHadSystemChannel }
 
     /// Returns false if the call cannot be followed: one with its handle is open already, or too many are.
     func begin(_ call: Handle) -> Bool {
@@ -89,9 +113,70 @@ final class SocketView {
     func respond(to call: Handle, isLast: Bool) -> Bool { (isLast ? open.remove(call.key) : open[call.key]) != nil }
 
     /// Whether the router may count it among the channel's members.
-    func mayBe(in channel: Bytes) -> Bool {
-        isAdrift || requests.contains { $0.name == channel }
-            || grants.values.contains { $0.kind.isChannel && $0.name == channel }
+    func mayBe(in channel: Bytes) -> Bool { isAdrift || mentions[channel.key] != nil }
+
+    // MARK: Requests and grants
+
+    func requests(with handle: Handle) -> [Request] { requests[handle.key] ?? [] }
+
+    func add(_ request: Request) {
+        requests.update(request.handle.key, default: []) { $0.append(request) }
+        requestCount += 1
+        mention(request.name, by: 1)
+    }
+
+    /// Removes the earliest such request.
+    func answer(_ type: MessageType, with handle: Handle) -> Request? {
+        guard let index = requests(with: handle).firstIndex(where: { $0.type == type }),
+            let (request, wasLast) = requests.update(handle.key, { ($0.remove(at: index), $0.isEmpty) })
+        else { return nil }
+        if wasLast { requests.remove(handle.key) }
+        requestCount -= 1
+        mention(request.name, by: -1)
+        return request
+    }
+
+    func add(_ grant: Grant, with handle: Handle) {
+        _ = removeGrant(with: handle)
+        grants.set(grant, for: handle.key)
+        if grant.kind.isChannel { mention(grant.name, by: 1) }
+        guard grant.kind == .subscription, let kind = NameKind(of: grant.name) else { return }
+        if kind == .wildcard { hasHadWildcard = true }
+        if kind == .system { hasHadSystemChannel = true }
+    }
+
+    /// The router has acknowledged a leave.
+    func release(_ handle: Handle) -> Grant? {
+        guard let grant = removeGrant(with: handle) else { return nil }
+        if released.count == Self.releaseLimit { released.removeFirst() }
+        released.append(handle)
+        return grant
+    }
+
+    func setAdrift() {
+        isAdrift = true
+        requests = NumberMap()
+        requestCount = 0
+        open = NumberMap()
+    }
+
+    /// The session is ending. Returns all that it held, in the order of the names.
+    func end() -> [Grant] {
+        isAdrift = true
+        isDismissed = false
+        return exchange(&grants, with: NumberMap()).entries.map(\.value).sorted { $0.name < $1.name }
+    }
+
+    private func removeGrant(with handle: Handle) -> Grant? {
+        guard let grant = grants.remove(handle.key) else { return nil }
+        if grant.kind.isChannel { mention(grant.name, by: -1) }
+        return grant
+    }
+
+    private func mention(_ name: Bytes, by change: Int) {
+        let key = name.key
+        let count = (mentions[key] ?? 0) + change
+        if count == 0 { mentions.remove(key) } else { mentions.set(count, for: key) }
     }
 }
 
@@ -101,8 +186,8 @@ final class RouterView {
     /// By the fingerprint of the session key, until that is used.
     var passes: NumberMap<Keyring.Pass> = NumberMap()
     /// The slots of its open sessions.
-    var sessions: [Bytes: Int] = [:]
-    /// The slots of those who are told of a channel's members, each with its handle.
+    var sessions: NameMap<Int> = NameMap()
+    /// The slots of those who have been told of a channel's members, each with its handle.
     var watchers: [Bytes: [Int: SocketView.Handle]] = [:]
 
     init(_ keyring: Keyring) { self.keyring = keyring }

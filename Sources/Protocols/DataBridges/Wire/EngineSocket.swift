@@ -12,20 +12,24 @@ struct HeartbeatTimers {
 
     /// Only revision 4 states the largest payload.
     func opening(id: Bytes, in revision: SocketIO.Revision, maxPayload: ByteCount) -> SocketIO.Packet {
-        let settings = JSON(members: [
-            "sid": .string(id), "upgrades": .array([]), "pingInterval": JSON(max(interval.wholeMilliseconds, 1)),
-            "pingTimeout": JSON(max(timeout.wholeMilliseconds, 1)),
-            "maxPayload": revision == .four ? JSON(maxPayload.bytes) : nil,
-        ])
-        return .open(settings.encoded())
+        let (interval, timeout) = (max(interval.wholeMilliseconds, 1), max(timeout.wholeMilliseconds, 1))
+        let limit: Bytes = revision == .four ? #","maxPayload":\#(maxPayload.bytes)"# : ""
+        return .open(#"{"sid":"\#(id)","upgrades":[],"pingInterval":\#(interval),"pingTimeout":\#(timeout)\#(limit)}"#)
     }
 }
 
 extension HeartbeatTimers {
     init?(opening text: Bytes) {
-        guard let settings = try? JSON(parsing: text), let interval = settings["pingInterval"]?.integer,
-            let timeout = settings["pingTimeout"]?.integer, interval > 0, timeout > 0
-        else { return nil }
+        var (members, interval, timeout) = (JSONMembers(), 0, 0)
+        do {
+            while let (key, value) = try members.next(in: text.span) {
+                if key.equals("pingInterval", in: text) { interval = value.integer(in: text) ?? 0 }
+                if key.equals("pingTimeout", in: text) { timeout = value.integer(in: text) ?? 0 }
+            }
+        } catch {
+            return nil
+        }
+        guard interval > 0, timeout > 0 else { return nil }
         self.init(
             interval: Interval(seconds: Double(interval) / 1000), timeout: Interval(seconds: Double(timeout) / 1000))
     }
@@ -37,7 +41,12 @@ extension HeartbeatTimers {
 /// busy socket is given up too, if they wait too long behind other messages.
 final class EngineSocket {
     enum Arrival {
-        case packet(SocketIO.Packet)
+        case envelope(Envelope)
+        case opened(settings: Bytes)
+        /// Socket.IO's CONNECT, DISCONNECT and CONNECT_ERROR.
+        case connected, disconnected, refused
+        /// Engine.IO's close packet.
+        case dismissed
         /// What follows a broken packet cannot be trusted, whereas a bad envelope is just one message.
         case brokenPacket
         /// The other end pinged, and has been answered.
@@ -64,11 +73,12 @@ final class EngineSocket {
 
     func append(_ bytes: Bytes) { socket.append(bytes) }
 
+    /// An event that is no envelope is passed over.
     func next(_ context: inout Context) -> Arrival? {
         while let arrival = socket.next(&context) {
             let packet: SocketIO.Packet?
             do {
-                switch arrival {
+                switch consume arrival {
                 case .text(let text): packet = try decoder.read(text: text)
                 case .binary(let data): packet = try decoder.read(binary: data)
                 case .closed: return .closed
@@ -80,7 +90,8 @@ final class EngineSocket {
             } catch {
                 return .brokenPacket
             }
-            switch packet {
+            switch consume packet {
+            case .event(let event): if let envelope = try? Envelope(event) { return .envelope(envelope) }
             case .ping(let data):
                 context.didReceive(MessageSummary(MessageType.ping))
                 if !isPinger { heartbeat?.heard(at: context.now) }
@@ -89,8 +100,12 @@ final class EngineSocket {
             case .pong:
                 context.didReceive(MessageSummary(MessageType.pong))
                 if isPinger { heartbeat?.heard(at: context.now) }
-            case let packet?: return .packet(packet)
-            case nil: break
+            case .open(let settings): return .opened(settings: settings)
+            case .connect: return .connected
+            case .disconnect: return .disconnected
+            case .close: return .dismissed
+            case .connectError: return .refused
+            case .other, nil: break
             }
         }
         return nil
@@ -104,10 +119,10 @@ final class EngineSocket {
     }
 
     /// Both of the envelope's frames, to be written at once.
-    func frames(of envelope: Envelope, withNumericHandle isNumeric: Bool = false, _ context: inout Context)
+    func frames(of envelope: OutgoingEnvelope, handle: OutgoingEnvelope.HandleSpelling = .own, _ context: inout Context)
         -> Bytes
     {
-        let text = envelope.text(withNumericHandle: isNumeric)
+        let text = envelope.text(handle: handle)
         return Bytes(capacity: text.count + envelope.payload.count + 2 * WebSocketFrame.headerLimit + 1) { output in
             WebSocketFrame.write(.text, text.span, mask: WebSocket.mask(isClient: isClient, &context), to: &output)
             guard envelope.hasPayload else { return }

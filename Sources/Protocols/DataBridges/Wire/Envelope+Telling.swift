@@ -3,7 +3,7 @@ import SquallCore
 /// What the application and the metrics are told of a message, whether the library is simulated or real.
 extension Envelope {
     /// The name under which the ledger knows a system channel's backends, since clients' messages go to those alone.
-    private static func backends(of channel: Bytes) -> Bytes { "\(channel)#backends" }
+    fileprivate static func backends(of channel: Bytes) -> Bytes { "\(channel)#backends" }
 
     /// What a subscriber of the channel is subscribed to in the ledger.
     static func ledgerNames(of channel: Bytes, forBackend isBackend: Bool) -> [Bytes] {
@@ -12,17 +12,6 @@ extension Envelope {
         case .system where isBackend: [backends(of: channel), channel]
         default: [channel]
         }
-    }
-
-    /// Notes a publish that is about to leave.
-    func notePublish(_ context: inout Context) {
-        let isSystem = NameKind(of: target) == .system
-        let isForAll = type == .serverPublish || type == .publish && !isSystem
-        context.notePublish(channel: target, name: subject, data: payload, to: isForAll ? .everyone : .nobody)
-        guard type != .sendmsg else { return context.note(.addressed(to: context.symbol(handle))) }
-        if isSystem { context.note(.addressed(to: context.symbol(NameKind.wildcardName))) }
-        if !isForAll { context.note(.addressed(to: context.symbol(Self.backends(of: target)))) }
-        if type == .serverPublish, !handle.isEmpty { context.note(.withheld(from: context.symbol(handle))) }
     }
 
     func delivery(on channel: Symbol, _ context: inout Context) -> Event {
@@ -49,5 +38,18 @@ extension Envelope {
         let session = context.symbol(payload)
         context.note(.addressable(session))
         context.emit(Event(LibraryEvent.session.kind, session))
+    }
+}
+
+extension OutgoingEnvelope {
+    /// Notes a publish that is about to leave.
+    func notePublish(_ context: inout Context) {
+        let isSystem = NameKind(of: target) == .system
+        let isForAll = type == .serverPublish || type == .publish && !isSystem
+        context.notePublish(channel: target, name: subject, data: payload, to: isForAll ? .everyone : .nobody)
+        guard type != .sendmsg else { return context.note(.addressed(to: context.symbol(handle))) }
+        if isSystem { context.note(.addressed(to: context.symbol(NameKind.wildcardName))) }
+        if !isForAll { context.note(.addressed(to: context.symbol(Envelope.backends(of: target)))) }
+        if type == .serverPublish, !handle.isEmpty { context.note(.withheld(from: context.symbol(handle))) }
     }
 }

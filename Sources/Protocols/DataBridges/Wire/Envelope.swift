@@ -2,7 +2,9 @@ import SquallCodecs
 import SquallCore
 
 /// A message: the Socket.IO event `db` with sixteen arguments. Empty text stands for null.
-struct Envelope: Equatable {
+///
+/// It is read where it lies, so a field costs nothing until it is asked for. One to be sent is an ``OutgoingEnvelope``.
+struct Envelope {
     /// The arguments in order, by the names that the libraries give them.
     enum Position: Int, CaseIterable {
         case type, subject, rsub, sid, payload, fenceid, rspend, rtrack, rtrackstat, t1, latency, globmatch
@@ -11,49 +13,72 @@ struct Envelope: Equatable {
         var name: Bytes { Bytes(String(describing: self)) }
     }
 
+    /// The values of the arguments. Those of strings are where they lie in a text.
+    struct Fields {
+        var type: MessageType
+        var subject: Range<UInt32> = 0..<0
+        var rsub: Range<UInt32> = 0..<0
+        var handle: Range<UInt32> = 0..<0
+        var target: Range<UInt32> = 0..<0
+        var source: Range<UInt32> = 0..<0
+        var sourceInfo: Range<UInt32> = 0..<0
+        var sequence: Range<UInt32> = 0..<0
+        var time: Int = 0
+        var latency: Int?
+        var isLast: Bool = false
+        var isTracked: Bool = false
+        var hasPayload: Bool
+    }
+
     /// What stands in the payload's position, for the attachment that follows.
     static var placeholder: StaticString { #"{"_placeholder":true,"num":0}"# }
     /// Marks a response as an exception.
     static let exception: Bytes = "EXP"
 
-    var type: MessageType
+    private let fields: Fields
+    private let text: Bytes
+    let payload: Bytes
+
+    init(_ fields: Fields, in text: Bytes, payload: Bytes) {
+        self.fields = fields
+        self.text = text
+        self.payload = payload
+    }
+
+    var type: MessageType { fields.type }
     /// An event's or function's name, a result, or in a response the reply id.
-    var subject: Bytes = Bytes()
+    var subject: Bytes { string(at: fields.subject) }
     /// In a call the reply id, and in a response an error's code.
-    var rsub: Bytes = Bytes()
+    var rsub: Bytes { string(at: fields.rsub) }
     /// The library's own number for a channel, server or call. In a backend's publish, a session.
-    var handle: Bytes = Bytes()
+    var handle: Bytes { string(at: fields.handle) }
     /// A channel, an RPC server or a session.
-    var target: Bytes = Bytes()
-    var payload: Bytes = Bytes()
-    var source: Bytes = Bytes()
+    var target: Bytes { string(at: fields.target) }
+
+    var source: Bytes { string(at: fields.source) }
     /// The sender's session, or the `conn_info` of its token.
-    var sourceInfo: Bytes = Bytes()
-    var sequence: Bytes = Bytes()
+    var sourceInfo: Bytes { string(at: fields.sourceInfo) }
+    var sequence: Bytes { string(at: fields.sequence) }
     /// Milliseconds since 1970, or zero.
-    var time: Int = 0
-    var latency: Int?
-    var isLast: Bool = false
-    var isTracked: Bool = false
-    var hasPayload: Bool = true
+    var time: Int { fields.time }
+    var latency: Int? { fields.latency }
+    var isLast: Bool { fields.isLast }
+    var isTracked: Bool { fields.isTracked }
+    var hasPayload: Bool { fields.hasPayload }
 
     var isSuccess: Bool { subject.span.equals("success") }
-    var systemSubject: SystemSubject? { type == .system ? SystemSubject(rawValue: subject.text) : nil }
+    var systemSubject: SystemSubject? { type == .system ? SystemSubject(rawValue: subject) : nil }
 
-    var summary: MessageSummary {
-        // Reply ids and handles never repeat, and would fill the table of names.
-        let isNamed = CallKind(of: type).map { $0.call == type } ?? true
-        return MessageSummary(type, channel: target, name: isNamed ? subject : Bytes())
+    var summary: MessageSummary { type.summary(subject: subject, target: target) }
+
+    private func string(at range: Range<UInt32>) -> Bytes {
+        range.isEmpty ? Bytes() : text.slice(Int(range.lowerBound)..<Int(range.upperBound))
     }
 }
 
 extension Envelope {
-    init(_ subject: SystemSubject, payload: Bytes = Bytes(), time: Int = 0) {
-        self.init(type: .system, subject: Bytes(subject.rawValue), payload: payload, time: time)
-    }
-
     /// The answer to a greeting or an `rttping`, or nil if that has no time to echo.
-    var pong: Envelope? { time == 0 ? nil : Envelope(.rttpong, payload: payload, time: time) }
+    var pong: OutgoingEnvelope? { time == 0 ? nil : OutgoingEnvelope(.rttpong, payload: payload, time: time) }
 
     /// The payload of an exception.
     static func describing(exception code: Bytes, _ message: Bytes) -> Bytes {

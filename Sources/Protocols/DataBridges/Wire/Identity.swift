@@ -10,7 +10,9 @@ struct Identity {
 
     var text: Bytes {
         // A peer's own words must not add parts.
-        func part(_ text: Bytes) -> Bytes { Bytes(text.map { $0 == "#" ? UInt8(ascii: "_") : $0 }) }
+        func part(_ text: Bytes) -> Bytes {
+            text.contains { $0 == "#" } ? Bytes(text.map { $0 == "#" ? UInt8(ascii: "_") : $0 }) : text
+        }
         let caller: Bytes = "\(session)#\(part(library))#\(address)#"
         return sysid.map { "\(caller)#\(part($0))" } ?? caller
     }
@@ -35,5 +37,8 @@ extension Identity {
 
 extension Envelope {
     /// The session that a call comes from.
-    var caller: Bytes { source.split(at: "#")?.before ?? source }
+    var caller: Bytes {
+        let source = source
+        return source.slice(0..<(source.span.firstIndex(of: UInt8(ascii: "#")) ?? source.count))
+    }
 }

@@ -11,9 +11,22 @@ enum Login {
 
         /// Nil unless every library could use it: Python and iOS fail on a port that is a number.
         init?(parsing body: Bytes) {
-            guard let reply = try? JSON(parsing: body), let key = reply["sessionkey"]?.string, !key.isEmpty,
-                let address = reply["wsip"]?.string, let port = reply["wsport"]?.string, case .bool = reply["secured"]
-            else { return nil }
+            var members = JSONMembers()
+            var key: Bytes?
+            var address: Bytes?
+            var port: Bytes?
+            var tellsSecurity = false
+            do {
+                while let (name, value) = try members.next(in: body.span) {
+                    if name.equals("sessionkey", in: body) { key = value.string(in: body) }
+                    if name.equals("wsip", in: body) { address = value.string(in: body) }
+                    if name.equals("wsport", in: body) { port = value.string(in: body) }
+                    if name.equals("secured", in: body) { tellsSecurity = value.kind == .true || value.kind == .false }
+                }
+            } catch {
+                return nil
+            }
+            guard let key, !key.isEmpty, let address, let port, tellsSecurity else { return nil }
             (sessionKey, host) = (key, "\(address):\(port)")
         }
     }

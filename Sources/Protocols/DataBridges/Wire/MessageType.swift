@@ -1,3 +1,5 @@
+import SquallCore
+
 /// Every kind of message. Scenarios know them as the `type` of `sent` and `received`, and scripts write them so.
 enum MessageType: String, CaseIterable {
     case system, subscribe, connect, leave, publish, joined, left
@@ -60,6 +62,12 @@ enum MessageType: String, CaseIterable {
         }
     }
 
+    func summary(subject: Bytes, target: Bytes) -> MessageSummary {
+        // Reply ids and handles never repeat, and would fill the table of names.
+        let isNamed = CallKind(of: self).map { $0.call == self } ?? true
+        return MessageSummary(self, channel: target, name: isNamed ? subject : Bytes())
+    }
+
     /// Whether it asks for a channel or an RPC server, or gives one up. The router answers with the same type.
     var isRequest: Bool {
         switch self {
@@ -94,7 +102,7 @@ enum MessageType: String, CaseIterable {
 }
 
 /// The subjects of system messages.
-enum SystemSubject: String {
+enum SystemSubject: Bytes {
     case greeting = "connection:success"
     case rttping, rttpong, reconnect
     case socketRateExceeded = "socket_ratelimit_exceeded"
@@ -104,7 +112,7 @@ enum SystemSubject: String {
 }
 
 /// The subjects of acknowledgements.
-enum Acknowledgement: String, Error {
+enum Acknowledgement: Bytes, Error {
     case success
     case accessDenied = "access_denied"
     case failed = "fail_error"
