@@ -15,8 +15,8 @@ extension Client {
     }
 
     mutating func publish(_ draft: Publication, hasOwnClosure: Bool, _ context: inout Context) {
-        for subject in [draft.subject] + (draft.replySubject.isEmpty ? [] : [draft.replySubject])
-        where !subject.isSubject {
+        guard draft.subject.isSubject, draft.replySubject.isEmpty || draft.replySubject.isSubject else {
+            let subject = draft.subject.isSubject ? draft.replySubject : draft.subject
             return context.emitError(code: "invalid_subject", channel: subject, Self.subjectAdvice)
         }
         guard !draft.content.isEmpty else {
@@ -55,6 +55,7 @@ extension Client {
 
     /// The cluster knows by their ids those that it has taken already, but not for ever.
     mutating func resendPublications(_ context: inout Context) {
+        guard !unanswered.isEmpty else { return }
         let now = context.now
         failPublications(where: { now - ($0.firstSent ?? now) > Archive.Limits.receipts / 2 }, &context)
         for (_, item) in unanswered.entries { transmit(item, &context) }
@@ -69,6 +70,7 @@ extension Client {
     }
 
     mutating func failPublications(where isLost: (Unanswered) -> Bool, _ context: inout Context) {
+        guard !unanswered.isEmpty else { return }
         for (number, item) in unanswered.entries where isLost(item) { settle(number, as: .failed, &context) }
     }
 

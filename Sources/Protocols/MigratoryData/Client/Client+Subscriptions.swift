@@ -55,7 +55,10 @@ extension Client {
         }
     }
 
-    var orderedSubscriptions: [Subscription] { subscriptions.entries.map(\.value).sorted { $0.rank < $1.rank } }
+    var orderedSubscriptions: [Subscription] {
+        let all = subscriptions.map(\.value)
+        return all.count < 2 ? all : all.sorted { $0.rank < $1.rank }
+    }
 
     mutating func subscribe(to subject: Bytes, history: Int, _ context: inout Context) {
         guard subject.isSubject else {
@@ -118,7 +121,7 @@ extension Client {
         if subscription.isLive { settle(subject, isRecovery: answer.outcome == .sync, &context) }
     }
 
-    @inline(__always) mutating func take(_ delivery: borrowing Delivery, head: Bytes, _ context: inout Context) {
+    mutating func take(_ delivery: borrowing Delivery, head: Bytes, _ context: inout Context) {
         let (key, isGuaranteed, keepsDuplicates) = (
             delivery.message.publication.subject.key, welcome.isGuaranteed, options.has(.keepDuplicates)
         )

@@ -96,7 +96,7 @@ struct Client: Machine, ValueMachine {
         line?.send(frame, &context)
     }
 
-    @inline(__always) func log(
+    func log(
         _ level: ClientOptions.LogLevel, _ text: @autoclosure () -> Bytes, _ context: inout Context
     ) {
         guard options.logLevel.verbosity >= level.verbosity else { return }
@@ -134,10 +134,12 @@ struct Client: Machine, ValueMachine {
     private mutating func read(_ payload: Bytes, _ context: inout Context) {
         var reader = FrameReader(payload)
         do {
-            while state == .connected || state == .connecting, let frame = try reader.next() {
-                context.didReceive(frame.summary)
-                log(.trace, "received \(frame.kind.rawValue)", &context)
-                take(frame, &context)
+            while state == .connected || state == .connecting, let raw = try reader.nextRaw() {
+                if case .message = raw.kind {
+                    try take(message: raw, &context)
+                } else {
+                    take(try raw.frame(), &context)
+                }
             }
         } catch {
             log(.error, "the server \(error.complaint)", &context)
@@ -145,14 +147,23 @@ struct Client: Machine, ValueMachine {
         }
     }
 
-    @inline(__always) private mutating func take(_ frame: consuming Frame, _ context: inout Context) {
+    private mutating func take(message raw: RawFrame, _ context: inout Context) throws(FrameError) {
+        var delivery = Delivery()
+        try delivery.fill(from: raw.body)
+        context.didReceive(delivery.summary)
+        log(.trace, "received \(raw.kind.rawValue)", &context)
+        if state == .connected { take(delivery, head: raw.head(of: delivery), &context) }
+    }
+
+    private mutating func take(_ frame: Frame, _ context: inout Context) {
+        context.didReceive(frame.summary)
+        log(.trace, "received \(frame.kind.rawValue)", &context)
         switch frame {
         case .welcome(let welcome):
             if case .connecting(_, let hasNewTokens) = connection {
                 take(welcome, hasNewTokens: hasNewTokens, &context)
             }
         case _ where state != .connected: break
-        case .message(let delivery, let head): take(delivery, head: head, &context)
         case .subscribed(let answer): take(answer, &context)
         case .publishAck(let ack): settle(ack.number, as: ack.result, &context)
         case .tokenStatus(let status):

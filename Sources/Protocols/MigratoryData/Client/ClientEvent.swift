@@ -67,7 +67,7 @@ extension Context {
         emit(Event(ClientEvent.status.kind, symbol(text: status.rawValue), data: info))
     }
 
-    @inline(__always) mutating func deliver(_ publication: borrowing Publication, head: Bytes, on subject: Symbol) {
+    mutating func deliver(_ publication: borrowing Publication, head: Bytes, on subject: Symbol) {
         guard let content = publication.plainContent else {
             return emitError(code: "corrupt", channel: publication.subject, "a compressed message does not inflate")
         }
@@ -80,13 +80,5 @@ extension Context {
         notePublish(
             channel: publication.subject, name: Bytes(), data: content, ticket: publication.ticket, to: .everyone)
         if content.mayRepeat { note(.publishedWithID(publication.id.fingerprint)) }
-    }
-}
-
-extension Publication.ID {
-    fileprivate var fingerprint: Fingerprint {
-        var fingerprint = Fingerprint()
-        fingerprint.add(UInt64(truncatingIfNeeded: publisher), UInt64(truncatingIfNeeded: number))
-        return fingerprint
     }
 }

@@ -76,7 +76,7 @@ struct ServerConnection {
         post(frame.encoded, to: .send, on: leg, &context)
     }
 
-    @inline(__always) mutating func append(_ bytes: Bytes, on stream: StreamID) {
+    mutating func append(_ bytes: Bytes, on stream: StreamID) {
         guard let web else {
             socket?.append(bytes)
             return
@@ -84,7 +84,7 @@ struct ServerConnection {
         (stream == self.stream ? web.down : web.up)?.decoder.append(bytes)
     }
 
-    @inline(__always) mutating func next(_ context: inout Context) -> Arrival? {
+    mutating func next(_ context: inout Context) -> Arrival? {
         if web != nil { return nextResponse(&context) }
         defer { if !hello.isEmpty { sendHello(&context) } }
         while let arrival = socket?.next(&context) {

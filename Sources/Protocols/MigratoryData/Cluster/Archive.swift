@@ -1,5 +1,4 @@
 import SquallCore
-import SquallWeb
 
 /// What one member keeps of a group's committed messages: each subject's cache and snapshot, and who published what.
 struct Archive {
@@ -13,27 +12,36 @@ struct Archive {
         static var receipts: Interval { .seconds(120) }
     }
 
-    struct Item {
-        var message: Message
+    /// A class, so that the lists that it is in share it.
+    final class Item {
+        let message: Message
         let born: Instant
 
-        /// The same, with nothing that takes room.
-        var receipt: Item {
-            var receipt = self
-            receipt.message.publication = Publication(
-                id: message.publication.id, subject: message.publication.subject, qos: message.publication.qos)
-            return receipt
-        }
+        init(_ message: Message, born: Instant) { (self.message, self.born) = (message, born) }
+    }
+
+    /// What is kept of a message once its content is gone.
+    private struct Receipt {
+        let stamp: Stamp
+        let previous: Position
+        let position: Position
+        let id: Publication.ID
+        /// That of its subject.
+        let shelf: Int
+        let qos: QoS
+        let born: Instant
     }
 
     /// One subject. A class, so that a cache is never copied.
     private final class SubjectCache {
         let subject: Bytes
-        /// The receipt of its newest guaranteed message.
-        var newest: Item?
+        /// Its newest guaranteed message.
+        var newest: Receipt?
         var snapshot: Item?
         /// An unbroken run that ends with the newest.
         var cache: Window<Item> = Window()
+        /// When it is next looked at for messages that are too old.
+        var nextSweep: Instant = .never
 
         init(_ subject: Bytes) { self.subject = subject }
     }
@@ -42,10 +50,14 @@ struct Archive {
     /// The latest rupture's epoch. Nobody can say what came just before it.
     private var origin: Int = 0
     private let limits: Limits
-    private var shelves: OrderedTable<Bytes, SubjectCache> = OrderedTable()
+    private var shelves: [SubjectCache] = []
+    /// By the keys of their subjects.
+    private var shelfNumbers: NumberMap<Int> = NumberMap()
+    private var sweeps: TimerHeap<SubjectCache> = TimerHeap()
     private var recent: Window<Item> = Window()
-    private var receipts: Window<Item> = Window()
-    private var places: [Publication.ID: (stamp: Stamp, position: Position)] = [:]
+    private var receipts: Window<Receipt> = Window()
+    /// By the keys of their ids.
+    private var places: NumberMap<(stamp: Stamp, position: Position)> = NumberMap()
     /// By publisher: the highest number among the receipts.
     private(set) var numbers: NumberMap<Int> = NumberMap()
 
@@ -54,16 +66,16 @@ struct Archive {
     // MARK: Reading
 
     func head(of subject: Bytes) -> Position {
-        max(shelves[subject]?.newest?.message.position ?? .start, .origin(of: origin))
+        max(shelf(of: subject)?.newest?.position ?? .start, .origin(of: origin))
     }
 
-    func snapshot(of subject: Bytes) -> Message? { shelves[subject]?.snapshot?.message }
+    func snapshot(of subject: Bytes) -> Message? { shelf(of: subject)?.snapshot?.message }
 
-    func place(of id: Publication.ID) -> (stamp: Stamp, position: Position)? { places[id] }
+    func place(of id: Publication.ID) -> (stamp: Stamp, position: Position)? { places[id.key] }
 
     /// The newest so many messages that are cached, oldest first.
     func history(of subject: Bytes, count: Int, at now: Instant) -> ArraySlice<Item> {
-        guard let cached = shelves[subject]?.cache.elements, cached.last?.message.position == head(of: subject) else {
+        guard let cached = shelf(of: subject)?.cache.elements, cached.last?.message.position == head(of: subject) else {
             return []
         }
         return cached[cached.partitionPoint { now - $0.born <= limits.time }...].suffix(count)
@@ -77,55 +89,75 @@ struct Archive {
         return run.first?.message.previous == position ? run : nil
     }
 
-    var snapshots: [Message] { shelves.values.compactMap { $0.snapshot?.message } }
+    /// The last moment at which the cache shows it.
+    func expiry(of item: Item) -> Instant { item.born + limits.time }
+
+    var snapshots: [Message] { shelves.compactMap { $0.snapshot?.message } }
 
     /// All that is still known of what was committed after the stamp, in order.
     func entries(after stamp: Stamp, at now: Instant) -> [Entry] {
         var found: [Stamp: Entry] = [:]
-        func add(_ items: some BidirectionalCollection<Item>, as kind: Entry.Kind) {
+        func add(_ message: Message, born: Instant, as kind: Entry.Kind) {
+            guard message.stamp > stamp else { return }
+            found[message.stamp] = Entry(kind: kind, ageMilliseconds: (now - born).wholeMilliseconds, message: message)
+        }
+        func add(_ receipt: Receipt) {
+            guard receipt.stamp > stamp else { return }
+            let publication = Publication(id: receipt.id, subject: shelves[receipt.shelf].subject, qos: receipt.qos)
+            let message = Message(
+                stamp: receipt.stamp, previous: receipt.previous, position: receipt.position, publication: publication)
+            add(message, born: receipt.born, as: .receipt)
+        }
+        func add(_ items: ArraySlice<Item>) {
             for item in items.reversed().prefix(while: { $0.message.stamp > stamp }) {
-                found[item.message.stamp] = Entry(
-                    kind: kind, ageMilliseconds: (now - item.born).wholeMilliseconds, message: item.message)
+                add(item.message, born: item.born, as: .message)
             }
         }
         // Those with their content take the place of those without.
-        add(receipts.elements, as: .receipt)
-        for shelf in shelves.values { add([shelf.newest].compactMap { $0 }, as: .receipt) }
-        add(recent.elements, as: .message)
-        for shelf in shelves.values {
-            add(shelf.cache.elements, as: .message)
-            add([shelf.snapshot].compactMap { $0 }, as: .message)
+        for receipt in receipts.elements.reversed().prefix(while: { $0.stamp > stamp }) { add(receipt) }
+        for shelf in shelves { shelf.newest.map(add) }
+        add(recent.elements)
+        for shelf in shelves {
+            add(shelf.cache.elements)
+            if let snapshot = shelf.snapshot { add(snapshot.message, born: snapshot.born, as: .message) }
         }
         let rupture = Entry(kind: .rupture, message: Message(stamp: Stamp(epoch: origin, number: 0)))
         if origin > 0, rupture.stamp > stamp { found[rupture.stamp] = rupture }
-        return found.values.sorted { $0.stamp < $1.stamp }
+        return found.keys.sorted().compactMap { found[$0] }
     }
 
     // MARK: Writing
 
-    mutating func add(_ entry: Entry, at now: Instant) {
+    /// Returns true if that cost a cache any of the messages that it showed.
+    mutating func add(_ entry: Entry, at now: Instant) -> Bool {
         committed = entry.stamp
         if entry.kind == .rupture { origin = entry.stamp.epoch }
-        guard entry.kind == .message || entry.kind == .receipt else { return }
+        guard entry.kind == .message || entry.kind == .receipt else { return entry.kind == .rupture }
 
-        let shelf = shelf(entry.message.publication.subject)
-        var item = Item(
-            message: entry.message,
+        let number = shelfNumber(of: entry.message.publication.subject)
+        let (shelf, id) = (shelves[number], entry.message.publication.id)
+        let receipt = Receipt(
+            stamp: entry.stamp, previous: entry.message.previous, position: entry.message.position, id: id,
+            shelf: number, qos: entry.message.publication.qos,
             born: now + (.zero - .milliseconds(min(entry.ageMilliseconds, Interval.longest.wholeMilliseconds))))
-        item.message.publication.subject = shelf.subject
-        receipts.append(item.receipt)
-        let id = item.message.publication.id
-        places[id] = (entry.stamp, item.message.position)
-        numbers.set(max(id.number, numbers[id.publisher] ?? 0), for: id.publisher)
-        if entry.kind == .message {
+        receipts.append(receipt)
+        places.set((receipt.stamp, receipt.position), for: id.key)
+        numbers.update(id.publisher, default: 0) { $0 = max($0, id.number) }
+        let item = entry.kind == .message ? Item(entry.message, born: receipt.born) : nil
+        if let item {
             recent.append(item)
-            if item.message.publication.isRetained { adopt(item, on: shelf) }
+            if entry.message.publication.isRetained { adopt(item, on: shelf) }
         }
-        guard item.message.isGuaranteed else { return }
-        if entry.kind == .receipt || item.message.previous != shelf.newest?.message.position { shelf.cache = Window() }
-        shelf.newest = item.receipt
-        if entry.kind == .message { shelf.cache.append(item) }
+        guard entry.message.isGuaranteed else { return false }
+
+        let earlierCount = shelf.cache.elements.count
+        if item == nil || receipt.previous != shelf.newest?.position { shelf.cache = Window() }
+        shelf.newest = receipt
+        guard let item else { return earlierCount > 0 }
+        shelf.cache.append(item)
         if shelf.cache.elements.count > limits.count { shelf.cache.removeFirst() }
+        planSweep(of: shelf)
+        return shelf.cache.elements.count <= earlierCount
     }
 
     /// Entries that leave no trace, as openings do, may have been committed too.
@@ -133,30 +165,42 @@ struct Archive {
 
     /// Takes a snapshot that was committed elsewhere, if it is later than its own.
     mutating func adopt(snapshot: Message, at now: Instant) {
-        adopt(Item(message: snapshot, born: now), on: shelf(snapshot.publication.subject))
+        let number = shelfNumber(of: snapshot.publication.subject)
+        adopt(Item(snapshot, born: now), on: shelves[number])
     }
 
     mutating func expire(at now: Instant) {
         while let item = recent.elements.first, now - item.born > limits.catchUp { recent.removeFirst() }
-        while let item = receipts.elements.first, now - item.born > Limits.receipts {
-            let id = item.message.publication.id
-            places[id] = nil
-            if numbers[id.publisher] == id.number { numbers.remove(id.publisher) }
+        while let receipt = receipts.elements.first, now - receipt.born > Limits.receipts {
+            places.remove(receipt.id.key)
+            if numbers[receipt.id.publisher] == receipt.id.number { numbers.remove(receipt.id.publisher) }
             receipts.removeFirst()
         }
-        for shelf in shelves.values {
-            while let item = shelf.cache.elements.first, now - item.born > limits.time { shelf.cache.removeFirst() }
+        while sweeps.nextDue < now {
+            let (place, shelf) = sweeps.removeFirst()
+            guard place.time == shelf.nextSweep else { continue }
+            while let item = shelf.cache.elements.first, expiry(of: item) < now { shelf.cache.removeFirst() }
+            shelf.nextSweep = .never
+            planSweep(of: shelf)
         }
+    }
+
+    private mutating func planSweep(of shelf: SubjectCache) {
+        guard let first = shelf.cache.elements.first, expiry(of: first) < shelf.nextSweep else { return }
+        shelf.nextSweep = expiry(of: first)
+        sweeps.add(shelf, at: shelf.nextSweep)
     }
 
     private func adopt(_ item: Item, on shelf: SubjectCache) {
         if item.message.stamp > shelf.snapshot?.message.stamp ?? .start { shelf.snapshot = item }
     }
 
-    private mutating func shelf(_ subject: Bytes) -> SubjectCache {
-        if let shelf = shelves[subject] { return shelf }
-        let shelf = SubjectCache(Bytes(Array(subject)))
-        shelves.set(shelf, for: shelf.subject)
-        return shelf
+    private func shelf(of subject: Bytes) -> SubjectCache? { shelfNumbers[subject.key].map { shelves[$0] } }
+
+    private mutating func shelfNumber(of subject: Bytes) -> Int {
+        if let number = shelfNumbers[subject.key] { return number }
+        shelfNumbers.set(shelves.count, for: subject.key)
+        shelves.append(SubjectCache(Bytes(copying: subject.span)))
+        return shelves.count - 1
     }
 }

@@ -8,7 +8,8 @@ extension Cluster {
             liveSeeds.count + 1 >= quorum
         else { return .never }
         // The seeds take turns, so that bids seldom clash.
-        let turn = favourites(for: replica).firstIndex(of: rank) ?? 0
+        let own = standing(of: rank, for: replica)
+        let turn = liveSeeds.count { standing(of: $0, for: replica) < own }
         let due = max(max(since, formed) + configuration.heartbeat * turn, calm)
         guard due <= context.now else { return due }
         bid(for: replica, since: since, &context)
@@ -101,7 +102,9 @@ extension Cluster {
     /// a restart, and moves them to a member that all can reach when two cannot reach each other.
     func handOverIfDue(_ replica: Replica, _ context: inout Context) {
         guard let coordinatorState = replica.coordinatorState, context.now - shifted >= configuration.heartbeat * 2,
-            let heir = favourites(for: replica).first, coordinatorState.holds[heir]?.epoch == coordinatorState.epoch
+            let heir = liveSeeds.min(by: { standing(of: $0, for: replica) < standing(of: $1, for: replica) }),
+            standing(of: heir, for: replica) < standing(of: rank, for: replica),
+            coordinatorState.holds[heir]?.epoch == coordinatorState.epoch
         else { return }
         resign(replica, successor: heir, &context)
     }
@@ -119,12 +122,9 @@ extension Cluster {
         (replica.role, replica.isForwarding) = (role, false)
     }
 
-    /// The live seeds: those with the most members in reach first, and equals in an order that turns with the group.
-    private func favourites(for replica: Replica) -> [Int] {
-        func key(_ seed: Int) -> (Int, Int) {
-            (-peerLinks.reach(of: seed), (seed + replica.group) % configuration.seeds)
-        }
-        return (liveSeeds + [rank]).sorted { key($0) < key($1) }
+    /// Orders the seeds: those with the most members in reach first, and equals in an order that turns with the group.
+    private func standing(of seed: Int, for replica: Replica) -> (Int, Int) {
+        (-peerLinks.reach(of: seed), (seed + replica.group) % configuration.seeds)
     }
 
     private func bid(for replica: Replica, since: Instant, _ context: inout Context) {

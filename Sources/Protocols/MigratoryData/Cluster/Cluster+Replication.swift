@@ -65,10 +65,10 @@ extension Cluster {
         guard let coordinatorState = replica.coordinatorState else { return }
         let isHasty = !configuration.isGuaranteed || options.has(.ackBeforeReplication)
         let copies = isHasty ? 1 : options.has(.twoCopies) ? min(2, quorum) : quorum
-        let holds = ([replica.last] + coordinatorState.holds[..<configuration.seeds].compactMap { $0 }).sorted(by: >)
-        guard holds.count >= copies, case let stamp = holds[copies - 1], stamp > replica.archive.committed else {
-            return
-        }
+        guard
+            let stamp = coordinatorState.latestStamp(
+                heldBy: copies, ofSeeds: configuration.seeds, last: replica.last, after: replica.archive.committed)
+        else { return }
         if configuration.isGuaranteed {
             peerLinks.send(
                 ClusterMessage(kind: .commit, group: replica.group, epoch: coordinatorState.epoch, stamp: stamp),
@@ -120,13 +120,13 @@ extension Cluster {
         let committed = options.has(.repeatResends) ? nil : replica.archive.numbers[id.publisher]
         guard id.number > coordinatorState.numbers[id.publisher] ?? committed ?? -1 else { return }
         coordinatorState.numbers.set(id.number, for: id.publisher)
-        let previous = coordinatorState.heads[publication.subject] ?? replica.archive.head(of: publication.subject)
+        let previous = coordinatorState.heads[publication.subject.key] ?? replica.archive.head(of: publication.subject)
         let position = publication.qos == .guaranteed ? previous.next(in: coordinatorState.epoch) : previous
         let entry = Entry(
             message: Message(
                 stamp: replica.last.next(in: coordinatorState.epoch), previous: previous, position: position,
                 publication: publication))
-        coordinatorState.heads[publication.subject] = position
+        coordinatorState.heads.set(position, for: publication.subject.key)
         replica.tail.append(entry)
         peerLinks.send(
             ClusterMessage(kind: .propose, group: replica.group, epoch: coordinatorState.epoch, entry: entry),
@@ -151,7 +151,7 @@ extension Cluster {
     private func apply(_ entry: Entry, to replica: Replica, at now: Instant) {
         // Both sides of a standard cluster that was split may have taken one publication.
         let isRepeat = !configuration.isGuaranteed && isKnown(entry.message.publication.id, in: replica)
-        replica.archive.add(entry, at: now)
+        if replica.archive.add(entry, at: now) { cacheLosses += 1 }
         switch entry.kind {
         case .opening: break
         case .rupture: news.append(.leapt(group: replica.group))

@@ -39,12 +39,21 @@ final class Cluster {
     var outbox: Outbox = Outbox()
     /// By rank: the entries that a peer's next grant or transfer is about.
     var parcels: [[Entry]]
+    /// How often a cache has lost messages to anything but their age.
+    var cacheLosses: Int = 0
     /// Elections wait for this, so that a cluster that starts as one spreads its groups at once.
     private(set) var formed: Instant
     /// When a link last came or went, here or at a peer.
     private(set) var shifted: Instant
     private var outOfStepSince: Instant?
     private var lastTick: Instant
+    /// By group: when this member is to bid, or never. The second is the earliest of them.
+    private var campaigns: [Instant]
+    private var nextCampaign: Instant = .never
+    /// The links' version when all groups were last reviewed.
+    private var reviewedLinks: Int = 0
+    /// The group that was last found out of step, which most likely still is.
+    private var straggler: Int = 0
 
     init(_ options: ServerOptions, promises: [Int], _ context: inout Context) {
         let (configuration, now) = (options.configuration, context.now)
@@ -55,13 +64,14 @@ final class Cluster {
         }
         peerLinks = PeerLinks(configuration, &context)
         parcels = configuration.members.map { _ in [] }
+        campaigns = replicas.map { _ in .never }
         (formed, shifted, outOfStepSince, lastTick) = (now + configuration.heartbeat * 2, now, now, now)
         review(&context)
         context.setTimer(Server.Timer.tick, after: configuration.heartbeat)
     }
 
     var rank: Int { peerLinks.rank }
-    var liveSeeds: [Int] { peerLinks.peers.filter { $0 < configuration.seeds } }
+    var liveSeeds: [Int] { peerLinks.seeds }
 
     /// Whether it does without the seeds that it cannot reach, as the members of a standard cluster do.
     var goesAlone: Bool { !configuration.isGuaranteed || options.has(.noFencing) }
@@ -83,9 +93,10 @@ final class Cluster {
         context.setTimer(Server.Timer.tick, after: configuration.heartbeat)
         peerLinks.tick(&context)
         // Its resignation would wait behind all else. A member that is refilling has to bear with a long queue.
-        for case let leader? in replicas.map(\.leader)
-        where service == .serving && peerLinks.isBackedUp(leader) && peerLinks.reach(of: rank) >= configuration.majority
-        {
+        for replica in replicas where service == .serving {
+            guard let leader = replica.leader, peerLinks.isBackedUp(leader),
+                peerLinks.reach(of: rank) >= configuration.majority
+            else { continue }
             peerLinks.drop(leader, &context)
         }
         readPeerLinks(&context)
@@ -112,15 +123,28 @@ final class Cluster {
     func review(_ context: inout Context) {
         let size = configuration.members.count
         if context.now < formed, (0..<size).allSatisfy({ peerLinks.reach(of: $0) == size }) { formed = context.now }
-        let next = replicas.map { campaign(for: $0, &context) }.min() ?? .never
-        context.setTimer(Server.Timer.campaign, at: next)
+        reviewedLinks = peerLinks.version
+        for replica in replicas { campaigns[replica.group] = campaign(for: replica, &context) }
+        nextCampaign = campaigns.min() ?? .never
+        finishReview(of: replicas.indices, &context)
+    }
 
-        for replica in replicas where replica.isForwarding != (replica.currentEpoch != nil) {
+    /// The same after news of one group. The others are as they were, unless a link has changed or a bid is due.
+    private func review(_ group: Int, _ context: inout Context) {
+        guard reviewedLinks == peerLinks.version, context.now < nextCampaign else { return review(&context) }
+        let due = campaign(for: replicas[group], &context)
+        let wasNext = exchange(&campaigns[group], with: due) == nextCampaign
+        nextCampaign = wasNext && due > nextCampaign ? campaigns.min() ?? .never : min(nextCampaign, due)
+        finishReview(of: group..<group + 1, &context)
+    }
+
+    private func finishReview(of groups: Range<Int>, _ context: inout Context) {
+        context.setTimer(Server.Timer.campaign, at: nextCampaign)
+        for replica in replicas[groups] where replica.isForwarding != (replica.currentEpoch != nil) {
             replica.isForwarding.toggle()
             for publication in outbox.publications(in: replica.group) { forward(publication, in: replica, &context) }
         }
-        let now = context.now
-        if replicas.allSatisfy({ isInStep($0, at: now) }) {
+        if areAllInStep(at: context.now) {
             outOfStepSince = nil
             return move(to: .serving)
         }
@@ -140,6 +164,14 @@ final class Cluster {
         peerLinks.send(ClusterMessage(kind: .contact, contact: contact), to: peerLinks.peers, &context)
     }
 
+    private func areAllInStep(at now: Instant) -> Bool {
+        for _ in replicas.indices {
+            guard isInStep(replicas[straggler], at: now) else { return false }
+            straggler = (straggler + 1) % replicas.count
+        }
+        return true
+    }
+
     private func isInStep(_ replica: Replica, at now: Instant) -> Bool {
         replica.currentEpoch != nil && replica.leader.map { peerLinks.keepsUp(with: $0, at: now) } ?? true
     }
@@ -153,9 +185,10 @@ final class Cluster {
 
     private func readPeerLinks(_ context: inout Context) {
         while let item = peerLinks.news.popFirst() {
-            switch item {
+            switch consume item {
             case .clusterMessage(let clusterMessage, let peer):
-                guard take(clusterMessage, from: peer, &context) else { continue }
+                if take(clusterMessage, from: peer, &context) { review(clusterMessage.group, &context) }
+                continue
             case .met(let peer):
                 shifted = context.now
                 greet(peer, &context)

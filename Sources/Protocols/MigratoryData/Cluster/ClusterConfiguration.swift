@@ -1,8 +1,8 @@
 import SquallCodecs
 import SquallCore
 
-/// What the members of one cluster have to agree on.
-struct ClusterConfiguration: OptionGroup {
+/// What the members of one cluster have to agree on. A class, so that reading one term copies nothing.
+final class ClusterConfiguration: OptionGroup {
     private static let cluster: Key<NodeCluster> = Key(
         "cluster", .cluster, default: NodeCluster("default"), "Servers that give the same name form one cluster")
     private static let delivery: Key<QoS> = Key("delivery", default: .standard, "The cluster's delivery mode")

@@ -7,8 +7,8 @@ import SquallWeb
 struct ExternalClients {
     private final class ExternalClient {
         var subjects: OrderedTable<Bytes, Void> = OrderedTable()
-        /// The ranks of the members that it has a session with.
-        var hosts: [Int] = []
+        /// By rank: how many sessions it has with each member that has any.
+        var hosts: NumberMap<Int> = NumberMap()
     }
 
     private var cards: OrderedTable<Bytes, ExternalClient> = OrderedTable()
@@ -23,7 +23,7 @@ struct ExternalClients {
     /// What a peer needs to hear, if it knows nothing.
     func introduction(by rank: Int) -> [Contact] {
         zip(cards.keys, cards.values).flatMap { token, card in
-            let here = card.hosts.filter { $0 == rank }.map { _ in Contact(change: .online, token: token) }
+            let here = (0..<(card.hosts[rank] ?? 0)).map { _ in Contact(change: .online, token: token) }
             // Another member speaks for a client that it has online.
             let subjects = here.isEmpty && !card.hosts.isEmpty ? [] : card.subjects.keys
             return here + (here.isEmpty ? [] : [Contact(change: .clear, token: token)])
@@ -35,8 +35,9 @@ struct ExternalClients {
         let card = cards[contact.token] ?? ExternalClient()
         cards.set(card, for: contact.token)
         switch contact.change {
-        case .online: card.hosts.append(rank)
-        case .offline: if let index = card.hosts.firstIndex(of: rank) { card.hosts.remove(at: index) }
+        case .online: card.hosts.update(rank, default: 0) { $0 += 1 }
+        case .offline:
+            if card.hosts[rank] == 1 { card.hosts.remove(rank) } else { card.hosts.update(rank) { $0 -= 1 } }
         case .add:
             card.subjects.set((), for: contact.subject)
             followers[contact.subject, default: OrderedTable()].set(card, for: contact.token)
@@ -48,5 +49,5 @@ struct ExternalClients {
         }
     }
 
-    func forget(_ rank: Int) { for card in cards.values { card.hosts.removeAll { $0 == rank } } }
+    func forget(_ rank: Int) { for card in cards.values { card.hosts.remove(rank) } }
 }

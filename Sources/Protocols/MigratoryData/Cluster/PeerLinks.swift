@@ -15,7 +15,8 @@ struct PeerLinks {
         case clusterMessage(ClusterMessage, from: Int)
     }
 
-    private struct Link {
+    /// A class, so that a look at one copies nothing.
+    private final class Link {
         var socket: WebSocket
         var lastHeard: Instant
         /// What the peer said in its last beat. Nil until the first, when the link comes to life.
@@ -30,8 +31,19 @@ struct PeerLinks {
 
     let rank: Int
     var news: Fifo<News> = Fifo()
+    /// The ranks of the peers that are alive, and of the seeds among them.
+    private(set) var peers: [Int] = []
+    private(set) var seeds: [Int] = []
+    /// Changes whenever those do, or any member's reach.
+    private(set) var version: Int = 0
+    private var ownReach: Int = 1
     private let configuration: ClusterConfiguration
+    /// By rank.
     private var links: [Link?]
+    /// By the keys of the links' streams.
+    private var ranks: NumberMap<Int> = NumberMap()
+    /// What members dial each other with.
+    private let target: Bytes
     private var door: HTTPServer = HTTPServer(bodyLimit: .kibibytes(4))
     private var strangers: Set<Int> = []
 
@@ -39,17 +51,14 @@ struct PeerLinks {
         self.configuration = configuration
         rank = configuration.rank(of: context.node) ?? 0
         links = configuration.members.map { _ in nil }
+        target = configuration.target
         if rank > 0 { context.listen(on: ClusterMessage.port) }
         tick(&context)
     }
 
-    /// The ranks of the peers that are alive.
-    var peers: [Int] { links.indices.filter { links[$0]?.reach != nil } }
-
     /// How many members this one or a live peer has in reach, itself included. Those behind a backed-up link are not.
     func reach(of member: Int) -> Int {
-        guard member == rank else { return isBackedUp(member) ? 0 : links[member]?.reach ?? 0 }
-        return 1 + peers.count { !isBackedUp($0) }
+        member == rank ? ownReach : isBackedUp(member) ? 0 : links[member]?.reach ?? 0
     }
 
     /// As of the last heartbeat.
@@ -63,9 +72,9 @@ struct PeerLinks {
     func send(_ clusterMessage: ClusterMessage, to peers: some Sequence<Int>, _ context: inout Context) {
         let body = clusterMessage.body
         for peer in peers {
-            guard let socket = links[peer]?.socket else { continue }
-            context.willSend(clusterMessage.summary, on: socket.stream)
-            socket.send(.binary, body, &context)
+            guard let link = links[peer] else { continue }
+            context.willSend(clusterMessage.summary, on: link.socket.stream)
+            link.socket.send(.binary, body, &context)
         }
     }
 
@@ -74,13 +83,13 @@ struct PeerLinks {
         for peer in links.indices where peer != rank {
             if let link = links[peer], context.now - link.lastHeard >= configuration.timeout { drop(peer, &context) }
             if let link = links[peer], link.reach != nil, link.isBackedUp == keepsUp(with: peer, at: context.now) {
-                links[peer]?.isBackedUp.toggle()
+                link.isBackedUp.toggle()
+                recount()
                 news.append(.shifted)
             }
             guard links[peer] == nil, peer > rank else { continue }
             let endpoint = Endpoint(configuration.members[peer], port: ClusterMessage.port)
-            links[peer] = Link(
-                WebSocket(dialling: endpoint, host: nil, target: configuration.target, &context), at: context.now)
+            add(WebSocket(dialling: endpoint, host: nil, target: target, &context), to: peer, at: context.now)
         }
         beat(to: peers, &context)
     }
@@ -90,10 +99,10 @@ struct PeerLinks {
     /// Returns false for an input that is not its own.
     mutating func handle(_ input: Input, _ context: inout Context) -> Bool {
         guard let stream = input.stream else { return false }
-        if let peer = links.firstIndex(where: { $0?.socket.stream == stream }) {
+        if let peer = ranks[stream.key], let link = links[peer] {
             if case .received(_, let bytes) = input {
-                links[peer]?.socket.append(bytes)
-                links[peer]?.lastHeard = context.now
+                link.socket.append(bytes)
+                link.lastHeard = context.now
                 read(from: peer, &context)
             }
             if case .closed = input { drop(peer, &context) }
@@ -113,7 +122,7 @@ struct PeerLinks {
         guard let peer = configuration.rank(of: context.caller(on: stream)), peer < rank else {
             return door.respond(to: request, with: HTTPResponse(403, text: "Only for members"), on: stream, &context)
         }
-        guard request.target == configuration.target else {
+        guard request.target == target else {
             if strangers.insert(peer).inserted {
                 context.emitError(
                     code: "cluster_mismatch",
@@ -123,47 +132,64 @@ struct PeerLinks {
         }
         guard let socket = door.upgrade(request, on: stream, limit: .mebibytes(16), &context) else { return }
         drop(peer, &context)
-        links[peer] = Link(socket, at: context.now)
+        add(socket, to: peer, at: context.now)
         beat(to: [peer], &context)
         read(from: peer, &context)
     }
 
     private mutating func read(from peer: Int, _ context: inout Context) {
-        while let arrival = links[peer]?.socket.next(&context) {
+        guard let link = links[peer] else { return }
+        while let arrival = link.socket.next(&context) {
             var clusterMessage = ClusterMessage()
             guard case .binary(let body) = arrival, (try? clusterMessage.fill(from: body)) != nil,
                 clusterMessage.group < configuration.groups
             else { return drop(peer, &context) }
             context.didReceive(clusterMessage.summary)
-            let known = links[peer]?.reach
+            let known = link.reach
             guard clusterMessage.kind == .beat else {
                 if known != nil { news.append(.clusterMessage(clusterMessage, from: peer)) }
                 continue
             }
-            let readUpTo = max(
-                links[peer]?.readUpTo ?? .start, Instant(Interval(seconds: Double(clusterMessage.echo) / 1000)))
-            links[peer]?.reach = clusterMessage.count
-            links[peer]?.peerTime = clusterMessage.time
-            links[peer]?.readUpTo = readUpTo
-            if known == nil { beat(to: peers, &context) }
-            if known != clusterMessage.count { news.append(known == nil ? .met(rank: peer) : .shifted) }
+            link.reach = clusterMessage.count
+            link.peerTime = clusterMessage.time
+            link.readUpTo = max(link.readUpTo, Instant(Interval(seconds: Double(clusterMessage.echo) / 1000)))
+            guard known != link.reach else { continue }
+            news.append(known == nil ? .met(rank: peer) : .shifted)
+            version += 1
+            guard known == nil else { continue }
+            recount()
+            beat(to: peers, &context)
         }
     }
 
     mutating func drop(_ peer: Int, _ context: inout Context) {
         guard let link = links[peer].take() else { return }
+        ranks.remove(link.socket.stream.key)
         context.abort(link.socket.stream)
         guard link.reach != nil else { return }
+        recount()
         news.append(.lost(rank: peer))
         beat(to: peers, &context)
     }
 
+    private mutating func add(_ socket: WebSocket, to peer: Int, at now: Instant) {
+        links[peer] = Link(socket, at: now)
+        ranks.set(peer, for: socket.stream.key)
+    }
+
+    /// A link has come to life or gone, or is newly backed up or clear.
+    private mutating func recount() {
+        peers = links.indices.filter { links[$0]?.reach != nil }
+        seeds = peers.filter { $0 < configuration.seeds }
+        ownReach = 1 + peers.count { !isBackedUp($0) }
+        version += 1
+    }
+
     private func beat(to peers: [Int], _ context: inout Context) {
-        let (count, time) = (reach(of: rank), context.now.sinceStart.wholeMilliseconds)
+        var beat = ClusterMessage(kind: .beat, count: ownReach, time: context.now.sinceStart.wholeMilliseconds)
         for peer in peers {
-            send(
-                ClusterMessage(kind: .beat, count: count, time: time, echo: links[peer]?.peerTime ?? 0), to: [peer],
-                &context)
+            beat.echo = links[peer]?.peerTime ?? 0
+            send(beat, to: CollectionOfOne(peer), &context)
         }
     }
 }

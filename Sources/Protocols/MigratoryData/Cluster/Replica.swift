@@ -21,7 +21,7 @@ final class Replica {
         /// By rank: how far each follower holds the log, from when it has been sent all that it lacked.
         var holds: [Stamp?]
         /// Of the entries that are not committed yet: the latest of each subject, and of each publisher.
-        var heads: [Bytes: Position] = [:]
+        var heads: NumberMap<Position> = NumberMap()
         var numbers: NumberMap<Int> = NumberMap()
 
         init(epoch: Int, members: Int) {
@@ -29,7 +29,18 @@ final class Replica {
             holds = Array(repeating: nil, count: members)
         }
 
-        var followers: [Int] { holds.indices.filter { holds[$0] != nil } }
+        var followers: some Sequence<Int> { holds.indices.lazy.filter { [holds] in holds[$0] != nil } }
+
+        /// The latest stamp after `floor` that so many seeds hold, counting the coordinator and its own `last`.
+        func latestStamp(heldBy copies: Int, ofSeeds seeds: Int, last: Stamp, after floor: Stamp) -> Stamp? {
+            var latest = floor
+            for rank in -1..<seeds {
+                guard let stamp = rank < 0 ? last : holds[rank], stamp > latest else { continue }
+                let holders = (last >= stamp ? 1 : 0) + (0..<seeds).count { holds[$0].map { $0 >= stamp } ?? false }
+                if holders >= copies { latest = stamp }
+            }
+            return latest > floor ? latest : nil
+        }
     }
 
     enum Role {

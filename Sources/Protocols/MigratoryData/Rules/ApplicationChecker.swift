@@ -33,6 +33,9 @@ struct ApplicationChecker: ~Copyable {
         var run: (previous: Position, position: Position)?
     }
 
+    private static let resyncStatus: Bytes = Bytes(Status.dataResync.rawValue)
+    private static let scheduleOptions: [Bytes] = ReconnectSchedule.fields.map { Bytes($0.name) }
+
     private var views: Table<View>
     private var head: Head = Head()
 
@@ -51,7 +54,8 @@ struct ApplicationChecker: ~Copyable {
     }
 
     private mutating func checkOverdue(on node: NodeID, _ context: inout RuleContext) {
-        guard let (number, time) = views[node.index].publishes.entries.first else { return }
+        guard !views[node.index].publishes.isEmpty, let (number, time) = views[node.index].publishes.entries.first
+        else { return }
         let timeout = context.options(of: node)[ClientOptions.publishTimeout]
         guard context.isOverdue(max(time, context.awakeSince(node)) + timeout, on: node) else { return }
         recordViolation(node, of: .reportsPublish, "gave no status for publish \(number), made at \(time)", &context)
@@ -78,10 +82,10 @@ struct ApplicationChecker: ~Copyable {
         switch event.kind {
         case .state:
             if let state = Client.State(rawValue: symbols[event.labels.0].text) { watch(state, on: node, &context) }
-        case ClientEvent.status.kind where symbols[event.labels.0].text == Status.dataResync.rawValue:
+        case ClientEvent.status.kind where symbols[event.labels.0] == Self.resyncStatus:
             views[node.index].threads.update(event.data.key) { $0.position = nil }
         case ClientEvent.optionSet.kind
-        where ReconnectSchedule.fields.map(\.name).contains(symbols[event.labels.0].text):
+        where Self.scheduleOptions.contains(symbols[event.labels.0]):
             views[node.index].isRescheduled = true
         default: break
         }
@@ -89,7 +93,7 @@ struct ApplicationChecker: ~Copyable {
 
     // MARK: Messages
 
-    @inline(__always) mutating func delivered(
+    mutating func delivered(
         _ event: Event, on node: NodeID, _ symbols: borrowing SymbolTable, _ context: inout RuleContext
     ) {
         if event.labels.3 != head.symbol { head = Self.head(event.labels.3, symbols) }

@@ -41,7 +41,8 @@ final class ClusterView {
     /// By group, and then by rank.
     var holds: [[Stamp]]
 
-    var positions: [Publication.ID: (position: Position, seen: Instant)] = [:]
+    /// By the keys of the publications' ids.
+    var positions: NumberMap<(position: Position, seen: Instant)> = NumberMap()
     /// By group: the latest epoch that began with a rupture, which owns up that those before it may not add up.
     var ruptures: [Int]
     private var subjects: NumberMap<Subject> = NumberMap()
@@ -57,7 +58,7 @@ final class ClusterView {
 
     func subject(_ name: Bytes) -> Subject {
         if let subject = subjects[name.key] { return subject }
-        let subject = Subject(Bytes(Array(name)), group: configuration?.group(of: name) ?? 0)
+        let subject = Subject(Bytes(copying: name.span), group: configuration?.group(of: name) ?? 0)
         subjects.set(subject, for: name.key)
         return subject
     }
@@ -110,6 +111,8 @@ final class SessionView {
     }
 
     let server: ServerView
+    /// The server, or the proxy that speaks for it.
+    let party: Party
     /// The tracker's slot for the connection that frames come down on.
     let slot: Int
     let isSocket: Bool
@@ -121,8 +124,8 @@ final class SessionView {
     /// What the HTTP transport names it by.
     var id: Int?
 
-    init(of server: ServerView, on slot: Int, isSocket: Bool) {
-        (self.server, self.slot, self.isSocket) = (server, slot, isSocket)
+    init(of server: ServerView, as party: Party, on slot: Int, isSocket: Bool) {
+        (self.server, self.party, self.slot, self.isSocket) = (server, party, slot, isSocket)
     }
 
     func present(_ token: Bytes) {

@@ -4,6 +4,12 @@ import SquallWeb
 /// What members tell each other, and whether all that they tell their clients makes one history.
 extension MigratoryDataChecker {
     mutating func read(clusterMessage body: Bytes, from side: Side, on slot: Int, _ context: inout RuleContext) {
+        // Most are heartbeats and the like, which tell an observer nothing.
+        var reader = BinaryReader(body)
+        switch reader.read(ClusterMessage.Kind.self) {
+        case .hold, .parcel, .grant, .lead: break
+        default: return
+        }
         let sender = server(at: tracker.party(side, on: slot).node, context)
         let receiver = server(at: tracker.party(side.other, on: slot).node, context)
         var clusterMessage = ClusterMessage()
@@ -86,7 +92,8 @@ extension MigratoryDataChecker {
         let rupture =
             cluster.isReplicated && cluster.holds[0].count > 1
             ? cluster.ruptures[subject.group] : message.position.epoch
-        let earlier = cluster.positions.updateValue((message.position, context.now), forKey: message.id)
+        let earlier = cluster.positions[message.id.key]
+        cluster.positions.set((message.position, context.now), for: message.id.key)
         let isExcused =
             earlier.map {
                 cluster.configuration == nil || context.now - $0.seen > Archive.Limits.receipts / 2

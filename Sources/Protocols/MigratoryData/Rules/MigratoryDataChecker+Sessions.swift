@@ -6,13 +6,13 @@ extension MigratoryDataChecker {
     /// Publishes of one session that are followed until their answer.
     private static var publishLimit: Int { 65_536 }
 
-    @inline(__always) mutating func read(
+    mutating func read(
         _ payload: Bytes, from side: Side, in session: SessionView, on slot: Int, _ context: inout RuleContext
     ) {
-        guard side == .server, !payload.isEmpty, payload.isSameRange(as: broadcast.payload) else {
+        guard case .server = side, !payload.isEmpty, payload.isSameRange(as: broadcast.payload) else {
             return readFrames(payload, from: side, in: session, on: slot, &context)
         }
-        context.exercise(MigratoryDataRule.syntax, by: tracker.party(side, on: slot))
+        context.exercise(MigratoryDataRule.syntax, by: session.party)
         judge(broadcast, in: session, &context)
     }
 
@@ -23,12 +23,13 @@ extension MigratoryDataChecker {
         do {
             while let frame = try reader.next() {
                 count += 1
-                let isOwn = side == .client ? frame.isForClientToSend : frame.isForServerToSend
+                let isClient = if case .client = side { true } else { false }
+                let isOwn = isClient ? frame.isForClientToSend : frame.isForServerToSend
                 check(
                     isOwn, .syntax, by: side, "sent \(frame.kind.rawValue), which is the other side's to send",
                     on: slot, &context)
                 guard isOwn else { continue }
-                if side == .client {
+                if isClient {
                     clientSent(frame, in: session, &context)
                 } else {
                     update = serverSent(frame, in: session, &context)
@@ -80,7 +81,7 @@ extension MigratoryDataChecker {
         switch frame {
         case .welcome(let welcome) where welcome.verdict == .ok:
             check(
-                !session.permissions.isEmpty, .entitled, "let in a token that is not valid", on: session.slot, &context)
+                !session.permissions.isEmpty, .entitled, "let in a token that is not valid", in: session, &context)
             guard !session.isSocket else { break }
             session.id = welcome.session
             pollers[pollerID(welcome.session, on: session.slot)] = session
@@ -106,7 +107,7 @@ extension MigratoryDataChecker {
         return nil
     }
 
-    @inline(__always) private mutating func judge(
+    private mutating func judge(
         _ update: borrowing Broadcast, in session: SessionView, _ context: inout RuleContext
     ) {
         let last = session.threads.update(update.key) { thread in
@@ -118,11 +119,11 @@ extension MigratoryDataChecker {
         guard let last = last?.position, update.position > last else { return }
         check(
             update.previous == last, .order,
-            "sent \(update.position) after \(last), where it follows \(update.previous)", on: session.slot, &context)
+            "sent \(update.position) after \(last), where it follows \(update.previous)", in: session, &context)
     }
 
     /// `leftAt` is nil for a subject that was never asked for. Over HTTP, an unsubscribe comes on another connection.
-    @inline(__always) private func checkSubscribed(
+    private func checkSubscribed(
         leftAt: Instant?, in session: SessionView, _ context: inout RuleContext
     ) {
         let isWanted = leftAt.map {
@@ -131,7 +132,7 @@ extension MigratoryDataChecker {
         check(
             isWanted == true, .onlySubscribed,
             "sent a subject \(leftAt == nil ? "that was never asked for" : "after its unsubscribe")",
-            on: session.slot, &context)
+            in: session, &context)
     }
 
     private mutating func judge(_ answer: Subscribed, in session: SessionView, _ context: inout RuleContext) {
@@ -141,7 +142,7 @@ extension MigratoryDataChecker {
         guard answer.request == thread.request, answer.outcome != .denied else { return }
         if thread.leftAt == .never { thread.owedSince = context.now }
         check(
-            thread.isAllowed, .entitled, "allowed \(answer.subject), which the token does not", on: session.slot,
+            thread.isAllowed, .entitled, "allowed \(answer.subject), which the token does not", in: session,
             &context
         )
         guard answer.outcome == .sync else { return }
@@ -149,17 +150,17 @@ extension MigratoryDataChecker {
         check(
             isHonest, .honestSync,
             "said that \(answer.subject) is in sync from \(answer.position), where the client was at \(thread.resumesFrom?.description ?? "no position")",
-            on: session.slot, &context)
+            in: session, &context)
         if !isHonest { applications.excuse(tracker.party(.client, on: session.slot).node) }
     }
 
     private mutating func judge(_ ack: PublishAck, in session: SessionView, _ context: inout RuleContext) {
         guard let publish = session.publishes.remove(ack.number), ack.result == .accepted else { return }
-        check(publish.isValid, .validPublish, "took a message that is not valid", on: session.slot, &context)
+        check(publish.isValid, .validPublish, "took a message that is not valid", in: session, &context)
         guard publish.isValid else { return }
         check(
             publish.isAllowed, .entitled, "took a message on \(publish.subject), which the token does not allow",
-            on: session.slot, &context)
+            in: session, &context)
         guard publish.isGuaranteed else { return }
         record(
             ClusterView.Subject.Known(position: ack.position, stamp: ack.stamp, seen: context.now, id: publish.id),
@@ -176,12 +177,12 @@ extension MigratoryDataChecker {
 
     /// At `time` the server had nothing more for the client. It must then lack no message that others have long had.
     private func checkArrears(of session: SessionView, asOf time: Instant, _ context: inout RuleContext) {
-        let (party, server) = (tracker.party(.server, on: session.slot), session.server)
+        let (party, server) = (session.party, session.server)
         guard let configuration = server.cluster.configuration, configuration.isGuaranteed, party.isPrompt,
             !tracker.isWindingDown(session.slot)
         else { return }
         let patience = configuration.heartbeat * ClusterConfiguration.lagLimit + Connection.patience
-        for (key, thread) in session.threads.entries where thread.owedSince != .never {
+        for (key, thread) in session.threads where thread.owedSince != .never {
             guard let next = thread.subject.first(after: thread.position) else {
                 if !thread.subject.known.isEmpty { context.exercise(MigratoryDataRule.acknowledged, by: party) }
                 continue
@@ -190,7 +191,7 @@ extension MigratoryDataChecker {
             check(
                 false, .acknowledged,
                 "kept a subscriber of \(thread.subject.name) without \(next.position), which was acknowledged or delivered at \(next.seen)",
-                on: session.slot, &context)
+                in: session, &context)
             session.threads.update(key) { $0.owedSince = .never }
         }
     }

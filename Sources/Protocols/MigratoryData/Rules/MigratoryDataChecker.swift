@@ -26,53 +26,67 @@ struct MigratoryDataChecker: WireChecker, ~Copyable {
     var broadcast: Broadcast = Broadcast()
     var pollers: [PollerID: SessionView] = [:]
     private var sessions: SlotTable<SessionView> = SlotTable()
-    private var servers: [NodeID: ServerView] = [:]
+    private var servers: NumberMap<ServerView> = NumberMap()
     private var clusters: [Bytes: ClusterView] = [:]
     /// The slots of connections between members.
-    private var links: Set<Int> = []
+    private var links: NumberMap<Void> = NumberMap()
 
     init(nodeCount: Int) {
         tracker = ConnectionTracker(nodeCount: nodeCount, pattern: MigratoryData.pattern)
         applications = ApplicationChecker(nodeCount: nodeCount)
     }
 
-    @inline(__always) func check(
+    func check(
         _ holds: Bool, _ rule: MigratoryDataRule, by side: Side = .server, _ complaint: @autoclosure () -> String,
         on slot: Int, _ context: inout RuleContext
     ) {
-        tracker.check(holds, rule, by: side, complaint(), on: slot, &context)
+        guard holds else { return tracker.recordViolation(side, of: rule, complaint(), on: slot, &context) }
+        context.exercise(rule, by: tracker.party(side, on: slot))
+    }
+
+    /// The same for a session's server.
+    func check(
+        _ holds: Bool, _ rule: MigratoryDataRule, _ complaint: @autoclosure () -> String, in session: SessionView,
+        _ context: inout RuleContext
+    ) {
+        guard holds else { return tracker.recordViolation(.server, of: rule, complaint(), on: session.slot, &context) }
+        context.exercise(rule, by: session.party)
     }
 
     mutating func server(at node: NodeID, _ context: borrowing RuleContext) -> ServerView {
-        if let known = servers[node] { return known }
+        if let known = servers[node.index] { return known }
         let options = context.role(of: node) == Server.role.name ? ServerOptions(context.options(of: node)) : nil
         let cluster =
             options.flatMap { clusters[$0.configuration.name] } ?? ClusterView(options?.configuration, context)
         if let options { clusters[options.configuration.name] = cluster }
         let view = ServerView(options, in: cluster, at: node)
-        servers[node] = view
+        servers.set(view, for: node.index)
         return view
     }
 
     mutating func watch(_ change: StreamChange, on flow: Flow, _ context: inout RuleContext) {
         guard let slot = tracker.add(change, on: flow, &context) else { return }
         while let observation = tracker.next(on: slot, &context) {
-            switch (observation, sessions[slot]) {
-            case (.binary(let payload, let side), let session?):
-                read(payload, from: side, in: session, on: slot, &context)
-            case (.binary(let body, let side), nil):
-                if links.contains(slot) { read(clusterMessage: body, from: side, on: slot, &context) }
-            case (.text(_, let side), _?): check(false, .syntax, by: side, "sent a text message", on: slot, &context)
-            case (.upgraded(let request), _):
+            switch consume observation {
+            case .binary(let payload, let side):
+                if let session = sessions[slot] {
+                    read(payload, from: side, in: session, on: slot, &context)
+                } else if links[slot] != nil {
+                    read(clusterMessage: payload, from: side, on: slot, &context)
+                }
+            case .text(_, let side):
+                if sessions[slot] != nil { check(false, .syntax, by: side, "sent a text message", on: slot, &context) }
+            case .upgraded(let request):
                 if Route(of: request) == .socket { _ = open(slot, isSocket: true, context) }
-                if tracker[slot].serverPort == ClusterMessage.port { links.insert(slot) }
-            case (.request(let request), let session): read(request, in: session, on: slot, &context)
-            case (.response(let response, let request), let session):
-                read(response, to: request, in: session, on: slot, &context)
-            case (.over, let session):
+                if tracker[slot].serverPort == ClusterMessage.port { links.set((), for: slot) }
+            case .request(let request): read(request, in: sessions[slot], on: slot, &context)
+            case .response(let response, let request):
+                read(response, to: request, in: sessions[slot], on: slot, &context)
+            case .over:
                 links.remove(slot)
-                if let id = session?.id { pollers[pollerID(id, on: slot)] = nil }
-                if session != nil { sessions[slot] = nil }
+                guard let session = sessions[slot] else { break }
+                if let id = session.id { pollers[pollerID(id, on: slot)] = nil }
+                sessions[slot] = nil
             default: break
             }
         }
@@ -104,8 +118,8 @@ struct MigratoryDataChecker: WireChecker, ~Copyable {
     }
 
     private mutating func open(_ slot: Int, isSocket: Bool, _ context: borrowing RuleContext) -> SessionView {
-        let session = SessionView(
-            of: server(at: tracker.party(.server, on: slot).node, context), on: slot, isSocket: isSocket)
+        let party = tracker.party(.server, on: slot)
+        let session = SessionView(of: server(at: party.node, context), as: party, on: slot, isSocket: isSocket)
         sessions[slot] = session
         return session
     }

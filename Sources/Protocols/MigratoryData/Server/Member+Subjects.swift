@@ -9,11 +9,15 @@ extension Member {
             !isNew || session.subscriptions.count < options.subjectLimit
         else { return deny(subject, request: request.request, to: session, &context) }
         if !isNew { stopSending(subject, to: session) }
-        session.subscriptions.set((subject, request.request), for: subject.key)
+        subscribeCount += 1
+        session.subscriptions.set(
+            Session.Subscription(subject: subject, request: request.request, serial: subscribeCount), for: subject.key)
         if isNew { announce(.add, of: subject, for: session, &context) }
         // Another member may have heard of a commit sooner than this one.
-        guard !isAhead(request) else { return parked.append((session, request, ClusterConfiguration.lagLimit)) }
-        answer(request, of: session, &context)
+        guard request.mode != .resume || request.position <= head(of: subject) else {
+            return parked.add(request, of: session, serial: subscribeCount)
+        }
+        answer(request, of: session, serial: subscribeCount, &context)
     }
 
     func unsubscribe(_ session: Session, from subject: Bytes, _ context: inout Context) {
@@ -28,31 +32,31 @@ extension Member {
     }
 
     func stopSending(_ subject: Bytes, to session: Session) {
-        session.replays.removeAll { $0.subject == subject }
-        if !parked.isEmpty { parked.removeAll { $0.session === session && $0.request.subject == subject } }
         let group = options.configuration.group(of: subject)
         guard let subscriberList = galleries[group][subject] else { return }
         subscriberList.sessions.remove(session.stream.key)
         if subscriberList.sessions.keys.isEmpty { galleries[group].remove(subject) }
     }
 
-    /// A position that is still out of reach when the wait is over is none of this cluster's.
-    func answerParked(afterBeats beats: Int, _ context: inout Context) {
-        for (session, request, beatsLeft) in exchange(&parked, with: []) where session.stage != .over {
-            if isAhead(request), beatsLeft > beats {
-                parked.append((session, request, beatsLeft - beats))
-            } else {
-                answer(request, of: session, &context)
-            }
+    /// Answers those that these subjects have caught up with.
+    func answerParked(on subjects: [Bytes], _ context: inout Context) {
+        answer(subjects.flatMap { parked.remove(of: $0, upTo: head(of: $0)) }, &context)
+    }
+
+    /// At each heartbeat. A position that is still out of reach when the wait is over is none of this cluster's.
+    func answerOverdueParked(_ context: inout Context) { answer(parked.beat(), &context) }
+
+    private func answer(_ items: [ParkedSubscribes.Item], _ context: inout Context) {
+        guard !items.isEmpty else { return }
+        for item in items.sorted(by: { $0.serial < $1.serial })
+        where item.session.wants(item.request.subject, serial: item.serial) {
+            answer(item.request, of: item.session, serial: item.serial, &context)
         }
     }
 
-    private func isAhead(_ request: Subscribe) -> Bool {
-        request.mode == .resume
-            && request.position > cluster.replica(of: request.subject).archive.head(of: request.subject)
-    }
+    private func head(of subject: Bytes) -> Position { cluster.replica(of: subject).archive.head(of: subject) }
 
-    private func answer(_ request: Subscribe, of session: Session, _ context: inout Context) {
+    private func answer(_ request: Subscribe, of session: Session, serial: Int, _ context: inout Context) {
         let (subject, replica) = (request.subject, cluster.replica(of: request.subject))
         let head = replica.archive.head(of: subject)
         var answer = Subscribed(
@@ -73,9 +77,8 @@ extension Member {
             break
         }
         send(answer, to: session, &context)
-        let kind: Delivery.Kind = answer.outcome == .sync ? .recovered : .historical
-        session.replays.append(Session.Replay(subject: subject, position: answer.position, head: head, kind: kind))
         replay(to: session, &context)
+        start(Session.Replay(after: answer, serial: serial), to: session, &context)
     }
 
     func snapshot(of subject: Bytes) -> Delivery? {
@@ -84,37 +87,65 @@ extension Member {
             : cluster.replica(of: subject).archive.snapshot(of: subject).map { Delivery(kind: .snapshot, message: $0) }
     }
 
-    /// One that leaves the client at the head, with no messages to show for it, comes with the snapshot.
+    /// One that leaves the client at the head, with no messages to show for it, comes with the snapshot. The two arrive
+    /// together or not at all.
     private func send(_ answer: Subscribed, to session: Session, _ context: inout Context) {
         let snapshot = answer.outcome != .sync && answer.position == answer.head ? snapshot(of: answer.subject) : nil
-        send([.subscribed(answer)] + (snapshot.map { [.message($0)] } ?? []), to: session, &context)
+        var packed = EncodedFrames(
+            snapshot.map { "\(answer.framed(as: .subscribed))\($0.framed(as: .message))" }
+                ?? answer.framed(as: .subscribed))
+        guard let bytes = admit(&packed, mayDrop: false, to: session, &context) else { return }
+        context.willSend(Frame.subscribed(answer).summary, on: session.stream)
+        if let snapshot { context.willSend(snapshot.summary, on: session.stream) }
+        write(bytes, to: session, &context)
     }
 
-    /// Sends what the session's replays have room for. One that has reached its subject's head joins the list of subscribers.
+    /// Sends what the session's replays have room for. All are looked at only if a cache may have left one behind.
     func replay(to session: Session, _ context: inout Context) {
-        guard !session.replays.isEmpty else { return }
-        var unfinished: [Session.Replay] = []
-        for var replay in session.replays {
-            let replica = cluster.replica(of: replay.subject)
-            let run = replica.archive.run(of: replay.subject, after: replay.position, at: context.now)
-            for item in run ?? [] {
-                guard session.hasRoom(context) else { break }
-                let kind = item.message.position <= replay.head ? replay.kind : .update
-                send(.message(Delivery(kind: kind, message: item.message)), to: session, &context)
-                replay.position = item.message.position
-            }
-            let head = replica.archive.head(of: replay.subject)
-            // The cache has moved on faster than the client reads.
-            if run == nil { resync(session, on: replay.subject, at: head, &context) }
-            guard run == nil || replay.position == head else {
-                unfinished.append(replay)
-                continue
-            }
-            let subscriberList = galleries[replica.group][replay.subject] ?? Subscribers(of: replay.subject, at: head)
-            galleries[replica.group].set(subscriberList, for: subscriberList.subject)
-            subscriberList.sessions.set(session, for: session.stream.key)
+        guard let backlog = session.backlog else { return }
+        guard backlog.cacheLosses == cluster.cacheLosses, context.now <= backlog.expiry else {
+            session.backlog = nil
+            while let replay = backlog.replays.popFirst() { start(replay, to: session, &context) }
+            return
         }
-        session.replays = unfinished
+        while session.hasRoom(context), let replay = backlog.replays.first {
+            if let expiry = advance(replay, to: session, &context) {
+                backlog.expiry = min(backlog.expiry, expiry)
+                return
+            }
+            _ = backlog.replays.removeFirst()
+        }
+        if backlog.replays.isEmpty { session.backlog = nil }
+    }
+
+    private func start(_ replay: Session.Replay, to session: Session, _ context: inout Context) {
+        guard let expiry = advance(replay, to: session, &context) else { return }
+        let backlog = session.backlog ?? Session.Backlog(cacheLosses: cluster.cacheLosses)
+        backlog.replays.append(replay)
+        backlog.expiry = min(backlog.expiry, expiry)
+        session.backlog = backlog
+    }
+
+    /// One that reaches its subject's head joins the list of subscribers. If it runs out of room first, this returns
+    /// how long its next message stays in the cache.
+    private func advance(_ replay: Session.Replay, to session: Session, _ context: inout Context) -> Instant? {
+        guard session.wants(replay.subject, serial: replay.serial) else { return nil }
+        let replica = cluster.replica(of: replay.subject)
+        let run = replica.archive.run(of: replay.subject, after: replay.position, at: context.now)
+        for item in run ?? [] {
+            guard session.hasRoom(context) else { return replica.archive.expiry(of: item) }
+            let kind = item.message.position <= replay.head ? replay.kind : .update
+            send(.message(Delivery(kind: kind, message: item.message)), to: session, &context)
+            replay.position = item.message.position
+        }
+        let head = replica.archive.head(of: replay.subject)
+        // The cache has moved on faster than the client reads.
+        if run == nil { resync(session, on: replay.subject, at: head, &context) }
+        let known = galleries[replica.group][replay.subject]
+        let subscriberList = known ?? Subscribers(of: replay.subject, at: head)
+        if known == nil { galleries[replica.group].set(subscriberList, for: replay.subject) }
+        subscriberList.sessions.set(session, for: session.stream.key)
+        return nil
     }
 
     func broadcast(_ message: Message, in group: Int, _ context: inout Context) {
@@ -126,10 +157,12 @@ extension Member {
         }
         subscriberList.position = message.position
         guard !options.has(.skipUpdates) || message.position.number % 5 != 4 else { return }
-        let frames: [Frame] = [.message(Delivery(message: message))]
-        var packed = EncodedFrames(frames[0].encoded)
+        let delivery = Delivery(message: message)
+        var packed = EncodedFrames(delivery.framed(as: .message))
         for session in subscriberList.sessions.values {
-            send(&packed, holding: frames, mayDrop: !message.isGuaranteed, to: session, &context)
+            guard let bytes = admit(&packed, mayDrop: !message.isGuaranteed, to: session, &context) else { continue }
+            context.willSend(delivery.summary, on: session.stream)
+            write(bytes, to: session, &context)
         }
     }
 

@@ -35,9 +35,9 @@ extension Member {
             return send(.tokenStatus(error), to: session, &context)
         }
         send(.tokenStatus(.updated), to: session, &context)
-        for (_, (subject, request)) in session.subscriptions.entries
-        where !session.grant.permissions.allowsSubscribing(to: subject) {
-            deny(subject, request: request, to: session, &context)
+        for (_, subscription) in session.subscriptions
+        where !session.grant.permissions.allowsSubscribing(to: subscription.subject) {
+            deny(subscription.subject, request: subscription.request, to: session, &context)
         }
     }
 

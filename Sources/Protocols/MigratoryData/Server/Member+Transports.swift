@@ -44,20 +44,16 @@ extension Member {
 
     // MARK: Sending
 
-    func send(_ frame: Frame, to session: Session, _ context: inout Context) { send([frame], to: session, &context) }
-
-    /// They arrive together or not at all.
-    func send(_ frames: [Frame], to session: Session, _ context: inout Context) {
-        var packed = EncodedFrames(frames.reduce(into: Bytes()) { $0.append($1.encoded) })
-        send(&packed, holding: frames, mayDrop: false, to: session, &context)
+    func send(_ frame: Frame, to session: Session, _ context: inout Context) {
+        var packed = EncodedFrames(frame.encoded)
+        guard let bytes = admit(&packed, mayDrop: false, to: session, &context) else { return }
+        context.willSend(frame.summary, on: session.stream)
+        write(bytes, to: session, &context)
     }
 
-    @inline(__always)
-    func send(
-        _ packed: inout EncodedFrames, holding frames: [Frame], mayDrop: Bool, to session: Session,
-        _ context: inout Context
-    ) {
-        guard session.stage != .over, !session.isClogged else { return }
+    /// The frames as the session's transport carries them, or nil if it has no room for them.
+    func admit(_ packed: inout EncodedFrames, mayDrop: Bool, to session: Session, _ context: inout Context) -> Bytes? {
+        guard session.stage != .over, !session.isClogged else { return nil }
         let bytes = session.poll == nil ? packed.message() : packed.frames
         guard
             sockets.buffers.admit(
@@ -65,10 +61,13 @@ extension Member {
         else {
             // A shorter frame might still fit, and would come after a gap.
             session.isClogged = !mayDrop
-            return
+            return nil
         }
+        return bytes
+    }
+
+    func write(_ bytes: consuming Bytes, to session: Session, _ context: inout Context) {
         session.lastSent = context.now
-        for index in frames.indices { context.willSend(frames[index].summary, on: session.stream) }
         guard let poll = session.poll else { return context.send(bytes, on: session.stream) }
         if poll.outbox.isEmpty { stirred.append(session) }
         poll.outbox.append(bytes)

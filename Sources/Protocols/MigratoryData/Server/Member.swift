@@ -25,9 +25,10 @@ final class Member {
 
     /// By group.
     var galleries: [OrderedTable<Bytes, Subscribers>]
-    /// Subscribes from a position that this member has yet to reach. They wait in heartbeats, which a freeze stops.
-    var parked: [(session: Session, request: Subscribe, beatsLeft: Int)] = []
-    var publishers: OrderedTable<Publication.ID, Publisher> = OrderedTable()
+    var parked: ParkedSubscribes = ParkedSubscribes()
+    var subscribeCount: Int = 0
+    /// By the keys of the publications' ids.
+    var publishers: OrderedTable<Int, Publisher> = OrderedTable()
     /// The id of the latest publication that came through REST.
     var produced: Publication.ID
     var tokenAlarms: TimerHeap<TokenAlarm> = TimerHeap()
@@ -58,9 +59,12 @@ final class Member {
     func readNews(_ context: inout Context) {
         guard !cluster.news.isEmpty else { return }
         var shaken: [Int] = []
+        var moved: [Bytes] = []
         while let news = cluster.news.popFirst() {
-            switch news {
-            case .committed(let message, let group): broadcast(message, in: group, &context)
+            switch consume news {
+            case .committed(let message, let group):
+                broadcast(message, in: group, &context)
+                if !parked.isEmpty { moved.append(message.publication.subject) }
             case .leapt(let group): shaken.append(group)
             case .settled(let publication, let result): settle(publication, as: result, &context)
             case .service(let next): serviceChanged(to: next, &context)
@@ -75,7 +79,7 @@ final class Member {
             }
         }
         for group in shaken { resyncGalleries(in: group, &context) }
-        answerParked(afterBeats: 0, &context)
+        if !parked.isEmpty { answerParked(on: shaken.isEmpty ? moved : parked.subjects, &context) }
     }
 
     private func serviceChanged(to next: Cluster.Service, _ context: inout Context) {
@@ -173,7 +177,7 @@ final class Member {
     func publish(
         _ publication: Publication, by publisher: Publisher, permissions: Permissions, _ context: inout Context
     ) {
-        publishers.set(publisher, for: publication.id)
+        publishers.set(publisher, for: publication.id.key)
         var refusal = options.has(.acceptAnyMessage) ? nil : publication.flaw(limit: options.sizeLimit)
         if publication.subject.isSubject, !permissions.allowsPublishing(on: publication.subject) { refusal = .denied }
         if let refusal = refusal ?? (service == .fenced ? .failed : nil) {
@@ -183,7 +187,7 @@ final class Member {
     }
 
     private func settle(_ publication: Publication, as result: PublishResult, _ context: inout Context) {
-        switch publishers.remove(publication.id) {
+        switch publishers.remove(publication.id.key) {
         case .session(let session):
             var ack = PublishAck(number: publication.id.number, result: result)
             if result == .accepted,
@@ -202,6 +206,7 @@ final class Member {
     func end(_ session: Session, _ context: inout Context) {
         let wasAdmitted = session.stage == .admitted
         session.stage = .over
+        session.backlog = nil
         sockets.removeSession(on: session.stream)
         if let poll = session.poll { pollers.remove(poll.id) }
         guard wasAdmitted else { return }

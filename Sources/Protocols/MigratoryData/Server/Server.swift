@@ -59,7 +59,7 @@ struct Server: Machine {
             case .tick:
                 member.cluster.tick(&context)
                 member.readNews(&context)
-                member.answerParked(afterBeats: 1, &context)
+                member.answerOverdueParked(&context)
             case .campaign: member.cluster.review(&context)
             case .token: member.checkTokens(&context)
             }

@@ -21,13 +21,41 @@ final class Session {
         var id: Int = 0
     }
 
-    /// A subscription that is sent its subject's cache as fast as the client reads, and joins the audience after that.
-    struct Replay {
+    struct Subscription {
         let subject: Bytes
+        /// The number of the latest request for it.
+        let request: Int
+        /// Counts the member's subscribes. What still waits on behalf of an earlier one is void.
+        let serial: Int
+    }
+
+    /// A subscription that is sent its subject's cache as fast as the client reads, and joins the audience after that.
+    final class Replay {
+        let subject: Bytes
+        let serial: Int
         var position: Position
         /// What is published later than this is sent as an update.
         let head: Position
         let kind: Delivery.Kind
+
+        init(after answer: Subscribed, serial: Int) {
+            subject = answer.subject
+            self.serial = serial
+            position = answer.position
+            head = answer.head
+            kind = answer.outcome == .sync ? .recovered : .historical
+        }
+    }
+
+    /// The replays that wait for room, and what tells that their caches still hold all that they need.
+    final class Backlog {
+        var replays: Fifo<Replay> = Fifo()
+        /// The cluster's count when each was last looked at.
+        let cacheLosses: Int
+        /// Until then, none of the messages that they are to send next is too old.
+        var expiry: Instant = .never
+
+        init(cacheLosses: Int) { self.cacheLosses = cacheLosses }
     }
 
     let stream: StreamID
@@ -42,16 +70,19 @@ final class Session {
     var lastHeard: Instant
     var grant: Entitlement.Grant = Entitlement.Grant(permissions: .readOnly)
     var externalToken: Bytes = Bytes()
-    /// By the subject's key: the subject, and the number of the latest request for it.
-    var subscriptions: SubjectMap<(subject: Bytes, request: Int)> = SubjectMap()
-    var replays: [Replay] = []
+    /// By the keys of their subjects.
+    var subscriptions: SubjectMap<Subscription> = SubjectMap()
+    var backlog: Backlog?
 
     init(on stream: StreamID, socket: WebSocket?, at now: Instant) {
         (self.stream, self.socket, lastSent, lastHeard) = (stream, socket, now, now)
         poll = socket == nil ? Poll() : nil
     }
 
-    var subjects: [Bytes] { subscriptions.entries.map(\.value.subject) }
+    var subjects: [Bytes] { subscriptions.map(\.value.subject) }
+
+    /// Whether that subscribe is still the latest word on its subject.
+    func wants(_ subject: Bytes, serial: Int) -> Bool { stage != .over && subscriptions[subject.key]?.serial == serial }
 
     /// Whether more can be sent without queueing beyond TCP's buffer.
     func hasRoom(_ context: borrowing Context) -> Bool {
@@ -67,7 +98,7 @@ struct EncodedFrames {
     init(_ frames: Bytes) { self.frames = frames }
 
     /// As one WebSocket message.
-    @inline(__always) mutating func message() -> Bytes {
+    mutating func message() -> Bytes {
         if framed.isEmpty { framed = WebSocketFrame.encode(.binary, frames) }
         return framed
     }

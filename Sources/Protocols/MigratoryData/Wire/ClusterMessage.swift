@@ -45,7 +45,7 @@ struct ClusterMessage: Layout {
 
     var summary: MessageSummary { MessageSummary(kind, channel: entry.message.publication.subject) }
 
-    mutating func code(_ coder: inout some Coder) {
+    mutating func code(_ coder: inout some Coder & ~Copyable) {
         coder.choice("type", &kind)
         if kind != .beat, kind != .contact {
             coder.number("group", &group)
@@ -88,7 +88,7 @@ struct Entry: Layout {
 
     var stamp: Stamp { message.stamp }
 
-    mutating func code(_ coder: inout some Coder) {
+    mutating func code(_ coder: inout some Coder & ~Copyable) {
         coder.choice("kind", &kind)
         coder.number("age", &ageMilliseconds)
         message.code(&coder)
@@ -108,7 +108,7 @@ struct Contact: Layout {
     var token: Bytes = Bytes()
     var subject: Bytes = Bytes()
 
-    mutating func code(_ coder: inout some Coder) {
+    mutating func code(_ coder: inout some Coder & ~Copyable) {
         coder.choice("change", &change)
         coder.text("token", &token)
         coder.rest("subject", &subject)

@@ -2,14 +2,25 @@ import SquallCore
 
 /// Something whose fields are listed once, for reading and writing alike.
 protocol Layout {
-    mutating func code(_ coder: inout some Coder)
+    mutating func code(_ coder: inout some Coder & ~Copyable)
 }
 
 /// An enum that goes on the wire as the place of its case, so new cases go at the end.
 typealias Choice = CaseIterable & Equatable & RawRepresentable<String>
 
+extension CaseIterable where Self: Equatable {
+    var place: Int {
+        var place = 0
+        for other in Self.allCases {
+            if other == self { break }
+            place &+= 1
+        }
+        return place
+    }
+}
+
 /// Writes each field that it is shown, or else fills it in.
-protocol Coder {
+protocol Coder: ~Copyable {
     mutating func number(_ name: StaticString, _ value: inout Int)
     mutating func flag(_ name: StaticString, _ value: inout Bool)
     mutating func choice<Value: Choice>(_ name: StaticString, _ value: inout Value)
@@ -33,35 +44,45 @@ enum FrameError: Error {
 }
 
 /// Numbers are LEB128, and a text is its length and its bytes.
-struct BinaryWriter: Coder {
-    private(set) var output: [UInt8] = [UInt8](capacity: 64)
+protocol BinaryWriter: Coder, ~Copyable {
+    mutating func write(number: Int)
+    mutating func write(_ bytes: Span<UInt8>)
+}
 
-    mutating func write(_ number: Int) {
-        var rest = UInt(number)
-        while rest >= 0x80 {
-            output.append(UInt8(truncatingIfNeeded: rest) | 0x80)
-            rest >>= 7
-        }
-        output.append(UInt8(rest))
+extension BinaryWriter where Self: ~Copyable {
+    mutating func number(_ name: StaticString, _ value: inout Int) { write(number: value) }
+    mutating func flag(_ name: StaticString, _ value: inout Bool) { write(number: value ? 1 : 0) }
+    mutating func rest(_ name: StaticString, _ value: inout Bytes) { write(value.span) }
+
+    mutating func text(_ name: StaticString, _ value: inout Bytes) {
+        write(number: value.count)
+        if !value.isEmpty { write(value.span) }
     }
 
-    mutating func write(text: Bytes) {
-        write(text.count)
-        output.append(text)
-    }
-
-    mutating func number(_ name: StaticString, _ value: inout Int) { write(value) }
-    mutating func flag(_ name: StaticString, _ value: inout Bool) { write(value ? 1 : 0) }
-    mutating func text(_ name: StaticString, _ value: inout Bytes) { write(text: value) }
-    mutating func rest(_ name: StaticString, _ value: inout Bytes) { output.append(value) }
-
-    mutating func choice<Value: Choice>(_ name: StaticString, _ value: inout Value) {
-        write(Value.allCases.prefix { $0 != value }.count)
-    }
+    mutating func choice<Value: Choice>(_ name: StaticString, _ value: inout Value) { write(number: value.place) }
 
     mutating func mark<Scale>(_ name: StaticString, _ value: inout Mark<Scale>) {
-        write(value.epoch)
-        write(value.number + 1)
+        write(number: value.epoch)
+        write(number: value.number + 1)
+    }
+}
+
+/// Only counts the bytes, so that they can then be written into one buffer of the right size.
+struct BinarySizer: BinaryWriter {
+    private(set) var size: Int = 0
+
+    mutating func write(number: Int) { size &+= number < 0x80 ? 1 : (70 &- number.leadingZeroBitCount) / 7 }
+    mutating func write(_ bytes: Span<UInt8>) { size &+= bytes.count }
+}
+
+extension ByteWriter: BinaryWriter {
+    mutating func write(number: Int) {
+        var rest = UInt(number)
+        while rest >= 0x80 {
+            write(UInt8(truncatingIfNeeded: rest) | 0x80)
+            rest >>= 7
+        }
+        write(UInt8(rest))
     }
 }
 
@@ -80,24 +101,32 @@ struct BinaryReader: Coder {
 
     func finish() throws(FrameError) { if let error = failure ?? (isAtEnd ? nil : .leftOver) { throw error } }
 
-    @inline(__always) mutating func read() -> Int {
-        var (value, shift) = (0, 0)
-        while offset < input.count, shift < 49 {
-            let byte = input[offset]
-            (value, shift, offset) = (value | Int(byte & 0x7f) &<< shift, shift &+ 7, offset &+ 1)
-            if byte < 0x80 { return value }
+    mutating func read() -> Int {
+        guard offset < input.count, case let byte = input[offset], byte < 0x80 else { return readLongNumber() }
+        offset &+= 1
+        return Int(byte)
+    }
+
+    private mutating func readLongNumber() -> Int {
+        var (value, shift, index) = (0, 0, offset)
+        while index < input.count, shift < 49 {
+            let byte = input[index]
+            (value, shift, index) = (value | Int(byte & 0x7f) &<< shift, shift &+ 7, index &+ 1)
+            guard byte < 0x80 else { continue }
+            offset = index
+            return value
         }
         return fail(shift < 49 ? .truncated : .hugeNumber)
     }
 
-    @inline(__always) mutating func readText() -> Bytes {
+    mutating func readText() -> Bytes {
         var length = read()
         if length > input.count - offset { length = fail(.truncated) }
         offset += length
         return length == 0 ? Bytes() : input.slice(offset - length..<offset)
     }
 
-    @inline(__always) mutating func read<Value: Choice>(_: Value.Type) -> Value {
+    mutating func read<Value: Choice>(_: Value.Type) -> Value {
         let all = Value.allCases
         return all[all.index(all.startIndex, offsetBy: read(below: all.count))]
     }
@@ -115,7 +144,7 @@ struct BinaryReader: Coder {
         (value, offset) = (input.slice(offset..<input.count), input.count)
     }
 
-    @inline(__always) private mutating func read(below bound: Int) -> Int {
+    private mutating func read(below bound: Int) -> Int {
         let value = read()
         return value < bound ? value : fail(.unknownValue)
     }
@@ -127,13 +156,19 @@ struct BinaryReader: Coder {
 }
 
 extension Layout {
-    var body: Bytes {
-        var (fields, writer) = (self, BinaryWriter())
-        fields.code(&writer)
-        return Bytes(writer.output)
+    /// Mutating only so that its fields are read where they lie.
+    mutating func size() -> Int {
+        var sizer = BinarySizer()
+        code(&sizer)
+        return sizer.size
     }
 
-    @inline(__always) mutating func fill(from body: Bytes) throws(FrameError) {
+    var body: Bytes {
+        var fields = self
+        return Bytes(capacity: fields.size()) { fields.code(&$0) }
+    }
+
+    mutating func fill(from body: Bytes) throws(FrameError) {
         var reader = BinaryReader(body)
         code(&reader)
         try reader.finish()

@@ -1,28 +1,60 @@
 import SquallCodecs
 import SquallCore
 
-/// The subjects that a token opens.
-struct Permissions: Equatable {
+/// Subjects, and patterns such as /a/* that cover all below them. A test costs the same however many there are.
+struct SubjectPatterns: Equatable {
+    /// Most tokens name a few, which are quicker to try than to hash.
+    private static var fewPatterns: Int { 8 }
+
+    private let patterns: [Bytes]
+    private let index: Set<Bytes>
+
+    init(_ patterns: [Bytes]) {
+        self.patterns = patterns
+        index = patterns.count > Self.fewPatterns ? Set(patterns) : []
+    }
+
+    func covers(_ subject: Bytes) -> Bool {
+        guard !index.isEmpty else { return patterns.contains { Self.covers($0, subject) } }
+        return index.contains(subject)
+            || subject.indices.dropLast().contains {
+                subject[$0] == "/" && index.contains("\(subject.slice(0..<$0))/*")
+            }
+    }
+
+    private static func covers(_ pattern: Bytes, _ subject: Bytes) -> Bool {
+        guard pattern.span.extracting(last: 2).equals("/*") else { return pattern == subject }
+        return subject.count >= pattern.count
+            && subject.span.extracting(first: pattern.count - 1).equals(pattern.span.extracting(droppingLast: 1))
+    }
+}
+
+/// The subjects that a token opens. A class, so that it takes little room in a session.
+final class Permissions: Equatable, Sendable {
     private static let subscribe: Key<Texts?> = Key("sub", .texts, "Subjects to subscribe to; /a/* covers all below /a")
     private static let publish: Key<Texts?> = Key("pub", .texts, "Subjects to publish on")
     private static let all: Key<Texts?> = Key("all", .texts, "Subjects for both")
     static let fields: [Field] = [subscribe.field, publish.field, all.field]
 
-    private static let anything: [Bytes] = ["/*"]
+    private static let anything: SubjectPatterns = SubjectPatterns(["/*"])
     static let full: Permissions = Permissions(subscribing: anything, publishing: anything)
-    static let readOnly: Permissions = Permissions(subscribing: anything, publishing: [])
+    static let readOnly: Permissions = Permissions(subscribing: anything, publishing: SubjectPatterns([]))
 
-    let subscribing: [Bytes]
-    let publishing: [Bytes]
+    let subscribing: SubjectPatterns
+    let publishing: SubjectPatterns
 
-    func allowsSubscribing(to subject: Bytes) -> Bool { subscribing.contains { Self.covers($0, subject) } }
-
-    func allowsPublishing(on subject: Bytes) -> Bool { publishing.contains { Self.covers($0, subject) } }
-
-    private static func covers(_ pattern: Bytes, _ subject: Bytes) -> Bool {
-        guard pattern.span.extracting(last: 2).equals("/*") else { return pattern == subject }
-        return subject.count >= pattern.count && subject.starts(with: pattern.dropLast())
+    init(subscribing: SubjectPatterns, publishing: SubjectPatterns) {
+        self.subscribing = subscribing
+        self.publishing = publishing
     }
+
+    static func == (a: Permissions, b: Permissions) -> Bool {
+        a.subscribing == b.subscribing && a.publishing == b.publishing
+    }
+
+    func allowsSubscribing(to subject: Bytes) -> Bool { subscribing.covers(subject) }
+
+    func allowsPublishing(on subject: Bytes) -> Bool { publishing.covers(subject) }
 
     /// The claim `permissions`, with the lists that a scenario gave.
     static func claim(_ settings: Settings) -> JSON {
@@ -32,9 +64,11 @@ struct Permissions: Equatable {
 }
 
 extension Permissions {
-    init(claim: JSON) {
+    convenience init(claim: JSON) {
         func list(_ name: StaticString) -> [Bytes] { claim[name]?.elements?.compactMap(\.string) ?? [] }
-        self.init(subscribing: list("sub") + list("all"), publishing: list("pub") + list("all"))
+        self.init(
+            subscribing: SubjectPatterns(list("sub") + list("all")),
+            publishing: SubjectPatterns(list("pub") + list("all")))
     }
 }
 

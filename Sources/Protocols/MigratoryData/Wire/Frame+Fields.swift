@@ -10,7 +10,7 @@ struct Hello: Layout {
     var token: Bytes = Bytes()
     var externalToken: Bytes = Bytes()
 
-    mutating func code(_ coder: inout some Coder) {
+    mutating func code(_ coder: inout some Coder & ~Copyable) {
         coder.number("version", &version)
         coder.flag("padded", &isPadded)
         coder.text("token", &token)
@@ -36,7 +36,7 @@ struct Welcome: Layout {
     var keepAliveMilliseconds: Int = 5000
     var sizeLimit: Int = 65_536
 
-    mutating func code(_ coder: inout some Coder) {
+    mutating func code(_ coder: inout some Coder & ~Copyable) {
         coder.choice("verdict", &verdict)
         coder.text("reason", &reason)
         coder.text("cluster", &cluster)
@@ -63,7 +63,7 @@ struct Subscribe: Layout {
     var history: Int = 0
     var subject: Bytes = Bytes()
 
-    mutating func code(_ coder: inout some Coder) {
+    mutating func code(_ coder: inout some Coder & ~Copyable) {
         coder.number("request", &request)
         coder.choice("mode", &mode)
         coder.mark("position", &position)
@@ -85,7 +85,7 @@ struct Subscribed: Layout {
     var head: Position = .start
     var subject: Bytes = Bytes()
 
-    mutating func code(_ coder: inout some Coder) {
+    mutating func code(_ coder: inout some Coder & ~Copyable) {
         coder.number("request", &request)
         coder.choice("outcome", &outcome)
         coder.mark("position", &position)
@@ -102,7 +102,7 @@ struct PublishAck: Layout {
     var position: Position = .start
     var subject: Bytes = Bytes()
 
-    mutating func code(_ coder: inout some Coder) {
+    mutating func code(_ coder: inout some Coder & ~Copyable) {
         coder.number("number", &number)
         coder.choice("result", &result)
         coder.mark("stamp", &stamp)

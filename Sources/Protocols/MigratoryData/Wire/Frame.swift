@@ -61,7 +61,13 @@ enum Frame: Layout {
         }
     }
 
-    var isForClientToSend: Bool { ![.welcome, .subscribed, .message, .publishAck, .tokenStatus].contains(kind) }
+    var isForClientToSend: Bool {
+        switch self {
+        case .welcome, .subscribed, .message, .publishAck, .tokenStatus: false
+        default: true
+        }
+    }
+
     var isForServerToSend: Bool { kind == .ping || !isForClientToSend }
 
     var summary: MessageSummary {
@@ -70,29 +76,26 @@ enum Frame: Layout {
         case .subscribed(let answer):
             MessageSummary(kind, channel: answer.subject, name: Bytes(answer.outcome.rawValue))
         case .unsubscribe(let subject): MessageSummary(kind, channel: subject)
-        case .message(let delivery, _):
-            MessageSummary(kind, channel: delivery.message.publication.subject, name: Bytes(delivery.kind.rawValue))
+        case .message(let delivery, _): delivery.summary
         case .publish(let publication): MessageSummary(kind, channel: publication.subject)
         case .publishAck(let ack): MessageSummary(kind, channel: ack.subject, name: Bytes(ack.result.rawValue))
         case .hello, .welcome, .ping, .token, .tokenStatus, .externalToken: MessageSummary(kind)
         }
     }
 
-    mutating func code(_ coder: inout some Coder) {
-        func coded<Fields: Layout>(_ fields: Fields) -> Fields {
-            var fields = fields
+    mutating func code(_ coder: inout some Coder & ~Copyable) {
+        func coded<Fields: Layout>(_ fields: consuming Fields) -> Fields {
             fields.code(&coder)
             return fields
         }
-        func coded(_ name: StaticString, _ text: Bytes) -> Bytes {
-            var text = text
+        func coded(_ name: StaticString, _ text: consuming Bytes) -> Bytes {
             coder.rest(name, &text)
             return text
         }
-        switch self {
+        switch consume self {
         case .hello(let fields): self = .hello(coded(fields))
         case .welcome(let fields): self = .welcome(coded(fields))
-        case .ping: break
+        case .ping: self = .ping
         case .subscribe(let fields): self = .subscribe(coded(fields))
         case .subscribed(let fields): self = .subscribed(coded(fields))
         case .unsubscribe(let subject): self = .unsubscribe(subject: coded("subject", subject))
@@ -107,13 +110,41 @@ enum Frame: Layout {
         }
     }
 
+    var encoded: Bytes { framed(as: kind) }
+}
+
+extension Layout {
     /// Its body's length, its type and its body.
-    var encoded: Bytes {
-        var (kind, body, writer) = (kind, body, BinaryWriter())
-        writer.write(body.count + 1)
-        writer.choice("type", &kind)
-        writer.rest("body", &body)
-        return Bytes(writer.output)
+    func framed(as kind: Frame.Kind) -> Bytes {
+        var fields = self
+        let length = 1 + fields.size()
+        return Bytes(capacity: 5 + length) { output in
+            output.write(number: length)
+            output.write(number: kind.place)
+            fields.code(&output)
+        }
+    }
+}
+
+/// A frame whose fields have yet to be read. A message is most frames, and can be read without becoming a ``Frame``.
+struct RawFrame {
+    let kind: Frame.Kind
+    let body: Bytes
+
+    func frame() throws(FrameError) -> Frame {
+        guard case .message = kind else {
+            var frame = Frame(blank: kind)
+            try frame.fill(from: body)
+            return frame
+        }
+        var delivery = Delivery()
+        try delivery.fill(from: body)
+        return .message(delivery, head: head(of: delivery))
+    }
+
+    /// A message's body up to its content.
+    func head(of delivery: borrowing Delivery) -> Bytes {
+        body.slice(0..<body.count - delivery.message.publication.content.count)
     }
 }
 
@@ -123,27 +154,19 @@ struct FrameReader {
 
     init(_ payload: Bytes) { reader = BinaryReader(payload) }
 
-    @inline(__always) mutating func next() throws(FrameError) -> Frame? {
+    mutating func next() throws(FrameError) -> Frame? { try nextRaw()?.frame() }
+
+    mutating func nextRaw() throws(FrameError) -> RawFrame? {
         while !reader.isAtEnd {
             var body = reader.readText()
             if let failure = reader.failure { throw failure }
             // A zero byte is padding.
-            guard let number = body.first else { continue }
-            guard number < Frame.Kind.allCases.count else { throw .unknownValue }
+            guard !body.isEmpty else { continue }
+            let (number, kinds) = (Int(body[0]), Frame.Kind.allCases)
+            guard number < kinds.count else { throw .unknownValue }
             body.skip(1)
-            return try Self.frame(Frame.Kind.allCases[Int(number)], from: body)
+            return RawFrame(kind: kinds[number], body: body)
         }
         return nil
-    }
-
-    @inline(__always) private static func frame(_ kind: Frame.Kind, from body: Bytes) throws(FrameError) -> Frame {
-        guard case .message = kind else {
-            var frame = Frame(blank: kind)
-            try frame.fill(from: body)
-            return frame
-        }
-        var delivery = Delivery()
-        try delivery.fill(from: body)
-        return .message(delivery, head: body.slice(0..<body.count - delivery.message.publication.content.count))
     }
 }

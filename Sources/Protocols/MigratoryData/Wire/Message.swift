@@ -6,9 +6,18 @@ typealias QoS = MigratoryData.QoS
 /// A message as its publisher gives it.
 struct Publication: Layout {
     /// The same however often the publication is sent.
-    struct ID: Hashable {
+    struct ID: Equatable {
         var publisher: Int = 0
         var number: Int = 0
+
+        var fingerprint: Fingerprint {
+            var fingerprint = Fingerprint()
+            fingerprint.add(UInt64(truncatingIfNeeded: publisher), UInt64(truncatingIfNeeded: number))
+            return fingerprint
+        }
+
+        /// For a ``NumberMap``.
+        var key: Int { fingerprint.key }
     }
 
     var id: ID = ID()
@@ -20,7 +29,7 @@ struct Publication: Layout {
     var replySubject: Bytes = Bytes()
     var content: Bytes = Bytes()
 
-    @inline(__always) mutating func code(_ coder: inout some Coder) {
+    mutating func code(_ coder: inout some Coder & ~Copyable) {
         coder.number("publisher", &id.publisher)
         coder.number("number", &id.number)
         coder.text("subject", &subject)
@@ -72,7 +81,7 @@ struct Message: Layout {
 
     var isGuaranteed: Bool { publication.qos == .guaranteed }
 
-    @inline(__always) mutating func code(_ coder: inout some Coder) {
+    mutating func code(_ coder: inout some Coder & ~Copyable) {
         coder.mark("stamp", &stamp)
         coder.mark("previous", &previous)
         coder.mark("position", &position)
@@ -92,7 +101,11 @@ struct Delivery: Layout {
     var kind: Kind = .update
     var message: Message = Message()
 
-    @inline(__always) mutating func code(_ coder: inout some Coder) {
+    var summary: MessageSummary {
+        MessageSummary(Frame.Kind.message, channel: message.publication.subject, name: Bytes(kind.rawValue))
+    }
+
+    mutating func code(_ coder: inout some Coder & ~Copyable) {
         coder.choice("kind", &kind)
         message.code(&coder)
     }
@@ -104,8 +117,10 @@ extension Bytes {
 
     /// Whether this is UTF-8 in the shape of an absolute path, with no empty segment.
     var isSubject: Bool {
-        first == UInt8(ascii: "/") && count <= Self.nameLimit && span.firstInvalidUTF8 == nil
-            && parts(separatedBy: "/").dropFirst().allSatisfy { !$0.isEmpty }
+        let span = span
+        guard (2...Self.nameLimit).contains(count), span[0] == "/", span[count - 1] != "/" else { return false }
+        for index in 1..<count where span[index] == "/" && span[index - 1] == "/" { return false }
+        return span.firstInvalidUTF8 == nil
     }
 
     /// For a ``NumberMap``.

@@ -2,13 +2,24 @@ import SquallCore
 
 /// Values by the keys of their subjects. Most clients have one subject, so the first lies inline: that spares each
 /// delivery a cache miss, and each client an allocation.
-struct SubjectMap<Value> {
+struct SubjectMap<Value>: Sequence {
+    /// It allocates nothing for one subject.
+    struct Iterator: IteratorProtocol {
+        fileprivate var first: (key: Int, value: Value)?
+        fileprivate var others: IndexingIterator<[(key: Int, value: Value)]>
+
+        mutating func next() -> (key: Int, value: Value)? { first.take() ?? others.next() }
+    }
+
     private var firstKey: Int = 0
     private var first: Value?
     private var others: NumberMap<Value> = NumberMap()
 
     var count: Int { others.count + (first == nil ? 0 : 1) }
-    var entries: [(key: Int, value: Value)] { (first.map { [(firstKey, $0)] } ?? []) + others.entries }
+
+    func makeIterator() -> Iterator {
+        Iterator(first: first.map { (firstKey, $0) }, others: (others.isEmpty ? [] : others.entries).makeIterator())
+    }
 
     subscript(key: Int) -> Value? { key == firstKey && first != nil ? first : others[key] }
 
@@ -17,7 +28,7 @@ struct SubjectMap<Value> {
         (firstKey, first) = (key, value)
     }
 
-    @inline(__always) @discardableResult mutating func update<Result>(_ key: Int, _ change: (inout Value) -> Result)
+    @discardableResult mutating func update<Result>(_ key: Int, _ change: (inout Value) -> Result)
         -> Result?
     {
         key == firstKey && first != nil ? change(&first!) : others.update(key, change)
