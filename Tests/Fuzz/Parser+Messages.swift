@@ -35,8 +35,11 @@ extension Parser {
         seeds("databridges").map { seed in seed.firstIndex(of: 0x5b).map { seed.slice($0..<seed.count) } ?? seed }
     } read: { input in
         [
-            succeeds { try SquallDataBridges.Envelope(SocketIO.Event(input)).text() },
-            succeeds { try SquallDataBridges.Envelope(SocketIO.Event(input, attachments: 1, first: "x")).text() },
+            succeeds { try OutgoingEnvelope(SquallDataBridges.Envelope(SocketIO.Event(input))).text() },
+            succeeds {
+                try OutgoingEnvelope(SquallDataBridges.Envelope(SocketIO.Event(input, attachments: 1, first: "x")))
+                    .text()
+            },
             Login.Reply(parsing: input) != nil, Identity(member: input) != nil,
             TrustToken(input, secret: "secret", at: .zero) != nil, request(in: input)?.origin(isSecure: false) != nil,
         ].contains(true)

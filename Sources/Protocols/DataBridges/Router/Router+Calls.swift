@@ -19,27 +19,28 @@ extension Router {
     mutating func route(_ call: Envelope, from caller: Session, _ context: inout Context) {
         let kind = CallKind(of: call.type) ?? .rpc
         guard kind != .query else { return answer(query: call, from: caller, &context) }
-        var forwarded = OutgoingEnvelope(
-            type: call.type, subject: call.subject, target: call.target, payload: call.payload, source: caller.source)
+        let target = call.target
+        var sourceInfo = Bytes()
         let limit = kind == .rpc ? options.calleeQueue : options.functionQueue
         let callee: Pool.Callee?
         if kind == .rpc {
             guard rights(of: caller).mayCall else { return fail(call, of: caller, .notAllowed, &context) }
-            guard call.target != Self.ownServer else { return serve(call, from: caller, &context) }
-            if !caller.pass.isBackend, call.target.span.firstIndex(of: UInt8(ascii: ":")) != nil {
-                guard let info = caller.grants[call.target] else { return fail(call, of: caller, .noToken, &context) }
-                forwarded.sourceInfo = info
+            guard target != Self.ownServer else { return serve(call, from: caller, &context) }
+            if !caller.pass.isBackend, target.span.firstIndex(of: UInt8(ascii: ":")) != nil {
+                guard let info = caller.grants[target] else { return fail(call, of: caller, .noToken, &context) }
+                sourceInfo = info
             }
             callee =
                 options.has(.firstCalleeOnly)
-                ? pools[call.target]?.members.values.first : pools[call.target]?.next(limit: limit)
+                ? pools[target]?.members.values.first : pools[target]?.next(limit: limit)
         } else {
             // Some libraries drop a client function's call unless its handle is 0.
-            callee = sessionsByID[call.target].flatMap { $0.offersFunctions ? ($0, "0") : nil }
+            callee = sessionsByID[target].flatMap { $0.offersFunctions ? ($0, "0") : nil }
         }
         guard let (session, handle) = callee else { return fail(call, of: caller, .calleeAbsent, &context) }
         // A caller that uses a handle again has given its earlier call up.
-        forgetCall(call.handle, of: caller)
+        let key = call.handle.key
+        forgetCall(key, of: caller)
         guard caller.waiting.count < options.callerQueue, session.load(of: kind) < limit else {
             let isCallers = caller.waiting.count >= options.callerQueue
             context.note(.overflowed)
@@ -47,9 +48,11 @@ extension Router {
             return fail(call, of: caller, isCallers ? .callerQueueFull : .calleeQueueFull, &context)
         }
         lastReplyID += 1
-        session.serve(Session.Call(kind: kind, caller: caller.stream, handle: call.handle.compacted), as: lastReplyID)
-        caller.waiting.set((session.stream, lastReplyID), for: call.handle.key)
-        (forwarded.handle, forwarded.rsub) = (handle, Bytes(decimal: lastReplyID))
+        session.serve(Session.Call(kind: kind, caller: caller.stream, handle: call.keptHandle), as: lastReplyID)
+        caller.waiting.set((session.stream, lastReplyID), for: key)
+        let forwarded = OutgoingEnvelope(
+            type: call.type, subject: call.subject, rsub: Bytes(decimal: lastReplyID), handle: handle, target: target,
+            payload: call.payload, source: caller.source, sourceInfo: sourceInfo)
         send(forwarded, to: session, &context)
     }
 
@@ -73,9 +76,9 @@ extension Router {
         if response.isLast, options.has(.endTwice) { send(part, to: caller, &context) }
     }
 
-    /// The caller waits no longer, which frees its place in the callee's queue.
-    func forgetCall(_ handle: Bytes, of caller: Session) {
-        guard let (callee, id) = caller.waiting.remove(handle.key) else { return }
+    /// The caller waits no longer, which frees its place in the callee's queue. The key is that of its handle.
+    func forgetCall(_ key: Int, of caller: Session) {
+        guard let (callee, id) = caller.waiting.remove(key) else { return }
         sockets.session(on: callee)?.drop(id)
     }
 

@@ -202,7 +202,7 @@ struct Router: Machine {
             guard isAllowed else { return fail(message, of: session, .notAllowed, &context) }
             if isWithinRates(session, &context) { route(message, from: session, &context) }
         case .rpcResponse, .cfResponse: relay(message, from: session, &context)
-        case .rpcTimeout, .cfTimeout: forgetCall(message.subject, of: session)
+        case .rpcTimeout, .cfTimeout: forgetCall(message.subject.key, of: session)
         case .rpcQueue, .cfQueue: failCalls(of: session, kind: CallKind(of: message.type), &context)
         case .system where message.systemSubject == .rttping:
             guard var pong = message.pong else { break }

@@ -124,11 +124,7 @@ struct DataBridgesChecker: WireChecker, ~Copyable {
         do {
             let packet = try socket.read(data, isText: isText, from: side)
             context.exercise(DataBridgesRule.packet, by: socket.party(side))
-            switch consume packet {
-            case .event(let event): judge(event, from: side, socket, on: slot, &context)
-            case let packet?: judge(packet, from: side, socket, on: slot, &context)
-            case nil: break
-            }
+            judge(packet, from: side, socket, on: slot, &context)
         } catch {
             recordViolation(side, of: error.finding, socket, on: slot, &context)
         }
@@ -177,33 +173,44 @@ struct DataBridgesChecker: WireChecker, ~Copyable {
     }
 
     private mutating func judge(
-        _ packet: SocketIO.Packet, from side: Side, _ socket: SocketView, on slot: Int, _ context: inout RuleContext
+        _ packet: consuming SocketIO.Packet?, from side: Side, _ socket: SocketView, on slot: Int,
+        _ context: inout RuleContext
     ) {
         var isThree: Bool { socket.fromRouter.revision == .three }
-        switch (packet, side) {
-        case (.open(let settings), .server):
-            socket.heartbeatTimers = HeartbeatTimers(opening: settings)
-            check(
-                socket.heartbeatTimers != nil, .greeting, by: .server, "opened Engine.IO without its timers", on: slot,
-                &context)
-            guard !isThree else { break }
-            tracker.cancelReply(DataBridgesRule.greeting, of: .server, subject: Bytes(), on: slot)
-            let limit = (try? JSON(parsing: settings))?["maxPayload"]?.integer ?? 0
-            check(limit > 0, .maxPayload, by: .server, "opened revision 4 without maxPayload", on: slot, &context)
-        case (.connect, .client) where !isThree && socket.session.isEmpty:
+        switch consume packet {
+        case .event(let event):
+            judge(event, from: side, socket, on: slot, &context)
+        case .open(let settings):
+            if side == .server { judge(opening: settings, socket, on: slot, &context) }
+        case .connect:
+            guard side == .client, !isThree, socket.session.isEmpty else { break }
             tracker.expectReply(
                 DataBridgesRule.greeting, by: .server, subject: "EIO=4", "gave no session", on: slot, &context)
-        case (.connectError, .server):
-            tracker.recordReply(DataBridgesRule.greeting, by: .server, on: slot, &context)
-        case (.ping, _) where isThree == (side == .client):
+        case .connectError:
+            if side == .server { tracker.recordReply(DataBridgesRule.greeting, by: .server, on: slot, &context) }
+        case .ping:
+            guard isThree == (side == .client) else { break }
             tracker.expectReply(DataBridgesRule.heartbeat, by: side.other, "did not answer a ping", on: slot, &context)
-        case (.pong, _):
+        case .pong:
             tracker.recordReply(DataBridgesRule.heartbeat, by: side, on: slot, &context)
-        case (.close, _), (.disconnect, _):
+        case .close, .disconnect:
             setAdrift(socket, on: slot)
-        default:
+        case .other, nil:
             break
         }
+    }
+
+    private mutating func judge(
+        opening settings: Bytes, _ socket: SocketView, on slot: Int, _ context: inout RuleContext
+    ) {
+        socket.heartbeatTimers = HeartbeatTimers(opening: settings)
+        check(
+            socket.heartbeatTimers != nil, .greeting, by: .server, "opened Engine.IO without its timers", on: slot,
+            &context)
+        guard socket.fromRouter.revision == .four else { return }
+        tracker.cancelReply(DataBridgesRule.greeting, of: .server, subject: Bytes(), on: slot)
+        let limit = (try? JSON(parsing: settings))?["maxPayload"]?.integer ?? 0
+        check(limit > 0, .maxPayload, by: .server, "opened revision 4 without maxPayload", on: slot, &context)
     }
 
     private mutating func judge(

@@ -71,6 +71,9 @@ struct Envelope {
 
     var summary: MessageSummary { type.summary(subject: subject, target: target) }
 
+    /// The handle, for keeping. It is copied only out of a text that is far longer than most.
+    var keptHandle: Bytes { text.count <= 256 ? handle : handle.compacted }
+
     private func string(at range: Range<UInt32>) -> Bytes {
         range.isEmpty ? Bytes() : text.slice(Int(range.lowerBound)..<Int(range.upperBound))
     }

@@ -53,10 +53,15 @@ struct OutgoingEnvelope: Equatable {
                 output.write(type == .rpcResponse || type == .cfResponse ? ",false" : ",null")
             }
             if isTracked { output.write(",true,null") } else { output.write(",null,null") }
-            output.add(time == 0 ? nil : time)
-            output.add(latency)
-            output.write(",0")
+            if time == 0, latency == nil {
+                output.write(",null,null,0")
+            } else {
+                output.add(time == 0 ? nil : time)
+                output.add(latency)
+                output.write(",0")
+            }
             output.add(source)
+            guard !sourceInfo.isEmpty || !sequence.isEmpty else { return output.write(",null,null,null]") }
             output.add(sourceInfo)
             output.write(",null")
             output.add(sequence)

@@ -36,14 +36,13 @@ extension Client {
 
         var isLive: Bool { if case .live = phase { true } else { false } }
 
-        mutating func admit(_ delivery: borrowing Delivery, isClusterGuaranteed: Bool, keepsDuplicates: Bool) -> Verdict
-        {
+        mutating func admit(_ delivery: DeliveryOutline, isClusterGuaranteed: Bool, keepsDuplicates: Bool) -> Verdict {
             if case .waiting = phase { return .drop }
-            let (isSnapshot, stamp) = (delivery.kind == .snapshot, delivery.message.stamp)
-            if delivery.message.isGuaranteed, !isSnapshot {
-                guard delivery.message.position > position else { return keepsDuplicates ? .deliver : .drop }
-                guard delivery.message.previous == position else { return .recover }
-                position = delivery.message.position
+            let (isSnapshot, stamp) = (delivery.isSnapshot, delivery.stamp)
+            if delivery.isGuaranteed, !isSnapshot {
+                guard delivery.position > position else { return keepsDuplicates ? .deliver : .drop }
+                guard delivery.previous == position else { return .recover }
+                position = delivery.position
             } else if stamp <= self.stamp, isClusterGuaranteed || isSnapshot || stamp.epoch == self.stamp.epoch {
                 // The two sides of a standard cluster that is split have different epochs, and neither is behind.
                 return keepsDuplicates ? .deliver : .drop
@@ -121,9 +120,9 @@ extension Client {
         if subscription.isLive { settle(subject, isRecovery: answer.outcome == .sync, &context) }
     }
 
-    mutating func take(_ delivery: borrowing Delivery, head: Bytes, _ context: inout Context) {
+    mutating func take(_ delivery: DeliveryOutline, in body: Bytes, _ context: inout Context) {
         let (key, isGuaranteed, keepsDuplicates) = (
-            delivery.message.publication.subject.key, welcome.isGuaranteed, options.has(.keepDuplicates)
+            Fingerprint(body.span.extracting(delivery.subject)).key, welcome.isGuaranteed, options.has(.keepDuplicates)
         )
         guard
             let (verdict, symbol) = subscriptions.update(
@@ -133,15 +132,12 @@ extension Client {
         else { return }
         switch verdict {
         case .deliver:
-            context.deliver(delivery.message.publication, head: head, on: symbol)
+            context.deliver(delivery, in: body, on: symbol)
         case .deliverAndSettle(let isRecovery):
-            context.deliver(delivery.message.publication, head: head, on: symbol)
-            settle(delivery.message.publication.subject, isRecovery: isRecovery, &context)
+            context.deliver(delivery, in: body, on: symbol)
+            settle(body.slice(delivery.subject), isRecovery: isRecovery, &context)
         case .recover:
-            guard let subscription = subscriptions[key] else { break }
-            log(.warn, "a gap in \(subscription.subject) after \(subscription.position.description)", &context)
-            if subscription.isLive { unsettled += 1 }
-            ask(for: subscription, &context)
+            recover(key, &context)
         case .drop:
             break
         }
@@ -149,6 +145,13 @@ extension Client {
 
     static var subjectAdvice: String {
         "a subject is a path such as /a/b, with no empty segment and at most \(Bytes.nameLimit) bytes"
+    }
+
+    private mutating func recover(_ key: Int, _ context: inout Context) {
+        guard let subscription = subscriptions[key] else { return }
+        log(.warn, "a gap in \(subscription.subject) after \(subscription.position.description)", &context)
+        if subscription.isLive { unsettled += 1 }
+        ask(for: subscription, &context)
     }
 
     private mutating func ask(for subscription: Subscription, _ context: inout Context) {

@@ -69,15 +69,14 @@ struct Client: Machine, ValueMachine {
 
     mutating func handle(_ input: Input, _ context: inout Context) {
         switch input {
-        case .received(let stream, let bytes) where line?.carries(stream) == true:
+        case .received(let stream, let bytes):
+            guard let isDown = line?.append(bytes, on: stream) else { return closing.handle(input, &context) }
             // Answers on the way up say nothing of the way down.
-            if stream == line?.stream { lastHeard = context.now }
-            line?.append(bytes, on: stream)
+            if isDown { lastHeard = context.now }
             while let arrival = line?.next(&context) {
-                if case .payload(let payload) = arrival {
-                    read(payload, &context)
-                } else {
-                    lose("it was closed", &context)
+                switch consume arrival {
+                case .payload(let payload): read(payload, &context)
+                case .ended: lose("it was closed", &context)
                 }
             }
         case .expired(line?.stream):
@@ -135,24 +134,18 @@ struct Client: Machine, ValueMachine {
         var reader = FrameReader(payload)
         do {
             while state == .connected || state == .connecting, let raw = try reader.nextRaw() {
-                if case .message = raw.kind {
-                    try take(message: raw, &context)
-                } else {
+                guard let outline = raw.outline else {
                     take(try raw.frame(), &context)
+                    continue
                 }
+                context.didReceive((try? raw.frame().summary) ?? MessageSummary(raw.kind))
+                log(.trace, "received \(raw.kind.rawValue)", &context)
+                if state == .connected { take(outline, in: raw.body, &context) }
             }
         } catch {
             log(.error, "the server \(error.complaint)", &context)
             lose("a frame was malformed", &context)
         }
-    }
-
-    private mutating func take(message raw: RawFrame, _ context: inout Context) throws(FrameError) {
-        var delivery = Delivery()
-        try delivery.fill(from: raw.body)
-        context.didReceive(delivery.summary)
-        log(.trace, "received \(raw.kind.rawValue)", &context)
-        if state == .connected { take(delivery, head: raw.head(of: delivery), &context) }
     }
 
     private mutating func take(_ frame: Frame, _ context: inout Context) {

@@ -67,12 +67,19 @@ extension Context {
         emit(Event(ClientEvent.status.kind, symbol(text: status.rawValue), data: info))
     }
 
-    mutating func deliver(_ publication: borrowing Publication, head: Bytes, on subject: Symbol) {
-        guard let content = publication.plainContent else {
-            return emitError(code: "corrupt", channel: publication.subject, "a compressed message does not inflate")
+    /// `body` is that of the message's frame.
+    mutating func deliver(_ outline: DeliveryOutline, in body: Bytes, on subject: Symbol) {
+        var content = body.slice(outline.headLength..<body.count)
+        if outline.isCompressed {
+            guard let inflated = Publication.inflated(content) else {
+                return emitError(
+                    code: "corrupt", channel: body.slice(outline.subject), "a compressed message does not inflate")
+            }
+            content = inflated
         }
-        if content.mayRepeat { note(.arrivedWithID(publication.id.fingerprint)) }
-        emit(Event(.message, subject, .none, .none, symbol(head), data: content))
+        if content.mayRepeat { note(.arrivedWithID(outline.id.fingerprint)) }
+        let head = symbol(body.span.extracting(first: outline.headLength))
+        emit(Event(.message, subject, .none, .none, head, data: content))
     }
 
     /// `content` is the publication's before any compression.

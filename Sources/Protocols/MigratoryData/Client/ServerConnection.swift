@@ -76,19 +76,24 @@ struct ServerConnection {
         post(frame.encoded, to: .send, on: leg, &context)
     }
 
-    mutating func append(_ bytes: Bytes, on stream: StreamID) {
-        guard let web else {
-            socket?.append(bytes)
-            return
-        }
-        (stream == self.stream ? web.down : web.up)?.decoder.append(bytes)
+    /// Returns whether the stream is the one that frames come down on, or nil if it is none of its own.
+    mutating func append(_ bytes: Bytes, on stream: StreamID) -> Bool? {
+        guard carries(stream) else { return nil }
+        socket?.append(bytes)
+        (stream == self.stream ? web?.down : web?.up)?.decoder.append(bytes)
+        return stream == self.stream
     }
 
     mutating func next(_ context: inout Context) -> Arrival? {
         if web != nil { return nextResponse(&context) }
-        defer { if !hello.isEmpty { sendHello(&context) } }
+        let arrival = nextMessage(&context)
+        if !hello.isEmpty { sendHello(&context) }
+        return arrival
+    }
+
+    private mutating func nextMessage(_ context: inout Context) -> Arrival? {
         while let arrival = socket?.next(&context) {
-            switch arrival {
+            switch consume arrival {
             case .binary(let payload): return .payload(payload)
             case .ping(let payload): socket?.send(.pong, payload, &context)
             case .pong: break

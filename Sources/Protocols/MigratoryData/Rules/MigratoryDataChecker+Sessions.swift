@@ -88,7 +88,7 @@ extension MigratoryDataChecker {
         case .subscribed(let answer): judge(answer, in: session, &context)
         case .publishAck(let ack): judge(ack, in: session, &context)
         case .ping: checkArrears(of: session, asOf: tracker.writtenSince(.server, on: session.slot), &context)
-        case .message(let delivery, _):
+        case .message(let delivery):
             let (message, key) = (delivery.message, delivery.message.publication.subject.key)
             guard message.isGuaranteed else {
                 checkSubscribed(leftAt: session.threads[key]?.leftAt, in: session, &context)

@@ -61,11 +61,16 @@ struct MigratoryDataInterpreter: WireInterpreter {
 
     private mutating func read(_ payload: Bytes, from speaker: Conversation.Side, _ context: inout Context) {
         var reader = FrameReader(payload)
-        while let frame = try? reader.next() {
+        while let raw = try? reader.nextRaw(), let frame = try? raw.frame() {
             guard speaker == .client ? frame.isForClientToSend : frame.isForServerToSend else { continue }
             session.announce(frame.summary, from: speaker, &context)
             if case .welcome(let welcome) = frame, welcome.verdict == .ok { _ = session.greet(&context) }
-            if session.peer != .target { interpret(frame, &context) }
+            guard session.peer != .target else { continue }
+            if let outline = raw.outline {
+                context.deliver(outline, in: raw.body, on: context.symbol(raw.body.slice(outline.subject)))
+            } else {
+                interpret(frame, &context)
+            }
         }
     }
 
@@ -85,9 +90,6 @@ struct MigratoryDataInterpreter: WireInterpreter {
             context.note(.joined(channel: context.symbol(answer.subject)))
         case .unsubscribe(let subject) where subject.isSubject:
             session.unsubscribe(from: context.symbol(subject), &context)
-        case .message(let delivery, let head):
-            context.deliver(
-                delivery.message.publication, head: head, on: context.symbol(delivery.message.publication.subject))
         case .publish(let publication) where publication.subject.isSubject:
             guard let content = publication.plainContent else { break }
             if publication.ticket != nil, closures.count < 65_536 {

@@ -18,8 +18,7 @@ enum Frame: Layout {
     case subscribe(Subscribe)
     case subscribed(Subscribed)
     case unsubscribe(subject: Bytes)
-    /// Once read, `head` is the frame's body up to the content.
-    case message(Delivery, head: Bytes = Bytes())
+    case message(Delivery)
     case publish(Publication)
     case publishAck(PublishAck)
     case token(Bytes)
@@ -76,7 +75,7 @@ enum Frame: Layout {
         case .subscribed(let answer):
             MessageSummary(kind, channel: answer.subject, name: Bytes(answer.outcome.rawValue))
         case .unsubscribe(let subject): MessageSummary(kind, channel: subject)
-        case .message(let delivery, _): delivery.summary
+        case .message(let delivery): delivery.summary
         case .publish(let publication): MessageSummary(kind, channel: publication.subject)
         case .publishAck(let ack): MessageSummary(kind, channel: ack.subject, name: Bytes(ack.result.rawValue))
         case .hello, .welcome, .ping, .token, .tokenStatus, .externalToken: MessageSummary(kind)
@@ -99,7 +98,7 @@ enum Frame: Layout {
         case .subscribe(let fields): self = .subscribe(coded(fields))
         case .subscribed(let fields): self = .subscribed(coded(fields))
         case .unsubscribe(let subject): self = .unsubscribe(subject: coded("subject", subject))
-        case .message(let fields, _): self = .message(coded(fields))
+        case .message(let fields): self = .message(coded(fields))
         case .publish(let fields): self = .publish(coded(fields))
         case .publishAck(let fields): self = .publishAck(coded(fields))
         case .token(let token): self = .token(coded("token", token))
@@ -132,20 +131,13 @@ struct RawFrame {
     let body: Bytes
 
     func frame() throws(FrameError) -> Frame {
-        guard case .message = kind else {
-            var frame = Frame(blank: kind)
-            try frame.fill(from: body)
-            return frame
-        }
-        var delivery = Delivery()
-        try delivery.fill(from: body)
-        return .message(delivery, head: head(of: delivery))
+        var frame = Frame(blank: kind)
+        try frame.fill(from: body)
+        return frame
     }
 
-    /// A message's body up to its content.
-    func head(of delivery: borrowing Delivery) -> Bytes {
-        body.slice(0..<body.count - delivery.message.publication.content.count)
-    }
+    /// Nil unless it is a sound message.
+    var outline: DeliveryOutline? { if case .message = kind { DeliveryOutline(body.span) } else { nil } }
 }
 
 /// Takes the frames out of a WebSocket message or an HTTP body.

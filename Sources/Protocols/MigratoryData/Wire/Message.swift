@@ -45,7 +45,9 @@ struct Publication: Layout {
     static var contentLimit: ByteCount { .mebibytes(8) }
 
     /// As the application is to have it, or nil if it does not inflate.
-    var plainContent: Bytes? { isCompressed ? try? Zlib.inflated(content, limit: Self.contentLimit) : content }
+    var plainContent: Bytes? { isCompressed ? Self.inflated(content) : content }
+
+    static func inflated(_ content: Bytes) -> Bytes? { try? Zlib.inflated(content, limit: contentLimit) }
 
     /// Why no server takes it, if so. The limit is on the content as the application gave it.
     func flaw(limit: ByteCount) -> PublishResult? {

@@ -11,30 +11,33 @@ struct SubjectMap<Value>: Sequence {
         mutating func next() -> (key: Int, value: Value)? { first.take() ?? others.next() }
     }
 
-    private var firstKey: Int = 0
+    /// Nil just if `first` is. A look at this one copies no value.
+    private var firstKey: Int?
     private var first: Value?
     private var others: NumberMap<Value> = NumberMap()
 
-    var count: Int { others.count + (first == nil ? 0 : 1) }
+    var count: Int { others.count + (firstKey == nil ? 0 : 1) }
 
     func makeIterator() -> Iterator {
-        Iterator(first: first.map { (firstKey, $0) }, others: (others.isEmpty ? [] : others.entries).makeIterator())
+        Iterator(first: firstKey.map { ($0, first!) }, others: (others.isEmpty ? [] : others.entries).makeIterator())
     }
 
-    subscript(key: Int) -> Value? { key == firstKey && first != nil ? first : others[key] }
+    subscript(key: Int) -> Value? { key == firstKey ? first : others[key] }
 
     mutating func set(_ value: Value, for key: Int) {
-        guard first == nil ? others[key] == nil : key == firstKey else { return others.set(value, for: key) }
+        guard firstKey == nil ? others[key] == nil : key == firstKey else { return others.set(value, for: key) }
         (firstKey, first) = (key, value)
     }
 
     @discardableResult mutating func update<Result>(_ key: Int, _ change: (inout Value) -> Result)
         -> Result?
     {
-        key == firstKey && first != nil ? change(&first!) : others.update(key, change)
+        key == firstKey ? change(&first!) : others.update(key, change)
     }
 
     @discardableResult mutating func remove(_ key: Int) -> Value? {
-        key == firstKey && first != nil ? first.take() : others.remove(key)
+        guard key == firstKey else { return others.remove(key) }
+        firstKey = nil
+        return first.take()
     }
 }
