@@ -1,6 +1,6 @@
-import SquallCore
 import Testing
 
+@testable import SquallCore
 @testable import SquallMigratoryData
 
 /// Each quick structure against the plain way to the same answer.

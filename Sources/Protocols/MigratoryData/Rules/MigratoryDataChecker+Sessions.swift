@@ -123,7 +123,7 @@ extension MigratoryDataChecker {
     }
 
     /// `leftAt` is nil for a subject that was never asked for. Over HTTP, an unsubscribe comes on another connection.
-    private func checkSubscribed(
+    private mutating func checkSubscribed(
         leftAt: Instant?, in session: SessionView, _ context: inout RuleContext
     ) {
         let isWanted = leftAt.map {
