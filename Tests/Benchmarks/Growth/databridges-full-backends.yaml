@@ -1,7 +1,7 @@
 # The backends that share one RPC server, and the calls that find all of their queues full.
 protocol: databridges
 duration: 20s
-params: {N: 500}
+params: {N: 1000}
 nodes:
   hub: {role: router, options: {callee_queue: 1}}
   worker: {role: backend, count: $N, options: {rpc: {math: {add: {reply: "3", delay: 8s}}}}}
