@@ -69,15 +69,14 @@ struct Client: Machine, ValueMachine {
 
     mutating func handle(_ input: Input, _ context: inout Context) {
         switch input {
-        case .received(let stream, let bytes) where line?.carries(stream) == true:
+        case .received(let stream, let bytes):
+            guard let isDown = line?.append(bytes, on: stream) else { return closing.handle(input, &context) }
             // Answers on the way up say nothing of the way down.
-            if stream == line?.stream { lastHeard = context.now }
-            line?.append(bytes, on: stream)
+            if isDown { lastHeard = context.now }
             while let arrival = line?.next(&context) {
-                if case .payload(let payload) = arrival {
-                    read(payload, &context)
-                } else {
-                    lose("it was closed", &context)
+                switch consume arrival {
+                case .payload(let payload): read(payload, &context)
+                case .ended: lose("it was closed", &context)
                 }
             }
         case .expired(line?.stream):
@@ -96,7 +95,7 @@ struct Client: Machine, ValueMachine {
         line?.send(frame, &context)
     }
 
-    @inline(__always) func log(
+    func log(
         _ level: ClientOptions.LogLevel, _ text: @autoclosure () -> Bytes, _ context: inout Context
     ) {
         guard options.logLevel.verbosity >= level.verbosity else { return }
@@ -134,10 +133,14 @@ struct Client: Machine, ValueMachine {
     private mutating func read(_ payload: Bytes, _ context: inout Context) {
         var reader = FrameReader(payload)
         do {
-            while state == .connected || state == .connecting, let frame = try reader.next() {
-                context.didReceive(frame.summary)
-                log(.trace, "received \(frame.kind.rawValue)", &context)
-                take(frame, &context)
+            while state == .connected || state == .connecting, let raw = try reader.nextRaw() {
+                guard let outline = raw.outline else {
+                    take(try raw.frame(), &context)
+                    continue
+                }
+                context.didReceive((try? raw.frame().summary) ?? MessageSummary(raw.kind))
+                log(.trace, "received \(raw.kind.rawValue)", &context)
+                if state == .connected { take(outline, in: raw.body, &context) }
             }
         } catch {
             log(.error, "the server \(error.complaint)", &context)
@@ -145,14 +148,15 @@ struct Client: Machine, ValueMachine {
         }
     }
 
-    @inline(__always) private mutating func take(_ frame: consuming Frame, _ context: inout Context) {
+    private mutating func take(_ frame: Frame, _ context: inout Context) {
+        context.didReceive(frame.summary)
+        log(.trace, "received \(frame.kind.rawValue)", &context)
         switch frame {
         case .welcome(let welcome):
             if case .connecting(_, let hasNewTokens) = connection {
                 take(welcome, hasNewTokens: hasNewTokens, &context)
             }
         case _ where state != .connected: break
-        case .message(let delivery, let head): take(delivery, head: head, &context)
         case .subscribed(let answer): take(answer, &context)
         case .publishAck(let ack): settle(ack.number, as: ack.result, &context)
         case .tokenStatus(let status):
