@@ -54,8 +54,8 @@ endef
 
 .PHONY: demo build install uninstall package test interop couchdb fuzz soak lint format documentation reference sample studies clean
 .PHONY: libraries test-release test-tools checked-program checked-tests swift-tests busy-interop waiting-interop
-BENCHMARKS := air calibrate calls capture check defects deliveries explore failover fanout findings fleet hold library mesh \
-	programs routing scale sweep sync
+BENCHMARKS := air calibrate calls capture check defects deliveries explore failover fanout findings fleet growth hold library \
+	mesh programs routing scale sweep sync
 .PHONY: bench bench-tcp hold steer $(BENCHMARKS:%=bench-%)
 
 # The steps of testing run side by side. Anything else, such as a benchmark, runs alone.
@@ -174,6 +174,8 @@ bench-programs: $(VENV)/sdks
 bench-findings: PROGRAMS = $(SQUALL) $(VENV)/bin $(BRIDGES_VENV)/bin
 bench-findings: PYTHON = $(VENV)/bin/python
 bench-findings: $(VENV)/sdks $(BRIDGES_VENV)/sdks
+bench-growth: PROGRAMS = $(SQUALL) .build/steer/release/steer $(ROWS)
+bench-growth: steer
 bench-library: PROGRAMS = .build/steer/release/steer
 bench-library: steer
 bench-hold: PROGRAMS = .build/release/hold .build/ns3-hold

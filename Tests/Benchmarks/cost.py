@@ -17,13 +17,16 @@ class Cost:
     peak_mebibytes: float
 
 
-def measure(command: list[str]) -> Cost:
-    """Each program exits with 0 only if all of its work was done."""
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
-        sys.exit(f"{' '.join(command)} exited with {process.returncode}")
+def measure(command: list[str], status: int = 0) -> Cost:
+    """Each program exits with `status` only if all of its work was done."""
+    return await_cost(subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), status)
+
+
+def await_cost(process: subprocess.Popen[bytes], status: int = 0) -> Cost:
+    _, ending, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(ending)
+    if process.returncode != status:
+        sys.exit(f"{' '.join(process.args)} exited with {process.returncode}")
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 

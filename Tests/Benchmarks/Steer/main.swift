@@ -1,4 +1,5 @@
 // The workloads of library.py: `world CLIENTS MESSAGES`, `file CLIENTS MESSAGES` and `start WORLDS`. Each prints a count.
+// Those of growth.py are `grow NAME SIZE`.
 import SquallKit
 
 /// Tests/Acceptance/fanout.yaml, with a callback for each delivery.
@@ -44,6 +45,8 @@ let numbers = CommandLine.arguments.compactMap { Int($0) }
 switch CommandLine.arguments[1] {
 case "world":
     try fanOut(clients: numbers[0], messages: numbers[1])
+case "grow":
+    try Growth.run(CommandLine.arguments[2], size: numbers[0])
 case "file":
     let parameters = ["clients": String(numbers[0]), "messages": String(numbers[1])]
     print(Int(try ScenarioFile("Tests/Acceptance/fanout.yaml").run(parameters: parameters)["delivered"] ?? 0))
