@@ -4,6 +4,8 @@ import SquallModel
 extension Analysis {
     /// How much of an outcome is wanted. Each has all that the one before has, and none changes what happens.
     package enum Detail: Comparable, Sendable {
+        /// For a run that only its listeners care about.
+        case nothing
         /// What the rules and expectations found.
         case verdicts
         /// Metrics and the digest.

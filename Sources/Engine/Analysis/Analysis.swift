@@ -33,10 +33,8 @@ package struct Analysis: ~Copyable {
     /// The programs that report their own events.
     private var adapters: NodeSet = NodeSet()
     private var judges: [Judge] = []
-    private var checks: Table<CheckWatch> = Table()
-    private var eventWatches: Table<EventWatch> = Table()
-    /// The earliest moment at which an undecided check must hold.
-    private var nextCheck: Instant = .start
+    private var checks: CheckList = CheckList()
+    private var eventWatches: EventWatchList = EventWatchList()
     private let wholeRun: Int
     private var chartRecorder: ChartRecorder?
     private var nextReading: Instant = .never
@@ -54,13 +52,12 @@ package struct Analysis: ~Copyable {
         for expectation in plan.expectations {
             switch expectation.claim {
             case .check(let check):
-                judges.append(.check(checks.count))
-                checks.append(CheckWatch(expectation, check: check, end: plan.end, meter: &self.meter))
-                subjects.append(CheckLog.Subject(metric: check.metric, tally: checks[checks.count - 1].tally))
+                let index = checks.expect(expectation, check: check, end: plan.end, meter: &self.meter)
+                judges.append(.check(index))
+                subjects.append(CheckLog.Subject(metric: check.metric, tally: checks.watches[index].tally))
             case .events(let claim):
-                judges.append(.events(eventWatches.count))
-                eventWatches.append(
-                    EventWatch(expectation, claim: claim, nodes: expectation.who ?? plan.topology.directory.everyone))
+                let nodes = expectation.who ?? plan.topology.directory.everyone
+                judges.append(.events(eventWatches.expect(expectation, claim: claim, nodes: nodes)))
             case .violation(let rule):
                 judges.append(.violation(rules.expect(expectation, rule: rule)))
             }
@@ -171,17 +168,16 @@ package struct Analysis: ~Copyable {
         guard interruption == nil else { return outcome }
 
         advance(to: end.next)
-        for index in checks.indices { checks[index].conclude(at: meter, &rules, end: end) }
+        checks.conclude(at: meter, &rules, end: end)
         outcome.rules = rules.finish()
-        outcome.warnings = faults.warnings + checks.indices.compactMap { checks[$0].warning }
-        outcome.warnings += eventWatches.indices.compactMap { eventWatches[$0].warning }
+        outcome.warnings = faults.warnings + checks.warnings + eventWatches.warnings
         outcome.verdicts = zip(plan.expectations, judges).compactMap { expectation, judge in
             guard expectation.period.start <= end else {
                 return Verdict(expectation, seen: "the run was stopped at \(end)", passed: false)
             }
             return switch judge {
-            case .check(let index): checks[index].verdict(history: recording?.histories[index] ?? [])
-            case .events(let index): eventWatches[index].verdict(plan.topology, adapters: adapters)
+            case .check(let index): checks.watches[index].verdict(history: recording?.histories[index] ?? [])
+            case .events(let index): eventWatches.watches[index].verdict(plan.topology, adapters: adapters)
             case .violation(let index): rules.verdict(index)
             }
         }
@@ -200,7 +196,7 @@ package struct Analysis: ~Copyable {
     @inline(__always) private mutating func add(
         _ event: Event, on node: NodeID, _ symbols: borrowing SymbolTable
     ) {
-        if eventWatches.count > 0 { watch(event, on: node, symbols) }
+        if !eventWatches.isEmpty { eventWatches.add(event, on: node, at: now, symbols) }
         let isDelivery = event.kind == .message
         guard isDelivery || !event.kind.describesMessage else { return }
         rules.show(node) {
@@ -215,12 +211,6 @@ package struct Analysis: ~Copyable {
     }
 
     // The rarer records stay out of line, so that the frequent ones do not pay for their stack frames.
-
-    @inline(never) private mutating func watch(_ event: Event, on node: NodeID, _ symbols: borrowing SymbolTable) {
-        for index in eventWatches.indices where eventWatches[index].kind == event.kind {
-            eventWatches[index].add(event, on: node, at: now, symbols)
-        }
-    }
 
     @inline(never) private mutating func add(other event: Event, on node: NodeID, _ symbols: borrowing SymbolTable) {
         guard event.kind == .error else { return rules.moveLevels(of: &meter) }
@@ -270,7 +260,7 @@ package struct Analysis: ~Copyable {
     /// Checks look at an instant only once all of it has happened.
     @inline(__always) private mutating func advance(to time: Instant) {
         if nextReading <= time { takeReadings(upTo: time) }
-        if nextCheck < time { runChecks(upTo: time) }
+        if checks.nextDue < time { runChecks(upTo: time) }
         now = time
         meter.advance(to: time)
         rules.advance(to: time)
@@ -278,11 +268,7 @@ package struct Analysis: ~Copyable {
 
     @inline(never) private mutating func runChecks(upTo time: Instant) {
         rules.moveLevels(of: &meter)
-        nextCheck = .never
-        for index in checks.indices {
-            if checks[index].moments.overlaps(now..<time) { checks[index].look(at: meter, &rules, during: now..<time) }
-            if checks[index].verdict == nil { nextCheck = min(nextCheck, checks[index].moments.lowerBound) }
-        }
+        checks.look(at: &meter, &rules, during: now..<time)
     }
 
     @inline(never) private mutating func takeReadings(upTo time: Instant) {

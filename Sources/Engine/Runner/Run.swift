@@ -10,6 +10,7 @@ package struct Run: ~Copyable {
     private let bridge: (any RunBridge)?
     private let programs: ProgramSet?
     private let tellsViolations: Bool
+    private let isAnalysed: Bool
     /// The only records that anyone but the analysis wants, or nil if there may be others.
     private var shared: Analysis.Spared?
     private var simulator: Simulator
@@ -38,7 +39,7 @@ package struct Run: ~Copyable {
     ) rethrows -> Outcome {
         var taps = Taps()
         taps.traffic = detail.measures(plan)
-        taps.triggers = plan.steps.compactMap { $0.trigger?.pattern.type.kind }
+        taps.triggers = plan.steps.compactMap { $0.trigger?.pattern.type.kind }.distinct
         taps.messages = plan.expectations.compactMap(\.eventKind).contains(where: \.describesMessage)
         taps.messagesOf = plan.steps.compactMap(\.trigger).filter(\.pattern.type.kind.describesMessage).map {
             ($0.nodes, $0.window.upperBound)
@@ -82,6 +83,7 @@ package struct Run: ~Copyable {
         analysis = Analysis(plan, reportsViolations: taps.violations || isSteered, detail: detail)
         meshSampler = detail == .chartData ? MeshSampler(plan) : nil
         tellsViolations = taps.violations
+        isAnalysed = detail > .nothing
         let wanted = listeners.compactMap(\.onlyEvents)
         let sharesAll = wanted.count < listeners.count || taps.violations
         let events = (taps.triggers + wanted.joined()).distinct
@@ -140,7 +142,7 @@ package struct Run: ~Copyable {
     }
 
     @inline(never) private mutating func share(_ record: Record) throws(Outcome.Interruption) {
-        analysis.add(record, simulator.context.symbols)
+        if isAnalysed { analysis.add(record, simulator.context.symbols) }
         for listener in listeners { listener.add(record, simulator.context.symbols) }
         if tellsViolations { tellViolations() }
         if player.needsAddresses, let address = record.address {

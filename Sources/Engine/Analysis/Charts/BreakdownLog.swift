@@ -84,7 +84,10 @@ struct BreakdownLog {
 
     /// A crowd is counted again only if one of it has come or gone.
     private mutating func countConnections(in meter: borrowing Meter, tally: Int) {
-        let now = [meter.tallies[tally].counts[Metric.Counter.connects.rawValue].total, meter.tallies[tally].connected]
+        let now = [
+            meter.tallies[tally].counts[Metric.Counter.connects.rawValue].total,
+            meter.tallies[populationOf: tally].connected,
+        ]
         guard isOfServers || now != totals else { return }
         totals = now
         for index in parts.indices { parts[index].connections = meter.connections(of: parts[index].nodes) }

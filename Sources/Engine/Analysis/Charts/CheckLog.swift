@@ -3,35 +3,42 @@ import SquallModel
 
 /// How the figure of each check stood as the run went on. It reads the tallies that the checks keep anyway.
 struct CheckLog {
-    struct Subject {
+    struct Subject: Hashable {
         let metric: Metric
         let tally: Int
     }
 
+    private let checks: [Subject]
+    /// Each only once, since checks at many moments share one.
     private let subjects: [Subject]
     /// In the order of `subjects`.
     private var readings: Samples<[Double?]> = .ofSeries()
 
-    init(_ subjects: [Subject]) { self.subjects = subjects }
+    init(_ checks: [Subject]) {
+        self.checks = checks
+        subjects = checks.distinct
+    }
 
     mutating func catchUp(to time: Instant, reading meter: borrowing Meter) {
         readings.catchUp(to: time) { [subjects] in Self.read(subjects, of: meter, at: $0) }
     }
 
-    /// Returns the history of each subject.
+    /// Returns the history of each check.
     mutating func finish(at end: Instant, reading meter: borrowing Meter) -> [[Double?]] {
         readings.finish(at: end) { [subjects] in Self.read(subjects, of: meter, at: $0) }
-        return subjects.indices.map { index in
+        let histories = subjects.indices.map { index -> [Double?] in
             let (metric, tally) = (subjects[index].metric, subjects[index].tally)
             let scope = meter.tallies[tally].scope
             switch metric {
             case .total(.missed): return DeliverySeries(of: scope, in: meter, over: readings).missedSoFar
             case .deliveryRatio: return DeliverySeries(of: scope, in: meter, over: readings).ratioSoFar
-            case .level(.unrecovered) where meter.tallies[tally].outages != nil:
-                return levels(in: meter.outages.history(of: meter.tallies[tally]))
+            case .level(.unrecovered) where meter.tallies[tally].looksBack:
+                return levels(in: meter.outageHistory(in: tally))
             default: return Self.isCheapToRead(metric) ? readings.all.map { $0[index] } : []
             }
         }
+        let bySubject = Dictionary(uniqueKeysWithValues: zip(subjects, histories))
+        return checks.compactMap { bySubject[$0] }
     }
 
     /// An outage may come to light late, so the readings of its time may lack it.

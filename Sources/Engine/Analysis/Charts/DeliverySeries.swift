@@ -10,8 +10,7 @@ struct DeliverySeries {
     init<Sample>(of scope: Scope, in meter: borrowing Meter, over samples: Samples<Sample>) {
         let count = samples.all.count
         var (owed, missed) = ([Double](repeating: 0, count: count), [Double](repeating: 0, count: count))
-        meter.messages.ledger.forEachAccount(of: scope.who) { account in
-            guard scope.window.contains(account.due) else { return }
+        meter.forEachAccount(in: scope) { account in
             let index = min(max(account.due.sinceStart.nanoseconds / samples.interval.nanoseconds, 0), count - 1)
             owed[index] += Double(account.owed)
             missed[index] += Double(account.missed)

@@ -3,9 +3,9 @@ import SquallModel
 
 /// When each fault step was in force on any node.
 struct SpanLog {
-    private struct Hold: Equatable {
-        let kind: FaultKind
-        let step: Int
+    private struct Condition: Hashable {
+        let node: NodeID
+        let kind: FaultKind?
     }
 
     /// A step's last span takes in all later ones.
@@ -15,7 +15,8 @@ struct SpanLog {
     private(set) var spans: [[ClosedRange<Instant>]] = []
     private var kinds: [FaultKind?] = []
     private var holdCounts: [Int] = []
-    private var holds: [NodeID: [Hold]] = [:]
+    /// How many times each step holds a node in a condition.
+    private var holds: [Condition: [Int: Int]] = [:]
 
     init(_ steps: [Step]) { for step in steps { add(step) } }
 
@@ -26,35 +27,39 @@ struct SpanLog {
     }
 
     mutating func add(_ fault: FaultRecord, on node: NodeID, at time: Instant) {
-        let hold = Hold(kind: fault.kind, step: fault.step)
         switch fault.kind {
         case .reset, .churn, .handover:
             mark(fault.step, at: time)
         case .offline, .freeze, .suspend, .partition, .degrade, .skew:
-            take(hold, on: node, at: time)
+            take(fault, on: node, at: time)
         case .crash:
-            release(on: node, at: time) { $0.kind.stopsProcess }
-            take(hold, on: node, at: time)
-        case .online: release(on: node, at: time) { $0.kind == .offline }
-        case .restart: release(on: node, at: time) { $0.kind == .crash }
-        case .thaw: release(on: node, at: time) { $0.kind.stopsProcess }
-        case .heal where kinds[fault.step] == .heal: release(on: node, at: time) { $0.kind == .partition }
+            release([.freeze, .suspend], on: node, at: time)
+            take(fault, on: node, at: time)
+        case .online: release([.offline], on: node, at: time)
+        case .restart: release([.crash], on: node, at: time)
+        case .thaw: release([.freeze, .suspend], on: node, at: time)
+        case .heal where kinds[fault.step] == .heal: release([.partition], on: node, at: time)
         case .heal:
             // It undoes one repetition of its own step.
-            guard let index = holds[node]?.firstIndex(where: { $0.step == fault.step }) else { break }
-            holds[node]?.remove(at: index)
+            let condition = Condition(node: node, kind: kinds[fault.step])
+            guard holds[condition]?[fault.step] ?? 0 > 0 else { break }
+            holds[condition]?[fault.step]? -= 1
             count(-1, for: fault.step, at: time)
         }
     }
 
-    private mutating func take(_ hold: Hold, on node: NodeID, at time: Instant) {
-        holds[node, default: []].append(hold)
-        count(1, for: hold.step, at: time)
+    private mutating func take(_ fault: FaultRecord, on node: NodeID, at time: Instant) {
+        holds[Condition(node: node, kind: fault.kind), default: [:]][fault.step, default: 0] += 1
+        count(1, for: fault.step, at: time)
     }
 
-    private mutating func release(on node: NodeID, at time: Instant, where isEnded: (Hold) -> Bool) {
-        for hold in holds[node] ?? [] where isEnded(hold) { count(-1, for: hold.step, at: time) }
-        holds[node]?.removeAll(where: isEnded)
+    /// Each step has its own spans, so their order does not matter.
+    private mutating func release(_ ended: [FaultKind], on node: NodeID, at time: Instant) {
+        for kind in ended {
+            for (step, held) in holds.removeValue(forKey: Condition(node: node, kind: kind)) ?? [:] where held > 0 {
+                count(-held, for: step, at: time)
+            }
+        }
     }
 
     private mutating func count(_ change: Int, for step: Int, at time: Instant) {

@@ -34,6 +34,9 @@ struct CheckWatch {
         moments = end..<end.next
     }
 
+    /// Whether only a change in connections can change how it stands.
+    var isOfConnections: Bool { check.metrics == [.level(.connected)] }
+
     /// With how its figure stood as the run went on.
     func verdict(history: [Double?]) -> Verdict? {
         var verdict = verdict
@@ -47,8 +50,13 @@ struct CheckWatch {
         look(at: meter, &rules, during: moments)
     }
 
-    /// The meter has stood as it does now throughout `quiet`, which overlaps the check's moments.
-    mutating func look(at meter: borrowing Meter, _ rules: inout RuleLog, during quiet: Range<Instant>) {
+    /// Looks at the meter, which has stood as it does now throughout `quiet`, and returns whether it need look no more.
+    mutating func isOver(after quiet: Range<Instant>, _ meter: borrowing Meter, _ rules: inout RuleLog) -> Bool {
+        if moments.overlaps(quiet) { look(at: meter, &rules, during: quiet) }
+        return verdict != nil || moments.upperBound <= quiet.upperBound
+    }
+
+    private mutating func look(at meter: borrowing Meter, _ rules: inout RuleLog, during quiet: Range<Instant>) {
         guard verdict == nil else { return }
         guard pastMoments == nil else { return lookBack(at: meter, &rules, from: moments.lowerBound) }
         let time = max(quiet.lowerBound, moments.lowerBound)
@@ -58,10 +66,12 @@ struct CheckWatch {
     private mutating func lookBack(at meter: borrowing Meter, _ rules: inout RuleLog, from end: Instant) {
         guard let past = pastMoments, past.lowerBound <= end else { return }
         moments = past.clamped(to: .start..<end.next)
-        let history = meter.outages.history(of: meter.tallies[tally])
-        for (level, next) in zip(history, history.dropFirst().map(\.time) + [.never]) where verdict == nil {
-            guard moments.overlaps(level.time..<next) else { continue }
-            judge(Double(level.count), during: level.time..<next, meter, &rules)
+        let history = meter.outageHistory(in: tally)
+        var index = history.partitionPoint { $0.time > past.lowerBound } - 1
+        while verdict == nil, index < history.count {
+            let period = history[index].time..<(index + 1 < history.count ? history[index + 1].time : .never)
+            if moments.overlaps(period) { judge(Double(history[index].count), during: period, meter, &rules) }
+            index += 1
         }
     }
 

@@ -32,10 +32,6 @@ struct EventWatch {
 
     mutating func add(_ event: Event, on node: NodeID, at time: Instant, _ symbols: borrowing SymbolTable) {
         guard window.contains(time), let index = nodes.position(of: node) else { return }
-        if unseenPaths?.isEmpty != true {
-            let paths = unseenPaths ?? claim.pattern.conditions.map(\.path).filter { !$0.members.isEmpty }
-            unseenPaths = paths.filter { $0.value(in: event, symbols) == nil }
-        }
         guard claim.pattern.matches(event, symbols) else { return }
         defer { counts[index] += 1 }
         guard case .sequence(let path, let values) = claim.demand, departures[index] == nil else { return }
@@ -43,6 +39,13 @@ struct EventWatch {
         if counts[index] >= values.count || value != values[counts[index]] {
             departures[index] = Departure(position: counts[index], value: value, time: time)
         }
+    }
+
+    /// The event is one of its kind, its nodes and its window.
+    mutating func hasSeenAllPaths(after event: Event, _ symbols: borrowing SymbolTable) -> Bool {
+        let paths = unseenPaths ?? claim.pattern.conditions.map(\.path).filter { !$0.members.isEmpty }
+        unseenPaths = paths.filter { $0.value(in: event, symbols) == nil }
+        return unseenPaths?.isEmpty == true
     }
 
     /// A path that leads nowhere is most likely misspelt.

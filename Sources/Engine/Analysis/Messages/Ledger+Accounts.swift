@@ -3,14 +3,19 @@ import SquallModel
 
 /// Sums of what was owed and what was missed.
 extension Ledger {
-    /// Goes through the publishes as they stand now, counting only `receivers` if that is given.
+    /// Goes through the publishes as they stand now. With `receivers` it counts only those, and only in their channels.
     func forEachAccount(of receivers: NodeSet?, _ body: (Account) -> Void) {
-        for index in channels.indices {
+        var held: NumberMap<[Int]> = NumberMap()
+        for index in heldSubscriptions(of: receivers ?? NodeSet()) {
+            held.update(subscriptions[index].channel, default: []) { $0.append(index) }
+        }
+        let all = channels.indices
+        for index in receivers == nil ? Array(all) : held.keys {
             let channel = channels[index]
             var (bySubscription, byAddress) = (
                 Sums(count: channel.publishes.count), Sums(count: channel.publishes.count)
             )
-            for index in channel.subscriptions where receivers?.contains(subscriptions[index].app.node) ?? true {
+            for index in held[index] ?? channel.subscriptions {
                 var owed = owed(toSubscription: index)
                 if let named = addressed[index] {
                     byAddress.add(owed: named, delivered: subscriptions[index].delivered)
@@ -30,19 +35,24 @@ extension Ledger {
 
     /// One receiver that lacks a message which it is owed, and that message.
     func miss(of receivers: NodeSet?, publishedIn window: Range<Instant>) -> (node: NodeID, message: Publication)? {
-        for index in subscriptions.indices where receivers?.contains(subscriptions[index].app.node) ?? true {
+        guard let (index, number) = debt(to: receivers, publishedIn: window, isOpen: true) else { return nil }
+        let channel = channels[subscriptions[index].channel]
+        let publish = channel.publishes[number]
+        let content = channel.numbersByContent.filter { $0.value.contains(number) }.keys.min { $0.value < $1.value }
+        let message = Publication(by: publish.sender.node, due: publish.due, content: content ?? Fingerprint())
+        return (subscriptions[index].app.node, message)
+    }
+
+    /// The first subscription that was owed a message, and the first such publish. One that `isOpen` was not delivered.
+    func debt(to receivers: NodeSet?, publishedIn window: Range<Instant>, isOpen: Bool) -> (index: Int, number: Int)? {
+        for index in heldSubscriptions(of: receivers ?? NodeSet(newest.indices)).sorted() {
             let channel = channels[subscriptions[index].channel]
             let owed = owed(toSubscription: index).subtracting(channel.addressedOnly).union(
                 addressed[index] ?? IntegerRanges())
-            let lacking = owed.subtracting(subscriptions[index].delivered).ranges.joined()
-            let number = lacking.first {
+            let number = (isOpen ? owed.subtracting(subscriptions[index].delivered) : owed).ranges.joined().first {
                 !channel.publishes[$0].hasFailed && window.contains(channel.publishes[$0].due)
             }
-            guard let number else { continue }
-            let publish = channel.publishes[number]
-            let content = channel.numbersByContent.filter { $0.value.contains(number) }.keys.min { $0.value < $1.value }
-            let message = Publication(by: publish.sender.node, due: publish.due, content: content ?? Fingerprint())
-            return (subscriptions[index].app.node, message)
+            if let number { return (index, number) }
         }
         return nil
     }
@@ -63,6 +73,18 @@ extension Ledger {
             index = subscriptions[index].sibling
         }
         return count
+    }
+
+    private func heldSubscriptions(of receivers: NodeSet) -> [Int] {
+        var indices: [Int] = []
+        for node in receivers {
+            var index = newest[node.index]
+            while index >= 0 {
+                indices.append(index)
+                index = subscriptions[index].sibling
+            }
+        }
+        return indices
     }
 
     /// All that was published while it lasted, to whomever.

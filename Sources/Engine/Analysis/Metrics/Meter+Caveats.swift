@@ -12,7 +12,7 @@ extension Meter {
         }
         switch metric {
         case .level(.members), .level(.wrongRosters):
-            let presence = tallies[tally].presence
+            let presence = tallies[populationOf: tally].presence
             let server = presence?.hiddenServer.map(topology.directory.name)
             if let server = server ?? culprit(among: topology.targets, matters: { nodes[$0.index].isServer }) {
                 return "Squall cannot see the member list of '\(server)', which it does not simulate"
@@ -67,7 +67,7 @@ extension Meter {
     func whyEmpty(_ metric: Metric, in tally: Int) -> String? {
         let scope = tallies[tally].scope
         // A network's packets count for their senders.
-        guard scope.who?.intersection(topology.networks).isEmpty != false else { return nil }
+        guard scope.who?.intersection(networks).isEmpty != false else { return nil }
         func isZero(_ counters: Metric.Counter...) -> Bool {
             counters.allSatisfy { tallies[tally].counts[$0.rawValue].total == 0 }
         }
@@ -90,7 +90,7 @@ extension Meter {
             case .packets, .bytes, .retransmits: return isZero(.packets) ? "no packet was sent" : nil
             case .packetsDropped, .overflows: return isSilent && isZero(counter) ? "nothing was sent" : nil
             }
-        case .deliveryRatio: return accounts(in: tally).owed == 0 ? "no message was owed" : nil
+        case .deliveryRatio: return isAnyOwed(in: tally, stillOpen: false) ? nil : "no message was owed"
         case .longestQueue: return isZero(.packets) ? "no packet was sent" : nil
         case .level(.connected):
             // A proxy may have had clients to give to a server, and chosen another.
@@ -99,11 +99,14 @@ extension Meter {
                 nodes[node.index].hasDialled || nodes[node.index].isServer
                     || isChoice && topology.serversByProxy.values.contains { $0.contains(node) }
             }
-            return isIdle && isZero(.connects) && tallies[tally].connected == 0 ? "no client tried to connect" : nil
+            return isIdle && isZero(.connects) && tallies[populationOf: tally].connected == 0
+                ? "no client tried to connect" : nil
         case .level(.unrecovered): return isNobody { outages[$0].wasEverWanted } ? "no client asked for service" : nil
         case .level(.members):
-            return tallies[tally].presence?.hasSeenChannel == true ? nil : "nobody joined a presence channel"
-        case .level(.wrongRosters): return tallies[tally].presence?.hasSeenRoster == true ? nil : "nobody had a roster"
+            return tallies[populationOf: tally].presence?.hasSeenChannel == true
+                ? nil : "nobody joined a presence channel"
+        case .level(.wrongRosters):
+            return tallies[populationOf: tally].presence?.hasSeenRoster == true ? nil : "nobody had a roster"
         case .own(let measure) where measure.fold == .perDelivery:
             return isZero(.delivered) ? "no message was delivered" : nil
         case .own(let measure) where measure.fold != .level:

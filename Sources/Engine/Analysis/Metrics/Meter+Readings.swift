@@ -38,7 +38,19 @@ extension Meter {
 
     /// Nil for a statistic of no samples.
     func value(of metric: Metric, in tally: Int, at time: Instant) -> Double? {
-        value(of: metric, in: tally, at: time, accounts: accounts(in: tally))
+        // Most checks find nothing missed, which shows without a visit to every publish.
+        if metric == .total(.missed) || metric == .deliveryRatio, !isAnyOwed(in: tally, stillOpen: true) {
+            return metric == .deliveryRatio ? 1 : 0
+        }
+        return value(of: metric, in: tally, at: time, accounts: accounts(in: tally))
+    }
+
+    func isAnyOwed(in tally: Int, stillOpen: Bool) -> Bool {
+        guard tallies[populationOf: tally].finalAccounts == nil else {
+            return stillOpen ? accounts(in: tally).missed > 0 : accounts(in: tally).owed > 0
+        }
+        let scope = tallies[tally].scope
+        return messages.ledger.debt(to: scope.who, publishedIn: scope.window, isOpen: stillOpen) != nil
     }
 
     /// Drawing up the accounts visits every subscription, so only the metrics that need them do.
@@ -50,10 +62,10 @@ extension Meter {
         case .peak(.missed): Double(accounts().missedPeak)
         case .total(let counter): Double(tallies[tally].counts[counter.rawValue].total)
         case .peak(let counter): Double(tallies[tally].counts[counter.rawValue].peak)
-        case .level(.connected): Double(tallies[tally].connected)
-        case .level(.unrecovered): Double(tallies[tally].unrecovered)
-        case .level(.members): Double(tallies[tally].presence?.members ?? 0)
-        case .level(.wrongRosters): Double(tallies[tally].presence?.wrongRosters ?? 0)
+        case .level(.connected): Double(tallies[populationOf: tally].connected)
+        case .level(.unrecovered): Double(tallies[populationOf: tally].unrecovered)
+        case .level(.members): Double(tallies[populationOf: tally].presence?.members ?? 0)
+        case .level(.wrongRosters): Double(tallies[populationOf: tally].presence?.wrongRosters ?? 0)
         case .statistic(let distribution, let statistic): histogram(of: distribution, in: tally).value(of: statistic)
         case .deliveryRatio: accounts().ratio
         case .longestQueue: Double(tallies[tally].longestQueue)
@@ -83,8 +95,8 @@ extension Meter {
         let scope = tallies[tally].scope
         var (owed, missed) = (0, 0)
         var missedBySecond: [Int: Int] = [:]
-        messages.ledger.forEachAccount(of: scope.who) { account in
-            guard scope.window.contains(account.due), account.due >= start else { return }
+        forEachAccount(in: scope) { account in
+            guard account.due >= start else { return }
             owed += account.owed
             missed += account.missed
             if account.missed > 0 { missedBySecond[account.due.sinceStart.wholeSeconds, default: 0] += account.missed }
@@ -92,7 +104,22 @@ extension Meter {
         return (owed, missed, missedBySecond.values.max() ?? 0, owed == 0 ? 1 : Double(owed - missed) / Double(owed))
     }
 
+    /// It may leave out publishes that were owed to nobody.
+    func forEachAccount(in scope: Scope, _ body: (Ledger.Account) -> Void) {
+        guard let index = tallies.population(of: scope.who), let accounts = tallies.populations[index].finalAccounts
+        else {
+            return messages.ledger.forEachAccount(of: scope.who) { if scope.window.contains($0.due) { body($0) } }
+        }
+        let first = accounts.partitionPoint { $0.due >= scope.window.lowerBound }
+        accounts[first..<accounts.partitionPoint { $0.due >= scope.window.upperBound }].forEach(body)
+    }
+
+    /// Each value that `unrecovered` has had, with the time from which it had it. The tally must keep its outages.
+    func outageHistory(in tally: Int) -> [(time: Instant, count: Int)] {
+        tallies[populationOf: tally].finalOutageHistory ?? outages.history(of: tallies[populationOf: tally])
+    }
+
     private func openOutages(in tally: Int, where condition: (Service) -> Bool) -> Int {
-        tallies[tally].unrecovered == 0 ? 0 : outages.count(in: tallies[tally].scope, where: condition)
+        tallies[populationOf: tally].unrecovered == 0 ? 0 : outages.count(in: tallies[tally].scope, where: condition)
     }
 }

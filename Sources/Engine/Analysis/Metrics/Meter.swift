@@ -14,18 +14,22 @@ struct Meter: ~Copyable {
     }
 
     let topology: Topology
-    private(set) var tallies: Table<Tally> = Table()
+    let networks: NodeSet
+    private(set) var tallies: Tallies = Tallies()
     private(set) var messages: MessageLog
     var outages: OutageLog
     private(set) var nodes: Table<Node>
     private var now: Instant = .start
     private var second: Int = 0
     private var longestRecentQueue: Int = 0
+    /// The populations whose `connected` has changed since they were last taken.
+    private var reconnected: [Int] = []
     /// Whether messages may come that nobody was seen to publish: from a script, or through a real server.
     private let hasUnseenPublishers: Bool
 
     init(_ topology: Topology) {
         self.topology = topology
+        networks = topology.networks
         messages = MessageLog(topology)
         outages = OutageLog(topology)
         nodes = Table(repeating: Node(), count: topology.directory.count)
@@ -34,18 +38,30 @@ struct Meter: ~Copyable {
 
     /// Returns the index of the scope's tally. Call it before the first record.
     mutating func track(_ scope: Scope, for metrics: [Metric]) -> Int {
-        let index = tallies.indices.first { tallies[$0].scope == scope } ?? tallies.count
-        if index == tallies.count { tallies.append(Tally(scope: scope)) }
-        if metrics.contains(.level(.members)) || metrics.contains(.level(.wrongRosters)) {
-            tallies[index].presence = Presence(topology)
-        }
-        return index
+        tallies.track(scope, for: metrics, in: topology)
     }
 
     /// Call it before the first record.
-    mutating func keepOutages(in tally: Int) { tallies[tally].outages = [] }
+    mutating func keepOutages(in tally: Int) {
+        tallies[tally].looksBack = true
+        tallies[populationOf: tally].outages = []
+    }
 
-    mutating func finish(at end: Instant) { outages.finish(at: end, &tallies) }
+    /// No record may follow.
+    mutating func finish(at end: Instant) {
+        outages.finish(at: end, &tallies)
+        for index in tallies.populations.indices {
+            if tallies.populations[index].outages != nil {
+                tallies.populations[index].finalOutageHistory = outages.history(of: tallies.populations[index])
+            }
+            guard tallies.populations[index].accountReaders > 2 else { continue }
+            var accounts: [Ledger.Account] = []
+            messages.ledger.forEachAccount(of: tallies.populations[index].who) {
+                if $0.owed > 0 { accounts.append($0) }
+            }
+            tallies.populations[index].finalAccounts = accounts.sorted { $0.due < $1.due }
+        }
+    }
 
     @inline(__always) mutating func advance(to time: Instant) { (now, second) = (time, time.sinceStart.wholeSeconds) }
 
@@ -82,9 +98,12 @@ struct Meter: ~Copyable {
 
     /// Work counts in a window even if it began before it.
     @inline(never) mutating func add(busyCores change: Int, on node: NodeID) {
-        for index in tallies.indices {
-            let time = tallies[index].clamp(now)
-            if tallies[index].includes(node, at: time) { tallies[index].busyTime.add(cores: change, at: time) }
+        let now = now
+        tallies.forEachPopulation(of: node) { tallies, population in
+            for index in tallies.populations[population].timedTallies {
+                let time = tallies[index].clamp(now)
+                if tallies[index].includes(node, at: time) { tallies[index].busyTime.add(cores: change, at: time) }
+            }
         }
     }
 
@@ -142,16 +161,18 @@ struct Meter: ~Copyable {
             nodes[node.index].isServer = true
             setConnections(of: node, to: Int(nodes[node.index].connections) + change)
         case .presence(let channel, let present):
-            for index in tallies.indices {
-                let isSelected = tallies[index].scope.includes(node)
-                tallies[index].presence?.server(node, holds: present, in: channel, isSelected: isSelected)
+            for index in tallies.withPresence {
+                let isSelected = tallies.populations[index].who?.contains(node) ?? true
+                tallies.populations[index].presence?.server(node, holds: present, in: channel, isSelected: isSelected)
             }
         case .roster(let channel, let server, let membership):
-            for index in tallies.indices where tallies[index].scope.includes(node) {
-                tallies[index].presence?.subscriber(node, believes: membership.map { (server, $0) }, of: channel)
+            tallies.forEachPopulation(of: node) {
+                $0.populations[$1].presence?.subscriber(node, believes: membership.map { (server, $0) }, of: channel)
             }
         case .rosterWithheld(let channel, let subscriber):
-            for index in tallies.indices { tallies[index].presence?.server(node, withholds: channel, from: subscriber) }
+            for index in tallies.withPresence {
+                tallies.populations[index].presence?.server(node, withholds: channel, from: subscriber)
+            }
         case .callStarted: count(.calls, on: node)
         case .callEnded(_, let started, let succeeded):
             guard succeeded else { return count(mishap: .callsFailed, on: node, since: started) }
@@ -176,36 +197,54 @@ struct Meter: ~Copyable {
         messages.crashed(node)
         outages.crashed(node, at: now, &tallies)
         setConnections(of: node, to: 0)
-        for index in tallies.indices { tallies[index].presence?.forget(node) }
+        for index in tallies.withPresence { tallies.populations[index].presence?.forget(node) }
     }
 
     /// Servers count only where they are named, or the whole scenario would count each connection twice.
     private mutating func setConnections(of node: NodeID, to count: Int) {
         let before = nodes[node.index]
         nodes[node.index].connections = Int32(count)
-        for index in tallies.indices where tallies[index].scope.who?.contains(node) ?? !before.isServer {
-            tallies[index].connected += count - Int(before.connections)
+        tallies.forEachPopulation(of: node) { tallies, index in
+            guard index > 0 || !before.isServer else { return }
+            tallies.populations[index].connected += count - Int(before.connections)
+            if !tallies.populations[index].isReconnected { reconnected.append(index) }
+            tallies.populations[index].isReconnected = true
         }
+    }
+
+    /// Those whose `connected` has changed since it was last asked.
+    mutating func takeReconnectedPopulations() -> [Int] {
+        for index in reconnected { tallies.populations[index].isReconnected = false }
+        defer { reconnected = [] }
+        return reconnected
     }
 
     // MARK: Scopes
 
     mutating func add(_ shift: RuleContext.Shift) {
         let now = now
-        for index in tallies.indices where tallies[index].scope.includes(shift.node) {
-            tallies[index].sums.update(shift.gauge.key, default: GaugeSum()) {
-                $0.add(Double(shift.amount), rate: 0, from: nil, at: now)
+        tallies.forEachPopulation(of: shift.node) { tallies, population in
+            for index in tallies.populations[population].tallies {
+                tallies[index].sums.update(shift.gauge.key, default: GaugeSum()) {
+                    $0.add(Double(shift.amount), rate: 0, from: nil, at: now)
+                }
             }
         }
     }
 
     /// A rate counts in a window even if it began before it.
     private mutating func measure(_ gauge: Gauge, _ amount: Double, rate: Double = 0, on node: NodeID) {
-        for index in tallies.indices {
-            let time = rate == 0 ? now : tallies[index].clamp(now)
-            guard tallies[index].includes(node, at: time) else { continue }
-            tallies[index].sums.update(gauge.key, default: GaugeSum()) {
+        let now = now
+        func add(to tally: inout Tally, at time: Instant) {
+            tally.sums.update(gauge.key, default: GaugeSum()) {
                 $0.add(amount, rate: rate, from: gauge.isByNode ? node : nil, at: time)
+            }
+        }
+        guard rate != 0 else { return update(node, since: now) { add(to: &$0, at: now) } }
+        tallies.forEachPopulation(of: node) { tallies, population in
+            for index in tallies.populations[population].tallies {
+                let time = tallies[index].clamp(now)
+                if tallies[index].includes(node, at: time) { add(to: &tallies[index], at: time) }
             }
         }
     }
@@ -226,6 +265,6 @@ struct Meter: ~Copyable {
     }
 
     @inline(always) private mutating func update(_ node: NodeID, since time: Instant, _ change: (inout Tally) -> Void) {
-        for index in tallies.indices where tallies[index].includes(node, at: time) { change(&tallies[index]) }
+        tallies.update(node, at: time, change)
     }
 }

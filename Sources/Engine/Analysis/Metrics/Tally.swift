@@ -2,7 +2,7 @@ import SquallCore
 import SquallModel
 
 /// The nodes and the stretch of time that a metric is taken over.
-struct Scope: Equatable {
+struct Scope: Hashable {
     /// Nil for the whole scenario.
     let who: NodeSet?
     var window: Range<Instant> = .start..<Instant.never
@@ -31,6 +31,8 @@ struct Tally {
     }
 
     let scope: Scope
+    /// The index of the ``Population`` of the scope's nodes.
+    let population: Int
     /// The scope in plain values, which settle nearly every record: reading the scope itself copies its arrays.
     private let window: Range<Instant>
     private let span: Range<Int>
@@ -43,28 +45,27 @@ struct Tally {
     var detection: Histogram = Histogram()
     var callLatency: Histogram = Histogram()
     var longestQueue: Int = 0
+    /// Whether a metric needs `busyTime`.
+    var isTimed: Bool = false
     var busyTime: BusyTime = BusyTime()
     /// By the gauges' keys.
     var sums: NumberMap<GaugeSum> = NumberMap()
-    var connected: Int = 0
-    var unrecovered: Int = 0
     /// Deliveries of messages that nobody was seen to publish.
     var unmatched: Int = 0
-    /// These two only where a metric needs them.
-    var outages: [Range<Instant>]?
-    var presence: Presence?
+    /// Whether a check looks back on its population's outages.
+    var looksBack: Bool = false
     var examples: Examples = Examples()
 
-    init(scope: Scope) {
+    init(scope: Scope, population: Int) {
+        self.population = population
         (self.scope, window) = (scope, scope.window)
         span = scope.who.map { ($0.first?.index ?? 0)..<($0.last?.index ?? -1) + 1 } ?? 0..<Int.max
         hasHoles = scope.who?.count ?? span.count < span.count
         isEverything = scope == Scope()
     }
 
+    /// For one that began in the window.
     mutating func add(_ ending: Service.Ending, of node: NodeID) {
-        if ending.isOfOutage { outages?.append(ending.period) }
-        guard window.contains(ending.period.lowerBound) else { return }
         let example = Examples.Example(node: node, start: ending.period.lowerBound, end: ending.period.upperBound)
         if ending.isOfOutage {
             if ending.length > recovery.longest { examples.longestOutage = example }

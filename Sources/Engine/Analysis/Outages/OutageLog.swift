@@ -21,29 +21,29 @@ struct OutageLog: ~Copyable {
 
     subscript(node: NodeID) -> Service { services[node.index] }
 
-    mutating func add(_ note: Note, from node: NodeID, at now: Instant, _ tallies: inout Table<Tally>) {
+    mutating func add(_ note: Note, from node: NodeID, at now: Instant, _ tallies: inout Tallies) {
         guard let note = realClients.isEmpty ? note : translate(note, of: node) else { return }
         checkWait(of: node, at: now, &tallies)
         change(node, &tallies) { $0.add(note, at: now) }
     }
 
-    mutating func crashed(_ node: NodeID, at now: Instant, _ tallies: inout Table<Tally>) {
+    mutating func crashed(_ node: NodeID, at now: Instant, _ tallies: inout Tallies) {
         checkWait(of: node, at: now, &tallies)
         change(node, &tallies) { $0.crash(at: now) }
     }
 
     /// The run is over: who has waited too long is out, and who has crashed will not be back.
-    mutating func finish(at end: Instant, _ tallies: inout Table<Tally>) {
+    mutating func finish(at end: Instant, _ tallies: inout Tallies) {
         for node in services.indices.lazy.map(NodeID.init) {
             checkWait(of: node, at: end, &tallies)
             if services[node.index].isCrashed { change(node, &tallies) { $0.leave(at: end) } }
         }
     }
 
-    /// Each value that `unrecovered` has had in the tally's scope, with the time from which it had it.
-    func history(of tally: borrowing Tally) -> [(time: Instant, count: Int)] {
-        let open = services.indices.filter { services[$0].isOut && tally.scope.includes(NodeID($0)) }
-        let ended = tally.outages ?? []
+    /// Each value that `unrecovered` has had in the population, with the time from which it had it.
+    func history(of population: borrowing Population) -> [(time: Instant, count: Int)] {
+        let open = nodes(population.who).map(\.index).filter { services[$0].isOut }
+        let ended = population.outages ?? []
         let starts = (ended.map(\.lowerBound) + open.map { services[$0].since }).map { (time: $0, change: 1) }
         var history: [(time: Instant, count: Int)] = [(.start, 0)]
         for (time, change) in (starts + ended.map { ($0.upperBound, -1) }).sorted(by: { $0.time < $1.time }) {
@@ -56,15 +56,15 @@ struct OutageLog: ~Copyable {
 
     /// The clients in the scope whose outages began in its window, and that meet the condition.
     func count(in scope: Scope, where condition: (Service) -> Bool) -> Int {
-        services.indices.count {
-            condition(services[$0]) && scope.window.contains(services[$0].since) && scope.includes(NodeID($0))
-        }
+        nodes(scope.who).count { condition(self[$0]) && scope.window.contains(self[$0].since) }
     }
 
     /// By the index of the step. Clients that are not back are its endless samples.
     var recoveriesByStep: [Histogram] { causes?.recoveries { services[$0.index].isOut } ?? [] }
 
-    private mutating func checkWait(of node: NodeID, at now: Instant, _ tallies: inout Table<Tally>) {
+    private func nodes(_ who: NodeSet?) -> NodeSet { who ?? NodeSet(services.indices) }
+
+    private mutating func checkWait(of node: NodeID, at now: Instant, _ tallies: inout Tallies) {
         guard services[node.index].hasWaitedTooLong(at: now) else { return }
         change(node, &tallies) {
             $0.giveUpWaiting(at: now)
@@ -73,17 +73,18 @@ struct OutageLog: ~Copyable {
     }
 
     private mutating func change(
-        _ node: NodeID, _ tallies: inout Table<Tally>, by step: (inout Service) -> Service.Ending?
+        _ node: NodeID, _ tallies: inout Tallies, by step: (inout Service) -> Service.Ending?
     ) {
         let before = services[node.index]
         let ending = step(&services[node.index])
         let after = services[node.index]
         guard ending != nil || before.isOut != after.isOut || after.isCrashed else { return }
 
-        for index in tallies.indices where tallies[index].scope.includes(node) {
-            tallies[index].unrecovered += (after.isOut ? 1 : 0) - (before.isOut ? 1 : 0)
-            if let ending { tallies[index].add(ending, of: node) }
+        tallies.forEachPopulation(of: node) { tallies, index in
+            tallies.populations[index].unrecovered += (after.isOut ? 1 : 0) - (before.isOut ? 1 : 0)
+            if let ending, ending.isOfOutage { tallies.populations[index].outages?.append(ending.period) }
         }
+        if let ending { tallies.update(node, at: ending.period.lowerBound) { $0.add(ending, of: node) } }
         if !before.isOut, !before.isCrashed {
             causes?.began(node, servedSince: before.isServed ? before.since : .start)
         }

@@ -7,6 +7,8 @@ struct Evidence {
     private let event: EventKind?
     /// The message's, once it has been published.
     private var data: Bytes?
+    /// What a message on the wire holds if it carries that data.
+    private var needle: Bytes?
 
     init(for lead: Verdict.Lead?) {
         message = lead?.message
@@ -21,17 +23,18 @@ struct Evidence {
             case let content = Fingerprint(data.span),
             [content, Fingerprint(message: name, data: content, symbols)].contains(message.content)
         else { return false }
-        if !data.isEmpty { self.data = data }
+        guard !data.isEmpty else { return true }
+        self.data = data
+        // Data as short as a counter is in many messages by chance, so it must be a whole string or a whole message.
+        needle = data.count >= 8 ? data : "\"\(data)\""
         return true
     }
 
     func includes(_ event: Event) -> Bool { event.kind == self.event || event.data == data }
 
     /// Data that travels escaped, compressed or encrypted is not found.
-    func includes(_ sighting: MessageFinder.Sighting) -> Bool {
-        guard let data else { return false }
-        // Data as short as a counter is in many messages by chance, so it must be a whole string or a whole message.
-        let isDistinct = data.count >= 8
-        return sighting.content == data || sighting.content.split(at: isDistinct ? data : "\"\(data)\"") != nil
+    func includes(_ sighting: Sighting) -> Bool {
+        guard let needle else { return false }
+        return sighting.content == data || sighting.content.split(at: needle) != nil
     }
 }

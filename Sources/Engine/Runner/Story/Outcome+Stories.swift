@@ -16,8 +16,11 @@ extension Outcome {
             (failure: $0.failure, story: Story(of: $0.subject, in: plan), end: $0.subject.end, ending: $0.ending)
         }
         guard let last = tellings.map(\.end).max() else { return }
+        var unjudged = plan
+        unjudged.expectations = []
         do {
-            _ = try Run.outcome(of: plan, listeners: tellings.map(\.story)) { time in
+            let teller = Storyteller(tellings.map(\.story), of: plan)
+            _ = try Run.outcome(of: unjudged, listeners: [teller], detail: .nothing) { time in
                 try progress()
                 if time > last { throw Told() }
             }

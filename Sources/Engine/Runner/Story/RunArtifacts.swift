@@ -19,8 +19,9 @@ package struct RunArtifacts {
                 .compactMap(\.examples.first).min { $0.time < $1.time }.map(plan.secrets.masking)
         }
         let story = Story(of: subject ?? violation.map(Story.Subject.init) ?? Story.Subject(), in: plan)
+        let teller = Storyteller([story], of: plan)
         let files = RunFiles(id: id, plan)
-        outcome = plan.secrets.masking(try files.record(plan, in: folder, beside: [story], progress: progress))
+        outcome = plan.secrets.masking(try files.record(plan, in: folder, beside: [teller], progress: progress))
         let failures = subject == nil && violation == nil ? outcome.verdicts.filter { !$0.passed } : []
         let breach = violation.map { [StoryEntry($0, by: plan.topology.directory.name(of: $0.party.node))] } ?? []
         entries = (story.isTold || violation != nil ? story.entries : []) + breach + failures.map(StoryEntry.init)

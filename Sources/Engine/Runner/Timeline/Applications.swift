@@ -15,9 +15,7 @@ struct Applications {
     /// False if no node ever comes back, when nothing need be kept.
     private let remembers: Bool
     private let mayReplicate: Bool
-    private var standing: [NodeID: [Call]] = [:]
-    /// All that ever stood, which shows without a search that a call is new.
-    private var known: [NodeID: Set<Call>] = [:]
+    private var standing: [NodeID: StandingCalls] = [:]
     private var payloads: Int = 0
     /// Where each node was last to be reached, as an application's own directory would have it.
     var addresses: [NodeID: Symbol] = [:]
@@ -36,14 +34,13 @@ struct Applications {
             }
         }
         guard simulator.isCrashed(node) else {
-            if remembers { _ = remember(call, on: node) }
+            if remembers { remember(call, on: node) }
             return simulator.perform(action: call.action, with: withPayload(call.arguments), on: node)
         }
-        let before = standing[node]
-        guard remember(call, on: node) else {
-            standing[node] = before
+        guard StandingCalls.isBegunOrEnded(by: call, in: topology.role(of: node)) else {
             return simulator.emit(on: node) { $0.error(code: "crashed", "the process is not running") }
         }
+        remember(call, on: node)
         // It will not come back, so its service is no longer missed.
         if call.action == topology.role(of: node).departure { simulator.note(.leaving, on: node) }
     }
@@ -71,7 +68,7 @@ struct Applications {
         guard !simulator.isCrashed(node) else { return }
         simulator.emit(on: node) { _ in Event(EventType.started.kind) }
         guard repeatingSteps else { return }
-        for call in standing[node] ?? [] {
+        for call in standing[node]?.all ?? [] {
             simulator.perform(action: call.action, with: call.arguments, on: node, isRepeat: true)
         }
     }
@@ -82,52 +79,8 @@ struct Applications {
         simulator.note(.leaving, on: node)
     }
 
-    /// Returns true if the call begins or ends something standing.
-    private mutating func remember(_ call: Call, on node: NodeID) -> Bool {
-        let actions = topology.role(of: node).actions
-        let action = actions[call.action]
-        if actions.contains(where: { $0.standing != nil }) {
-            revise(node) { held in
-                guard let rest = actions[held.action].standing?.rest else { return held }
-                return rest(held.arguments, action.name, call.arguments).map {
-                    Call(action: held.action, arguments: $0)
-                }
-            }
-        }
-        if action.isStanding || action.standing?.stands(call.arguments) == true {
-            let isNew = known[node, default: []].insert(call).inserted
-            // The latest wins where two set the same thing. One with no arguments, as connect, keeps its place ahead.
-            if !isNew, !call.arguments.values.isEmpty { standing[node]?.removeAll { $0 == call } }
-            if isNew || standing[node]?.contains(call) != true { standing[node, default: []].append(call) }
-            return true
-        }
-        if !action.ends.isEmpty { standing[node]?.removeAll { action.ends.contains(actions[$0.action].name) } }
-        guard let ended = actions.firstIndex(where: { $0.isStanding && $0.undo == action.name }) else { return false }
-        // An action is undone by fewer arguments than it may have been given.
-        let keys = action.arguments.map(\.name).filter { call.arguments.values[$0] != nil }
-        revise(node) { $0.action == ended ? Self.rest(of: $0, undoing: call, by: keys) : $0 }
-        return true
-    }
-
-    private mutating func revise(_ node: NodeID, _ rest: (Call) -> Call?) {
-        guard let calls = standing[node] else { return }
-        standing[node] = calls.compactMap { held in
-            let left = rest(held)
-            if let left, left != held { known[node, default: []].insert(left) }
-            return left
-        }
-    }
-
-    /// What is left of a standing call, if anything. One that names a list is undone member by member.
-    private static func rest(of standing: Call, undoing undo: Call, by keys: [String]) -> Call? {
-        let differing = keys.filter { standing.arguments.values[$0] != undo.arguments.values[$0] }
-        guard let key = differing.first else { return nil }
-        guard differing.count == 1, case .texts(let held) = standing.arguments.values[key],
-            case .texts(let undone) = undo.arguments.values[key]
-        else { return standing }
-        var rest = standing
-        rest.arguments.values[key] = .texts(held.filter { !undone.contains($0) })
-        return held.allSatisfy(undone.contains) ? nil : rest
+    private mutating func remember(_ call: Call, on node: NodeID) {
+        standing[node, default: StandingCalls()].add(call, in: topology.role(of: node))
     }
 
     /// Turns a `size` into data: a serial number padded with spaces, which is also valid JSON.

@@ -33,8 +33,7 @@ struct Faults {
     }
 
     private var holds: [Condition: Set<Int>] = [:]
-    /// A degraded link is its original with the changes still in force, in order.
-    private var degraded: [NodeID: (original: Link, changes: [(id: Int, step: Int, change: LinkChange)])] = [:]
+    private var degraded: [NodeID: DegradedLink] = [:]
     /// The holds by which each node is suspended.
     private var suspensions: [NodeID: Set<Int>] = [:]
     private var issued: Int = 0
@@ -90,8 +89,8 @@ struct Faults {
         _ node: NodeID, to link: Link?, in network: NodeID?, noticed: Bool, step: Int, _ simulator: inout Simulator
     ) {
         if link != nil {
-            for change in degraded.removeValue(forKey: node)?.changes ?? [] {
-                simulator.record(.heal, on: node, step: change.step)
+            for step in degraded.removeValue(forKey: node)?.steps ?? [] {
+                simulator.record(.heal, on: node, step: step)
             }
             bringOnline(node, noticed: false, step: step, &simulator)
         }
@@ -116,7 +115,7 @@ struct Faults {
     ) -> Hold {
         let (hold, link) = (hold(.degrade, node, term.step), simulator.link(of: node))
         if !term.isLasting || degraded[node] != nil {
-            degraded[node, default: (link, [])].changes.append((hold.id, term.step, change))
+            degraded[node, default: DegradedLink(link)].add(change, id: hold.id, step: term.step)
         }
         simulator.setLink(of: node, to: change.applied(to: link), as: .degrade, step: term.step)
         return hold
@@ -142,11 +141,10 @@ struct Faults {
         case .partition: simulator.endPartition(id: hold.id, of: node, step: step)
         case .skew(let shift): simulator.skew(node, by: .zero - shift, as: .heal, step: step)
         case .degrade:
-            guard var (original, changes) = degraded.removeValue(forKey: node) else { break }
-            changes.removeAll { $0.id == hold.id }
-            if !changes.isEmpty { degraded[node] = (original, changes) }
-            for (_, _, change) in changes { original = change.applied(to: original) }
-            simulator.setLink(of: node, to: original, as: .heal, step: step)
+            guard var link = degraded.removeValue(forKey: node) else { break }
+            link.remove(id: hold.id)
+            if !link.isRestored { degraded[node] = link }
+            simulator.setLink(of: node, to: link.current, as: .heal, step: step)
         }
         return false
     }

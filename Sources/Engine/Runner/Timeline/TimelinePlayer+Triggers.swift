@@ -1,15 +1,6 @@
-import SquallAnalysis
 import SquallCore
 import SquallModel
 import SquallSimulator
-
-/// How far a step's `when` has come.
-struct TriggerState {
-    let step: Int
-    let trigger: Trigger
-    var matches: [NodeID: Int] = [:]
-    var firings: Int = 0
-}
 
 /// The one way back from records to the simulator.
 extension TimelinePlayer {
@@ -17,7 +8,7 @@ extension TimelinePlayer {
     var warnings: [Diagnostic] {
         // Under random faults, it is up to the seed whether an event comes.
         let isRandom = plan.steps.contains(where: \.isDrawn)
-        let unmatched = triggers.filter { $0.firings == 0 && !isRandom }.map {
+        let unmatched = triggers.states.filter { $0.firings == 0 && !isRandom }.map {
             (plan.steps[$0.step], "no event matched its 'when'")
         }
         let unreached = plan.steps.filter { if case .at(let time) = $0.timing.start { time > end } else { false } }
@@ -30,26 +21,20 @@ extension TimelinePlayer {
     /// The simulator has stopped right after the event, so a fault with no delay acts before anything that follows it.
     mutating func notice(_ event: Event, from node: NodeID, on simulator: inout Simulator) throws(Outcome.Interruption)
     {
-        for index in triggers.indices {
-            // Most events match none, and a trigger is dear to copy.
-            guard triggers[index].trigger.window.contains(simulator.now), triggers[index].trigger.nodes.contains(node),
-                triggers[index].trigger.pattern.matches(event, simulator.context.symbols)
-            else { continue }
-            let trigger = triggers[index].trigger
-            let matches = (triggers[index].matches[node] ?? 0) + 1
-            triggers[index].matches[node] = matches
-            guard matches == trigger.nth ?? matches else { continue }
+        for (index, matches) in triggers.fired(by: event, on: node, at: simulator.now, simulator.context.symbols) {
+            let trigger = triggers.states[index].trigger
             try simulator.countTurn(of: node)
 
-            let (step, name) = (triggers[index].step, plan.topology.directory.name(of: node))
+            let (step, name) = (triggers.states[index].step, plan.topology.directory.name(of: node))
             var repetition = Repetition(step: step, random: random(forStep: step).named(name).numbered(matches))
             repetition.cause = Self.cause(event, of: trigger.pattern.type, on: name, simulator.context.symbols)
             repetition.actor = trigger.isReflex ? node : nil
             // A step that does not repeat by itself repeats by its trigger.
             if case .once = plan.steps[step].timing.pace {
-                repetition.number = !trigger.isReflex ? triggers[index].firings : trigger.nth == nil ? matches - 1 : 0
+                repetition.number =
+                    !trigger.isReflex ? triggers.states[index].firings : trigger.nth == nil ? matches - 1 : 0
             }
-            triggers[index].firings += 1
+            triggers.states[index].firings += 1
             do {
                 try start(repetition, after: try trigger.delay.value(bindings(repetition, for: node)), on: &simulator)
             } catch {

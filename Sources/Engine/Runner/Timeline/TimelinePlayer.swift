@@ -30,14 +30,13 @@ struct TimelinePlayer {
     }
 
     private(set) var plan: Plan
-    private(set) var hasTriggers: Bool
     let needsAddresses: Bool
     /// The last moment of the run.
     private(set) var end: Instant
     /// By their names, so that adding a group changes no other's draws.
     private let groupKeys: [Int]
     var timers: TimerHeap<TimelineTask> = TimerHeap()
-    var triggers: [TriggerState]
+    var triggers: Triggers = Triggers()
     var applications: Applications
     var faults: Faults = Faults()
 
@@ -45,34 +44,27 @@ struct TimelinePlayer {
     init(_ plan: Plan, isSteered: Bool) {
         self.plan = plan
         end = plan.end
-        triggers = plan.steps.indices.compactMap { index in
-            plan.steps[index].trigger.map { TriggerState(step: index, trigger: $0) }
-        }
         groupKeys = plan.topology.directory.entries.map { Fingerprint($0.name).key }
-        hasTriggers = !triggers.isEmpty
         needsAddresses = isSteered || plan.steps.contains(where: \.hasRecipients)
         applications = Applications(plan, isSteered: isSteered)
-        for (index, step) in plan.steps.enumerated() {
-            if case .at(let time) = step.timing.start {
-                timers.add(
-                    .repetition(Repetition(step: index, random: random(forStep: index))), at: time, rank: index)
-            }
-        }
+        for index in plan.steps.indices { arm(step: index) }
     }
 
     var nextDue: Instant { timers.nextDue }
+    var hasTriggers: Bool { !triggers.states.isEmpty }
 
     /// Unless it waits for an event, the step begins at its own start, which must not have passed.
     mutating func add(_ step: Step, masking secrets: Secrets) {
-        let index = plan.steps.count
         plan.steps.append(step)
         plan.secrets = secrets
-        switch step.timing.start {
+        arm(step: plan.steps.count - 1)
+    }
+
+    private mutating func arm(step index: Int) {
+        switch plan.steps[index].timing.start {
         case .at(let time):
             timers.add(.repetition(Repetition(step: index, random: random(forStep: index))), at: time, rank: index)
-        case .when(let trigger):
-            triggers.append(TriggerState(step: index, trigger: trigger))
-            hasTriggers = true
+        case .when(let trigger): triggers.add(trigger, ofStep: index)
         }
     }
 
