@@ -54,7 +54,7 @@ extension Simulator {
     }
 
     package mutating func endPartition(id: Int, of node: NodeID, step: Int) {
-        if network.partitions.end(id: id, of: node) { didHeal(node, step: step) }
+        if network.partitions.end(id: id) { didHeal(node, step: step) }
     }
 
     package mutating func heal(_ near: NodeSet, from far: NodeSet, step: Int) {
