@@ -58,6 +58,17 @@ struct FeatureTests {
         #expect(play.events("interest_subscribed").map { "\($0.time) \($0["name"])" } == ["202.0 i0", "202.0 i1"])
     }
 
+    @Test func aNotificationFollowsEachChangeOfInterests() throws {
+        let play = try play(
+            count: 3, "who: app, do: register", "at: 1s, who: app, do: set_interests, interests: [all, own$index]",
+            "at: 2s, who: app.0, do: set_interests, interests: [own2]",
+            "at: 2s, who: app.1, do: unsubscribe_interest, interest: all", "at: 3s, who: push, do: restart",
+            "at: 20s, who: api, do: notify, interests: [all, own2], data: x",
+            "at: 30s, who: api, do: notify, interests: [own0, own1], data: y")
+        #expect(
+            play.events("notification").map { "\($0.time) \($0.node)" } == ["20.0 app.0", "20.0 app.2", "30.0 app.1"])
+    }
+
     @Test func registeringIsNeverRetried() throws {
         let play = try play("for: 1s, who: push, do: crash", "who: app, do: register")
         #expect(play.events("registration_failed").map { $0["code"] } == ["refused"] && play["calls"] == 1)

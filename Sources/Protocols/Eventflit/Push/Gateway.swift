@@ -8,14 +8,6 @@ import SquallWeb
 struct Gateway: Machine, OptionGroup {
     typealias Command = Never
 
-    struct Device {
-        var interests: Set<Bytes> = []
-        /// Kept until the device has asked for what follows them.
-        var notifications: [JSON] = []
-        /// The number of the last of them, counting from 1.
-        var last: Int = 0
-    }
-
     /// A little longer than an idle connection lasts, after which the device asks again.
     static var longestPoll: Interval { .seconds(80) }
     /// Notifications kept for a device that is away, beyond which the oldest go.
@@ -28,8 +20,7 @@ struct Gateway: Machine, OptionGroup {
         options: fields, events: EventType.messages(MessageType.self)
     ) { Gateway($0) }
 
-    /// By token. A device's client id is its position.
-    var durable: OrderedTable<Bytes, Device> = OrderedTable()
+    var durable: DeviceTable = DeviceTable()
     private let credentials: Credentials
     private let acceptQueue: Int?
     private var http: HTTPServer = HTTPServer(bodyLimit: .kibibytes(64))
@@ -82,11 +73,11 @@ struct Gateway: Machine, OptionGroup {
             return credentials.objection(to: request, at: context.unixTime).map { HTTPResponse(401, text: $0) }
                 ?? publish(body, &context)
         }
-        guard let index = request.path.removing(prefix: "/notifications/").flatMap(durable.position) else {
+        guard let index = request.path.removing(prefix: "/notifications/").flatMap(durable.index) else {
             return HTTPResponse(404, text: "Not found")
         }
-        let missing = durable.values[index].last - (request.query["after"]?.unsigned() ?? 0)
-        durable.values[index].notifications = durable.values[index].notifications.suffix(max(missing, 0))
+        let missing = durable.devices[index].last - (request.query["after"]?.unsigned() ?? 0)
+        durable.devices[index].notifications = durable.devices[index].notifications.suffix(max(missing, 0))
         polls[index] = (stream, request)
         deliver(to: index, &context)
         return nil
@@ -96,27 +87,32 @@ struct Gateway: Machine, OptionGroup {
         guard let token = body["token"]?.string, (1...512).contains(token.count),
             token.allSatisfy({ $0.hexDigitValue != nil })
         else { return HTTPResponse(400, text: "token must be hexadecimal") }
-        let index = durable.position(of: token) ?? durable.keys.count
+        let index = durable.index(of: token) ?? durable.devices.count
         guard index < Self.deviceLimit else { return HTTPResponse(503, text: "Too many devices") }
-        if index == durable.keys.count { durable.set(Device(), for: token) }
+        if index == durable.devices.count { durable.add(token: token) }
         return HTTPResponse(201, json: ["id": JSON("device-\(index)")])
     }
 
     private mutating func change(_ method: Bytes, _ path: Bytes, _ body: JSON) -> HTTPResponse {
         let route = path.parts(separatedBy: "/")
         guard route.count == 4, route[2] == "interests", let index = route[1].removing(prefix: "device-")?.unsigned(),
-            index < durable.keys.count
+            index < durable.devices.count
         else { return HTTPResponse(404, text: "Not found") }
         let name = route[3].percentDecoded()
-        var interests = durable.values[index].interests
+        let tooMany = HTTPResponse(400, text: "Too many interests")
         switch (method, name.isEmpty) {
-        case ("POST", false): interests.insert(name)
-        case ("DELETE", false): interests.remove(name)
-        case ("PUT", true): interests = Set(body["interests"]?.elements?.compactMap(\.string) ?? [])
+        case ("POST", false):
+            let isFull = durable.devices[index].interests.count == Self.interestLimit
+            guard !isFull || durable.devices[index].interests.contains(name) else { return tooMany }
+            durable.follow(name, by: index)
+        case ("DELETE", false): durable.drop(name, by: index)
+        case ("PUT", true):
+            let interests = Set(body["interests"]?.elements?.compactMap(\.string) ?? [])
+            guard interests.count <= Self.interestLimit else { return tooMany }
+            for interest in durable.devices[index].interests { durable.drop(interest, by: index) }
+            for interest in interests { durable.follow(interest, by: index) }
         default: return HTTPResponse(405, text: "Method not allowed")
         }
-        guard interests.count <= Self.interestLimit else { return HTTPResponse(400, text: "Too many interests") }
-        durable.values[index].interests = interests
         return HTTPResponse(204, headers: HTTPHeaders())
     }
 
@@ -125,20 +121,20 @@ struct Gateway: Machine, OptionGroup {
         guard let interests = body["interests"]?.elements?.compactMap(\.string), !interests.isEmpty else {
             return HTTPResponse(400, text: "interests must be a list of names")
         }
-        for index in durable.values.indices where interests.contains(where: durable.values[index].interests.contains) {
-            if durable.values[index].notifications.count == Self.backlogLimit {
-                durable.values[index].notifications.removeFirst()
+        for index in durable.indices(followingAnyOf: interests) {
+            if durable.devices[index].notifications.count == Self.backlogLimit {
+                durable.devices[index].notifications.removeFirst()
                 context.note(.overflowed)
             }
-            durable.values[index].notifications.append(body["apns"] ?? [:])
-            durable.values[index].last += 1
+            durable.devices[index].notifications.append(body["apns"] ?? [:])
+            durable.devices[index].last += 1
             deliver(to: index, &context)
         }
         return HTTPResponse(202, json: [:])
     }
 
     private mutating func deliver(to index: Int, _ context: inout Context) {
-        let device = durable.values[index]
+        let device = durable.devices[index]
         guard !device.notifications.isEmpty, let (stream, request) = polls.removeValue(forKey: index) else { return }
         let reply: JSON = ["last": JSON(device.last), "notifications": .array(device.notifications)]
         respond(to: request, with: HTTPResponse(200, json: reply), on: stream, &context)
