@@ -70,6 +70,11 @@ struct PathDiagnosticTests {
         #expect(found.count == 1 && found[0].hasPrefix("test.yaml:" + start), "\(found)")
     }
 
+    @Test func aNetworkMayHoldOnlyTheLastMembersOfALargeGroup() throws {
+        let line = "  a: {role: client, count: 3000, network: n$(index // 2000)}"
+        #expect(try Self.diagnostics(line, networks: "{n0: {}, n1: {}}") == [])
+    }
+
     @Test(arguments: [
         ("", "1 error: this trace is empty"), ("# nothing\n\n", "1 error: this trace is empty"),
         ("1\n5\n3\n4\n", "3 error: 3 comes after 5"), ("0\n0\n", "2 error: a trace repeats after its last time"),

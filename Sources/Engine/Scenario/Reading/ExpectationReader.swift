@@ -47,9 +47,9 @@ struct ExpectationReader {
             for key in Self.eventKeys {
                 reader.forbid(key, in: keys, because: "cannot go with 'violates'; make it an expectation of its own")
             }
-            let hasPrograms = environment.casting.contains { $0.role.events.contains { $0.kind == .output } }
+            let hasPrograms = environment.casts.contains { $0.role.events.contains { $0.kind == .output } }
             let ofPrograms = hasPrograms ? ProgramRule.allCases.map(\.rule) : []
-            let rules = (environment.casting.flatMap(\.protocol.rules) + ofPrograms).map { ($0.id, $0.id) }
+            let rules = (environment.casts.flatMap(\.protocol.rules) + ofPrograms).map { ($0.id, $0.id) }
             claim = reader.choice(keys["violates"], "rule", among: rules).map { .violation(rule: $0) }
             text = (keys["who"].map(reader.words) ?? "some node") + " breaks " + reader.words(keys["violates"])
         } else {
@@ -105,7 +105,7 @@ struct ExpectationReader {
     /// A network has only the figures of its own link. Any other check on it would say nothing of its members.
     private func refuseNetworks(among nodes: NodeSet, for metric: Metric, at position: SourcePosition) {
         guard !Metric.ofLinks.contains(metric),
-            let network = environment.networks.first(where: { nodes.contains($0.node) })
+            let network = environment.networks(among: nodes).first
         else { return }
         reader.report(
             "'\(network.name)' is a network, which has only queue.max, packets.dropped and overflows; name its members",

@@ -53,7 +53,7 @@ struct FaultReader {
 
     private func checkNetworks(among nodes: NodeSet, under kind: FaultKind, _ keys: Mapping) {
         let position = (keys["do"] ?? keys.node).position
-        for (name, node, hasNAT) in environment.networks where nodes.contains(node) {
+        for (name, _, hasNAT) in environment.networks(among: nodes) {
             guard FaultKind.ofNetworks.contains(kind) else {
                 let known = FaultKind.ofNetworks.map(\.rawValue).joined(separator: ", ")
                 return reader.report("'\(name)' is a network and cannot '\(kind)'; it takes \(known)", at: position)

@@ -25,8 +25,7 @@ struct NetworkReader {
             var group = NodeGroup(description, role: SharedNetwork.role, link: Deferred(link))
             group.nat = keys["nat"].flatMap(nat)
             reader.environment.networks.append((entry.key, NodeID(environment.directory.count), keys["nat"] != nil))
-            reader.environment.directory.add(entry.key, count: nil)
-            reader.environment.casting.append((description, SharedNetwork.role))
+            reader.environment.declare(entry.key, count: nil, as: SharedNetwork.role, of: description)
             return group
         }
     }
@@ -38,7 +37,12 @@ struct NetworkReader {
             return reader.fail(
                 "unknown network '\(reader.words(node))'; add it under 'networks', which has none", at: node.position)
         }
-        return reader.choice(node, "network", among: environment.networks.map { ($0.name, $0.node) })
+        return reader.scalar(node) { text throws(ParseError) in
+            if let index = environment.entryIndices[text], environment.casting[index].role.kind == .network {
+                return NodeID(environment.directory.entries[index].nodes.lowerBound)
+            }
+            return try ValueReader.choose(text, "network", among: environment.networks.map { ($0.name, $0.node) })
+        }
     }
 
     private func nat(_ node: YAMLNode) -> NAT? {

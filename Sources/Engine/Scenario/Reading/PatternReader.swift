@@ -14,7 +14,7 @@ struct PatternReader {
         let types = environment.directory.groups(in: nodes).flatMap { environment.casting[$0].role.events }
         let name = reader.require("event", in: keys, "message")
         if let name, !types.contains(where: { $0.name == name.scalar }),
-            let role = environment.casting.map(\.role).first(where: { $0.events.contains { $0.name == name.scalar } })
+            let role = environment.casts.map(\.role).first(where: { $0.events.contains { $0.name == name.scalar } })
         {
             return reader.fail(
                 "none of these nodes has the event '\(name.scalar ?? "")'; select a \(role.name)", at: name.position)

@@ -44,7 +44,7 @@ struct SelectorReader {
             let selectors = SelectorReader(reader: reader)
             return selectors.isFreeName(entry) ? selectors.drawnNodes(entry.value, purpose: "group " + entry.key) : nil
         } store: { environment, name, nodes in
-            environment.groups.append((name, nodes))
+            environment.groups[name] = (environment.groups.count, nodes)
         }
     }
 
@@ -57,9 +57,7 @@ struct SelectorReader {
             reader.report(
                 "'\(name)' cannot name nodes; use letters, digits, '_' and '-', and neither 'of' nor 'except'",
                 at: entry.position)
-        } else if environment.directory.entries.contains(where: { $0.name == name })
-            || environment.groups.contains(where: { $0.name == name })
-        {
+        } else if environment.entryIndices[name] != nil || environment.groups[name] != nil {
             reader.report("'\(name)' already names nodes; choose another name", at: entry.position)
         } else {
             return true
@@ -67,7 +65,10 @@ struct SelectorReader {
         return false
     }
 
-    private var knownNames: [String] { environment.directory.entries.map(\.name) + environment.groups.map(\.name) }
+    private var knownNames: [String] {
+        environment.directory.entries.map(\.name)
+            + environment.groups.sorted { $0.value.rank < $1.value.rank }.map(\.key)
+    }
 
     /// `3 of a except b` draws from what is left of `a`.
     private func parse(_ words: ArraySlice<Substring>) throws(ParseError) -> Selector {
@@ -109,8 +110,8 @@ struct SelectorReader {
 
     private func named(_ word: Substring) throws(ParseError) -> NodeSet {
         let name = String(word.prefix { $0 != "." })
-        guard let entry = environment.directory.entries.first(where: { $0.name == name }) else {
-            guard let group = environment.groups.first(where: { $0.name == name }) else {
+        guard let entry = environment.entryIndices[name].map({ environment.directory.entries[$0] }) else {
+            guard let group = environment.groups[name] else {
                 guard !environment.broken.contains(name) else { throw ParseError.alreadyReported }
                 throw ParseError(
                     "unknown node '\(name)'; \(Spelling.advice(for: name, among: reader.log.isTrial ? [] : knownNames))"

@@ -47,7 +47,7 @@ struct StepReader {
     }
 
     private var roles: [Role] {
-        environment.protocols.flatMap(\.roles) + environment.casting.lazy.map(\.role).filter { $0.kind == .proxy }
+        environment.protocols.flatMap(\.roles) + environment.casts.lazy.map(\.role).filter { $0.kind == .proxy }
     }
 
     /// Those that the action has in any role.

@@ -84,8 +84,8 @@ struct TopologyReader {
         guard let (description, role) = casting(keys, protocols: protocols, common: common),
             count != nil || keys["count"] == nil
         else { return nil }
-        reader.environment.directory.add(entry.key, count: count)
-        reader.environment.casting.append((description, keys["program"] == nil ? role : role.adding(.output)))
+        let played = keys["program"] == nil ? role : role.adding(.output)
+        reader.environment.declare(entry.key, count: count, as: played, of: description)
         return keys
     }
 

@@ -37,6 +37,8 @@ extension Review {
         for group in groups {
             let members = (0..<min(group.count, 1024)).map { Bindings(index: $0) }
             named.formUnion(group.plan.network.values(at: members).compactMap { $0 })
+            // The members that are not looked at may be in any network.
+            if members.count < group.count, !group.plan.network.isConstant { named.formUnion(topology.networks) }
             for options in group.plan.options.values(at: members) {
                 if group.plan.role.kind == .proxy { named.formUnion(Upstreams(options).all) }
                 for field in group.plan.role.options where group.node["options"]?[field.name] != nil {
