@@ -6,6 +6,22 @@ struct ManyCallsTests {
     let world = World()
     let calls = 500
 
+    @Test func manyCallbacksOfOneNodeAreMadeInTheOrderOfTheirBinding() throws {
+        world.add(Eventflit.Server())
+        let (api, app) = (world.add(Eventflit.Backend()), world.add(Eventflit.Client()))
+        app.connect()
+        let news = app.subscribe("news")
+        var called: [Int] = []
+        let ids = (0..<30).map { number in news.bind("story-\(number % 3)") { _ in called.append(number) } }
+        app.on("message") { _ in called.append(30) }
+        for number in [1, 13] { news.unbind(ids[number]) }
+        news.bind("story-1") { _ in called.append(31) }
+        try world.run(for: .seconds(1))
+        api.trigger("story-1", on: "news", data: "hello")
+        try world.run(for: .seconds(1))
+        #expect(called == [4, 7, 10, 16, 19, 22, 25, 28, 30, 31])
+    }
+
     @Test func ofConvertigo() throws {
         world.add(Convertigo.Server())
         let app = world.add(Convertigo.Client())

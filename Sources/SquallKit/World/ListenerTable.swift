@@ -16,23 +16,53 @@ struct ListenerTable {
         let interest: Interest
     }
 
+    /// The events of one kind on one node, or its messages of one name on one channel.
+    private struct Topic: Hashable {
+        let node: NodeID
+        let kind: EventKind
+        var names: [Bytes] = []
+    }
+
+    /// An event is tried on so many listeners of its node. Any more are found by their topics.
+    private static var mostTried: Int { 8 }
+
     /// Those unbound since the last delivery began, which that must pass over.
     private var removed: Set<BindingID> = []
     private var byNode: [ShortList<Listener>] = []
+    private var byTopic: [Topic: [Listener]] = [:]
+    private var topics: [BindingID: Topic] = [:]
     private var names: [String: Bytes] = [:]
 
-    var kinds: [EventKind] { byNode.joined().map(\.kind) }
+    var kinds: [EventKind] {
+        byNode.joined().map(\.kind) + topics.sorted { $0.key.serial < $1.key.serial }.map(\.value.kind)
+    }
 
-    subscript(node: NodeID) -> ShortList<Listener> { node.index < byNode.count ? byNode[node.index] : ShortList() }
+    /// In the order in which they were added. They include all that wait for the event, whose first two labels are `names`.
+    func candidates(for kind: EventKind, on node: NodeID, names: () -> [Bytes]) -> ShortList<Listener> {
+        guard !topics.isEmpty else { return tried(on: node) }
+        let wanted = [Topic(node: node, kind: kind), Topic(node: node, kind: kind, names: names())]
+        let all = Array(tried(on: node)) + wanted.flatMap { byTopic[$0] ?? [] }
+        return all.sorted { $0.id.serial < $1.id.serial }.reduce(into: ShortList()) { $0.append($1) }
+    }
 
+    /// Each must have a higher id than the last.
     mutating func add(_ listener: Listener, to node: NodeID) {
         while byNode.count <= node.index { byNode.append(ShortList()) }
-        byNode[node.index].append(listener)
+        guard byNode[node.index].count == Self.mostTried else { return byNode[node.index].append(listener) }
+        var topic = Topic(node: node, kind: listener.kind)
+        if case .messages(let name, let channel, _) = listener.interest { topic.names = [channel, name] }
+        byTopic[topic, default: []].append(listener)
+        topics[listener.id] = topic
     }
 
     mutating func remove(_ id: BindingID, from node: NodeID) {
-        guard let index = self[node].lastIndex(where: { $0.id == id }) else { return }
-        _ = byNode[node.index].remove(at: index)
+        if let topic = topics.removeValue(forKey: id) {
+            let index = byTopic[topic, default: []].partitionPoint { $0.id.serial >= id.serial }
+            byTopic[topic]?.remove(at: index)
+            if byTopic[topic]?.isEmpty == true { byTopic[topic] = nil }
+        } else if let index = tried(on: node).lastIndex(where: { $0.id == id }) {
+            byNode[node.index].remove(at: index)
+        }
         removed.insert(id)
     }
 
@@ -46,5 +76,9 @@ struct ListenerTable {
         let bytes = Bytes(name)
         names[name] = bytes
         return bytes
+    }
+
+    private func tried(on node: NodeID) -> ShortList<Listener> {
+        node.index < byNode.count ? byNode[node.index] : ShortList()
     }
 }

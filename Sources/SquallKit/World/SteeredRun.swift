@@ -167,8 +167,8 @@ final class SteeredRun {
         var problems = masking(inbox.takeBroken())
         do { try files?.commit(plan, outcome, file: file) } catch { problems.append("\(error)") }
         warn(plan.secrets.masking(outcome).warnings)
-        let strikes = faults.indices.map { index in outcome.faults.first { $0.step == Self.name(ofFault: index) }?.first
-        }
+        let firsts = Dictionary(outcome.faults.map { ($0.step, $0.first) }) { first, _ in first }
+        let strikes = faults.indices.map { firsts[Self.name(ofFault: $0)] ?? nil }
         return World.Ending(metrics: Metrics(outcome.metrics, of: topology), problems: problems, strikes: strikes)
     }
 }

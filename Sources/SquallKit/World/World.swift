@@ -265,7 +265,10 @@ public final class World {
 
     private func deliver(_ event: Event, of node: NodeID, in steered: SteeredRun) {
         listeners.beginDelivery()
-        for listener in listeners[node] where listener.kind == event.kind {
+        let candidates = listeners.candidates(for: event.kind, on: node) {
+            [steered.run.name(of: event.labels.0), steered.run.name(of: event.labels.1)]
+        }
+        for listener in candidates where listener.kind == event.kind {
             // An earlier callback for this event may have unbound it.
             guard !listeners.hasRemoved(listener.id) else { continue }
             switch listener.interest {
