@@ -86,9 +86,8 @@ package enum JUnitReport {
 
     private static func suite(_ run: RunReport) -> Suite {
         let (outcome, failure) = (run.outcome, run.isKnownFailure ? Case.Problem.skipped : .failure)
-        func detail(_ lines: [String]) -> String {
-            (lines + run.lastWordsOfPrograms + ["Repeat with: " + run.command]).joined(separator: "\n")
-        }
+        let closing = run.lastWordsOfPrograms + ["Repeat with: " + run.command]
+        func detail(_ lines: [String]) -> String { (lines + closing).joined(separator: "\n") }
         let ending = Case(
             name: "runs to its end",
             problem: outcome.interruption.map {
