@@ -154,8 +154,10 @@ def command_rows(commands: Commands) -> list[Row]:
     for name in ("steps", "nodes"):
         file = FOLDER / f"Repeated/{name}.template"
         rows.append(growing(f"validate-{name}", small_size(file), partial(commands.validate, file)))
+    program = FOLDER / "Commands/program.yaml"
     return [
         *rows,
+        growing("program", small_size(program), partial(commands.run, program, options=("--allow-programs",))),
         growing("suite", 20, commands.run_suite),
         growing("sweep-points", 10, commands.sweep_points),
         growing("sweep-seeds", 50, commands.sweep_seeds),

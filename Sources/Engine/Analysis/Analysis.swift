@@ -169,6 +169,7 @@ package struct Analysis: ~Copyable {
 
         advance(to: end.next)
         checks.conclude(at: meter, &rules, end: end)
+        eventWatches.conclude()
         outcome.rules = rules.finish()
         outcome.warnings = faults.warnings + checks.warnings + eventWatches.warnings
         outcome.verdicts = zip(plan.expectations, judges).compactMap { expectation, judge in

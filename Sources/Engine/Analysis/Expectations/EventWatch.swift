@@ -16,7 +16,7 @@ struct EventWatch {
     private let nodes: NodeSet
     private let window: Range<Instant>
     /// By position in `nodes`.
-    private var counts: [Int]
+    var counts: [Int]
     private var departures: [Int: Departure] = [:]
     /// The paths into JSON that no event has had so far. Nil until there is an event.
     private var unseenPaths: [FieldPath]?

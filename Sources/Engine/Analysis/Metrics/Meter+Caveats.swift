@@ -113,7 +113,7 @@ extension Meter {
             let isIdle =
                 tallies[tally].sums[measure.gauge.key] == nil && tallies[tally].sums[Gauge.transmissions.key] == nil
             return isIdle && isZero(.packets, .delivered) ? "nothing was sent" : nil
-        case .cpuUtilization: return tallies[tally].busyTime.isZero && isSilent ? "nothing was sent" : nil
+        case .cpuUtilization: return tallies.busyTime(in: tally).isZero && isSilent ? "nothing was sent" : nil
         case .own, .statistic: return nil
         }
     }

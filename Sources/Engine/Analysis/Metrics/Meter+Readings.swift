@@ -70,8 +70,8 @@ extension Meter {
         case .deliveryRatio: accounts().ratio
         case .longestQueue: Double(tallies[tally].longestQueue)
         case .cpuUtilization:
-            tallies[tally].busyTime.share(
-                of: topology.coreCount(of: tallies[tally].scope.who), from: tallies[tally].scope.window.lowerBound,
+            tallies.busyTime(in: tally).share(
+                of: tallies[tally].cores ?? 0, from: tallies[tally].scope.window.lowerBound,
                 to: tallies[tally].clamp(time))
         case .own(.sendBuffer) where tallies[tally].sums[Gauge.sendBuffer.key] == nil:
             0

@@ -96,15 +96,9 @@ struct Meter: ~Copyable {
 
     // MARK: Processors
 
-    /// Work counts in a window even if it began before it.
     @inline(never) mutating func add(busyCores change: Int, on node: NodeID) {
         let now = now
-        tallies.forEachPopulation(of: node) { tallies, population in
-            for index in tallies.populations[population].timedTallies {
-                let time = tallies[index].clamp(now)
-                if tallies[index].includes(node, at: time) { tallies[index].busyTime.add(cores: change, at: time) }
-            }
-        }
+        tallies.forEachPopulation(of: node) { $0.add(busyCores: change, toPopulation: $1, at: now) }
     }
 
     // MARK: Applications

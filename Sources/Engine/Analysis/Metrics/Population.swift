@@ -5,8 +5,10 @@ struct Population {
     /// Nil for the whole scenario.
     let who: NodeSet?
     var tallies: [Int] = []
-    /// Those of them that keep their cores' time at work.
-    var timedTallies: [Int] = []
+    var busyCores: Int = 0
+    /// The tallies that keep their cores' time at work: those whose window has yet to open, and those in it.
+    var timedLater: TimerHeap<Int> = TimerHeap()
+    var timedNow: [Int] = []
     var connected: Int = 0
     var isReconnected: Bool = false
     var unrecovered: Int = 0

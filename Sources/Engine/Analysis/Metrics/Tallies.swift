@@ -40,9 +40,9 @@ struct Tallies: ~Copyable {
             populations[index].presence = Presence(topology)
             withPresence.append(index)
         }
-        if !tallies[tally].isTimed, needs(.cpuUtilization) {
-            tallies[tally].isTimed = true
-            populations[index].timedTallies.append(tally)
+        if tallies[tally].cores == nil, needs(.cpuUtilization) {
+            tallies[tally].cores = topology.coreCount(of: scope.who)
+            populations[index].timedLater.add(tally, at: scope.window.lowerBound)
         }
         if needs(.total(.missed), .peak(.missed), .deliveryRatio) { populations[index].accountReaders += 1 }
         return tally
@@ -55,6 +55,28 @@ struct Tallies: ~Copyable {
         }
         guard tallies.count > Self.mostTried else { return }
         for index in furtherTallies(of: node, at: time) { change(&tallies[index]) }
+    }
+
+    /// Work counts in a window even if it began before it.
+    mutating func add(busyCores change: Int, toPopulation index: Int, at time: Instant) {
+        while populations[index].timedLater.nextDue <= time {
+            let tally = populations[index].timedLater.removeFirst().task
+            tallies[tally].busyTime = busyTime(in: tally)
+            populations[index].timedNow.append(tally)
+        }
+        populations[index].busyCores += change
+        var timed: [Int] = []
+        swap(&timed, &populations[index].timedNow)
+        timed.removeAll { !tallies[$0].isOpen(at: time) }
+        for tally in timed { tallies[tally].busyTime?.add(cores: change, at: time) }
+        populations[index].timedNow = timed
+    }
+
+    func busyTime(in tally: Int) -> BusyTime {
+        if let kept = tallies[tally].busyTime { return kept }
+        var busyTime = BusyTime()
+        busyTime.add(cores: self[populationOf: tally].busyCores, at: tallies[tally].clamp(.start))
+        return busyTime
     }
 
     /// Goes through the populations that have the node.

@@ -45,9 +45,10 @@ struct Tally {
     var detection: Histogram = Histogram()
     var callLatency: Histogram = Histogram()
     var longestQueue: Int = 0
-    /// Whether a metric needs `busyTime`.
-    var isTimed: Bool = false
-    var busyTime: BusyTime = BusyTime()
+    /// Those of its nodes together. Nil unless a metric needs `busyTime`.
+    var cores: Int?
+    /// Nil until the number of busy cores first changes after the window has opened.
+    var busyTime: BusyTime?
     /// By the gauges' keys.
     var sums: NumberMap<GaugeSum> = NumberMap()
     /// Deliveries of messages that nobody was seen to publish.
@@ -76,6 +77,8 @@ struct Tally {
             detection.add(ending.length)
         }
     }
+
+    func isOpen(at time: Instant) -> Bool { window.contains(time) }
 
     /// The moment of the window that is nearest to this one.
     func clamp(_ time: Instant) -> Instant { min(max(time, window.lowerBound), window.upperBound) }
