@@ -17,6 +17,11 @@ struct Evidence {
 
     var publisher: NodeID? { message?.sender }
 
+    func isSought(by other: Evidence) -> Bool {
+        event == other.event && publisher == other.publisher && message?.due == other.message?.due
+            && message?.content == other.message?.content
+    }
+
     /// Returns whether the note is that of the message's publish.
     mutating func add(_ note: Note, from node: NodeID, _ symbols: borrowing SymbolTable) -> Bool {
         guard let message, node == message.sender, case .published(_, let name, let data, message.due, _, _) = note,

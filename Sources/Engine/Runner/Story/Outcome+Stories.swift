@@ -18,13 +18,14 @@ extension Outcome {
         guard let last = tellings.map(\.end).max() else { return }
         var unjudged = plan
         unjudged.expectations = []
+        let teller = Storyteller(tellings.map(\.story), of: plan)
         do {
-            let teller = Storyteller(tellings.map(\.story), of: plan)
             _ = try Run.outcome(of: unjudged, listeners: [teller], detail: .nothing) { time in
                 try progress()
                 if time > last { throw Told() }
             }
         } catch is Told {}
+        teller.finish()
         for telling in tellings where telling.story.isTold {
             stories[telling.failure] = telling.story.entries + [telling.ending]
         }

@@ -22,6 +22,7 @@ package struct RunArtifacts {
         let teller = Storyteller([story], of: plan)
         let files = RunFiles(id: id, plan)
         outcome = plan.secrets.masking(try files.record(plan, in: folder, beside: [teller], progress: progress))
+        teller.finish()
         let failures = subject == nil && violation == nil ? outcome.verdicts.filter { !$0.passed } : []
         let breach = violation.map { [StoryEntry($0, by: plan.topology.directory.name(of: $0.party.node))] } ?? []
         entries = (story.isTold || violation != nil ? story.entries : []) + breach + failures.map(StoryEntry.init)

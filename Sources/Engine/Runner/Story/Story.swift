@@ -51,6 +51,8 @@ package final class Story {
 
     let subject: Subject
     private let plan: Plan
+    /// Of what came before this, only the faults and the evidence matter.
+    private let start: Instant
     private var radios: RadioReader
     private var evidence: Evidence
     /// By the raw value of the thread.
@@ -61,6 +63,7 @@ package final class Story {
     package init(of subject: Subject, in plan: Plan) {
         self.subject = subject
         self.plan = plan
+        start = subject.lead?.start ?? .start
         radios = RadioReader(plan)
         evidence = Evidence(for: subject.lead)
     }
@@ -84,6 +87,18 @@ package final class Story {
 
     /// Each message that it follows has one of these at an end. Nil for all nodes.
     var ends: NodeSet? { subject.nodes?.union(evidence.publisher.map(NodeSet.init) ?? NodeSet()) }
+
+    /// Whether the two are the same until the earlier of them ends.
+    func isTwin(of other: Story) -> Bool {
+        subject.nodes == other.subject.nodes && subject.partners == other.subject.partners
+            && subject.text == other.subject.text && start == other.start && evidence.isSought(by: other.evidence)
+    }
+
+    /// Takes what its twin has found so far.
+    func copy(_ twin: Story) {
+        threads = twin.threads
+        omitted = twin.omitted
+    }
 
     func isConcerned(_ node: NodeID) -> Bool {
         subject.nodes?.contains(node) != false || subject.partners?.contains(node) == true
@@ -165,7 +180,7 @@ package final class Story {
         omitted += 1 + threads[index].remove(at: first).repeats
     }
 
-    private func isInScope(_ time: Instant) -> Bool { time >= subject.lead?.start ?? .start }
+    private func isInScope(_ time: Instant) -> Bool { time >= start }
 
     private func listens(_ node: NodeID) -> Bool { plan.topology.role(of: node).stance == .listens }
 

@@ -11,7 +11,9 @@ final class Storyteller: RunListener {
     /// By node, whether some story is concerned with it.
     private let isConcerned: [Bool]
     /// Those whose time is not up.
-    private var stories: [Story]
+    private var stories: [Story] = []
+    /// These are not shown the run. Each is copied, when its time is up, from a twin that goes on at least as long.
+    private var copies: [(story: Story, twin: Story)] = []
     private var firstEnding: Instant = .start
     private var connections: ConnectionReader
     private var frame: Int = 0
@@ -25,21 +27,27 @@ final class Storyteller: RunListener {
             return flags
         }
         self.plan = plan
-        self.stories = stories
         wording = Wording(plan)
         connections = ConnectionReader(wording)
         isEnd = flags(stories.map { $0.ends ?? everyone })
         isConcerned = flags(stories.flatMap { [$0.subject.nodes ?? everyone, $0.subject.partners ?? NodeSet()] })
+        for story in stories.sorted(by: { $0.subject.end > $1.subject.end }) {
+            if let twin = self.stories.first(where: story.isTwin) {
+                copies.append((story, twin))
+            } else {
+                self.stories.append(story)
+            }
+        }
     }
+
+    /// Call it once the run is over, before the stories are read.
+    func finish() { for (story, twin) in copies { story.copy(twin) } }
 
     func tap(_ taps: inout Taps) { taps.packets = .all }
 
     func add(_ record: Record, _ symbols: borrowing SymbolTable) {
         let (node, time) = (record.node, record.time)
-        if time > firstEnding {
-            stories.removeAll { $0.subject.end < time }
-            firstEnding = stories.map(\.subject.end).min() ?? .never
-        }
+        if time > firstEnding { endStories(before: time) }
         switch record.body {
         case .packet(let packet):
             frame += 1
@@ -63,7 +71,16 @@ final class Storyteller: RunListener {
         }
     }
 
+    private func endStories(before time: Instant) {
+        for (story, twin) in copies where story.subject.end < time { story.copy(twin) }
+        copies.removeAll { $0.story.subject.end < time }
+        stories.removeAll { $0.subject.end < time }
+        firstEnding = (stories + copies.map(\.story)).map(\.subject.end).min() ?? .never
+    }
+
     private func read(_ packet: Packet, at time: Instant) {
+        // Half of all packets only acknowledge.
+        if packet.segment.flags == .ack, packet.segment.payload.isEmpty, !packet.segment.isRetransmission { return }
         let (source, destination) = (packet.flow.source.node, packet.flow.destination.node)
         guard stories.contains(where: { $0.isFollowed(source, destination) }) else { return }
         connections.read(packet, at: time, frame: frame) { sighting in
