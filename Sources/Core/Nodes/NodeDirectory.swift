@@ -44,9 +44,4 @@ package struct NodeDirectory: Sendable {
     }
 
     package func node(withAddress address: NodeID) -> NodeID { NodeID(address.index % count) }
-
-    /// The groups that have a member among `nodes`.
-    package func groups(in nodes: NodeSet) -> [Int] {
-        entries.indices.filter { nodes.overlaps(entries[$0].nodes) }
-    }
 }
