@@ -16,12 +16,16 @@ extension Outcome {
             (failure: $0.failure, story: Story(of: $0.subject, in: plan), end: $0.subject.end, ending: $0.ending)
         }
         guard let last = tellings.map(\.end).max() else { return }
+        var unjudged = plan
+        unjudged.expectations = []
+        let teller = Storyteller(tellings.map(\.story), of: plan)
         do {
-            _ = try Run.outcome(of: plan, listeners: tellings.map(\.story)) { time in
+            _ = try Run.outcome(of: unjudged, listeners: [teller], detail: .nothing) { time in
                 try progress()
                 if time > last { throw Told() }
             }
         } catch is Told {}
+        teller.finish()
         for telling in tellings where telling.story.isTold {
             stories[telling.failure] = telling.story.entries + [telling.ending]
         }
