@@ -67,8 +67,9 @@ struct SocketIOTests {
                 if random.chance(0.5) { bytes[index] = byte } else { bytes.remove(at: index) }
             }
             let input = Bytes(bytes)
-            let elements = try? JSONElements(parsing: input.span, usualObject: #"{"k":1}"#)
-            let read = elements.map { all in (0..<all.count).map { try? JSON(parsing: input.slice(all[$0].range)) } }
+            var elements: [JSON?] = []
+            let isArray = try? JSONElements.forEach(in: input.span) { elements.append(try? JSON(parsing: input.slice($0.range))) }
+            let read = isArray.map { elements }
             #expect(read == (try? JSON(parsing: input))?.elements, "\(input)")
         }
     }

@@ -10,11 +10,12 @@ extension Parser {
     } read: { input in
         var members = JSONMembers()
         let isObject = succeeds { while try members.next(in: input.span) != nil {} }
-        let elements = try? JSONElements(parsing: input.span)
+        var elements = 0
+        let isArray = succeeds { try JSONElements.forEach(in: input.span) { _ in elements += 1 } }
         _ = decodedAlikeHoweverCut(input, JSONDecoder(limit: .mebibytes(1)))
         guard let value = try? JSON(parsing: input) else { return false }
         precondition((try? JSON(parsing: value.encoded())) == value)
-        precondition(elements?.count == value.elements?.count && isObject == (value.members != nil))
+        precondition((isArray ? elements : nil) == value.elements?.count && isObject == (value.members != nil))
         return true
     }
 

@@ -9,29 +9,28 @@ public struct BindingID: Hashable, Sendable {
 }
 
 /// The callbacks that a test has bound on one node, and the way to end each.
-package final class BindingList<Scope: Equatable> {
+package final class BindingList<Scope: Hashable> {
     package struct Entry {
         package let id: BindingID
-        package let scope: Scope
         /// Nil for every event.
         package let event: String?
         fileprivate let end: () -> Void
     }
 
-    private var entries: [Entry] = []
+    private var entries: [Scope: [BindingID: Entry]] = [:]
 
     package init() {}
 
     package func add(_ id: BindingID, to scope: Scope, event: String?, end: @escaping () -> Void) {
-        entries.append(Entry(id: id, scope: scope, event: event, end: end))
+        entries[scope, default: [:]][id] = Entry(id: id, event: event, end: end)
     }
 
-    package func remove(from scope: Scope, where isMeant: (Entry) -> Bool = { _ in true }) {
-        entries.removeAll { entry in
-            guard entry.scope == scope, isMeant(entry) else { return false }
-            entry.end()
-            return true
-        }
+    package func remove(_ id: BindingID, from scope: Scope) { entries[scope]?.removeValue(forKey: id)?.end() }
+
+    /// In the order of binding.
+    package func removeAll(from scope: Scope, where isMeant: (Entry) -> Bool = { _ in true }) {
+        let ids = (entries[scope] ?? [:]).values.filter(isMeant).map(\.id)
+        for id in ids.sorted(by: { $0.serial < $1.serial }) { remove(id, from: scope) }
     }
 }
 

@@ -50,21 +50,21 @@ extension Simulator {
         network.partitions.cut(node, from: far, oneWay: oneWay, id: id, step: step)
         record(.partition, on: node, step: step)
         reviewRadio(of: node)
-        reviewService(around: node)
+        reviewService(between: node, and: far)
     }
 
     package mutating func endPartition(id: Int, of node: NodeID, step: Int) {
-        if network.partitions.end(id: id) { didHeal(node, step: step) }
+        if let far = network.partitions.end(id: id) { didHeal(node, from: far, step: step) }
     }
 
     package mutating func heal(_ near: NodeSet, from far: NodeSet, step: Int) {
-        for node in network.partitions.join(near, to: far) { didHeal(node, step: step) }
+        for node in network.partitions.join(near, to: far) { didHeal(node, from: near.contains(node) && !far.contains(node) ? far : directory.everyone, step: step) }
     }
 
-    private mutating func didHeal(_ node: NodeID, step: Int) {
+    private mutating func didHeal(_ node: NodeID, from far: NodeSet, step: Int) {
         record(.heal, on: node, step: step)
         reviewRadio(of: node)
-        reviewService(around: node)
+        reviewService(between: node, and: far)
     }
 
     /// The node gets a new address, on this link and in this network.

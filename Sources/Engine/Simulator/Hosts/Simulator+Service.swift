@@ -60,6 +60,13 @@ extension Simulator {
         for member in network.members(of: node) { reviewService(around: member) }
     }
 
+    /// After a partition has begun or ended. Each path that it touches has an end on both sides, so one side is enough.
+    mutating func reviewService(between node: NodeID, and far: NodeSet) {
+        guard far.count < lifelines[node.index].clients.count else { return reviewService(around: node) }
+        reviewService(of: node, since: now)
+        for other in far { reviewService(around: other) }
+    }
+
     /// After something has happened to this connection alone.
     mutating func reviewService(on flow: Flow) {
         for end in [flow, flow.reversed] {

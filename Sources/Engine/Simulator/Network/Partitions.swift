@@ -7,6 +7,7 @@ import SquallCore
 struct Partitions {
     private struct Cut {
         let step: Int
+        let far: NodeSet
         let places: [Place]
         /// How many of its barriers no healing has taken away.
         var barriers: Int
@@ -52,7 +53,7 @@ struct Partitions {
     mutating func cut(_ node: NodeID, from far: NodeSet, oneWay: Bool, id: Int, step: Int) {
         let others: [NodeID?] = far.count <= Self.mostFiledSingly ? Array(far) : [nil]
         let own = others.map { Place(node: node, other: $0) }
-        cuts.set(Cut(step: step, places: own, barriers: own.count), for: id)
+        cuts.set(Cut(step: step, far: far, places: own, barriers: own.count), for: id)
         for place in own {
             let far = far.count == 1 ? far : place.other.map(NodeSet.init) ?? far
             change(place) { barriers in
@@ -65,9 +66,9 @@ struct Partitions {
         }
     }
 
-    /// Returns false if nothing was left of that partition.
-    mutating func end(id: Int) -> Bool {
-        guard let cut = cuts.remove(id) else { return false }
+    /// Returns its far side, or nil if nothing was left of that partition.
+    mutating func end(id: Int) -> NodeSet? {
+        guard let cut = cuts.remove(id) else { return nil }
         for place in cut.places {
             change(place) { [cuts] barriers in
                 for index in barriers.indices {
@@ -77,7 +78,7 @@ struct Partitions {
                 }
             }
         }
-        return true
+        return cut.far
     }
 
     /// Joins every pair across the two sets, and returns the nodes whose cuts that changed.

@@ -52,7 +52,7 @@ extension Node<Convertigo.Client> {
 
     /// Removes a listener of the database that it was added to.
     public func removeFullSyncChangeListener(_ database: String = "", _ id: BindingID) {
-        changeListeners.remove(from: database) { $0.id == id }
+        changeListeners.remove(id, from: database)
     }
 
     private var changeListeners: BindingList<String> { companion(BindingList.init) }

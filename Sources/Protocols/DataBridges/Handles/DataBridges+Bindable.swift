@@ -67,7 +67,7 @@ extension DataBridges {
         }
 
         /// Removes one binding, of `bind` or of `bindAll`.
-        public func unbind(_ id: BindingID) { target.unbind { $0.id == id } }
+        public func unbind(_ id: BindingID) { target.unbind(id) }
 
         /// Removes what `bind` has bound to this event, or to any.
         public func unbind(_ event: String? = nil) {
@@ -81,7 +81,7 @@ extension DataBridges {
 
 /// One of a node's library objects, or one channel or RPC server of it.
 struct BindingTarget {
-    struct Scope: Equatable {
+    struct Scope: Hashable {
         let object: LibraryObject
         let name: String?
     }
@@ -111,7 +111,9 @@ struct BindingTarget {
         return id
     }
 
-    func unbind(where isMeant: (BindingList<Scope>.Entry) -> Bool) { bindings.remove(from: scope, where: isMeant) }
+    func unbind(_ id: BindingID) { bindings.remove(id, from: scope) }
+
+    func unbind(where isMeant: (BindingList<Scope>.Entry) -> Bool) { bindings.removeAll(from: scope, where: isMeant) }
 
     /// Whether the router has acknowledged its channel or server on the present session.
     var isOnline: Bool {

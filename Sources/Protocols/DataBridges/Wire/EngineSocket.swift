@@ -20,16 +20,12 @@ struct HeartbeatTimers {
 
 extension HeartbeatTimers {
     init?(opening text: Bytes) {
-        var (members, interval, timeout) = (JSONMembers(), 0, 0)
-        do {
-            while let (key, value) = try members.next(in: text.span) {
-                if key.equals("pingInterval", in: text) { interval = value.integer(in: text) ?? 0 }
-                if key.equals("pingTimeout", in: text) { timeout = value.integer(in: text) ?? 0 }
-            }
-        } catch {
-            return nil
+        var (interval, timeout) = (0, 0)
+        let isObject = JSONMembers.read(text) { key, value in
+            if key.equals("pingInterval", in: text) { interval = value.integer(in: text) ?? 0 }
+            if key.equals("pingTimeout", in: text) { timeout = value.integer(in: text) ?? 0 }
         }
-        guard interval > 0, timeout > 0 else { return nil }
+        guard isObject, interval > 0, timeout > 0 else { return nil }
         self.init(
             interval: Interval(seconds: Double(interval) / 1000), timeout: Interval(seconds: Double(timeout) / 1000))
     }

@@ -49,11 +49,11 @@ extension Eventflit {
         }
 
         /// Removes one of its bindings.
-        public func unbind(_ id: BindingID) { client.bindings.remove(from: name) { $0.id == id } }
+        public func unbind(_ id: BindingID) { client.bindings.remove(id, from: name) }
 
         /// Removes its bindings of this event, or all of them.
         public func unbindAll(of event: String? = nil) {
-            client.bindings.remove(from: name) { event ?? $0.event == $0.event }
+            client.bindings.removeAll(from: name) { event ?? $0.event == $0.event }
         }
 
         /// Sends a client event, whose name starts with `client-`, to the other subscribers.

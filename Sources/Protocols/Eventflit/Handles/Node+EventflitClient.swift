@@ -80,7 +80,7 @@ extension Node<Eventflit.Client> {
                 onMemberRemoved?(Eventflit.Channel.Member(id: $0["member"], info: info))
             },
         ]
-        presenceListeners.remove(from: name)
+        presenceListeners.removeAll(from: name)
         for id in listeners { presenceListeners.add(id, to: name, event: nil) { stopListening(id) } }
         return channel
     }
@@ -105,10 +105,10 @@ extension Node<Eventflit.Client> {
     }
 
     /// Removes a global binding.
-    public func unbind(_ id: BindingID) { bindings.remove(from: nil) { $0.id == id } }
+    public func unbind(_ id: BindingID) { bindings.remove(id, from: nil) }
 
     /// Removes all global bindings.
-    public func unbindAll() { bindings.remove(from: nil) }
+    public func unbindAll() { bindings.removeAll(from: nil) }
 
     /// By their channels.
     var bindings: BindingList<String?> { companion(BindingList.init) }
