@@ -31,18 +31,17 @@ let package = Package(
         system("COpenSSL", pkgConfig: "openssl", apt: "libssl-dev", brew: "openssl@3"),
         .systemLibrary(name: "CEpoll", path: "Sources/System/CEpoll"),
         .systemLibrary(name: "CMemory", path: "Sources/System/CMemory"),
-        system("CPcap", pkgConfig: "libpcap", apt: "libpcap-dev", brew: "libpcap"),
+        .target(name: "CHashing", dependencies: ["COpenSSL"], path: "Sources/System/CHashing"),
         system("CZlib", pkgConfig: "zlib", apt: "zlib1g-dev", brew: "zlib"),
         system("CYAML", pkgConfig: "yaml-0.1", apt: "libyaml-dev", brew: "libyaml"),
-        system("CICU", pkgConfig: "icu-i18n", apt: "libicu-dev", brew: "icu4c"),
         system("CExpat", pkgConfig: "expat", apt: "libexpat1-dev", brew: "expat"),
-        .target(
-            name: "CCollation", dependencies: ["CICU"], path: "Sources/System/CCollation",
-            linkerSettings: [.linkedLibrary("icui18n"), .linkedLibrary("icuuc")]),
-        .target(
-            name: "CPattern", dependencies: ["CICU"], path: "Sources/System/CPattern",
-            linkerSettings: [.linkedLibrary("icui18n"), .linkedLibrary("icuuc")]),
+        // These need the headers of libpcap and ICU, but load the libraries at first use. `system` would link them.
+        .target(name: "CLoading", path: "Sources/System/CLoading", linkerSettings: [.linkedLibrary("dl")]),
+        .target(name: "CPcap", dependencies: ["CLoading"], path: "Sources/System/CPcap"),
+        .target(name: "CCollation", dependencies: ["CLoading"], path: "Sources/System/CCollation"),
+        .target(name: "CPattern", dependencies: ["CLoading"], path: "Sources/System/CPattern"),
         system("CSeccomp", pkgConfig: "libseccomp", apt: "libseccomp-dev", brew: "libseccomp"),
+        .target(name: "CFiles", path: "Sources/System/CFiles"),
         .target(name: "CTracing", path: "Sources/System/CTracing"),
         .target(name: "CUnzip", dependencies: ["CZlib"], path: "Sources/System/CUnzip"),
         .target(name: "CWatchdog", path: "Sources/System/CWatchdog"),
@@ -55,7 +54,7 @@ let package = Package(
         module("SquallSupport", at: "Support", imports: ["CMemory"]),
         module("SquallCore", at: "Core", imports: ["SquallSupport"]),
         module("SquallModel", at: "Model", imports: ["SquallCore"]),
-        module("SquallCodecs", at: "Codecs", imports: ["SquallCore", "CExpat", "COpenSSL", "CZlib"]),
+        module("SquallCodecs", at: "Codecs", imports: ["SquallCore", "CExpat", "CHashing", "COpenSSL", "CZlib"]),
 
         module("SquallWeb", at: "Protocols/Web", imports: ["SquallCore", "SquallCodecs"]),
         module("SquallEventflit", at: "Protocols/Eventflit", imports: ["SquallCore", "SquallCodecs", "SquallWeb"]),
@@ -72,7 +71,7 @@ let package = Package(
             "SquallScenario", at: "Engine/Scenario",
             imports: ["SquallCore", "SquallModel", "SquallCodecs", "SquallWeb", "CYAML"]),
         module("SquallAnalysis", at: "Engine/Analysis", imports: ["SquallCore", "SquallModel", "SquallCodecs"]),
-        module("SquallCapture", at: "Engine/Capture", imports: ["SquallCore", "SquallModel", "CPcap"]),
+        module("SquallCapture", at: "Engine/Capture", imports: ["SquallCore", "SquallModel", "CFiles", "CPcap"]),
         module(
             "SquallReport", at: "Engine/Report", imports: ["SquallCore", "SquallModel", "SquallCodecs", "CResources"]),
         module(

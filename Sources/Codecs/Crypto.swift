@@ -1,16 +1,31 @@
+import CHashing
 import COpenSSL
 import SquallCore
 
 /// The digests that protocols sign with, from OpenSSL.
 package enum Crypto {
-    package static func md5(_ message: Bytes) -> Bytes { digest(message, by: Algorithms.shared.md5, length: 16) }
+    package static func md5(_ message: Bytes) -> Bytes { digest(message, by: .md5, length: 16) }
 
-    package static func sha1(_ message: Bytes) -> Bytes { digest(message, by: Algorithms.shared.sha1, length: 20) }
+    package static func sha1(_ message: Bytes) -> Bytes { digest(message, by: .sha1, length: 20) }
 
-    package static func sha256(_ message: Bytes) -> Bytes { digest(message, by: Algorithms.shared.sha256, length: 32) }
+    package static func sha256(_ message: Bytes) -> Bytes { digest(message, by: .sha256, length: 32) }
+
+    /// The SHA-1 of the two parts in base 64, as a WebSocket handshake has it. It allocates nothing.
+    package static func sha1InBase64(_ first: Bytes, _ second: Bytes) -> InlineArray<28, UInt8> {
+        var digest = InlineArray<20, UInt8>(repeating: 0)
+        // With room for the terminating zero.
+        var text = InlineArray<29, UInt8>(repeating: 0)
+        withUnsafeMutableBytes(of: &digest) { digest in
+            hash(first, second, by: .sha1, into: digest)
+            _ = withUnsafeMutableBytes(of: &text) {
+                EVP_EncodeBlock($0.baseAddress, digest.baseAddress, Int32(digest.count))
+            }
+        }
+        return InlineArray { text[$0] }
+    }
 
     /// For a key that is used once. A ``Signer`` is quicker for many messages.
-    package static func hmacSHA256(_ message: Bytes, key: Bytes) -> Bytes { Signer(key: key).signature(of: message) }
+    package static func hmacSHA256(_ message: Bytes, key: Bytes) -> Bytes { Signer.signature(of: message, key: key) }
 
     /// Compares in a time that does not depend on where the two differ.
     package static func matches(_ a: Bytes, _ b: Bytes) -> Bool {
@@ -20,8 +35,10 @@ package enum Crypto {
     package static func base64(_ bytes: Bytes) -> Bytes {
         // With room for the terminating zero.
         let length = (bytes.count + 2) / 3 * 4
-        return output(length + 1) { text in bytes.withAddress { EVP_EncodeBlock(text, $0, Int32(bytes.count)) >= 0 } }
-            .slice(0..<length)
+        let text = Bytes(capacity: length + 1) { writer in
+            writer.write(length + 1) { text in _ = bytes.withAddress { EVP_EncodeBlock(text, $0, Int32(bytes.count)) } }
+        }
+        return text.slice(0..<length)
     }
 
     /// Nil unless the text is just what ``base64(_:)`` would give.
@@ -33,19 +50,23 @@ package enum Crypto {
         return base64(decoded) == text ? decoded : nil
     }
 
-    private static func digest(_ message: Bytes, by algorithm: OpaquePointer, length: Int) -> Bytes {
-        output(length) { result in
-            let result = result?.assumingMemoryBound(to: UInt8.self)
-            return message.withAddress { EVP_Digest($0, message.count, result, nil, algorithm, nil) } == 1
+    private static func digest(_ message: Bytes, by algorithm: squall_hash, length: Int) -> Bytes {
+        Bytes(capacity: length) { writer in
+            writer.write(length) {
+                hash(message, Bytes(), by: algorithm, into: UnsafeMutableRawBufferPointer(start: $0, count: length))
+            }
         }
     }
 
-    static func output(_ length: Int, _ compute: (UnsafeMutableRawPointer?) -> Bool) -> Bytes {
-        Bytes(capacity: length) { writer in
-            writer.write(length) {
-                if !compute($0) { fatalError("OpenSSL failed to make a digest") }
+    private static func hash(
+        _ first: Bytes, _ second: Bytes, by algorithm: squall_hash, into digest: UnsafeMutableRawBufferPointer
+    ) {
+        let isDone = first.withAddress { start in
+            second.withAddress {
+                squall_digest(algorithm, start, first.count, $0, second.count, digest.baseAddress, digest.count)
             }
         }
+        if !isDone { fatalError("OpenSSL failed to make a digest") }
     }
 }
 
@@ -53,7 +74,7 @@ extension Bytes {
     /// A secret that is surely not this one.
     package var forged: Bytes { "\(self)-forged" }
 
-    @inline(__always) func withAddress<Result>(_ body: (UnsafePointer<UInt8>?) -> Result) -> Result {
+    func withAddress<Result>(_ body: (UnsafePointer<UInt8>?) -> Result) -> Result {
         span.withUnsafeBufferPointer { body($0.baseAddress) }
     }
 }

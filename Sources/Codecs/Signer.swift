@@ -1,3 +1,4 @@
+import CHashing
 import COpenSSL
 import SquallCore
 
@@ -20,39 +21,44 @@ package final class Signer {
 
     deinit { EVP_MAC_CTX_free(context) }
 
+    /// Under a key that is used only once, and so gets no context of its own.
+    static func signature(of message: Bytes, key: Bytes) -> Bytes {
+        let signature = sign(with: key.withAddress { squall_borrow_hmac($0, key.count) }) { $0.add(message) }
+        return Bytes(copying: signature.span)
+    }
+
     package func signature(of message: Bytes) -> Bytes {
-        let signature = sign { $0.add(message) }
+        let signature = Self.sign(with: readyContext()) { $0.add(message) }
         return Bytes(copying: signature.span)
     }
 
     /// In hexadecimal, of a message that is given part by part.
     package func hexSignature(of write: (inout Message) -> Void) -> Bytes {
-        let signature = sign(write)
+        let signature = Self.sign(with: readyContext(), write)
         return Bytes(capacity: 2 * signature.count) { $0.write(hex: signature.span) }
     }
 
-    private func sign(_ write: (inout Message) -> Void) -> Signature {
-        var message = beginMessage()
+    private func readyContext() -> OpaquePointer? {
+        if let context {
+            // Given no key, OpenSSL starts again with the last one.
+            Self.require(EVP_MAC_init(context, nil, 0, nil))
+        } else {
+            context = key.withAddress { squall_new_hmac($0, key.count) }
+        }
+        return context
+    }
+
+    private static func sign(with context: OpaquePointer?, _ write: (inout Message) -> Void) -> Signature {
+        guard let context else { fatalError("OpenSSL failed to set up HMAC") }
+        var message = Message(context: context)
         write(&message)
         var signature = Signature(repeating: 0)
         var length = 0
         withUnsafeMutableBytes(of: &signature) { result in
             let start = result.baseAddress?.assumingMemoryBound(to: UInt8.self)
-            Self.require(EVP_MAC_final(message.context, start, &length, result.count))
+            require(EVP_MAC_final(context, start, &length, result.count))
         }
         return signature
-    }
-
-    private func beginMessage() -> Message {
-        if let context {
-            // Given no key, OpenSSL starts again with the last one.
-            Self.require(EVP_MAC_init(context, nil, 0, nil))
-            return Message(context: context)
-        }
-        guard let context = EVP_MAC_CTX_new(Algorithms.shared.hmac) else { fatalError("OpenSSL is out of memory") }
-        self.context = context
-        Self.require(key.withAddress { squall_set_hmac_key(context, "SHA256", $0, key.count) })
-        return Message(context: context)
     }
 
     private static func require(_ status: Int32) {

@@ -9,17 +9,15 @@ struct SealingTests {
     }
 
     /// RFC 7748, section 6.1.
-    @Test func keysAgreeAsTheRFCHasThem() {
+    @Test func keysAgreeAsTheRFCHasThem() throws {
         let secret = bytes("77076d0a7318a57d3c16c17251b26645df4c2f87ebc0992ab177fba51db92c2a")
+        let keys = try #require(KeyPair(secret: secret))
+        #expect(keys.publicKey == bytes("8520f0098930a754748b7ddcb43ef75a0dbf3a0d26381af4eba4a98eaa9b4e6a"))
+        #expect(keys.sharedSecret(with: Bytes([UInt8](zeros: 32))) == nil && keys.sharedSecret(with: "x") == nil)
         #expect(
-            Crypto.publicKey(of: secret) == bytes("8520f0098930a754748b7ddcb43ef75a0dbf3a0d26381af4eba4a98eaa9b4e6a"))
-        #expect(
-            Crypto.sharedSecret(
-                of: secret, with: bytes("de9edb7d7b7dc1b4d35b61c2ece435373f8343c85b78674dadfc7e146f882b4f"))
+            keys.sharedSecret(with: bytes("de9edb7d7b7dc1b4d35b61c2ece435373f8343c85b78674dadfc7e146f882b4f"))
                 == bytes("4a5d9d5ba4ce2de1728e3bf480350f25e07e21c947d19e3376f09b3c1e161742"))
-        #expect(
-            Crypto.sharedSecret(of: secret, with: Bytes([UInt8](zeros: 32))) == nil
-                && Crypto.sharedSecret(of: secret, with: "x") == nil)
+        #expect(KeyPair(secret: "short") == nil)
     }
 
     @Test func whatIsSealedOpensOnlyUnchanged() throws {

@@ -136,7 +136,9 @@ class Package(unittest.TestCase):
         for library in ["libc6", "libexpat", "libicu", "libpcap", "libssl", "libyaml", "zlib1g"]:
             self.assertIn(library, depends)
         run("dpkg-deb", "--extract", package, folder / "root")
-        self.assertNotIn("swift", run("ldd", folder / "root/usr/bin/squall").stdout)
+        linked = run("ldd", folder / "root/usr/bin/squall").stdout
+        for library in ["swift", "libicu", "libpcap"]:
+            self.assertNotIn(library, linked)
         for protocol in PROTOCOLS:
             self.assertTrue((folder / f"root/usr/share/squall/wireshark/{protocol}.lua").is_file())
             (folder / protocol).mkdir()
@@ -144,3 +146,17 @@ class Package(unittest.TestCase):
             result = run("/bin/sh", "-c", script, cwd=folder / protocol, env={"PATH": f"{folder}/root/usr/bin"})
             self.assertIn("1 passed, 0 failed", result.stdout)
             self.assertNotIn("warning", result.stdout + result.stderr)
+
+
+class MissingLibrary(unittest.TestCase):
+    def test_only_the_run_that_needs_it_fails_and_names_it(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        # The loader gives up at an empty file, and does not go on to the system's.
+        for name in ["libpcap.so.0.8", "libpcap.so.1"]:
+            (folder / name).touch()
+        place = {"cwd": folder, "env": os.environ | {"LD_LIBRARY_PATH": str(folder)}}
+        command = [SQUALL, "run", PROJECT / "Scenarios/server-restart.yaml", "--pcap"]
+        run(*command, **place)
+        result = subprocess.run([*command, "--filter", "tcp"], capture_output=True, text=True, check=False, **place)
+        self.assertEqual(result.returncode, 2)
+        self.assertRegex(result.stderr, r"squall: error: .*libpcap\.so.*; install it")

@@ -76,7 +76,8 @@ package enum WebSocketHandshake {
     }
 
     private static func proof(for key: Bytes) -> Bytes {
-        Crypto.base64(Crypto.sha1("\(key)258EAFA5-E914-47DA-95CA-C5AB0DC85B11"))
+        let proof = Crypto.sha1InBase64(key, "258EAFA5-E914-47DA-95CA-C5AB0DC85B11")
+        return Bytes(copying: proof.span)
     }
 }
 

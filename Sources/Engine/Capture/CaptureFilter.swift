@@ -16,22 +16,23 @@ package final class CaptureFilter {
     package let snapLength: Int
     /// The whole of the last frame.
     private(set) var frame: Bytes = Bytes()
+    private var framer: EthernetFramer = EthernetFramer()
     private var program: bpf_program?
 
     /// `filter` is in the language of tcpdump, and applies to Ethernet only.
     package init(filter: String?, snapLength: Int?) throws(BadFilter) {
         self.snapLength = snapLength ?? 65_535
         guard let filter else { return }
-        let handle = pcap_open_dead(DLT_EN10MB, 65_535)
-        defer { pcap_close(handle) }
+        let handle = squall_libpcap().pcap_open_dead(DLT_EN10MB, 65_535)
+        defer { squall_libpcap().pcap_close(handle) }
         var compiled = bpf_program()
-        guard pcap_compile(handle, &compiled, filter, 1, PCAP_NETMASK_UNKNOWN) == 0 else {
-            throw BadFilter(reason: String(cString: pcap_geterr(handle)))
+        guard squall_libpcap().pcap_compile(handle, &compiled, filter, 1, PCAP_NETMASK_UNKNOWN) == 0 else {
+            throw BadFilter(reason: squall_libpcap().pcap_geterr(handle).map { String(cString: $0) } ?? "")
         }
         program = compiled
     }
 
-    deinit { if var program { pcap_freecode(&program) } }
+    deinit { if var program { squall_libpcap().pcap_freecode(&program) } }
 
     var keepsAll: Bool { program == nil }
 
@@ -52,10 +53,12 @@ package final class CaptureFilter {
 
     func passes(_ packet: Packet) -> Bool {
         frame.removeAll()
-        frame.append(atMost: packet.segment.frameSize.bytes) { EthernetFrame.write(packet, to: &$0) }
+        frame.append(atMost: packet.segment.frameSize.bytes) { framer.write(packet, to: &$0) }
         guard var program else { return true }
         let frame = frame
         var header = pcap_pkthdr(ts: timeval(), caplen: UInt32(frame.count), len: UInt32(frame.count))
-        return frame.span.withUnsafeBufferPointer { pcap_offline_filter(&program, &header, $0.baseAddress) } != 0
+        return frame.span.withUnsafeBufferPointer {
+            squall_libpcap().pcap_offline_filter(&program, &header, $0.baseAddress)
+        } != 0
     }
 }

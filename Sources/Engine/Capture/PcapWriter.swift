@@ -1,3 +1,4 @@
+import CFiles
 import CPcap
 import SquallCore
 
@@ -5,11 +6,13 @@ import SquallCore
 ///
 /// It gathers frames itself, since libpcap's two calls of `fwrite` for each cost more than making the frame.
 package final class PcapWriter {
+    /// Each write but the last is of just this size. The kernel takes a third longer over one that ends within a page.
     private static var blockSize: Int { 256 << 10 }
 
     private let file: UnsafeMutablePointer<FILE>
     private let medium: CaptureFilter.Medium
     private let captureFilter: CaptureFilter
+    private var framer: EthernetFramer = EthernetFramer()
     private var block: Bytes = Bytes()
 
     /// The file stays the caller's to flush, check and close, after ``flush()``.
@@ -29,40 +32,50 @@ package final class PcapWriter {
         }
     }
 
-    package func write(_ packet: Packet, at time: Instant) {
+    /// Empties the queue, since a packet that stayed in it would have to be copied to be read.
+    package func take(_ packets: inout Queue<(time: Instant, packet: Packet)>) {
         guard medium == .ethernet else { return }
-        let size = packet.segment.frameSize.bytes
-        if captureFilter.keepsAll, size <= captureFilter.snapLength {
-            addFrame(of: size, at: time) { EthernetFrame.write(packet, to: &$0) }
-        } else if captureFilter.passes(packet) {
-            addFrame(at: time)
+        // The largest frame that is made in its place in the block. Any other is made by the filter, and copied.
+        let largest = captureFilter.keepsAll ? captureFilter.snapLength : 0
+        while !packets.isEmpty {
+            let (time, packet) = packets.removeFirst()
+            let size = packet.segment.frameSize.bytes
+            if size <= largest {
+                addFrame(keeping: size, of: size, at: time) { framer.write(packet, to: &$0) }
+            } else if captureFilter.passes(packet) {
+                addFrame(at: time)
+            }
         }
     }
 
-    package func flush() {
-        let written = block
-        _ = written.span.withUnsafeBytes { fwrite($0.baseAddress, 1, $0.count, file) }
-        block.removeAll()
-    }
+    package func flush() { write(first: block.count) }
 
     /// The one that the filter has just made.
     private func addFrame(at time: Instant) {
-        let (frame, limit) = (captureFilter.frame, captureFilter.snapLength)
-        addFrame(of: frame.count, at: time) { $0.write(frame.span.extracting(first: limit)) }
+        let frame = captureFilter.frame
+        let kept = min(frame.count, captureFilter.snapLength)
+        addFrame(keeping: kept, of: frame.count, at: time) { $0.write(frame.span.extracting(first: kept)) }
     }
 
-    @inline(__always) private func addFrame(of size: Int, at time: Instant, _ writeKeptPart: (inout ByteWriter) -> Void)
-    {
+    private func addFrame(keeping kept: Int, of size: Int, at time: Instant, _ writeKept: (inout ByteWriter) -> Void) {
         let (seconds, nanoseconds) = time.sinceStart.nanoseconds.quotientAndRemainder(dividingBy: 1_000_000_000)
-        let kept = min(size, captureFilter.snapLength)
         block.append(atMost: 16 + kept) { output in
             output.write(field: seconds)
             output.write(field: nanoseconds)
             output.write(field: kept)
             output.write(field: size)
-            writeKeptPart(&output)
+            writeKept(&output)
         }
-        if block.count >= Self.blockSize { flush() }
+        if block.count >= Self.blockSize { write(first: Self.blockSize) }
+    }
+
+    /// What is left begins the next block.
+    private func write(first count: Int) {
+        let rest = Array(block.slice(count..<block.count))
+        squall_reserve_room(file, count)
+        _ = block.withContiguousStorageIfAvailable { fwrite($0.baseAddress, 1, count, file) }
+        block.removeAll()
+        block.append(rest.span)
     }
 }
 

@@ -152,10 +152,7 @@ package struct Run: ~Copyable {
     }
 
     @inline(never) private mutating func sharePackets() {
-        while !simulator.packets.isEmpty {
-            let (time, packet) = simulator.packets.removeFirst()
-            for listener in listeners { listener.add(packet, at: time) }
-        }
+        for listener in listeners { listener.take(&simulator.packets) }
     }
 
     @inline(never) private mutating func tellViolations() {

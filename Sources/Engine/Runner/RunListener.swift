@@ -10,7 +10,8 @@ package protocol RunListener: AnyObject {
     /// Asks for the records that only it needs.
     func tap(_ taps: inout Taps)
     func add(_ record: Record, _ symbols: borrowing SymbolTable)
-    func add(_ packet: Packet, at time: Instant)
+    /// The capture takes those that are kept apart. A run has only one of its network.
+    func take(_ packets: inout Queue<(time: Instant, packet: Packet)>)
     /// Right after the record that showed it, if some listener has asked for violations.
     func add(_ violation: Violation)
     /// A step that the plan lacked at the start, and all the secrets that are known with it.
@@ -20,7 +21,7 @@ package protocol RunListener: AnyObject {
 extension RunListener {
     package var onlyEvents: [EventKind]? { nil }
 
-    package func add(_ packet: Packet, at time: Instant) {}
+    package func take(_ packets: inout Queue<(time: Instant, packet: Packet)>) {}
 
     package func add(_ violation: Violation) {}
     package func add(_ step: Step, masking secrets: Secrets) {}

@@ -44,12 +44,3 @@ static inline int squall_derive(
     EVP_KDF_free(kdf);
     return result;
 }
-
-// Makes a context of HMAC ready for a message, with this digest and key. Returns 1 if it worked.
-static inline int squall_set_hmac_key(EVP_MAC_CTX *context, const char *digest, const void *key, size_t key_size) {
-    OSSL_PARAM parameters[] = {
-        OSSL_PARAM_construct_utf8_string(OSSL_MAC_PARAM_DIGEST, (char *)digest, 0),
-        OSSL_PARAM_construct_end(),
-    };
-    return EVP_MAC_init(context, key, key_size, parameters);
-}

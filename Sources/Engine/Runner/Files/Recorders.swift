@@ -27,7 +27,7 @@ final class CaptureRecorder: Recorder {
 
     func tap(_ taps: inout Taps) { taps.packets = packets }
     func add(_ record: Record, _ symbols: borrowing SymbolTable) { writer.write(record) }
-    func add(_ packet: Packet, at time: Instant) { writer.write(packet, at: time) }
+    func take(_ packets: inout Queue<(time: Instant, packet: Packet)>) { writer.take(&packets) }
     func check() throws(FileError) { try file.check() }
 
     func commit() throws(FileError) {

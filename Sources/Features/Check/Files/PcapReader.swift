@@ -9,22 +9,24 @@ final class PcapReader: FrameReader {
     init(_ stream: UnsafeMutablePointer<FILE>) throws(FormatError) {
         var message = [CChar](repeating: 0, count: Int(PCAP_ERRBUF_SIZE))
         let precision = UInt32(PCAP_TSTAMP_PRECISION_NANO)
-        guard let handle = pcap_fopen_offline_with_tstamp_precision(stream, precision, &message) else {
+        guard let handle = squall_libpcap().pcap_fopen_offline_with_tstamp_precision(stream, precision, &message) else {
             fclose(stream)
             throw FormatError(String(decoding: message.prefix { $0 != 0 }.map(UInt8.init(bitPattern:)), as: UTF8.self))
         }
         self.handle = handle
-        link = LinkType(pcap_datalink(handle))
+        link = LinkType(squall_libpcap().pcap_datalink(handle))
     }
 
-    deinit { pcap_close(handle) }
+    deinit { squall_libpcap().pcap_close(handle) }
 
     func next() throws(FormatError) -> CapturedFrame? {
         var header: UnsafeMutablePointer<pcap_pkthdr>?
         var data: UnsafePointer<UInt8>?
-        let status = pcap_next_ex(handle, &header, &data)
+        let status = squall_libpcap().pcap_next_ex(handle, &header, &data)
         guard status != PCAP_ERROR_BREAK else { return nil }
-        guard status == 1, let header = header?.pointee else { throw FormatError(String(cString: pcap_geterr(handle))) }
+        guard status == 1, let header = header?.pointee else {
+            throw FormatError(squall_libpcap().pcap_geterr(handle).map { String(cString: $0) } ?? "")
+        }
         // libpcap reads a time after 2038 as negative, and was asked for nanoseconds in `tv_usec`.
         let nanoseconds =
             Int128(UInt32(truncatingIfNeeded: header.ts.tv_sec)) * 1_000_000_000 + Int128(header.ts.tv_usec)

@@ -16,7 +16,9 @@ enum LinkType {
             case DLT_LINUX_SLL2: .cooked2
             case DLT_NULL, DLT_LOOP: .loopback
             case DLT_RAW, 101, DLT_IPV4, DLT_IPV6: .raw
-            default: .unknown(name: pcap_datalink_val_to_name(number).map { String(cString: $0) } ?? "\(number)")
+            default:
+                .unknown(
+                    name: squall_libpcap().pcap_datalink_val_to_name(number).map { String(cString: $0) } ?? "\(number)")
             }
     }
 

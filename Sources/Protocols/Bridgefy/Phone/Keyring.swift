@@ -8,15 +8,15 @@ final class Keyring {
         let key: Bytes
     }
 
-    let publicKey: Bytes
-    private let secret: Bytes
+    private let keys: KeyPair
     private var contacts: [Identifier: Contact] = [:]
 
     init?(using random: inout RandomStream) {
-        secret = Bytes(random.bytes(Crypto.keySize))
-        guard let publicKey = Crypto.publicKey(of: secret) else { return nil }
-        self.publicKey = publicKey
+        guard let keys = KeyPair(secret: Bytes(random.bytes(Crypto.keySize))) else { return nil }
+        self.keys = keys
     }
+
+    var publicKey: Bytes { keys.publicKey }
 
     func knows(_ user: Identifier, by publicKey: Bytes? = nil) -> Bool {
         contacts[user].map { $0.publicKey == publicKey ?? $0.publicKey } ?? false
@@ -59,7 +59,7 @@ final class Keyring {
     }
 
     private func key(with publicKey: Bytes) -> Bytes? {
-        Crypto.sharedSecret(of: secret, with: publicKey).map { Crypto.hmacSHA256("squall mesh", key: $0) }
+        keys.sharedSecret(with: publicKey).map { Crypto.hmacSHA256("squall mesh", key: $0) }
     }
 }
 

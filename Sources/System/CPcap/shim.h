@@ -1,2 +1,0 @@
-#include <arpa/inet.h>
-#include <pcap/pcap.h>
