@@ -25,8 +25,8 @@ package struct Memory: Sendable {
     /// `read` gives a file's text, or nil.
     package init(read: (String) -> String? = { (try? Disk.read($0)).map { String(decoding: $0, as: UTF8.self) } }) {
         func words(after label: String, in file: String) -> [Substring] {
-            read(file)?.split(separator: "\n").first { $0.hasPrefix(label) }?.dropFirst(label.count)
-                .split(separator: " ") ?? []
+            let line = read(file)?.utf8.split(separator: UInt8(ascii: "\n")).first { $0.starts(with: label.utf8) }
+            return line.map { Substring($0).dropFirst(label.count).split(separator: " ") } ?? []
         }
         func amount(_ label: String) -> Int? {
             words(after: label, in: "/proc/meminfo").first.flatMap { Int($0) }.map { $0 << 10 }

@@ -3,7 +3,7 @@ import Glibc
 import SquallCore
 
 /// The few things that Squall asks of a file system. It calls the C library for what Foundation cannot do: to read a
-/// piece at a time, to see a link that leads nowhere, and to name the folder that could not be made.
+/// piece at a time, to tell what a path is without following a link, and to name the folder that could not be made.
 package enum Disk {
     package static func read(_ path: String) throws(FileError) -> [UInt8] { try read(path, limit: .mebibytes(64)) }
 
@@ -65,13 +65,13 @@ package enum Disk {
     }
 
     package static func isFolder(_ path: String, followingLinks: Bool = true) -> Bool {
-        var isFolder = false
-        return FileManager.default.fileExists(atPath: path, isDirectory: &isFolder) && isFolder
-            && (followingLinks || !isLink(path))
+        var status = stat()
+        return (followingLinks ? stat(path, &status) : lstat(path, &status)) == 0 && status.st_mode & S_IFMT == S_IFDIR
     }
 
     package static func isLink(_ path: String) -> Bool {
-        (try? FileManager.default.destinationOfSymbolicLink(atPath: path)) != nil
+        var status = stat()
+        return lstat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFLNK
     }
 
     /// Nil for a link, a folder or anything else that is no plain file.

@@ -23,7 +23,7 @@ package final class OutputFile {
         guard let stream = fopen(draft, "wxe") else { throw FileError(cannotWrite: path.text) }
         self.stream = stream
         self.path = path.text
-        let size = isBuffered ? 1 << 20 : 0
+        let size = isBuffered ? 64 << 10 : 0
         buffer = .allocate(capacity: size)
         setvbuf(stream, buffer, isBuffered ? _IOFBF : _IONBF, size)
     }
