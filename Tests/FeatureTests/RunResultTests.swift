@@ -51,6 +51,7 @@ struct RunResultTests {
         chat(),
         chat(step: "every: 9s, who: 1 of app, do: reset", more: "expect: [{who: 2 of app, check: connected == 0}]"),
         chat(nodes: "far: {role: client, count: 2, link: {latency: $($index + 1)ms}}", step: "who: far, do: connect"),
+        chat(step: "when: {who: app, event: message}, who: app, do: subscribe, channel: after-$event.data"),
     ])
     func anotherSeedNeedsOnlyItsChaosRead(text: String) throws {
         var scenario = try load(text, seed: 1)
@@ -64,6 +65,23 @@ struct RunResultTests {
             digests.insert(again.digest)
         }
         #expect(digests.count == 3)
+    }
+
+    /// The first is read once for all seeds. The others draw or warn, and so are read for each.
+    @Test(arguments: [
+        "{who: app, check: connected == 0}", "{who: 2 of app, check: connected == 0}",
+        "{who: hub, check: delivered == 0}",
+    ])
+    func anotherSeedHasTheExpectationsOfAFreshReading(expectation: String) throws {
+        let text = Self.chat(more: "expect: [\(expectation)]").replacing("who: 3 of app, settle", with: "settle")
+        var scenario = try load(text, seed: 1)
+        for seed: UInt64 in 2...6 {
+            scenario = try #require(scenario.reseeded(seed))
+            let fresh = try load(text, seed: seed)
+            let (again, expected) = (try #require(scenario.plan).expectations, try #require(fresh.plan).expectations)
+            #expect(again.map(\.who) == expected.map(\.who) && again.map(\.text) == expected.map(\.text))
+            #expect(again.count == 2 && scenario.diagnostics == fresh.diagnostics)
+        }
     }
 
     @Test(arguments: [

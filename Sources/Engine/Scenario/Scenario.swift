@@ -8,19 +8,17 @@ package struct Scenario: Sendable {
         let outline: Outline
         let environment: Environment
         let warnings: [Diagnostic]
-        let details: ScenarioReader.Details
         let expansion: Int
     }
 
     package let path: String
     /// Nil if there are errors.
     package let plan: Plan?
-    /// In the order of the lines that they are about.
-    package let diagnostics: [Diagnostic]
     package let includes: [String]
     let root: YAMLNode?
     let environment: Environment
     let details: ScenarioReader.Details
+    private let log: DiagnosticLog
     private let bookmark: Bookmark?
 
     init(
@@ -35,12 +33,17 @@ package struct Scenario: Sendable {
         bookmark = (reader.variables.dependsOnSeed || reader.log.hasErrors ? nil : outline).map {
             Bookmark(
                 outline: $0, environment: reader.environment, warnings: reader.log.diagnostics,
-                details: scenarioReader.details, expansion: reader.variables.expansion)
+                expansion: reader.variables.expansion)
         }
         plan = outline.flatMap { scenarioReader.plan($0) }
         environment = reader.environment
         details = scenarioReader.details
-        diagnostics = reader.log.diagnostics.distinct.map(reader.environment.secretSearch.secrets.masking).sorted {
+        log = reader.log
+    }
+
+    /// In the order of the lines that they are about.
+    package var diagnostics: [Diagnostic] {
+        log.diagnostics.distinct.map(secrets.masking).sorted {
             ($0.position.file, $0.position.line, $0.position.column) < (
                 $1.position.file, $1.position.line, $1.position.column
             )
@@ -52,7 +55,7 @@ package struct Scenario: Sendable {
         guard let bookmark else { return nil }
         var outline = bookmark.outline
         outline.seed = seed
-        let scenarioReader = ScenarioReader(bookmark.environment, details: bookmark.details)
+        let scenarioReader = ScenarioReader(bookmark.environment, details: details)
         let reader = scenarioReader.reader
         reader.environment.sow(seed)
         reader.variables.expansion = bookmark.expansion

@@ -74,7 +74,7 @@ package struct RunResult {
 
     /// That of a run that has been made. It has no log, and no changes of state.
     package init(_ outcome: Outcome, of plan: Plan, yielding yield: Yield) {
-        let masked = plan.secrets.masking(outcome)
+        let masked = plan.secrets.masking(outcome.quotable)
         symptoms = masked.symptoms(among: plan.topology.directory)
         warnings = masked.warningsOfChecks
         if outcome.hasLagged {
@@ -107,6 +107,14 @@ package struct RunResult {
 }
 
 extension Outcome {
+    /// Without the texts that a ``RunResult`` never quotes, which would be masked for nothing.
+    fileprivate var quotable: Outcome {
+        var outcome = self
+        outcome.errors = []
+        if warnings.isEmpty { outcome.verdicts.removeAll(where: \.passed) }
+        return outcome
+    }
+
     /// Each names its check, since a worker does not know the lines of the user's file.
     var warningsOfChecks: [String] {
         guard !warnings.isEmpty else { return [] }

@@ -10,6 +10,7 @@ struct NodeReader {
         "ble", "program", "env", "folder",
     ]
     static let cpuKeys: [String] = ["cores", "per_message", "per_send", "per_byte", "per_accept", "per_handshake"]
+    private static var largestTabulated: Int { 64 }
 
     private let reader: ValueReader
     private let traces: TraceLoader
@@ -57,7 +58,19 @@ struct NodeReader {
 
     /// For a value that may differ from member to member, as by `$index`.
     private func forEachMember<Value>(_ read: @escaping @Sendable (ValueReader) -> Value?) -> Deferred<Value>? {
-        reader.deferred(samples, at: keys.node.position, read)
+        reader.deferred(samples, at: keys.node.position, read).map(tabulated)
+    }
+
+    /// A small group's values are worked out now, since each run asks for them, and its rules do so again.
+    private func tabulated<Value>(_ value: Deferred<Value>) -> Deferred<Value> {
+        guard !value.isConstant, count <= Self.largestTabulated else { return value }
+        let table = (0..<count).map { member in
+            Result { () throws(Diagnostic) in try value.value(Bindings(index: member)) }
+        }
+        return Deferred(value.sample) { bindings throws(Diagnostic) in
+            guard let member = bindings.index, table.indices.contains(member) else { return try value.value(bindings) }
+            return try table[member].get()
+        }
     }
 
     private func options() -> Deferred<Settings>? {
@@ -74,8 +87,9 @@ struct NodeReader {
             return settings
         }
         guard let settings else { return nil }
-        return SettingsReader(reader: reader, protocolName: description.name)
-            .refusing(settings, from: given, by: role.options, samples: samples)
+        return tabulated(
+            SettingsReader(reader: reader, protocolName: description.name)
+                .refusing(settings, from: given, by: role.options, samples: samples))
     }
 
     /// `none` is there so that a parameter can switch a defect on and off.

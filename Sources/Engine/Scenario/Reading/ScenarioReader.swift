@@ -16,6 +16,8 @@ struct ScenarioReader {
         /// The paths that traces and tables were read from, by where they are named.
         var tracePaths: [TraceLoader.Mention: String] = [:]
         var chaos: DrawnChaos = DrawnChaos()
+        /// The plan's expectations, if they hold for any seed.
+        var lastingExpectations: [Expectation]?
     }
 
     let reader: ValueReader
@@ -91,8 +93,7 @@ struct ScenarioReader {
         var stepReader = StepReader(reader: reader, names: outline.names)
         let drawn = stepReader.steps(details.chaos.steps, areDrawn: true)
         let traced = stepReader.steps(outline.tracedSteps)
-        let expectations = ExpectationReader(reader: reader)
-            .expectations(outline.keys.node.list(outline.expected + details.chaos.expectations))
+        let expectations = details.lastingExpectations ?? expectations(of: outline)
         guard let duration = outline.duration, let topology = outline.topology, !reader.log.hasErrors else {
             return nil
         }
@@ -103,6 +104,17 @@ struct ScenarioReader {
             name: outline.name, tags: outline.tags, seed: outline.seed, duration: duration, topology: topology,
             steps: outline.steps + drawn + traced, expectations: expectations, secrets: environment.secretSearch.secrets
         )
+    }
+
+    private mutating func expectations(of outline: Outline) -> [Expectation] {
+        let known = reader.log.diagnostics.count
+        let expectations = ExpectationReader(reader: reader)
+            .expectations(outline.keys.node.list(outline.expected + details.chaos.expectations))
+        // Only reading them again would give their warnings again.
+        if !reader.variables.dependsOnSeed, !reader.log.hasErrors, reader.log.diagnostics.count == known {
+            details.lastingExpectations = expectations
+        }
+        return expectations
     }
 
     /// `steps` are those of the timeline, or nil if they are not all known.

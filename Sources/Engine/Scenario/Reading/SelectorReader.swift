@@ -11,7 +11,11 @@ struct SelectorReader {
         guard let node else { return nil }
         guard let elements = node.elements else {
             return reader.scalar(node) { text throws(ParseError) in
-                if reader.variables.usedStandIn { return .nodes(environment.directory.everyone) }
+                guard !reader.variables.usedStandIn else {
+                    // The event's text may ask for a draw.
+                    reader.variables.dependsOnSeed = true
+                    return .nodes(environment.directory.everyone)
+                }
                 let selector = try parse(text.split(whereSeparator: \.isSpace)[...])
                 guard !selector.candidates.isEmpty else {
                     throw ParseError("'\(text)' selects nobody; leave some nodes in")

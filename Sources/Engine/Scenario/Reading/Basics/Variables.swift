@@ -86,8 +86,6 @@ struct Variables {
     private mutating func eventField(_ path: String) throws(ParseError) -> String? {
         if let triggerType { _ = try PatternReader.fieldPath(path, in: triggerType) }
         usedStandIn = triggerType != nil
-        // The field's text may ask for a draw.
-        dependsOnSeed = true
         return bindings.cause?.field(path)
     }
 }
