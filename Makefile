@@ -167,6 +167,8 @@ bench-calibrate: PYTHON = $(VENV)/bin/python
 bench-calibrate: $(VENV)/sdks
 bench-check: TOOLS = tshark
 bench-deliveries bench-fleet bench-scale: TOOLS = valgrind binutils
+# EARLIER='PROGRAM FOLDER' names release 0.1.0 and its Scenarios/Explore, to compare with.
+bench-explore: PROGRAMS = $(SQUALL) $(EARLIER)
 bench-fanout: PROGRAMS = $(SQUALL) .build/ns3-fanout
 bench-fanout: .build/ns3-fanout
 bench-programs: PROGRAMS = $(SQUALL) $(VENV)/bin

@@ -1,6 +1,7 @@
-"""Measures how many seeds of a scenario of 10 nodes and 5 minutes are explored in a second on one core, at three loads.
+"""Measures how many seeds of each file of Scenarios/Explore one worker explores in a second of CPU time.
 
-Usage: explore.py SQUALL. Exits with 1 if the target is missed with any of them.
+Usage: explore.py SQUALL [EARLIER [FOLDER]]. EARLIER is the program of release 0.1.0, and FOLDER its own
+Scenarios/Explore. With it, this exits with 1 unless SQUALL explores each file twice as fast.
 """
 
 import statistics
@@ -8,31 +9,43 @@ import sys
 import tempfile
 from pathlib import Path
 
-from cost import measure
+from cost import judge, measure, spread
 
-SCENARIO: Path = Path(__file__).with_name("explore.yaml")
-PERIODS: tuple[str, ...] = ("30s", "10s", "2s")
-SEEDS: int = 1000
+SCENARIOS: Path = Path(__file__).resolve().parents[2] / "Scenarios/Explore"
+SEEDS: int = 500
 ROUNDS: int = 5
-LEAST_RATE: int = 200
+LEAST_RATIO: int = 2
 
 
-def rate(squall: str, out: str, period: str) -> float:
-    options = ["--set", f"period={period}", "--seeds", str(SEEDS), "--jobs", "1", "--out", out]
-    rates = sorted(SEEDS / measure([squall, "explore", str(SCENARIO), *options]).cpu_seconds for _ in range(ROUNDS))
-    median = statistics.median(rates)
-    print(f"A message every {period}: {median:.0f} seeds in a CPU second, from {rates[0]:.0f} to {rates[-1]:.0f}")
-    return median
+def rate(squall: str, scenario: Path, out: str) -> float:
+    """The time is that of the command and of all its workers."""
+    command = [squall, "explore", str(scenario), "--seeds", str(SEEDS), "--jobs", "1", "--out", out]
+    return SEEDS / measure(command).cpu_seconds
 
 
-def main(squall: str, out: str) -> bool:
-    rates = [rate(squall, out, period) for period in PERIODS]
-    print(f"  {sum(rate >= LEAST_RATE for rate in rates)} of {len(rates)} meet the target of {LEAST_RATE}")
-    return min(rates) >= LEAST_RATE
+def compare(name: str, squall: str, earlier: str | None, earlier_scenarios: Path, out: str) -> bool:
+    rates: list[float] = []
+    earlier_rates: list[float] = []
+    for _ in range(ROUNDS):
+        rates.append(rate(squall, SCENARIOS / name, f"{out}/now"))
+        if earlier:
+            earlier_rates.append(rate(earlier, earlier_scenarios / name, f"{out}/earlier"))
+    print(f"{name}: seeds in a CPU second: {spread(rates, 0)}", flush=True)
+    if not earlier:
+        return True
+    print(f"  the earlier program, in alternation: {spread(earlier_rates, 0)}")
+    ratios = [ours / theirs for ours, theirs in zip(rates, earlier_rates)]
+    return judge(f"ratio {spread(ratios, 2)}", statistics.median(ratios) >= LEAST_RATIO, str(LEAST_RATIO))
+
+
+def main(out: str, squall: str, earlier: str | None = None, folder: str | Path = SCENARIOS) -> bool:
+    names = sorted(path.name for path in SCENARIOS.glob("*.yaml"))
+    verdicts = [compare(name, squall, earlier, Path(folder), out) for name in names]
+    return all(verdicts)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if not 2 <= len(sys.argv) <= 4:
         sys.exit(__doc__)
-    with tempfile.TemporaryDirectory() as folder:
-        sys.exit(0 if main(sys.argv[1], folder) else 1)
+    with tempfile.TemporaryDirectory() as temporary:
+        sys.exit(0 if main(temporary, *sys.argv[1:]) else 1)
