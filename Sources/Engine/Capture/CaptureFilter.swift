@@ -1,5 +1,6 @@
 import CPcap
 import SquallCore
+import SquallModel
 
 /// Turns records into the frames that a capture is to hold: those that pass its filter, cut to its length.
 package final class CaptureFilter {
@@ -45,15 +46,16 @@ package final class CaptureFilter {
             frame = Bytes(bytes)
             return .radio
         case .packet(let packet):
-            return passes(packet) ? .ethernet : nil
+            return passes(PacketHeaders(packet.segment, between: packet.addresses), packet.segment.payload)
+                ? .ethernet : nil
         default:
             return nil
         }
     }
 
-    func passes(_ packet: Packet) -> Bool {
+    func passes(_ packet: PacketHeaders, _ payload: Bytes) -> Bool {
         frame.removeAll()
-        frame.append(atMost: packet.segment.frameSize.bytes) { framer.write(packet, to: &$0) }
+        frame.append(atMost: Int(packet.frameSize)) { framer.write(packet, payload, to: &$0) }
         guard var program else { return true }
         let frame = frame
         var header = pcap_pkthdr(ts: timeval(), caplen: UInt32(frame.count), len: UInt32(frame.count))

@@ -1,4 +1,5 @@
 import SquallCore
+import SquallModel
 
 /// Puts Ethernet II, IPv4 and TCP headers on packets. It keeps one set of headers, and patches that for each packet.
 struct EthernetFramer {
@@ -37,9 +38,10 @@ struct EthernetFramer {
         patch(.fragment, Self.doNotFragment)
     }
 
-    mutating func write(_ packet: borrowing Packet, to frame: inout ByteWriter) {
+    /// `payload` counts only if the packet has one.
+    mutating func write(_ packet: PacketHeaders, _ payload: borrowing Bytes, to frame: inout ByteWriter) {
         let (source, destination) = (packet.addresses.source.node.ipv4, packet.addresses.destination.node.ipv4)
-        let size = packet.segment.frameSize.bytes
+        let size = Int(packet.frameSize)
         patch(.destinationMAC, destination)
         patch(.sourceMAC, source)
 
@@ -50,11 +52,11 @@ struct EthernetFramer {
         patch(.protocolAndChecksum, hopsAndProtocol | Self.checksum(of: ipSum))
 
         let pseudoHeader = addresses &+ UInt64(Self.tcpProtocol << 16 | UInt32(size - Word.ports.rawValue))
-        let tcpSum = pseudoHeader &+ patchTCP(for: packet) &+ sum(ofShared: packet.segment.payload)
+        let tcpSum = pseudoHeader &+ patchTCP(for: packet) &+ (packet.hasPayload ? sum(ofShared: payload) : 0)
         patch(.checksum, Self.checksum(of: tcpSum) << 16)
 
-        frame.write(headers.span.extracting(first: Word.options.rawValue + packet.segment.optionsSize))
-        frame.write(packet.segment.payload.span)
+        frame.write(headers.span.extracting(first: Word.options.rawValue + Int(packet.optionsSize)))
+        if packet.hasPayload { frame.write(payload.span) }
     }
 
     // Each of these returns what its words add to a checksum.
@@ -66,19 +68,19 @@ struct EthernetFramer {
         return UInt64(value)
     }
 
-    private mutating func patchTCP(for packet: borrowing Packet) -> UInt64 {
-        let (flow, flags) = (packet.addresses, packet.segment.flags)
-        let window = UInt32(packet.segment.window >> (flags.contains(.syn) ? 0 : Segment.windowScale))
-        let length = UInt32(5 + packet.segment.optionsSize / 4)
+    private mutating func patchTCP(for packet: PacketHeaders) -> UInt64 {
+        let (flow, flags) = (packet.addresses, packet.flags)
+        let window = UInt32(packet.window >> (flags.contains(.syn) ? 0 : Segment.windowScale))
+        let length = UInt32(5 + packet.optionsSize / 4)
         var sum = patch(.ports, UInt32(flow.source.port) << 16 | UInt32(flow.destination.port))
-        sum &+= patch(.sequence, UInt32(truncatingIfNeeded: packet.segment.sequence))
-        sum &+= patch(.acknowledgement, UInt32(truncatingIfNeeded: packet.segment.acknowledgement))
+        sum &+= patch(.sequence, packet.sequence)
+        sum &+= patch(.acknowledgement, packet.acknowledgement)
         sum &+= patch(.flagsAndWindow, length << 28 | UInt32(flags.rawValue) << 16 | window)
-        return flags.contains(.reset) ? sum : sum &+ patchOptions(for: packet.segment)
+        return flags.contains(.reset) ? sum : sum &+ patchOptions(for: packet)
     }
 
     /// Laid out as Linux does, with no-ops (1) for alignment.
-    private mutating func patchOptions(for segment: borrowing Segment) -> UInt64 {
+    private mutating func patchOptions(for packet: PacketHeaders) -> UInt64 {
         var count = 0
         var sum: UInt64 = 0
         func add(_ word: UInt32) {
@@ -86,19 +88,16 @@ struct EthernetFramer {
             count += 1
         }
         // The maximum segment size (2), SACK permitted (4), timestamps (8), the window scale (3) and SACK (5).
-        let isSyn = segment.flags.contains(.syn)
+        let isSyn = packet.flags.contains(.syn)
         if isSyn { add(0x0204_0000 | UInt32(Segment.announcedSize)) }
         add(isSyn ? 0x0402_080a : 0x0101_080a)
-        add(segment.timestamp)
-        add(segment.echo)
+        add(packet.timestamp)
+        add(packet.echo)
         if isSyn {
             add(0x0103_0300 | UInt32(Segment.windowScale))
-        } else if segment.sackCount > 0 {
-            add(0x0101_0500 | UInt32(2 + 8 * segment.sackCount))
-            for block in segment.sackBlocks {
-                add(UInt32(truncatingIfNeeded: block.lowerBound))
-                add(UInt32(truncatingIfNeeded: block.upperBound))
-            }
+        } else if packet.sackEdgeCount > 0 {
+            add(0x0101_0500 | UInt32(2 + 4 * packet.sackEdgeCount))
+            for index in 0..<Int(packet.sackEdgeCount) { add(packet.sackEdges[index]) }
         }
         return sum
     }
@@ -108,7 +107,6 @@ struct EthernetFramer {
     private static func checksum(of sum: UInt64) -> UInt32 { UInt32(~folded(sum)) }
 
     private mutating func sum(ofShared payload: borrowing Bytes) -> UInt64 {
-        guard !payload.isEmpty else { return 0 }
         if !payload.isSameRange(as: lastPayload) {
             lastPayload = copy payload
             lastPayloadSum = Self.sum(of: lastPayload)

@@ -11,7 +11,7 @@ package protocol RunListener: AnyObject {
     func tap(_ taps: inout Taps)
     func add(_ record: Record, _ symbols: borrowing SymbolTable)
     /// The capture takes those that are kept apart. A run has only one of its network.
-    func take(_ packets: inout Queue<(time: Instant, packet: Packet)>)
+    func take(_ packets: inout PacketQueue)
     /// Right after the record that showed it, if some listener has asked for violations.
     func add(_ violation: Violation)
     /// A step that the plan lacked at the start, and all the secrets that are known with it.
@@ -21,7 +21,7 @@ package protocol RunListener: AnyObject {
 extension RunListener {
     package var onlyEvents: [EventKind]? { nil }
 
-    package func take(_ packets: inout Queue<(time: Instant, packet: Packet)>) {}
+    package func take(_ packets: inout PacketQueue) {}
 
     package func add(_ violation: Violation) {}
     package func add(_ step: Step, masking secrets: Secrets) {}

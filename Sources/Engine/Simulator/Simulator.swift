@@ -32,7 +32,7 @@ package struct Simulator: ~Copyable {
 
     package var records: Queue<Record> = Queue()
     /// Those for a capture, if the taps keep them out of the records.
-    package var packets: Queue<(time: Instant, packet: Packet)> = Queue()
+    package var packets: PacketQueue = PacketQueue()
     package var context: Context
 
     let directory: NodeDirectory

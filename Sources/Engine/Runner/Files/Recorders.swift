@@ -27,7 +27,7 @@ final class CaptureRecorder: Recorder {
 
     func tap(_ taps: inout Taps) { taps.packets = packets }
     func add(_ record: Record, _ symbols: borrowing SymbolTable) { writer.write(record) }
-    func take(_ packets: inout Queue<(time: Instant, packet: Packet)>) { writer.take(&packets) }
+    func take(_ packets: inout PacketQueue) { writer.take(&packets) }
     func check() throws(FileError) { try file.check() }
 
     func commit() throws(FileError) {

@@ -141,9 +141,17 @@ extension Simulator {
     // What is rare stays out of line, so that the usual way copies no packet.
 
     @inline(never) mutating func recordPacket(_ slot: Int32, on node: NodeID) {
+        let flow = transits[slot].flow
+        let addresses = network.isFlat ? flow : shownAddresses(of: flow)
+        // An acknowledgement, or one more copy of a broadcast, is not copied whole.
+        if taps.keepsPacketsApart, !flow.hasSecurePort, transits[slot].segment.sackCount == 0,
+            packets.holds(transits[slot].segment.payload)
+        {
+            return packets.append(PacketHeaders(withoutSACK: transits[slot].segment, between: addresses), at: now)
+        }
         guard var packet = captured(transits[slot].packet) else { return }
-        if !network.isFlat { packet.addresses = shownAddresses(of: packet.flow) }
-        if taps.keepsPacketsApart { packets.append((now, packet)) } else { record(.packet(packet), on: node) }
+        packet.addresses = addresses
+        if taps.keepsPacketsApart { packets.append(packet, at: now) } else { record(.packet(packet), on: node) }
     }
 
     @inline(never) private mutating func recordJourneyEnd(_ slot: Int32, on node: NodeID) {
@@ -152,9 +160,7 @@ extension Simulator {
 
     private mutating func captured(_ packet: Packet) -> Packet? {
         let (flow, flags) = (packet.flow, packet.segment.flags)
-        guard flow.source.port == Endpoint.securePort || flow.destination.port == Endpoint.securePort else {
-            return packet
-        }
+        guard flow.hasSecurePort else { return packet }
         let dialled = flags.contains(.ack) ? flow.reversed : flow
         if flags.contains(.syn), usesTLS(from: dialled.source, to: dialled.destination) { plainText.add(syn: packet) }
         return plainText.show(packet)
@@ -171,4 +177,10 @@ extension Simulator {
     }
 
     @inline(never) private mutating func discard(_ slot: Int32) { _ = transits.remove(slot) }
+}
+
+extension Flow {
+    fileprivate var hasSecurePort: Bool {
+        source.port == Endpoint.securePort || destination.port == Endpoint.securePort
+    }
 }
