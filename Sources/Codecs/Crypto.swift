@@ -1,41 +1,29 @@
+import CHashing
 import COpenSSL
 import SquallCore
 
 /// The digests that protocols sign with, from OpenSSL.
 package enum Crypto {
-    package static func md5(_ message: Bytes) -> Bytes { digest(message, by: Algorithms.shared.md5, length: 16) }
+    package static func md5(_ message: Bytes) -> Bytes { digest(message, by: .md5, length: 16) }
 
-    package static func sha1(_ message: Bytes) -> Bytes { digest(message, by: Algorithms.shared.sha1, length: 20) }
+    package static func sha1(_ message: Bytes) -> Bytes { digest(message, by: .sha1, length: 20) }
 
-    /// The same, without the heap.
-    static func sha1(_ message: Span<UInt8>) -> InlineArray<20, UInt8> {
-        InlineArray(writing: { output in
-            output.write(20) { result in
-                let result = result?.assumingMemoryBound(to: UInt8.self)
-                _ = message.withUnsafeBytes {
-                    EVP_Digest($0.baseAddress, $0.count, result, nil, Algorithms.shared.sha1, nil)
-                }
-            }
-        })
+    package static func sha256(_ message: Bytes) -> Bytes { digest(message, by: .sha256, length: 32) }
+
+    /// The SHA-1 of the two parts in base 64, as a WebSocket handshake has it. It allocates nothing.
+    package static func sha1InBase64(_ first: Span<UInt8>, _ second: Span<UInt8>) -> InlineArray<28, UInt8> {
+        let digest = InlineArray<20, UInt8>(writing: { hash(first, second, by: .sha1, length: 20, to: &$0) })
+        return base64(digest.span)
     }
 
-    /// For at most 45 bytes, whose text has this length.
+    /// For at most 45 bytes, whose text has this length. It allocates nothing.
     static func base64<let length: Int>(_ bytes: Span<UInt8>) -> InlineArray<length, UInt8> {
-        precondition((bytes.count + 2) / 3 * 4 == length)
-        // OpenSSL adds a terminating zero.
-        let text = InlineArray<64, UInt8>(writing: { output in
-            output.write(length + 1) { text in
-                let text = text?.assumingMemoryBound(to: UInt8.self)
-                _ = bytes.withUnsafeBufferPointer { EVP_EncodeBlock(text, $0.baseAddress, Int32($0.count)) }
-            }
-        })
+        let text = InlineArray<64, UInt8>(writing: { writeBase64(of: bytes, to: &$0) })
         return InlineArray(writing: { $0.write(text.span.extracting(first: length)) })
     }
 
-    package static func sha256(_ message: Bytes) -> Bytes { digest(message, by: Algorithms.shared.sha256, length: 32) }
-
     /// For a key that is used once. A ``Signer`` is quicker for many messages.
-    package static func hmacSHA256(_ message: Bytes, key: Bytes) -> Bytes { Signer(key: key).signature(of: message) }
+    package static func hmacSHA256(_ message: Bytes, key: Bytes) -> Bytes { Signer.signature(of: message, key: key) }
 
     /// Compares in a time that does not depend on where the two differ.
     package static func matches(_ a: Bytes, _ b: Bytes) -> Bool {
@@ -43,10 +31,8 @@ package enum Crypto {
     }
 
     package static func base64(_ bytes: Bytes) -> Bytes {
-        // With room for the terminating zero.
-        let length = (bytes.count + 2) / 3 * 4
-        return output(length + 1) { text in bytes.withAddress { EVP_EncodeBlock(text, $0, Int32(bytes.count)) >= 0 } }
-            .slice(0..<length)
+        let text = Bytes(capacity: bytes.count * 4 / 3 + 5) { writeBase64(of: bytes.span, to: &$0) }
+        return text.slice(0..<text.count - 1)
     }
 
     /// Nil unless the text is just what ``base64(_:)`` would give.
@@ -58,18 +44,27 @@ package enum Crypto {
         return base64(decoded) == text ? decoded : nil
     }
 
-    private static func digest(_ message: Bytes, by algorithm: OpaquePointer, length: Int) -> Bytes {
-        output(length) { result in
-            let result = result?.assumingMemoryBound(to: UInt8.self)
-            return message.withAddress { EVP_Digest($0, message.count, result, nil, algorithm, nil) } == 1
+    private static func digest(_ message: Bytes, by algorithm: squall_hash, length: Int) -> Bytes {
+        Bytes(capacity: length) { hash(message.span, Span(), by: algorithm, length: length, to: &$0) }
+    }
+
+    private static func hash(
+        _ first: Span<UInt8>, _ second: Span<UInt8>, by algorithm: squall_hash, length: Int, to output: inout ByteWriter
+    ) {
+        output.write(length) { digest in
+            let isDone = first.withUnsafeBufferPointer { first in
+                second.withUnsafeBufferPointer {
+                    squall_digest(algorithm, first.baseAddress, first.count, $0.baseAddress, $0.count, digest, length)
+                }
+            }
+            if !isDone { fatalError("OpenSSL failed to make a digest") }
         }
     }
 
-    static func output(_ length: Int, _ compute: (UnsafeMutableRawPointer?) -> Bool) -> Bytes {
-        Bytes(capacity: length) { writer in
-            writer.write(length) {
-                if !compute($0) { fatalError("OpenSSL failed to make a digest") }
-            }
+    /// With a terminating zero.
+    private static func writeBase64(of bytes: Span<UInt8>, to output: inout ByteWriter) {
+        output.write((bytes.count + 2) / 3 * 4 + 1) { text in
+            _ = bytes.withUnsafeBufferPointer { EVP_EncodeBlock(text, $0.baseAddress, Int32($0.count)) }
         }
     }
 }
@@ -78,7 +73,7 @@ extension Bytes {
     /// A secret that is surely not this one.
     package var forged: Bytes { "\(self)-forged" }
 
-    @inline(__always) func withAddress<Result>(_ body: (UnsafePointer<UInt8>?) -> Result) -> Result {
+    func withAddress<Result>(_ body: (UnsafePointer<UInt8>?) -> Result) -> Result {
         span.withUnsafeBufferPointer { body($0.baseAddress) }
     }
 }

@@ -26,7 +26,7 @@ struct PartitionsTests {
                 cuts.append(cut)
             case 4..<7:
                 let ended = id - random.integer(below: 12)
-                let wasLeft = partitions.end(id: ended)
+                let wasLeft = partitions.end(id: ended) != nil
                 #expect(wasLeft == cuts.contains { $0.id == ended })
                 cuts.removeAll { $0.id == ended }
             default:

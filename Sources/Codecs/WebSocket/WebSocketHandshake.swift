@@ -104,12 +104,7 @@ package enum WebSocketHandshake {
 
     private static func proof(for key: Span<UInt8>) -> InlineArray<28, UInt8> {
         let suffix: Bytes = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
-        let text = InlineArray<60, UInt8>(writing: { output in
-            output.write(key)
-            output.write(suffix.span)
-        })
-        let digest = Crypto.sha1(text.span)
-        return Crypto.base64(digest.span)
+        return Crypto.sha1InBase64(key, suffix.span)
     }
 }
 

@@ -11,9 +11,13 @@
         @inline(__always) unsafeAddress { payloads.firstAddress }
     }
 
+    @inlinable package func ends(with bytes: borrowing Bytes) -> Bool {
+        payloads[payloads.count &- 1].isSameRange(as: bytes)
+    }
+
     /// Returns true if the bytes are one more copy of those before. The reader must ``advance()`` for any others.
     @inlinable @inline(__always) package mutating func appendOrRepeat(_ bytes: borrowing Bytes) -> Bool {
-        if payloads[payloads.count &- 1].isSameRange(as: bytes) { return true }
+        if ends(with: bytes) { return true }
         payloads.append(copy bytes)
         return false
     }
