@@ -124,15 +124,22 @@ extension Bytes {
         escaping { !$0.within("!", "~") }
     }
 
-    @inline(__always) private func escaping(_ marks: (Lanes) -> Lanes.Marks) -> Bytes {
-        var (output, rest) = (Bytes(), self)
-        while case let index = rest.span.firstIndex(from: 0, where: marks), index < rest.count {
-            output.append(rest.take(index))
-            output.append("%\(rest.take(1).hex.text.uppercased())")
+    private func escaping(_ marks: (Lanes) -> Lanes.Marks) -> Bytes {
+        let text = span
+        let plain = text.firstIndex(from: 0, where: marks)
+        guard plain < count else { return self }
+        return Bytes(capacity: plain + 3 * (count - plain)) { output in
+            var index = output.write(text, from: 0, until: marks)
+            while index < text.count {
+                output.write("%")
+                output.write(Self.upperCaseHexDigit(text[index] >> 4))
+                output.write(Self.upperCaseHexDigit(text[index] & 15))
+                index = output.write(text, from: index + 1, until: marks)
+            }
         }
-        output.append(rest)
-        return output
     }
+
+    private static func upperCaseHexDigit(_ value: UInt8) -> UInt8 { value + (value < 10 ? 0x30 : 0x37) }
 
     fileprivate var mayHaveEscapes: Bool {
         span.firstIndex(from: 0) { $0.equal(UInt8(ascii: "%")) | $0.equal(UInt8(ascii: "+")) } < count
@@ -141,17 +148,22 @@ extension Bytes {
     /// A percent sign that starts no escape stands for itself, as in browsers.
     package func percentDecoded(plusIsSpace: Bool = false) -> Bytes {
         guard mayHaveEscapes else { return self }
-        var output = Bytes(capacity: count)
-        var index = 0
-        while index < count {
-            if self[index] == "%", index + 2 < count, let byte = slice(index + 1..<index + 3).unsigned(radix: 16) {
-                output.append(UInt8(byte))
-                index += 3
-            } else {
-                output.append(plusIsSpace && self[index] == "+" ? 0x20 : self[index])
-                index += 1
+        let text = span
+        return Bytes(capacity: count) { output in
+            var index = 0
+            while true {
+                index = output.write(text, from: index) { $0.equal(UInt8(ascii: "%")) | $0.equal(UInt8(ascii: "+")) }
+                guard index < text.count else { return }
+                if text[index] == "%", index + 2 < text.count, let high = text[index + 1].hexDigitValue,
+                    let low = text[index + 2].hexDigitValue
+                {
+                    output.write(UInt8(high) << 4 | UInt8(low))
+                    index += 3
+                } else {
+                    output.write(plusIsSpace && text[index] == "+" ? 0x20 : text[index])
+                    index += 1
+                }
             }
         }
-        return output
     }
 }

@@ -51,6 +51,10 @@ package struct XMLElement: Equatable, Sendable {
 extension Bytes {
     /// Fit for an attribute or for content. What XML cannot hold at all becomes U+FFFD.
     package var escapedForXML: Bytes {
+        let special = span.firstIndex(from: 0) {
+            $0.outsideASCII(orBelow: 0x20) | $0.within("\"", "\"") | $0.within("&", "&") | $0.within("<", ">")
+        }
+        guard special < count else { return self }
         var output = [UInt8](capacity: count)
         for scalar in text.unicodeScalars {
             switch scalar {

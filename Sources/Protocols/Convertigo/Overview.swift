@@ -2,4 +2,4 @@
 //
 // `Convertigo.description` lists everything, and is the place to start. Client/ and Server/ hold the machines. Both
 // keep documents in Store/, and query them with Views/ and Filters/. Replication/ copies documents between the two.
-// Wire/ holds the requests and replies, and Rules/ the checker.
+// Wire/ holds the requests and replies, Rules/ the checker, and Containers/ the lists that the indexes are made of.

@@ -53,7 +53,7 @@ struct Cache {
 
     /// The same whatever the order of the parameters.
     static func key(of form: Form, as format: ReplyFormat) -> Bytes {
-        let sorted = Form(fields: form.fields.sorted { $0.name.precedes($1.name) })
+        let sorted = Form(fields: form.fields.sorted { $0.name < $1.name })
         return Crypto.md5("\(format.path)?\(sorted.encoded())").hex
     }
 

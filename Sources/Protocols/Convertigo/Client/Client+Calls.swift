@@ -54,7 +54,7 @@ extension Client {
                 ClientEvent.reply.kind, context.symbol(call.requestable), context.symbol(call.tag),
                 context.symbol(text: source.rawValue), context.symbol(cacheKey), data: body))
         // A chain that writes would otherwise set its own live request off without end.
-        if source != .live, let next = call.next(after: reply) { timerHeap.append(next) }
+        if source != .live, let next = call.next(after: reply) { pendingCalls.append(next) }
     }
 
     mutating func fail(_ call: Call, with error: CallError, _ context: inout Context) {

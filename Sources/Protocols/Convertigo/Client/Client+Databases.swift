@@ -12,7 +12,7 @@ extension Client {
                 watchers.set(live: Watchers.Live(database: name, verb: verb, call: call), as: id)
             }
         }
-        if verb == .reset || verb == .destroy, durable.databases[name] != nil {
+        if verb == .reset || verb == .destroy, durable.databases.position(of: name) != nil {
             for direction in Direction.allCases { replications.stop(direction, of: name, &context) }
             durable.databases.remove(name)
             context.emit(Event(Stored.destroyed.kind, context.symbol(name)))
@@ -24,11 +24,10 @@ extension Client {
         if verb == .reset { rerunLiveRequests(of: index, &context) }
     }
 
-    /// Tells of each database's new writes: first that they are stored, and then its watchers.
-    mutating func reportWrites(_ context: inout Context) {
-        for index in durable.databases.values.indices where durable.databases.values[index].database.hasWrites {
-            tellWatchers(of: takeWrites(of: index, &context), in: index, &context)
-        }
+    /// Tells of a database's new writes: first that they are stored, and then its watchers.
+    mutating func reportWrites(of index: Int, _ context: inout Context) {
+        let writes = takeWrites(of: index, &context)
+        if !writes.isEmpty { tellWatchers(of: writes, in: index, &context) }
     }
 
     mutating func answer(
@@ -72,9 +71,9 @@ extension Client {
 
     private mutating func takeWrites(of index: Int, _ context: inout Context) -> [Database.Write] {
         let writes = durable.databases.values[index].database.takeWrites()
-        for write in writes {
-            Stored(write).emit(write.id, in: durable.databases.keys[index], from: write.origin, &context)
-        }
+        let name = durable.databases.keys[index]
+        for write in writes { Stored.emit(write, in: name, &context) }
+        if !writes.isEmpty { replications.noteWrites(to: name) }
         return writes
     }
 

@@ -29,20 +29,15 @@ extension Client {
     mutating func advanceReplications(_ context: inout Context) -> Bool {
         if loginRepeat == .due, replications.nextAttempt <= context.now, let login = durable.login.call {
             loginRepeat = .underWay
-            timerHeap.append(login)
+            pendingCalls.append(login)
             return true
         }
         if loginRepeat != .underWay {
             let hasNewUser = pool.hasNewUser
             (pool.hasNewUser, loginRepeat) = (false, loginRepeat == .failed ? .due : loginRepeat)
-            replications.each(in: &durable.databases) { replicator, database in
-                if hasNewUser { replicator.startOver(&context) }
-                replicator.advance(&database, pool.jar, isOnline: isOnline, &context)
-                if options.connectionLimit == nil { replicator.sendNext(&database, &context) }
-            }
-            if let limit = options.connectionLimit {
-                replications.sendInTurn(atMost: limit - pool.busyCount, in: &durable.databases, &context)
-            }
+            replications.advance(
+                in: &durable.databases, pool.jar, isOnline: isOnline, startsOver: hasNewUser,
+                sendingAtMost: options.connectionLimit.map { $0 - pool.busyCount }, &context)
         }
         guard let (call, error) = replications.nextEnding(&context) else { return false }
         if let error { fail(call, with: error, &context) } else { answer(call, with: .ok, &context) }

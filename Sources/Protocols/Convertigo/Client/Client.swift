@@ -29,7 +29,7 @@ struct Client: Machine, ValueMachine {
     var watchers: Watchers = Watchers()
     var replications: Replications = Replications()
     /// Calls that are yet to be made in this turn.
-    var timerHeap: Fifo<Call> = Fifo()
+    var pendingCalls: Fifo<Call> = Fifo()
     var callCount: UInt32 = 0
     var loginRepeat: Login.Repeat = .needless
     var isOnline: Bool = true
@@ -42,7 +42,9 @@ struct Client: Machine, ValueMachine {
         if case .started = input { start(&context) }
         if case .reachability(let isUp) = input { isOnline = isUp }
         pool.handle(input, &context)
-        replications.each(in: &durable.databases) { $0.handle(input, &$1, pool.jar, &context) }
+        if let index = replications.handle(input, in: &durable.databases, pool.jar, &context) {
+            reportWrites(of: index, &context)
+        }
         settle(&context)
     }
 
@@ -52,9 +54,9 @@ struct Client: Machine, ValueMachine {
         do throws(CallError) {
             switch command {
             case .call(let call) where context.isRepeating:
-                if let call = call.repeated(callsServer: !durable.login.isKnown) { timerHeap.append(call) }
+                if let call = call.repeated(callsServer: !durable.login.isKnown) { pendingCalls.append(call) }
                 if loginRepeat == .needless, pool.jar.sessionID == nil { loginRepeat = .due }
-            case .call(let call): timerHeap.append(call)
+            case .call(let call): pendingCalls.append(call)
             case .log(let level, let message): logger.log(level, message, &context)
             case .cancelLive(let id): watchers.cancel(live: id)
             case .listen(let database, let id, let isOn):
@@ -79,14 +81,12 @@ struct Client: Machine, ValueMachine {
 
     private mutating func settle(_ context: inout Context) {
         while true {
-            reportWrites(&context)
-            if let call = timerHeap.popFirst() {
+            if let call = pendingCalls.popFirst() {
                 make(call, &context)
                 continue
             }
             if let (form, path) = logger.nextBatch(context) { pool.post(form, to: path, for: .log, context) }
-            switch pool.next(
-                isOnline: isOnline, beside: options.connectionLimit == nil ? 0 : replications.busyCount, &context)
+            switch pool.next(isOnline: isOnline, beside: replications.busyCount, &context)
             {
             case (.call(let call), let result)?: end(call, with: result, &context)
             case (.log, let result)?: logger.take(result, &context)

@@ -5,6 +5,7 @@ import SquallCore
 final class ClientOptions: OptionGroup {
     static let server: Key<NodeID?> = Key(
         "server", .node(usually: "server"), "The server to dial; the first by default")
+    static let defaultName: Key<Bytes?> = Key("default_database", .text, "The database that fs://.VERB means")
     private static let username: Key<Bytes?> = Key(
         "username", .text, "The user for Basic authentication of replications, as with a plain CouchDB")
 
@@ -57,7 +58,7 @@ final class ClientOptions: OptionGroup {
             "connections_per_host", .count(atLeast: 1),
             "The most requests under way at once, as in a browser: calls, logs, and each replication's, whose live "
                 + "feed holds one for good. Without it, calls and logs share six, and replications have no limit")
-        defaultDatabase = read("default_database", .text, "The database that fs://.VERB means")
+        defaultDatabase = read(Self.defaultName)
         suffix = read(
             "local_suffix", .text, default: "_device",
             "What the device adds to a database's name. It shows in "

@@ -4,6 +4,11 @@ import SquallWeb
 
 /// The cookies that calls, logs and replications share, and whose session they are.
 struct CookieJar {
+    private static let sdkHeaders: HTTPHeaders = HTTPHeaders([
+        "User-Agent": "Convertigo Client SDK \(ClientOptions.version)", "x-convertigo-sdk": ClientOptions.version,
+    ])
+
+    private var cookieHeader: HTTPHeaders = HTTPHeaders()
     private var cookies: OrderedTable<Bytes, Bytes> = OrderedTable()
     /// The last that a call was answered with.
     private var proof: Bytes?
@@ -13,13 +18,7 @@ struct CookieJar {
 
     /// What every request carries.
     func headers(host: Bytes) -> HTTPHeaders {
-        var headers = HTTPHeaders([
-            "Host": host, "User-Agent": "Convertigo Client SDK \(ClientOptions.version)",
-            "x-convertigo-sdk": ClientOptions.version,
-        ])
-        let pairs = zip(cookies.keys, cookies.values).map { "\($0)=\($1)" as Bytes }
-        if !pairs.isEmpty { headers.add("Cookie", Bytes(Array(pairs.joined(separator: Array("; ".utf8))))) }
-        return headers
+        HTTPHeaders(["Host": host], followedBy: Self.sdkHeaders, cookieHeader)
     }
 
     /// A proof whose name is unknown stands for it.
@@ -31,6 +30,8 @@ struct CookieJar {
         guard session == sessionID || response.sessionProof != nil && response.sessionID != nil else { return false }
         for (name, value) in response.cookies where cookies.keys.count < 64 || cookies[name] != nil {
             cookies.set(value.compacted, for: name.compacted)
+            let pairs = zip(cookies.keys, cookies.values).map { "\($0)=\($1)" as Bytes }
+            cookieHeader = HTTPHeaders(["Cookie": Bytes(Array(pairs.joined(separator: Array("; ".utf8))))])
         }
         guard response.sessionProof != proof else { return false }
         proof = response.sessionProof?.compacted

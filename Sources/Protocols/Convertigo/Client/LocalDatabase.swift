@@ -15,6 +15,8 @@ struct LocalDatabase {
     let number: Int
     private let localName: Bytes
     private var views: [Bytes: View] = [:]
+    /// The `views` of each design document that has been queried, and the revision that they were read from.
+    private var designs: [Bytes: (revision: Revision, views: JSON?)] = [:]
 
     init(_ name: Bytes, number: Int, _ options: ClientOptions) {
         (database, self.number, localName) = (options.emptyDatabase, number, "\(name)\(options.suffix)")
@@ -27,7 +29,7 @@ struct LocalDatabase {
         case .get: .json(try get(call.text("docid"), call))
         case .post: .json(try database.post(.object(call.ownParameters), &context.random))
         case .delete: .json(try database.delete(call.text("docid"), revision: call.parameters["rev"]?.text))
-        case .all: Self.answer(rows: database.allDocuments(try Query(call.parameters)).rows)
+        case .all: Self.answer(rows: try list(call))
         case .view: Self.answer(rows: try query(call, &context))
         case .putAttachment:
             .json(try database.attach(Self.file(of: call), as: call.text("name"), to: call.text("docid")))
@@ -62,12 +64,20 @@ struct LocalDatabase {
             ]))
     }
 
+    private mutating func list(_ call: Call) throws(CouchError) -> [JSON] {
+        let ids = MergedList(database.liveIDs())
+        return database.allDocuments(try Query(call.parameters), among: ids).rows
+    }
+
     private mutating func query(_ call: Call, _ context: inout Context) throws(CouchError) -> [JSON] {
         let (design, view) = (try call.text("ddoc"), try call.text("view"))
         guard let document = database["_design/\(design)"].current else {
             throw .notFound("there is no design document '\(design)'")
         }
-        let definitions = JSON.object(document.members)["views"]
+        if designs[design]?.revision != document.revision {
+            designs[design] = (document.revision, JSON.object(document.members)["views"])
+        }
+        let definitions = designs[design]?.views
         guard let definition = definitions?[named: view] else {
             throw .notFound("the design document '\(design)' has no view '\(view)'")
         }

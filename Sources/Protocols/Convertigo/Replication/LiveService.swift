@@ -15,12 +15,34 @@ struct LiveService {
     private var state: State = .unwanted
     /// A pull always has a request open, so it is its connection that must be alive.
     private var stream: StreamID?
+    /// The continuous pulls by their numbers, and how many continuous replications there are of each condition.
+    private var pulls: SortedList<Int> = SortedList()
+    private var count: Int = 0
+    private var inTouch: Int = 0
+    private var outOfTouch: Int = 0
+    private var caughtUp: Int = 0
 
-    mutating func update(
-        for replicators: some Collection<Replicator>, _ options: ClientOptions, _ context: inout Context
-    ) {
-        let (old, new) = (state, nextState(for: replicators))
-        let pull = replicators.first { $0.direction == .pull }?.stream
+    var oldestPull: Int? { pulls.first }
+
+    mutating func add(_ number: Int, _ direction: Direction) {
+        count += 1
+        if direction == .pull { pulls.add(number) }
+    }
+
+    mutating func remove(_ number: Int) {
+        count -= 1
+        pulls.remove(number)
+    }
+
+    mutating func recount(from old: Replicator.Condition, to new: Replicator.Condition) {
+        if old.isInTouch != new.isInTouch { inTouch += new.isInTouch ? 1 : -1 }
+        if old.isOutOfTouch != new.isOutOfTouch { outOfTouch += new.isOutOfTouch ? 1 : -1 }
+        if old.hasCaughtUp != new.hasCaughtUp { caughtUp += new.hasCaughtUp ? 1 : -1 }
+    }
+
+    /// `pull` is the connection of the oldest pull.
+    mutating func update(pullingThrough pull: StreamID?, _ options: ClientOptions, _ context: inout Context) {
+        let (old, new) = (state, nextState)
         defer { (state, stream) = (new, pull) }
         guard new != .unwanted else { return old == .unwanted ? () : context.note(.disconnected(deliberately: true)) }
 
@@ -33,12 +55,10 @@ struct LiveService {
         if new == .current, old != .current { context.note(.inService) }
     }
 
-    private func nextState(for replicators: some Collection<Replicator>) -> State {
-        if hasFailed || replicators.contains(where: \.isOutOfTouch) { return .lost }
-        if replicators.isEmpty, openChains == 0 || state.isConnected { return .unwanted }
-        if !replicators.isEmpty, replicators.allSatisfy(\.isInTouch) {
-            return replicators.allSatisfy(\.hasCaughtUp) ? .current : .connected
-        }
+    private var nextState: State {
+        if hasFailed || outOfTouch > 0 { return .lost }
+        if count == 0, openChains == 0 || state.isConnected { return .unwanted }
+        if count > 0, inTouch == count { return caughtUp == count ? .current : .connected }
         // One that has only just been started changes nothing.
         return state == .unwanted ? .starting : state
     }

@@ -7,10 +7,19 @@ struct WantedRevisions {
     let revisions: [Revision]
 
     static func request(for all: [WantedRevisions]) -> Bytes {
-        let entries = all.flatMap { wanted in
-            wanted.revisions.map { "{\"id\":\(wanted.id.quoted),\"rev\":\($0.text.quoted)}" as Bytes }
+        var (body, isFirst) = (#"{"docs":["# as Bytes, true)
+        for wanted in all {
+            for revision in wanted.revisions {
+                body.append(isFirst ? #"{"id":"# : #",{"id":"#)
+                body.append(jsonString: wanted.id.span)
+                body.append(#","rev":"#)
+                revision.write(quotedTo: &body)
+                body.append(UInt8(ascii: "}"))
+                isFirst = false
+            }
         }
-        return "{\"docs\":\(entries.jsonArray)}"
+        body.append("]}")
+        return body
     }
 
     /// The attachments of the `known` leaves need not come again.
@@ -23,7 +32,7 @@ struct WantedRevisions {
     /// Nil once the database has them all.
     func rest(after database: Database) -> WantedRevisions? {
         let tree = database[id]
-        let rest = revisions.filter { !tree.contains($0) }
+        let rest = tree.leaves.isEmpty ? revisions : revisions.filter { !tree.contains($0) }
         return rest.isEmpty ? nil : WantedRevisions(id: id, revisions: rest)
     }
 }
@@ -54,11 +63,14 @@ extension Replicator {
     }
 
     mutating func take(batch: Bytes, of wanted: [WantedRevisions], _ database: inout Database) throws(CouchError) {
-        guard let results = try JSON(checking: batch)["results"]?.elements else {
+        guard let results = try JSONView(checking: batch)["results"]?.elements else {
             throw .badRequest("it has no `results`")
         }
-        let documents = results.flatMap { $0["docs"]?.elements ?? [] }.compactMap { $0["ok"] }
-        _ = try store(documents.map { json throws(CouchError) in try Draft(json) }, in: &database)
+        var drafts: [Draft] = []
+        for case let outcomes? in results.lazy.map({ $0["docs"]?.elements }) {
+            for outcome in outcomes { if let document = outcome["ok"] { drafts.append(try Draft(document)) } }
+        }
+        _ = try store(drafts, in: &database)
         let rest = wanted.compactMap { $0.rest(after: database) }
         progress.current += wanted.reduce(0) { $0 + $1.revisions.count } - rest.reduce(0) { $0 + $1.revisions.count }
         fetchOneByOne(rest)

@@ -13,7 +13,7 @@ extension Replicator {
     }
 
     mutating func planPush(from database: Database) {
-        let changes = database.changes(after: cursor.integer ?? 0).prefix(options.batchSize)
+        let changes = database.documents(changedAfter: cursor.integer ?? 0).prefix(options.batchSize)
         isCaughtUp = changes.count < options.batchSize
         guard let last = changes.last else { return }
         schedule([.offer(changes.map { ($0.id, database.offered(of: $0.tree)) })], until: JSON(last.sequence))

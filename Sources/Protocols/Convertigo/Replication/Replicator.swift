@@ -17,22 +17,32 @@ struct Replicator {
         case save(JSON)
     }
 
+    /// All that its owner keeps track of.
+    struct Condition: Equatable {
+        var retryAt: Instant = .never
+        var stream: StreamID?
+        var isBusy: Bool = false
+        /// Whether the server has answered since the last failure.
+        var isInTouch: Bool = false
+        /// Whether its last attempt failed, as opposed to its first being under way.
+        var isOutOfTouch: Bool = false
+        /// Whether its attempt has once got through all that was waiting. Under steady writes it may never be idle.
+        var hasCaughtUp: Bool = false
+        /// Whether it has a verdict, or is over.
+        var hasNews: Bool = false
+    }
+
     private static var longestWait: Interval { .seconds(60) }
+    private static let acceptsJSON: HTTPHeaders = HTTPHeaders(["Accept": "application/json"])
+    private static let acceptsParts: HTTPHeaders = HTTPHeaders(["Accept": "multipart/mixed"])
 
     let name: Bytes
     let direction: Direction
     let isContinuous: Bool
+    let tag: Bytes
     let options: ClientOptions
     /// That it has caught up or has failed, for the owner to take.
     var verdict: Result<Void, CallError>?
-    private(set) var retryAt: Instant = .start
-    /// Since when it has had a request that waits for a connection.
-    private(set) var waitingSince: Instant = .never
-    /// Whether the server has answered since the last failure.
-    private(set) var isInTouch: Bool = false
-
-    /// Whether its attempt has once got through all that was waiting. Under steady writes it may never be idle.
-    private(set) var hasCaughtUp: Bool = false
 
     var progress: Progress = Progress()
     /// The rest of the batch, last first.
@@ -45,8 +55,10 @@ struct Replicator {
     var refusal: CallError?
     var usesStubs: Bool = true
 
-    private let tag: Bytes
     private let path: Bytes
+    private var retryAt: Instant = .start
+    private var isInTouch: Bool = false
+    private var hasCaughtUp: Bool = false
     private var line: HTTPClient<RequestPurpose>
     private var headers: HTTPHeaders = HTTPHeaders()
     private var proof: Bytes?
@@ -66,11 +78,13 @@ struct Replicator {
     }
 
     var isOver: Bool { progress.status == .stopped }
-    /// Whether its last attempt failed, as opposed to its first being under way.
-    var isOutOfTouch: Bool { !isInTouch && failures > 0 }
-    var stream: StreamID? { line.pipeline.stream }
-    var isBusy: Bool { !line.pipeline.isIdle }
-    var isIdle: Bool { progress.status == .idle }
+    private var isIdle: Bool { progress.status == .idle }
+
+    var condition: Condition {
+        Condition(
+            retryAt: retryAt, stream: line.pipeline.stream, isBusy: !line.pipeline.isIdle, isInTouch: isInTouch,
+            isOutOfTouch: !isInTouch && failures > 0, hasCaughtUp: hasCaughtUp, hasNews: verdict != nil || isOver)
+    }
 
     mutating func handle(_ input: Input, _ database: inout Database, _ jar: CookieJar, _ context: inout Context) {
         if case .reachability(let isUp) = input, !isOver {
@@ -92,18 +106,17 @@ struct Replicator {
         }
     }
 
-    /// Works out its next request, unless it waits for an answer.
-    mutating func advance(_ database: inout Database, _ jar: CookieJar, isOnline: Bool, _ context: inout Context) {
+    /// Works out its next request, unless it waits for an answer. Returns whether it has one to send.
+    mutating func advance(_ database: Database, _ jar: CookieJar, isOnline: Bool, _ context: inout Context) -> Bool {
         if retryAt <= context.now { begin(jar, isOnline: isOnline, &context) }
-        guard retryAt == .never, !isOver, line.pipeline.isIdle else { return }
+        guard retryAt == .never, !isOver, line.pipeline.isIdle else { return false }
         if purposes.isEmpty { plan(database, &context) }
         report(&context)
-        if !purposes.isEmpty { waitingSince = min(waitingSince, context.now) }
+        return !purposes.isEmpty
     }
 
-    mutating func sendNext(_ database: inout Database, _ context: inout Context) {
-        guard waitingSince != .never else { return }
-        waitingSince = .never
+    /// It may have failed while it waited for its turn.
+    mutating func takeTurn(_ database: inout Database, _ context: inout Context) {
         if retryAt == .never, !isOver, let purpose = purposes.popLast() { send(purpose, &database, &context) }
     }
 
@@ -237,9 +250,11 @@ struct Replicator {
             case .offer(let offer): ("POST", "_revs_diff", Self.request(for: offer))
             case .write(let documents): ("POST", "_bulk_docs", "{\"new_edits\":false,\"docs\":\(documents.jsonArray)}")
             }
-        var request = HTTPRequest(method, "\(path)\(target)", headers: headers, body: body ?? Bytes())
-        request.headers.add("Accept", purpose.kind == .document ? "multipart/mixed" : "application/json")
-        if body != nil { request.headers.add("Content-Type", "application/json") }
+        let accepted = purpose.kind == .document ? Self.acceptsParts : Self.acceptsJSON
+        let request = HTTPRequest(
+            method, "\(path)\(target)",
+            headers: HTTPHeaders([:], followedBy: headers, accepted, body == nil ? HTTPHeaders() : .json),
+            body: body ?? Bytes())
         line.pipeline.timeout = options.silence
         if case .list(waits: true) = purpose { line.pipeline.timeout += options.heartbeat }
         line.send(request, for: purpose, summary: MessageSummary(purpose.kind, channel: name, name: method), &context)

@@ -17,7 +17,7 @@ extension ConvertigoChecker {
                 !set.ancestry.finds($0, in: copy[document]) && set.source[document]?.revisions.contains($0) != false
             } && set.may(copy.reader, read: document)
         }
-        let id = unstored?.row.id ?? owed.unsent.keys.min { $0.precedes($1) }
+        let id = unstored?.row.id ?? owed.unsent.keys.min()
         tracker.check(
             id == nil, ConvertigoRule.checkpointBehind, by: .client,
             "saved a checkpoint before '\(id ?? "")' was stored",
@@ -56,10 +56,10 @@ extension ConvertigoChecker {
         // A sequence beyond the database's last is from an earlier life of it, and counts as none.
         guard let last = listing.lastSequence.integer, last >= since else { return }
         let old = listing.rows.first { $0.sequence.map { $0 <= since } ?? false }
-        var listed: Set<Bytes> = []
+        var listed = Numbering()
         let flaw =
             old.map { "'\($0.id)', which has not changed since \(since)" }
-            ?? listing.rows.first { !listed.insert($0.id).inserted }.map { "'\($0.id)' twice" }
+            ?? listing.rows.enumerated().first { listed.number($1.id) < $0 }.map { "'\($1.id)' twice" }
         tracker.check(flaw == nil, ConvertigoRule.changes, by: .server, "listed \(flaw ?? "")", on: slot, &context)
     }
 
@@ -96,7 +96,7 @@ extension ConvertigoChecker {
             let rest = arrears[slot]?.unsent[id]?.filter { $0 != revision }
             arrears[slot]?.unsent[id] = rest?.isEmpty == true ? nil : rest
             if server.isReal {
-                set.acknowledged.set(Revision(revision.generation, revision.hash.compacted), for: set.number(of: id))
+                set.acknowledged.set(revision.compacted, for: set.number(of: id))
             }
             guard !server.isReal, !server.isScripted else { continue }
             tracker.check(
@@ -125,19 +125,26 @@ extension ConvertigoChecker {
             AccessList.mayRestrict(response.body)
         else { return }
         let leaked = Self.documents(in: Multipart.Part(response)).first {
-            !options.accessList.readers(of: $0).include(user)
+            !options.accessList.lets(user, read: $0)
         }
         tracker.check(
             leaked == nil, ConvertigoRule.mayRead, by: .server,
-            "gave '\(leaked?["_id"]?.text ?? "")' to \(user?.text ?? "a session without a user")", on: slot, &context)
+            "gave '\(leaked?["_id"]?.json.text ?? "")' to \(user?.text ?? "a session without a user")", on: slot,
+            &context)
     }
 
     /// The revisions in a message, wherever its kind of reply puts them.
-    private static func documents(in part: Multipart.Part, depth: Int = 2) -> [JSON] {
-        func walk(_ json: JSON) -> [JSON] {
-            json["_id"] != nil ? [json] : (json.elements ?? json.members?.map(\.value) ?? []).flatMap(walk)
+    private static func documents(in part: Multipart.Part, depth: Int = 2) -> [JSONView] {
+        guard depth > 0, let parts = try? part.parts() else {
+            var documents: [JSONView] = []
+            func walk(_ value: JSONView) {
+                if value["_id"] != nil { return documents.append(value) }
+                value.elements?.forEach(walk)
+                value.members?.forEach { walk($0.value) }
+            }
+            if let whole = try? JSONView(parsing: part.body) { walk(whole) }
+            return documents
         }
-        guard depth > 0, let parts = try? part.parts() else { return (try? JSON(parsing: part.body)).map(walk) ?? [] }
         // After the first, the parts of a document are its attachments.
         return parts.prefix(part.headers.mediaType == "multipart/related" ? 1 : .max).flatMap {
             documents(in: $0, depth: depth - 1)

@@ -82,11 +82,10 @@ struct ConvertigoChecker: WireChecker, ~Copyable {
     mutating func watch(_ note: Note, on node: NodeID, _ symbols: borrowing SymbolTable, _ context: inout RuleContext) {
         tracker.watch(note, on: node)
         calls.watch(note, on: node, &context)
-        if case .toldToSync(let name, let afterCall) = note,
-            let database = try? ClientOptions(context.options(of: node)).database(symbols[name])
-        {
-            syncs.told(node, toSync: database, afterCall: afterCall)
-        }
+        guard case .toldToSync(let name, let afterCall) = note,
+            let database = name == .none ? context.options(of: node)[ClientOptions.defaultName] : symbols[name]
+        else { return }
+        syncs.told(node, toSync: database, afterCall: afterCall)
     }
 
     mutating func judge(_ fault: FaultKind, on node: NodeID, _ context: inout RuleContext) {

@@ -10,11 +10,18 @@ struct DatabaseChecker {
 
     /// A replication that is under way.
     private struct Run {
+        struct Key: Hashable {
+            let database: Bytes
+            let direction: Direction
+        }
+
         let set: ReplicaSet
         let direction: Direction
         /// When it began, or was last idle.
         var mark: Instant
         var isIdle: Bool = false
+        /// How many reports came before its last.
+        var order: Int = 0
     }
 
     private struct Device {
@@ -22,12 +29,13 @@ struct DatabaseChecker {
         let server: NodeID
         var user: Bytes?
         var hasDatabase: Bool = false
-        var runs: [Run] = []
+        var runs: [Run.Key: Run] = [:]
     }
 
     private var sets: OrderedTable<Address, ReplicaSet> = OrderedTable()
     private var devices: OrderedTable<NodeID, Device> = OrderedTable()
     private var hasCensus: Bool = false
+    private var reports: Int = 0
 
     mutating func set(named name: Bytes, at server: NodeID, _ context: inout RuleContext) -> ReplicaSet {
         let address = Address(server: server, name: name)
@@ -95,15 +103,17 @@ struct DatabaseChecker {
     }
 
     mutating func crashed(_ node: NodeID) {
-        if let index = devices.position(of: node) { devices.values[index].runs = [] }
+        if let index = devices.position(of: node) { devices.values[index].runs = [:] }
     }
 
     /// A replication that has been idle for longer than it puts up with silence has missed nothing before that.
     func checkIdleReplications(_ context: inout RuleContext) {
         for (node, device) in zip(devices.keys, devices.values) where context.party(node).isPrompt {
-            for run in device.runs where run.isIdle {
-                let options = ClientOptions(context.options(of: node))
-                let time = Instant(context.now.sinceStart - (options.silence + options.heartbeat) * 3)
+            let idle = device.runs.values.filter(\.isIdle).sorted { $0.order < $1.order }
+            guard !idle.isEmpty else { continue }
+            let options = ClientOptions(context.options(of: node))
+            let time = Instant(context.now.sinceStart - (options.silence + options.heartbeat) * 3)
+            for run in idle {
                 guard max(run.mark, context.awakeSince(node)) < time, let copy = run.set.copies[node] else { continue }
                 run.set.checkAgreement(of: copy, after: run.direction, asOf: time, &context)
             }
@@ -115,16 +125,16 @@ struct DatabaseChecker {
         _ context: inout RuleContext
     ) {
         guard let index = devices.position(of: copy.node) else { return }
-        let place = devices.values[index].runs.firstIndex { $0.set === set && $0.direction == direction }
-        var run =
-            place.map { devices.values[index].runs.remove(at: $0) }
-            ?? Run(set: set, direction: direction, mark: context.now)
+        let key = Run.Key(database: set.name, direction: direction)
+        var run = devices.values[index].runs[key] ?? Run(set: set, direction: direction, mark: context.now)
+        run.order = reports
+        reports += 1
         run.isIdle = status == .idle
         if run.isIdle || isDone {
             set.checkAgreement(of: copy, after: direction, asOf: run.mark, &context)
             run.mark = context.now
         }
-        if status != .stopped { devices.values[index].runs.append(run) }
+        devices.values[index].runs[key] = status == .stopped ? nil : run
     }
 
     private mutating func replica(named name: Bytes, on node: NodeID, _ context: inout RuleContext) -> (

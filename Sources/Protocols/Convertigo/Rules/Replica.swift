@@ -19,15 +19,25 @@ struct Ancestry {
     mutating func add(_ child: Revision, of parent: Revision) { parents[child] = parent }
 
     /// Whether a leaf is this revision or may descend from it. An unknown link gets the benefit of the doubt.
-    func finds(_ revision: Revision, in version: Version?) -> Bool {
-        (version?.revisions ?? []).contains { leaf in
+    func finds(_ revision: Revision, in version: Version?) -> Bool { search(for: revision, in: version) ?? true }
+
+    /// Whether the one is known to hold every leaf of the other, which no later edit can disprove.
+    func proves(_ version: Version?, holds other: Version?) -> Bool {
+        (other?.revisions ?? []).allSatisfy { search(for: $0, in: version) == true }
+    }
+
+    /// Nil if an unknown link leaves it open.
+    private func search(for revision: Revision, in version: Version?) -> Bool? {
+        guard let leaves = version?.revisions else { return false }
+        var answer: Bool? = false
+        // No lesser leaf can descend from it, and it comes first if it is a leaf itself.
+        for leaf in leaves[leaves.partitionPoint { $0 >= revision }...] {
             var step = leaf
-            while step.generation > revision.generation {
-                guard let parent = parents[step] else { return true }
-                step = parent
-            }
-            return step == revision
+            while step.generation > revision.generation, let parent = parents[step] { step = parent }
+            if step == revision { return true }
+            if step.generation > revision.generation { answer = nil }
         }
+        return answer
     }
 
     /// The first leaf of the one that the other does not have.
@@ -59,6 +69,9 @@ final class Replica {
     var reader: Bytes?
     var differing: NumberMap<Void> = NumberMap()
     var refused: NumberMap<Void> = NumberMap()
+    /// The documents that a pull or a push may yet have to carry. Nil until it first catches up.
+    var unpulled: NumberMap<Void>?
+    var unpushed: NumberMap<Void>?
 
     init(_ node: NodeID) { self.node = node }
 

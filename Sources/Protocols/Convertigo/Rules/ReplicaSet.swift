@@ -9,8 +9,17 @@ final class ReplicaSet {
     let source: Replica
     private(set) var copies: OrderedTable<NodeID, Replica> = OrderedTable()
     private(set) var ancestry: Ancestry = Ancestry()
+    private var documents: Numbering = Numbering()
     /// Who may read each, by the server's word.
-    private var documents: OrderedTable<Bytes, Readers> = OrderedTable()
+    private var readers: [Readers] = []
+    private var publicDocuments: NumberMap<Void> = NumberMap()
+    /// By user, the other documents that they may read.
+    private var ownDocuments: [Bytes: NumberMap<Void>] = [:]
+    /// By user, the clients that are logged in as them.
+    private var clients: [Bytes: Set<NodeID>] = [:]
+    /// By document, the clients that may differ by it without being its readers: those that had it when the server did
+    /// not, and those whose write to it was refused.
+    private var involved: NumberMap<Set<NodeID>> = NumberMap()
 
     /// By document, the last revision that a real server said it took.
     var acknowledged: NumberMap<Revision> = NumberMap()
@@ -18,17 +27,22 @@ final class ReplicaSet {
     init(_ name: Bytes, at server: NodeID) { (self.name, source) = (name, Replica(server)) }
 
     func number(of id: Bytes) -> Int {
-        if let number = documents.position(of: id) { return number }
-        documents.set(.everyone, for: id.compacted)
-        return documents.keys.count - 1
+        let number = documents.number(id)
+        if number == readers.count {
+            readers.append(.everyone)
+            publicDocuments.set((), for: number)
+        }
+        return number
     }
 
-    var hasDocuments: Bool { !documents.keys.isEmpty }
+    var hasDocuments: Bool { documents.count > 0 }
 
-    var hasOwnedDocuments: Bool { documents.values.contains { !$0.include(nil) } }
+    var hasOwnedDocuments: Bool { publicDocuments.count < documents.count }
     var hasUnlistedWrites: Bool { acknowledged.entries.contains { !ancestry.finds($0.value, in: source[$0.key]) } }
 
-    func may(_ user: Bytes?, read document: Int) -> Bool { documents.values[document].include(user) }
+    func may(_ user: Bytes?, read document: Int) -> Bool {
+        readers[document] == .everyone || user.flatMap { ownDocuments[$0]?[document] } != nil
+    }
 
     // MARK: Members
 
@@ -37,18 +51,26 @@ final class ReplicaSet {
         if let copy = copies[node] { return copy }
         let copy = Replica(node)
         copies.set(copy, for: node)
+        for document in publicDocuments.keys.sorted() { compare(document, in: copy, &context) }
         set(user: user, of: copy, &context)
         return copy
     }
 
     func dismiss(_ node: NodeID, _ context: inout RuleContext) {
-        guard let copy = copies.remove(node), !copy.differing.isEmpty else { return }
+        guard let copy = copies.remove(node) else { return }
+        if let user = copy.user { clients[user]?.remove(node) }
+        guard !copy.differing.isEmpty else { return }
         context.shifts.append(RuleContext.Shift(Self.diverged, by: -copy.differing.count, on: node))
     }
 
     func set(user: Bytes?, of copy: Replica, _ context: inout RuleContext) {
+        let former = copy.user
         copy.user = user
-        for document in documents.keys.indices { compare(document, in: copy, &context) }
+        if let former { clients[former]?.remove(copy.node) }
+        if let user { clients[user, default: []].insert(copy.node) }
+        for case let user? in [former, user] {
+            for document in ownDocuments[user]?.keys.sorted() ?? [] { compare(document, in: copy, &context) }
+        }
     }
 
     // MARK: Writes
@@ -67,8 +89,11 @@ final class ReplicaSet {
             let lost = ancestry.leaf(of: replica[document], lackedBy: version)
             context.check(lost == nil, .writeKept, by: party, "lost \(lost?.text ?? "") of \(describe(document))")
         }
-        if replica === source { documents.values[document] = Readers(readers) }
+        let isNew = source[document] == nil
+        let former = replica === source ? set(Readers(readers), of: document) : nil
         set(version, of: document, in: replica, &context)
+        // A new document counted as public, but only the clients involved could differ by it.
+        if let former, !isNew { compare(document, forAll: former, &context) }
         guard replica.untold > 0 else { return }
         replica.untold -= 1
         if replica.untold == 0 { checkInventory(of: replica, &context) }
@@ -76,16 +101,16 @@ final class ReplicaSet {
 
     /// A write that the server will not take differs from the server's, even if its user may not read that.
     func refuse(_ id: Bytes, of copy: Replica, _ context: inout RuleContext) {
-        copy.refused.set((), for: number(of: id))
-        compare(number(of: id), in: copy, &context)
+        let document = number(of: id)
+        copy.refused.set((), for: document)
+        involved.update(document, default: []) { $0.insert(copy.node) }
+        compare(document, in: copy, &context)
     }
 
     /// All that is known of a real server's documents.
     func take(_ listing: ChangesReply, _ context: inout RuleContext) {
         for row in listing.rows {
-            let leaves = row.leaves.map {
-                Leaf.Standing(revision: Revision($0.generation, $0.hash.compacted), isDeleted: false)
-            }
+            let leaves = row.leaves.map { Leaf.Standing(revision: $0.compacted, isDeleted: false) }
             set(Version(leaves), of: number(of: row.id), in: source, &context)
         }
     }
@@ -105,7 +130,13 @@ final class ReplicaSet {
         let server = context.party(source.node)
         guard direction == .pull || !server.isReal, !server.isScripted, !server.isProxy else { return }
         let (from, to) = direction == .pull ? (source, copy) : (copy, source)
-        let left = copy.differing.keys.filter { document in
+        var outstanding = NumberMap<Void>()
+        for document in ((direction == .pull ? copy.unpulled : copy.unpushed) ?? copy.differing).keys.sorted()
+        where copy.differing[document] != nil && !ancestry.proves(to[document], holds: from[document]) {
+            outstanding.set((), for: document)
+        }
+        if direction == .pull { copy.unpulled = outstanding } else { copy.unpushed = outstanding }
+        let left = outstanding.keys.filter { document in
             (direction == .pull ? may(copy.reader, read: document) : copy.refused[document] == nil)
                 && from.entries[document]?.since ?? .never < time
                 && ancestry.leaf(of: from[document], lackedBy: to[document]) != nil
@@ -116,7 +147,7 @@ final class ReplicaSet {
                 + "such as \(describe(left.min() ?? 0))")
     }
 
-    func describe(_ document: Int) -> String { "'\(documents.keys[document])' in '\(name)'" }
+    func describe(_ document: Int) -> String { "'\(documents.names[document])' in '\(name)'" }
 
     private func read(_ text: Bytes) -> Version {
         let stored = Stored(text)
@@ -134,13 +165,48 @@ final class ReplicaSet {
         } else {
             replica.entries.remove(document)
         }
+        if source[document] == nil {
+            involved.update(document, default: []) { $0.formUnion(replica === source ? copies.keys : [replica.node]) }
+        }
         guard replica === source else { return compare(document, in: replica, &context) }
-        for copy in copies.values { compare(document, in: copy, &context) }
+        compare(document, forAll: readers[document], &context)
+    }
+
+    /// Returns the former readers, if they were others.
+    private func set(_ new: Readers, of document: Int) -> Readers? {
+        let old = readers[document]
+        guard new != old else { return nil }
+        readers[document] = new
+        switch old {
+        case .everyone: publicDocuments.remove(document)
+        case .only(let users): for user in users { ownDocuments[user]?.remove(document) }
+        }
+        switch new {
+        case .everyone: publicDocuments.set((), for: document)
+        case .only(let users): for user in users { ownDocuments[user, default: NumberMap()].set((), for: document) }
+        }
+        return old
+    }
+
+    /// Compares the copies of these readers, and of the other clients involved.
+    private func compare(_ document: Int, forAll readers: Readers, _ context: inout RuleContext) {
+        guard case .only(let users) = readers else {
+            for copy in copies.values { compare(document, in: copy, &context) }
+            return
+        }
+        let nodes = users.flatMap { clients[$0] ?? [] } + (involved[document] ?? [])
+        for position in nodes.compactMap(copies.position).sorted() {
+            compare(document, in: copies.values[position], &context)
+        }
     }
 
     private func compare(_ document: Int, in copy: Replica, _ context: inout RuleContext) {
         let counts = may(copy.user, read: document) || copy.refused[document] != nil
         let differs = counts && copy[document]?.revisions != source[document]?.revisions
+        if differs {
+            copy.unpulled?.set((), for: document)
+            copy.unpushed?.set((), for: document)
+        }
         guard differs != (copy.differing[document] != nil) else { return }
         if differs {
             copy.differing.set((), for: document)

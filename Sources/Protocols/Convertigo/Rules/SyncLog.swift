@@ -38,8 +38,7 @@ struct SyncLog {
     }
 
     private mutating func set(_ progress: Progress, for database: Bytes, on node: NodeID) {
-        var databases = devices[node] ?? OrderedTable()
-        databases.set(progress, for: database.compacted)
-        devices.set(databases, for: node)
+        if devices.position(of: node) == nil { devices.set(OrderedTable(), for: node) }
+        devices.update(node) { $0.set(progress, for: database.compacted) }
     }
 }

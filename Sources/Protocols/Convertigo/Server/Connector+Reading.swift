@@ -4,10 +4,11 @@ import SquallCore
 /// What a client reads of a database.
 extension Connector {
     private static let unreadable: CouchError = .forbidden("You may not read this document.")
+    private static let entryNames: [Bytes] = ["id", "rev", "atts_since"]
 
     /// It counts only what the user may read.
     func summary(for user: Bytes?) -> HTTPResponse {
-        let totals = counts.totals(for: user)
+        let totals = index.totals(for: user)
         let size = JSON(totals.bytes)
         let one = JSON(1)
         return HTTPResponse(
@@ -41,7 +42,7 @@ extension Connector {
         return HTTPResponse(200, json: .object(entries.compactMap { $0 }))
     }
 
-    func list(_ parameters: Parameters, for user: Bytes?) throws(CouchError) -> HTTPResponse {
+    mutating func list(_ parameters: Parameters, for user: Bytes?) throws(CouchError) -> HTTPResponse {
         // Keys are ids here, so CouchDB takes a bound's id for its key, unless that is given too.
         let bounds = JSON(members: [
             "start_key": parameters.json["startkey_docid"], "end_key": parameters.json["endkey_docid"],
@@ -49,33 +50,38 @@ extension Connector {
         let others = (parameters.json.members ?? []).filter { !$0.key.ends(with: "_docid") }
         let query = try Query(.object((bounds.members ?? []) + others))
         let format = try DocumentFormat(parameters, defects: defects)
-        let page = database.allDocuments(query, layout: format.layout(ofWinnerIn:)) { shows($0, to: user) }
+        let ids = index.liveIDs(for: user, in: database)
+        let page = database.allDocuments(query, among: ids, layout: format.layout(ofWinnerIn:)) { shows($0, to: user) }
         let reply = JSON(members: [
-            "total_rows": JSON(page.total), "offset": page.offset.map { JSON($0) } ?? .null,
+            "total_rows": JSON(ids.count), "offset": page.offset.map { JSON($0) } ?? .null,
             "update_seq": try parameters.isSet("update_seq") ? JSON(database.sequence) : nil, "rows": .array(page.rows),
         ])
         return HTTPResponse(200, json: reply)
     }
 
     func fetchBatch(_ request: DatabaseRequest) throws(CouchError) -> HTTPResponse {
-        guard let entries = request.parameters.json["docs"]?.elements else {
+        guard let entries = request.parameters.documents?.elements else {
             throw .badRequest("Missing JSON list of 'docs'.")
         }
         guard request.http.headers["accept"]?.parts(separatedBy: ",").allSatisfy(\.namesMultipart) != true else {
             throw CouchError(406, "not_acceptable", "_bulk_get is not served as multipart; accept application/json")
         }
         let format = try DocumentFormat(request.parameters, defects: defects)
-        let results = entries.map { entry -> Bytes in
-            let documents: [Bytes]
+        var body: Bytes = #"{"results":["#
+        for (index, entry) in entries.enumerated() {
+            body.append(index == 0 ? #"{"id":"# : #",{"id":"#)
+            if let id = entry["id"] { id.write(to: &body) } else { body.append("null") }
+            body.append(#","docs":["#)
             do throws(CouchError) {
-                documents = try revisions(named: entry, format, for: request.user).map { "{\"ok\":\($0)}" }
+                try writeRevisions(named: entry, format, for: request.user, to: &body)
             } catch {
-                let refusal = error.json(id: entry["id"] ?? .null, rev: entry["rev"] ?? "undefined")
-                documents = ["{\"error\":\(refusal.encoded())}"]
+                let refusal = error.json(id: entry["id"]?.json ?? .null, rev: entry["rev"]?.json ?? "undefined")
+                body.append("{\"error\":\(refusal.encoded())}" as Bytes)
             }
-            return "{\"id\":\((entry["id"] ?? .null).encoded()),\"docs\":\(documents.jsonArray)}"
+            body.append("]}")
         }
-        return HTTPResponse(200, headers: .json, body: "{\"results\":\(results.jsonArray)}")
+        body.append("]}")
+        return HTTPResponse(200, headers: .json, body: body)
     }
 
     func fetch(_ request: DatabaseRequest) throws(CouchError) -> HTTPResponse {
@@ -132,21 +138,28 @@ extension Connector {
         return HTTPResponse(200, headers: whole.headers, body: whole.body)
     }
 
-    /// Those that one entry of a batch asks for.
-    private func revisions(named entry: JSON, _ format: DocumentFormat, for user: Bytes?) throws(CouchError) -> [Bytes]
+    /// Those that one entry of a batch asks for. It writes nothing if it throws.
+    private func writeRevisions(named entry: JSONView, _ format: DocumentFormat, for user: Bytes?, to body: inout Bytes)
+        throws(CouchError)
     {
-        try Parameters.check(entry.members ?? [], among: ["id", "rev", "atts_since"], in: "docs")
-        let id = try Draft.checked(id: entry["id"] ?? .null)
+        if let members = entry.members {
+            try Parameters.check(members.lazy.map { $0.key.text }, among: Self.entryNames, in: "docs")
+        }
+        let id = try Draft.checked(id: entry["id"]?.string)
         let tree = try tree(id, for: user)
         var layout = format.layout
         // In a batch, `atts_since` alone does not ask for attachments.
-        if let known = try entry["atts_since"].map(Revision.all), layout.attachmentsSince != nil {
+        if let known = try (entry["atts_since"]?.json).map(Revision.all), layout.attachmentsSince != nil {
             layout.attachmentsSince = known
         }
         let revision = try entry["rev"].map { json throws(CouchError) in try Revision(parsing: json.string) }
         let leaves = revision.map { format.contents(of: $0, in: tree) } ?? tree.leaves
         guard !leaves.isEmpty else { throw .missing }
-        return leaves.sorted { $0.revision < $1.revision }.map { $0.encoded(as: id, layout) }
+        for (index, leaf) in (leaves.count > 1 ? leaves.sorted { $0.revision < $1.revision } : leaves).enumerated() {
+            body.append(index == 0 ? #"{"ok":"# : #",{"ok":"#)
+            leaf.write(as: id, layout, to: &body)
+            body.append(UInt8(ascii: "}"))
+        }
     }
 
     private func tree(_ id: Bytes, for user: Bytes?) throws(CouchError) -> RevisionTree {

@@ -68,11 +68,12 @@ extension Connector {
         return try write(draft, as: request.route.id, request, status: 200)
     }
 
-    mutating func write(batch: JSON, for user: Bytes?, _ random: inout RandomStream) throws(CouchError) -> HTTPResponse
+    mutating func write(batch: Parameters, for user: Bytes?, _ random: inout RandomStream) throws(CouchError)
+        -> HTTPResponse
     {
-        guard let given = batch["docs"] else { throw .badRequest("POST body must include `docs` parameter.") }
+        guard let given = batch.documents else { throw .badRequest("POST body must include `docs` parameter.") }
         guard let documents = given.elements else { throw .badRequest("`docs` parameter must be an array.") }
-        guard case .bool(let isEdit) = batch["new_edits"] ?? .bool(true) else {
+        guard case .bool(let isEdit) = batch.json["new_edits"] ?? .bool(true) else {
             throw .badRequest("`new_edits` parameter must be a boolean.")
         }
         var drafts: [(id: Bytes, draft: Draft)] = []
@@ -97,7 +98,7 @@ extension Connector {
         return HTTPResponse(201, json: .array(results))
     }
 
-    private static func draft(posted document: JSON) throws(CouchError) -> Draft {
+    private static func draft(posted document: JSONView) throws(CouchError) -> Draft {
         guard document["_id"]?.string?.isLocalID != true else {
             throw .badRequest("A local document is not served by POST; PUT it at its own path")
         }
@@ -117,7 +118,7 @@ extension Connector {
     private mutating func write(_ draft: Draft, as id: Bytes, _ request: DatabaseRequest, status: Int = 201)
         throws(CouchError) -> HTTPResponse
     {
-        let id = try Draft.checked(id: .string(id))
+        let id = try Draft.checked(id: id)
         let batch = request.parameters["batch"]
         guard batch ?? "ok" == "ok" else { throw .badRequest("`batch` is not served with any value but ok") }
         let isEdit = try request.parameters.json.flag("new_edits") ?? true
@@ -154,7 +155,7 @@ extension Connector {
             if let user { AccessList.stamp(&draft, by: user, in: tree) }
         }
         // CouchDB brings a deleted document back only for an edit that names no revision.
-        guard !isEdit || draft.lineage == nil || draft.isDeleted || tree.current != nil else { throw .conflict }
+        guard !isEdit || draft.lineage == nil || draft.isDeleted || tree.isLive else { throw .conflict }
         return isEdit ? try draft.child(in: tree, of: id) : try draft.leaf(in: tree, of: id)
     }
 }

@@ -10,19 +10,20 @@ struct Connector {
     let access: Access
     let defects: [ServerDefect]
     var database: Database
-    private(set) var counts: DocumentCounts = DocumentCounts()
+    var index: ReaderIndex
     private let accessList: AccessList
     private let seeds: SeedDocuments
 
     init(_ name: Bytes, _ settings: Settings, _ options: ServerOptions) {
         (self.name, access, seeds) = (name, settings[Self.access], SeedDocuments(settings))
         (defects, accessList, database) = (options.defects, options.accessList, options.emptyDatabase)
+        index = ReaderIndex(listsAll: defects.contains(.ignoreACL))
     }
 
     func admits(_ user: Bytes?) -> Bool { user != nil || access != .login || defects.contains(.allowAnonymous) }
 
     func shows(_ tree: RevisionTree, to user: Bytes?) -> Bool {
-        defects.contains(.ignoreACL) || readers(of: tree).include(user)
+        access == .open || defects.contains(.ignoreACL) || accessList.lets(user, read: tree)
     }
 
     mutating func open(number: Int, isNew: Bool, _ context: inout Context) {
@@ -33,20 +34,20 @@ struct Connector {
         }
         _ = database.takeWrites()
         database.reopen()
-        for document in database.documents { counts.add(document.tree, for: readers(of: document.tree)) }
-        database.announce(as: name, number: number, readers: readers, &context)
+        for document in database.documents(changedAfter: 0) {
+            index.update(document, readers: readers(of: document.tree))
+        }
+        database.announce(as: name, number: number, readers: index.readers, &context)
     }
 
-    /// Returns whether there were any.
-    mutating func reportWrites(_ context: inout Context) -> Bool {
-        let writes = database.takeWrites()
-        for write in writes {
-            let current = readers(of: write.tree)
-            counts.remove(write.before, for: readers(of: write.before))
-            counts.add(write.tree, for: current)
-            Stored(write).emit(write.id, in: name, from: write.origin, readers: current, &context)
+    /// Returns the sequence of each, and whose feeds are to list it.
+    mutating func reportWrites(_ context: inout Context) -> [(sequence: Int, audience: Readers)] {
+        database.takeWrites().map { write in
+            let readers = readers(of: write.document.tree)
+            index.update(write.document, readers: readers)
+            Stored.emit(write, in: name, readers: readers, &context)
+            return (write.document.sequence, index.audience(of: readers))
         }
-        return !writes.isEmpty
     }
 
     /// Answers anything but `_changes`.
@@ -57,9 +58,9 @@ struct Connector {
             throw CouchError(412, "file_exists", "The database could not be created, the file already exists.")
         case .commit: HTTPResponse(201, json: ["ok": .bool(true), "instance_start_time": "0"])
         case .list: try list(request.parameters, for: request.user)
-        case .differences: try differences(from: request.http.jsonObject(), for: request.user)
+        case .differences: try differences(from: request.http.jsonObject().json, for: request.user)
         case .fetchBatch: try fetchBatch(request)
-        case .writeBatch: try write(batch: request.parameters.json, for: request.user, &random)
+        case .writeBatch: try write(batch: request.parameters, for: request.user, &random)
         case .fetch: try fetch(request)
         case .post: try post(request, &random)
         case .write: try put(request)

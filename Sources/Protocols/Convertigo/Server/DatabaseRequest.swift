@@ -46,11 +46,11 @@ extension HTTPRequest {
     }
 
     /// The body of a POST to a database or to one of its services.
-    func jsonObject() throws(CouchError) -> JSON {
+    func jsonObject() throws(CouchError) -> JSONView {
         guard headers.mediaType == "application/json" else {
             throw CouchError(415, "bad_content_type", "Content-Type must be application/json")
         }
-        let json = try JSON(checking: body)
+        let json = try JSONView(checking: body)
         guard json.members != nil else { throw .badRequest("Request body must be a JSON object") }
         return json
     }

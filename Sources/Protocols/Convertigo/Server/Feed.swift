@@ -55,42 +55,63 @@ struct Feed {
         filter = try ChangesFilter(request.http, parameters, in: connector)
     }
 
-    func isSatisfied(by rows: [Bytes]) -> Bool { kind == .normal || limit == 0 || kind == .longpoll && !rows.isEmpty }
+    func isSatisfied(by rows: Bytes) -> Bool { kind == .normal || limit == 0 || kind == .longpoll && !rows.isEmpty }
 
-    /// Those that it has not had yet.
-    mutating func rows(from connector: Connector) throws(CouchError) -> [Bytes] {
-        let changes = connector.database.changes(after: since)
-        return try isDescending ? rows(for: changes.reversed(), in: connector) : rows(for: changes, in: connector)
-    }
+    /// Passes over changes that are known to have nothing for it.
+    mutating func skip(through sequence: Int) { since = max(since, sequence) }
 
-    func text(of rows: [Bytes], isLast: Bool, in connector: Connector) -> Bytes {
-        let database = connector.database
-        let pending =
-            isDescending
-            ? database.documents.count - database.changes(after: since == 0 ? .max : since - 1).count
-            : database.changes(after: since).count
-        let end: Bytes = isLast ? "\"last_seq\":\(since),\"pending\":\(pending)}\n" : ""
-        guard kind == .continuous else { return isLast ? "{\"results\":\(rows.jsonArray),\(end)" : "" }
-        return "\(Bytes(rows.flatMap { $0 + [0x0a] }))\(isLast ? "{" : "")\(end)"
-    }
-
-    private mutating func rows(for changes: some Sequence<Database.Document>, in connector: Connector)
-        throws(CouchError) -> [Bytes]
-    {
-        var rows: [Bytes] = []
-        for document in changes {
+    /// Those that it has not had yet: a line for each in a continuous feed, and otherwise with commas between them.
+    mutating func rows(from connector: Connector) throws(CouchError) -> Bytes {
+        let changes = candidates(in: connector).after(since)
+        var rows = Bytes()
+        for step in 0..<changes.count {
             guard limit > 0 else { break }
-            since = document.sequence
-            guard connector.shows(document.tree, to: user) else { continue }
+            let change = changes[isDescending ? changes.endIndex - 1 - step : changes.startIndex + step]
+            since = change.sequence
+            let document = connector.database.documents[change.position]
             let revisions = try revisions(of: document, in: connector.database)
             guard !revisions.isEmpty else { continue }
-            let changes = revisions.map { "{\"rev\":\($0.text.quoted)}" as Bytes }.jsonArray
-            let deletion: Bytes = document.tree.current == nil ? #","deleted":true"# : ""
-            let body: Bytes = format.map { ",\"doc\":\($0.winner(of: document))" } ?? ""
-            rows.append("{\"seq\":\(since),\"id\":\(document.id.quoted),\"changes\":\(changes)\(deletion)\(body)}")
+            writeRow(for: document, revisions, to: &rows)
             limit -= 1
         }
+        // It has also passed the changes that it may not list.
+        if limit > 0, let end = isDescending ? connector.database.changes.first : connector.database.changes.last {
+            since = isDescending ? end.sequence : max(since, end.sequence)
+        }
         return rows
+    }
+
+    func text(of rows: Bytes, isLast: Bool, in connector: Connector) -> Bytes {
+        guard isLast else { return kind == .continuous ? rows : Bytes() }
+        let changes = connector.database.changes
+        let pending =
+            isDescending
+            ? changes.count - changes.after(since == 0 ? .max : since - 1).count : changes.after(since).count
+        let end: Bytes = "\"last_seq\":\(since),\"pending\":\(pending)}\n"
+        return kind == .continuous ? "\(rows){\(end)" : "{\"results\":[\(rows)],\(end)"
+    }
+
+    /// The last changes of the documents that it may list, oldest first.
+    private func candidates(in connector: Connector) -> MergedList<Change> {
+        let readable = connector.index.changes(for: user)
+        guard case .ids(let ids)? = filter, ids.count < readable.after(since).count else { return readable }
+        let named = ids.compactMap(connector.database.document).filter { connector.shows($0.tree, to: user) }
+        return MergedList(SortedList(named.map(\.entry.change).sorted()))
+    }
+
+    private func writeRow(for document: Database.Document, _ revisions: [Revision], to rows: inout Bytes) {
+        if kind != .continuous, !rows.isEmpty { rows.append(UInt8(ascii: ",")) }
+        rows.append(#"{"seq":"#)
+        rows.append(decimal: document.sequence)
+        rows.append(#","id":"#)
+        rows.append(jsonString: document.id.span)
+        for (index, revision) in revisions.enumerated() {
+            rows.append(index == 0 ? #","changes":[{"rev":"# : #"},{"rev":"#)
+            revision.write(quotedTo: &rows)
+        }
+        rows.append(document.tree.isLive ? "}]" : #"}],"deleted":true"#)
+        if let format { rows.append(",\"doc\":\(format.winner(of: document))" as Bytes) }
+        rows.append(kind == .continuous ? "}\n" : "}")
     }
 
     /// A filter judges each leaf by itself.

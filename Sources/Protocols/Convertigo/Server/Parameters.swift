@@ -8,24 +8,36 @@ struct Parameters {
         "key", "keys", "startkey", "start_key", "endkey", "end_key", "atts_since", "doc_ids",
     ]
 
+    /// With null in place of a batch's `docs`.
     let json: JSON
+    /// A batch's `docs`, which are too many to make a tree of.
+    private(set) var documents: JSONView?
 
     init(_ request: HTTPRequest, for service: Service) throws(CouchError) {
         let query = try Self.query(of: request)
         let bodyNames = service.bodyNames
         let hasBody = bodyNames != nil && (service.needsBody || !request.body.isEmpty)
+        var body: [JSON.Member] = []
+        if hasBody, let members = try request.jsonObject().members {
+            for (key, value) in members {
+                let isBatch = service.needsBody && key.text == "docs"
+                if isBatch { documents = value }
+                body.append(JSON.Member(key.text, isBatch ? .null : value.json))
+            }
+        }
         // Couchbase Lite repeats a feed's query in the body, with null for what it leaves out.
-        let body = try (hasBody ? request.jsonObject().members ?? [] : []).filter { member in
-            guard service != .changes || member.value != .null else { return false }
-            return query[named: member.key].map { $0.text != member.value.text } ?? true
+        body.removeAll { member in
+            service == .changes && member.value == .null
+                || query[named: member.key].map { $0.text == member.value.text } == true
         }
         if service == .changes, ChangesFilter.isFunction(query["filter"]?.string) {
             json = query
             return
         }
         // PouchDB's `_nonce` is meant for caches.
-        try Self.check(query.members?.filter { $0.key != "_nonce" } ?? [], among: service.queryNames, in: "query")
-        try Self.check(body, among: bodyNames ?? [], in: "body")
+        try Self.check(
+            query.members?.map(\.key).filter { $0 != "_nonce" } ?? [], among: service.queryNames, in: "query")
+        try Self.check(body.map(\.key), among: bodyNames ?? [], in: "body")
         json = .object((query.members ?? []) + body)
     }
 
@@ -48,8 +60,8 @@ struct Parameters {
             })
     }
 
-    static func check(_ given: [JSON.Member], among names: [Bytes], in place: Bytes) throws(CouchError) {
-        guard let stranger = given.first(where: { !names.contains($0.key) }) else { return }
-        throw .badRequest("The parameter `\(stranger.key.text)` is not served in the \(place) of this request")
+    static func check(_ given: some Sequence<Bytes>, among names: [Bytes], in place: Bytes) throws(CouchError) {
+        guard let stranger = given.first(where: { !names.contains($0) }) else { return }
+        throw .badRequest("The parameter `\(stranger.text)` is not served in the \(place) of this request")
     }
 }

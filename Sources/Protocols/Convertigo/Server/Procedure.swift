@@ -58,9 +58,7 @@ struct Procedure {
     var status: Int? { settings[Self.status] }
     var raw: Bytes? { settings[Self.raw] }
 
-    func isMeant(by requestable: Bytes?, in project: Bytes) -> Bool {
-        name == requestable && settings[Self.project] ?? project == project
-    }
+    func isOffered(in project: Bytes) -> Bool { settings[Self.project] ?? project == project }
 
     /// Returns the document of its reply. It changes the user only if it succeeds.
     func run(with parameters: JSON, as user: inout Bytes?, isTyped: Bool) throws(Failure) -> XMLElement {

@@ -16,7 +16,9 @@ extension Server {
         context.emit(
             Event(Self.called.kind, context.symbol(name), context.symbol(user), data: form.parameters.encoded()))
         let project = form["__project"] ?? exchange.route.subject
-        let procedure = options.procedures.first { $0.isMeant(by: form.requestable, in: project) }
+        let procedure = form.requestable.flatMap { options.procedures[$0] }.flatMap {
+            $0.isOffered(in: project) ? $0 : nil
+        }
         guard let procedure, procedure.delay > .zero else { return run(procedure, with: form, for: exchange, &context) }
         waiting.set((exchange, .delay(form, procedure)), for: exchange.stream)
         context.setTimer(on: exchange.stream, after: procedure.delay)

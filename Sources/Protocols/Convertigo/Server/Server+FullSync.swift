@@ -19,7 +19,7 @@ extension Server {
             _ = try Parameters(exchange.request, for: service)
             response = Self.welcome(from: context.nodeName)
         } else {
-            guard let index = connectors.firstIndex(where: { $0.name == route.subject && $0.admits(user) }) else {
+            guard let index = options.number(ofDatabase: route.subject), connectors[index].admits(user) else {
                 // The two causes get one answer, so that it tells a stranger nothing.
                 throw .notServed(
                     route.subject.span.starts(with: "_") ? title : "A database that does not exist, or needs a login,")
@@ -32,10 +32,16 @@ extension Server {
                 return try start(Feed(request, of: index, in: connectors[index]), for: exchange, &context)
             }
             response = try connectors[index].answer(request, &context.random)
-            if connectors[index].reportWrites(&context) { hasNews = true }
+            reportWrites(of: index, &context)
         }
         sessions.sign(&response, in: exchange.session)
         respond(to: exchange, with: response, &context)
+    }
+
+    mutating func reportWrites(of index: Int, _ context: inout Context) {
+        for (sequence, audience) in connectors[index].reportWrites(&context) {
+            feeds.noteWrite(sequence, for: audience, in: index)
+        }
     }
 
     /// Sends a feed what is new, if its connection has room.
@@ -43,10 +49,11 @@ extension Server {
         guard context.hang == nil, case (let exchange, .feed(var feed))? = waiting[stream] else { return }
         // What a user may read is not for whoever has the session next.
         let hasLostUser = sessions.user(of: exchange.session) != feed.user
-        let rows: [Bytes]
+        feed.skip(through: feeds.sleptThrough(stream))
+        let rows: Bytes
         do {
             let isHeld = hasLostUser || context.freeSpace(on: stream).bytes <= 0
-            rows = isHeld ? [] : try feed.rows(from: connectors[feed.connector])
+            rows = isHeld ? Bytes() : try feed.rows(from: connectors[feed.connector])
         } catch {
             // The status has gone out already, so the error takes the place of the rows.
             error.reportIfHung(&context)
@@ -56,9 +63,11 @@ extension Server {
         let text = feed.text(of: rows, isLast: isOver, in: connectors[feed.connector])
         guard !isOver else { return finishFeed(for: exchange, with: text, &context) }
         waiting.set((exchange, .feed(feed)), for: stream)
-        guard !text.isEmpty else { return }
-        context.send(HTTPResponse.chunk(text), on: stream)
-        context.setTimer(on: stream, after: feed.period)
+        if !text.isEmpty {
+            context.send(HTTPResponse.chunk(text), on: stream)
+            context.setTimer(on: stream, after: feed.period)
+        }
+        feeds.rest(stream, staysAwake: context.freeSpace(on: stream).bytes <= 0)
     }
 
     /// A feed has had nothing to say for its period.
@@ -85,11 +94,13 @@ extension Server {
         http.begin(response, to: exchange.request, on: exchange.stream, &context)
         context.setTimer(on: exchange.stream, after: feed.period)
         waiting.set((exchange, .feed(feed)), for: exchange.stream)
+        feeds.add(feed, in: exchange.session, on: exchange.stream)
         pump(exchange.stream, &context)
     }
 
     private mutating func finishFeed(for exchange: Exchange, with text: Bytes, _ context: inout Context) {
         waiting.remove(exchange.stream)
+        feeds.remove(exchange.stream)
         context.willSend(exchange.route.summary("200"), on: exchange.stream)
         let chunks: Bytes = "\(HTTPResponse.chunk(text))\(HTTPResponse.chunk(""))"
         http.finish(exchange.request, with: chunks, on: exchange.stream, &context)

@@ -42,14 +42,14 @@ extension Server {
     mutating func perform(_ command: Command, _ context: inout Context) {
         takeTurn(&context) { server, context in
             do throws(CouchError) {
-                guard let index = server.connectors.firstIndex(where: { $0.name == command.database }) else {
+                guard let index = server.options.number(ofDatabase: command.database) else {
                     throw .notFound("'\(command.database)' is not among the option databases")
                 }
                 switch command.edit {
                 case .post(let parameters): _ = try server.connectors[index].database.post(parameters, &context.random)
                 case .delete(let id): _ = try server.connectors[index].database.delete(id, revision: nil)
                 }
-                server.hasNews = server.connectors[index].reportWrites(&context)
+                server.reportWrites(of: index, &context)
             } catch {
                 context.emitError(code: error.name, channel: command.database, error.reason.text)
             }

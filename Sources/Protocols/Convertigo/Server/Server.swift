@@ -24,8 +24,7 @@ struct Server: Machine {
     var http: HTTPServer
     /// A connection that waits has its timer for that, and reads no further request.
     var waiting: OrderedTable<StreamID, (exchange: Exchange, wait: Wait)> = OrderedTable()
-    /// Whether there have been writes that the feeds have not seen.
-    var hasNews: Bool = false
+    var feeds: FeedSchedule = FeedSchedule()
     private var hasDisk: Bool = false
 
     init(_ options: ServerOptions) {
@@ -55,9 +54,10 @@ struct Server: Machine {
     mutating func takeTurn(_ context: inout Context, _ work: (inout Server, inout Context) -> Void) {
         let before = http.count
         work(&self, &context)
-        while hasNews {
-            hasNews = false
-            for stream in waiting.keys {
+        while true {
+            for session in sessions.takeChanged() { feeds.raise(.session(session)) }
+            guard let due = feeds.takeDue() else { break }
+            for stream in due.compactMap(waiting.position).sorted().map({ waiting.keys[$0] }) {
                 pump(stream, &context)
                 serve(stream, &context)
             }
@@ -79,13 +79,13 @@ struct Server: Machine {
         case .accepted(let stream) where http.count >= options.maxConnections:
             context.note(.overflowed)
             context.abort(stream)
-        case .received(let stream, _) where waiting[stream] == nil:
+        case .received(let stream, _) where waiting.position(of: stream) == nil:
             // An upload over a slow link is not idle.
             context.setTimer(on: stream, after: http.idleTimeout)
             http.handle(input, &context)
         case .writable(let stream):
             pump(stream, &context)
-        case .expired(let stream) where waiting[stream] != nil:
+        case .expired(let stream) where waiting.position(of: stream) != nil:
             guard case (let exchange, .delay(let form, let procedure))? = waiting[stream] else {
                 return beat(stream, &context)
             }
@@ -97,7 +97,7 @@ struct Server: Machine {
     }
 
     private mutating func serve(_ stream: StreamID, _ context: inout Context) {
-        while waiting[stream] == nil, context.hang == nil,
+        while waiting.position(of: stream) == nil, context.hang == nil,
             let request = http.nextRequest(on: stream, oversized: { _ in CouchError.tooLarge.response }, &context)
         {
             let (route, id) = (Route(path: request.path), request.sessionID)
@@ -113,7 +113,7 @@ struct Server: Machine {
                 respond(to: exchange, with: response, &context)
             }
         }
-        if !http.holds(stream) { waiting.remove(stream) }
+        if !http.holds(stream), waiting.remove(stream) != nil { feeds.remove(stream) }
     }
 
     private mutating func answer(_ exchange: Exchange, _ context: inout Context) throws(CouchError) {

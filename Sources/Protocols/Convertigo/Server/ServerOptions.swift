@@ -2,7 +2,8 @@ import SquallCodecs
 import SquallCore
 import SquallWeb
 
-struct ServerOptions: OptionGroup {
+/// A class, so that the checker can pass it round.
+final class ServerOptions: OptionGroup {
     enum Root: String, CaseIterable, SettingValue {
         case children, document
     }
@@ -15,7 +16,8 @@ struct ServerOptions: OptionGroup {
         })
 
     let databases: [(name: Bytes, value: Settings)]
-    let procedures: [Procedure]
+    /// By their names.
+    let procedures: [Bytes: Procedure]
     let accessList: AccessList
     let sessionTimeout: Interval
     let root: Root
@@ -27,9 +29,11 @@ struct ServerOptions: OptionGroup {
     let maxConnections: Int
     let cors: CORSPolicy
     let defects: [ServerDefect]
+    private let numbers: [Bytes: Int]
 
     init(_ read: inout OptionReader) {
         databases = read(Self.databases)?.entries ?? []
+        numbers = Dictionary(zip(databases.map(\.name), 0...)) { first, _ in first }
         let sequences: Named<Settings>? = read(
             "sequences", .named(.record(Procedure.fields)), "What can be called, as SEQUENCE or CONNECTOR.TRANSACTION"
         ) { key in
@@ -39,7 +43,9 @@ struct ServerOptions: OptionGroup {
                 }
             }
         }
-        procedures = sequences?.entries.map { Procedure($0.name, $0.value) } ?? []
+        procedures = Dictionary((sequences?.entries ?? []).map { ($0.name, Procedure($0.name, $0.value)) }) {
+            first, _ in first
+        }
         accessList = AccessList(groups: read(Self.groups)?.entries ?? [])
         sessionTimeout = read(
             "session_timeout", .interval, default: .seconds(1800),
@@ -63,5 +69,7 @@ struct ServerOptions: OptionGroup {
     }
 
     /// Nil for a database that it does not have.
-    func access(to name: Bytes) -> Access? { databases.first { $0.name == name }?.value[Connector.access] }
+    func number(ofDatabase name: Bytes) -> Int? { numbers[name] }
+
+    func access(to name: Bytes) -> Access? { numbers[name].map { databases[$0].value[Connector.access] } }
 }

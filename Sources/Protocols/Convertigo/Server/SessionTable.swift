@@ -8,14 +8,22 @@ struct SessionTable {
         case opened, login, logout, expired
     }
 
+    private struct Entry {
+        var used: Instant
+        var user: Bytes?
+        var proof: Bytes?
+    }
+
     static let event: EventType = EventType(
         "session",
         "A session changed. change is opened, login, logout, or expired when an expired session is next used",
         fields: [EventField("change", .first, .choice(Change.allCases.map(\.rawValue))), EventField("user", .second)])
 
     private let timeout: Interval
-    private var entries: [Bytes: (user: Bytes?, used: Instant)] = [:]
+    private var entries: [Bytes: Entry] = [:]
     private var sweepAt: Int = 1024
+    /// The sessions whose user has changed, or that have ended, since it was last asked.
+    private var changed: [Bytes] = []
 
     init(timeout: Interval) { self.timeout = timeout }
 
@@ -24,20 +32,31 @@ struct SessionTable {
     /// Whether the session lives, in which case its time starts again.
     @discardableResult mutating func use(_ id: Bytes?, _ context: inout Context) -> Bool {
         guard let id, let entry = entries[id] else { return false }
-        let isAlive = context.now <= entry.used + timeout
-        entries[id] = isAlive ? (entry.user, context.now) : nil
-        if !isAlive { emit(.expired, entry.user, &context) }
-        return isAlive
+        guard context.now > entry.used + timeout else {
+            entries[id]?.used = context.now
+            return true
+        }
+        entries[id] = nil
+        changed.append(id)
+        emit(.expired, entry.user, &context)
+        return false
+    }
+
+    mutating func takeChanged() -> [Bytes] {
+        defer { changed = [] }
+        return changed
     }
 
     mutating func open(_ context: inout Context) -> Bytes {
         if entries.count >= sweepAt {
             let now = context.now
-            entries = entries.filter { now <= $0.value.used + timeout }
+            let ended = entries.filter { now > $0.value.used + timeout }.keys
+            for id in ended { entries[id] = nil }
+            changed += ended
             sweepAt = 2 * entries.count + 1024
         }
         let id = Bytes(context.random.bytes(16).hex.uppercased())
-        entries[id] = (nil, context.now)
+        entries[id] = Entry(used: context.now)
         emit(.opened, nil, &context)
         return id
     }
@@ -45,14 +64,14 @@ struct SessionTable {
     mutating func set(user: Bytes?, of id: Bytes, _ context: inout Context) {
         guard let entry = entries[id], entry.user != user else { return }
         entries[id]?.user = user
+        entries[id]?.proof = user.map { Session.proof(of: $0, in: id) }
+        changed.append(id)
         emit(user == nil ? .logout : .login, user ?? entry.user, &context)
     }
 
     /// Says in a reply who the session's user is.
     func sign(_ response: inout HTTPResponse, in id: Bytes?) {
-        if let id, let user = user(of: id) {
-            response.headers.add(Session.proofHeader, Session.proof(of: user, in: id))
-        }
+        if let id, let proof = entries[id]?.proof { response.headers.add(Session.proofHeader, proof) }
     }
 
     private func emit(_ change: Change, _ user: Bytes?, _ context: inout Context) {

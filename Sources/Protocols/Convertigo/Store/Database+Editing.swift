@@ -17,7 +17,7 @@ extension Database {
         var body = JSON.object(try Self.fields(of: parameters).filter { !policy.dropped.contains($0.key) })
         // A scenario writes an id such as 7 without quotes.
         if case .number? = body["_id"], let id = body["_id"] { body = body.merged(under: ["_id": .string(id.text)]) }
-        let id = try body["_id"].map(Draft.checked(id:)) ?? Bytes(random.bytes(16).hex)
+        let id = try body["_id"].map(\.string).map(Draft.checked(id:)) ?? Bytes(random.bytes(16).hex)
         if policy != .none, let current = self[id].current {
             body = (policy == .merge ? current.json(as: id) : ["_rev": current.revision.json]).merged(under: body)
         }
@@ -46,7 +46,7 @@ extension Database {
     /// The parameters that are meant for the document, with each path made into objects.
     private static func fields(of parameters: JSON) throws(CouchError) -> [JSON.Member] {
         let separator = parameters["_use_subkey_separator"]?.text ?? "."
-        var document = JSON.object([])
+        var fields: [JSON.Member] = []
         for member in parameters.members ?? [] {
             guard isMember(member.key) else { continue }
             var (path, last) = ([Bytes](), member.key)
@@ -54,9 +54,9 @@ extension Database {
                 guard path.count < Draft.depthLimit else { throw .tooDeep }
                 (path, last) = (path + [step], rest)
             }
-            document = document.merged(under: path.reversed().reduce([last: member.value] as JSON) { [$1: $0] })
+            fields.append(path.reversed().reduce(JSON.Member(last, member.value)) { JSON.Member($1, .object([$0])) })
         }
-        return document.members ?? []
+        return JSON.object([]).merged(under: .object(fields)).members ?? []
     }
 }
 
@@ -68,8 +68,13 @@ extension JSON {
     func merged(under newer: JSON) -> JSON {
         switch (self, newer) {
         case (.object(var members), .object(let additions)):
+            // A few members are found more quickly without a table.
+            let isLarge = additions.count > 16
+            var places = isLarge ? Dictionary(zip(members.map(\.key), members.indices)) { $1 } : [:]
             for member in additions {
-                guard let index = members.lastIndex(where: { $0.key == member.key }) else {
+                guard let index = isLarge ? places[member.key] : members.lastIndex(where: { $0.key == member.key })
+                else {
+                    if isLarge { places[member.key] = members.count }
                     members.append(member)
                     continue
                 }

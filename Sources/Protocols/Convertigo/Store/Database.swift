@@ -1,35 +1,41 @@
 import SquallCodecs
 import SquallCore
-import SquallWeb
 
 /// One replica: its documents, the order in which they last changed, and its checkpoints.
 struct Database: OptionGroup {
     struct Document {
         let id: Bytes
-        var tree: RevisionTree
-        var sequence: Int
+        let position: Int
+        var tree: RevisionTree = RevisionTree()
+        var sequence: Int = 0
+
+        var entry: Listing.Entry {
+            Listing.Entry(change: Change(sequence: sequence, position: position), liveID: tree.isLive ? id : nil)
+        }
     }
 
     /// A write that changed a document's leaves.
     struct Write {
-        let id: Bytes
-        let before: RevisionTree
-        let tree: RevisionTree
-        let lineage: Lineage
+        /// As the write left it.
+        let document: Document
+        let revision: Revision
+        /// Only an edit has one.
+        let parent: Revision?
         let origin: Origin
     }
 
     private let limit: Int
     private let defects: [ReplicaDefect]
-    private var table: OrderedTable<Bytes, Document> = OrderedTable()
-    /// Where each document is in the table, by the sequence number of its last change.
-    private var order: [(sequence: Int, position: Int)] = []
+    /// In the order of their making.
+    private(set) var documents: [Document] = []
+    private var positions: Numbering = Numbering()
+    private var listing: Listing = Listing()
     private(set) var sequence: Int = 0
     /// The documents under `_local/`, which have no history and are not replicated.
     var locals: [Bytes: JSON] = [:]
     private var journal: [Write] = []
     /// What a defect goes back to in a crash.
-    private var unflushed: (id: Bytes, tree: RevisionTree)?
+    private var unflushed: (position: Int, tree: RevisionTree)?
 
     init(_ read: inout OptionReader) {
         limit = read(
@@ -39,19 +45,19 @@ struct Database: OptionGroup {
         defects = ReplicaDefect.chosen(in: read.settings)
     }
 
-    /// In the order of their making.
-    var documents: [Document] { table.values }
-    var hasWrites: Bool { !journal.isEmpty }
+    /// Oldest first.
+    var changes: SortedList<Change> { listing.changes }
 
-    subscript(id: Bytes) -> RevisionTree { table[id]?.tree ?? RevisionTree() }
+    subscript(id: Bytes) -> RevisionTree { positions[id].map { documents[$0].tree } ?? RevisionTree() }
 
-    func document(_ id: Bytes) -> Document? { table[id] }
+    func document(_ id: Bytes) -> Document? { positions[id].map { documents[$0] } }
 
     /// The documents whose last change came after that one, oldest first.
-    func changes(after sequence: Int) -> some RandomAccessCollection<Document> {
-        let documents = table.values
-        return order[order.partitionPoint { $0.sequence > sequence }...].lazy.map { documents[$0.position] }
+    func documents(changedAfter sequence: Int) -> some RandomAccessCollection<Document> {
+        changes.after(sequence).lazy.map { [documents] in documents[$0.position] }
     }
+
+    mutating func liveIDs() -> SortedList<Bytes> { listing.liveIDs(among: documents) }
 
     /// The leaves that a replication carries.
     func offered(of tree: RevisionTree) -> [Leaf] {
@@ -61,21 +67,19 @@ struct Database: OptionGroup {
 
     /// Takes a revision as it is. One that it has already changes nothing.
     mutating func add(_ leaf: Leaf, to id: Bytes, from origin: Origin, keepsParent: Bool = false) {
-        let position = table.position(of: id)
-        var document =
-            position.map { table.values[$0] } ?? Document(id: id.compacted, tree: RevisionTree(), sequence: 0)
-        let before = document.tree
-        if keepsParent, let parent = leaf.lineage.parent { document.tree.keep(parent) }
-        if document.tree.add(leaf, limit: limit, defects: defects) {
-            if position != nil { order.remove(at: place(of: document)) }
-            sequence += 1
-            document.sequence = sequence
-            order.append((sequence, position ?? table.keys.count))
-            journal.append(
-                Write(id: document.id, before: before, tree: document.tree, lineage: leaf.lineage, origin: origin))
-            if defects.contains(.loseLastWrite) { unflushed = (id, before) }
-        }
-        table.set(document, for: document.id)
+        let position = positions.number(id)
+        let before = position < documents.count ? documents[position] : nil
+        if before == nil { documents.append(Document(id: positions.names[position], position: position)) }
+        if keepsParent, let parent = leaf.lineage.parent { documents[position].tree.keep(parent) }
+        guard documents[position].tree.add(leaf, limit: limit, defects: defects) else { return }
+        sequence += 1
+        documents[position].sequence = sequence
+        let document = documents[position]
+        if let before { listing.remove(before.entry) }
+        listing.add(document.entry)
+        let parent = origin == .edit ? leaf.lineage.parent : nil
+        journal.append(Write(document: document, revision: leaf.revision, parent: parent, origin: origin))
+        if defects.contains(.loseLastWrite) { unflushed = (position, before?.tree ?? RevisionTree()) }
     }
 
     /// Makes a child of the leaf that the draft names, and returns it.
@@ -93,14 +97,12 @@ struct Database: OptionGroup {
 
     /// The process has started again.
     mutating func reopen() {
-        guard let (id, tree) = unflushed.take(), let position = table.position(of: id) else { return }
-        guard tree.leaves.isEmpty else {
-            table.values[position].tree = tree
-            return
-        }
-        order.remove(at: place(of: table.values[position]))
-        table.remove(id)
+        guard let (position, tree) = unflushed.take() else { return }
+        listing.remove(documents[position].entry)
+        documents[position].tree = tree
+        guard tree.leaves.isEmpty else { return listing.add(documents[position].entry) }
+        // The last write made the document, so that is the last one.
+        documents.removeLast()
+        positions.removeLast()
     }
-
-    private func place(of document: Document) -> Int { order.partitionPoint { $0.sequence >= document.sequence } }
 }

@@ -19,8 +19,14 @@ struct Draft {
     /// Of the parent for an edit, and of the revision itself for a replicated write.
     var lineage: Lineage?
     var isDeleted: Bool = false
-    var members: [JSON.Member] = []
+    /// A JSON object as ``JSON`` writes it, without the members that start with an underscore.
+    var body: Bytes = "{}"
     var enclosures: [DraftAttachment] = []
+
+    var members: [JSON.Member] {
+        get { JSON(object: body).members ?? [] }
+        set { body = JSON.object(newValue).encoded().compacted }
+    }
 
     /// As a replicated write.
     func leaf(in tree: RevisionTree, of id: Bytes) throws(CouchError) -> Leaf {
@@ -36,37 +42,37 @@ struct Draft {
     /// As an edit. The same edit of the same parent gets the same id on every replica.
     func child(in tree: RevisionTree, of id: Bytes) throws(CouchError) -> Leaf {
         let parent = lineage.map { tree.leaf($0.head) } ?? tree.leaves.first
-        guard lineage == nil ? tree.current == nil : parent != nil else { throw .conflict }
-        let (generation, ancestors) = ((parent?.lineage.generation ?? 0) + 1, parent?.lineage.hashes ?? [])
-        var attachments = try attachments(for: Lineage(generation, [Bytes()] + ancestors), in: tree, of: id)
+        guard lineage == nil ? !tree.isLive : parent != nil else { throw .conflict }
+        let unnamed = Lineage(Bytes(), childOf: parent?.lineage)
+        var attachments = try attachments(for: unnamed, in: tree, of: id)
         for index in enclosures.indices {
-            if case .whole = enclosures[index] { attachments[index].revpos = generation }
+            if case .whole = enclosures[index] { attachments[index].revpos = unnamed.generation }
         }
 
-        let body = body
         // Only an edit is measured, since a server's stamp makes a replicated revision grow.
         guard body.count <= 8_000_000 else { throw CouchError(413, "document_too_large", id) }
         let files = attachments.map { JSON.array([$0.name, $0.contentType, $0.digest].map(JSON.string)) }
         let rest = JSON.array([.bool(isDeleted), parent?.revision.json ?? .null] + files).encoded()
-        let hash = Crypto.md5("\(rest)\(body)").hex
+        let revision = Revision(unnamed.generation, Crypto.md5("\(rest)\(body)").hex)
         return Leaf(
-            lineage: Lineage(generation, [hash] + ancestors), isDeleted: isDeleted, body: body, attachments: attachments
-        )
+            lineage: Lineage(revision, after: unnamed.ancestors), isDeleted: isDeleted, body: body,
+            attachments: attachments)
     }
-
-    private var body: Bytes { JSON.object(members).encoded().compacted }
 
     private func attachments(for lineage: Lineage, in tree: RevisionTree, of id: Bytes) throws(CouchError)
         -> [Attachment]
     {
         guard !enclosures.isEmpty else { return [] }
-        let known = tree.attachments(along: lineage)
+        // Nearly every stub stands for an attachment of the parent, which spares a search of the whole history.
+        let inherited = lineage.parent.flatMap(tree.leaf)?.attachments ?? []
+        let places = Dictionary(zip(inherited.map(\.name), inherited.indices)) { first, _ in first }
         return try enclosures.map { enclosure throws(CouchError) in
             switch enclosure {
             case .whole(let name, let type, let revpos, let data):
                 return Attachment(name: name, contentType: type, revpos: revpos ?? lineage.generation, data: data)
             case .stub(let name, let revpos):
-                guard let found = known.first(where: { $0.name == name && $0.revpos == revpos ?? $0.revpos }) else {
+                if let place = places[name], inherited[place].matches(name, revpos: revpos) { return inherited[place] }
+                guard let found = tree.attachment(name, revpos: revpos, along: lineage) else {
                     throw CouchError(412, "missing_stub", "Invalid attachment stub in \(id) for \(name)")
                 }
                 return found
@@ -79,7 +85,7 @@ extension Draft {
     /// An edit of this leaf that changes nothing yet.
     init(continuing leaf: Leaf) {
         self.init(
-            lineage: Lineage(leaf.revision), members: leaf.members,
+            lineage: Lineage(leaf.revision), body: leaf.body,
             enclosures: leaf.attachments.map { .stub(name: $0.name, revpos: $0.revpos) })
     }
 

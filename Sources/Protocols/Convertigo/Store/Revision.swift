@@ -15,63 +15,85 @@ struct Revision: Hashable, Comparable {
 
     /// Any hash will do, but CouchDB keeps one of 32 characters as the number that it spells.
     static func checked(hash: Bytes) throws(CouchError) -> Bytes {
-        guard hash.count == 32, !hash.allSatisfy({ $0.isDigit || (0x61...0x66).contains($0) }) else { return hash }
+        guard hash.count == 32,
+            hash.span.firstIndex(from: 0, where: { !($0.within("0", "9") | $0.within("a", "f")) }) < 32
+        else { return hash }
         guard hash.allSatisfy({ $0.hexDigitValue != nil }) else { throw .badRevision }
         return Bytes(hash.map(\.lowercased))
     }
 
     var text: Bytes {
-        Bytes(capacity: ByteWriter.decimalLimit + 1 + hash.count) {
+        var text = Bytes()
+        write(to: &text, spelling: hash)
+        return text
+    }
+
+    /// `spelling` is its hash, escaped as the output needs it.
+    func write(to output: inout Bytes, spelling: Bytes) {
+        output.append(atMost: ByteWriter.decimalLimit + 1 + spelling.count) {
             $0.write(decimal: generation)
             $0.write("-")
-            $0.write(hash.span)
+            $0.write(spelling.span)
         }
     }
 
+    /// As a JSON string.
+    func write(quotedTo output: inout Bytes) {
+        output.append(UInt8(ascii: "\""))
+        write(to: &output, spelling: hash.escapedForJSON ?? hash)
+        output.append(UInt8(ascii: "\""))
+    }
+
+    /// The same, without keeping a whole message alive.
+    var compacted: Revision { Revision(generation, hash.compacted) }
     var json: JSON { .string(text) }
 
     static func < (a: Revision, b: Revision) -> Bool {
-        a.generation == b.generation ? a.hash.precedes(b.hash) : a.generation < b.generation
+        a.generation == b.generation ? a.hash < b.hash : a.generation < b.generation
     }
 }
 
 /// A revision with as many of its ancestors as are known.
-struct Lineage: Equatable {
-    let generation: Int
-    /// Newest first, and never empty.
-    private(set) var hashes: [Bytes]
+struct Lineage {
+    let head: Revision
+    /// Their hashes, oldest first.
+    private(set) var ancestors: BlockList<Bytes>
 
-    init(_ generation: Int, _ hashes: [Bytes]) { (self.generation, self.hashes) = (generation, hashes) }
+    init(_ head: Revision, after ancestors: BlockList<Bytes>) {
+        self.head = head
+        self.ancestors = ancestors
+    }
 
-    init(_ revision: Revision) { self.init(revision.generation, [revision.hash]) }
+    init(_ head: Revision) { self.init(head, after: BlockList()) }
 
-    var head: Revision { Revision(generation, hashes[0]) }
-    var parent: Revision? { hashes.count > 1 ? Revision(generation - 1, hashes[1]) : nil }
+    /// That of a new revision, whose parent's lineage is given if it has one.
+    init(_ hash: Bytes, childOf parent: Lineage?) {
+        self.init(Revision((parent?.generation ?? 0) + 1, hash), after: parent?.ancestors ?? BlockList())
+        if let parent { ancestors.append(parent.head.hash) }
+    }
+
+    var generation: Int { head.generation }
+    var parent: Revision? { ancestors.last.map { Revision(generation - 1, $0) } }
     /// Newest first.
-    var revisions: [Revision] { hashes.enumerated().map { Revision(generation - $0, $1) } }
-    private var root: Revision { Revision(generation - hashes.count + 1, hashes[hashes.count - 1]) }
+    var revisions: [Revision] { [head] + ancestors.reversed().enumerated().map { Revision(generation - 1 - $0, $1) } }
+    private var firstGeneration: Int { generation - ancestors.count }
 
     func contains(_ revision: Revision) -> Bool {
-        let index = generation - revision.generation
-        return hashes.indices.contains(index) && hashes[index] == revision.hash
+        guard revision.generation < generation else { return revision == head }
+        return revision.generation >= firstGeneration
+            && ancestors[revision.generation - firstGeneration] == revision.hash
     }
 
     /// Takes over what the other knows of its ancestors.
     mutating func extend(from other: Lineage) {
-        guard other.root.generation < root.generation, other.contains(root) else { return }
-        hashes += other.hashes[(other.generation - root.generation + 1)...]
+        guard other.firstGeneration < firstGeneration,
+            other.contains(Revision(firstGeneration, ancestors.first ?? head.hash))
+        else { return }
+        var all = other.ancestors
+        all.keepFirst(firstGeneration - other.firstGeneration)
+        for hash in ancestors { all.append(hash) }
+        ancestors = all
     }
 
-    mutating func stem(to limit: Int) { if hashes.count > limit { hashes.removeLast(hashes.count - limit) } }
-}
-
-extension Bytes {
-    /// In the order of bytes.
-    func precedes(_ other: Bytes) -> Bool {
-        let (mine, theirs) = (span, other.span)
-        for index in 0..<Swift.min(count, other.count) where mine[index] != theirs[index] {
-            return mine[index] < theirs[index]
-        }
-        return count < other.count
-    }
+    mutating func stem(to limit: Int) { ancestors.keepLast(limit - 1) }
 }

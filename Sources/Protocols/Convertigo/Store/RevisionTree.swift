@@ -16,11 +16,14 @@ struct Attachment: Equatable {
         (self.revpos, self.data, digest) = (revpos, data, Self.digest(of: data))
     }
 
+    /// Whether a stub may stand for it.
+    func matches(_ name: Bytes, revpos: Int?) -> Bool { name == self.name && revpos ?? self.revpos == self.revpos }
+
     static func digest(of data: Bytes) -> Bytes { "md5-\(Crypto.base64(Crypto.md5(data)))" }
 }
 
 /// A revision that has no child, with its content.
-struct Leaf: Equatable {
+struct Leaf {
     var lineage: Lineage
     let isDeleted: Bool
     /// A JSON object, without the members that start with an underscore.
@@ -44,17 +47,25 @@ struct Leaf: Equatable {
 
 /// All revisions of one document, kept as the path from each leaf. Others than leaves have bodies only if they are kept on purpose.
 struct RevisionTree {
+    /// A former leaf that had attachments.
+    private struct Retired {
+        let revision: Revision
+        let attachments: [Attachment]
+    }
+
     private static var keptLimit: Int { 100 }
 
     /// The winner comes first. Empty only for a document that does not exist.
     private(set) var leaves: [Leaf] = []
-    /// Those of former leaves, which a stub in another branch may still stand for.
-    private var retired: [(revision: Revision, attachments: [Attachment])] = []
+    /// In rising order. A stub in another branch may still stand for their attachments.
+    private var retired: BlockList<Retired> = BlockList()
     /// Former leaves that can still be read, oldest first and without their ancestry.
-    private var kept: [Leaf] = []
+    private var kept: BlockList<Leaf> = BlockList()
 
     /// Nil if the document is deleted.
     var current: Leaf? { leaves.first.flatMap { $0.isDeleted ? nil : $0 } }
+    /// Whether it exists and is not deleted.
+    var isLive: Bool { !leaves.isEmpty && !leaves[0].isDeleted }
 
     func contains(_ revision: Revision) -> Bool { leaves.contains { $0.lineage.contains(revision) } }
 
@@ -72,7 +83,8 @@ struct RevisionTree {
     mutating func keep(_ revision: Revision) {
         guard var leaf = leaf(revision) else { return }
         leaf.lineage = Lineage(revision)
-        kept = kept.suffix(Self.keptLimit - 1) + [leaf]
+        kept.append(leaf)
+        kept.keepLast(Self.keptLimit)
     }
 
     /// The losing leaves, best first.
@@ -81,14 +93,23 @@ struct RevisionTree {
     /// The revision if it is a leaf, or else the leaves that descend from it.
     func latest(_ revision: Revision) -> [Leaf] { leaves.filter { $0.lineage.contains(revision) } }
 
-    /// The attachments of the revisions in a lineage, newest first.
-    func attachments(along lineage: Lineage) -> [Attachment] {
-        (leaves.map { ($0.revision, $0.attachments) } + retired).filter { lineage.contains($0.0) }
-            .sorted { $0.0 > $1.0 }.flatMap(\.1)
+    /// What a stub in this lineage stands for: the newest attachment of that name, and of that `revpos` if it gives one.
+    func attachment(_ name: Bytes, revpos: Int?, along lineage: Lineage) -> Attachment? {
+        let holders = leaves.map { Retired(revision: $0.revision, attachments: $0.attachments) } + retired
+        for holder in holders.filter({ lineage.contains($0.revision) }).sorted(by: { $0.revision > $1.revision }) {
+            if let found = holder.attachments.first(where: { $0.matches(name, revpos: revpos) }) { return found }
+        }
+        return nil
     }
 
     /// Joins the leaf's path to the tree. Returns whether that changed which revisions are leaves.
     mutating func add(_ leaf: Leaf, limit: Int, defects: [ReplicaDefect]) -> Bool {
+        guard !leaves.isEmpty else {
+            leaves = [leaf]
+            leaves[0].lineage.stem(to: limit)
+            return true
+        }
+        let hadBranches = leaves.count > 1
         var leaf = leaf
         let isNew = !contains(leaf.revision)
         for other in leaves { leaf.lineage.extend(from: other.lineage) }
@@ -105,8 +126,15 @@ struct RevisionTree {
         }
         if defects.contains(.dropConflicts) { leaves.removeLast(leaves.count - 1) }
         for index in leaves.indices { leaves[index].lineage.stem(to: limit) }
-        for old in replaced where !old.attachments.isEmpty { retired.append((old.revision, old.attachments)) }
-        if !retired.isEmpty { retired = retired.filter { contains($0.revision) } }
+        for old in replaced where !old.attachments.isEmpty {
+            retired.append(Retired(revision: old.revision, attachments: old.attachments))
+        }
+        if hadBranches || replaced.isEmpty {
+            retired = BlockList(retired.filter { contains($0.revision) }.sorted { $0.revision < $1.revision })
+        } else {
+            // A tree with one branch loses only its oldest revisions.
+            retired.keepLast(retired.drop { !contains($0.revision) }.count)
+        }
         return isNew || !replaced.isEmpty
     }
 }

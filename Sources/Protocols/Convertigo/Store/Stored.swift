@@ -38,13 +38,6 @@ struct Stored {
     let leaves: [Leaf.Standing]
     var edit: (child: Revision, parent: Revision)?
 
-    init(_ leaves: [Leaf.Standing]) { self.leaves = leaves }
-
-    init(_ write: Database.Write) {
-        leaves = write.tree.leaves.map(\.standing)
-        if write.origin == .edit, let parent = write.lineage.parent { edit = (write.lineage.head, parent) }
-    }
-
     init(_ text: Bytes) {
         func words(_ text: Bytes) -> [Leaf.Standing] {
             text.parts(separatedBy: " ").compactMap { word in
@@ -59,39 +52,42 @@ struct Stored {
         if let pair = parts.map({ words($0.after) }), pair.count == 2 { edit = (pair[0].revision, pair[1].revision) }
     }
 
-    private var text: Bytes {
-        var text = Bytes()
-        for leaf in leaves {
+    static func emit(
+        _ write: Database.Write, in database: Bytes, readers: Readers = .everyone, _ context: inout Context
+    ) {
+        var text = Bytes(capacity: 64)
+        func append(_ revision: Revision) { revision.write(to: &text, spelling: revision.hash.percentEncoded) }
+        for leaf in write.document.tree.leaves {
             if !text.isEmpty { text.append(" ") }
-            text.append(leaf.revision.text.percentEncoded)
+            append(leaf.revision)
             if leaf.isDeleted { text.append("!") }
         }
-        if let edit { text.append(";\(edit.child.text.percentEncoded) \(edit.parent.text.percentEncoded)") }
-        return text
-    }
-
-    func emit(
-        _ id: Bytes, in database: Bytes, from origin: Origin, readers: Readers = .everyone, _ context: inout Context
-    ) {
+        if let parent = write.parent {
+            text.append(";")
+            append(write.revision)
+            text.append(" ")
+            append(parent)
+        }
         context.emit(
             Event(
-                Self.event.kind, context.symbol(database), context.symbol(id), context.symbol(text: origin.rawValue),
-                context.symbol(readers.text), data: text))
+                event.kind, context.symbol(database), context.symbol(write.document.id),
+                context.symbol(text: write.origin.rawValue), context.symbol(readers.text), data: text))
     }
 }
 
 extension Database {
     /// Says that it is open, and then what is in it. `number` counts the databases that the node made before it.
     func announce(
-        as name: Bytes, number: Int, readers: (RevisionTree) -> Readers = { _ in .everyone }, _ context: inout Context
+        as name: Bytes, number: Int, readers: (Document) -> Readers = { _ in .everyone }, _ context: inout Context
     ) {
         context.emit(
             Event(
                 Stored.opened.kind, context.symbol(name), context.symbol(Bytes(decimal: number)),
                 data: Bytes(decimal: documents.count)))
         for document in documents {
-            Stored(document.tree.leaves.map(\.standing))
-                .emit(document.id, in: name, from: .disk, readers: readers(document.tree), &context)
+            let found = Write(
+                document: document, revision: document.tree.leaves[0].revision, parent: nil, origin: .disk)
+            Stored.emit(found, in: name, readers: readers(document), &context)
         }
     }
 }

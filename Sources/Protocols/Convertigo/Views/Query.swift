@@ -8,12 +8,30 @@ struct Row {
     let key: JSON
     let value: JSON
 
-    func precedes(_ other: Row) -> Bool {
-        sortKey == other.sortKey ? id.precedes(other.id) : sortKey.precedes(other.sortKey)
-    }
+    func precedes(_ other: Row) -> Bool { sortKey == other.sortKey ? id < other.id : sortKey < other.sortKey }
 
     func json(document: JSON?) -> JSON {
         JSON(members: ["id": .string(id), "key": key, "value": value, "doc": document])
+    }
+}
+
+/// The places of some neighbouring rows of an index, in the order asked for.
+struct RowRange: RandomAccessCollection, Equatable {
+    let places: Range<Int>
+    let isDescending: Bool
+
+    var startIndex: Int { 0 }
+    var endIndex: Int { places.count }
+
+    subscript(index: Int) -> Int { isDescending ? places.upperBound - 1 - index : places.lowerBound + index }
+
+    /// Removes up to so many from its start, and returns them.
+    mutating func take(_ count: Int) -> RowRange {
+        let count = Swift.min(count, places.count)
+        let cut = isDescending ? places.upperBound - count : places.lowerBound + count
+        let (low, high) = (places.lowerBound..<cut, cut..<places.upperBound)
+        self = RowRange(places: isDescending ? low : high, isDescending: isDescending)
+        return RowRange(places: isDescending ? high : low, isDescending: isDescending)
     }
 }
 
@@ -67,12 +85,12 @@ struct Query {
     /// Whether its range ends before it starts.
     func isInverted(sortKey: (JSON) -> Bytes) -> Bool {
         guard let start, let end else { return false }
-        return isDescending
-            ? sortKey(start.key).precedes(sortKey(end.key)) : sortKey(end.key).precedes(sortKey(start.key))
+        return isDescending ? sortKey(start.key) < sortKey(end.key) : sortKey(end.key) < sortKey(start.key)
     }
 
     /// The rows for each of its keys or else for its one range, in the order asked for. `rows` are in rising order.
-    func ranges(in rows: [Row], sortKey: (JSON) -> Bytes) -> [ArraySlice<Row>] {
+    func ranges<Rows: RandomAccessCollection<Row>>(in rows: Rows, sortKey: (JSON) -> Bytes) -> [RowRange]
+    where Rows.Index == Int {
         let bounds: [(Bound?, Bound?)] = keys?.map { (Bound(key: $0), Bound(key: $0)) } ?? [(start, end)]
         let ranges = bounds.map { start, end in
             let first =
@@ -81,27 +99,44 @@ struct Query {
             let last =
                 end.map { Self.place(of: $0, in: rows, past: includesEnd != isDescending, sortKey) }
                 ?? (isDescending ? 0 : rows.count)
-            return isDescending ? ArraySlice(rows[min(last, first)..<first].reversed()) : rows[first..<max(first, last)]
+            let places = isDescending ? min(last, first)..<first : first..<max(first, last)
+            return RowRange(places: places, isDescending: isDescending)
         }
         return isDescending ? ranges.reversed() : ranges
     }
 
     func page<Rows: Collection>(of rows: Rows) -> Rows.SubSequence { rows.dropFirst(skip).prefix(limit) }
 
+    /// The places of the rows on its page.
+    func places(in ranges: [RowRange]) -> [Int] {
+        var (places, skip) = ([Int](), skip)
+        for var range in ranges {
+            skip -= range.take(skip).count
+            places += range.take(limit - places.count)
+        }
+        return places
+    }
+
+    /// Whether its page ends within so many rows.
+    func isFilled(by count: Int) -> Bool { count - skip >= limit }
+
     /// How many rows come before its page, in the order asked for.
-    func offset(in rows: [Row], sortKey: (JSON) -> Bytes) -> Int {
+    func offset<Rows: RandomAccessCollection<Row>>(in rows: Rows, sortKey: (JSON) -> Bytes) -> Int
+    where Rows.Index == Int {
         let first = start.map { Self.place(of: $0, in: rows, past: isDescending, sortKey) }
         let before = first.map { isDescending ? rows.count - $0 : $0 } ?? 0
         return min(before + skip, rows.count)
     }
 
     /// The index of the first row that is past the bound, or that is not before it.
-    private static func place(of bound: Bound, in rows: [Row], past: Bool, _ sortKey: (JSON) -> Bytes) -> Int {
+    private static func place<Rows: RandomAccessCollection<Row>>(
+        of bound: Bound, in rows: Rows, past: Bool, _ sortKey: (JSON) -> Bytes
+    ) -> Int where Rows.Index == Int {
         let key = sortKey(bound.key)
         return rows.partitionPoint { row in
-            guard row.sortKey == key else { return key.precedes(row.sortKey) }
+            guard row.sortKey == key else { return key < row.sortKey }
             guard let id = bound.id, row.id != id else { return !past }
-            return id.precedes(row.id)
+            return id < row.id
         }
     }
 }

@@ -33,7 +33,7 @@ final class Sandbox {
         (try call("map", document).elements ?? []).map { ($0[step: "0"] ?? .null, $0[step: "1"] ?? .null) }
     }
 
-    func reduce(_ rows: ArraySlice<Row>) throws(Failure) -> JSON {
+    func reduce(_ rows: [Row]) throws(Failure) -> JSON {
         let keys = JSON.array(rows.map { .array([$0.key, .string($0.id)]) })
         return try call("reduce", JSON.array([keys, .array(rows.map(\.value))]).encoded())[step: "0"] ?? .null
     }

@@ -11,7 +11,7 @@ struct View {
     private let name: Bytes
     private var source: Bytes = Bytes()
     private var sequence: Int = 0
-    private var rows: [Row] = []
+    private var index: ViewIndex = ViewIndex()
 
     init(name: Bytes) { self.name = name }
 
@@ -31,17 +31,18 @@ struct View {
         } catch {
             throw failure(error, as: "compilation_error", &context)
         }
-        let ranges = query.ranges(in: rows, sortKey: Collation.sortKey)
+        let ranges = query.ranges(in: index.rows, sortKey: Collation.sortKey)
         guard let reduce else {
-            return query.page(of: ranges.joined()).map { row in
+            return query.places(in: ranges).map { place in
+                let row = index.rows[place]
                 // A value with an `_id` links to that document.
                 let id = row.value["_id"]?.string ?? row.id
                 return row.json(document: query.includesDocuments ? database[id].current?.json(as: id) ?? .null : nil)
             }
         }
-        let groups = query.page(of: ranges.flatMap { Self.groups(of: $0, level: query.groupLevel) })
+        let groups = query.page(of: index.groups(in: ranges, level: query.groupLevel, until: query.isFilled))
         do {
-            let values = try Reducer.values(of: groups.map(\.rows), by: reduce)
+            let values = try index.values(of: groups.map(\.range), by: Reducer(reduce))
             return zip(groups, values).map { ["key": $0.key, "value": $1] }
         } catch {
             throw failure(error, as: "reduce_error", &context)
@@ -64,17 +65,18 @@ struct View {
     private mutating func update(_ map: Bytes, from database: Database, _ context: inout Context) throws(Sandbox
         .Failure)
     {
-        if map != source { (source, sequence, rows) = (map, 0, []) }
-        let changed = database.changes(after: sequence).filter { !$0.id.isDesignID }
+        if map != source { (source, sequence, index) = (map, 0, ViewIndex()) }
+        let changed = database.documents(changedAfter: sequence).filter { !$0.id.isDesignID }
         guard !changed.isEmpty || sequence == 0 else { return }
         let sandbox = try Sandbox(compiling: map)
-        var added: [Row] = []
         var skipped: [Bytes] = []
         for document in changed {
+            var added: [Row] = []
+            defer { index.replaceRows(of: document.id, with: added) }
             guard let leaf = document.tree.current else { continue }
             let layout = Leaf.Layout(further: document.tree.rivals(deleted: false).member(named: "_conflicts"))
             do {
-                added += try sandbox.map(leaf.encoded(as: document.id, layout)).map {
+                added = try sandbox.map(leaf.encoded(as: document.id, layout)).map {
                     Row(sortKey: Collation.sortKey(of: $0.key), id: document.id, key: $0.key, value: $0.value)
                 }
             } catch {
@@ -82,29 +84,12 @@ struct View {
                 skipped.append("'\(document.id)': \(reason)")
             }
         }
-        let stale = Set(changed.map(\.id))
-        // The sort finds the rows that stay already in order.
-        rows = (rows.filter { !stale.contains($0.id) } + added).sorted { $0.precedes($1) }
         sequence = database.sequence
         context.emit(Event(Self.indexed.kind, context.symbol(name), data: Bytes(decimal: changed.count)))
         if let first = skipped.first {
             context.emitError(
                 code: "map_error", "the view '\(name)' threw on \(skipped.count.of("document")), first on \(first)")
         }
-    }
-
-    private static func groups(of rows: ArraySlice<Row>, level: Int) -> [(key: JSON, rows: ArraySlice<Row>)] {
-        func key(of row: Row) -> JSON {
-            level == 0 ? .null : row.key.elements.map { .array(Array($0.prefix(level))) } ?? row.key
-        }
-        var (groups, rest) = ([(key: JSON, rows: ArraySlice<Row>)](), rows)
-        while let first = rest.first.map(key) {
-            let sortKey = Collation.sortKey(of: first)
-            let end = rest.partitionPoint { Collation.sortKey(of: key(of: $0)) != sortKey }
-            groups.append((first, rest[..<end]))
-            rest = rest[end...]
-        }
-        return groups
     }
 
     private func failure(_ code: String, _ reason: Bytes) -> CouchError {

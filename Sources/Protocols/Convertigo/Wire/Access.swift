@@ -1,5 +1,6 @@
 import SquallCodecs
 import SquallCore
+import SquallWeb
 
 /// Who may replicate with a database.
 enum Access: String, CaseIterable, SettingValue {
@@ -25,12 +26,10 @@ enum Readers: Equatable {
         if case .only(let users) = self { JSON.array(users.map(JSON.string)).encoded() } else { Bytes() }
     }
 
-    func include(_ user: Bytes?) -> Bool {
-        if case .only(let users) = self { user.map(users.contains) ?? false } else { true }
-    }
-
     fileprivate func intersection(_ other: Readers) -> Readers {
-        if case .only(let users) = self { .only(users.filter(other.include)) } else { other }
+        guard case .only(let users) = self else { return other }
+        guard case .only(let others) = other else { return self }
+        return .only(users.filter(Set(others).contains))
     }
 }
 
@@ -39,22 +38,55 @@ struct AccessList {
     static let ownerKey: Bytes = "~c8oAcl"
     static let groupsKey: Bytes = "c8oGrp"
 
-    /// Each group's users.
-    let groups: [(name: Bytes, value: Texts)]
+    /// What a document that is not public says of its readers.
+    private struct Rights {
+        let owner: Bytes?
+        let groups: [Bytes]
 
-    func readers(of document: JSON) -> Readers {
-        let (owner, shared) = (document[named: Self.ownerKey], document[named: Self.groupsKey])
-        guard owner != nil || shared != nil else { return .everyone }
-        let names = shared?.string.map { [$0] } ?? shared?.members?.filter { $0.value == .bool(true) }.map(\.key) ?? []
-        let users = groups.filter { names.contains($0.name) }.flatMap(\.value.all)
-        return .only(([owner?.string].compactMap { $0 } + users).distinct)
+        init?(_ document: JSONView) {
+            let (owner, shared) = (document[named: ownerKey], document[named: groupsKey])
+            guard owner != nil || shared != nil else { return nil }
+            self.owner = owner?.string?.compacted
+            groups = shared?.string.map { [$0] } ?? shared?.members?.filter { $1.kind == .true }.map(\.key.text) ?? []
+        }
+
+        init?(_ leaf: Leaf) {
+            guard mayRestrict(leaf.body), let document = try? JSONView(parsing: leaf.body) else { return nil }
+            self.init(document)
+        }
+    }
+
+    private struct Group {
+        let users: [Bytes]
+        let members: Set<Bytes>
+    }
+
+    private var groups: OrderedTable<Bytes, Group> = OrderedTable()
+
+    init(groups: [(name: Bytes, value: Texts)]) {
+        for (name, users) in groups { self.groups.set(Group(users: users.all, members: Set(users.all)), for: name) }
     }
 
     /// Those who may read every leaf, since replicas that held different leaves could not agree.
     func readers(of tree: RevisionTree) -> Readers {
         tree.leaves.reduce(.everyone) { all, leaf in
-            Self.mayRestrict(leaf.body) ? all.intersection(readers(of: JSON.object(leaf.members))) : all
+            guard let rights = Rights(leaf) else { return all }
+            let users = rights.groups.compactMap(groups.position).sorted().flatMap { groups.values[$0].users }
+            return all.intersection(.only(((rights.owner.map { [$0] } ?? []) + users).distinct))
         }
+    }
+
+    /// Whether the user is among its readers, which takes no longer for a large group.
+    func lets(_ user: Bytes?, read tree: RevisionTree) -> Bool {
+        tree.leaves.allSatisfy { admits(user, by: Rights($0)) }
+    }
+
+    func lets(_ user: Bytes?, read document: JSONView) -> Bool { admits(user, by: Rights(document)) }
+
+    private func admits(_ user: Bytes?, by rights: Rights?) -> Bool {
+        guard let rights else { return true }
+        guard let user else { return false }
+        return user == rights.owner || rights.groups.contains { groups[$0]?.members.contains(user) == true }
     }
 
     /// Both keys have this in them, so most public documents need no parsing.

@@ -17,18 +17,19 @@ struct ChangesReply {
     let pending: Int
 
     init(parsing body: Bytes) throws(CouchError) {
-        let json = try JSON(checking: body)
+        let json = try JSONView(checking: body)
         guard let results = json["results"]?.elements, let last = json["last_seq"] else {
             throw .badRequest("a list of changes without `results` or `last_seq`")
         }
         rows = try results.map { row throws(CouchError) in
             guard let changes = row["changes"]?.elements else { throw .badRequest("a change without revisions") }
             return Row(
-                id: try Draft.checked(id: row["id"] ?? .null),
+                id: try Draft.checked(id: row["id"]?.string),
                 leaves: try changes.map { change throws(CouchError) in try Revision(parsing: change["rev"]?.string) },
-                isDeleted: row["deleted"] == .bool(true), sequence: row["seq"]?.integer)
+                isDeleted: row["deleted"]?.kind == .true, sequence: row["seq"]?.integer)
         }
-        (lastSequence, pending) = (last.string.map { .string($0.compacted) } ?? last, json["pending"]?.integer ?? 0)
+        lastSequence = last.string.map { .string($0.compacted) } ?? last.json
+        pending = json["pending"]?.integer ?? 0
     }
 }
 

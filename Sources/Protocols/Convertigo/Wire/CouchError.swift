@@ -63,6 +63,13 @@ extension Leaf {
     }
 }
 
+extension JSONView {
+    init(checking text: Bytes) throws(CouchError) {
+        guard let view = try? JSONView(parsing: text) else { throw .badJSON }
+        self = view
+    }
+}
+
 extension JSON {
     init(checking text: Bytes) throws(CouchError) {
         guard let json = try? JSON(parsing: text) else { throw .badJSON }
@@ -75,5 +82,8 @@ extension JSON {
     }
 
     /// The same, or else the same spelt in a string.
-    var flag: Bool? { text.span.equals("true") ? true : text.span.equals("false") ? false : nil }
+    var flag: Bool? {
+        if case .bool(let flag) = self { return flag }
+        return string.flatMap { $0 == "true" ? true : $0 == "false" ? false : nil }
+    }
 }

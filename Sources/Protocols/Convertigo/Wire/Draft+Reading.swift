@@ -7,46 +7,64 @@ extension Draft {
     static var depthLimit: Int { 100 }
 
     /// `parts` hold the attachments that are marked as following.
-    init(_ json: JSON, followedBy parts: ArraySlice<Multipart.Part> = []) throws(CouchError) {
-        guard let given = json.members else { throw .badRequest("Document must be a JSON object") }
-        guard json.fits(depth: Self.depthLimit) else { throw .tooDeep }
+    init(_ document: JSONView, followedBy parts: ArraySlice<Multipart.Part> = []) throws(CouchError) {
+        guard let given = document.members else { throw .badRequest("Document must be a JSON object") }
+        guard document.depth <= Self.depthLimit else { throw .tooDeep }
         self.init()
-        var parts = parts
-        for member in given {
-            guard member.key.first == UInt8(ascii: "_") else {
-                members.append(member)
+        var (parts, hasHistory) = (parts, false)
+        var text = Bytes(capacity: document.text.count)
+        for (key, value) in given {
+            let name = key.text
+            guard name.first == UInt8(ascii: "_") else {
+                text.append(UInt8(ascii: text.isEmpty ? "{" : ","))
+                key.write(to: &text)
+                text.append(UInt8(ascii: ":"))
+                value.write(to: &text)
                 continue
             }
-            let key = member.key.span
-            switch member.value {
-            case let value where key.equals("_id"): id = try Self.checked(id: value)
-            case let value where key.equals("_rev"):
+            switch value.kind {
+            case _ where name == "_id": id = try Self.checked(id: value.string)
+            case _ where name == "_rev":
                 let revision = try Revision(parsing: value.string)
-                if json["_revisions"] == nil { lineage = Lineage(revision.generation, [revision.hash.compacted]) }
-            case .object where key.equals("_revisions"): lineage = try Self.lineage(member.value)
-            case .bool(let flag) where key.equals("_deleted"): isDeleted = flag
-            case .object(let entries) where key.equals("_attachments"):
+                if !hasHistory { lineage = Lineage(revision) }
+            case .beginObject where name == "_revisions":
+                lineage = try Self.lineage(value)
+                hasHistory = true
+            case .true where name == "_deleted", .false where name == "_deleted": isDeleted = value.kind == .true
+            case .beginObject where name == "_attachments":
+                let entries = value.json.members ?? []
                 for entry in entries { enclosures.append(try Self.enclosure(entry.key, entry.value, &parts)) }
                 guard Set(entries.map(\.key)).count == entries.count else { throw .badRequest("Duplicate attachments") }
             default:
-                let isOutput = ["_conflicts", "_deleted_conflicts", "_local_seq", "_revs_info"].contains(member.key)
-                guard isOutput else { throw .invalid("Bad special document member: \(member.key)") }
+                let isOutput = ["_conflicts", "_deleted_conflicts", "_local_seq", "_revs_info"].contains(name)
+                guard isOutput else { throw .invalid("Bad special document member: \(name)") }
             }
         }
+        if !hasHistory, let head = lineage?.head { lineage = Lineage(head.compacted) }
+        guard !text.isEmpty else { return }
+        text.append(UInt8(ascii: "}"))
+        body = text.compacted
+    }
+
+    /// One that an application or a scenario has made.
+    init(_ json: JSON) throws(CouchError) {
+        guard json.members == nil || json.fits(depth: Self.depthLimit) else { throw .tooDeep }
+        try self.init(JSONView(checking: json.encoded()))
     }
 
     /// A message or a part that is JSON, or `multipart/related` with the JSON first.
     init(_ whole: Multipart.Part) throws(CouchError) {
         guard whole.headers.mediaType == "multipart/related" else {
-            try self.init(JSON(checking: whole.body))
+            try self.init(JSONView(checking: whole.body))
             return
         }
         let parts = try whole.parts()
-        try self.init(JSON(checking: parts.first?.body ?? Bytes()), followedBy: parts.dropFirst())
+        try self.init(JSONView(checking: parts.first?.body ?? Bytes()), followedBy: parts.dropFirst())
     }
 
-    static func checked(id: JSON) throws(CouchError) -> Bytes {
-        guard let id = id.string else { throw .illegalID("Document id must be a string") }
+    /// Nil stands for a value that is no string.
+    static func checked(id: Bytes?) throws(CouchError) -> Bytes {
+        guard let id else { throw .illegalID("Document id must be a string") }
         guard !id.isEmpty else { throw .illegalID("Document id must not be empty") }
         // An id stands in a URL, and a request's head is bounded.
         guard id.count <= 2048 else { throw .illegalID("Document id is too long") }
@@ -63,18 +81,19 @@ extension Draft {
         return name
     }
 
-    private static func lineage(_ json: JSON) throws(CouchError) -> Lineage {
-        guard let start = json["start"]?.text.unsigned(), json["start"]?.string == nil else {
+    private static func lineage(_ history: JSONView) throws(CouchError) -> Lineage {
+        guard let number = history["start"], number.kind == .number, let start = number.text.unsigned() else {
             throw .invalid("_revisions.start isn't an integer.")
         }
-        guard let ids = json["ids"]?.elements else { throw .invalid("_revisions.ids isn't a array.") }
-        guard (1...start + 1).contains(ids.count) else { throw .invalid("_revisions.ids does not fit its start.") }
-        return Lineage(
-            start,
-            try ids.map { id throws(CouchError) in
-                guard let hash = id.string else { throw .invalid("RevId isn't a string") }
-                return try Revision.checked(hash: hash).compacted
-            })
+        guard var ids = history["ids"]?.elements else { throw .invalid("_revisions.ids isn't a array.") }
+        guard let head = ids.next(), ids.count(where: { _ in true }) <= start else {
+            throw .invalid("_revisions.ids does not fit its start.")
+        }
+        func hash(_ id: JSONView) throws(CouchError) -> Bytes {
+            guard let hash = id.string else { throw .invalid("RevId isn't a string") }
+            return try Revision.checked(hash: hash).compacted
+        }
+        return Lineage(Revision(start, try hash(head)), after: BlockList(try ids.map(hash).reversed()))
     }
 
     private static func enclosure(_ name: Bytes, _ entry: JSON, _ parts: inout ArraySlice<Multipart.Part>)

@@ -36,7 +36,7 @@ struct EndpointURL {
 
     static func split(path: Bytes) -> (base: Bytes, project: Bytes)? {
         let (project, marker) = (path.parts(separatedBy: "/").last ?? Bytes(), "/projects/" as Bytes)
-        guard !project.isEmpty, path.ends(with: "\(marker)\(project)") else { return nil }
+        guard !project.isEmpty, path.slice(0..<path.count - project.count).ends(with: marker) else { return nil }
         return (path.slice(0..<path.count - marker.count - project.count), project)
     }
 }

@@ -12,13 +12,20 @@ extension Leaf {
 
     /// With attachments in base64.
     func encoded(as id: Bytes, _ layout: Layout = Layout()) -> Bytes {
-        encoded(as: id, layout) { ["data": .string(Crypto.base64($0.data))] }
+        var output = Bytes(capacity: body.count + 192)
+        write(as: id, layout, to: &output)
+        return output
+    }
+
+    func write(as id: Bytes, _ layout: Layout, to output: inout Bytes) {
+        write(as: id, layout, to: &output) { ["data": .string(Crypto.base64($0.data))] }
     }
 
     /// With attachments in parts of their own, if any is to be sent.
     func part(as id: Bytes, _ layout: Layout) -> Multipart.Part {
-        let json = Multipart.Part(
-            .json, encoded(as: id, layout) { ["length": JSON($0.data.count), "follows": .bool(true)] })
+        var text = Bytes(capacity: body.count + 192)
+        write(as: id, layout, to: &text) { ["length": JSON($0.data.count), "follows": .bool(true)] }
+        let json = Multipart.Part(.json, text)
         let files = attachments.filter { sends($0, layout) }.map { file in
             let disposition: Bytes = "attachment; filename=\"\(file.name.percentEncoded)\""
             let headers = HTTPHeaders([
@@ -40,13 +47,11 @@ extension Leaf {
         return file.revpos < 1 || !known.contains { $0.generation >= file.revpos && lineage.contains($0) }
     }
 
-    private func encoded(as id: Bytes, _ layout: Layout, content: (Attachment) -> JSON) -> Bytes {
-        var output = Bytes(capacity: body.count + 192)
+    private func write(as id: Bytes, _ layout: Layout, to output: inout Bytes, content: (Attachment) -> JSON) {
         output.append(#"{"_id":"#)
         output.append(jsonString: id.span)
         output.append(#","_rev":"#)
-        let name = revision.text
-        output.append(jsonString: name.span)
+        revision.write(quotedTo: &output)
         if body.count > 2 {
             output.append(UInt8(ascii: ","))
             output.append(body.span.extracting(1..<body.count - 1))
@@ -55,8 +60,10 @@ extension Leaf {
         if layout.hasHistory {
             output.append(#","_revisions":{"start":"#)
             output.append(decimal: lineage.generation)
-            for (index, hash) in lineage.hashes.enumerated() {
-                output.append(index == 0 ? #","ids":["# : ",")
+            output.append(#","ids":["#)
+            output.append(jsonString: lineage.head.hash.span)
+            for hash in lineage.ancestors.reversed() {
+                output.append(UInt8(ascii: ","))
                 output.append(jsonString: hash.span)
             }
             output.append("]}")
@@ -68,11 +75,10 @@ extension Leaf {
             let rest = sends(file, layout) ? content(file) : ["length": JSON(file.data.count), "stub": .bool(true)]
             return JSON.Member(file.name, facts.merged(under: rest))
         }
-        for member in layout.further + (files.isEmpty ? [] : [JSON.Member("_attachments", .object(files))]) {
+        for member in files.isEmpty ? layout.further : layout.further + [JSON.Member("_attachments", .object(files))] {
             output.append(",\"\(member.key)\":\(member.value.encoded())" as Bytes)
         }
         output.append(UInt8(ascii: "}"))
-        return output
     }
 }
 

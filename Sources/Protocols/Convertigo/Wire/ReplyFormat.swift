@@ -84,7 +84,7 @@ extension XMLElement {
             guard let members = value.members else { return XMLElement(name, text: value == .null ? "" : value.text) }
             return XMLElement(
                 name,
-                children: members.sorted { $0.key.precedes($1.key) }.map { member in
+                children: members.sorted { $0.key < $1.key }.map { member in
                     guard name == "_attachments" else { return element(Self.name(for: member.key), member.value) }
                     let named = [JSON.Member("name", .string(member.key))] + (member.value.members ?? [])
                     return element("attachment", .object(named))

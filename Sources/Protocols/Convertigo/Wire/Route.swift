@@ -40,9 +40,11 @@ struct Route {
     private(set) var format: ReplyFormat = .json
 
     init(path: Bytes) {
-        if let (base, rest) = ("\(path)/" as Bytes).split(at: "/fullsync/"), !base.ends(with: "/projects") {
+        let marker: Bytes = "/fullsync"
+        let bare = path.ends(with: marker) ? (before: path.slice(0..<path.count - marker.count), after: Bytes()) : nil
+        if let (base, rest) = path.split(at: "/fullsync/") ?? bare, !base.ends(with: "/projects") {
             self.base = base
-            read(rest.slice(0..<max(rest.count - 1, 0)))
+            read(rest)
         } else if path.ends(with: Self.logPath) {
             (kind, base) = (.log, path.slice(0..<path.count - Self.logPath.count))
         } else if let format = ReplyFormat.allCases.first(where: { path.ends(with: $0.path) }),
@@ -55,7 +57,7 @@ struct Route {
     }
 
     /// Whether it goes to a database.
-    var isReplication: Bool { ![.call, .log, .root, .other].contains(kind) }
+    var isReplication: Bool { kind != .call && kind != .log && kind != .root && kind != .other }
 
     /// `name` is a request's method or a response's status.
     func summary(_ name: Bytes) -> MessageSummary { MessageSummary(kind, channel: subject, name: name) }
@@ -83,7 +85,7 @@ struct Route {
         }
         id = first
         if first == "_design" || first == "_local", let name = segments.popFirst() { id = "\(first)/\(name)" }
-        attachment = Bytes(Array(segments.joined(separator: [UInt8(ascii: "/")])))
+        if !segments.isEmpty { attachment = Bytes(Array(segments.joined(separator: [UInt8(ascii: "/")]))) }
         if id.isLocalID {
             kind = attachment.isEmpty ? .checkpoint : .other
         } else if id.first != UInt8(ascii: "_") || id.isDesignID, attachment.first != UInt8(ascii: "_") {
