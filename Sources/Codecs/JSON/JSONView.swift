@@ -2,34 +2,12 @@ import SquallCore
 
 /// One value in a checked JSON text, read where it lies.
 ///
-/// The text is tokenized once, into one flat list. So a large message costs two allocations, where a ``JSON`` takes one
+/// The text is read once, into one flat list. So a large message costs two allocations, where a ``JSON`` takes one
 /// for each list and object, and a part of it can be passed on without being written again.
 @usableFromInline package struct JSONView {
-    @usableFromInline struct Entry {
-        /// That of a list or an object spans all of it.
-        @usableFromInline var token: JSONToken
-        /// The entry that follows this one and all that it holds.
-        @usableFromInline var next: Int32
-        /// How many lists and objects deep it is.
-        var depth: UInt8 = 0
-        /// Whether it has no white space between its tokens and no escapes.
-        var isPlain: Bool = false
-    }
-
-    @usableFromInline final class Outline {
-        @usableFromInline let text: Bytes
-        /// Each value before those that it holds, and each key before its value.
-        @usableFromInline let entries: [Entry]
-
-        init(_ text: Bytes, _ entries: [Entry]) {
-            self.text = text
-            self.entries = entries
-        }
-    }
-
     /// The elements of a list.
     @usableFromInline package struct Elements: Sequence, IteratorProtocol {
-        @usableFromInline let outline: Outline
+        @usableFromInline let outline: JSONOutline
         @usableFromInline var index: Int
         @usableFromInline let end: Int
 
@@ -46,38 +24,46 @@ import SquallCore
         }
     }
 
-    /// The members of an object.
+    /// The members of an object, or only those whose keys start with a mark.
     @usableFromInline package struct Members: Sequence, IteratorProtocol {
-        @usableFromInline var parts: Elements
+        @usableFromInline var rest: Elements
+        @usableFromInline let mark: UInt8?
 
-        @inlinable init(within view: JSONView) { parts = Elements(within: view) }
+        @inlinable init(within view: JSONView, mark: UInt8?) {
+            rest = Elements(within: view)
+            self.mark = mark
+        }
 
         @inlinable package mutating func next() -> (key: JSONView, value: JSONView)? {
-            guard let key = parts.next(), let value = parts.next() else { return nil }
-            return (key, value)
+            while case let key = rest.index, key < rest.end {
+                rest.index = Int(rest.outline.entries[key &+ 1].next)
+                if let mark, !rest.outline.key(at: key, startsWith: mark) { continue }
+                return (JSONView(rest.outline, at: key), JSONView(rest.outline, at: key &+ 1))
+            }
+            return nil
         }
     }
 
-    @usableFromInline let outline: Outline
+    @usableFromInline let outline: JSONOutline
     @usableFromInline let index: Int
 
-    @inlinable init(_ outline: Outline, at index: Int) {
+    @inlinable init(_ outline: JSONOutline, at index: Int) {
         self.outline = outline
         self.index = index
     }
 
     /// Reads an input that is exactly one value.
     package init(parsing text: Bytes) throws(JSONError) {
-        self.init(Outline(text, try Self.entries(of: text.span)), at: 0)
+        self.init(try JSONOutline(of: text), at: 0)
     }
 
-    @inlinable var entry: Entry { outline.entries[index] }
+    @inlinable var entry: JSONOutline.Entry { outline.entries[index] }
 
     @inlinable package var kind: JSONToken.Kind { entry.token.kind }
     /// Nil unless it is a list.
     @inlinable package var elements: Elements? { kind == .beginArray ? Elements(within: self) : nil }
     /// Nil unless it is an object.
-    @inlinable package var members: Members? { kind == .beginObject ? Members(within: self) : nil }
+    @inlinable package var members: Members? { kind == .beginObject ? Members(within: self, mark: nil) : nil }
     /// Nil unless it is a string.
     @inlinable package var string: Bytes? { kind == .string ? text : nil }
     /// The content of a key or a string, or the spelling of anything else.
@@ -95,57 +81,48 @@ import SquallCore
     /// An object's last member with this key, as in JavaScript.
     @inlinable package subscript(key: StaticString) -> JSONView? { self[named: Bytes(stringLiteral: key)] }
 
-    @usableFromInline package subscript(named name: Bytes) -> JSONView? {
-        guard kind == .beginObject else { return nil }
-        let (text, entries) = (outline.text, outline.entries)
-        var (position, found) = (index + 1, 0)
-        while position < entries[index].next {
-            let key = entries[position].token
-            if key.hasEscapes ? key.text(in: text) == name : text.span.extracting(key.content).equals(name.span) {
-                found = position + 1
-            }
-            position = Int(entries[position + 1].next)
-        }
-        return found == 0 ? nil : JSONView(outline, at: found)
+    @inlinable package subscript(named name: Bytes) -> JSONView? {
+        guard kind == .beginObject, let value = outline.value(named: name.span, within: index) else { return nil }
+        return JSONView(outline, at: value)
     }
 
-    /// Writes a key or a value just as ``JSON/write(to:)`` would.
+    /// Whether this is its ``text``.
+    @inlinable package func spells(_ literal: StaticString) -> Bool { entry.token.equals(literal, in: outline.text) }
+
+    /// Those of an object's members whose keys start with the byte. Nil unless it is an object.
+    @inlinable package func members(markedBy mark: UInt8) -> Members? {
+        kind == .beginObject ? Members(within: self, mark: mark) : nil
+    }
+
+    /// What ``JSON`` would write for an object without those members.
+    package func encoded(withoutMembersMarkedBy mark: UInt8) -> Bytes {
+        precondition(kind == .beginObject)
+        // The others mostly stand together, and can then be copied as they are.
+        var (run, isOneRun) = (0..<0, true)
+        var key = index + 1
+        while key < entry.next {
+            if !outline.key(at: key, startsWith: mark) {
+                let start = Int(outline.entries[key].token.start)
+                if !run.isEmpty, start != run.upperBound + 1 { isOneRun = false }
+                run = (run.isEmpty ? start : run.lowerBound)..<Int(outline.entries[key + 1].token.end)
+            }
+            key = Int(outline.entries[key + 1].next)
+        }
+        guard entry.isPlain, isOneRun else {
+            return JSON.object((json.members ?? []).filter { $0.key.first != mark }).encoded().compacted
+        }
+        let text = outline.text
+        return Bytes(capacity: run.count + 2) {
+            $0.write("{")
+            $0.write(text.span.extracting(run))
+            $0.write("}")
+        }
+    }
+
+    /// Writes it just as ``JSON/write(to:)`` would.
     package func write(to output: inout Bytes) {
         guard entry.isPlain else { return json.write(to: &output) }
         let text = outline.text
         output.append(text.span.extracting(entry.token.range))
-    }
-
-    private static func entries(of text: Span<UInt8>) throws(JSONError) -> [Entry] {
-        var entries: [Entry] = []
-        entries.reserveCapacity(min(text.count / 6 + 4, 1 << 14))
-        var tokenizer = JSONTokenizer()
-        // Until a list or an object ends, its `next` is the entry of the one round it.
-        var open = -1
-        var (lastEnd, lastIrregularity) = (0, -1)
-        while let token = try tokenizer.next(in: text, isFinal: true) {
-            let gap = token.range.lowerBound - lastEnd
-            if gap > 1 || gap == 1 && text[lastEnd] <= 0x20 { lastIrregularity = lastEnd }
-            if token.hasEscapes { lastIrregularity = token.range.lowerBound }
-            lastEnd = token.range.upperBound
-            switch token.kind {
-            case .beginObject, .beginArray:
-                entries.append(Entry(token: token, next: Int32(open), depth: 1))
-                open = entries.count - 1
-            case .end:
-                var entry = entries[open]
-                let outer = Int(entry.next)
-                entry.token.end = token.end
-                entry.next = Int32(entries.count)
-                entry.isPlain = lastIrregularity < entry.token.start
-                entries[open] = entry
-                if outer >= 0 { entries[outer].depth = max(entries[outer].depth, entry.depth + 1) }
-                open = outer
-            case .key, .string, .number, .true, .false, .null:
-                entries.append(Entry(token: token, next: Int32(entries.count + 1), isPlain: !token.hasEscapes))
-            }
-        }
-        guard tokenizer.isComplete else { throw .truncated }
-        return entries
     }
 }

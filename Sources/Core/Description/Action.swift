@@ -23,12 +23,17 @@ package struct Standing: Sendable {
     package let stands: @Sendable (Settings) -> Bool
     /// What is left of a standing use, if anything, after a later step with this action and these arguments.
     package let rest: @Sendable (Settings, _ action: String, Settings) -> Settings?
+    /// A later step leaves a standing use as it is, unless it touches one of that use's topics.
+    package let topics: @Sendable (Settings) -> [Bytes]
+    package let touched: @Sendable (_ action: String, Settings) -> [Bytes]
 
     package init(
         if stands: @escaping @Sendable (Settings) -> Bool,
-        rest: @escaping @Sendable (Settings, _ action: String, Settings) -> Settings?
+        rest: @escaping @Sendable (Settings, _ action: String, Settings) -> Settings?,
+        topics: @escaping @Sendable (Settings) -> [Bytes],
+        touched: @escaping @Sendable (_ action: String, Settings) -> [Bytes]
     ) {
-        (self.stands, self.rest) = (stands, rest)
+        (self.stands, self.rest, self.topics, self.touched) = (stands, rest, topics, touched)
     }
 }
 

@@ -72,7 +72,7 @@ extension Client {
     private mutating func takeWrites(of index: Int, _ context: inout Context) -> [Database.Write] {
         let writes = durable.databases.values[index].database.takeWrites()
         let name = durable.databases.keys[index]
-        for write in writes { Stored.emit(write, in: name, &context) }
+        for number in writes.indices { Stored.emit(writes[number], in: name, &context) }
         if !writes.isEmpty { replications.noteWrites(to: name) }
         return writes
     }

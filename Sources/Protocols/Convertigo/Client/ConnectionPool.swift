@@ -40,7 +40,7 @@ struct ConnectionPool<Purpose> {
     }
 
     mutating func handle(_ input: Input, _ context: inout Context) {
-        for index in lines.indices {
+        for index in lines.indices where input.stream == nil || input.stream == lines[index].client.pipeline.stream {
             if case .reachability(false) = input {
                 lines[index].client.cancel(&context)
                 if let job = lines[index].job.take() { endings.append((job.purpose, .failure(.offline))) }

@@ -15,14 +15,14 @@ enum StandingCall: Equatable {
     static let standing: Standing = Standing(
         if: { !claims(of: $0).made.isEmpty },
         rest: { held, action, later in
-            let ended =
-                action == "call" ? claims(of: later).ended : action == "cancel_live" ? [.live(later[liveID])] : []
-            let all = lapsed(in: held) + ended.filter { !lapsed(in: held).contains($0) }
+            let lapsed = lapsed(in: held)
+            let all = lapsed + ended(by: action, later).filter { !lapsed.contains($0) }
             guard !claims(of: held).made.allSatisfy(all.contains) else { return nil }
             var rest = held
-            rest.values[lapsed.field.name] = .texts(all.flatMap(\.words))
+            rest.values[Self.lapsed.field.name] = .texts(all.flatMap(\.words))
             return rest
-        })
+        },
+        topics: { claims(of: $0).ended.flatMap(\.topics) }, touched: { ended(by: $0, $1).flatMap(\.touched) })
 
     static func lapsed(in arguments: Settings) -> [StandingCall] {
         (arguments[lapsed]?.pairs ?? []).map { kind, name in
@@ -35,6 +35,24 @@ enum StandingCall: Equatable {
         case .replication(let direction, let database): [direction.rawValue, database.text]
         case .live(let id): ["live", id.text]
         }
+    }
+
+    // Only the client knows which database is its default one, so that and any other may be the same.
+
+    private var topics: [Bytes] {
+        switch self {
+        case .replication(_, let database): database.isEmpty ? ["any database"] : ["database \(database)", "database "]
+        case .live(let id): ["live \(id)"]
+        }
+    }
+
+    private var touched: [Bytes] {
+        guard case .replication(_, let database) = self else { return topics }
+        return ["database \(database)", "any database"]
+    }
+
+    private static func ended(by action: String, _ arguments: Settings) -> [StandingCall] {
+        action == "call" ? claims(of: arguments).ended : action == "cancel_live" ? [.live(arguments[liveID])] : []
     }
 
     /// Whatever a call claims, it takes from any call before it.

@@ -15,7 +15,7 @@ struct Numbering {
         let (key, number) = search(for: name)
         if let number { return number }
         numbers.set(Int32(names.count), for: key)
-        names.append(name.compacted)
+        names.append(name)
         return names.count - 1
     }
 

@@ -34,7 +34,7 @@ struct RankedList<Element, Summary>: RandomAccessCollection {
 
         mutating func insert(_ element: Element, at index: Int) {
             if children.isEmpty {
-                elements.insert(element, at: index)
+                if index == count { elements.append(element) } else { elements.insert(element, at: index) }
             } else {
                 let (child, index) = locate(index)
                 children[child].insert(element, at: index)
@@ -121,7 +121,7 @@ struct RankedList<Element, Summary>: RandomAccessCollection {
     }
 }
 
-/// A ``RankedList`` that its owner changes only with `add` and `remove`, which keep it in rising order.
+/// A ``RankedList`` that its owner keeps in rising order.
 typealias SortedList<Element: Comparable> = RankedList<Element, Void>
 
 extension RankedList where Element: Comparable {
@@ -130,9 +130,13 @@ extension RankedList where Element: Comparable {
         insert(element, at: isLast ? count : partitionPoint { element < $0 })
     }
 
-    /// Does nothing if it has no such element.
-    mutating func remove(_ element: Element) {
+    func contains(_ element: Element) -> Bool { place(of: element) != nil }
+
+    private func place(of element: Element) -> Int? {
         let index = partitionPoint { $0 >= element }
-        if index < count, self[index] == element { remove(at: index) }
+        return index < count && self[index] == element ? index : nil
     }
+
+    /// Does nothing if it has no such element.
+    mutating func remove(_ element: Element) { if let index = place(of: element) { remove(at: index) } }
 }

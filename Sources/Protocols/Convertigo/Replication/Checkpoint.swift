@@ -28,10 +28,11 @@ struct Checkpoint {
 
     /// Returns the body for the server. The device keeps the last one too, in case that does not arrive.
     mutating func propose(_ sequence: JSON, in database: inout Database, _ random: inout RandomStream) -> JSON {
-        let entry: JSON = ["session_id": JSON(random.bytes(16).hex), "last_seq": sequence]
+        let session = JSON.string(Bytes(random.bytes(16)).hex)
+        let entry = JSON(members: ["session_id": session, "last_seq": sequence])
         proposed = entry
-        database.locals[id] = .array([entry] + (agreed.map { [$0] } ?? []))
-        return JSON(members: ["_rev": revision]).merged(under: entry)
+        database.locals[id] = .array(agreed.map { [entry, $0] } ?? [entry])
+        return JSON(members: ["_rev": revision, "session_id": session, "last_seq": sequence])
     }
 
     mutating func confirm(revision: JSON?) { (self.revision, agreed) = (revision, proposed) }

@@ -38,7 +38,9 @@ struct Progress: Equatable {
     var current: Int = 0
     var total: Int = 0
 
-    static func phase(in text: Bytes) -> Phase? { Phase.allCases.first { text.ends(with: "(\($0.rawValue))") } }
+    static func phase(in text: Bytes) -> Phase? {
+        text.split(at: "(").flatMap { $0.after.split(at: ")") }.flatMap { Phase(rawValue: $0.before.text) }
+    }
 
     func emit(_ direction: Direction, of database: Bytes, tag: Bytes, _ context: inout Context) {
         context.emit(

@@ -110,8 +110,8 @@ struct Replications {
         let now = context.now
         if startsOver { stirred = runs.keys }
         if nextAttempt <= now { stirred += retries.prefix { $0.time <= now }.map(\.run) }
-        if stirred.count > 1 { stirred = stirred.distinct.sorted() }
-        for number in stirred {
+        if stirred.count > 1 { stirred.sort() }
+        for (index, number) in stirred.enumerated() where index == 0 || number != stirred[index - 1] {
             var joinsQueue = false
             change(number) { run in
                 guard let position = databases.position(of: run.replicator.name) else { return }

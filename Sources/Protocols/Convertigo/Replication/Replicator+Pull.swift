@@ -7,7 +7,8 @@ struct WantedRevisions {
     let revisions: [Revision]
 
     static func request(for all: [WantedRevisions]) -> Bytes {
-        var (body, isFirst) = (#"{"docs":["# as Bytes, true)
+        var (body, isFirst) = (Bytes(capacity: 96 * all.count), true)
+        body.append(#"{"docs":["#)
         for wanted in all {
             for revision in wanted.revisions {
                 body.append(isFirst ? #"{"id":"# : #",{"id":"#)
@@ -40,12 +41,10 @@ struct WantedRevisions {
 /// A pull lists changes, fetches their revisions in one request, and then those with new attachments one by one.
 extension Replicator {
     func listTarget(waits: Bool) -> Bytes {
-        var query = Form([
-            "feed": waits ? "longpoll" : "normal", "style": "all_docs", "since": cursor.text,
-            "limit": Bytes(decimal: options.batchSize),
-        ])
-        if waits { query.fields.append(("heartbeat", Bytes(decimal: max(options.heartbeat.wholeMilliseconds, 1)))) }
-        return "_changes?\(query.encoded())"
+        let feed: Bytes = waits ? "longpoll" : "normal"
+        let target: Bytes =
+            "_changes?feed=\(feed)&style=all_docs&since=\(cursor.text.percentEncoded)&limit=\(options.batchSize)"
+        return waits ? "\(target)&heartbeat=\(max(options.heartbeat.wholeMilliseconds, 1))" : target
     }
 
     mutating func take(_ listing: ChangesReply, _ database: Database) throws(CouchError) {
@@ -67,6 +66,7 @@ extension Replicator {
             throw .badRequest("it has no `results`")
         }
         var drafts: [Draft] = []
+        drafts.reserveCapacity(wanted.count)
         for case let outcomes? in results.lazy.map({ $0["docs"]?.elements }) {
             for outcome in outcomes { if let document = outcome["ok"] { drafts.append(try Draft(document)) } }
         }
@@ -104,22 +104,31 @@ extension Replicator {
 
     /// Stores nothing if any is malformed. Returns false if some have stubs that the database cannot fill.
     private func store(_ drafts: [Draft], in database: inout Database) throws(CouchError) -> Bool {
-        let leaves = try drafts.map { draft throws(CouchError) -> (id: Bytes, leaf: Leaf)? in
+        var (ids, leaves) = ([Bytes](), [Leaf]())
+        ids.reserveCapacity(drafts.count)
+        leaves.reserveCapacity(drafts.count)
+        for draft in drafts {
             guard let id = draft.id else { throw .badRequest("a document has no `_id`") }
             // Without a `revpos`, an ancestor's attachment of the same name may have other bytes.
-            for case .stub(_, let revpos) in draft.enclosures where revpos ?? 0 < 1 { return nil }
+            let isVague = draft.enclosures.contains {
+                if case .stub(_, let revpos) = $0 { revpos ?? 0 < 1 } else { false }
+            }
+            guard !isVague else { continue }
             do throws(CouchError) {
-                return (id, try draft.leaf(in: database[id], of: id))
+                leaves.append(try draft.leaf(in: database[id], of: id))
+                ids.append(id)
             } catch {
                 guard error.status == 412 else { throw error }
-                return nil
             }
-        }.compactMap { $0 }
-        for (id, var leaf) in leaves {
+        }
+        for (number, id) in ids.enumerated() {
             if options.defects.contains(.loseRevpos) {
-                for index in leaf.attachments.indices { leaf.attachments[index].revpos = leaf.lineage.generation }
+                let generation = leaves[number].lineage.generation
+                for index in leaves[number].attachments.indices {
+                    leaves[number].attachments[index].revpos = generation
+                }
             }
-            database.add(leaf, to: id, from: .replication)
+            database.add(leaves[number], to: id, from: .replication)
         }
         return leaves.count == drafts.count
     }

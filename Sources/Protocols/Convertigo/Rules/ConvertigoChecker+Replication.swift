@@ -9,7 +9,7 @@ extension ConvertigoChecker {
         guard let owed = arrears.removeValue(forKey: slot), let set = set(of: route, on: slot, context),
             let copy = set.copies[tracker.party(.client, on: slot).node]
         else { return }
-        let unstored = owed.listed.first { row, time in
+        func isUnstored(_ row: ChangesReply.Row, listedAt time: Instant) -> Bool {
             let document = set.number(of: row.id)
             // What the server has since replaced or hidden could not be fetched, even if it is back by now.
             guard set.source.entries[document]?.since ?? .start <= time else { return false }
@@ -17,7 +17,8 @@ extension ConvertigoChecker {
                 !set.ancestry.finds($0, in: copy[document]) && set.source[document]?.revisions.contains($0) != false
             } && set.may(copy.reader, read: document)
         }
-        let id = unstored?.row.id ?? owed.unsent.keys.min()
+        let unstored = owed.listings.compactMap { rows, time in rows.first { isUnstored($0, listedAt: time) } }
+        let id = unstored.first?.id ?? owed.unsent.keys.min()
         tracker.check(
             id == nil, ConvertigoRule.checkpointBehind, by: .client,
             "saved a checkpoint before '\(id ?? "")' was stored",
@@ -44,7 +45,7 @@ extension ConvertigoChecker {
         if let listing {
             copy.reader = response.sessionProof.flatMap { users[$0] }
             if tracker.party(.server, on: slot).isReal { set.take(listing, &context) }
-            arrears[slot, default: UnstoredChanges()].listed += listing.rows.map { [now = context.now] in ($0, now) }
+            arrears[slot, default: UnstoredChanges()].listings.append((listing.rows, context.now))
         }
         guard route.kind == .revsDiff, let shortfalls = try? MissingRevisions.all(in: response.body) else { return }
         for shortfall in shortfalls where !shortfall.missing.isEmpty {

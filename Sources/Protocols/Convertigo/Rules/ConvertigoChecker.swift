@@ -6,7 +6,7 @@ import SquallWeb
 struct ConvertigoChecker: WireChecker, ~Copyable {
     /// What a connection has said that its next checkpoint must not pass.
     struct UnstoredChanges {
-        var listed: [(row: ChangesReply.Row, time: Instant)] = []
+        var listings: [(rows: [ChangesReply.Row], time: Instant)] = []
         var unsent: [Bytes: [Revision]] = [:]
     }
 

@@ -36,6 +36,8 @@ struct DatabaseChecker {
     private var devices: OrderedTable<NodeID, Device> = OrderedTable()
     private var hasCensus: Bool = false
     private var reports: Int = 0
+    /// Writes come in batches, which are all to one replica.
+    private var lastStore: (database: Symbol, set: ReplicaSet, replica: Replica)?
 
     mutating func set(named name: Bytes, at server: NodeID, _ context: inout RuleContext) -> ReplicaSet {
         let address = Address(server: server, name: name)
@@ -65,9 +67,14 @@ struct DatabaseChecker {
     ) {
         switch event.kind {
         case Stored.event.kind:
-            let (set, replica) = replica(named: symbols[event.labels.0], on: node, &context)
+            if lastStore?.replica.node != node || lastStore?.database != event.labels.0 {
+                let (set, replica) = replica(named: symbols[event.labels.0], on: node, &context)
+                lastStore = (event.labels.0, set, replica)
+            }
+            guard let (_, set, replica) = lastStore else { return }
             set.store(event.data, as: symbols[event.labels.1], readers: symbols[event.labels.3], in: replica, &context)
         case Stored.opened.kind:
+            lastStore = nil
             let (set, known) = replica(named: symbols[event.labels.0], on: node, &context)
             // A crash may have cut off the event that said that the last one was destroyed.
             if known.number ?? event.labels.1 != event.labels.1 { set.dismiss(node, &context) }
@@ -75,6 +82,7 @@ struct DatabaseChecker {
             (fresh.number, fresh.untold, fresh.life) = (event.labels.1, event.data.unsigned() ?? 0, fresh.life + 1)
             if fresh.untold == 0 { set.checkInventory(of: fresh, &context) }
         case Stored.destroyed.kind:
+            lastStore = nil
             replica(named: symbols[event.labels.0], on: node, &context).set.dismiss(node, &context)
         case Progress.event.kind:
             guard let direction = Direction(rawValue: symbols[event.labels.1].text),

@@ -29,6 +29,7 @@ struct Ancestry {
     /// Nil if an unknown link leaves it open.
     private func search(for revision: Revision, in version: Version?) -> Bool? {
         guard let leaves = version?.revisions else { return false }
+        guard leaves.last != revision else { return true }
         var answer: Bool? = false
         // No lesser leaf can descend from it, and it comes first if it is a leaf itself.
         for leaf in leaves[leaves.partitionPoint { $0 >= revision }...] {

@@ -27,7 +27,7 @@ final class ReplicaSet {
     init(_ name: Bytes, at server: NodeID) { (self.name, source) = (name, Replica(server)) }
 
     func number(of id: Bytes) -> Int {
-        let number = documents.number(id)
+        let number = documents[id] ?? documents.number(id.compacted)
         if number == readers.count {
             readers.append(.everyone)
             publicDocuments.set((), for: number)
@@ -77,17 +77,19 @@ final class ReplicaSet {
 
     /// `text` is that of a `stored` event.
     func store(_ text: Bytes, as id: Bytes, readers: Bytes, in replica: Replica, _ context: inout RuleContext) {
-        let (document, party) = (number(of: id), context.party(replica.node))
+        let document = number(of: id)
         let version = source[document].flatMap { $0.text == text ? $0 : nil } ?? read(text)
         if version.leaves.count > 1, let best = version.leaves.max() {
             context.check(
-                best == version.leaves[0], .winner, by: party,
+                best == version.leaves[0], .winner, by: context.party(replica.node),
                 "took \(version.leaves[0].revision.text) for the winner of \(describe(document)), and not \(best.revision.text)"
             )
         }
         if replica[document] != nil {
             let lost = ancestry.leaf(of: replica[document], lackedBy: version)
-            context.check(lost == nil, .writeKept, by: party, "lost \(lost?.text ?? "") of \(describe(document))")
+            context.check(
+                lost == nil, .writeKept, by: context.party(replica.node),
+                "lost \(lost?.text ?? "") of \(describe(document))")
         }
         let isNew = source[document] == nil
         let former = replica === source ? set(Readers(readers), of: document) : nil
@@ -202,7 +204,8 @@ final class ReplicaSet {
 
     private func compare(_ document: Int, in copy: Replica, _ context: inout RuleContext) {
         let counts = may(copy.user, read: document) || copy.refused[document] != nil
-        let differs = counts && copy[document]?.revisions != source[document]?.revisions
+        let (own, original) = (copy[document], source[document])
+        let differs = counts && own !== original && own?.revisions != original?.revisions
         if differs {
             copy.unpulled?.set((), for: document)
             copy.unpushed?.set((), for: document)

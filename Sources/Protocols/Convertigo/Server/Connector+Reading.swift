@@ -4,22 +4,17 @@ import SquallCore
 /// What a client reads of a database.
 extension Connector {
     private static let unreadable: CouchError = .forbidden("You may not read this document.")
-    private static let entryNames: [Bytes] = ["id", "rev", "atts_since"]
 
     /// It counts only what the user may read.
     func summary(for user: Bytes?) -> HTTPResponse {
         let totals = index.totals(for: user)
-        let size = JSON(totals.bytes)
-        let one = JSON(1)
-        return HTTPResponse(
-            200,
-            json: [
-                "db_name": .string(name), "update_seq": JSON(database.sequence), "instance_start_time": "0",
-                "doc_count": JSON(totals.live), "doc_del_count": JSON(totals.deleted), "purge_seq": JSON(0),
-                "sizes": ["file": size, "external": size, "active": size], "props": [:],
-                "compact_running": .bool(false),
-                "disk_format_version": JSON(8), "cluster": ["q": one, "n": one, "w": one, "r": one],
-            ])
+        let body: Bytes = """
+            {"db_name":\(name.quoted),"update_seq":\(database.sequence),"instance_start_time":"0",\
+            "doc_count":\(totals.live),"doc_del_count":\(totals.deleted),"purge_seq":0,\
+            "sizes":{"file":\(totals.bytes),"external":\(totals.bytes),"active":\(totals.bytes)},"props":{},\
+            "compact_running":false,"disk_format_version":8,"cluster":{"q":1,"n":1,"w":1,"r":1}}
+            """
+        return HTTPResponse(200, headers: .json, body: body)
     }
 
     func checkpoint(_ id: Bytes) throws(CouchError) -> HTTPResponse {
@@ -59,7 +54,7 @@ extension Connector {
         return HTTPResponse(200, json: reply)
     }
 
-    func fetchBatch(_ request: DatabaseRequest) throws(CouchError) -> HTTPResponse {
+    mutating func fetchBatch(_ request: DatabaseRequest) throws(CouchError) -> HTTPResponse {
         guard let entries = request.parameters.documents?.elements else {
             throw .badRequest("Missing JSON list of 'docs'.")
         }
@@ -67,7 +62,8 @@ extension Connector {
             throw CouchError(406, "not_acceptable", "_bulk_get is not served as multipart; accept application/json")
         }
         let format = try DocumentFormat(request.parameters, defects: defects)
-        var body: Bytes = #"{"results":["#
+        var body = Bytes(capacity: min(8 * request.http.body.count, 1 << 20))
+        body.append(#"{"results":["#)
         for (index, entry) in entries.enumerated() {
             body.append(index == 0 ? #"{"id":"# : #",{"id":"#)
             if let id = entry["id"] { id.write(to: &body) } else { body.append("null") }
@@ -139,23 +135,43 @@ extension Connector {
     }
 
     /// Those that one entry of a batch asks for. It writes nothing if it throws.
-    private func writeRevisions(named entry: JSONView, _ format: DocumentFormat, for user: Bytes?, to body: inout Bytes)
+    private mutating func writeRevisions(
+        named entry: JSONView, _ format: DocumentFormat, for user: Bytes?, to body: inout Bytes
+    )
         throws(CouchError)
     {
+        var (name, wanted, known): (JSONView?, JSONView?, JSONView?)
         if let members = entry.members {
-            try Parameters.check(members.lazy.map { $0.key.text }, among: Self.entryNames, in: "docs")
+            for (key, value) in members {
+                if key.spells("id") {
+                    name = value
+                } else if key.spells("rev") {
+                    wanted = value
+                } else {
+                    guard key.spells("atts_since") else { throw .notServed(parameter: key.text, in: "docs") }
+                    known = value
+                }
+            }
         }
-        let id = try Draft.checked(id: entry["id"]?.string)
-        let tree = try tree(id, for: user)
+        let id = try Draft.checked(id: name?.string)
+        let position = try position(of: id, for: user)
         var layout = format.layout
         // In a batch, `atts_since` alone does not ask for attachments.
-        if let known = try (entry["atts_since"]?.json).map(Revision.all), layout.attachmentsSince != nil {
+        if let known = try (known?.json).map(Revision.all), layout.attachmentsSince != nil {
             layout.attachmentsSince = known
         }
-        let revision = try entry["rev"].map { json throws(CouchError) in try Revision(parsing: json.string) }
+        if layout.hasHistory, layout.attachmentsSince == nil, let position,
+            let whole = texts.whole(at: position, in: database), whole.revision == wanted?.string
+        {
+            body.append(#"{"ok":"#)
+            body.append(whole.text)
+            return body.append(UInt8(ascii: "}"))
+        }
+        let tree = database[id]
+        let revision = try wanted.map { json throws(CouchError) in try Revision(parsing: json.string) }
         let leaves = revision.map { format.contents(of: $0, in: tree) } ?? tree.leaves
         guard !leaves.isEmpty else { throw .missing }
-        for (index, leaf) in (leaves.count > 1 ? leaves.sorted { $0.revision < $1.revision } : leaves).enumerated() {
+        for (index, leaf) in leaves.sorted(by: { $0.revision < $1.revision }).enumerated() {
             body.append(index == 0 ? #"{"ok":"# : #",{"ok":"#)
             leaf.write(as: id, layout, to: &body)
             body.append(UInt8(ascii: "}"))
@@ -163,9 +179,14 @@ extension Connector {
     }
 
     private func tree(_ id: Bytes, for user: Bytes?) throws(CouchError) -> RevisionTree {
-        let tree = database[id]
-        guard shows(tree, to: user) else { throw Self.unreadable }
-        return tree
+        try position(of: id, for: user).map { database.documents[$0].tree } ?? RevisionTree()
+    }
+
+    /// Nil if there is no such document.
+    private func position(of id: Bytes, for user: Bytes?) throws(CouchError) -> Int? {
+        guard let position = database.position(of: id) else { return nil }
+        guard index.shows(position, to: user) else { throw Self.unreadable }
+        return position
     }
 }
 

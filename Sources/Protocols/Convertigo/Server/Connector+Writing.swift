@@ -13,9 +13,11 @@ extension Connector {
         guard let count = given.map({ $0.generation == 0 ? $0.hash.unsigned() : nil }) ?? 0 else { throw .badRevision }
         guard given == nil || !defects.contains(.checkpointConflict) else { throw .conflict }
         if body["_deleted"] == .bool(true) { return removeCheckpoint(id) }
-        let head: JSON = ["_id": .string(id), "_rev": .string("0-\(count + 1)")]
-        database.locals[id] = head.merged(under: .object(members.filter { head[named: $0.key] == nil }))
-        return HTTPResponse(201, json: JSON(written: id, as: "0-\(count + 1)"))
+        let revision: Bytes = "0-\(count + 1)"
+        let head = [JSON.Member("_id", .string(id)), JSON.Member("_rev", .string(revision))]
+        database.locals[id] = JSON.object(head).merged(
+            under: .object(members.filter { $0.key != "_id" && $0.key != "_rev" }))
+        return HTTPResponse(201, json: JSON(written: id, as: revision))
     }
 
     mutating func deleteCheckpoint(_ id: Bytes) throws(CouchError) -> HTTPResponse {
@@ -143,6 +145,8 @@ extension Connector {
         guard !defects.contains(.forgetWrites) else { return leaf.revision }
         // An earlier revision may have had other readers, so only an open database keeps it.
         database.add(leaf, to: id, from: isEdit ? .edit : .replication, keepsParent: isEdit && access == .open)
+        // A known revision is no write, but may come with a longer history.
+        if let position = database.position(of: id) { texts.forget(position) }
         return leaf.revision
     }
 

@@ -11,6 +11,7 @@ struct Connector {
     let defects: [ServerDefect]
     var database: Database
     var index: ReaderIndex
+    var texts: TextCache = TextCache()
     private let accessList: AccessList
     private let seeds: SeedDocuments
 
@@ -45,6 +46,7 @@ struct Connector {
         database.takeWrites().map { write in
             let readers = readers(of: write.document.tree)
             index.update(write.document, readers: readers)
+            texts.forget(write.document.position)
             Stored.emit(write, in: name, readers: readers, &context)
             return (write.document.sequence, index.audience(of: readers))
         }

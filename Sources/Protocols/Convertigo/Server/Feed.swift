@@ -61,17 +61,17 @@ struct Feed {
     mutating func skip(through sequence: Int) { since = max(since, sequence) }
 
     /// Those that it has not had yet: a line for each in a continuous feed, and otherwise with commas between them.
-    mutating func rows(from connector: Connector) throws(CouchError) -> Bytes {
+    mutating func rows(from connector: inout Connector) throws(CouchError) -> Bytes {
         let changes = candidates(in: connector).after(since)
-        var rows = Bytes()
+        var rows = Bytes(capacity: 96 * min(changes.count, limit, 1024))
         for step in 0..<changes.count {
             guard limit > 0 else { break }
             let change = changes[isDescending ? changes.endIndex - 1 - step : changes.startIndex + step]
             since = change.sequence
-            let document = connector.database.documents[change.position]
-            let revisions = try revisions(of: document, in: connector.database)
-            guard !revisions.isEmpty else { continue }
-            writeRow(for: document, revisions, to: &rows)
+            guard let row = try row(at: change.position, in: &connector) else { continue }
+            if kind != .continuous, !rows.isEmpty { rows.append(UInt8(ascii: ",")) }
+            rows.append(row)
+            if kind == .continuous { rows.append(UInt8(ascii: "\n")) }
             limit -= 1
         }
         // It has also passed the changes that it may not list.
@@ -95,23 +95,31 @@ struct Feed {
     private func candidates(in connector: Connector) -> MergedList<Change> {
         let readable = connector.index.changes(for: user)
         guard case .ids(let ids)? = filter, ids.count < readable.after(since).count else { return readable }
-        let named = ids.compactMap(connector.database.document).filter { connector.shows($0.tree, to: user) }
+        let named = ids.compactMap(connector.database.document).filter { connector.index.shows($0.position, to: user) }
         return MergedList(SortedList(named.map(\.entry.change).sorted()))
     }
 
-    private func writeRow(for document: Database.Document, _ revisions: [Revision], to rows: inout Bytes) {
-        if kind != .continuous, !rows.isEmpty { rows.append(UInt8(ascii: ",")) }
-        rows.append(#"{"seq":"#)
-        rows.append(decimal: document.sequence)
-        rows.append(#","id":"#)
-        rows.append(jsonString: document.id.span)
+    /// Nil if the filter lets none of its leaves pass.
+    private func row(at position: Int, in connector: inout Connector) throws(CouchError) -> Bytes? {
+        let isUsual = listsAllLeaves && filter == nil && format == nil
+        if isUsual, let row = connector.texts.rows[position] { return row }
+        let document = connector.database.documents[position]
+        let revisions = try revisions(of: document, in: connector.database)
+        guard !revisions.isEmpty else { return nil }
+        var row = Bytes(capacity: 64 + document.id.count + 64 * revisions.count)
+        row.append(#"{"seq":"#)
+        row.append(decimal: document.sequence)
+        row.append(#","id":"#)
+        row.append(jsonString: document.id.span)
         for (index, revision) in revisions.enumerated() {
-            rows.append(index == 0 ? #","changes":[{"rev":"# : #"},{"rev":"#)
-            revision.write(quotedTo: &rows)
+            row.append(index == 0 ? #","changes":[{"rev":"# : #"},{"rev":"#)
+            revision.write(quotedTo: &row)
         }
-        rows.append(document.tree.isLive ? "}]" : #"}],"deleted":true"#)
-        if let format { rows.append(",\"doc\":\(format.winner(of: document))" as Bytes) }
-        rows.append(kind == .continuous ? "}\n" : "}")
+        row.append(document.tree.isLive ? "}]" : #"}],"deleted":true"#)
+        if let format { row.append(",\"doc\":\(format.winner(of: document))" as Bytes) }
+        row.append(UInt8(ascii: "}"))
+        if isUsual { connector.texts.rows.set(row, for: position) }
+        return row
     }
 
     /// A filter judges each leaf by itself.

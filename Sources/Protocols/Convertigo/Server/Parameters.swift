@@ -15,10 +15,9 @@ struct Parameters {
 
     init(_ request: HTTPRequest, for service: Service) throws(CouchError) {
         let query = try Self.query(of: request)
-        let bodyNames = service.bodyNames
-        let hasBody = bodyNames != nil && (service.needsBody || !request.body.isEmpty)
+        let bodyNames = service.needsBody || !request.body.isEmpty ? service.bodyNames : nil
         var body: [JSON.Member] = []
-        if hasBody, let members = try request.jsonObject().members {
+        if bodyNames != nil, let members = try request.jsonObject().members {
             for (key, value) in members {
                 let isBatch = service.needsBody && key.text == "docs"
                 if isBatch { documents = value }
@@ -36,9 +35,9 @@ struct Parameters {
         }
         // PouchDB's `_nonce` is meant for caches.
         try Self.check(
-            query.members?.map(\.key).filter { $0 != "_nonce" } ?? [], among: service.queryNames, in: "query")
-        try Self.check(body.map(\.key), among: bodyNames ?? [], in: "body")
-        json = .object((query.members ?? []) + body)
+            query.members?.filter { $0.key != "_nonce" } ?? [], among: service.queryNames, in: "query")
+        try Self.check(body, among: bodyNames ?? [], in: "body")
+        json = body.isEmpty ? query : .object((query.members ?? []) + body)
     }
 
     subscript(name: StaticString) -> Bytes? { json[name]?.text }
@@ -60,8 +59,11 @@ struct Parameters {
             })
     }
 
-    static func check(_ given: some Sequence<Bytes>, among names: [Bytes], in place: Bytes) throws(CouchError) {
-        guard let stranger = given.first(where: { !names.contains($0) }) else { return }
-        throw .badRequest("The parameter `\(stranger.text)` is not served in the \(place) of this request")
+    private static func check(_ given: [JSON.Member], among names: @autoclosure () -> [Bytes], in place: Bytes)
+        throws(CouchError)
+    {
+        guard !given.isEmpty, case let names = names(), let stranger = given.first(where: { !names.contains($0.key) })
+        else { return }
+        throw .notServed(parameter: stranger.key, in: place)
     }
 }

@@ -42,6 +42,11 @@ struct ReaderIndex {
     /// Those whose feeds list a document that has these readers.
     func audience(of readers: Readers) -> Readers { listsAll ? .everyone : readers }
 
+    func shows(_ position: Int, to user: Bytes?) -> Bool {
+        guard !listsAll, let record = records[position], case .only = record.readers else { return true }
+        return user.flatMap { own[$0]?.listing.changes.contains(record.entry.change) } ?? false
+    }
+
     func totals(for user: Bytes?) -> Totals {
         var totals = common.totals
         if let section = user.flatMap({ own[$0] }) { totals.add(section.totals) }
@@ -69,7 +74,7 @@ struct ReaderIndex {
         }
         let new = Record(readers: readers, totals: totals, entry: document.entry)
         changeSections(of: readers) { $0.totals.add(totals) }
-        changeSections(of: audience(of: readers)) { $0.listing.add(new.entry) }
+        changeSections(of: audience(of: readers)) { $0.listing.append(new.entry) }
         records.set(new, for: document.position)
     }
 

@@ -53,7 +53,7 @@ extension Server {
         let rows: Bytes
         do {
             let isHeld = hasLostUser || context.freeSpace(on: stream).bytes <= 0
-            rows = isHeld ? Bytes() : try feed.rows(from: connectors[feed.connector])
+            rows = isHeld ? Bytes() : try feed.rows(from: &connectors[feed.connector])
         } catch {
             // The status has gone out already, so the error takes the place of the rows.
             error.reportIfHung(&context)
@@ -85,7 +85,7 @@ extension Server {
     private mutating func start(_ feed: Feed, for exchange: Exchange, _ context: inout Context) throws(CouchError) {
         var (probe, response) = (feed, HTTPResponse(200, headers: .json))
         sessions.sign(&response, in: exchange.session)
-        let rows = try probe.rows(from: connectors[feed.connector])
+        let rows = try probe.rows(from: &connectors[feed.connector])
         // HTTP/1.0 has no chunks to wait with.
         guard !probe.isSatisfied(by: rows), !exchange.request.isHTTP10, exchange.request.method != "HEAD" else {
             response.body = probe.text(of: rows, isLast: true, in: connectors[feed.connector])

@@ -29,11 +29,12 @@ final class ServerOptions: OptionGroup {
     let maxConnections: Int
     let cors: CORSPolicy
     let defects: [ServerDefect]
-    private let numbers: [Bytes: Int]
+    /// In the order of `databases`.
+    private var accesses: OrderedTable<Bytes, Access> = OrderedTable()
 
     init(_ read: inout OptionReader) {
         databases = read(Self.databases)?.entries ?? []
-        numbers = Dictionary(zip(databases.map(\.name), 0...)) { first, _ in first }
+        for (name, settings) in databases { accesses.set(settings[Connector.access], for: name) }
         let sequences: Named<Settings>? = read(
             "sequences", .named(.record(Procedure.fields)), "What can be called, as SEQUENCE or CONNECTOR.TRANSACTION"
         ) { key in
@@ -69,7 +70,7 @@ final class ServerOptions: OptionGroup {
     }
 
     /// Nil for a database that it does not have.
-    func number(ofDatabase name: Bytes) -> Int? { numbers[name] }
+    func number(ofDatabase name: Bytes) -> Int? { accesses.position(of: name) }
 
-    func access(to name: Bytes) -> Access? { numbers[name].map { databases[$0].value[Connector.access] } }
+    func access(to name: Bytes) -> Access? { accesses[name] }
 }

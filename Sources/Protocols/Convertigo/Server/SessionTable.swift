@@ -20,7 +20,7 @@ struct SessionTable {
         fields: [EventField("change", .first, .choice(Change.allCases.map(\.rawValue))), EventField("user", .second)])
 
     private let timeout: Interval
-    private var entries: [Bytes: Entry] = [:]
+    private var entries: OrderedTable<Bytes, Entry> = OrderedTable()
     private var sweepAt: Int = 1024
     /// The sessions whose user has changed, or that have ended, since it was last asked.
     private var changed: [Bytes] = []
@@ -31,14 +31,14 @@ struct SessionTable {
 
     /// Whether the session lives, in which case its time starts again.
     @discardableResult mutating func use(_ id: Bytes?, _ context: inout Context) -> Bool {
-        guard let id, let entry = entries[id] else { return false }
-        guard context.now > entry.used + timeout else {
-            entries[id]?.used = context.now
+        guard let id, let position = entries.position(of: id) else { return false }
+        guard context.now > entries.values[position].used + timeout else {
+            entries.values[position].used = context.now
             return true
         }
-        entries[id] = nil
+        let user = entries.remove(id)?.user
         changed.append(id)
-        emit(.expired, entry.user, &context)
+        emit(.expired, user, &context)
         return false
     }
 
@@ -48,23 +48,22 @@ struct SessionTable {
     }
 
     mutating func open(_ context: inout Context) -> Bytes {
-        if entries.count >= sweepAt {
+        if entries.keys.count >= sweepAt {
             let now = context.now
-            let ended = entries.filter { now > $0.value.used + timeout }.keys
-            for id in ended { entries[id] = nil }
+            let ended = zip(entries.keys, entries.values).filter { now > $1.used + timeout }.map(\.0)
+            for id in ended { entries.remove(id) }
             changed += ended
-            sweepAt = 2 * entries.count + 1024
+            sweepAt = 2 * entries.keys.count + 1024
         }
         let id = Bytes(context.random.bytes(16).hex.uppercased())
-        entries[id] = Entry(used: context.now)
+        entries.set(Entry(used: context.now), for: id)
         emit(.opened, nil, &context)
         return id
     }
 
     mutating func set(user: Bytes?, of id: Bytes, _ context: inout Context) {
         guard let entry = entries[id], entry.user != user else { return }
-        entries[id]?.user = user
-        entries[id]?.proof = user.map { Session.proof(of: $0, in: id) }
+        entries.set(Entry(used: entry.used, user: user, proof: user.map { Session.proof(of: $0, in: id) }), for: id)
         changed.append(id)
         emit(user == nil ? .logout : .login, user ?? entry.user, &context)
     }

@@ -50,6 +50,8 @@ struct Database: OptionGroup {
 
     subscript(id: Bytes) -> RevisionTree { positions[id].map { documents[$0].tree } ?? RevisionTree() }
 
+    func position(of id: Bytes) -> Int? { positions[id] }
+
     func document(_ id: Bytes) -> Document? { positions[id].map { documents[$0] } }
 
     /// The documents whose last change came after that one, oldest first.
@@ -67,19 +69,20 @@ struct Database: OptionGroup {
 
     /// Takes a revision as it is. One that it has already changes nothing.
     mutating func add(_ leaf: Leaf, to id: Bytes, from origin: Origin, keepsParent: Bool = false) {
-        let position = positions.number(id)
-        let before = position < documents.count ? documents[position] : nil
-        if before == nil { documents.append(Document(id: positions.names[position], position: position)) }
+        let position = positions[id] ?? positions.number(id.compacted)
+        let isNew = position == documents.count
+        if isNew { documents.append(Document(id: positions.names[position], position: position)) }
+        let before = documents[position].entry
+        let saved = defects.contains(.loseLastWrite) ? documents[position].tree : nil
         if keepsParent, let parent = leaf.lineage.parent { documents[position].tree.keep(parent) }
         guard documents[position].tree.add(leaf, limit: limit, defects: defects) else { return }
         sequence += 1
         documents[position].sequence = sequence
-        let document = documents[position]
-        if let before { listing.remove(before.entry) }
-        listing.add(document.entry)
+        if !isNew { listing.remove(before) }
+        listing.append(documents[position].entry)
         let parent = origin == .edit ? leaf.lineage.parent : nil
-        journal.append(Write(document: document, revision: leaf.revision, parent: parent, origin: origin))
-        if defects.contains(.loseLastWrite) { unflushed = (position, before?.tree ?? RevisionTree()) }
+        journal.append(Write(document: documents[position], revision: leaf.revision, parent: parent, origin: origin))
+        if let saved { unflushed = (position, saved) }
     }
 
     /// Makes a child of the leaf that the draft names, and returns it.
@@ -100,7 +103,7 @@ struct Database: OptionGroup {
         guard let (position, tree) = unflushed.take() else { return }
         listing.remove(documents[position].entry)
         documents[position].tree = tree
-        guard tree.leaves.isEmpty else { return listing.add(documents[position].entry) }
+        guard tree.leaves.isEmpty else { return listing.append(documents[position].entry) }
         // The last write made the document, so that is the last one.
         documents.removeLast()
         positions.removeLast()

@@ -22,8 +22,9 @@ struct Listing {
     /// Most listings are never asked for them, so they are kept only from then on.
     private var liveIDs: SortedList<Bytes>?
 
-    mutating func add(_ entry: Entry) {
-        changes.add(entry.change)
+    /// Its change must be the newest.
+    mutating func append(_ entry: Entry) {
+        changes.append(entry.change)
         if let id = entry.liveID { liveIDs?.add(id) }
     }
 

@@ -55,12 +55,13 @@ struct Stored {
     static func emit(
         _ write: Database.Write, in database: Bytes, readers: Readers = .everyone, _ context: inout Context
     ) {
-        var text = Bytes(capacity: 64)
+        var text = Bytes(capacity: 56)
         func append(_ revision: Revision) { revision.write(to: &text, spelling: revision.hash.percentEncoded) }
-        for leaf in write.document.tree.leaves {
-            if !text.isEmpty { text.append(" ") }
-            append(leaf.revision)
-            if leaf.isDeleted { text.append("!") }
+        let leaves = write.document.tree.leaves
+        for index in leaves.indices {
+            if index > 0 { text.append(" ") }
+            append(leaves[index].revision)
+            if leaves[index].isDeleted { text.append("!") }
         }
         if let parent = write.parent {
             text.append(";")

@@ -90,7 +90,17 @@ struct AccessList {
     }
 
     /// Both keys have this in them, so most public documents need no parsing.
-    static func mayRestrict(_ text: Bytes) -> Bool { text.split(at: "c8o") != nil }
+    static func mayRestrict(_ text: Bytes) -> Bool {
+        // Revisions are in hexadecimal, so of the three letters only the last is rare.
+        let span = text.span
+        var index = 2
+        while index < span.count {
+            index = span.firstIndex(from: index) { $0.equal(UInt8(ascii: "o")) }
+            if index < span.count, span[index - 1] == "8", span[index - 2] == "c" { return true }
+            index += 1
+        }
+        return false
+    }
 
     /// A pushed revision is its pusher's, and a tombstone is for those who could read its parent.
     static func stamp(_ draft: inout Draft, by user: Bytes, in tree: RevisionTree) {

@@ -17,6 +17,10 @@ struct ChangesReply {
     let pending: Int
 
     init(parsing body: Bytes) throws(CouchError) {
+        if let usual = ChangesReply(usual: body.trimmed) {
+            self = usual
+            return
+        }
         let json = try JSONView(checking: body)
         guard let results = json["results"]?.elements, let last = json["last_seq"] else {
             throw .badRequest("a list of changes without `results` or `last_seq`")
@@ -30,6 +34,36 @@ struct ChangesReply {
         }
         lastSequence = last.string.map { .string($0.compacted) } ?? last.json
         pending = json["pending"]?.integer ?? 0
+    }
+
+    /// Nil unless it is sound and spelt as ``Feed`` spells it.
+    private init?(usual body: Bytes) {
+        let text = body.span
+        var (stencil, rows) = (JSONStencil(), [Row]())
+        guard stencil.skip(#"{"results":["#, in: text) else { return nil }
+        while !stencil.skip("]", in: text) {
+            guard rows.isEmpty || stencil.skip(",", in: text),
+                let sequence = stencil.number(after: #"{"seq":"#, in: text),
+                let name = stencil.string(after: #","id":""#, in: text),
+                let id = try? Draft.checked(id: name.text(in: body)),
+                let first = stencil.string(after: #","changes":[{"rev":""#, in: text),
+                let winner = try? Revision(parsing: first.text(in: body))
+            else { return nil }
+            var leaves = [winner]
+            while let next = stencil.string(after: #"},{"rev":""#, in: text) {
+                guard let rival = try? Revision(parsing: next.text(in: body)) else { return nil }
+                leaves.append(rival)
+            }
+            let isDeleted = stencil.skip(#"}],"deleted":true}"#, in: text)
+            guard isDeleted || stencil.skip("}]}", in: text) else { return nil }
+            rows.append(Row(id: id, leaves: leaves, isDeleted: isDeleted, sequence: sequence))
+        }
+        guard let last = stencil.number(after: #","last_seq":"#, in: text),
+            let pending = stencil.number(after: #","pending":"#, in: text), stencil.ends(with: "}", in: text)
+        else { return nil }
+        self.rows = rows
+        self.pending = pending
+        lastSequence = JSON(last)
     }
 }
 

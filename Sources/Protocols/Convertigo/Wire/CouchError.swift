@@ -29,6 +29,10 @@ struct CouchError: Error, Equatable {
 
     static func notServed(_ what: Bytes) -> CouchError { forbidden("\(what) is not served by FullSync") }
 
+    static func notServed(parameter name: Bytes, in place: Bytes) -> CouchError {
+        badRequest("The parameter `\(name.text)` is not served in the \(place) of this request")
+    }
+
     static func needsOpenAccess(_ what: Bytes) -> CouchError {
         forbidden("\(what) is not served for this database, which would need access: open")
     }

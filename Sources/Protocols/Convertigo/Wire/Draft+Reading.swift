@@ -8,42 +8,35 @@ extension Draft {
 
     /// `parts` hold the attachments that are marked as following.
     init(_ document: JSONView, followedBy parts: ArraySlice<Multipart.Part> = []) throws(CouchError) {
-        guard let given = document.members else { throw .badRequest("Document must be a JSON object") }
+        let mark = UInt8(ascii: "_")
+        guard let special = document.members(markedBy: mark) else {
+            throw .badRequest("Document must be a JSON object")
+        }
         guard document.depth <= Self.depthLimit else { throw .tooDeep }
         self.init()
         var (parts, hasHistory) = (parts, false)
-        var text = Bytes(capacity: document.text.count)
-        for (key, value) in given {
-            let name = key.text
-            guard name.first == UInt8(ascii: "_") else {
-                text.append(UInt8(ascii: text.isEmpty ? "{" : ","))
-                key.write(to: &text)
-                text.append(UInt8(ascii: ":"))
-                value.write(to: &text)
-                continue
-            }
+        body = document.encoded(withoutMembersMarkedBy: mark)
+        for (key, value) in special {
             switch value.kind {
-            case _ where name == "_id": id = try Self.checked(id: value.string)
-            case _ where name == "_rev":
+            case _ where key.spells("_id"): id = try Self.checked(id: value.string)
+            case _ where key.spells("_rev"):
                 let revision = try Revision(parsing: value.string)
                 if !hasHistory { lineage = Lineage(revision) }
-            case .beginObject where name == "_revisions":
+            case .beginObject where key.spells("_revisions"):
                 lineage = try Self.lineage(value)
                 hasHistory = true
-            case .true where name == "_deleted", .false where name == "_deleted": isDeleted = value.kind == .true
-            case .beginObject where name == "_attachments":
+            case .true where key.spells("_deleted"), .false where key.spells("_deleted"):
+                isDeleted = value.kind == .true
+            case .beginObject where key.spells("_attachments"):
                 let entries = value.json.members ?? []
                 for entry in entries { enclosures.append(try Self.enclosure(entry.key, entry.value, &parts)) }
                 guard Set(entries.map(\.key)).count == entries.count else { throw .badRequest("Duplicate attachments") }
             default:
-                let isOutput = ["_conflicts", "_deleted_conflicts", "_local_seq", "_revs_info"].contains(name)
-                guard isOutput else { throw .invalid("Bad special document member: \(name)") }
+                let isOutput = ["_conflicts", "_deleted_conflicts", "_local_seq", "_revs_info"].contains(key.text)
+                guard isOutput else { throw .invalid("Bad special document member: \(key.text)") }
             }
         }
         if !hasHistory, let head = lineage?.head { lineage = Lineage(head.compacted) }
-        guard !text.isEmpty else { return }
-        text.append(UInt8(ascii: "}"))
-        body = text.compacted
     }
 
     /// One that an application or a scenario has made.
@@ -86,14 +79,15 @@ extension Draft {
             throw .invalid("_revisions.start isn't an integer.")
         }
         guard var ids = history["ids"]?.elements else { throw .invalid("_revisions.ids isn't a array.") }
-        guard let head = ids.next(), ids.count(where: { _ in true }) <= start else {
+        guard let head = ids.next(), case let ancestors = ids.count(where: { _ in true }), ancestors <= start else {
             throw .invalid("_revisions.ids does not fit its start.")
         }
         func hash(_ id: JSONView) throws(CouchError) -> Bytes {
             guard let hash = id.string else { throw .invalid("RevId isn't a string") }
             return try Revision.checked(hash: hash).compacted
         }
-        return Lineage(Revision(start, try hash(head)), after: BlockList(try ids.map(hash).reversed()))
+        let revision = Revision(start, try hash(head))
+        return Lineage(revision, after: ancestors == 0 ? BlockList() : BlockList(try ids.map(hash).reversed()))
     }
 
     private static func enclosure(_ name: Bytes, _ entry: JSON, _ parts: inout ArraySlice<Multipart.Part>)

@@ -11,6 +11,18 @@ struct Route {
         case revsDiff = "revs_diff"
         case commit = "ensure_full_commit"
 
+        fileprivate init?(service name: Bytes) {
+            switch name {
+            case "_changes": self = .changes
+            case "_all_docs": self = .allDocs
+            case "_bulk_docs": self = .bulkDocs
+            case "_bulk_get": self = .bulkGet
+            case "_revs_diff": self = .revsDiff
+            case "_ensure_full_commit": self = .commit
+            default: return nil
+            }
+        }
+
         /// Those that FullSync allows for any database.
         var methods: [Bytes] {
             switch self {
@@ -25,10 +37,6 @@ struct Route {
     }
 
     static let logPath: Bytes = "/admin/services/logs.Add"
-    private static let services: [Bytes: Kind] = [
-        "_changes": .changes, "_all_docs": .allDocs, "_bulk_docs": .bulkDocs, "_bulk_get": .bulkGet,
-        "_revs_diff": .revsDiff, "_ensure_full_commit": .commit,
-    ]
 
     private(set) var kind: Kind = .other
     /// The path before `/projects/`, `/admin/` or `/fullsync`. Nil for a path of a bare CouchDB.
@@ -68,24 +76,29 @@ struct Route {
     }
 
     private mutating func read(_ path: Bytes) {
-        var segments = path.parts(separatedBy: "/").map { $0.percentDecoded() }[...]
-        if segments.last?.isEmpty == true { segments.removeLast() }
-        guard let database = segments.popFirst() else {
+        var rest: Bytes? = path.isEmpty ? nil : path.slice(0..<path.count - (path.ends(with: "/") ? 1 : 0))
+        func nextSegment() -> Bytes? {
+            guard let text = rest else { return nil }
+            let parts = text.split(at: "/")
+            rest = parts?.after
+            return (parts?.before ?? text).percentDecoded()
+        }
+        guard let database = nextSegment() else {
             kind = .root
             return
         }
         subject = database
-        guard let first = segments.popFirst() else {
+        guard let first = nextSegment() else {
             kind = .database
             return
         }
-        if segments.isEmpty, let service = Self.services[first] {
+        if rest == nil, let service = Kind(service: first) {
             kind = service
             return
         }
         id = first
-        if first == "_design" || first == "_local", let name = segments.popFirst() { id = "\(first)/\(name)" }
-        if !segments.isEmpty { attachment = Bytes(Array(segments.joined(separator: [UInt8(ascii: "/")]))) }
+        if first == "_design" || first == "_local", let name = nextSegment() { id = "\(first)/\(name)" }
+        if let rest { attachment = rest.percentDecoded() }
         if id.isLocalID {
             kind = attachment.isEmpty ? .checkpoint : .other
         } else if id.first != UInt8(ascii: "_") || id.isDesignID, attachment.first != UInt8(ascii: "_") {
@@ -95,5 +108,7 @@ struct Route {
 }
 
 extension Bytes {
-    func ends(with suffix: Bytes) -> Bool { count >= suffix.count && slice(count - suffix.count..<count) == suffix }
+    func ends(with suffix: Bytes) -> Bool {
+        count >= suffix.count && span.extracting(last: suffix.count).equals(suffix.span)
+    }
 }
