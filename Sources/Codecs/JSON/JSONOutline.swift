@@ -42,7 +42,7 @@ import SquallCore
         return found == 0 ? nil : found
     }
 
-    /// It has the whole text, so it follows the punctuation itself, at a third of the cost of a tokenizer that can resume.
+    /// It has the whole text, so it follows the punctuation itself, which is quicker than a tokenizer that can resume.
     private static func entries(of text: Span<UInt8>) throws(JSONError) -> [Entry] {
         var entries: [Entry] = []
         entries.reserveCapacity(min(text.count / 6 + 4, 1 << 14))

@@ -10,12 +10,19 @@ struct WantedRevisions {
         var (body, isFirst) = (Bytes(capacity: 96 * all.count), true)
         body.append(#"{"docs":["#)
         for wanted in all {
+            let id = wanted.id.escapedForJSON ?? wanted.id
             for revision in wanted.revisions {
-                body.append(isFirst ? #"{"id":"# : #",{"id":"#)
-                body.append(jsonString: wanted.id.span)
-                body.append(#","rev":"#)
-                revision.write(quotedTo: &body)
-                body.append(UInt8(ascii: "}"))
+                let hash = revision.hash.escapedForJSON ?? revision.hash
+                body.append(atMost: id.count + hash.count + 40) {
+                    if !isFirst { $0.write(",") }
+                    $0.write(#"{"id":""#)
+                    $0.write(id.span)
+                    $0.write(#"","rev":""#)
+                    $0.write(decimal: revision.generation)
+                    $0.write("-")
+                    $0.write(hash.span)
+                    $0.write(#""}"#)
+                }
                 isFirst = false
             }
         }
@@ -107,15 +114,15 @@ extension Replicator {
         var (ids, leaves) = ([Bytes](), [Leaf]())
         ids.reserveCapacity(drafts.count)
         leaves.reserveCapacity(drafts.count)
-        for draft in drafts {
-            guard let id = draft.id else { throw .badRequest("a document has no `_id`") }
+        for number in drafts.indices {
+            guard let id = drafts[number].id else { throw .badRequest("a document has no `_id`") }
             // Without a `revpos`, an ancestor's attachment of the same name may have other bytes.
-            let isVague = draft.enclosures.contains {
+            let isVague = drafts[number].enclosures.contains {
                 if case .stub(_, let revpos) = $0 { revpos ?? 0 < 1 } else { false }
             }
             guard !isVague else { continue }
             do throws(CouchError) {
-                leaves.append(try draft.leaf(in: database[id], of: id))
+                leaves.append(try drafts[number].leaf(in: database[id], of: id))
                 ids.append(id)
             } catch {
                 guard error.status == 412 else { throw error }

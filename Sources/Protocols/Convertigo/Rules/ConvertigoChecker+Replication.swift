@@ -34,15 +34,15 @@ extension ConvertigoChecker {
         let isTaken = isWrite && judge(write: response, to: request, route, on: slot, &context)
         judgeAccess(response, route, tookWrite: isTaken, on: slot, &context)
         guard response.status == 200 else { return }
-        let listing = route.kind == .changes ? response.plainBody.flatMap { try? ChangesReply(parsing: $0) } : nil
-        if let listing, let since = (request.queryValue("since") ?? "0").unsigned(),
+        let reading = route.kind == .changes ? response.plainBody.flatMap { listings.read($0) } : nil
+        if let reading, let since = (request.queryValue("since") ?? "0").unsigned(),
             request.queryValue("descending") != "true"
         {
-            judge(listing, since: since, on: slot, &context)
+            judge(reading, since: since, on: slot, &context)
         }
         guard let set = set(of: route, on: slot, context), let copy = set.copies[tracker.party(.client, on: slot).node]
         else { return }
-        if let listing {
+        if let listing = reading?.listing {
             copy.reader = response.sessionProof.flatMap { users[$0] }
             if tracker.party(.server, on: slot).isReal { set.take(listing, &context) }
             arrears[slot, default: UnstoredChanges()].listings.append((listing.rows, context.now))
@@ -53,14 +53,12 @@ extension ConvertigoChecker {
         }
     }
 
-    private func judge(_ listing: ChangesReply, since: Int, on slot: Int, _ context: inout RuleContext) {
+    private func judge(_ reading: ListingMemo.Reading, since: Int, on slot: Int, _ context: inout RuleContext) {
         // A sequence beyond the database's last is from an earlier life of it, and counts as none.
-        guard let last = listing.lastSequence.integer, last >= since else { return }
-        let old = listing.rows.first { $0.sequence.map { $0 <= since } ?? false }
-        var listed = Numbering()
+        guard let last = reading.listing.lastSequence.integer, last >= since else { return }
+        let old = reading.listing.rows.first { $0.sequence.map { $0 <= since } ?? false }
         let flaw =
-            old.map { "'\($0.id)', which has not changed since \(since)" }
-            ?? listing.rows.enumerated().first { listed.number($1.id) < $0 }.map { "'\($1.id)' twice" }
+            old.map { "'\($0.id)', which has not changed since \(since)" } ?? reading.repeated.map { "'\($0)' twice" }
         tracker.check(flaw == nil, ConvertigoRule.changes, by: .server, "listed \(flaw ?? "")", on: slot, &context)
     }
 

@@ -12,6 +12,7 @@ struct ConvertigoChecker: WireChecker, ~Copyable {
 
     var tracker: ConnectionTracker
     var databases: DatabaseChecker = DatabaseChecker()
+    var listings: ListingMemo = ListingMemo()
     var syncs: SyncLog = SyncLog()
     /// By the tracker's slots.
     var arrears: [Int: UnstoredChanges] = [:]

@@ -13,30 +13,30 @@ extension Draft {
             throw .badRequest("Document must be a JSON object")
         }
         guard document.depth <= Self.depthLimit else { throw .tooDeep }
-        self.init()
-        var (parts, hasHistory) = (parts, false)
-        body = document.encoded(withoutMembersMarkedBy: mark)
+        var (id, revision, lineage): (Bytes?, Revision?, Lineage?)
+        var (isDeleted, enclosures, parts) = (false, [DraftAttachment](), parts)
         for (key, value) in special {
+            let name = key.text
             switch value.kind {
-            case _ where key.spells("_id"): id = try Self.checked(id: value.string)
-            case _ where key.spells("_rev"):
-                let revision = try Revision(parsing: value.string)
-                if !hasHistory { lineage = Lineage(revision) }
-            case .beginObject where key.spells("_revisions"):
+            case _ where name.span.equals("_id"): id = try Self.checked(id: value.string)
+            case _ where name.span.equals("_rev"):
+                revision = try Revision(parsing: value.string)
+            case .beginObject where name.span.equals("_revisions"):
                 lineage = try Self.lineage(value)
-                hasHistory = true
-            case .true where key.spells("_deleted"), .false where key.spells("_deleted"):
+            case .true where name.span.equals("_deleted"), .false where name.span.equals("_deleted"):
                 isDeleted = value.kind == .true
-            case .beginObject where key.spells("_attachments"):
+            case .beginObject where name.span.equals("_attachments"):
                 let entries = value.json.members ?? []
                 for entry in entries { enclosures.append(try Self.enclosure(entry.key, entry.value, &parts)) }
                 guard Set(entries.map(\.key)).count == entries.count else { throw .badRequest("Duplicate attachments") }
             default:
-                let isOutput = ["_conflicts", "_deleted_conflicts", "_local_seq", "_revs_info"].contains(key.text)
-                guard isOutput else { throw .invalid("Bad special document member: \(key.text)") }
+                let isOutput = ["_conflicts", "_deleted_conflicts", "_local_seq", "_revs_info"].contains(name)
+                guard isOutput else { throw .invalid("Bad special document member: \(name)") }
             }
         }
-        if !hasHistory, let head = lineage?.head { lineage = Lineage(head.compacted) }
+        self.init(
+            id: id, lineage: lineage ?? revision.map { Lineage($0.compacted) }, isDeleted: isDeleted,
+            body: document.encoded(withoutMembersMarkedBy: mark), enclosures: enclosures)
     }
 
     /// One that an application or a scenario has made.
