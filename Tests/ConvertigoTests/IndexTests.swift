@@ -42,19 +42,19 @@ struct IndexTests {
     {
         [
             "who: probe, do: request, method: \(method), path: '/c/fullsync/db/\(target)', \(data)",
-            "who: probe, do: expect, frame: response, code: \(status), match: {\(match)}",
+            "who: probe, do: expect, frame: response, code: \(status), \(match.isEmpty ? "" : "match: {\(match)}")",
         ]
     }
 
     @Test func aRevisionThatComesAgainWithALongerHistoryIsServedWithIt() throws {
-        func round(_ ids: String, count: Int) -> [String] {
+        func round(_ ids: String) -> [String] {
             let document = "{_id: d, _revisions: {start: 3, ids: [\(ids)]}}"
             return exchange("POST", "_bulk_docs", "data: {new_edits: false, docs: [\(document)]}", 201, "")
                 + exchange(
                     "POST", "_bulk_get?revs=true", "data: {docs: [{id: d, rev: 3-c}]}", 200,
-                    "results.0.docs.0.ok._revisions.ids.\(count - 1): \(ids.suffix(1))")
+                    "results: [{docs: [{ok: {_revisions: {ids: [\(ids)]}}}]}]")
         }
-        let run = try play(hub() + "probe: {role: peer}", round("c", count: 1) + round("c, b, a", count: 3))
+        let run = try play(hub() + "probe: {role: peer}", round("c") + round("c, b, a"))
         #expect(run.events("done").count == 1)
     }
 
