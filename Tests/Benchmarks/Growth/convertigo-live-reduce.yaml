@@ -8,7 +8,8 @@ nodes:
 
 timeline:
   - {at: 1s, who: app, do: call, requestable: "fs://.post",
-     params: {_id: _design/app, views: {all: {map: "function (doc) { emit(doc.k, {cents: doc.k, items: 1}); }", reduce: _sum}}}}
+     params: {_id: _design/app,
+              views: {all: {map: "function (doc) { emit(doc.k, {cents: doc.k, items: 1}); }", reduce: _sum}}}}
   - {at: 2s, who: app, do: call, requestable: "fs://.post", params: {k: 0}}
   - {at: 3s, who: app, do: call, requestable: "fs://.view",
      params: {ddoc: app, view: all, __live: total}, tag: total}

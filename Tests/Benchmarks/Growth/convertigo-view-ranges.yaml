@@ -8,7 +8,8 @@ nodes:
 
 timeline:
   - {at: 1s, who: app, do: call, requestable: "fs://.post",
-     params: {_id: _design/app, views: {all: {map: "function (doc) { emit([doc.k % 100, doc.k], 1); }", reduce: _count}}}}
+     params: {_id: _design/app,
+              views: {all: {map: "function (doc) { emit([doc.k % 100, doc.k], 1); }", reduce: _count}}}}
   - {at: 2s, every: 1ms, times: $N, who: app, do: call, requestable: "fs://.post", params: {k: $n}}
   - {at: 20s, every: 1ms, times: $N, who: app, do: call, requestable: "fs://.view",
      params: {ddoc: app, view: all, reduce: false, startkey: [50], skip: $n, limit: 2}, tag: rows}

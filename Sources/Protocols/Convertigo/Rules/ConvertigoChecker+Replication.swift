@@ -138,8 +138,8 @@ extension ConvertigoChecker {
             var documents: [JSONView] = []
             func walk(_ value: JSONView) {
                 if value["_id"] != nil { return documents.append(value) }
-                value.elements?.forEach(walk)
-                value.members?.forEach { walk($0.value) }
+                if let elements = value.elements { for element in elements { walk(element) } }
+                if let members = value.members { for member in members { walk(member.value) } }
             }
             if let whole = try? JSONView(parsing: part.body) { walk(whole) }
             return documents
