@@ -7,10 +7,27 @@ struct WantedRevisions {
     let revisions: [Revision]
 
     static func request(for all: [WantedRevisions]) -> Bytes {
-        let entries = all.flatMap { wanted in
-            wanted.revisions.map { "{\"id\":\(wanted.id.quoted),\"rev\":\($0.text.quoted)}" as Bytes }
+        var (body, isFirst) = (Bytes(capacity: 96 * all.count), true)
+        body.append(#"{"docs":["#)
+        for wanted in all {
+            let id = wanted.id.escapedForJSON ?? wanted.id
+            for revision in wanted.revisions {
+                let hash = revision.hash.escapedForJSON ?? revision.hash
+                body.append(atMost: id.count + hash.count + 40) {
+                    if !isFirst { $0.write(",") }
+                    $0.write(#"{"id":""#)
+                    $0.write(id.span)
+                    $0.write(#"","rev":""#)
+                    $0.write(decimal: revision.generation)
+                    $0.write("-")
+                    $0.write(hash.span)
+                    $0.write(#""}"#)
+                }
+                isFirst = false
+            }
         }
-        return "{\"docs\":\(entries.jsonArray)}"
+        body.append("]}")
+        return body
     }
 
     /// The attachments of the `known` leaves need not come again.
@@ -23,7 +40,7 @@ struct WantedRevisions {
     /// Nil once the database has them all.
     func rest(after database: Database) -> WantedRevisions? {
         let tree = database[id]
-        let rest = revisions.filter { !tree.contains($0) }
+        let rest = tree.leaves.isEmpty ? revisions : revisions.filter { !tree.contains($0) }
         return rest.isEmpty ? nil : WantedRevisions(id: id, revisions: rest)
     }
 }
@@ -31,12 +48,10 @@ struct WantedRevisions {
 /// A pull lists changes, fetches their revisions in one request, and then those with new attachments one by one.
 extension Replicator {
     func listTarget(waits: Bool) -> Bytes {
-        var query = Form([
-            "feed": waits ? "longpoll" : "normal", "style": "all_docs", "since": cursor.text,
-            "limit": Bytes(decimal: options.batchSize),
-        ])
-        if waits { query.fields.append(("heartbeat", Bytes(decimal: max(options.heartbeat.wholeMilliseconds, 1)))) }
-        return "_changes?\(query.encoded())"
+        let feed: Bytes = waits ? "longpoll" : "normal"
+        let target: Bytes =
+            "_changes?feed=\(feed)&style=all_docs&since=\(cursor.text.percentEncoded)&limit=\(options.batchSize)"
+        return waits ? "\(target)&heartbeat=\(max(options.heartbeat.wholeMilliseconds, 1))" : target
     }
 
     mutating func take(_ listing: ChangesReply, _ database: Database) throws(CouchError) {
@@ -54,11 +69,15 @@ extension Replicator {
     }
 
     mutating func take(batch: Bytes, of wanted: [WantedRevisions], _ database: inout Database) throws(CouchError) {
-        guard let results = try JSON(checking: batch)["results"]?.elements else {
+        guard let results = try JSONView(checking: batch)["results"]?.elements else {
             throw .badRequest("it has no `results`")
         }
-        let documents = results.flatMap { $0["docs"]?.elements ?? [] }.compactMap { $0["ok"] }
-        _ = try store(documents.map { json throws(CouchError) in try Draft(json) }, in: &database)
+        var drafts: [Draft] = []
+        drafts.reserveCapacity(wanted.count)
+        for case let outcomes? in results.lazy.map({ $0["docs"]?.elements }) {
+            for outcome in outcomes { if let document = outcome["ok"] { drafts.append(try Draft(document)) } }
+        }
+        _ = try store(drafts, in: &database)
         let rest = wanted.compactMap { $0.rest(after: database) }
         progress.current += wanted.reduce(0) { $0 + $1.revisions.count } - rest.reduce(0) { $0 + $1.revisions.count }
         fetchOneByOne(rest)
@@ -92,22 +111,31 @@ extension Replicator {
 
     /// Stores nothing if any is malformed. Returns false if some have stubs that the database cannot fill.
     private func store(_ drafts: [Draft], in database: inout Database) throws(CouchError) -> Bool {
-        let leaves = try drafts.map { draft throws(CouchError) -> (id: Bytes, leaf: Leaf)? in
-            guard let id = draft.id else { throw .badRequest("a document has no `_id`") }
+        var (ids, leaves) = ([Bytes](), [Leaf]())
+        ids.reserveCapacity(drafts.count)
+        leaves.reserveCapacity(drafts.count)
+        for number in drafts.indices {
+            guard let id = drafts[number].id else { throw .badRequest("a document has no `_id`") }
             // Without a `revpos`, an ancestor's attachment of the same name may have other bytes.
-            for case .stub(_, let revpos) in draft.enclosures where revpos ?? 0 < 1 { return nil }
+            let isVague = drafts[number].enclosures.contains {
+                if case .stub(_, let revpos) = $0 { revpos ?? 0 < 1 } else { false }
+            }
+            guard !isVague else { continue }
             do throws(CouchError) {
-                return (id, try draft.leaf(in: database[id], of: id))
+                leaves.append(try drafts[number].leaf(in: database[id], of: id))
+                ids.append(id)
             } catch {
                 guard error.status == 412 else { throw error }
-                return nil
             }
-        }.compactMap { $0 }
-        for (id, var leaf) in leaves {
+        }
+        for (number, id) in ids.enumerated() {
             if options.defects.contains(.loseRevpos) {
-                for index in leaf.attachments.indices { leaf.attachments[index].revpos = leaf.lineage.generation }
+                let generation = leaves[number].lineage.generation
+                for index in leaves[number].attachments.indices {
+                    leaves[number].attachments[index].revpos = generation
+                }
             }
-            database.add(leaf, to: id, from: .replication)
+            database.add(leaves[number], to: id, from: .replication)
         }
         return leaves.count == drafts.count
     }

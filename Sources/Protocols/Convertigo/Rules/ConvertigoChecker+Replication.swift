@@ -9,7 +9,7 @@ extension ConvertigoChecker {
         guard let owed = arrears.removeValue(forKey: slot), let set = set(of: route, on: slot, context),
             let copy = set.copies[tracker.party(.client, on: slot).node]
         else { return }
-        let unstored = owed.listed.first { row, time in
+        func isUnstored(_ row: ChangesReply.Row, listedAt time: Instant) -> Bool {
             let document = set.number(of: row.id)
             // What the server has since replaced or hidden could not be fetched, even if it is back by now.
             guard set.source.entries[document]?.since ?? .start <= time else { return false }
@@ -17,7 +17,8 @@ extension ConvertigoChecker {
                 !set.ancestry.finds($0, in: copy[document]) && set.source[document]?.revisions.contains($0) != false
             } && set.may(copy.reader, read: document)
         }
-        let id = unstored?.row.id ?? owed.unsent.keys.min { $0.precedes($1) }
+        let unstored = owed.listings.compactMap { rows, time in rows.first { isUnstored($0, listedAt: time) } }
+        let id = unstored.first?.id ?? owed.unsent.keys.min()
         tracker.check(
             id == nil, ConvertigoRule.checkpointBehind, by: .client,
             "saved a checkpoint before '\(id ?? "")' was stored",
@@ -33,18 +34,18 @@ extension ConvertigoChecker {
         let isTaken = isWrite && judge(write: response, to: request, route, on: slot, &context)
         judgeAccess(response, route, tookWrite: isTaken, on: slot, &context)
         guard response.status == 200 else { return }
-        let listing = route.kind == .changes ? response.plainBody.flatMap { try? ChangesReply(parsing: $0) } : nil
-        if let listing, let since = (request.queryValue("since") ?? "0").unsigned(),
+        let reading = route.kind == .changes ? response.plainBody.flatMap { listings.read($0) } : nil
+        if let reading, let since = (request.queryValue("since") ?? "0").unsigned(),
             request.queryValue("descending") != "true"
         {
-            judge(listing, since: since, on: slot, &context)
+            judge(reading, since: since, on: slot, &context)
         }
         guard let set = set(of: route, on: slot, context), let copy = set.copies[tracker.party(.client, on: slot).node]
         else { return }
-        if let listing {
+        if let listing = reading?.listing {
             copy.reader = response.sessionProof.flatMap { users[$0] }
             if tracker.party(.server, on: slot).isReal { set.take(listing, &context) }
-            arrears[slot, default: UnstoredChanges()].listed += listing.rows.map { [now = context.now] in ($0, now) }
+            arrears[slot, default: UnstoredChanges()].listings.append((listing.rows, context.now))
         }
         guard route.kind == .revsDiff, let shortfalls = try? MissingRevisions.all(in: response.body) else { return }
         for shortfall in shortfalls where !shortfall.missing.isEmpty {
@@ -52,14 +53,12 @@ extension ConvertigoChecker {
         }
     }
 
-    private func judge(_ listing: ChangesReply, since: Int, on slot: Int, _ context: inout RuleContext) {
+    private func judge(_ reading: ListingMemo.Reading, since: Int, on slot: Int, _ context: inout RuleContext) {
         // A sequence beyond the database's last is from an earlier life of it, and counts as none.
-        guard let last = listing.lastSequence.integer, last >= since else { return }
-        let old = listing.rows.first { $0.sequence.map { $0 <= since } ?? false }
-        var listed: Set<Bytes> = []
+        guard let last = reading.listing.lastSequence.integer, last >= since else { return }
+        let old = reading.listing.rows.first { $0.sequence.map { $0 <= since } ?? false }
         let flaw =
-            old.map { "'\($0.id)', which has not changed since \(since)" }
-            ?? listing.rows.first { !listed.insert($0.id).inserted }.map { "'\($0.id)' twice" }
+            old.map { "'\($0.id)', which has not changed since \(since)" } ?? reading.repeated.map { "'\($0)' twice" }
         tracker.check(flaw == nil, ConvertigoRule.changes, by: .server, "listed \(flaw ?? "")", on: slot, &context)
     }
 
@@ -96,7 +95,7 @@ extension ConvertigoChecker {
             let rest = arrears[slot]?.unsent[id]?.filter { $0 != revision }
             arrears[slot]?.unsent[id] = rest?.isEmpty == true ? nil : rest
             if server.isReal {
-                set.acknowledged.set(Revision(revision.generation, revision.hash.compacted), for: set.number(of: id))
+                set.acknowledged.set(revision.compacted, for: set.number(of: id))
             }
             guard !server.isReal, !server.isScripted else { continue }
             tracker.check(
@@ -125,19 +124,26 @@ extension ConvertigoChecker {
             AccessList.mayRestrict(response.body)
         else { return }
         let leaked = Self.documents(in: Multipart.Part(response)).first {
-            !options.accessList.readers(of: $0).include(user)
+            !options.accessList.lets(user, read: $0)
         }
         tracker.check(
             leaked == nil, ConvertigoRule.mayRead, by: .server,
-            "gave '\(leaked?["_id"]?.text ?? "")' to \(user?.text ?? "a session without a user")", on: slot, &context)
+            "gave '\(leaked?["_id"]?.json.text ?? "")' to \(user?.text ?? "a session without a user")", on: slot,
+            &context)
     }
 
     /// The revisions in a message, wherever its kind of reply puts them.
-    private static func documents(in part: Multipart.Part, depth: Int = 2) -> [JSON] {
-        func walk(_ json: JSON) -> [JSON] {
-            json["_id"] != nil ? [json] : (json.elements ?? json.members?.map(\.value) ?? []).flatMap(walk)
+    private static func documents(in part: Multipart.Part, depth: Int = 2) -> [JSONView] {
+        guard depth > 0, let parts = try? part.parts() else {
+            var documents: [JSONView] = []
+            func walk(_ value: JSONView) {
+                if value["_id"] != nil { return documents.append(value) }
+                if let elements = value.elements { for element in elements { walk(element) } }
+                if let members = value.members { for member in members { walk(member.value) } }
+            }
+            if let whole = try? JSONView(parsing: part.body) { walk(whole) }
+            return documents
         }
-        guard depth > 0, let parts = try? part.parts() else { return (try? JSON(parsing: part.body)).map(walk) ?? [] }
         // After the first, the parts of a document are its attachments.
         return parts.prefix(part.headers.mediaType == "multipart/related" ? 1 : .max).flatMap {
             documents(in: $0, depth: depth - 1)

@@ -6,12 +6,13 @@ import SquallWeb
 struct ConvertigoChecker: WireChecker, ~Copyable {
     /// What a connection has said that its next checkpoint must not pass.
     struct UnstoredChanges {
-        var listed: [(row: ChangesReply.Row, time: Instant)] = []
+        var listings: [(rows: [ChangesReply.Row], time: Instant)] = []
         var unsent: [Bytes: [Revision]] = [:]
     }
 
     var tracker: ConnectionTracker
     var databases: DatabaseChecker = DatabaseChecker()
+    var listings: ListingMemo = ListingMemo()
     var syncs: SyncLog = SyncLog()
     /// By the tracker's slots.
     var arrears: [Int: UnstoredChanges] = [:]
@@ -82,11 +83,10 @@ struct ConvertigoChecker: WireChecker, ~Copyable {
     mutating func watch(_ note: Note, on node: NodeID, _ symbols: borrowing SymbolTable, _ context: inout RuleContext) {
         tracker.watch(note, on: node)
         calls.watch(note, on: node, &context)
-        if case .toldToSync(let name, let afterCall) = note,
-            let database = try? ClientOptions(context.options(of: node)).database(symbols[name])
-        {
-            syncs.told(node, toSync: database, afterCall: afterCall)
-        }
+        guard case .toldToSync(let name, let afterCall) = note,
+            let database = name == .none ? context.options(of: node)[ClientOptions.defaultName] : symbols[name]
+        else { return }
+        syncs.told(node, toSync: database, afterCall: afterCall)
     }
 
     mutating func judge(_ fault: FaultKind, on node: NodeID, _ context: inout RuleContext) {

@@ -7,18 +7,14 @@ extension Connector {
 
     /// It counts only what the user may read.
     func summary(for user: Bytes?) -> HTTPResponse {
-        let totals = counts.totals(for: user)
-        let size = JSON(totals.bytes)
-        let one = JSON(1)
-        return HTTPResponse(
-            200,
-            json: [
-                "db_name": .string(name), "update_seq": JSON(database.sequence), "instance_start_time": "0",
-                "doc_count": JSON(totals.live), "doc_del_count": JSON(totals.deleted), "purge_seq": JSON(0),
-                "sizes": ["file": size, "external": size, "active": size], "props": [:],
-                "compact_running": .bool(false),
-                "disk_format_version": JSON(8), "cluster": ["q": one, "n": one, "w": one, "r": one],
-            ])
+        let totals = index.totals(for: user)
+        let body: Bytes = """
+            {"db_name":\(name.quoted),"update_seq":\(database.sequence),"instance_start_time":"0",\
+            "doc_count":\(totals.live),"doc_del_count":\(totals.deleted),"purge_seq":0,\
+            "sizes":{"file":\(totals.bytes),"external":\(totals.bytes),"active":\(totals.bytes)},"props":{},\
+            "compact_running":false,"disk_format_version":8,"cluster":{"q":1,"n":1,"w":1,"r":1}}
+            """
+        return HTTPResponse(200, headers: .json, body: body)
     }
 
     func checkpoint(_ id: Bytes) throws(CouchError) -> HTTPResponse {
@@ -41,7 +37,7 @@ extension Connector {
         return HTTPResponse(200, json: .object(entries.compactMap { $0 }))
     }
 
-    func list(_ parameters: Parameters, for user: Bytes?) throws(CouchError) -> HTTPResponse {
+    mutating func list(_ parameters: Parameters, for user: Bytes?) throws(CouchError) -> HTTPResponse {
         // Keys are ids here, so CouchDB takes a bound's id for its key, unless that is given too.
         let bounds = JSON(members: [
             "start_key": parameters.json["startkey_docid"], "end_key": parameters.json["endkey_docid"],
@@ -49,33 +45,39 @@ extension Connector {
         let others = (parameters.json.members ?? []).filter { !$0.key.ends(with: "_docid") }
         let query = try Query(.object((bounds.members ?? []) + others))
         let format = try DocumentFormat(parameters, defects: defects)
-        let page = database.allDocuments(query, layout: format.layout(ofWinnerIn:)) { shows($0, to: user) }
+        let ids = index.liveIDs(for: user, in: database)
+        let page = database.allDocuments(query, among: ids, layout: format.layout(ofWinnerIn:)) { shows($0, to: user) }
         let reply = JSON(members: [
-            "total_rows": JSON(page.total), "offset": page.offset.map { JSON($0) } ?? .null,
+            "total_rows": JSON(ids.count), "offset": page.offset.map { JSON($0) } ?? .null,
             "update_seq": try parameters.isSet("update_seq") ? JSON(database.sequence) : nil, "rows": .array(page.rows),
         ])
         return HTTPResponse(200, json: reply)
     }
 
-    func fetchBatch(_ request: DatabaseRequest) throws(CouchError) -> HTTPResponse {
-        guard let entries = request.parameters.json["docs"]?.elements else {
+    mutating func fetchBatch(_ request: DatabaseRequest) throws(CouchError) -> HTTPResponse {
+        guard let entries = request.parameters.documents?.elements else {
             throw .badRequest("Missing JSON list of 'docs'.")
         }
         guard request.http.headers["accept"]?.parts(separatedBy: ",").allSatisfy(\.namesMultipart) != true else {
             throw CouchError(406, "not_acceptable", "_bulk_get is not served as multipart; accept application/json")
         }
         let format = try DocumentFormat(request.parameters, defects: defects)
-        let results = entries.map { entry -> Bytes in
-            let documents: [Bytes]
+        var body = Bytes(capacity: min(8 * request.http.body.count, 1 << 20))
+        body.append(#"{"results":["#)
+        for (index, entry) in entries.enumerated() {
+            body.append(index == 0 ? #"{"id":"# : #",{"id":"#)
+            if let id = entry["id"] { id.write(to: &body) } else { body.append("null") }
+            body.append(#","docs":["#)
             do throws(CouchError) {
-                documents = try revisions(named: entry, format, for: request.user).map { "{\"ok\":\($0)}" }
+                try writeRevisions(named: entry, format, for: request.user, to: &body)
             } catch {
-                let refusal = error.json(id: entry["id"] ?? .null, rev: entry["rev"] ?? "undefined")
-                documents = ["{\"error\":\(refusal.encoded())}"]
+                let refusal = error.json(id: entry["id"]?.json ?? .null, rev: entry["rev"]?.json ?? "undefined")
+                body.append("{\"error\":\(refusal.encoded())}" as Bytes)
             }
-            return "{\"id\":\((entry["id"] ?? .null).encoded()),\"docs\":\(documents.jsonArray)}"
+            body.append("]}")
         }
-        return HTTPResponse(200, headers: .json, body: "{\"results\":\(results.jsonArray)}")
+        body.append("]}")
+        return HTTPResponse(200, headers: .json, body: body)
     }
 
     func fetch(_ request: DatabaseRequest) throws(CouchError) -> HTTPResponse {
@@ -132,27 +134,59 @@ extension Connector {
         return HTTPResponse(200, headers: whole.headers, body: whole.body)
     }
 
-    /// Those that one entry of a batch asks for.
-    private func revisions(named entry: JSON, _ format: DocumentFormat, for user: Bytes?) throws(CouchError) -> [Bytes]
+    /// Those that one entry of a batch asks for. It writes nothing if it throws.
+    private mutating func writeRevisions(
+        named entry: JSONView, _ format: DocumentFormat, for user: Bytes?, to body: inout Bytes
+    )
+        throws(CouchError)
     {
-        try Parameters.check(entry.members ?? [], among: ["id", "rev", "atts_since"], in: "docs")
-        let id = try Draft.checked(id: entry["id"] ?? .null)
-        let tree = try tree(id, for: user)
+        var (name, wanted, known): (JSONView?, JSONView?, JSONView?)
+        if let members = entry.members {
+            for (key, value) in members {
+                if key.spells("id") {
+                    name = value
+                } else if key.spells("rev") {
+                    wanted = value
+                } else {
+                    guard key.spells("atts_since") else { throw .notServed(parameter: key.text, in: "docs") }
+                    known = value
+                }
+            }
+        }
+        let id = try Draft.checked(id: name?.string)
+        let position = try position(of: id, for: user)
         var layout = format.layout
         // In a batch, `atts_since` alone does not ask for attachments.
-        if let known = try entry["atts_since"].map(Revision.all), layout.attachmentsSince != nil {
+        if let known = try (known?.json).map(Revision.all), layout.attachmentsSince != nil {
             layout.attachmentsSince = known
         }
-        let revision = try entry["rev"].map { json throws(CouchError) in try Revision(parsing: json.string) }
+        if layout.hasHistory, layout.attachmentsSince == nil, let position,
+            let whole = texts.whole(at: position, in: database), whole.revision == wanted?.string
+        {
+            body.append(#"{"ok":"#)
+            body.append(whole.text)
+            return body.append(UInt8(ascii: "}"))
+        }
+        let tree = database[id]
+        let revision = try wanted.map { json throws(CouchError) in try Revision(parsing: json.string) }
         let leaves = revision.map { format.contents(of: $0, in: tree) } ?? tree.leaves
         guard !leaves.isEmpty else { throw .missing }
-        return leaves.sorted { $0.revision < $1.revision }.map { $0.encoded(as: id, layout) }
+        for (index, leaf) in leaves.sorted(by: { $0.revision < $1.revision }).enumerated() {
+            body.append(index == 0 ? #"{"ok":"# : #",{"ok":"#)
+            leaf.write(as: id, layout, to: &body)
+            body.append(UInt8(ascii: "}"))
+        }
     }
 
     private func tree(_ id: Bytes, for user: Bytes?) throws(CouchError) -> RevisionTree {
-        let tree = database[id]
-        guard shows(tree, to: user) else { throw Self.unreadable }
-        return tree
+        try position(of: id, for: user).map { database.documents[$0].tree } ?? RevisionTree()
+    }
+
+    /// Nil if there is no such document.
+    private func position(of id: Bytes, for user: Bytes?) throws(CouchError) -> Int? {
+        guard let position = database.position(of: id) else { return nil }
+        guard index.shows(position, to: user) else { throw Self.unreadable }
+        return position
     }
 }
 
