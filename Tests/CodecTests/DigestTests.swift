@@ -35,7 +35,8 @@ struct DigestTests {
     @Test func aMessageMayBeCutAnywhere() {
         let message: Bytes = "dGhlIHNhbXBsZSBub25jZQ==258EAFA5-E914-47DA-95CA-C5AB0DC85B11"
         for cut in 0...message.count {
-            let text = Crypto.sha1InBase64(message.span.extracting(first: cut), message.span.extracting(droppingFirst: cut))
+            let text = Crypto.sha1InBase64(
+                message.span.extracting(first: cut), message.span.extracting(droppingFirst: cut))
             #expect(Bytes(text.indices.map { text[$0] }) == "s3pPLMBiTxaQ9kYGzzhZRbK+xOo=")
         }
     }

@@ -58,7 +58,9 @@ extension Simulator {
     }
 
     package mutating func heal(_ near: NodeSet, from far: NodeSet, step: Int) {
-        for node in network.partitions.join(near, to: far) { didHeal(node, from: near.contains(node) && !far.contains(node) ? far : directory.everyone, step: step) }
+        for node in network.partitions.join(near, to: far) {
+            didHeal(node, from: near.contains(node) && !far.contains(node) ? far : directory.everyone, step: step)
+        }
     }
 
     private mutating func didHeal(_ node: NodeID, from far: NodeSet, step: Int) {

@@ -9,7 +9,7 @@ public enum Convertigo {
         roles: [SquallConvertigo.Server.role, SquallConvertigo.Client.role, peer]
     ).judged(
         by: RuleChecking(
-            rules, checker: { ConvertigoChecker(nodeCount: $0) }, interpreter: { ConvertigoInterpreter($0) }),
+            rules, checker: { _ in ConvertigoChecker() }, interpreter: { ConvertigoInterpreter($0) }),
         measures: [
             Measure(
                 "diverged", "Documents whose leaves differ between a client and its server", .level,

@@ -27,7 +27,7 @@ struct ConvertigoChecker: WireChecker, ~Copyable {
     /// Real clients that have replicated.
     private var realReplicas: Set<NodeID> = []
 
-    init(nodeCount: Int) { tracker = ConnectionTracker(nodeCount: nodeCount, pattern: Convertigo.pattern) }
+    init() { tracker = ConnectionTracker(pattern: Convertigo.pattern) }
 
     mutating func watch(_ change: StreamChange, on flow: Flow, _ context: inout RuleContext) {
         guard let slot = tracker.add(change, on: flow, &context) else { return }

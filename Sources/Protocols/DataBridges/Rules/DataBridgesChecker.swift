@@ -17,7 +17,7 @@ struct DataBridgesChecker: WireChecker, ~Copyable {
     private var routers: NumberMap<RouterView> = NumberMap()
 
     init(nodeCount: Int) {
-        tracker = ConnectionTracker(nodeCount: nodeCount, pattern: DataBridges.pattern)
+        tracker = ConnectionTracker(pattern: DataBridges.pattern)
         applications = ApplicationChecker(nodeCount: nodeCount)
         apps = Table(repeating: AppView(), count: nodeCount)
     }

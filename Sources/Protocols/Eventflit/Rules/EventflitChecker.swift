@@ -78,7 +78,7 @@ struct EventflitChecker: WireChecker, ~Copyable {
     private var servers: NumberMap<ServerView> = NumberMap()
 
     init(nodeCount: Int) {
-        tracker = ConnectionTracker(nodeCount: nodeCount, pattern: Eventflit.pattern)
+        tracker = ConnectionTracker(pattern: Eventflit.pattern)
         apps = Table(repeating: AppView(), count: nodeCount)
     }
 

@@ -32,7 +32,7 @@ struct MigratoryDataChecker: WireChecker, ~Copyable {
     private var links: NumberMap<Void> = NumberMap()
 
     init(nodeCount: Int) {
-        tracker = ConnectionTracker(nodeCount: nodeCount, pattern: MigratoryData.pattern)
+        tracker = ConnectionTracker(pattern: MigratoryData.pattern)
         applications = ApplicationChecker(nodeCount: nodeCount)
     }
 

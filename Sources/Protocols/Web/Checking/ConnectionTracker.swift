@@ -59,9 +59,7 @@ package struct ConnectionTracker: ~Copyable {
         case freeing
     }
 
-    package init(nodeCount: Int, pattern: TrafficPattern) {
-        self.pattern = pattern
-    }
+    package init(pattern: TrafficPattern) { self.pattern = pattern }
 
     /// Returns the connection's slot if there may be observations.
     package mutating func add(_ change: StreamChange, on flow: Flow, _ context: inout RuleContext) -> Int? {

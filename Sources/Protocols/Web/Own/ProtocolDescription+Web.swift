@@ -25,7 +25,7 @@ extension ProtocolDescription {
         let roles = webRoles(rules: entries.map(\.rule))
         let events = roles.filter { $0.stance == .dials }.flatMap(\.events).map(\.kind)
         let ruleChecking = RuleChecking(
-            entries, checker: { WebMonitorChecker(monitor, roles: roles, nodeCount: $0, pattern: pattern) },
+            entries, checker: { _ in WebMonitorChecker(monitor, roles: roles, pattern: pattern) },
             interpreter: { WebInterpreter($0, events: events, meaning: readClient) })
         let requirements = CaptureRequirements(
             allConnections: monitor.rulesAcrossConnections, allClients: monitor.rulesAcrossConnections,

@@ -29,8 +29,8 @@ struct WebMonitorChecker<Judge: WebMonitor>: WireChecker, ~Copyable {
     private var numbers: [Int: (flow: Flow, opened: Instant, number: Int)] = [:]
     private var connectionCount: Int = 0
 
-    init(_ monitor: Judge, roles: [Role], nodeCount: Int, pattern: TrafficPattern) {
-        tracker = ConnectionTracker(nodeCount: nodeCount, pattern: pattern)
+    init(_ monitor: Judge, roles: [Role], pattern: TrafficPattern) {
+        tracker = ConnectionTracker(pattern: pattern)
         self.monitor = MonitorChecker(monitor, roles: roles)
     }
 
