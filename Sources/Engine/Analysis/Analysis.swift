@@ -103,6 +103,7 @@ package struct Analysis: ~Copyable {
         case .traffic(let size, let isRetransmission): meter.sent(size, isRetransmission: isRetransmission, by: node)
         case .event(let event): add(event, on: node, symbols)
         case .queued(let size): meter.queued(size, at: node)
+        case .note(.measured(let gauge, let amount)): if measures { meter.measure(gauge, amount, on: node) }
         case .note(let note): add(note, from: node, symbols)
         case .dropped(let cause): add(cause, at: node)
         case .busyCores(let change): add(busyCores: change, on: node)

@@ -133,7 +133,7 @@ package struct Simulator: ~Copyable {
                 if context.effects.count > 16, isCrowd { prefetchForComingEffects() }
                 try applyNextEffect()
             } else if !ready.isEmpty {
-                try route(ready.removeFirst())
+                try doNextJob()
             } else if let (time, wakeup) = wheel.pop(before: limit) {
                 context.now = time
                 eventsPrefetched &-= 1

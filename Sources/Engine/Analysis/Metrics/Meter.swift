@@ -200,7 +200,7 @@ struct Meter: ~Copyable {
     }
 
     /// A rate counts in a window even if it began before it.
-    private mutating func measure(_ gauge: Gauge, _ amount: Double, rate: Double = 0, on node: NodeID) {
+    @inline(never) mutating func measure(_ gauge: Gauge, _ amount: Double, rate: Double = 0, on node: NodeID) {
         for index in tallies.indices {
             let time = rate == 0 ? now : tallies[index].clamp(now)
             guard tallies[index].includes(node, at: time) else { continue }

@@ -50,6 +50,18 @@ extension Simulator {
         endTurn()
     }
 
+    /// Radios give most of the turns of a mesh, so theirs go by the shortest way.
+    @inline(never) mutating func doNextJob() throws(Outcome.Interruption) {
+        let node = ready.first.node
+        guard case .radio(let input) = ready.first.work, hosts[node.index].processor < 0,
+            hosts[node.index].condition == .running, hosts[node.index].incarnation == ready.first.incarnation
+        else { return try route(ready.removeFirst()) }
+        _ = ready.removeFirst()
+        try beginTurn(of: node)
+        give(input, to: node)
+        endTurn()
+    }
+
     @inline(never) mutating func route(_ job: Job) throws(Outcome.Interruption) {
         let node = job.node
         guard job.incarnation == hosts[node.index].incarnation, hosts[node.index].condition != .crashed else {
@@ -94,10 +106,7 @@ extension Simulator {
         case .input(let input):
             give(input)
         case .radio(let input):
-            // The machine may have stopped its radio since.
-            if case .linked(let link) = input, air.side(of: node, on: link) == nil { break }
-            record(.radio(input), on: node)
-            groups[group].handleRadio(member, input, &context)
+            give(input, to: node)
         case .timer(let number):
             guard timers[Int(hosts[node.index].firstTimer) + Int(number)].alarm.claim(at: now) else { break }
             groups[group].fireTimer(member, number, &context)
@@ -133,6 +142,13 @@ extension Simulator {
         if case .closed(let stream, let reason) = input, reason != .finished || !hosts[node].halfCloses {
             context.close(stream)
         }
+    }
+
+    @inline(__always) private mutating func give(_ input: RadioInput, to node: NodeID) {
+        // The machine may have stopped its radio since.
+        if case .linked(let link) = input, air.side(of: node, on: link) == nil { return }
+        record(.radio(input), on: node)
+        groups[Int(hosts[node.index].group)].handleRadio(Int(hosts[node.index].member), input, &context)
     }
 
     /// Does the kernel's part of an input, and says whether the machine is still to hear of it.
