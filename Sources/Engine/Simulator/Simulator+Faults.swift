@@ -38,6 +38,7 @@ extension Simulator {
         guard index != network.interfaces[node.index].link else { return }
         let old = network.link(of: node)
         network.interfaces[node.index].link = index
+        air.mayBeDegraded = true
         retimeBacklogs(of: node, from: old, to: link)
         record(kind, on: node, step: step)
         reviewRadio(of: node)
@@ -74,6 +75,7 @@ extension Simulator {
         addresses.handOver(node, step: step)
         network.move(node, into: gateway)
         network.interfaces[node.index].link = network.index(of: link)
+        air.mayBeDegraded = true
         network.interfaces[node.index].up.clear()
         network.interfaces[node.index].down.clear()
         reviewService(around: node)

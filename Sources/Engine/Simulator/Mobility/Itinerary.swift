@@ -21,6 +21,8 @@ struct Itinerary {
     private var progress: Int = 0
     /// The points of a map that it has yet to pass before its next pause, the last one first.
     private var way: [Int] = []
+    /// The point of the map at which that way ends.
+    private var goal: Int = 0
     private var speed: Double = 0
 
     /// `random` is the group's.
@@ -34,7 +36,10 @@ struct Itinerary {
         case .walking(let placement, let walk):
             shared = random.numbered(member / walk.party)
             (source, waypoint) = (.walk(walk), placement.point(of: member / walk.party, using: &shared))
-            if case .roads(let map) = walk.route { waypoint = map.points[map.index(nearest: waypoint)] }
+            if case .roads(let map) = walk.route {
+                goal = map.index(nearest: waypoint)
+                waypoint = map.points[goal]
+            }
             last = Fix(waypoint + own.pointInDisc() * walk.spread, at: .start)
         case .traced(let tracks, let kind):
             let fixes = tracks[member]
@@ -76,7 +81,8 @@ struct Itinerary {
             guard loops || number < points.count else { return nil }
             next = points[number % points.count]
         case .roads(let map):
-            way = map.way(from: map.index(nearest: waypoint), to: shared.integer(below: map.points.count))
+            let start = exchange(&goal, with: shared.integer(below: map.points.count))
+            way = map.way(from: start, to: goal)
             next = way.popLast().map { map.points[$0] } ?? waypoint
         }
         speed = walk.speed.lowerBound + shared.fraction() * (walk.speed.upperBound - walk.speed.lowerBound)

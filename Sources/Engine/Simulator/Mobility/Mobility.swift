@@ -27,7 +27,8 @@ struct Mobility: ~Copyable {
     private var now: Instant = .start
 
     init(_ world: RadioEnvironment, nodeCount: Int) {
-        (terrain, trace) = (Terrain(world), world.contacts?[...])
+        terrain = Terrain(world)
+        trace = world.contacts?[...]
         neighbours = Neighbours(nodeCount: nodeCount)
         // Larger cells are crossed less often, and cost little while they are nearly empty. The margin is for rounding.
         let spacing = (world.area.size.x * world.area.size.y / Double(max(nodeCount, 1))).squareRoot()
@@ -38,7 +39,9 @@ struct Mobility: ~Copyable {
         identities = Table(repeating: 0, count: nodeCount)
     }
 
-    var nextDue: Instant { trace.map { $0.first?.time ?? .never } ?? upcoming?.time ?? timerHeap.nextDue }
+    @inline(__always) var nextDue: Instant {
+        trace.map { $0.first?.time ?? .never } ?? upcoming?.time ?? timerHeap.nextDue
+    }
 
     /// Those whose meeting or parting is next, if that is what comes next.
     var nextPair: (NodeID, NodeID)? {
@@ -89,12 +92,19 @@ struct Mobility: ~Copyable {
     }
 
     /// How much of their range lies between two nodes, walls included. A trace does not say.
-    func shareOfRange(between a: NodeID, _ b: NodeID, at time: Instant) -> Double? {
+    @inline(__always) func shareOfRange(between a: NodeID, _ b: NodeID, at time: Instant) -> Double? {
         guard trace == nil else { return nil }
         return terrain.shareOfRange(
             from: legs[a.index].point(at: time), to: legs[b.index].point(at: time),
             range: terrain.range(random(of: a, b)))
     }
+
+    @inline(__always) func prefetch(_ node: NodeID) {
+        legs.prefetch(node.index)
+        neighbours.prefetch(node.index)
+    }
+
+    mutating func prefetchNeighbours(of node: NodeID) { neighbours.prefetchList(of: node) }
 
     private mutating func prepare(for happening: MobilityEvent, at time: Instant) {
         upcoming = (time, happening)

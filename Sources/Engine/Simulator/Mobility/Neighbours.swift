@@ -9,7 +9,14 @@ struct Neighbours: ~Copyable {
 
     subscript(node: NodeID) -> [NodeID] { lists[node.index] }
 
+    subscript(node: NodeID, index: Int) -> NodeID { lists[node.index][index] }
+
+    func count(of node: NodeID) -> Int { lists[node.index].count }
+
     func prefetch(_ node: Int) { lists.prefetch(node) }
+
+    /// Once the node's own entry has come.
+    mutating func prefetchList(of node: NodeID) { lists[node.index].prefetch(size: 192) }
 
     func contain(_ a: NodeID, _ b: NodeID) -> Bool { lists[a.index].contains(b) }
 

@@ -2,7 +2,7 @@ import SquallCore
 import SquallModel
 
 /// Works out, from the straight motion of two nodes, when they can hear each other.
-struct Terrain {
+struct Terrain: ~Copyable {
     /// Two nodes, from a moment at which both are on their present legs. Times are seconds since then.
     struct Pair {
         let origins: (Point, Point)
@@ -17,7 +17,7 @@ struct Terrain {
         }
 
         /// The part of `times` in which they are no further apart than this.
-        @inline(__always) func span(within range: Double, during times: Range<Double>) -> Range<Double>? {
+        func span(within range: Double, during times: Range<Double>) -> Range<Double>? {
             let (gap, drift) = (origins.1 - origins.0, velocities.1 - velocities.0)
             // Nodes that keep just at the range must not flicker with rounding.
             let excess = gap.squaredLength - range * range * (1 + 1e-9)
@@ -31,13 +31,13 @@ struct Terrain {
     let longestRange: Double
     private let propagation: Propagation
     /// Each with what it multiplies the range by.
-    private let walls: [(wall: Wall, bounds: Area, stretch: Double)]
+    private let walls: [(wall: Wall, stretch: Double)]
+    private let wallBounds: AreaTree
 
     init(_ world: RadioEnvironment) {
         (propagation, longestRange) = (world.propagation, world.propagation.longestRange)
-        walls = world.walls.map {
-            ($0, Area($0.start, $0.end), $0.loss.isFinite ? world.propagation.stretch(gain: -$0.loss) : 0)
-        }
+        walls = world.walls.map { ($0, $0.loss.isFinite ? world.propagation.stretch(gain: -$0.loss) : 0) }
+        wallBounds = AreaTree(world.walls.map { Area($0.start, $0.end) })
     }
 
     /// That of one pair with no wall between them. `random` is the pair's own, so it always gives the same.
@@ -50,11 +50,12 @@ struct Terrain {
 
     /// Above 1 if they are out of range. A signal grows no stronger within the first metre of the usual 30.
     func shareOfRange(from a: Point, to b: Point, range: Double) -> Double {
-        max((b - a).length, min(1, range / 30)) / max(range * stretch(from: a, to: b, walls.indices), 1e-9)
+        let stretch = walls.isEmpty ? 1 : stretch(from: a, to: b, wallBounds.indices(overlapping: Area(a, b)))
+        return max((b - a).length, min(1, range / 30)) / max(range * stretch, 1e-9)
     }
 
     /// Gives each stretch of `times` in which the pair is in range, in order.
-    @inline(__always) func forEachSpan(
+    func forEachSpan(
         of pair: Pair, range: Double, during times: Range<Double>, _ body: (Range<Double>) -> Void
     ) {
         guard let open = pair.span(within: range, during: times) else { return }
@@ -64,7 +65,7 @@ struct Terrain {
     private func spans(of pair: Pair, range: Double, amongWallsDuring times: Range<Double>) -> [Range<Double>] {
         let (first, last) = (pair.points(at: times.lowerBound), pair.points(at: times.upperBound))
         let swept = Area(first.0, first.1).union(Area(last.0, last.1))
-        let near = walls.indices.filter { walls[$0].bounds.overlaps(swept) }
+        let near = wallBounds.indices(overlapping: swept)
         let changes = near.flatMap { moments(of: pair, passing: walls[$0].wall) }.filter(times.contains)
         let cuts = [times.lowerBound] + changes.sorted() + [times.upperBound]
 
@@ -90,7 +91,7 @@ struct Terrain {
             }
     }
 
-    private func stretch(from a: Point, to b: Point, _ indices: some Sequence<Int>) -> Double {
+    private func stretch(from a: Point, to b: Point, _ indices: [Int]) -> Double {
         indices.reduce(1) { stretch, index in
             let (start, end) = (walls[index].wall.start, walls[index].wall.end)
             // A point on a line counts as to its right, so that a sight through a corner meets one of the two walls.
@@ -101,7 +102,7 @@ struct Terrain {
     }
 
     /// Of ax² + bx + c, the lower first, in the form that loses no digits. With no `a`, one of them is infinite.
-    @inline(__always) private static func roots(_ a: Double, _ b: Double, _ c: Double) -> (Double, Double)? {
+    private static func roots(_ a: Double, _ b: Double, _ c: Double) -> (Double, Double)? {
         let discriminant = b * b - 4 * a * c
         guard discriminant > 0 else { return nil }
         let q = -(b + Double(signOf: b, magnitudeOf: discriminant.squareRoot())) / 2

@@ -53,7 +53,4 @@ extension Bluetooth {
         let advertising = Self.airtime(ofPayload: LinkLayer.advertisementSize) * 3
         return (advertising.seconds / advertisingPeriod.seconds, scanWindow.seconds / scanInterval.seconds)
     }
-
-    /// The share of the time for which an idle link has each end transmit, and listen too.
-    var linkDuty: Double { Self.airtime(ofPayload: 0).seconds / connectionInterval.seconds }
 }

@@ -1,35 +1,41 @@
 import SquallCore
 import SquallModel
 
-/// The bytes of advertising, of the link layer's control procedures, and of ATT over L2CAP.
+/// The sizes and bytes of advertising, of the link layer's control procedures, and of ATT over L2CAP.
 extension LinkLayer {
+    /// The header's LLID.
+    private enum Kind: UInt8 {
+        case continuation = 1
+        case start, control
+    }
+
     /// The one characteristic, and the descriptor by which the central subscribes to it.
     private static var valueHandle: UInt8 { 0x12 }
     private static var descriptorHandle: UInt8 { 0x13 }
 
     // MARK: Advertising
 
+    /// With a service of 16 bytes.
     static var advertisementSize: Int { 27 }
     static var invitationSize: Int { 34 }
 
+    static func advertisementSize(of service: Bytes) -> Int { advertisementSize - 16 + service.count }
+
     /// ADV_IND.
-    static func advertisement(of service: Bytes, by node: NodeID) -> (header: UInt8, payload: Bytes) {
+    static func advertisement(of service: Bytes, by node: NodeID) -> PDU {
         (0x40, Bytes(address(of: node) + [0x02, 0x01, 0x06, 0x11, 0x07] + service.reversed()))
     }
 
     /// CONNECT_IND, with a window of one slot, no latency and all channels.
-    static func invitation(to link: RadioNetwork.Link, _ connection: BluetoothConnection) -> (
-        header: UInt8, payload: Bytes
-    ) {
-        let options = connection.terms
+    static func invitation(to link: RadioNetwork.Link, _ connection: BluetoothConnection) -> PDU {
         var payload = address(of: link.central.node) + address(of: link.peripheral.node)
         payload.append(littleEndian: connection.access.address, count: 4)
         payload.append(littleEndian: connection.access.crcSeed, count: 3)
         payload += [1, 0, 0]
-        payload.append(littleEndian: options.connectionInterval.nanoseconds / 1_250_000, count: 2)
+        payload.append(littleEndian: connection.interval.nanoseconds / 1_250_000, count: 2)
         payload += [0, 0]
-        payload.append(littleEndian: options.supervisionTimeout.wholeMilliseconds / 10, count: 2)
-        return (0xc5, Bytes(payload + [0xff, 0xff, 0xff, 0xff, 0x1f, UInt8(connection.hop)]))
+        payload.append(littleEndian: connection.supervisionTimeout.wholeMilliseconds / 10, count: 2)
+        return (0xc5, Bytes(payload + [0xff, 0xff, 0xff, 0xff, 0x1f, connection.hop]))
     }
 
     /// A random static address, from c2:00:00:00:00:01 up.
@@ -41,45 +47,57 @@ extension LinkLayer {
 
     // MARK: Connections
 
-    /// The data length and the MTU are agreed, and the central subscribes. Each of its PDUs has one in answer.
-    static func setup(of side: Side, _ options: Bluetooth) -> [PDU] {
-        var (length, mtu): ([UInt8], [UInt8]) = side == .central ? ([0x14], [0x02]) : ([0x15], [0x03])
-        for _ in ["receiving", "sending"] {
-            length.append(littleEndian: options.packetSize, count: 2)
-            length.append(littleEndian: (options.packetSize + 14) * 8, count: 2)
+    static var emptyPDU: PDU { (Kind.continuation.rawValue, Bytes()) }
+
+    /// The most of a message that one frame holds.
+    private var pieceSize: Int { Int(mtu) - 4 }
+
+    func start(of content: borrowing Content, from side: Side) -> Progress {
+        switch content {
+        case .dataLength: Progress(frameLeft: 9)
+        case .mtu: Progress(frameLeft: 7)
+        case .subscription: Progress(frameLeft: side == .central ? 9 : 5)
+        case .termination: Progress(frameLeft: 2)
+        case .message(let message): nextFrame(ofMessageLeft: message.count)
         }
-        mtu.append(littleEndian: options.mtu, count: 2)
-        let subscription: [UInt8] = side == .central ? [0x12, descriptorHandle, 0, 1, 0] : [0x13]
-        var pdus =
-            [PDU(kind: .control, payload: Bytes(length))] + [mtu, subscription].flatMap { fragments(of: $0, options) }
-        if side == .peripheral { pdus[pdus.count - 1].outcome = .setup }
-        return pdus
     }
 
-    /// LL_TERMINATE_IND: the remote user has ended the connection.
-    static var termination: PDU { PDU(kind: .control, payload: Bytes([0x02, 0x13]), outcome: .termination) }
-
-    /// As write commands or notifications. Each value starts with a byte that is 1 if the message goes on.
-    static func pdus(of message: Bytes, from side: Side, _ options: Bluetooth) -> [PDU] {
-        var (rest, pdus): (Bytes, [PDU]) = (message, [])
-        repeat {
-            let piece = rest.take(min(rest.count, options.mtu - 4))
-            var attribute: [UInt8] = [side == .central ? 0x52 : 0x1b, valueHandle, 0, rest.isEmpty ? 0 : 1]
-            attribute.append(piece)
-            pdus += fragments(of: attribute, options)
-        } while !rest.isEmpty
-        pdus[pdus.count - 1].outcome = .message(message)
-        return pdus
+    /// L2CAP and ATT each put four bytes before a piece.
+    func nextFrame(ofMessageLeft count: Int) -> Progress {
+        let piece = min(count, pieceSize)
+        return Progress(frameLeft: Int32(8 + piece), messageLeft: Int32(count - piece))
     }
 
-    private static func fragments(of attribute: [UInt8], _ options: Bluetooth) -> [PDU] {
-        var bytes = [UInt8](capacity: attribute.count + 4)
-        bytes.append(littleEndian: attribute.count, count: 2)
-        let frame = Bytes(bytes + [0x04, 0x00] + attribute)
-        return stride(from: 0, to: frame.count, by: options.packetSize).map {
-            PDU(
-                kind: $0 == 0 ? .start : .continuation,
-                payload: frame.slice($0..<min($0 + options.packetSize, frame.count)))
+    /// Its header has only the LLID.
+    func fragment(of content: Content, from side: Side, at progress: Progress) -> PDU {
+        var attribute: [UInt8]
+        switch content {
+        case .dataLength:
+            var request: [UInt8] = [side == .central ? 0x14 : 0x15]
+            for _ in ["receiving", "sending"] {
+                request.append(littleEndian: Int(packetSize), count: 2)
+                request.append(littleEndian: (Int(packetSize) + 14) * 8, count: 2)
+            }
+            return (Kind.control.rawValue, Bytes(request))
+        case .termination:
+            // LL_TERMINATE_IND: the remote user has ended the connection.
+            return (Kind.control.rawValue, Bytes([0x02, 0x13]))
+        case .mtu:
+            attribute = [side == .central ? 0x02 : 0x03]
+            attribute.append(littleEndian: Int(mtu), count: 2)
+        case .subscription:
+            attribute = side == .central ? [0x12, Self.descriptorHandle, 0, 1, 0] : [0x13]
+        case .message(let message):
+            // A write command or a notification, whose value starts with a byte that is 1 if the message goes on.
+            let end = message.count - Int(progress.messageLeft)
+            attribute = [side == .central ? 0x52 : 0x1b, Self.valueHandle, 0, end < message.count ? 1 : 0]
+            attribute.append(message.slice(max(end - 1, 0) / pieceSize * pieceSize..<end))
         }
+        var length: [UInt8] = []
+        length.append(littleEndian: attribute.count, count: 2)
+        let frame = Bytes(length + [0x04, 0x00] + attribute)
+        let start = frame.count - Int(progress.frameLeft)
+        let kind: Kind = start == 0 ? .start : .continuation
+        return (kind.rawValue, frame.slice(start..<min(start + Int(packetSize), frame.count)))
     }
 }

@@ -20,9 +20,10 @@ extension RadioNetwork {
     /// On an advertising channel. Each advertising event has one packet on the channel that the receiver listens to.
     func losesAdvertising(_ packet: Reception, using random: inout RandomStream) -> Bool {
         let window = (packet.airtime + Bluetooth.airtime(ofPayload: LinkLayer.advertisementSize)).seconds
-        return loses(packet, overlapsAtMost: window / medium.shortestAdvertisingPeriod.seconds, using: &random) {
-            node, _ in
-            radios[node.index].isSeeking ? window / adapters[node.index].settings.advertisingPeriod.seconds : 0
+        let bound = window / medium.shortestAdvertisingPeriod.seconds
+        return loses(packet, overlapsAtMost: bound, using: &random) { node, _, draw in
+            radios[node.index].isSeeking
+                && draw < window / adapters[node.index].settings.advertisingPeriod.seconds / bound
         }
     }
 
@@ -34,39 +35,51 @@ extension RadioNetwork {
         // The ends of one link send back to back, so together they hit little more often than either alone.
         let sharedWindow = (window + (opensEvent ? min(window, empty + Bluetooth.gap) : .zero)) / 2
         let most = Double(medium.mostLinks) * window.seconds / medium.shortestConnectionInterval.seconds
-        return loses(packet, overlapsAtMost: (most + (opensEvent ? 1 : 0)) / Self.dataChannels, using: &random) {
-            node, reach in
-            radios[node.index].links.reduce(0) { overlaps, slot in
-                // A radio takes its own links in turn.
-                guard case let peer = peer(of: node, on: slot), peer != packet.sender, peer != packet.receiver else {
-                    return overlaps
-                }
-                let load = links[slot].load
-                let idle = interferes(peer, with: packet, within: reach) ? sharedWindow : window
-                let busy = opensEvent ? load.excess(of: links[slot].side(of: node), at: packet.time) : .zero
-                return overlaps + (idle + busy).seconds / load.interval.seconds
-            } / Self.dataChannels
+        let bound = (most + (opensEvent ? 1 : 0)) / Self.dataChannels
+        return loses(packet, overlapsAtMost: bound, using: &random) { node, reach, draw in
+            // The longer window settles most draws, and needs no look at where the node's peers are.
+            draw < overlaps(of: node, with: packet, opensEvent: opensEvent) { _ in window } / bound
+                && draw < overlaps(of: node, with: packet, opensEvent: opensEvent) {
+                    interferes($0, with: packet, within: reach) ? sharedWindow : window
+                } / bound
         }
     }
 
-    /// `overlaps` gives the mean number of a node's packets that overlap this one, given the reach of interference.
+    /// The mean number of the node's data packets that overlap this one. `window` is that of its idle link to a peer.
+    private func overlaps(
+        of node: NodeID, with packet: Reception, opensEvent: Bool, window: (_ peer: NodeID) -> Interval
+    ) -> Double {
+        var overlaps = 0.0
+        for index in radios[node.index].links.indices {
+            let link = radios[node.index].links[index]
+            // A radio takes its own links in turn.
+            guard link.peer != packet.sender, link.peer != packet.receiver else { continue }
+            overlaps += link.events(in: window(link.peer) + (opensEvent ? link.excess(at: packet.time) : .zero))
+        }
+        return overlaps / Self.dataChannels
+    }
+
+    /// `collides` says whether the mean number of a node's packets that overlap this one, as a share of the bound, is
+    /// above the draw. It is given the reach of interference.
     private func loses(
         _ packet: Reception, overlapsAtMost bound: Double, using random: inout RandomStream,
-        overlaps: (NodeID, _ reach: Double) -> Double
+        collides: (NodeID, _ reach: Double, _ draw: Double) -> Bool
     ) -> Bool {
         let share = mobility.shareOfRange(between: packet.sender, packet.receiver, at: packet.time)
-        if let share, random.chance(medium.fadingLoss(at: share)) { return true }
+        if let share, medium.fades(at: share, using: &random) { return true }
         guard medium.hasCollisions else { return false }
-        let (neighbours, reach) = (
-            mobility.neighbours[packet.receiver], medium.reachOfInterference(withSenderAt: share ?? 1)
-        )
+        let count = Double(mobility.neighbours.count(of: packet.receiver))
+        let reach = medium.reachOfInterference(withSenderAt: share ?? 1)
         var position = 0.0
         while true {
-            position -= (1 - random.fraction()).logarithm / bound
-            guard position < Double(neighbours.count) else { return false }
-            let node = neighbours[Int(position)]
+            // The step is at least its draw, which often ends the search without a logarithm.
+            guard case let draw = random.fraction(), position + draw / bound < count else { return false }
+            position -= (1 - draw).logarithm / bound
+            guard position < count else { return false }
+            let node = mobility.neighbours[packet.receiver, Int(position)]
+            radios.prefetch(node.index)
             if node != packet.sender, interferes(node, with: packet, within: reach),
-                random.chance(overlaps(node, reach) / bound)
+                collides(node, reach, random.fraction())
             {
                 return true
             }
@@ -74,7 +87,7 @@ extension RadioNetwork {
     }
 
     /// A trace of contacts has no signal strengths, so there every neighbour does.
-    private func interferes(_ node: NodeID, with packet: Reception, within reach: Double) -> Bool {
+    @inline(__always) private func interferes(_ node: NodeID, with packet: Reception, within reach: Double) -> Bool {
         mobility.shareOfRange(between: node, packet.receiver, at: packet.time).map { $0 <= reach }
             ?? mobility.neighbours.contain(packet.receiver, node)
     }

@@ -6,8 +6,11 @@ struct RadioNetwork: ~Copyable {
     struct Radio {
         /// Empty while its machine does not use it.
         var service: Bytes = Bytes()
+        /// From its Bluetooth settings, which every connection event needs.
+        var transmitPower: Double = 0
+        var receivePower: Double = 0
         /// The links that it holds an end of.
-        var links: [Int32] = []
+        var links: [HeldLink] = []
         /// Its node's access link before any `degrade`, or -1 for a node with no radio.
         var originalLink: Int32 = -1
         /// How many of its links have something to send.
@@ -36,9 +39,6 @@ struct RadioNetwork: ~Copyable {
         var isInUse: Bool = false
         /// Whether it counts among its radios' busy links.
         var isBusy: Bool = false
-        var load: LinkLoad = LinkLoad()
-        /// Nil with the ideal radio.
-        let connection: BluetoothConnection?
 
         struct End {
             let node: NodeID
@@ -70,7 +70,14 @@ struct RadioNetwork: ~Copyable {
     /// The own settings of the radios that are in the background.
     var foregroundSettings: NumberMap<Bluetooth> = NumberMap()
     var links: Slab<Link> = Slab()
+    /// In the slots of their links. Empty with the ideal radio.
+    var connections: Slab<BluetoothConnection> = Slab()
+    var queues: LinkLayer.Queues = Slab()
     var linksMade: UInt32 = 0
+    /// Whether any node's access link has ever changed.
+    var mayBeDegraded: Bool = false
+    /// How many of the connections' next steps have had their state fetched.
+    var stepsPrefetched: Int = 0
     var sightings: Slab<Sighting> = Slab()
     /// By the key of a pair: the slot of the sighting that counts.
     var expected: NumberMap<Int32> = NumberMap()
@@ -85,6 +92,9 @@ struct RadioNetwork: ~Copyable {
         radios = Table(repeating: Radio(), count: count)
         adapters = Table(repeating: Adapter(settings: world?.bluetooth ?? Bluetooth()), count: isIdeal ? 0 : count)
     }
+
+    /// Whether the state of its connections outgrows the cache.
+    var isCrowd: Bool { radios.count >= 2048 }
 
     static func key(_ a: NodeID, _ b: NodeID) -> Int { min(a.index, b.index) << 32 | max(a.index, b.index) }
 
@@ -103,11 +113,13 @@ struct RadioNetwork: ~Copyable {
 
     mutating func configure(_ node: NodeID, as settings: Bluetooth) {
         adapters[node.index].settings = settings
+        radios[node.index].transmitPower = settings.transmitPower
+        radios[node.index].receivePower = settings.receivePower
         medium.allow(for: settings)
     }
 
     /// Call it whenever a link may have got work, or finished it.
-    @inline(__always) mutating func setBusy(_ isBusy: Bool, _ slot: Int32) {
+    mutating func setBusy(_ isBusy: Bool, _ slot: Int32) {
         guard isBusy != links[slot].isBusy else { return }
         links[slot].isBusy = isBusy
         let (central, peripheral) = (links[slot].central, links[slot].peripheral)
@@ -116,14 +128,49 @@ struct RadioNetwork: ~Copyable {
     }
 
     /// One that either still holds an end of.
-    func link(between a: NodeID, _ b: NodeID) -> Int32? {
-        radios[a.index].links.first { peer(of: a, on: $0) == b }
-            ?? radios[b.index].links.first { peer(of: b, on: $0) == a }
+    @inline(__always) func link(between a: NodeID, _ b: NodeID) -> Int32? {
+        // The ends of an ideal link come and go together.
+        radios[a.index].links.first { $0.peer == b }?.slot
+            ?? (isIdeal ? nil : radios[b.index].links.first { $0.peer == a }?.slot)
     }
 
-    func peer(of node: NodeID, on slot: Int32) -> NodeID { links[slot][links[slot].side(of: node).other].node }
+    /// The peripheral gets no end of a connection that it cannot hear.
+    mutating func addLink(central: NodeID, peripheral: NodeID, _ connection: BluetoothConnection?) -> Int32 {
+        linksMade &+= 1
+        let (isAnswered, interval) = (connection?.isReachable ?? true, connection?.interval ?? .zero)
+        let slot = links.insert(
+            Link(
+                serial: linksMade, central: Link.End(node: central),
+                peripheral: Link.End(node: peripheral, isOpen: isAnswered)))
+        if let connection {
+            let connectionSlot = connections.insert(connection)
+            precondition(connectionSlot == slot)
+        }
+        radios[central.index].links.append(HeldLink(slot: slot, peer: peripheral, interval: interval))
+        if isAnswered { radios[peripheral.index].links.append(HeldLink(slot: slot, peer: central, interval: interval)) }
+        return slot
+    }
 
-    func handle(of slot: Int32, at side: LinkLayer.Side) -> RadioLink {
+    /// Once both ends are closed.
+    mutating func removeLink(_ slot: Int32) -> Link {
+        if !isIdeal {
+            var connection = connections.remove(slot)
+            connection.layer.release(&queues)
+        }
+        return links.remove(slot)
+    }
+
+    /// Where the link is among those that the node holds.
+    @inline(__always) func index(of slot: Int32, at node: NodeID) -> Int? {
+        radios[node.index].links.firstIndex { $0.slot == slot }
+    }
+
+    /// The share of the packets between two radios that is lost whatever else happens.
+    func ownLoss(between a: NodeID, _ b: NodeID) -> Double {
+        max(adapters[a.index].settings.loss, adapters[b.index].settings.loss)
+    }
+
+    @inline(__always) func handle(of slot: Int32, at side: LinkLayer.Side) -> RadioLink {
         RadioLink(slot: slot, serial: links[slot].serial, peer: links[slot][side.other].node)
     }
 

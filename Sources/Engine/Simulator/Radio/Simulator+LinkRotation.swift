@@ -46,12 +46,12 @@ extension Simulator {
     private func idlestLink(of node: NodeID) -> Int32? {
         guard let hold = air.adapters[node.index].settings.holdTime else { return nil }
         var idlest: (slot: Int32, lastUsed: Instant)?
-        for slot in air.radios[node.index].links where air.links[slot].isInUse {
-            guard let connection = air.links[slot].connection, now - connection.readyAt >= hold,
-                !connection.layer.hasWork, now - connection.lastUsed >= hold / Self.lullsPerHold,
-                connection.lastUsed < idlest?.lastUsed ?? .never
+        for link in air.radios[node.index].links where air.links[link.slot].isInUse {
+            let connection = air.connections[link.slot]
+            guard now - connection.readyAt >= hold, !connection.layer.hasWork,
+                now - connection.lastUsed >= hold / Self.lullsPerHold, connection.lastUsed < idlest?.lastUsed ?? .never
             else { continue }
-            idlest = (slot, connection.lastUsed)
+            idlest = (link.slot, connection.lastUsed)
         }
         return idlest?.slot
     }

@@ -32,11 +32,9 @@ extension Simulator {
         prefetch(b)
     }
 
-    private func prefetch(_ node: NodeID) {
-        let (group, member) = directory.locate(node)
+    private mutating func prefetch(_ node: NodeID) {
         air.radios.prefetch(node.index)
-        hosts.prefetch(node.index)
-        groups[group].prefetch(member)
+        prefetchTurn(of: node, size: 64)
     }
 
     // MARK: What machines ask for
@@ -48,7 +46,11 @@ extension Simulator {
         reviewRadio(of: node)
     }
 
-    @inline(__always) mutating func transmit(_ message: Bytes, on link: RadioLink, by node: NodeID) {
+    mutating func transmit(_ message: Bytes, on link: RadioLink, by node: NodeID) {
+        // A stored message has left the cache, and the digest will read all of it.
+        message.span.withUnsafeBytes { bytes in
+            if let start = bytes.baseAddress { SquallSupport.prefetch(start, size: min(bytes.count, 512)) }
+        }
         record(.transmission(link, message), on: node)
         guard let side = air.side(of: node, on: link) else { return }
         guard air.isIdeal else { return queue(message, from: side, on: link.slot) }
@@ -75,8 +77,8 @@ extension Simulator {
     }
 
     mutating func closeLinks(of node: NodeID, politely: Bool, tellingMachine: Bool) {
-        for slot in air.radios[node.index].links {
-            close(slot, at: node, politely: politely, tellingMachine: tellingMachine)
+        for link in air.radios[node.index].links {
+            close(link.slot, at: node, politely: politely, tellingMachine: tellingMachine)
         }
     }
 
@@ -99,7 +101,7 @@ extension Simulator {
             if !air.isIdeal { return setReachable(isClear, on: slot) }
             if !isClear { endLink(slot) }
         } else if air.isIdeal {
-            if isClear, isWanted { putInUse(makeLink(central: a, peripheral: b, nil)) }
+            if isClear, isWanted { putInUse(air.addLink(central: a, peripheral: b, nil)) }
         } else if !isClear || !isWanted {
             air.expected.remove(RadioNetwork.key(a, b))
         } else if air.hasRoom(a), air.hasRoom(b), air.expected[RadioNetwork.key(a, b)] == nil {
@@ -119,23 +121,10 @@ extension Simulator {
 
     // MARK: Links
 
-    /// The peripheral gets no end of a connection that it cannot hear.
-    mutating func makeLink(central: NodeID, peripheral: NodeID, _ connection: BluetoothConnection?) -> Int32 {
-        air.linksMade &+= 1
-        let isAnswered = connection?.isReachable ?? true
-        let slot = air.links.insert(
-            RadioNetwork.Link(
-                serial: air.linksMade, central: RadioNetwork.Link.End(node: central),
-                peripheral: RadioNetwork.Link.End(node: peripheral, isOpen: isAnswered), connection: connection))
-        air.radios[central.index].links.append(slot)
-        if isAnswered { air.radios[peripheral.index].links.append(slot) }
-        return slot
-    }
-
     mutating func putInUse(_ slot: Int32) {
         let (central, peripheral) = (air.links[slot].central.node, air.links[slot].peripheral.node)
         air.links[slot].isInUse = true
-        if air.links[slot].connection?.isReachable == true {
+        if !air.isIdeal, air.connections[slot].isReachable {
             air.lastLinked.set(now, for: RadioNetwork.key(central, peripheral))
         }
         record(.note(.measured(.links)), on: central)
@@ -143,7 +132,7 @@ extension Simulator {
         tell(.peripheral, of: slot) { .linked($0) }
     }
 
-    @inline(__always) mutating func tell(_ side: LinkLayer.Side, of slot: Int32, _ news: (RadioLink) -> RadioInput) {
+    mutating func tell(_ side: LinkLayer.Side, of slot: Int32, _ news: (RadioLink) -> RadioInput) {
         guard air.links[slot][side].isOpen, air.links[slot].isInUse else { return }
         post(.radio(news(air.handle(of: slot, at: side))), to: air.links[slot][side].node)
     }
@@ -153,7 +142,7 @@ extension Simulator {
         let wasFull = air.isIdeal ? [] : [central, peripheral].filter { $0.isOpen && !air.hasRoom($0.node) }
         closeEnd(.central, of: slot, tellingMachine: true)
         closeEnd(.peripheral, of: slot, tellingMachine: true)
-        let link = air.links.remove(slot)
+        let link = air.removeLink(slot)
         guard !air.isIdeal else { return }
         if !link.isInUse { record(.note(.measured(.failedLinks)), on: central.node) }
         if air.mobility.neighbours.contain(central.node, peripheral.node) { review(central.node, peripheral.node) }
@@ -167,9 +156,9 @@ extension Simulator {
         if tellingMachine { tell(side, of: slot) { .unlinked($0) } }
         air.links[slot][side].isOpen = false
         if air.links[slot].isBusy { air.radios[end.node.index].busyLinks -= 1 }
-        if let index = air.radios[end.node.index].links.firstIndex(of: slot) {
+        if let index = air.index(of: slot, at: end.node) {
             air.radios[end.node.index].links.removeCompactly(at: index)
         }
-        if let connection = air.links[slot].connection { accountForLink(of: end.node, connection, count: -1) }
+        if !air.isIdeal { accountForLink(slot, of: end.node, count: -1) }
     }
 }

@@ -4,18 +4,23 @@ import SquallModel
 /// What `degrade` does to a Bluetooth radio, and what its work costs in airtime and energy.
 extension Simulator {
     func loss(from sender: NodeID, to receiver: NodeID) -> Double {
+        loss(from: sender, to: receiver, own: air.ownLoss(between: sender, receiver))
+    }
+
+    func loss(from sender: NodeID, to receiver: NodeID, own: Double) -> Double {
+        guard air.mayBeDegraded else { return own }
         let (up, down) = (degraded(\.up.loss, of: sender) ?? 0, degraded(\.down.loss, of: receiver) ?? 0)
-        let own = max(air.adapters[sender.index].settings.loss, air.adapters[receiver.index].settings.loss)
         return 1 - (1 - own) * (1 - up) * (1 - down)
     }
 
     func throttledTime(toSend size: ByteCount, from sender: NodeID, to receiver: NodeID) -> Interval {
+        guard air.mayBeDegraded else { return .zero }
         let (up, down) = (degraded(\.up.bandwidth, of: sender), degraded(\.down.bandwidth, of: receiver))
         return max(up??.time(toSend: size) ?? .zero, down??.time(toSend: size) ?? .zero)
     }
 
     /// A node's own link is its way to the Internet, so only what a fault has changed of it reaches the radio.
-    @inline(__always) private func degraded<Value: Equatable>(_ key: (Link) -> Value, of node: NodeID) -> Value? {
+    private func degraded<Value: Equatable>(_ key: (Link) -> Value, of node: NodeID) -> Value? {
         let original = air.radios[node.index].originalLink
         guard network.interfaces[node.index].link != original, case let value = key(network.link(of: node)) else {
             return nil
@@ -38,25 +43,32 @@ extension Simulator {
         account(sending: sign * duty.sending, listening: sign * duty.listening, on: node, Note.accruing)
     }
 
-    mutating func accountForLink(of node: NodeID, _ connection: BluetoothConnection, count: Double) {
-        let duty = connection.terms.linkDuty
+    mutating func accountForLink(_ slot: Int32, of node: NodeID, count: Double) {
+        let duty = air.connections[slot].idleDuty
         account(sending: count * duty, listening: count * duty, on: node, Note.accruing)
     }
 
-    mutating func accountForEvent(on slot: Int32, _ connection: BluetoothConnection) {
-        let (central, peripheral) = (connection.airtimes.central.seconds, connection.airtimes.peripheral.seconds)
-        air.links[slot].load.record(eventOf: connection, at: now)
-        connection.airtimes = (.zero, .zero)
-        account(sending: central, listening: peripheral, on: air.links[slot].central.node) { .measured($0, $1) }
-        guard air.links[slot].peripheral.isOpen || connection.isEstablished else { return }
-        account(sending: peripheral, listening: central, on: air.links[slot].peripheral.node) { .measured($0, $1) }
+    mutating func accountForEvent(on slot: Int32) {
+        let (link, airtimes) = (air.links[slot], air.connections[slot].endEvent())
+        accountForEvent(on: slot, at: link.central.node, sending: airtimes.central, listening: airtimes.peripheral)
+        guard link.peripheral.isOpen || air.connections[slot].isEstablished else { return }
+        accountForEvent(on: slot, at: link.peripheral.node, sending: airtimes.peripheral, listening: airtimes.central)
+    }
+
+    private mutating func accountForEvent(on slot: Int32, at node: NodeID, sending: Interval, listening: Interval) {
+        if let index = air.index(of: slot, at: node) {
+            let gaps = Bluetooth.gap * Int(air.connections[slot].exchanges - 1)
+            let expiry = now + air.connections[slot].interval
+            air.radios[node.index].links[index].record(excess: sending + gaps, until: expiry)
+        }
+        account(sending: sending.seconds, listening: listening.seconds, on: node) { .measured($0, $1) }
     }
 
     private mutating func account(sending: Double, listening: Double, on node: NodeID, _ note: (Gauge, Double) -> Note)
     {
         guard sending != 0 || listening != 0 else { return }
-        let options = air.adapters[node.index].settings
+        let energy = sending * air.radios[node.index].transmitPower + listening * air.radios[node.index].receivePower
         record(.note(note(.airtime, sending)), on: node)
-        record(.note(note(.energy, sending * options.transmitPower + listening * options.receivePower)), on: node)
+        record(.note(note(.energy, energy)), on: node)
     }
 }

@@ -12,7 +12,7 @@ extension Simulator {
 
     /// The far ends of the links that the node made, and that both ends still hold.
     package func peripherals(of node: NodeID) -> [NodeID] {
-        air.radios[node.index].links.map { air.links[$0] }
+        air.radios[node.index].links.map { air.links[$0.slot] }
             .filter { $0.central.node == node && $0.isInUse && $0.peripheral.isOpen }.map(\.peripheral.node)
     }
 }
