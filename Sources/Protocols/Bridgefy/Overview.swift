@@ -2,4 +2,5 @@
 //
 // `Bridgefy.description` lists everything, and is the place to start. Phone/ and `LicenseServer` are the machines.
 // Routing/ holds the policies that a phone can follow in place of flooding, Wire/ the packets, whose format is Squall's
-// own, and Rules/ the checker. Movement and the radio belong to the simulator.
+// own, and Rules/ the checker. The phone and the checker each keep a `RowTable`.
+// Movement and the radio belong to the simulator.

@@ -30,11 +30,11 @@ final class Keyring {
     }
 
     /// If its receiver is a contact. The sender's public key goes with it, since the reply to an offer may have been lost.
-    func seal(_ envelope: inout Envelope) {
-        guard let key = contacts[envelope.receiver]?.key,
-            let sealed = Crypto.seal(envelope.content, header: envelope.sealedHeader, key: key, nonce: envelope.nonce)
-        else { return }
-        (envelope.content, envelope.isSealed) = ("\(publicKey)\(sealed)", true)
+    func seal(_ content: Bytes, under header: Envelope.Header) -> Bytes? {
+        guard let key = contacts[header.receiver]?.key else { return nil }
+        return Crypto.seal(content, header: header.sealedPart, key: key, nonce: header.nonce).map {
+            "\(publicKey)\($0)"
+        }
     }
 
     func open(_ envelope: Envelope) -> Bytes? {
@@ -42,7 +42,7 @@ final class Keyring {
         var sealed = envelope.content
         let theirs = sealed.take(Crypto.keySize)
         guard let key = contacts[envelope.sender]?.key ?? key(with: theirs) else { return nil }
-        return Crypto.open(sealed, header: envelope.sealedHeader, key: key, nonce: envelope.nonce)
+        return Crypto.open(sealed, header: envelope.header.sealedPart, key: key, nonce: envelope.header.nonce)
     }
 
     /// The same on both phones, unless somebody stood between them.
@@ -63,6 +63,8 @@ final class Keyring {
     }
 }
 
-extension Envelope {
+extension Envelope.Header {
+    /// What a seal covers besides the content.
+    fileprivate var sealedPart: Bytes { "\(id.bytes)\(sender.bytes)\(receiver.bytes)" }
     fileprivate var nonce: Bytes { id.bytes.slice(0..<Crypto.nonceSize) }
 }

@@ -15,6 +15,6 @@ struct Limits {
     let hops: Int
     let ttl: Interval
     let sharingTime: Interval
-    let propagation: Int
+    var propagation: Int
     let trackLength: Int
 }

@@ -6,7 +6,7 @@ extension Phone {
     mutating func offerKey(to user: Identifier, _ context: inout Context) {
         do throws(SDKError) {
             guard session.keyring?.knows(user) != true else { throw .connectionIsAlreadySecure }
-            guard let peer = peer(of: user) else { throw .peerIsNotConnected }
+            guard let peer = peers.index(of: user) else { throw .peerIsNotConnected }
             guard let keyring = keyring(&context) else { throw .cannotCreateSecureConnection }
             peers[peer].isOfferedKey = true
             send(.keyOffer(keyring.publicKey), to: peer, &context)

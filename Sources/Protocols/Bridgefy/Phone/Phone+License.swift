@@ -67,7 +67,7 @@ extension Phone {
             "current_user_id": whileStarted(.string(session.user.text)),
             "connected_peers": whileStarted(.array(peers.compactMap { $0.user.map { .string($0.text) } })),
             "license_expiration_date": whileStarted(license.expiry.map { JSON($0.wholeSeconds) }),
-            "stored": JSON(session.store.items.count),
+            "stored": JSON(session.store.count),
         ]
         context.emit(Event(EventType.reply.kind, data: status.encoded()))
     }

@@ -1,32 +1,35 @@
 import SquallCore
 
-/// Messages: those that its application sends and is given, and how long it carries others'.
+/// Messages: those that its application sends and is given, and those that it carries for others.
 extension Phone {
     mutating func send(_ data: Bytes, _ mode: Mode, to receiver: Identifier, _ context: inout Context) {
         guard !data.isEmpty else { return context.raise(.dataValueIsEmpty) }
         guard data.count <= options.sizeLimit.bytes else { return context.raise(.dataLengthExceeded) }
-        var envelope = Envelope(
+        var header = Envelope.Header(
             mode: mode, hopsLeft: mode == .p2p ? 1 : limits.hops, id: Identifier(using: &context.random),
             sender: session.user,
-            receiver: receiver, created: context.unixTime.wholeMilliseconds, lifetime: limits.ttl.wholeMilliseconds,
-            content: data)
-        if !options.has(.plainText) { session.keyring?.seal(&envelope) }
+            receiver: receiver, created: context.unixTime.wholeMilliseconds, lifetime: limits.ttl.wholeMilliseconds)
+        let sealed = options.has(.plainText) ? nil : session.keyring?.seal(data, under: header)
+        header.isSealed = sealed != nil
 
         lastTicket &+= 1
-        let (id, channel, ticket) = (envelope.id.text, Bytes(mode.rawValue), Ticket(lastTicket))
+        let (id, channel, ticket) = (header.id.text, Bytes(mode.rawValue), Ticket(lastTicket))
         let address = mode == .broadcast ? Symbol.none : context.symbol(receiver.text)
         context.notePublish(
             channel: channel, name: id, data: data, ticket: mode == .p2p ? ticket : nil,
             to: mode == .broadcast ? .others : .nobody)
         if mode != .broadcast { context.note(.addressed(to: address)) }
         context.emit(Event(PhoneEvent.queued.kind, context.symbol(id), context.symbol(channel), address))
-        guard mode != .p2p else { return sendDirectly(envelope, ticket: ticket, &context) }
-
-        context.emit(PhoneEvent.didSend, envelope.id)
-        if let copies = consultPolicy(&context, { policy, _ in policy.initialCopies }) {
-            envelope.copies = max(1, min(copies, Envelope.mostCopies))
+        guard mode != .p2p else {
+            return sendDirectly(Envelope(header, content: sealed ?? data), ticket: ticket, &context)
         }
-        if options.has(.stalledQueue), let last = session.store.items.indices.last {
+
+        context.emit(PhoneEvent.didSend, header.id)
+        if let copies = consultPolicy(&context, { policy, _ in policy.initialCopies }) {
+            header.copies = max(1, min(copies, Envelope.mostCopies))
+        }
+        let envelope = Envelope(header, content: sealed ?? data)
+        if options.has(.stalledQueue), let last = session.store.items.lastIndex(where: { !$0.isRemoved }) {
             offer(itemAt: last, isUrgent: false, &context)
         }
         if !options.has(.acceptOwn) { remember(envelope, context) }
@@ -39,7 +42,7 @@ extension Phone {
             let isRead = envelope.receiver == session.user && deliver(envelope, &context)
             return send(.receipt(envelope.id, isRead: isRead), to: peer, &context)
         }
-        if let memory = session.store.memories[envelope.id.key] {
+        if let memory = session.seen[envelope.id] {
             context.note(.measured(.duplicates))
             return takeRepeat(envelope, storedAs: memory.serial, from: peer, &context)
         }
@@ -59,7 +62,7 @@ extension Phone {
     // MARK: p2p
 
     private mutating func sendDirectly(_ envelope: Envelope, ticket: Ticket, _ context: inout Context) {
-        guard let peer = peer(of: envelope.receiver) else {
+        guard let peer = peers.index(of: envelope.receiver) else {
             return report(envelope.id, ticket: ticket, as: .peerIsNotConnected, &context)
         }
         context.note(.measured(.transmissions))
@@ -68,10 +71,10 @@ extension Phone {
         peers[peer].awaited.append((envelope.id, ticket))
     }
 
-    /// The radio's own acknowledgement would not say that the peer's process has it.
+    /// The radio's own acknowledgement would not say that the peer's process has it. Receipts come in order.
     mutating func settle(_ id: Identifier, sentTo peer: Int, as error: SDKError?, _ context: inout Context) {
-        guard let index = peers[peer].awaited.firstIndex(where: { $0.id == id }) else { return }
-        report(id, ticket: peers[peer].awaited.remove(at: index).ticket, as: error, &context)
+        guard peers[peer].awaited.first?.id == id else { return }
+        report(id, ticket: peers[peer].awaited.removeFirst().ticket, as: error, &context)
     }
 
     private func report(_ id: Identifier, ticket: Ticket, as error: SDKError?, _ context: inout Context) {
@@ -100,8 +103,8 @@ extension Phone {
     // MARK: Carrying
 
     private mutating func remember(_ envelope: Envelope, _ context: borrowing Context) {
-        if options.has(.shortMemory) { session.store.forget(allBut: 7) }
-        session.store.remember(envelope, at: context.now, clock: context.unixTime.wholeMilliseconds)
+        if options.has(.shortMemory) { session.seen.forget(allBut: 7) }
+        session.seen.add(envelope, at: context.now, clock: context.unixTime.wholeMilliseconds)
     }
 
     private mutating func relay(_ envelope: Envelope, from peer: Int, _ context: inout Context) {
@@ -122,63 +125,42 @@ extension Phone {
             return
         }
         guard let index = session.store.index(of: serial) else { return }
-        let isBetter = upgrades && envelope.hopsLeft > session.store.items[index].hopsLeft + 1
-        if isBetter { setCopy(envelope, inItemAt: index) }
-        if options.has(.forwardRepeats) { session.store.items[index].forgetRecipients() }
+        let isBetter = upgrades && envelope.hopsLeft > Int(session.store.items[index].hopsLeft) + 1
+        if isBetter { replaceCopy(at: index, with: envelope) }
+        if options.has(.forwardRepeats) { session.store.forgetRecipients(ofItemAt: index) }
         noteSender(of: envelope, peer, inItemAt: index)
         if isBetter || options.has(.forwardRepeats) { offer(itemAt: index, isUrgent: true, &context) }
     }
 
+    private mutating func replaceCopy(at index: Int, with envelope: Envelope) {
+        let better = forwarded(envelope)
+        session.store.replaceCopy(at: index, with: better, heedingTrack: !options.has(.ignoreTrackList))
+    }
+
     private mutating func noteSender(of envelope: Envelope, _ peer: Int, inItemAt index: Int) {
         if !options.has(.ignoreTrackList) {
-            session.store.items[index].know(peers[peer].tag, has: envelope.hopsLeft + 1)
+            session.store.noteSender(peers[peer].identity, has: envelope.hopsLeft + 1, ofItemAt: index)
         }
     }
 
     /// Returns its index.
     private mutating func store(_ envelope: Envelope, _ context: inout Context) -> Int {
-        if session.store.items.count >= options.storeSize {
-            context.drop(session.store.items.removeFirst().id, because: .store)
+        if session.store.count >= options.storeSize {
+            context.drop(session.store.remove(at: session.store.oldest), because: .store)
         }
-        let index = session.store.add(envelope, at: context.now)
-        setCopy(envelope, inItemAt: index)
-        if case let end = end(ofItemAt: index, context).time, end < nextExpiry {
-            nextExpiry = end
-            context.setTimer(Timer.expiry, at: end)
-        }
+        let arrival = session.seen.noteStored(envelope.id, as: session.store.nextSerial)
+        let copy = forwarded(envelope)
+        let index = session.store.add(
+            copy, arrival: arrival ?? context.now, heedingTrack: !options.has(.ignoreTrackList))
+        watchExpiry(ofItemAt: index, &context)
         return index
     }
 
-    private mutating func setCopy(_ envelope: Envelope, inItemAt index: Int) {
-        var outgoing = envelope.forwarded(by: tag, trackLimit: limits.trackLength)
-        if options.has(.ignoreHopLimit) { outgoing.hopsLeft = envelope.hopsLeft }
-        session.store.items[index].setCopy(outgoing, heedingTrack: !options.has(.ignoreTrackList))
+    private func forwarded(_ envelope: Envelope) -> Envelope {
+        envelope.forwarded(by: tag, trackLimit: limits.trackLength, countingHop: !options.has(.ignoreHopLimit))
     }
 
     private func isExpired(_ envelope: Envelope, _ context: borrowing Context) -> Bool {
         envelope.expiry <= context.unixTime.wholeMilliseconds && !options.has(.ignoreTTL)
-    }
-
-    /// When it is to be forwarded no more, as the phone's clock stands now.
-    @inline(__always) func end(ofItemAt index: Int, _ context: borrowing Context) -> (time: Instant, cause: Drop) {
-        let left = Interval.milliseconds(min(session.store.items[index].expiry, 1 << 43)) - context.unixTime
-        let ttl = options.has(.ignoreTTL) ? .never : context.now + left
-        let sharing = options.has(.ignoreSharingTime) ? .never : session.store.items[index].arrival + limits.sharingTime
-        return ttl <= sharing ? (ttl, .ttl) : (sharing, .sharingTime)
-    }
-
-    mutating func dropExpired(_ context: inout Context) {
-        nextExpiry = .never
-        guard !session.store.items.isEmpty else { return }
-        var index = 0
-        while index < session.store.items.count {
-            let (time, cause) = end(ofItemAt: index, context)
-            if time > context.now {
-                (nextExpiry, index) = (min(nextExpiry, time), index + 1)
-            } else {
-                context.drop(session.store.items.remove(at: index).id, because: cause)
-            }
-        }
-        context.setTimer(Timer.expiry, at: nextExpiry)
     }
 }

@@ -1,7 +1,7 @@
 import SquallCore
 import SquallWeb
 
-/// The SDK on one phone. This file keeps its life cycle, and its extensions the licence, peers, messages, routing and keys.
+/// The SDK on one phone. This file keeps its life cycle, and its extensions the licence, peers, messages, expiry, routing and keys.
 struct Phone: Machine, ValueMachine {
     enum State: String, CaseIterable, LifeCycle {
         case stopped, starting, started
@@ -18,10 +18,12 @@ struct Phone: Machine, ValueMachine {
     /// What `destroy_session` erases.
     struct Session {
         var user: Identifier = .nobody
+        var seen: SeenMessages = SeenMessages()
         var store: Store = Store()
         /// False until a start has made the id the session's own.
         var isClaimed: Bool = false
         var keyring: Keyring?
+        var expiries: Expiries?
         /// Made when it is first asked.
         var policy: (any RoutingPolicy)?
     }
@@ -36,9 +38,13 @@ struct Phone: Machine, ValueMachine {
     private(set) var launch: UInt8 = 0
     /// That of its own user.
     private(set) var tag: UInt32 = 0
+    /// By their keys: the ids that it has asked any peer for, and has yet to get.
+    var requested: NumberMap<Identifier> = NumberMap()
     var session: Session = Session()
     private(set) var limits: Limits
     var nextExpiry: Instant = .never
+    /// Made when a policy is asked, and good until a peer goes.
+    var roster: Roster?
     var lastTicket: UInt32 = 0
     var license: License
     var licenseCheck: LicenseCheck?
@@ -85,15 +91,15 @@ struct Phone: Machine, ValueMachine {
             isPowered = isOn
             log(isOn ? "Bluetooth is on" : "Bluetooth is off", &context)
         case .linked(let link): if state == .started { greet(link, &context) }
-        case .received(let link, let packet): if let peer = peer(on: link) { read(packet, from: peer, &context) }
-        case .confirmed(let link): if let peer = peer(on: link) { confirmTransfer(to: peer, &context) }
-        case .unlinked(let link): if let peer = peer(on: link) { lose(peer, &context) }
+        case .received(let link, let packet): if let peer = peers.index(of: link) { read(packet, from: peer, &context) }
+        case .confirmed(let link): if let peer = peers.index(of: link) { confirmTransfer(to: peer, &context) }
+        case .unlinked(let link): if let peer = peers.index(of: link) { lose(peer, &context) }
         }
     }
 
     mutating func timerFired(_ timer: Timer, _ context: inout Context) { dropExpired(&context) }
 
-    @inline(__always) func log(_ text: @autoclosure () -> Bytes, _ context: inout Context) {
+    func log(_ text: @autoclosure () -> Bytes, _ context: inout Context) {
         if options.isVerbose { context.emit(Event(PhoneEvent.log.kind, data: text())) }
     }
 
@@ -166,6 +172,7 @@ struct Phone: Machine, ValueMachine {
         context.stopRadio()
         // Its radio is off, so there is nobody else to ask for what it awaits.
         for peer in peers.indices { peers[peer].exchange = Exchange() }
+        requested = NumberMap()
         for peer in peers.indices.reversed() { lose(peer, &context) }
         license.lastUsed = max(license.lastUsed, context.unixTime)
         context.note(.unsubscribed(channel: context.symbol(text: Mode.broadcast.rawValue)))

@@ -49,13 +49,16 @@ final class PhoneOptions {
     let service: Bytes
     /// Nil if it floods.
     let makePolicy: (() -> any RoutingPolicy)?
+    let floods: Bool
     private let limitOptions: LimitOptions
+    private let hasDefects: Bool
     private let defects: [PhoneDefect]
 
     /// `routings` are the choices of the option `routing`.
     init(_ read: inout OptionReader, routings: [Routing]) {
         let (settings, chosen) = (read.settings, Routing.name(in: read.settings))
         makePolicy = routings.first { $0.name == chosen }.map { routing in { routing.make(settings) } }
+        floods = makePolicy == nil
         limitOptions = LimitOptions(&read)
         storeSize = read(
             "store", .count(atLeast: 1), default: 1000,
@@ -82,17 +85,20 @@ final class PhoneOptions {
         obstacle = apiKey.isEmpty ? .invalidApiKey : bundleID.isEmpty ? .missingBundleID : permission.refusal
         service = Crypto.md5(apiKey)
         defects = PhoneDefect.chosen(in: read.settings)
+        hasDefects = !defects.isEmpty
     }
 
     static func fields(routings: [Routing]) -> [Field] {
         OptionReader.fields { _ = PhoneOptions(&$0, routings: routings) } + Routing.fields(choosingAmong: routings)
     }
 
-    @inline(__always) var floods: Bool { makePolicy == nil }
-
     var profile: Profile { limitOptions.profile }
 
-    func limits(of profile: Profile) -> Limits { limitOptions.limits(of: profile) }
+    func limits(of profile: Profile) -> Limits {
+        var limits = limitOptions.limits(of: profile)
+        if has(.ignorePropagation) { limits.propagation = .max }
+        return limits
+    }
 
-    @inline(__always) func has(_ defect: PhoneDefect) -> Bool { !defects.isEmpty && defects.contains(defect) }
+    func has(_ defect: PhoneDefect) -> Bool { hasDefects && defects.contains(defect) }
 }

@@ -42,6 +42,9 @@ struct ProphetOptions: OptionGroup {
             "The usual time between two phones' meetings. One that comes sooner counts for less")
     }
 
+    /// Whether no meeting can lower a predictability.
+    var meetingsOnlyRaise: Bool { firstThreshold <= encounterFirst }
+
     /// That of a peer that has just been met. `interval` is nil if it never was before.
     func predictability(after old: Double, unmetFor interval: Interval?) -> Double {
         guard old >= firstThreshold, old > 0 else { return encounterFirst }

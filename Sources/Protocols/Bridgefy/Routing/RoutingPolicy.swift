@@ -17,6 +17,10 @@ public protocol RoutingPolicy {
     /// How many copies each of the phone's own messages stands for at first, from 1 to 65,535. The default is 1.
     var initialCopies: Int { get }
 
+    /// Whether what it hears from a peer can make it forward more only to that peer, so that it need not be asked
+    /// again about the others. The default is false.
+    var newsConcernsOnlyItsSender: Bool { get }
+
     /// Asked when a message or a peer is new. After ``Forwarding/keep`` it is asked again whenever the policy has
     /// heard something, and after any other answer only if the message's copies change before it can be sent.
     mutating func route(_ message: CarriedMessage, to peer: MeshUser, _ context: inout RoutingContext) -> Forwarding
@@ -31,6 +35,9 @@ public protocol RoutingPolicy {
 extension RoutingPolicy {
     /// A message is one copy.
     public var initialCopies: Int { 1 }
+
+    /// News may bear on any peer.
+    public var newsConcernsOnlyItsSender: Bool { false }
 
     /// By default a meeting changes nothing.
     public mutating func meet(_ peer: MeshUser, _ context: inout RoutingContext) {}

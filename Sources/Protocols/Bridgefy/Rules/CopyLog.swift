@@ -1,6 +1,7 @@
 import SquallCore
 
-/// Every copy that one phone has sent. Those of one message are chained, so that sending touches only the log's end.
+/// The last copy of each message that one phone has sent on each link. Those of one message are chained, so that
+/// a first copy touches only the log's end.
 struct CopyLog {
     /// The copies of one message.
     struct Chain {
@@ -12,7 +13,7 @@ struct CopyLog {
     private struct Copy {
         let peer: NodeID
         let previous: Int32
-        let hopsLeft: Int16
+        var hopsLeft: Int16
     }
 
     /// Kept beside the list, so that asking for it does not fetch that.
@@ -21,21 +22,21 @@ struct CopyLog {
 
     /// `linkStart` is the log's count when the link came up. Returns the hops left on the last copy over that link, and
     /// whether this one has gone to one peer too many.
-    @inline(__always) mutating func add(
+    mutating func add(
         to chain: inout Chain, peer: NodeID, hopsLeft: Int, linkStart: Int, limit: Int
     ) -> (earlier: Int?, isExcess: Bool) {
         var index = Int(chain.last)
         while index >= linkStart, copies[index].peer != peer { index = Int(copies[index].previous) }
-        let earlier = index >= linkStart ? Int(copies[index].hopsLeft) : nil
+        guard index < linkStart else { return (Int(exchange(&copies[index].hopsLeft, with: Int16(hopsLeft))), false) }
         var isExcess = false
-        if earlier == nil, chain.recipients >= limit {
+        if chain.recipients >= limit {
             let peers = peers(of: chain)
             (chain.recipients, isExcess) = (Int32(peers.count), peers.count >= limit && !peers.contains(peer))
         }
-        if earlier == nil { chain.recipients += 1 }
+        chain.recipients += 1
         copies.append(Copy(peer: peer, previous: chain.last, hopsLeft: Int16(hopsLeft)))
         (chain.last, count) = (Int32(count), count + 1)
-        return (earlier, isExcess)
+        return (nil, isExcess)
     }
 
     private func peers(of chain: Chain) -> Set<NodeID> {

@@ -12,7 +12,7 @@ struct Identifier: Hashable {
 
     init(_ first: UInt64, _ second: UInt64) { (self.first, self.second) = (first, second) }
 
-    @inline(__always) init(_ bytes: Span<UInt8>, at offset: Int = 0) {
+    init(_ bytes: Span<UInt8>, at offset: Int = 0) {
         self.init(bytes.word(at: offset), bytes.word(at: offset + 8))
     }
 
@@ -23,15 +23,21 @@ struct Identifier: Hashable {
 
     /// A UUID, or a name of printable ASCII that is short enough to end in a zero. Names make scenarios easier to read.
     init?(parsing text: Bytes) {
-        let digits = text.compactMap(\.hexDigitValue)
-        var bytes = Array(text)
-        if text.count == 36, digits.count == 32, [8, 13, 18, 23].allSatisfy({ text[$0] == "-" }) {
-            bytes = (0..<Self.size).map { digits[2 * $0] << 4 | digits[2 * $0 + 1] }
-        } else if !(1..<Self.size).contains(text.count) || !text.allSatisfy(Self.isPrintable) {
-            return nil
+        var number: UInt128 = 0
+        if text.count == 36 {
+            for index in text.indices {
+                if index == 8 || index == 13 || index == 18 || index == 23 {
+                    guard text[index] == "-" else { return nil }
+                } else {
+                    guard let digit = text[index].hexDigitValue else { return nil }
+                    number = number << 4 | UInt128(digit)
+                }
+            }
+        } else {
+            guard (1..<Self.size).contains(text.count), text.allSatisfy(Self.isPrintable) else { return nil }
+            for index in 0..<Self.size { number = number << 8 | UInt128(index < text.count ? text[index] : 0) }
         }
-        let padded = Bytes(bytes + [UInt8](zeros: Self.size - bytes.count))
-        self = Identifier(padded.span)
+        self.init(UInt64(number >> 64).byteSwapped, UInt64(truncatingIfNeeded: number).byteSwapped)
     }
 
     var bytes: Bytes { Bytes(capacity: Self.size) { write(to: &$0) } }
@@ -43,21 +49,20 @@ struct Identifier: Hashable {
     var tag: UInt32 { withUnsafeBytes(of: (first.littleEndian, second.littleEndian), Zlib.crc32) }
 
     var text: Bytes {
-        let bytes = bytes
-        if second >> 56 == 0, case let name = bytes.prefix(while: Self.isPrintable), !name.isEmpty,
-            bytes[name.endIndex...].allSatisfy({ $0 == 0 })
+        if second >> 56 == 0, case let bytes = bytes, case let name = bytes.prefix(while: Self.isPrintable),
+            !name.isEmpty, bytes[name.endIndex...].allSatisfy({ $0 == 0 })
         {
             return bytes.slice(name.indices)
         }
-        var text = Bytes(capacity: 36)
-        for (index, byte) in bytes.enumerated() {
-            if index >= 4, index <= 10, index.isMultiple(of: 2) { text.append(UInt8(ascii: "-")) }
-            text.append(hex: byte)
+        return Bytes(capacity: 36) { writer in
+            for index in 0..<Self.size {
+                if index >= 4, index <= 10, index.isMultiple(of: 2) { writer.write(UInt8(ascii: "-")) }
+                writer.write(hex: UInt8(truncatingIfNeeded: (index < 8 ? first : second) >> (index % 8 * 8)))
+            }
         }
-        return text
     }
 
-    @inline(__always) func write(to writer: inout ByteWriter) {
+    func write(to writer: inout ByteWriter) {
         writer.write(littleEndian: first)
         writer.write(littleEndian: second)
     }
@@ -66,13 +71,12 @@ struct Identifier: Hashable {
 }
 
 extension ByteWriter {
-    @inline(__always) mutating func write<Number: FixedWidthInteger & BitwiseCopyable>(littleEndian number: Number) {
+    mutating func write<Number: FixedWidthInteger & BitwiseCopyable>(littleEndian number: Number) {
         write(bigEndian: number.byteSwapped)
     }
 }
 
 extension Span<UInt8> {
-    @inline(__always) func littleEndian(at offset: Int) -> UInt32 {
-        UInt32(littleEndian: bytes.unsafeLoadUnaligned(fromByteOffset: offset, as: UInt32.self))
-    }
+    /// Four bytes in little-endian order, with at least four before them.
+    func halfWord(endingAt end: Int) -> UInt32 { UInt32(truncatingIfNeeded: word(at: end - 8) >> 32) }
 }

@@ -9,7 +9,7 @@ enum MeshPacket {
         case keyReply = "key_reply"
         case offer, request, withdrawal, routing
 
-        @inline(__always) var number: UInt8 {
+        var number: UInt8 {
             switch self {
             case .hello: 1
             case .message: 2
@@ -45,11 +45,10 @@ enum MeshPacket {
     /// What one routing policy tells another.
     case routing(Bytes)
 
-    @inline(__always) init?(_ packet: Bytes) {
+    init?(_ packet: Bytes) {
         switch (packet.first ?? 0, packet.count - 1) {
-        case (Kind.message.number, _):
-            guard let envelope = Envelope(packet: packet) else { return nil }
-            self = .message(envelope)
+        case (Kind.message.number, _) where Envelope.isWellFormed(packet.span):
+            self = .message(Envelope(wellFormed: packet))
         case (Kind.hello.number, Identifier.size + 1):
             self = .hello(user: Identifier(packet.span, at: 1), launch: packet[Identifier.size + 1])
         case (Kind.receipt.number, Identifier.size + 1):
@@ -90,7 +89,7 @@ enum MeshPacket {
     }
 
     var encoded: Bytes {
-        if case .message(let envelope) = self { return envelope.encoded }
+        if case .message(let envelope) = self { return envelope.packet }
         let capacity =
             switch self {
             case .ids(_, let ids): ids.count * Identifier.size
