@@ -13,6 +13,7 @@ from cost import Cost, judge, measure, metrics, run
 CROWD: Path = Path(__file__).parents[1] / "Acceptance/bridgefy-crowd.yaml"
 STROLLERS: Path = Path(__file__).with_name("strollers.yaml")
 CHATTER: Path = Path(__file__).with_name("chatter.yaml")
+STANDING: Path = Path(__file__).with_name("standing-crowd.yaml")
 # A twentieth of what The ONE takes for the same crowd on an AMD EPYC at 2.4 GHz.
 MOST_SECONDS: float = 0.67
 MOST_GROWTH: int = 15
@@ -27,15 +28,18 @@ def median(squall: str, runs: int, scenario: Path, **parameters: int | str) -> C
     return Cost(statistics.median(cost.cpu_seconds for cost in costs), max(cost.peak_mebibytes for cost in costs))
 
 
-def seconds_per_transmission(squall: str, phones: int, radio: str) -> float:
+def seconds_per_transmission(squall: str, scenario: Path, phones: int, radio: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        command = run(squall, CHATTER, folder, phones=phones, columns=round(phones**0.5), radio=radio)
+        command = run(squall, scenario, folder, phones=phones, columns=round(phones**0.5), radio=radio)
         return statistics.median(measure(command).cpu_seconds for _ in range(3)) / metrics(folder)["transmissions"]
 
 
-def scaling(squall: str, radio: str) -> bool:
-    small, large = (seconds_per_transmission(squall, phones, radio) for phones in (1000, 10_000))
-    figure = f"{radio}: {small * 1e6:.1f} us a transmission among 1,000 phones; ten times the work costs {10 * large / small:.1f} times"
+def scaling(squall: str, scenario: Path, radio: str) -> bool:
+    small, large = (seconds_per_transmission(squall, scenario, phones, radio) for phones in (1000, 10_000))
+    figure = (
+        f"{scenario.stem}, {radio}: {small * 1e6:.1f} us a transmission among 1,000 phones; "
+        f"ten times the work costs {10 * large / small:.1f} times"
+    )
     return judge(figure, 10 * large / small <= MOST_GROWTH_OF_WORK, f"at most {MOST_GROWTH_OF_WORK} times")
 
 
@@ -51,7 +55,8 @@ def main(squall: str) -> bool:
     crowd = median(squall, 9, CROWD)
     print(f"1,000 phones and 59 messages: {crowd.cpu_seconds:.2f} CPU seconds (target: at most {MOST_SECONDS})")
     print(f"  peak {crowd.peak_mebibytes:.0f} MiB")
-    verdicts = [shared_air(squall), scaling(squall, "ideal"), scaling(squall, "ble")]
+    verdicts = [shared_air(squall)]
+    verdicts += [scaling(squall, *case) for case in [(CHATTER, "ideal"), (CHATTER, "ble"), (STANDING, "ble")]]
     print(f"No messages (target: at most {MOST_GROWTH} times the last, and {MOST_MEBIBYTES} MiB)")
     is_met, last = crowd.cpu_seconds <= MOST_SECONDS, None
     for phones, runs in [(1000, 15), (10_000, 5), (100_000, 3)]:
