@@ -38,6 +38,7 @@ extension Simulator {
         guard index != network.interfaces[node.index].link else { return }
         let old = network.link(of: node)
         network.setLink(of: node, to: index)
+        air.mayBeDegraded = true
         retimeBacklogs(of: node, from: old, to: link)
         record(kind, on: node, step: step)
         reviewRadio(of: node)
@@ -76,6 +77,7 @@ extension Simulator {
         addresses.handOver(node, step: step)
         network.move(node, into: gateway)
         network.setLink(of: node, to: network.index(of: link))
+        air.mayBeDegraded = true
         network.interfaces[node.index].up.clear()
         network.interfaces[node.index].down.clear()
         reviewService(around: node)

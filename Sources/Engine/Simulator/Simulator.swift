@@ -134,7 +134,7 @@ package struct Simulator: ~Copyable {
             if !context.effects.isEmpty {
                 try applyEffects()
             } else if !ready.isEmpty {
-                try route(ready.removeFirst())
+                try doNextJob()
             } else if let (time, wakeup) = wheel.pop(before: limit) {
                 context.now = time
                 eventsPrefetched &-= 1

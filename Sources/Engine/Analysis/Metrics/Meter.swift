@@ -228,7 +228,7 @@ struct Meter: ~Copyable {
     }
 
     /// A rate counts in a window even if it began before it.
-    private mutating func measure(_ gauge: Gauge, _ amount: Double, rate: Double = 0, on node: NodeID) {
+    @inline(never) mutating func measure(_ gauge: Gauge, _ amount: Double, rate: Double = 0, on node: NodeID) {
         let now = now
         func add(to tally: inout Tally, at time: Instant) {
             tally.sums.update(gauge.key, default: GaugeSum()) {
