@@ -51,7 +51,7 @@
     package func machine<M: Machine>(_ member: Int) -> M? { (storage as? MachineStorage<M>)?.machines[member] }
 
     /// The machine's first so many bytes.
-    package func prefetch(_ member: Int, size: Int = 64) { memory.prefetch(member, size: size) }
+    @inlinable package mutating func prefetch(_ member: Int, size: Int = 64) { memory.prefetch(member, size: size) }
 }
 
 @usableFromInline final class MachineStorage<M> {

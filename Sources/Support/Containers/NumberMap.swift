@@ -91,7 +91,8 @@
     }
 
     @inlinable @inline(never) mutating func grow() {
-        var old: [Slot] = Array(repeating: Slot(), count: max(4, slots.count * 2))
+        let count = max(4, slots.count * 2)
+        var old: [Slot] = Array(capacity: count) { empty in for _ in 0..<count { empty.append(Slot()) } }
         swap(&old, &slots)
         for index in old.indices where old[index].key != Self.vacant {
             let position = position(of: old[index].key)

@@ -10,6 +10,7 @@ struct StandingCalls {
         case argument(Int, name: String, Value)
         /// One member of a list, or nil for a list that has none.
         case member(Int, name: String, String?)
+        case topic(Int, Bytes)
     }
 
     /// To go through so few is quicker than to index them.
@@ -20,6 +21,8 @@ struct StandingCalls {
     private var vacancies: Int = 0
     /// Positions in `calls`. It is empty while there are few.
     private var index: [Term: Set<Int>] = [:]
+    /// By action, for those whose arguments decide whether they stand.
+    private var standings: [Int: Standing] = [:]
 
     var all: [Call] { calls.compactMap { $0 } }
 
@@ -31,8 +34,11 @@ struct StandingCalls {
     mutating func add(_ call: Call, in role: Role) {
         let action = role.actions[call.action]
         for number in role.actions.indices {
-            guard let rest = role.actions[number].standing?.rest else { continue }
-            revise(positions(of: number)) { rest($0, action.name, call.arguments) }
+            guard let standing = role.actions[number].standing else { continue }
+            standings[number] = standing
+            revise(positions(of: number, about: standing.touched(action.name, call.arguments))) {
+                standing.rest($0, action.name, call.arguments)
+            }
         }
         guard !Self.stands(call, in: role) else { return keep(call) }
         for number in role.actions.indices where action.ends.contains(role.actions[number].name) {
@@ -104,10 +110,15 @@ struct StandingCalls {
         return Array((found.min { size($0) < size($1) } ?? []).joined()).distinct
     }
 
+    /// In no order. They include each call of the action that has one of these topics.
+    private func positions(of action: Int, about topics: @autoclosure () -> [Bytes]) -> [Int] {
+        index.isEmpty ? positions(of: action) : topics().flatMap { index[.topic(action, $0)] ?? [] }.distinct
+    }
+
     private mutating func put(_ call: Call?, at position: Int) {
         if !index.isEmpty {
-            for term in calls[position].map(Self.terms) ?? [] { index[term]?.remove(position) }
-            for term in call.map(Self.terms) ?? [] { index[term, default: []].insert(position) }
+            for term in calls[position].map(terms) ?? [] { index[term]?.remove(position) }
+            for term in call.map(terms) ?? [] { index[term, default: []].insert(position) }
         }
         vacancies += (call == nil ? 1 : 0) - (calls[position] == nil ? 1 : 0)
         calls[position] = call
@@ -120,12 +131,14 @@ struct StandingCalls {
         index = [:]
         guard all.count > Self.mostUnindexed else { return }
         for (position, call) in all.enumerated() {
-            for term in Self.terms(of: call) { index[term, default: []].insert(position) }
+            for term in terms(of: call) { index[term, default: []].insert(position) }
         }
     }
 
-    private static func terms(of call: Call) -> [Term] {
-        [.action(call.action)] + call.arguments.values.flatMap { terms(of: $0.value, named: $0.key, in: call.action) }
+    private func terms(of call: Call) -> [Term] {
+        let arguments = call.arguments.values.flatMap { Self.terms(of: $0.value, named: $0.key, in: call.action) }
+        let topics = standings[call.action]?.topics(call.arguments) ?? []
+        return [.action(call.action)] + arguments + topics.map { .topic(call.action, $0) }
     }
 
     private static func terms(of value: Value, named name: String, in action: Int) -> [Term] {

@@ -51,7 +51,7 @@ extension Simulator {
         if context.streams.isOpen(stream) {
             groups[Int(host.pointee.group)].give(bytes, on: stream, to: Int(host.pointee.member), &context)
         }
-        host.pointee.machineRandom = context.random
+        endTurn(of: host)
     }
 
     /// Radios give most of the turns of a mesh, so theirs go by the shortest way.
@@ -61,9 +61,9 @@ extension Simulator {
             hosts[node.index].condition == .running, hosts[node.index].incarnation == ready.first.incarnation
         else { return try route(ready.removeFirst()) }
         _ = ready.removeFirst()
-        try beginTurn(of: node)
+        let host = try beginTurn(of: node)
         give(input, to: node)
-        endTurn()
+        endTurn(of: host)
     }
 
     @inline(never) mutating func route(_ job: Job) throws(Outcome.Interruption) {
@@ -154,7 +154,7 @@ extension Simulator {
         case .effect, .resume:
             break
         }
-        host.pointee.machineRandom = context.random
+        endTurn(of: host)
     }
 
     @inline(always) private mutating func beginTurn(of node: NodeID) throws(Outcome.Interruption)
@@ -170,6 +170,8 @@ extension Simulator {
         if !describing.isEmpty { context.describesMessages = now < describing[node.index] }
         return host
     }
+
+    private mutating func endTurn(of host: UnsafeMutablePointer<Host>) { host.pointee.machineRandom = context.random }
 
     private mutating func give(_ input: Input) {
         guard admit(input) else { return }

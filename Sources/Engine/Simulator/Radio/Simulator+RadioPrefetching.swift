@@ -52,21 +52,8 @@ extension Simulator {
     mutating func prefetchTurn(of node: NodeID, size: Int) {
         let (group, member) = directory.locate(node)
         hosts.prefetch(node.index)
-        groups[group].prefetchInPlace(member, size: size)
+        groups[group].prefetch(member, size: size)
     }
 }
 
 // These two mutate only so that they count no references, which would wait for the very memory that they fetch.
-
-extension Array {
-    /// The start of its buffer, whose address is all that an array holds.
-    @inline(__always) mutating func prefetch(size: Int) {
-        Swift.withUnsafeMutableBytes(of: &self) {
-            SquallSupport.prefetch($0.load(as: UnsafeRawPointer.self), size: size)
-        }
-    }
-}
-
-extension MachineGroup {
-    @inline(never) fileprivate mutating func prefetchInPlace(_ member: Int, size: Int) { prefetch(member, size: size) }
-}

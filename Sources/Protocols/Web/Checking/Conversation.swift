@@ -6,6 +6,8 @@ package struct Conversation {
     package enum Side: Int {
         case client, server
 
+        package static func == (a: Side, b: Side) -> Bool { a.rawValue == b.rawValue }
+
         package var other: Side { self == .client ? .server : .client }
     }
 
