@@ -68,7 +68,7 @@ struct SocketIOTests {
             }
             let input = Bytes(bytes)
             var elements: [JSON?] = []
-            let isArray = try? JSONElements.forEach(in: input.span) {
+            let isArray: Void? = try? JSONElements.forEach(in: input.span) {
                 elements.append(try? JSON(parsing: input.slice($0.range)))
             }
             let read = isArray.map { elements }

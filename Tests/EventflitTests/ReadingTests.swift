@@ -27,6 +27,10 @@ struct ReadingTests {
         }
     }
 
+    @Test func aGreetingMayStateTheLongestTimeout() {
+        #expect(Greeting(parsing: #"{"activity_timeout":9223372036854775807}"#).activityTimeout == .max)
+    }
+
     @Test func aRequest() {
         for text in variants(of: #"{"channel":"a\/b","auth":"k:1","channel_data":"{\"a\":1}","user_data":7}"#) {
             let (request, tree) = (SocketRequest(parsing: text), try? JSON(parsing: text))
@@ -45,6 +49,7 @@ struct ReadingTests {
             #expect(list.count?.integer(in: text) == tree?["count"]?.integer)
             #expect(list.exists == (tree ?? .null != .null))
         }
+        #expect(MemberList(parsing: #"{"presence":{"hash":{"a":1},"hash":null}}"#).users == nil)
         #expect(MemberList(parsing: Bytes(roster)).idsAreUsers)
         #expect(!MemberList(parsing: #"{"presence":{"ids":["a"],"hash":{"b":null}}}"#).idsAreUsers)
     }

@@ -83,7 +83,10 @@ extension Parser {
         _ = Identifier(parsing: input)
         guard let packet = MeshPacket(input) else { return false }
         precondition(MeshPacket(packet.encoded)?.encoded == packet.encoded)
-        if case .message(let envelope) = packet { _ = envelope.forwarded(by: 1, trackLimit: 2).isTracked(1) }
+        if case .message(let envelope) = packet, envelope.hopsLeft > 0 {
+            let forwarded = envelope.forwarded(by: 1, trackLimit: 2)
+            precondition(forwarded.tag(at: forwarded.trackLength - 1) == 1)
+        }
         return true
     }
 }

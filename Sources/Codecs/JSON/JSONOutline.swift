@@ -14,7 +14,7 @@ import SquallCore
     }
 
     /// That of ``JSONTokenizer``.
-    private static var depthLimit: Int { 128 }
+    private static var depthLimit: Int { JSONTokenizer.depthLimit }
 
     @usableFromInline let text: Bytes
     /// Each value before those that it holds, and each key before its value.

@@ -88,6 +88,11 @@ extension JSONToken {
         return start == range.lowerBound ? value : -value
     }
 
+    /// The same, for any number that an `Int` holds.
+    package func anyInteger(in input: Bytes) -> Int? {
+        kind == .number ? integer(in: input) ?? Int(text(in: input).text) : nil
+    }
+
     /// Lends the same text, without touching the buffer's reference count.
     @inlinable @inline(__always)
     package func withText<Result>(in input: Bytes, _ body: (Span<UInt8>) -> Result) -> Result {

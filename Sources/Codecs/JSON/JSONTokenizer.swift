@@ -45,6 +45,8 @@ struct JSONTokenizer {
         case value, valueOrEnd, key, keyOrEnd, colon, commaOrEnd, nothing
     }
 
+    static var depthLimit: Int { UInt128.bitWidth }
+
     private(set) var position: Int = 0
     private(set) var depth: Int = 0
     /// A bit for each open container, innermost lowest, set for an object. Its width is the limit on nesting.
@@ -138,7 +140,7 @@ struct JSONTokenizer {
     }
 
     @inline(__always) private mutating func open(isObject: Bool) throws(JSONError) {
-        guard depth < UInt128.bitWidth else { throw .tooDeep }
+        guard depth < Self.depthLimit else { throw .tooDeep }
         objects = objects << 1 | (isObject ? 1 : 0)
         depth += 1
     }

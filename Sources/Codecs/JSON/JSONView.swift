@@ -70,7 +70,7 @@ import SquallCore
     @inlinable package var text: Bytes { entry.token.text(in: outline.text) }
 
     /// Nil unless it is a whole number.
-    package var integer: Int? { kind == .number ? entry.token.integer(in: outline.text) ?? Int(text.text) : nil }
+    package var integer: Int? { entry.token.anyInteger(in: outline.text) }
 
     /// How many lists and objects lie within each other, counting itself.
     package var depth: Int { Int(entry.depth) }

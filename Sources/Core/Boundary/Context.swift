@@ -149,8 +149,11 @@ public struct Context: ~Copyable {
         if streams.isOpen(stream) { effects.append(.hangUp(stream)) }
     }
 
-    /// `code` names what did not return.
-    package mutating func reportHang(of code: String) { hang = hang ?? Hang(code: code, node: nodeName, time: now) }
+    /// `code` names what did not return. The run ends at this instant.
+    package mutating func reportHang(of code: String) {
+        hang = hang ?? Hang(code: code, node: nodeName, time: now)
+        pause()
+    }
 
     @usableFromInline package mutating func symbol(_ name: Bytes) -> Symbol { symbols.intern(name.span) }
 

@@ -33,8 +33,6 @@ struct ScopeIndex {
     private var grids: [Grid] = []
     private var cells: NumberMap<[Entry]> = NumberMap()
 
-    var isEmpty: Bool { grids.isEmpty }
-
     /// Nil stands for all nodes. Only a search with the same `label` finds the entry.
     mutating func add(_ id: Int, for nodes: NodeSet?, during window: Range<Instant>, under label: Fingerprint) {
         guard !window.isEmpty else { return }

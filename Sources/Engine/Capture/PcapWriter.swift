@@ -41,7 +41,7 @@ package final class PcapWriter {
         }
     }
 
-    /// Empties the queue.
+    /// Empties the queue, unless the capture is of the radio.
     package func take(_ packets: inout PacketQueue) {
         while medium == .ethernet, !packets.isEmpty {
             var room = Self.blockSize - block.count

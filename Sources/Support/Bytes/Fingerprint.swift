@@ -52,3 +52,8 @@
 
     @usableFromInline package var hex: String { Bytes(capacity: 8) { $0.write(bigEndian: value) }.hex.text }
 }
+
+extension Bytes {
+    /// Its fingerprint, as the key of a ``NumberMap``.
+    @inlinable package var key: Int { Fingerprint(span).key }
+}

@@ -96,7 +96,7 @@ extension Int: QuickHashable {
 }
 
 extension Bytes: QuickHashable {
-    @inlinable package var quickHash: Int { Fingerprint(span).key }
+    @inlinable package var quickHash: Int { key }
 }
 
 extension Symbol: QuickHashable {

@@ -72,7 +72,7 @@ struct Ledger: ~Copyable {
     private var channelIndices: [Symbol: Int] = [:]
     private(set) var subscriptions: Table<Subscription> = Table()
     private var subscriptionIndices: HashIndex = HashIndex()
-    /// For each node, its newest subscription or -1. Most nodes have one, which saves the dictionary.
+    /// For each node, its newest subscription or -1. Most nodes have one, which saves a search.
     private(set) var newest: Table<Int>
     private var unsettled: [Pair<App, Ticket>: (channel: Int, number: Int)] = [:]
     /// For a subscription and a content that repeats: the number below which nothing is owed any more.

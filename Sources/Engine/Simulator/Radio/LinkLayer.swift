@@ -74,7 +74,7 @@ struct LinkLayer {
 
     // MARK: Queues
 
-    mutating func add(_ content: consuming Content, to side: Side, _ queues: inout Queues) {
+    mutating func add(_ content: Content, to side: Side, _ queues: inout Queues) {
         let (last, progress) = (ends[side.rawValue].last, start(of: content, from: side))
         let entry = queues.insert(QueueEntry(content: content, start: progress))
         ends[side.rawValue].last = entry

@@ -55,5 +55,3 @@ extension Simulator {
         groups[group].prefetch(member, size: size)
     }
 }
-
-// These two mutate only so that they count no references, which would wait for the very memory that they fetch.

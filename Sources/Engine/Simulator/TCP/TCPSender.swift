@@ -171,7 +171,7 @@ struct TCPSender {
     /// Whether no loss is being looked for or repaired.
     var isLossless: Bool { probeEnd == 0 && recovery == nil }
 
-    /// The same, for an acknowledgement that says nothing of a loss.
+    /// As `receive`, for an acknowledgement that says nothing of a loss.
     @inline(always) mutating func takeAcknowledgement(
         upTo acknowledgement: Int, window: Int32, at now: Instant, _ work: inout TCPWorkspace
     ) -> Int {

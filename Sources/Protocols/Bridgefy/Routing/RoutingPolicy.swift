@@ -22,7 +22,7 @@ public protocol RoutingPolicy {
     var newsConcernsOnlyItsSender: Bool { get }
 
     /// Asked when a message or a peer is new. After ``Forwarding/keep`` it is asked again whenever the policy has
-    /// heard something, and after any other answer only if the message's copies change before it can be sent.
+    /// heard something that may concern the peer, and after any other answer only if the message's copies change before it can be sent.
     mutating func route(_ message: CarriedMessage, to peer: MeshUser, _ context: inout RoutingContext) -> Forwarding
 
     /// A peer is linked. This comes before any message is routed to it.

@@ -3,33 +3,25 @@ import SquallCore
 /// Gives each name a number, counting from zero. It hashes far more cheaply than a `Dictionary`.
 struct Numbering {
     private(set) var names: [Bytes] = []
-    /// By fingerprint. A name whose fingerprint is taken goes under the next free key.
-    private var numbers: NumberMap<Int32> = NumberMap()
+    private var numbers: HashIndex = HashIndex()
 
     var count: Int { names.count }
 
-    subscript(name: Bytes) -> Int? { search(for: name).number }
+    subscript(name: Bytes) -> Int? { number(of: name, hash: name.key) }
 
     /// A new name gets the next number.
     mutating func number(_ name: Bytes) -> Int {
-        let (key, number) = search(for: name)
-        if let number { return number }
-        numbers.set(Int32(names.count), for: key)
+        let hash = name.key
+        if let number = number(of: name, hash: hash) { return number }
+        numbers.insert(names.count, hash: hash)
         names.append(name)
         return names.count - 1
     }
 
     mutating func removeLast() {
-        numbers.remove(search(for: names[names.count - 1]).key)
-        names.removeLast()
+        let name = names.removeLast()
+        numbers.remove(names.count, hash: name.key)
     }
 
-    private func search(for name: Bytes) -> (key: Int, number: Int?) {
-        var key = Fingerprint(name.span).key
-        while let number = numbers[key] {
-            if names[Int(number)] == name { return (key, Int(number)) }
-            key &+= 1
-        }
-        return (key, nil)
-    }
+    private func number(of name: Bytes, hash: Int) -> Int? { numbers.place(hash: hash) { names[$0] == name } }
 }

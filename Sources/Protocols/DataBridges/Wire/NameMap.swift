@@ -33,8 +33,3 @@ struct NameMap<Value> {
         }
     }
 }
-
-extension Bytes {
-    /// For a ``NumberMap``.
-    var key: Int { Fingerprint(span).key }
-}

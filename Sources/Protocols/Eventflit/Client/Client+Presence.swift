@@ -9,9 +9,9 @@ extension Client {
         let roster = has(.appendRoster) ? subscriptions[index].roster ?? Roster() : Roster()
         let mayRepeat = has(.appendRoster)
         for (id, info) in MemberList(parsing: data).users ?? [] {
-            id.withText(in: data) {
-                roster.add($0, info: data.span.extracting(info.range), allowingRepeat: mayRepeat, &context)
-            }
+            let spelling = data.slice(info.range)
+            let info = info.kind == .null ? spelling : (try? JSON(parsing: spelling))?.encoded() ?? spelling
+            id.withText(in: data) { roster.add($0, info: info.span, allowingRepeat: mayRepeat, &context) }
         }
         subscriptions[index].roster = roster
         noteRoster(index, &context)

@@ -44,7 +44,7 @@ struct Server: Machine {
     var webhooks: Webhooks
     /// Nil without a backplane.
     let fleet: Fleet?
-    /// Nil until a publish first names a socket.
+    /// Nil until a publish first names a socket, unless ids repeat, when it depends on who has come and gone.
     private var streamsBySocketID: [Bytes: StreamID]?
     private var greetings: Int = 0
     /// The sockets that count towards the application's quota.
@@ -56,6 +56,7 @@ struct Server: Machine {
             http: HTTPServer(bodyLimit: options.requestLimit, idleTimeout: options.requestTimeout),
             buffers: options.buffers, messageLimit: options.messageLimit)
         webhooks = Webhooks(options)
+        streamsBySocketID = options.has(.reuseSocketID) ? [:] : nil
         fleet = options.backplane.map { [options] in Fleet(backplane: $0, options) }
     }
 
@@ -192,7 +193,8 @@ struct Server: Machine {
     mutating func stream(ofSocket id: Bytes?) -> StreamID? {
         guard let id else { return nil }
         if streamsBySocketID == nil {
-            streamsBySocketID = Dictionary(sockets.sessions.map { ($0.socketID, $0.socket.stream) }) { $1 }
+            streamsBySocketID = Dictionary(
+                uniqueKeysWithValues: sockets.sessions.map { ($0.socketID, $0.socket.stream) })
         }
         return streamsBySocketID?[id]
     }

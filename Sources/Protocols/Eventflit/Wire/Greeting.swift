@@ -16,7 +16,7 @@ struct Greeting {
     init(parsing data: Bytes) {
         let isObject = JSONMembers.read(data) { key, value in
             if key.equals("socket_id", in: data) { socketID = value.string(in: data) }
-            if key.equals("activity_timeout", in: data) { activityTimeout = value.integer(in: data) }
+            if key.equals("activity_timeout", in: data) { activityTimeout = value.anyInteger(in: data) }
         }
         if !isObject { self = Greeting(socketID: nil, activityTimeout: nil) }
     }

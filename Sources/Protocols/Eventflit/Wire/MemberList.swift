@@ -70,6 +70,8 @@ struct MemberList {
         } else {
             let whole = try cursor.finish(value, in: input)
             if key.equals("count", in: text) { count = whole }
+            if key.equals("ids", in: text) { ids = nil }
+            if key.equals("hash", in: text) { users = nil }
         }
     }
 }

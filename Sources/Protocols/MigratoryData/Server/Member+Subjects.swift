@@ -48,8 +48,7 @@ extension Member {
 
     private func answer(_ items: [ParkedSubscribes.Item], _ context: inout Context) {
         guard !items.isEmpty else { return }
-        for item in items.sorted(by: { $0.serial < $1.serial })
-        where item.session.wants(item.request.subject, serial: item.serial) {
+        for item in items.sorted(by: { $0.serial < $1.serial }) where item.isWanted {
             answer(item.request, of: item.session, serial: item.serial, &context)
         }
     }

@@ -9,16 +9,22 @@ struct ParkedSubscribes {
         let serial: Int
         /// The heartbeat at which it waits no longer.
         fileprivate let lastBeat: Int
+
+        var isWanted: Bool { session.wants(request.subject, serial: serial) }
     }
 
     /// By the keys of their subjects, and then from the furthest position to the nearest.
     private var items: NumberMap<[Item]> = NumberMap()
     private var beats: Int = 0
+    /// How many more may come before the void ones are thrown out, so that a client that repeats itself fills no memory.
+    private var room: Int = 0
 
     var isEmpty: Bool { items.isEmpty }
     var subjects: [Bytes] { items.entries.map(\.value[0].request.subject) }
 
     mutating func add(_ request: Subscribe, of session: Session, serial: Int) {
+        if room == 0 { removeVoid() }
+        room -= 1
         let item = Item(
             session: session, request: request, serial: serial, lastBeat: beats + ClusterConfiguration.lagLimit)
         items.update(request.subject.key, default: []) { items in
@@ -41,6 +47,15 @@ struct ParkedSubscribes {
                 items = waiting + done
                 return waiting.count
             }
+        }
+    }
+
+    private mutating func removeVoid() {
+        room = 64
+        for (key, waiting) in items.entries {
+            let wanted = waiting.filter(\.isWanted)
+            if wanted.isEmpty { items.remove(key) } else { items.set(wanted, for: key) }
+            room += wanted.count
         }
     }
 

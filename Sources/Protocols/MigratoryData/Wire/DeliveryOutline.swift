@@ -54,7 +54,7 @@ struct DeliveryOutline {
         headLength = cursor.offset
     }
 
-    private static var kindCount: Int { 4 }
-    private static var snapshotPlace: Int { 0 }
-    private static var guaranteedPlace: Int { 1 }
+    private static let kindCount: Int = Delivery.Kind.allCases.count
+    private static let snapshotPlace: Int = Delivery.Kind.snapshot.place
+    private static let guaranteedPlace: Int = QoS.guaranteed.place
 }

@@ -124,7 +124,4 @@ extension Bytes {
         for index in 1..<count where span[index] == "/" && span[index - 1] == "/" { return false }
         return span.firstInvalidUTF8 == nil
     }
-
-    /// For a ``NumberMap``.
-    var key: Int { Fingerprint(span).key }
 }
