@@ -3,22 +3,27 @@ import SquallModel
 
 /// Who is in range of whom. Nothing is kept for a pair that is apart.
 struct Neighbours: ~Copyable {
-    private var lists: Table<[NodeID]>
+    private struct List {
+        var nodes: [NodeID] = []
+        var address: BufferAddress = BufferAddress()
+    }
 
-    init(nodeCount: Int) { lists = Table(repeating: [], count: nodeCount) }
+    private var lists: Table<List>
 
-    subscript(node: NodeID) -> [NodeID] { lists[node.index] }
+    init(nodeCount: Int) { lists = Table(repeating: List(), count: nodeCount) }
 
-    subscript(node: NodeID, index: Int) -> NodeID { lists[node.index][index] }
+    subscript(node: NodeID) -> [NodeID] { lists[node.index].nodes }
 
-    func count(of node: NodeID) -> Int { lists[node.index].count }
+    subscript(node: NodeID, index: Int) -> NodeID { lists[node.index].nodes[index] }
+
+    func count(of node: NodeID) -> Int { lists[node.index].nodes.count }
 
     func prefetch(_ node: Int) { lists.prefetch(node) }
 
     /// Once the node's own entry has come.
-    mutating func prefetchList(of node: NodeID) { lists[node.index].prefetch(size: 192) }
+    func prefetchList(of node: NodeID) { lists[node.index].address.prefetch(size: 192) }
 
-    func contain(_ a: NodeID, _ b: NodeID) -> Bool { lists[a.index].contains(b) }
+    func contain(_ a: NodeID, _ b: NodeID) -> Bool { lists[a.index].nodes.contains(b) }
 
     /// Returns false if that is how they were.
     mutating func apply(_ change: ContactChange) -> Bool {
@@ -29,7 +34,11 @@ struct Neighbours: ~Copyable {
     }
 
     private mutating func edit(_ node: NodeID, _ other: NodeID, isNear: Bool) {
-        if isNear { return lists[node.index].append(other) }
-        if let index = lists[node.index].firstIndex(of: other) { lists[node.index].removeCompactly(at: index) }
+        if isNear {
+            lists[node.index].nodes.append(other)
+        } else if let index = lists[node.index].nodes.firstIndex(of: other) {
+            lists[node.index].nodes.removeCompactly(at: index)
+        }
+        lists[node.index].address = BufferAddress(of: lists[node.index].nodes)
     }
 }

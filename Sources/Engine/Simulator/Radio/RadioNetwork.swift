@@ -6,18 +6,24 @@ struct RadioNetwork: ~Copyable {
     struct Radio {
         /// Empty while its machine does not use it.
         var service: Bytes = Bytes()
+        /// Its node's access link before any `degrade`, or -1 for a node with no radio.
+        var originalLink: Int32 = -1
         /// From its Bluetooth settings, which every connection event needs.
         var transmitPower: Double = 0
         var receivePower: Double = 0
         /// The links that it holds an end of.
         var links: [HeldLink] = []
-        /// Its node's access link before any `degrade`, or -1 for a node with no radio.
-        var originalLink: Int32 = -1
+        private(set) var linksAddress: BufferAddress = BufferAddress()
         /// How many of its links have something to send.
         var busyLinks: Int32 = 0
         var isPowered: Bool = true
         /// Whether it advertises and scans, and so whether the idle cost of that is running.
         var isSeeking: Bool = false
+
+        mutating func hold(_ link: HeldLink) {
+            links.append(link)
+            linksAddress = BufferAddress(of: links)
+        }
     }
 
     /// What only a Bluetooth LE radio has.
@@ -146,8 +152,8 @@ struct RadioNetwork: ~Copyable {
             let connectionSlot = connections.insert(connection)
             precondition(connectionSlot == slot)
         }
-        radios[central.index].links.append(HeldLink(slot: slot, peer: peripheral, interval: interval))
-        if isAnswered { radios[peripheral.index].links.append(HeldLink(slot: slot, peer: central, interval: interval)) }
+        radios[central.index].hold(HeldLink(slot: slot, peer: peripheral, interval: interval))
+        if isAnswered { radios[peripheral.index].hold(HeldLink(slot: slot, peer: central, interval: interval)) }
         return slot
     }
 

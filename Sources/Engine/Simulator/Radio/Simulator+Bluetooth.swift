@@ -102,7 +102,7 @@ extension Simulator {
         let cost = max(airtime + Bluetooth.gap, throttledTime(toSend: size, from: sender, to: receiver))
         air.connections[slot].carry(from: side, airtime: airtime, cost: cost, arrives: arrives)
 
-        if taps.traffic { record(.traffic(size, isRetransmission: packet.isRepeat), on: sender) }
+        if taps.traffic { records.append(packet: size, isRetransmission: packet.isRepeat, by: sender, at: now) }
         if isCaptured(sender, arrives ? receiver : sender) { capturePacket(from: side, on: slot) }
         if !arrives { record(.dropped(.loss), on: sender) }
         wake(slot, at: now + airtime + Bluetooth.gap)

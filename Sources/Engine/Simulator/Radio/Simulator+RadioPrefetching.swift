@@ -42,8 +42,8 @@ extension Simulator {
         if case .carrying(let sender, let arrives) = air.connections[slot].phase {
             if arrives { air.mobility.prefetchNeighbours(of: link[sender].node) }
             guard sender == .peripheral || !arrives else { return }
-            air.radios[link.central.node.index].links.prefetch(size: 256)
-            air.radios[link.peripheral.node.index].links.prefetch(size: 256)
+            air.radios[link.central.node.index].linksAddress.prefetch(size: 256)
+            air.radios[link.peripheral.node.index].linksAddress.prefetch(size: 256)
         } else {
             air.mobility.prefetchNeighbours(of: link.peripheral.node)
         }
