@@ -41,10 +41,3 @@ extension Slab {
         squall_prefetch(links.base + Int(slot))
     }
 }
-
-extension Array {
-    /// Its first so many bytes, whether or not it has as many.
-    @inlinable package func prefetch(size: Int) {
-        withUnsafeBufferPointer { if let start = $0.baseAddress { SquallSupport.prefetch(start, size: size) } }
-    }
-}

@@ -94,7 +94,7 @@ extension Envelope {
         self.init(header, track: track.span, content: content.span)
     }
 
-    /// As it leaves this user, whose list has so much room.
+    /// As it leaves this user, whose list has so much room. A hop can be counted only if one is left.
     func forwarded(by tag: UInt32, trackLimit: Int, countingHop: Bool = true) -> Envelope {
         var next = header
         if countingHop { next.hopsLeft -= 1 }
