@@ -36,8 +36,8 @@ def main(squall: str, ns3: str, out: str) -> bool:
 
     results = [
         compare("2,000 clients, 50 messages", [ns3, "2000", "50"], mean(30, 50), rounds=5, least=75),
-        compare("2,000 clients, 500 messages", [ns3, "2000", "500"], mean(10, 500), rounds=3, least=100),
-        compare("100,000 clients with jitter, a fiftieth of the run", [ns3, "2000", "50"], jittered, rounds=3, least=30),
+        compare("2,000 clients, 500 messages", [ns3, "2000", "500"], mean(10, 500), rounds=3, least=150),
+        compare("100,000 clients with jitter, a fiftieth of the run", [ns3, "2000", "50"], jittered, rounds=3, least=50),
     ]
     return all(results)
 

@@ -120,7 +120,7 @@ class Commands:
         return self.seconds("sweep", SMALL, "--vary=clients=1,2", f"--seeds={size}")
 
     def explore(self, size: int) -> float:
-        return self.seconds("explore", FOLDER.with_name("explore.yaml"), "--set=period=30s", f"--seeds={size}")
+        return self.seconds("explore", FOLDER.parents[2] / "Scenarios/Explore/eventflit.yaml", f"--seeds={size}")
 
     def compare(self, make: Callable[[int], float], size: int) -> float:
         make(size)
