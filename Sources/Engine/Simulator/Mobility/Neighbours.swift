@@ -3,7 +3,7 @@ import SquallModel
 
 /// Who is in range of whom. Nothing is kept for a pair that is apart.
 struct Neighbours: ~Copyable {
-    private struct List {
+    struct List {
         var nodes: [NodeID] = []
         var address: BufferAddress = BufferAddress()
     }
