@@ -16,9 +16,9 @@ class CostTests(Case):
         delivery, client = marginal(SQUALL, str(self.folder))
         self.assertLess(abs(delivery.allocations), 0.02, delivery)
         self.assertLess(delivery.events, 3.2, delivery)
-        self.assertLess(delivery.instructions, 7300, delivery)
-        self.assertLess(client.instructions, 238_000, client)
-        self.assertLess(client.allocations, 81, client)
+        self.assertLess(delivery.instructions, 5570, delivery)
+        self.assertLess(client.instructions, 194_000, client)
+        self.assertLess(client.allocations, 43, client)
 
     def test_no_protocol_touches_memory_that_is_not_its_own(self):
         # Swift keeps the tags of enums in padding, which memcheck takes for a use of undefined values.

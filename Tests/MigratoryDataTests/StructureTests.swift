@@ -58,7 +58,6 @@ struct StructureTests {
     @Test func releasesParkedSubscribesByPositionOrByAge() {
         var random = RandomStream(seed: 3)
         var streams = StreamTable()
-        let session = Session(on: streams.open(), socket: nil, at: .start)
         var parked = ParkedSubscribes()
         var model: [(serial: Int, request: Subscribe, beatsLeft: Int)] = []
         for serial in 0..<5000 {
@@ -77,12 +76,29 @@ struct StructureTests {
                 for index in model.indices { model[index].beatsLeft -= 1 }
             default:
                 let request = Subscribe(mode: .resume, position: position, subject: subject)
-                parked.add(request, of: session, serial: serial)
+                park(request, of: Session(on: streams.open(), socket: nil, at: .start), serial: serial, in: &parked)
                 model.append((serial, request, ClusterConfiguration.lagLimit))
             }
             #expect(released.map(\.serial).sorted() == model.filter { $0.beatsLeft == 0 }.map(\.serial))
             model.removeAll { $0.beatsLeft == 0 }
             #expect(parked.isEmpty == model.isEmpty)
         }
+    }
+
+    @Test func aRepeatedSubscribeDoesNotPileUp() {
+        var streams = StreamTable()
+        let session = Session(on: streams.open(), socket: nil, at: .start)
+        let request = Subscribe(mode: .resume, position: Position(epoch: 1, number: 9), subject: "/s")
+        var parked = ParkedSubscribes()
+        for serial in 0..<5000 { park(request, of: session, serial: serial, in: &parked) }
+        let released = parked.remove(of: request.subject, upTo: request.position)
+        #expect(released.count < 100)
+        #expect(released.filter(\.isWanted).map(\.serial) == [4999])
+    }
+
+    private func park(_ request: Subscribe, of session: Session, serial: Int, in parked: inout ParkedSubscribes) {
+        let subscription = Session.Subscription(subject: request.subject, request: request.request, serial: serial)
+        session.subscriptions.set(subscription, for: request.subject.key)
+        parked.add(request, of: session, serial: serial)
     }
 }
