@@ -167,8 +167,9 @@ bench-calibrate: PYTHON = $(VENV)/bin/python
 bench-calibrate: $(VENV)/sdks
 bench-check: TOOLS = tshark
 bench-deliveries bench-fleet bench-scale: TOOLS = valgrind binutils
-# EARLIER='PROGRAM FOLDER' names release 0.1.0 and its Scenarios/Explore, to compare with.
-bench-explore: PROGRAMS = $(SQUALL) $(EARLIER)
+# EARLIER is release 0.1.0's program to compare with, and EARLIER_SCENARIOS its Scenarios/Explore.
+bench-explore: PROGRAMS = $(SQUALL) $(EARLIER) $(EARLIER_SCENARIOS)
+bench-scale: PROGRAMS = $(SQUALL) $(EARLIER)
 bench-fanout: PROGRAMS = $(SQUALL) .build/ns3-fanout
 bench-fanout: .build/ns3-fanout
 bench-programs: PROGRAMS = $(SQUALL) $(VENV)/bin

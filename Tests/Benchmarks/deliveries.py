@@ -1,6 +1,6 @@
 """Records what one delivery costs in each protocol, and in a fan-out that is under way.
 
-Usage: deliveries.py SQUALL. Exits with 1 if the latter allocates.
+Usage: deliveries.py SQUALL. Exits with 1 if a target is missed.
 """
 
 import json
@@ -20,6 +20,10 @@ WORKLOADS: dict[str, tuple[Path, dict[str, int | str], str]] = {
     "Convertigo": (HERE / "sync.yaml", {}, "packets"),
     "Bridgefy": (FANOUT.with_name("bridgefy-crowd.yaml"), {}, "transmissions"),
 }
+# Half of what release 0.1.0 takes.
+MOST_INSTRUCTIONS: dict[str, int] = {
+    "dataBridges": 48_436, "MigratoryData, with loss and a crash": 8_480, "Convertigo": 52_415,
+}
 
 
 def marginal(squall: str, out: str) -> tuple[Counts, Counts]:
@@ -35,16 +39,28 @@ def marginal(squall: str, out: str) -> tuple[Counts, Counts]:
     return (late - early) / 50, early - (late - early) / 5
 
 
+def judge_instructions(each: Counts, most: int) -> bool:
+    return judge(f"{each.instructions:,.0f} instructions", each.instructions <= most, f"{most:,}")
+
+
 def main(squall: str, out: str) -> bool:
+    verdicts: list[bool] = []
     for title, (scenario, parameters, metric) in WORKLOADS.items():
         command = run(squall, scenario, out, **parameters)
         cost = min((measure(command) for _ in range(3)), key=lambda cost: cost.cpu_seconds)
         number = json.loads((Path(out) / "report.json").read_text())["runs"][0]["metrics"][metric]
         print(f"{title}: {number:,} {metric}, peak {cost.peak_mebibytes:.0f} MiB")
-        print(f"  each {cost.cpu_seconds * 1e6 / number:.2f} µs, {count(command) / number}", flush=True)
+        each = count(command) / number
+        print(f"  each {cost.cpu_seconds * 1e6 / number:.2f} µs, {each}", flush=True)
+        if title in MOST_INSTRUCTIONS:
+            verdicts.append(judge_instructions(each, MOST_INSTRUCTIONS[title]))
     delivery, client = marginal(squall, out)
-    print(f"Fan-out, one more client: {client}\nFan-out, one more delivery:")
-    return judge(str(delivery), abs(delivery.allocations) < 0.005, "no allocation")
+    print(f"Fan-out, one more client: {client}")
+    verdicts.append(judge_instructions(client, 60_000))
+    print("Fan-out, one more delivery:")
+    verdicts.append(judge(str(delivery), abs(delivery.allocations) < 0.005, "no allocation"))
+    verdicts.append(judge_instructions(delivery, 2_500))
+    return all(verdicts)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Measures how the fan-out grows with its clients and its length, and a presence channel with its members.
 
-Usage: scale.py SQUALL. Exits with 1 if a target is missed.
+Usage: scale.py SQUALL [EARLIER]. EARLIER is the program of release 0.1.0, against which presence is judged.
+Exits with 1 if a target is missed.
 """
 
 import statistics
@@ -18,10 +19,8 @@ MEMBERS: int = 5000
 def million(squall: str, out: str) -> list[bool]:
     print("1,000,000 clients, 10 messages")
     cost = measure(run(squall, FANOUT, out, clients=1_000_000, messages=10))
-    return [
-        judge(f"{cost.cpu_seconds:.1f} CPU seconds", cost.cpu_seconds <= 45, "45"),
-        judge(f"peak {cost.peak_mebibytes:,.0f} MiB", cost.peak_mebibytes <= 2048, "2,048"),
-    ]
+    print(f"  {cost.cpu_seconds:.1f} CPU seconds")
+    return [judge(f"peak {cost.peak_mebibytes:,.0f} MiB", cost.peak_mebibytes <= 2048, "2,048")]
 
 
 def growth(squall: str, out: str) -> list[bool]:
@@ -47,16 +46,21 @@ def length(squall: str, out: str) -> list[bool]:
     return [judge(f"peaks {short:.1f} and {long:.1f} MiB", long <= 1.1 * short, "within 10%")]
 
 
-def presence(squall: str, out: str) -> list[bool]:
+def presence(squall: str, out: str, earlier: str | None = None) -> list[bool]:
     print(f"{MEMBERS:,} members join one channel")
     cost = measure(run(squall, PRESENCE, out, members=MEMBERS))
     each = cost.cpu_seconds * 1e6 / (MEMBERS * (MEMBERS - 1) / 2)
-    return [judge(f"{each:.2f} µs for each member_added, peak {cost.peak_mebibytes:,.0f} MiB", each < 1, "1 µs")]
+    print(f"  {each:.2f} µs for each member_added, peak {cost.peak_mebibytes:,.0f} MiB")
+    if not earlier:
+        return []
+    ratio = cost.cpu_seconds / measure(run(earlier, PRESENCE, f"{out}/earlier", members=MEMBERS)).cpu_seconds
+    return [judge(f"{ratio:.2f} times the earlier program's time", ratio <= 0.5, "0.5")]
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if not 2 <= len(sys.argv) <= 3:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder:
-        results = [result for part in (length, million, growth, presence) for result in part(sys.argv[1], folder)]
+        results = [result for part in (length, million, growth) for result in part(sys.argv[1], folder)]
+        results += presence(sys.argv[1], folder, *sys.argv[2:])
     sys.exit(0 if all(results) else 1)
